@@ -1,0 +1,1 @@
+// Forwards what the C API of LLVM lacks.
