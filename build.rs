@@ -1,48 +1,43 @@
-//! Compiles the C++ shim against the headers of the LLVM that the Cargo features select.
+//! Compiles the C++ shim, and tells `cargo-interchange` where to find the plugin that it embeds.
 
-use anyhow::{Context, Result, bail};
-use std::{env, path::PathBuf, process::Command};
+#[path = "build/embed.rs"]
+mod embed;
+#[path = "build/llvm.rs"]
+mod llvm;
 
-fn main() -> Result<()> {
-    let major = [20, 21, 22]
-        .into_iter()
-        .find(|major| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some())
-        .context("enable one of the features llvm20, llvm21 and llvm22")?;
-    let config = llvm_config(major)?;
-    let headers = ask(&config, "--includedir").context("llvm-config names no include folder")?;
-    println!("cargo::rerun-if-changed=shim");
+use anyhow::{Context, Result};
+use std::fs;
+
+fn main() {
+    if let Err(error) = build() {
+        // Cargo shows these lines as its own errors, where a failed script is buried in its whole output.
+        for line in format!("{error:#}").lines() {
+            println!("cargo::error={line}");
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    let major = llvm::chosen_major()?;
+    compile_shim(&llvm::headers(major)?)?;
     println!("cargo::rustc-env=LOOP_INTERCHANGE_LLVM_MAJOR={major}");
+    println!("cargo::rustc-env=LOOP_INTERCHANGE_EMBEDDED={}", embed::plugin_path(major)?.display());
+    Ok(())
+}
+
+fn compile_shim(headers: &str) -> Result<()> {
+    println!("cargo::rerun-if-changed=shim");
+    let mut sources = fs::read_dir("shim")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
+    sources.sort();
     cc::Build::new()
         .cpp(true)
         .std("c++17")
-        .flags(["-isystem", &headers, "-fno-rtti", "-fno-exceptions"])
+        // The LLVM inside rustc exports neither type information nor the symbols of a debug build.
+        .flags(["-isystem", headers, "-fno-rtti", "-fno-exceptions"])
         .define("NDEBUG", None)
         .debug(false)
-        .file("shim/shim.cpp")
+        .files(sources)
         .try_compile("shim")
-        .context("cannot compile the C++ shim")
-}
-
-fn llvm_config(major: u32) -> Result<PathBuf> {
-    let variable = format!("LLVM_SYS_{major}1_PREFIX");
-    println!("cargo::rerun-if-env-changed={variable}");
-    let candidates = match env::var_os(&variable) {
-        Some(prefix) => vec![PathBuf::from(prefix).join("bin/llvm-config")],
-        None => vec![format!("llvm-config-{major}").into(), "llvm-config".into()],
-    };
-    let wanted = format!("{major}.");
-    for path in candidates {
-        if ask(&path, "--version").is_some_and(|version| version.starts_with(&wanted)) {
-            return Ok(path);
-        }
-    }
-    bail!(
-        "no llvm-config for LLVM {major} was found. Install it (on Debian: `apt-get install llvm-{major}-dev`), \
-         or set {variable} to the folder that holds bin/llvm-config"
-    )
-}
-
-fn ask(config: &PathBuf, question: &str) -> Option<String> {
-    let output = Command::new(config).arg(question).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        .context("cannot compile the C++ shim, which needs a C++17 compiler (on Debian: `apt-get install g++`)")
 }

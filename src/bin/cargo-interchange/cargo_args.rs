@@ -1,0 +1,165 @@
+//! Cargo's arguments, understood just well enough to find a few and pass on the rest unchanged.
+
+use std::{
+    ffi::{OsStr, OsString},
+    os::unix::ffi::OsStrExt,
+};
+
+/// The options of `cargo build`, `run`, `test` and `bench` whose value may be the next word.
+const LONG_WITH_VALUE: [&str; 17] = [
+    "--artifact-dir",
+    "--bench",
+    "--bin",
+    "--color",
+    "--config",
+    "--example",
+    "--exclude",
+    "--features",
+    "--jobs",
+    "--lockfile-path",
+    "--manifest-path",
+    "--message-format",
+    "--package",
+    "--profile",
+    "--target",
+    "--target-dir",
+    "--test",
+];
+const SHORT_WITH_VALUE: &[u8] = b"FZjp";
+
+/// An option with its value, a cluster of short options, or a free word.
+pub struct Argument {
+    words: Vec<OsString>,
+}
+
+impl Argument {
+    pub fn is_free(&self) -> bool {
+        !self.first().starts_with(b"-")
+    }
+
+    /// Whether this is the option `name`, given as `--long` or `-s`.
+    pub fn is(&self, name: &str) -> bool {
+        match name.as_bytes() {
+            [b'-', letter] => self.short_options().contains(letter),
+            long => self.first().strip_prefix(long).is_some_and(|rest| matches!(rest, [] | [b'=', ..])),
+        }
+    }
+
+    pub fn words(&self) -> &[OsString] {
+        &self.words
+    }
+
+    fn first(&self) -> &[u8] {
+        self.words[0].as_bytes()
+    }
+
+    /// The letters of `-rqpNAME`, up to the one that takes a value.
+    fn short_options(&self) -> &[u8] {
+        let Some(letters) = self.first().strip_prefix(b"-").filter(|rest| !rest.starts_with(b"-")) else { return &[] };
+        letters.split_inclusive(|letter| SHORT_WITH_VALUE.contains(letter)).next().unwrap_or_default()
+    }
+
+    fn wants_next_word(&self) -> bool {
+        let letters = self.short_options();
+        LONG_WITH_VALUE.iter().any(|name| name.as_bytes() == self.first())
+            || (letters.len() + 1 == self.first().len() && letters.last().is_some_and(|l| SHORT_WITH_VALUE.contains(l)))
+    }
+
+    fn long_value(&self) -> Option<&OsStr> {
+        let attached = || self.first().splitn(2, |byte| *byte == b'=').nth(1).map(OsStr::from_bytes);
+        self.words.get(1).map(OsString::as_os_str).or_else(attached)
+    }
+}
+
+pub struct CargoArgs {
+    arguments: Vec<Argument>,
+    /// What belongs to the user's program.
+    tail: Vec<OsString>,
+}
+
+impl CargoArgs {
+    pub fn new(words: &[OsString]) -> Self {
+        let (ours, tail) = words.split_at(words.iter().position(|word| word == "--").unwrap_or(words.len()));
+        let mut words = ours.iter().cloned().peekable();
+        let mut arguments = Vec::new();
+        while let Some(word) = words.next() {
+            let mut argument = Argument { words: vec![word] };
+            if argument.wants_next_word() {
+                argument.words.extend(words.next_if(|next| !is_option(next)));
+            }
+            arguments.push(argument);
+        }
+        Self { arguments, tail: tail.to_vec() }
+    }
+
+    /// Reads the arguments as `cargo run` does, which gives the program everything from the first free word on.
+    pub fn ending_at_free_word(mut self) -> Self {
+        if let Some(first) = self.arguments.iter().position(Argument::is_free) {
+            self.tail.splice(..0, self.arguments.drain(first..).flat_map(|argument| argument.words));
+        }
+        self
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.arguments.iter().any(|argument| argument.is(name))
+    }
+
+    /// The values of a long option, in order.
+    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a OsStr> {
+        self.arguments.iter().filter(move |argument| argument.is(name)).filter_map(Argument::long_value)
+    }
+
+    /// Removes the arguments that `wanted` picks, and returns their words.
+    pub fn extract(&mut self, wanted: impl Fn(&Argument) -> bool) -> Vec<OsString> {
+        self.arguments.extract_if(.., |argument| wanted(argument)).flat_map(|argument| argument.words).collect()
+    }
+
+    /// The words of the arguments that `wanted` picks.
+    pub fn words(&self, wanted: impl Fn(&Argument) -> bool) -> impl Iterator<Item = &OsString> {
+        self.arguments.iter().filter(move |argument| wanted(argument)).flat_map(Argument::words)
+    }
+
+    pub fn tail(&self) -> &[OsString] {
+        &self.tail
+    }
+}
+
+/// A negative number, as in `--jobs -1`, is a value.
+fn is_option(word: &OsStr) -> bool {
+    matches!(word.as_bytes(), [b'-', next, ..] if !next.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> CargoArgs {
+        CargoArgs::new(&line.split(' ').map(OsString::from).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn values_are_found_in_both_spellings() {
+        let arguments = parse("--config a=1 --target x --config=b=2 --target-dir y");
+        assert_eq!(arguments.values("--config").collect::<Vec<_>>(), ["a=1", "b=2"]);
+        assert_eq!(arguments.values("--target").collect::<Vec<_>>(), ["x"]);
+    }
+
+    #[test]
+    fn a_cluster_ends_at_the_letter_that_takes_a_value() {
+        assert!(parse("-qr").has("-r"));
+        assert!(!parse("-pcore").has("-r"));
+        assert!(!parse("--frozen").has("-r"));
+    }
+
+    #[test]
+    fn the_value_of_an_option_is_not_a_free_word() {
+        assert_eq!(parse("-rp one a.yaml -Ftwo b.yaml --jobs -1").extract(Argument::is_free), ["a.yaml", "b.yaml"]);
+    }
+
+    #[test]
+    fn the_arguments_of_the_program_are_not_read() {
+        assert!(!parse("-- --target-dir x").has("--target-dir"));
+        let run = parse("--bin tool input --target-dir x -- y").ending_at_free_word();
+        assert_eq!(run.tail(), ["input", "--target-dir", "x", "--", "y"]);
+    }
+}

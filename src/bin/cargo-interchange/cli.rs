@@ -1,0 +1,85 @@
+//! The command line.
+
+use crate::{cargo_args::CargoArgs, report};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+
+const ENVIRONMENT: &str = "\
+The plugin takes its options from LOOP_INTERCHANGE, as in LOOP_INTERCHANGE='trace;only=blur'.
+See `cargo help build` for Cargo's arguments.";
+
+/// Build with loop nests reordered so that they walk memory in order
+#[derive(Parser)]
+#[command(name = "cargo-interchange", bin_name = "cargo interchange", version, after_help = ENVIRONMENT)]
+#[command(styles = clap_cargo::style::CLAP_STYLING)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Like `cargo build`, with the plugin loaded
+    #[command(alias = "b")]
+    Build(Forwarded),
+    /// Like `cargo run`, with the plugin loaded
+    #[command(alias = "r")]
+    Run(Forwarded),
+    /// Like `cargo test`, with the plugin loaded
+    #[command(alias = "t")]
+    Test(Forwarded),
+    /// Like `cargo bench`, with the plugin loaded
+    Bench(Forwarded),
+    /// Show which loop nests are reordered, and what holds the others back
+    Report(report::Options),
+    /// Print the path of the plugin, for opt, clang, flang, Make and CMake
+    Path,
+    /// Check that the plugin fits this rustc, loads and reorders a nest
+    Doctor {
+        /// Coloring
+        #[arg(long, value_name = "WHEN", value_parser = ["auto", "always", "never"])]
+        color: Option<String>,
+    },
+}
+
+#[derive(Args)]
+struct Forwarded {
+    /// Passed on to Cargo; add `--release`, since only optimised code is reordered
+    #[arg(value_name = "CARGO ARGUMENTS", trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+pub enum Action {
+    Forward(&'static str, CargoArgs),
+    Report(report::Options, CargoArgs),
+    Path,
+    Doctor(CargoArgs),
+}
+
+/// Whether a person wrote these arguments. When Cargo runs us as its wrapper, the first one is a compiler.
+pub fn is_for_us(arguments: &[OsString]) -> bool {
+    arguments.first().map(|first| first.to_string_lossy()).is_none_or(|first| {
+        first.starts_with('-') || first == "interchange" || Cli::command().find_subcommand(&*first).is_some()
+    })
+}
+
+/// Exits on `--help`, `--version` and mistakes.
+pub fn parse(arguments: &[OsString]) -> Action {
+    // Cargo repeats the name of the subcommand; someone who runs the executable directly does not.
+    let arguments = arguments.strip_prefix(&["interchange".into()]).unwrap_or(arguments);
+    let (name, rest) = arguments.split_at(arguments.len().min(1));
+
+    // Cargo gets its arguments as they were typed: clap would drop a leading `--`, and knows none of its options.
+    let mut cargo = CargoArgs::new(rest);
+    let ours = if name == ["report"] { cargo.extract(report::is_own_argument) } else { rest.to_vec() };
+
+    match Cli::parse_from([&["cargo-interchange".into()], name, &ours].concat()).command {
+        Command::Build(_) => Action::Forward("build", cargo),
+        Command::Run(_) => Action::Forward("run", cargo.ending_at_free_word()),
+        Command::Test(_) => Action::Forward("test", cargo),
+        Command::Bench(_) => Action::Forward("bench", cargo),
+        Command::Report(options) => Action::Report(options, cargo),
+        Command::Path => Action::Path,
+        Command::Doctor { .. } => Action::Doctor(cargo),
+    }
+}

@@ -1,0 +1,95 @@
+//! The plugin that travels inside this executable.
+
+use anyhow::{Context, Result, ensure};
+use std::{
+    borrow::Cow,
+    env,
+    ffi::OsString,
+    fs::{self, Permissions},
+    hash::{DefaultHasher, Hasher},
+    io::{self, Write},
+    os::unix::{ffi::OsStrExt, fs::PermissionsExt},
+    path::{Path, PathBuf},
+    process::Command,
+};
+use tempfile::NamedTempFile;
+
+static EMBEDDED: &[u8] = include_bytes!(env!("LOOP_INTERCHANGE_EMBEDDED"));
+const EMBEDDED_LLVM: &str = env!("LOOP_INTERCHANGE_LLVM_MAJOR");
+
+/// The variable from which the plugin reads its options.
+pub const OPTIONS: &str = "LOOP_INTERCHANGE";
+/// The variable that names a library to use in place of the embedded one.
+const REPLACEMENT: &str = "LOOP_INTERCHANGE_PLUGIN";
+
+pub struct Plugin {
+    /// Named after the contents, so that whatever watches a command line notices a new plugin.
+    pub path: PathBuf,
+    /// The major version of LLVM that it was built for. A replacement checks that itself when it is loaded.
+    pub llvm: Option<&'static str>,
+}
+
+impl Plugin {
+    /// Writes the plugin to the user's cache, unless it is there already.
+    pub fn unpack() -> Result<Self> {
+        let (bytes, llvm) = match env::var_os(REPLACEMENT).filter(|path| !path.is_empty()) {
+            Some(path) => {
+                let context = || format!("cannot read {}, which {REPLACEMENT} names", path.display());
+                (Cow::Owned(fs::read(&path).with_context(context)?), None)
+            }
+            None => (Cow::Borrowed(EMBEDDED), Some(EMBEDDED_LLVM)),
+        };
+        ensure!(!bytes.is_empty(), "the plugin is an empty file");
+        let cache = cache_folder()?;
+        let path = cache.join(format!("libloop_interchange-{}.so", digest(&bytes)));
+        if !fs::read(&path).is_ok_and(|found| found == *bytes) {
+            write_whole(&cache, &path, &bytes).with_context(|| {
+                format!("cannot write the plugin to {}; set XDG_CACHE_HOME to a writable folder", cache.display())
+            })?;
+        }
+        Ok(Self { path, llvm })
+    }
+}
+
+/// Adds what makes the rustc of `command` load the library at `path`.
+pub fn load_into(command: &mut Command, path: &Path) -> Result<()> {
+    // rustc splits the value at spaces and LLVM at commas, so such a folder goes on the loader's search path.
+    let splits = |byte: &u8| byte.is_ascii_whitespace() || *byte == b',' || !byte.is_ascii();
+    let mut flag = OsString::from("-Zllvm-plugins=");
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if folder.as_os_str().as_bytes().iter().any(splits) => {
+            let others = env::var_os("LD_LIBRARY_PATH").filter(|others| !others.is_empty());
+            let folders = others.iter().flat_map(env::split_paths).chain([folder.to_owned()]);
+            let context =
+                || format!("rustc cannot load from {}; set XDG_CACHE_HOME to a plainer name", folder.display());
+            command.env("LD_LIBRARY_PATH", env::join_paths(folders).with_context(context)?);
+            flag.push(name);
+        }
+        _ => flag.push(path),
+    }
+    command.arg(flag);
+    Ok(())
+}
+
+/// A short name for `bytes`, for caches that only this build of the command has to agree on.
+pub fn digest(bytes: &[u8]) -> String {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    format!("{:016x}", hasher.finish())
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = named.or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(cache.context("there is no home folder to keep the plugin in; set XDG_CACHE_HOME")?.join("loop-interchange"))
+}
+
+/// A compiler that starts meanwhile must never see half a library.
+fn write_whole(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().set_permissions(Permissions::from_mode(0o755))?;
+    file.persist(path)?;
+    Ok(())
+}

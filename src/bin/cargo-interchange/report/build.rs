@@ -1,0 +1,94 @@
+//! Gets the remarks of a Cargo build.
+
+use super::{
+    Format, Options,
+    record::{self, Remark},
+};
+use crate::{
+    cargo::{Cargo, Workspace},
+    cargo_args::CargoArgs,
+    wrapper::{self, Mode},
+};
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use std::{
+    collections::BTreeSet,
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+    process::{ExitStatus, Stdio},
+};
+
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Message {
+    /// Cargo sends one for every crate, whether it compiled it or found it fresh.
+    CompilerArtifact {
+        manifest_path: PathBuf,
+        filenames: Vec<PathBuf>,
+    },
+    CompilerMessage,
+}
+
+/// The remarks and the folder that their paths start from, or the status of a build that failed.
+pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<(Vec<Remark>, PathBuf), ExitStatus>> {
+    let cargo = Cargo::prepare(arguments, Mode::Report)?;
+    let mut extra = vec![match options.message_format {
+        Format::Human => "--message-format=json-render-diagnostics",
+        Format::Json => "--message-format=json",
+    }];
+    if !["--release", "-r", "--profile"].iter().any(|name| arguments.has(name)) {
+        extra.push("--release");
+    }
+
+    let mut child = cargo.command("build", &extra).stdout(Stdio::piped()).spawn().context("cannot run Cargo")?;
+    let mut packages = BTreeSet::new();
+    let mut outputs = Vec::new();
+    for line in BufReader::new(child.stdout.take().expect("stdout is piped")).split(b'\n') {
+        let line = line?;
+        match serde_json::from_slice(&line) {
+            Ok(Message::CompilerArtifact { manifest_path, filenames }) => {
+                packages.insert(manifest_path);
+                outputs
+                    .extend(filenames.into_iter().filter(|file| file.extension().is_none_or(|kind| kind != "rmeta")));
+            }
+            Ok(Message::CompilerMessage) => io::stdout().write_all(&[&line[..], b"\n"].concat())?,
+            Err(_) => {}
+        }
+    }
+    let status = child.wait()?;
+    if !status.success() {
+        return Ok(Err(status));
+    }
+
+    // A generic function of the workspace is optimised wherever it is used, so the records of all crates count.
+    let records = outputs.iter().map(|output| wrapper::records_of(&cargo.settings.build_dir, output));
+    let mut remarks = Vec::new();
+    for path in records.collect::<Result<BTreeSet<_>>>()?.iter().filter(|path| path.exists()) {
+        remarks.extend(record::read(path)?);
+    }
+
+    let workspace = cargo.workspace;
+    if !options.include_deps {
+        remarks.retain(|remark| remark.location.as_ref().is_some_and(|at| is_own(&at.file, &workspace, &packages)));
+    }
+    for location in remarks.iter_mut().flat_map(Remark::locations_mut) {
+        if let Ok(relative) = location.file.strip_prefix(&workspace.root) {
+            location.file = relative.to_owned();
+        }
+    }
+    Ok(Ok((remarks, workspace.root)))
+}
+
+/// Whether the package nearest to `file` is a member. A vendored dependency may lie inside a member's folder.
+fn is_own(file: &Path, workspace: &Workspace, packages: &BTreeSet<PathBuf>) -> bool {
+    let file = workspace.root.join(file);
+    if file.starts_with(&workspace.target_directory) {
+        return false;
+    }
+    let is_member = |manifest: &PathBuf| workspace.members.iter().any(|member| member.manifest_path == *manifest);
+    let mut manifests = file.ancestors().map(|folder| folder.join("Cargo.toml"));
+    match manifests.find(|manifest| packages.contains(manifest) || is_member(manifest)) {
+        Some(manifest) => is_member(&manifest),
+        None => file.starts_with(&workspace.root),
+    }
+}

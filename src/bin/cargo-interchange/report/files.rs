@@ -1,0 +1,57 @@
+//! Gets the remarks from the YAML files that clang, flang, opt and lld write.
+
+use super::record::{self, Remark};
+use crate::shell;
+use anyhow::{Context, Result, ensure};
+use std::{
+    env, fs,
+    path::{self, Path, PathBuf},
+};
+
+pub fn remarks(paths: &[PathBuf]) -> Result<Vec<Remark>> {
+    let here = env::current_dir()?;
+    let mut all = Vec::new();
+    for path in paths {
+        let files = if path.is_dir() { records_under(path)? } else { vec![path.clone()] };
+        ensure!(
+            !files.is_empty(),
+            "there is no `*.opt.yaml` in {}\nhelp: compile with `-fsave-optimization-record`",
+            path.display()
+        );
+        for file in files {
+            let mut remarks = record::read(&file)?;
+            for location in remarks.iter_mut().flat_map(Remark::locations_mut) {
+                if let Some(source) = find_source(&location.file, &file) {
+                    location.file = source.strip_prefix(&here).unwrap_or(&source).to_owned();
+                }
+            }
+            all.extend(remarks);
+        }
+    }
+    if all.is_empty() {
+        shell::warning("the records hold no remark of loop-interchange; was the plugin loaded, with `-O2` or `-O3`?");
+    }
+    Ok(all)
+}
+
+/// The path is relative to where the compiler ran, which is usually at or above its records, or else here.
+fn find_source(source: &Path, records: &Path) -> Option<PathBuf> {
+    let records = path::absolute(records).ok()?;
+    let folders = records.ancestors().skip(1).chain([Path::new(".")]);
+    folders.map(|folder| folder.join(source)).find(|path| path.is_file())?.canonicalize().ok()
+}
+
+fn records_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.file_type()?.is_dir() {
+            found.extend(records_under(&entry.path())?);
+        } else if name.contains(".opt.") && name.ends_with(".yaml") {
+            found.push(entry.path());
+        }
+    }
+    found.sort();
+    Ok(found)
+}

@@ -1,0 +1,123 @@
+//! What happens when Cargo runs this executable in place of rustc.
+//!
+//! Only an optimised compilation that Cargo itself asked for gets the plugin. Everything else, including the probes
+//! with which build scripts look for nightly features, reaches rustc untouched.
+
+mod compile;
+mod dep_info;
+mod invocation;
+mod recording;
+mod settings;
+
+pub use recording::records_of;
+pub use settings::{Mode, Settings};
+
+use crate::plugin;
+use anyhow::{Context, Result};
+use compile::Outcome;
+use invocation::Invocation;
+use recording::Recording;
+use std::{
+    env,
+    ffi::OsString,
+    os::unix::{ffi::OsStrExt, process::CommandExt},
+    process::{Command, ExitCode},
+};
+
+const BOOTSTRAP: &str = "RUSTC_BOOTSTRAP";
+
+/// `words` are the compiler, perhaps behind a workspace wrapper, and its arguments.
+pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
+    if let Some(unit) = Invocation::of_cargo(words, &settings.build_dir) {
+        if !unit.is_optimised() {
+            if unit.is_asked_for() {
+                unit.warn(
+                    "this profile is not optimised, so no loop nest is interchanged",
+                    "pass `--release`, or set `opt-level` in the profile",
+                );
+            }
+        } else if let Some(code) = with_plugin(settings, words, &unit)? {
+            return Ok(code);
+        } else {
+            unit.warn(
+                &format!("`{}` reads {BOOTSTRAP}, so it is compiled without the plugin", unit.crate_name),
+                "stable rustc loads a plugin only under that variable, which the crate would take for a nightly compiler",
+            );
+        }
+    }
+    let mut untouched = command(settings, words);
+    Err(untouched.exec()).with_context(|| cannot_run(&untouched))
+}
+
+/// Gives up, with `None`, if the crate would notice how the plugin is let in.
+fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Result<Option<ExitCode>> {
+    let recording = (settings.mode == Mode::Report).then(|| Recording::start(&settings.build_dir)).transpose()?;
+    let mut rustc = match &recording {
+        Some(recording) => command(settings, &recording.arguments(unit)?),
+        None => command(settings, words),
+    };
+    plugin::load_into(&mut rustc, &settings.plugin)?;
+
+    // sccache and incremental compilation look at arguments, and know nothing of the plugin's variable.
+    // This one remaps no path, but both take it into their keys.
+    if let Some(options) = env::var_os(plugin::OPTIONS) {
+        rustc.arg(format!("--remap-path-prefix=/loop-interchange/options/{}=.", plugin::digest(options.as_bytes())));
+    }
+
+    let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
+    if unlocked {
+        // The crate's name lets this rustc take `-Z` flags, and no other that a macro may start.
+        // The empty list then forbids every `#![feature]`.
+        rustc.env(BOOTSTRAP, &unit.crate_name).arg("-Zallow-features=");
+    }
+
+    let notices = || unlocked && dep_info::mentions(&unit.dep_info(), BOOTSTRAP);
+    let Outcome::Finished { status, outputs } =
+        compile::run(&mut rustc, notices).with_context(|| cannot_run(&rustc))?
+    else {
+        return Ok(None);
+    };
+    if status.success() {
+        dep_info::depend_on(&unit.dep_info(), &[plugin::OPTIONS, settings::PLUGIN])?;
+        recording.map(|recording| recording.finish(&outputs)).transpose()?;
+    }
+    Ok(Some(crate::exit_code(status)))
+}
+
+fn command(settings: &Settings, words: &[OsString]) -> Command {
+    let (program, arguments) = match &settings.inner_wrapper {
+        Some(wrapper) => (wrapper.as_os_str(), words),
+        None => (words[0].as_os_str(), &words[1..]),
+    };
+    let mut command = Command::new(program);
+    command.args(arguments);
+    command
+}
+
+fn cannot_run(command: &Command) -> String {
+    format!("cannot run `{}`", command.get_program().display())
+}
+
+/// Whether the user's own set-up gives this crate nightly features, by rustc's rules.
+fn may_use_nightly(bootstrap: Option<&str>, nightly: bool, crate_name: &str) -> bool {
+    match bootstrap {
+        Some("1") => true,
+        Some("-1") => false,
+        names => nightly || names.is_some_and(|names| names.split(',').any(|name| name == crate_name)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_use_nightly;
+
+    #[test]
+    fn nightly_features_follow_the_users_own_set_up() {
+        assert!(!may_use_nightly(None, false, "a"));
+        assert!(!may_use_nightly(Some("b,c"), false, "a"));
+        assert!(!may_use_nightly(Some("-1"), true, "a"));
+        assert!(may_use_nightly(Some("b,a"), false, "a"));
+        assert!(may_use_nightly(Some("1"), false, "a"));
+        assert!(may_use_nightly(None, true, "a"));
+    }
+}

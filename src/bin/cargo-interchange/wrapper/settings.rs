@@ -1,0 +1,53 @@
+//! What the command tells its wrapper, through Cargo's environment.
+//!
+//! No name starts with `CARGO_`, since sccache takes all of those into its keys.
+
+use std::{env, path::PathBuf, process::Command};
+
+/// Cargo rebuilds when this variable changes; see [`super::dep_info`].
+pub const PLUGIN: &str = "LOOP_INTERCHANGE_WRAPPER_PLUGIN";
+const BUILD_DIR: &str = "LOOP_INTERCHANGE_WRAPPER_BUILD_DIR";
+const INNER_WRAPPER: &str = "LOOP_INTERCHANGE_WRAPPER_INNER";
+const NIGHTLY: &str = "LOOP_INTERCHANGE_WRAPPER_NIGHTLY";
+const REPORT: &str = "LOOP_INTERCHANGE_WRAPPER_REPORT";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Build,
+    /// Also keeps the plugin's remarks.
+    Report,
+}
+
+pub struct Settings {
+    pub mode: Mode,
+    pub plugin: PathBuf,
+    /// The wrapper that Cargo would have used without us.
+    pub inner_wrapper: Option<PathBuf>,
+    /// Whether rustc is a nightly one.
+    pub nightly: bool,
+    /// Where rustc's outputs go. A Cargo that a test or a build script starts inherits us, but builds elsewhere.
+    pub build_dir: PathBuf,
+}
+
+impl Settings {
+    pub fn from_environment() -> Option<Self> {
+        let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let flag = |name| env::var_os(name).is_some_and(|value| value == "true");
+        Some(Self {
+            mode: if flag(REPORT) { Mode::Report } else { Mode::Build },
+            plugin: path(PLUGIN)?,
+            inner_wrapper: path(INNER_WRAPPER),
+            nightly: flag(NIGHTLY),
+            build_dir: path(BUILD_DIR)?,
+        })
+    }
+
+    pub fn export(&self, cargo: &mut Command) {
+        cargo
+            .env(REPORT, (self.mode == Mode::Report).to_string())
+            .env(PLUGIN, &self.plugin)
+            .env(INNER_WRAPPER, self.inner_wrapper.clone().unwrap_or_default())
+            .env(NIGHTLY, self.nightly.to_string())
+            .env(BUILD_DIR, &self.build_dir);
+    }
+}
