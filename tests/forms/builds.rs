@@ -1,0 +1,49 @@
+//! The builds of one test program. They are made once, for all of its functions.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::common::{Build, Language, Program, file_name, in_repository, succeed};
+use crate::form::flags_in;
+
+pub struct Builds {
+    pub plain: Program,
+    /// With the default options, at `-O2` and at `-O3`.
+    pub levels: [(&'static str, Program); 2],
+    /// With no size tests and with short strips, so that small inputs also reach all of the new code.
+    pub forced: Program,
+}
+
+impl Builds {
+    pub fn of(source: &Path) -> Self {
+        let mut build = Build::new(source).flags(flags_in(source));
+        if file_name(source) == "rust_crates.rs" {
+            build = build.flags(library_flags());
+        }
+        let mut one_unit = build.clone();
+        if Language::of(source) == Some(Language::Rust) {
+            // Two spellings that compile to the same code must keep a function each, to have a remark each.
+            build = build.flags(["-Zmerge-functions=disabled"]);
+            // Cargo's release profile is level 3 with many units, so level 2 covers the other pipeline.
+            one_unit = build.clone().flags(["-Ccodegen-units=1"]);
+        }
+        Self {
+            plain: one_unit.compile(),
+            levels: [
+                ("-O2", one_unit.clone().plugin("trace").compile()),
+                ("-O3", build.level(3).plugin("trace").compile()),
+            ],
+            forced: one_unit.level(3).plugin("force;verify;strip=3").compile(),
+        }
+    }
+}
+
+/// Builds `ndarray`, `nalgebra` and `image`, and returns the flags with which rustc finds them.
+fn library_flags() -> [String; 2] {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--locked", "--target-dir"]).arg(&target);
+    succeed(cargo.current_dir(in_repository("tests/forms/programs/crates")));
+    let target = target.display();
+    [format!("--extern=crates={target}/release/libcrates.rlib"), format!("-Ldependency={target}/release/deps")]
+}

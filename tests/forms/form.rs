@@ -1,0 +1,100 @@
+//! Reads the functions of a test program, and the comments that say what to expect of them.
+//!
+//! `// form: TEXT` starts a group of functions that must be interchanged, and `// refused REMARK: TEXT` one that must
+//! stay and get that remark. Groups with the same text share a row in the docs.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use crate::common::{Language, Location, file_name};
+
+/// What a function adds to its form. The end of its name says so.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variant {
+    Alone,
+    Accumulator,
+    Triangle,
+}
+
+/// One function with a nest in it.
+#[derive(Clone)]
+pub struct Form {
+    pub source: PathBuf,
+    pub function: String,
+    pub description: String,
+    /// The name of the remark, if the nest must stay.
+    pub refusal: Option<String>,
+    lines: Range<usize>,
+}
+
+impl Form {
+    pub fn variant(&self) -> Variant {
+        match self.function.rsplit('_').next() {
+            Some("sum") => Variant::Accumulator,
+            Some("triangle") => Variant::Triangle,
+            _ => Variant::Alone,
+        }
+    }
+
+    pub fn holds(&self, location: &Location) -> bool {
+        location.file == file_name(&self.source) && self.lines.contains(&location.line)
+    }
+}
+
+/// The functions between the first group's comment and `main`.
+pub fn forms_in(source: &Path) -> Vec<Form> {
+    let fortran = Language::of(source) == Some(Language::Fortran);
+    let mut forms: Vec<Form> = Vec::new();
+    let mut group = None;
+    for (number, line) in (1..).zip(fs::read_to_string(source).unwrap().lines()) {
+        if let Some(started) = comment(line).and_then(group_of) {
+            group = Some(started);
+        } else if let Some((refusal, description)) = group
+            && let Some(function) = defined_function(line, fortran)
+        {
+            if let Some(previous) = forms.last_mut() {
+                previous.lines.end = number;
+            }
+            if function == "main" {
+                break;
+            }
+            forms.push(Form {
+                source: source.to_owned(),
+                function: function.to_owned(),
+                description: description.to_owned(),
+                refusal: refusal.map(str::to_owned),
+                lines: number..usize::MAX,
+            });
+        }
+    }
+    assert!(!forms.is_empty(), "{} holds no form", source.display());
+    forms
+}
+
+/// The compiler flags that a program asks for with `// flags: FLAGS`.
+pub fn flags_in(source: &Path) -> Vec<String> {
+    let text = fs::read_to_string(source).unwrap();
+    let lists = text.lines().filter_map(|line| comment(line)?.strip_prefix("flags: "));
+    lists.flat_map(str::split_whitespace).map(str::to_owned).collect()
+}
+
+fn comment(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    line.strip_prefix("// ").or_else(|| line.strip_prefix("! "))
+}
+
+fn group_of(comment: &str) -> Option<(Option<&str>, &str)> {
+    let (head, description) = comment.split_once(": ")?;
+    let refusal = head.strip_prefix("refused ");
+    (head == "form" || refusal.is_some()).then_some((refusal, description))
+}
+
+fn defined_function(line: &str, fortran: bool) -> Option<&str> {
+    let head = if fortran {
+        line.trim_start().strip_prefix("subroutine ").or_else(|| line.strip_prefix("program "))?
+    } else {
+        line.starts_with(char::is_alphabetic).then_some(line)?
+    };
+    head.split('(').next()?.rsplit(' ').next()
+}

@@ -1,0 +1,37 @@
+//! One test for each way to write a nest: the results stay the same, friendly input takes the reordered copy, and
+//! hostile input falls back on the original.
+//!
+//! A test is named `FILE::FUNCTION`, so `cargo test --test forms rust_rows` runs those of one program.
+
+mod builds;
+mod check;
+#[path = "../common/mod.rs"]
+mod common;
+mod form;
+mod input;
+mod table;
+
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
+
+use builds::Builds;
+use common::{file_name, programs_in};
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> ExitCode {
+    let (mut trials, mut all_forms) = (Vec::new(), Vec::new());
+    for source in programs_in("tests/forms/programs") {
+        let forms = form::forms_in(&source);
+        let builds = Arc::new(LazyLock::new(move || Builds::of(&source)));
+        for form in forms.clone() {
+            let builds = Arc::clone(&builds);
+            trials.push(Trial::test(format!("{}::{}", file_name(&form.source), form.function), move || {
+                let faults = check::faults(&form, &builds);
+                if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
+            }));
+        }
+        all_forms.extend(forms);
+    }
+    trials.push(Trial::test("docs", move || table::check(&all_forms)));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

@@ -1,0 +1,3 @@
+//! Gives the test program one library to link against.
+
+pub use {image, nalgebra, ndarray};
