@@ -1,0 +1,98 @@
+//! Loops and their bounds.
+
+use super::Builder;
+use crate::nests::model::{Expr, Loop, Op, Order, Role, Spelling, Stmt};
+
+impl Builder {
+    /// A loop with all that is inside it, after whatever it needs set up.
+    pub(super) fn nested_loop(&mut self) -> Vec<Stmt> {
+        let outside = self.scope.clone();
+        let level = outside.coordinates.len();
+        let ty = if self.dice.percent(4) { self.nest.target.size_ty() } else { self.habits.counter };
+        let counter = self.var(ty, Role::Index);
+        let (mut start, mut end, ordered) = self.bounds(level);
+        let until = if ordered && !self.habits.reloads { 10 } else { 0 };
+        let order =
+            self.dice.weighted(&[(68, Order::Below), (10, Order::Through), (until, Order::Until), (12, Order::Down)]);
+        let step = if matches!(order, Order::Below | Order::Through) { self.step() } else { Expr::Const(ty, 1) };
+        if order == Order::Through && self.dice.percent(70) {
+            end = self.shift(end, -1);
+        }
+        (start, end) = (start.cast(ty), end.cast(ty));
+        let mut coordinate = Expr::from(counter);
+        if !self.habits.reloads && self.dice.percent(if ty.bits() < 32 { 40 } else { 4 }) {
+            let origin = Expr::from(self.var(ty, Role::Origin(level)));
+            (start, end) = (self.add(origin.clone(), start), self.add(origin.clone(), end));
+            // A byte can subscript an array even after it has wrapped around.
+            if ty.bits() > 8 || self.dice.percent(50) {
+                coordinate = self.sub(coordinate, origin);
+            }
+        }
+        self.scope.coordinates.push(coordinate.cast(self.habits.counter));
+        let also = self.hazard(3).then(|| self.affine_condition());
+        let runner = self.dice.percent(if level > 0 { 10 } else { 2 }).then(|| self.runner()).flatten();
+        let mut body = self.block();
+        self.scope = outside;
+        let (setup, advance) = runner.unzip();
+        body.extend(advance);
+        let spelling = if self.dice.percent(90) {
+            self.habits.spelling
+        } else {
+            self.dice.pick(&[Spelling::For, Spelling::While])
+        };
+        let made =
+            Loop { counter, start, end, step: step.cast(ty), order, wraps: self.habits.wraps, also, spelling, body };
+        // Without its setup, a running index carries on from one row to the next.
+        let setup = setup.filter(|setup| matches!(setup, Stmt::Point(..)) || !self.hazard(20));
+        setup.into_iter().chain([Stmt::Loop(Box::new(made))]).collect()
+    }
+
+    /// The start and the end, and whether the start is as a rule not past the end.
+    fn bounds(&mut self, level: usize) -> (Expr, Expr, bool) {
+        let ty = self.habits.counter;
+        let margin = self.nest.style.margin;
+        let size = if self.hazard(3) { self.size(0) } else { self.size(level) };
+        let size = self.reloaded(size);
+        let start = if self.dice.percent(5) { self.knob(margin + 1) } else { Expr::Const(ty, margin) };
+        let end = self.shift(size, -margin);
+        if level > 0 && self.hazard(3) {
+            let limit = self.size(level);
+            return (start, self.data_below(limit), false);
+        }
+        if level == 0 || !self.habits.slanted || self.dice.percent(25) {
+            return (start, end, true);
+        }
+        let outer = self.coordinate();
+        let width = if self.dice.percent(50) { self.knob(3) } else { Expr::Const(ty, self.dice.range(1..=4)) };
+        let ahead = self.add(outer.clone(), width.clone());
+        let behind = self.sub(outer.clone().op(Op::Max, width.clone()), width.clone());
+        let (start, end) = match self.dice.below(15) {
+            0 | 1 => return (start, outer, true),
+            2 | 3 => return (start, self.shift(outer, 1), true),
+            4 => return (outer, ahead, true),
+            5 | 6 => (outer, end),
+            7 => (self.shift(outer, 1), end),
+            8 => (start, ahead.op(Op::Min, end)),
+            9 if ty.is_signed() => (self.sub(outer, width).op(Op::Max, start), ahead.op(Op::Min, end)),
+            9 => (behind, ahead.op(Op::Min, end)),
+            10 => (start, self.sub(end, outer)),
+            11 if self.dice.percent(50) => (self.scale(outer, 2), end),
+            11 => (start, self.scale(outer, 2)),
+            12 => (outer, self.coordinate()),
+            13 => (outer.op(Op::Min, width), ahead.op(Op::Max, end)),
+            _ => (start, outer.op_const(self.dice.pick(&[Op::Div, Op::Rem, Op::Or]), 3)),
+        };
+        (start, end, false)
+    }
+
+    fn step(&mut self) -> Expr {
+        if self.hazard(3) {
+            let outer = self.coordinate();
+            self.shift(outer, 1)
+        } else if self.dice.percent(2) {
+            self.knob(2)
+        } else {
+            Expr::Const(self.habits.counter, self.dice.weighted(&[(88, 1), (7, 2), (4, 3), (1, 4)]))
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Scalars that loops carry.
+
+use super::{Builder, values::convert};
+use crate::nests::model::{Access, Cmp, Expr, MAX_RESULTS, Op, Role, Stmt, Ty, Var};
+
+#[derive(Clone, Copy)]
+pub struct Carried {
+    var: Var,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// One operation folded over all values, which for integers is free of order.
+    Fold(Op),
+    /// A sum of bytes, which can neither overflow nor round.
+    SmallSum(Op),
+    /// A sum, a Horner step or the like.
+    Recurrence,
+    /// A recurrence that also uses its value from two steps ago, which the variable holds.
+    Filter(Var),
+    /// A maximum or minimum, whose position the variable holds.
+    Best(Var),
+    Last,
+}
+
+impl Builder {
+    /// Starts a scalar for the loops that come next. Returns what goes before them and what goes after them.
+    pub(super) fn carry(&mut self) -> (Vec<Stmt>, Vec<Stmt>) {
+        let whole_nest = self.scope.coordinates.is_empty();
+        let order_free = whole_nest && !self.hazard(20) || self.dice.percent(15);
+        let carried = if order_free { self.reduction() } else { self.recurrence() };
+        let mut vars = vec![carried.var];
+        if let Kind::Filter(second) | Kind::Best(second) = carried.kind {
+            vars.push(second);
+        }
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for var in vars {
+            let home = (!whole_nest && self.dice.percent(92)).then(|| self.destination());
+            let first = self.first_value(var, carried.kind, home.as_ref());
+            // A scalar that is not set anew is carried by the outer loops too.
+            if whole_nest || !self.hazard(5) {
+                before.push(Stmt::Assign(var, first));
+            }
+            if (home.is_none() || self.dice.percent(5)) && self.nest.results.len() < MAX_RESULTS {
+                self.nest.results.push(var);
+            }
+            if let Some(home) = home {
+                let mut value = convert(var.into(), home.ty);
+                if self.dice.percent(25) {
+                    value = self.mix(home.clone().load(), value);
+                }
+                after.push(self.store(home, value));
+            }
+        }
+        self.scope.carried.push(carried);
+        if if whole_nest { self.hazard(12) } else { self.dice.percent(20) } {
+            self.scope.readable.push(carried.var);
+        }
+        (before, after)
+    }
+
+    /// Lets later statements use the scalars carried since the scope held `count` of them, and stops updating those.
+    pub(super) fn finish_carrying(&mut self, count: usize) {
+        let finished = self.scope.carried.split_off(count);
+        self.scope.readable.extend(finished.iter().map(|carried| carried.var));
+    }
+
+    pub(super) fn update(&mut self, Carried { var, kind }: Carried) -> Vec<Stmt> {
+        let old = Expr::from(var);
+        let new = match kind {
+            Kind::SmallSum(_) => self.value(Ty::Unsigned(8)).cast(var.ty),
+            Kind::Last if self.dice.percent(30) => self.coordinate().cast(var.ty),
+            _ => self.value(var.ty),
+        };
+        let next = match kind {
+            // Without the low bit, a product soon sticks at zero.
+            Kind::Fold(Op::Mul) => old.op(Op::Mul, new.op_const(Op::Or, 1)),
+            Kind::Fold(op) if self.hazard(6) => {
+                old.op(op, new).op_const(self.dice.pick(&[Op::Xor, Op::Add, Op::Min]), 77)
+            }
+            Kind::Fold(Op::Sub) if self.hazard(25) => new.op(Op::Sub, old),
+            Kind::Fold(op @ (Op::Min | Op::Max)) if self.dice.percent(40) => {
+                new.clone().compare(if op == Op::Min { Cmp::Lt } else { Cmp::Gt }, var).select(new, var)
+            }
+            Kind::Fold(op) | Kind::SmallSum(op) => old.op(op, new),
+            Kind::Recurrence => self.mix(old, new),
+            Kind::Last => new,
+            Kind::Filter(earlier) => {
+                let next = self.var(var.ty, Role::Scalar);
+                let value = old.op(Op::Sub, earlier).op_const(Op::Mul, 3).op(Op::Add, new);
+                return vec![
+                    Stmt::Assign(next, value),
+                    Stmt::Assign(earlier, var.into()),
+                    Stmt::Assign(var, next.into()),
+                ];
+            }
+            Kind::Best(position) => {
+                let better = new.clone().compare(self.dice.pick(&[Cmp::Lt, Cmp::Le, Cmp::Gt, Cmp::Ge]), var);
+                let here = self.coordinate();
+                return if self.dice.percent(50) {
+                    vec![Stmt::when(better, vec![Stmt::Assign(var, new), Stmt::Assign(position, here)])]
+                } else {
+                    vec![
+                        Stmt::Assign(position, better.clone().select(here, position)),
+                        Stmt::Assign(var, better.select(new, var)),
+                    ]
+                };
+            }
+        };
+        if self.dice.percent(78) {
+            return vec![Stmt::Assign(var, next)];
+        }
+        let exact = matches!(kind, Kind::SmallSum(_));
+        let condition =
+            if !exact && self.hazard(15) { Expr::from(var).compare_const(Cmp::Lt, 100) } else { self.condition() };
+        let otherwise = if self.hazard(10) { Expr::Const(var.ty, 0) } else { var.into() };
+        match self.dice.percent(50) {
+            true => vec![Stmt::when(condition, vec![Stmt::Assign(var, next)])],
+            false => vec![Stmt::Assign(var, condition.select(next, otherwise))],
+        }
+    }
+
+    fn first_value(&mut self, var: Var, kind: Kind, home: Option<&Access>) -> Expr {
+        match home {
+            _ if matches!(kind, Kind::SmallSum(_)) => Expr::Const(var.ty, 0),
+            Some(home) if self.dice.percent(30) => convert(home.clone().load(), var.ty),
+            Some(_) if self.dice.percent(25) => self.value(var.ty),
+            _ => self.constant(var.ty),
+        }
+    }
+
+    fn reduction(&mut self) -> Carried {
+        let integer = if self.habits.data.is_float() { Ty::Unsigned(32) } else { self.habits.data };
+        let op =
+            self.dice.pick(&[Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor]);
+        let (ty, kind) = self.dice.weighted(&[
+            (75, (integer, Kind::Fold(op))),
+            (15, (Ty::Signed(32), Kind::SmallSum(Op::ExactAdd))),
+            (10, (Ty::Float(64), Kind::SmallSum(Op::LooseAdd))),
+        ]);
+        Carried { var: self.var(ty, Role::Scalar), kind }
+    }
+
+    fn recurrence(&mut self) -> Carried {
+        let ty = self.habits.data;
+        let kind = match self.dice.below(10) {
+            0 => Kind::Filter(self.var(ty, Role::Scalar)),
+            1 => Kind::Best(self.var(self.habits.counter, Role::Scalar)),
+            2 | 3 => Kind::Last,
+            _ => Kind::Recurrence,
+        };
+        Carried { var: self.var(ty, Role::Scalar), kind }
+    }
+}

@@ -1,0 +1,173 @@
+//! What goes around and inside loops.
+
+use super::{Builder, values::convert};
+use crate::nests::model::{Access, Cmp, Expr, Op, Role, Stmt, Ty};
+
+impl Builder {
+    /// The body of the innermost open loop, or of the kernel if none is open.
+    pub(super) fn block(&mut self) -> Vec<Stmt> {
+        let level = self.scope.coordinates.len();
+        let mut block = if level >= self.scope.depth { self.innermost() } else { self.around_loops(level) };
+        if level > 0
+            && let Some(obstacle) = self.obstacle()
+        {
+            block.insert(self.dice.below(block.len() + 1), obstacle);
+        }
+        block
+    }
+
+    pub(super) fn store(&mut self, to: Access, value: Expr) -> Stmt {
+        let small = self.nest.style.stores_are_small;
+        Stmt::Store(to, if small { value.op_const(Op::And, 3).op_const(Op::Add, 2) } else { value })
+    }
+
+    fn around_loops(&mut self, level: usize) -> Vec<Stmt> {
+        let outside = self.scope.clone();
+        let imperfect = level > 0 && self.habits.imperfect && self.dice.percent(80);
+        let (mut block, mut after) = (Vec::new(), Vec::new());
+        if imperfect && self.dice.percent(30) {
+            block.extend(self.effect());
+        }
+        if imperfect && self.dice.percent(30) {
+            block.push(self.temporary());
+        }
+        let scalars = match level {
+            0 => self.dice.weighted(&[(78, 0), (18, 1), (4, 2)]),
+            _ if imperfect => self.dice.weighted(&[(35, 0), (53, 1), (10, 2), (2, 3)]),
+            _ => 0,
+        };
+        for _ in 0..scalars {
+            let (start, finish) = self.carry();
+            block.extend(start);
+            after.extend(finish);
+        }
+        block.extend(self.inner_loop(imperfect));
+        if self.dice.percent(if imperfect { 20 } else { 2 }) {
+            if self.dice.percent(60) {
+                self.finish_carrying(outside.carried.len());
+            }
+            if self.dice.percent(30) {
+                block.extend(self.effect());
+            }
+            self.scope.depth = level + 1 + self.dice.below(outside.depth - level);
+            block.extend(self.inner_loop(imperfect));
+        }
+        self.finish_carrying(outside.carried.len());
+        if imperfect && self.dice.percent(10) && !after.is_empty() {
+            after = vec![Stmt::when(self.condition(), after)];
+        }
+        block.extend(after);
+        if imperfect && self.dice.percent(20) {
+            block.extend(self.effect());
+        }
+        if imperfect
+            && self.dice.percent(15)
+            && let Some(carried) = self.dice.pick_any(&outside.carried)
+        {
+            block.extend(self.update(carried));
+        }
+        self.scope = outside;
+        block
+    }
+
+    fn inner_loop(&mut self, imperfect: bool) -> Vec<Stmt> {
+        if !self.dice.percent(if imperfect { 16 } else { 2 }) {
+            return self.nested_loop();
+        }
+        let condition = self.condition();
+        let then = self.nested_loop();
+        let otherwise = match self.dice.below(8) {
+            0 => self.nested_loop(),
+            1 => self.effect(),
+            _ => Vec::new(),
+        };
+        vec![Stmt::If(condition, then, otherwise)]
+    }
+
+    fn innermost(&mut self) -> Vec<Stmt> {
+        let mut parts = Vec::new();
+        let temporary = self.dice.percent(12).then(|| self.temporary());
+        for carried in self.scope.carried.clone() {
+            parts.push(self.update(carried));
+        }
+        let effects = self.dice.weighted(&[(72, 0), (24, 1), (4, 2)]) + usize::from(parts.is_empty());
+        for _ in 0..effects {
+            parts.push(self.effect());
+        }
+        self.dice.shuffle(&mut parts);
+        temporary.into_iter().chain(parts.into_iter().flatten()).collect()
+    }
+
+    fn temporary(&mut self) -> Stmt {
+        let var = self.var(self.habits.data, Role::Scalar);
+        let value = self.value(var.ty);
+        self.scope.readable.push(var);
+        if self.dice.percent(8) && self.nest.results.is_empty() {
+            self.nest.results.push(var);
+        }
+        Stmt::Assign(var, value)
+    }
+
+    /// Something that writes memory.
+    fn effect(&mut self) -> Vec<Stmt> {
+        match self.dice.below(100) {
+            0..4 => vec![self.bulk().unwrap_or_else(|| self.assignment())],
+            4..7 => vec![self.division()],
+            7..17 => vec![Stmt::when(self.condition(), self.effect())],
+            17..21 => vec![Stmt::If(self.condition(), self.effect(), self.effect())],
+            _ => vec![self.assignment()],
+        }
+    }
+
+    fn assignment(&mut self) -> Stmt {
+        let to = self.destination();
+        let new = if self.dice.percent(6) { self.constant(to.ty) } else { self.value(to.ty) };
+        let value = match self.dice.below(10) {
+            0..4 => self.mix(to.clone().load(), new),
+            4 | 5 if self.nest.style.margin > 0 || self.habits.risk > 0 => {
+                let neighbour = convert(self.access(to.array, true).load(), to.ty);
+                self.mix(neighbour, new)
+            }
+            _ => new,
+        };
+        self.store(to, value)
+    }
+
+    /// A division that is safe only under its condition, or only because of the kernel's parameters.
+    fn division(&mut self) -> Stmt {
+        let ty = Ty::Unsigned(32);
+        let (divisor, guarded) = match self.dice.below(4) {
+            0 => (self.knob(3), self.dice.percent(50)),
+            1 => (self.coordinate(), true),
+            _ => (self.source().load(), true),
+        };
+        let divisor = convert(divisor, ty);
+        let to = self.destination();
+        let quotient = self.value(ty).op(self.dice.pick(&[Op::Div, Op::Rem]), divisor.clone()).cast(to.ty);
+        let store = self.store(to, quotient);
+        if guarded { Stmt::when(divisor.compare_const(Cmp::Ne, 0), vec![store]) } else { store }
+    }
+
+    /// Something that pins the order of the loops around it, or ends them early.
+    fn obstacle(&mut self) -> Option<Stmt> {
+        // An outermost loop that makes calls still leaves the loops inside it free.
+        let time_loop = self.scope.coordinates.len() == 1 && self.scope.depth > 2 && self.dice.percent(8);
+        if time_loop || self.hazard(1) {
+            Some(Stmt::Observe(self.value(Ty::Unsigned(64))))
+        } else if self.hazard(1) && !self.nest.style.stores_are_small {
+            let to = self.destination();
+            let value = self.value(to.ty);
+            Some(Stmt::VolatileStore(to, value))
+        } else if self.hazard(4) {
+            Some(Stmt::when(self.condition(), vec![self.dice.pick(&[Stmt::Break, Stmt::Break, Stmt::Return])]))
+        } else if self.dice.percent(2) {
+            let limit = self.knob(100);
+            Some(Stmt::when(
+                self.coordinate().compare(Cmp::Ge, limit),
+                vec![self.dice.pick(&[Stmt::Break, Stmt::Return])],
+            ))
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Chooses sizes, pitches and the other parameters of a nest.
+
+use super::{Mishap, Shape};
+use crate::nests::dice::Dice;
+use crate::nests::model::{Layout, Nest, Role, Ty};
+
+/// A value for each variable. Those that are no parameters get zero.
+pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice) -> Vec<i64> {
+    let sizes = sizes(nest, shape, dice);
+    let edge = mishap == Some(Mishap::Edge);
+    let mut values: Vec<i64> = Vec::new();
+    for &(var, role) in &nest.vars {
+        values.push(match role {
+            Role::Size(level) => sizes[level],
+            Role::Pitch(level) if mishap == Some(Mishap::Pitch) && dice.percent(65) => bad_pitch(sizes[level], dice),
+            Role::Pitch(level) if dice.percent(35) => sizes[level].max(0),
+            Role::Pitch(_) => sizes.iter().max().unwrap_or(&0) + dice.range(1..=6),
+            Role::Offset(level, pitch) => (-values[pitch] * (sizes[level] - 1)).max(0) + dice.range(0..=2),
+            Role::Origin(level) if edge || dice.percent(30) => edge_origin(var.ty, sizes[level], dice),
+            Role::Origin(_) => dice.range(0..=9),
+            Role::Knob(_) if edge && dice.percent(70) => {
+                let any = dice.range(0..=sizes[0].max(0) + 1);
+                dice.pick(&[0, 1, 2, -1, any, any, any, var.ty.highest() as i64])
+            }
+            Role::Knob(usual) => usual,
+            Role::Index | Role::Cursor | Role::Scalar => 0,
+        });
+    }
+    values
+}
+
+fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
+    let depth = nest.sizes.len();
+    let margins = 2 * nest.style.margin;
+    let tables = nest.arrays.iter().any(|array| array.layout == Layout::Table);
+    let range = match (shape, depth) {
+        (Shape::Empty | Shape::Tiny, _) => 1..=4,
+        (Shape::Small, 2) => 3..=13,
+        (Shape::Small, 3) => 2..=8,
+        (Shape::Small, _) => 2..=5,
+        (Shape::Large, 2) if tables => 64..=70,
+        (Shape::Large, 2) => 20..=dice.pick(&[36, 36, 70]),
+        (Shape::Large, _) => 16..=20,
+    };
+    let mut sizes: Vec<i64> = (0..depth).map(|_| dice.range(range.clone())).collect();
+    if dice.percent(25) {
+        sizes = vec![sizes[0]; depth];
+    }
+    let level = dice.below(depth);
+    if shape == Shape::Large && depth > 2 && (depth > 3 || dice.percent(65)) {
+        for level in (level..level + depth - 2).map(|level| level % depth) {
+            sizes[level] = dice.range(2..=4);
+        }
+    }
+    if shape == Shape::Empty {
+        sizes[level] = if nest.vars[level].0.ty.is_signed() && dice.percent(30) { -3 - margins } else { 0 };
+    }
+    sizes.iter().zip(&nest.sizes).map(|(size, constant)| constant.unwrap_or(size + margins)).collect()
+}
+
+fn bad_pitch(row: i64, dice: &mut Dice) -> i64 {
+    dice.pick(&[0, 1, 2, row / 2, row - 1, row - 1, row - 2, -1, 1 - row, -row, -row - 3, 128, 256])
+}
+
+/// A start from which `size` steps end at, just before or past an edge of the type or of its other-signed twin.
+fn edge_origin(ty: Ty, size: i64, dice: &mut Dice) -> i64 {
+    let edge = dice.weighted(&[(6, ty.highest()), (1, ty.lowest() + (1 << (ty.bits() - 1)) - 1)]);
+    let before = dice.pick(&[size + 1, size, size, size - 1, size / 2, -1]);
+    (edge - i128::from(before)) as i64
+}

@@ -1,0 +1,18 @@
+//! Differential testing with random loop nests.
+//!
+//! ```text
+//! seed ──generate──▶ Nest ──print──▶ C, Rust or IR ──run──▶ Verdict ──▶ Report
+//!                     └────input───▶ Inputs ─────────┘         └──shrink──▶ a small failing Nest
+//! ```
+
+mod campaign;
+mod dice;
+mod generate;
+mod input;
+mod model;
+mod print;
+mod report;
+mod run;
+mod shrink;
+
+pub use campaign::Campaign;

@@ -1,0 +1,139 @@
+//! Expressions. Both operands of an operation have one type.
+
+use super::Ty;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Var {
+    pub id: usize,
+    pub ty: Ty,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Expr {
+    /// A floating-point constant counts in quarters, so that folding it rounds nothing.
+    Const(Ty, i64),
+    Var(Var),
+    Load(Box<Access>),
+    Binary(Op, Ty, Box<[Expr; 2]>),
+    Compare(Cmp, Box<[Expr; 2]>),
+    Select(Box<[Expr; 3]>),
+    /// Never from floating point to an integer, which could be undefined.
+    Cast(Ty, Box<Expr>),
+    /// The square root of the magnitude: a pure call.
+    Root(Box<Expr>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    /// Like `Add`, but overflow is undefined in C and IR, and may panic in Rust.
+    ExactAdd,
+    ExactSub,
+    ExactMul,
+    /// A floating-point addition that may be reassociated. It only ever sees small whole numbers.
+    LooseAdd,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Shr,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cmp {
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Eq,
+    Ne,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Access {
+    pub array: usize,
+    /// The type read or written, which in a flat unchecked array may differ from that of the elements.
+    pub ty: Ty,
+    /// The pointer that `index` counts from, in place of the array's start.
+    pub cursor: Option<Var>,
+    /// The first subscript of a grid or a table.
+    pub row: Option<Expr>,
+    pub index: Expr,
+}
+
+impl Access {
+    pub fn subscripts_mut(&mut self) -> Vec<&mut Expr> {
+        self.row.iter_mut().chain([&mut self.index]).collect()
+    }
+
+    pub fn load(self) -> Expr {
+        Expr::Load(Box::new(self))
+    }
+}
+
+impl From<Var> for Expr {
+    fn from(var: Var) -> Expr {
+        Expr::Var(var)
+    }
+}
+
+impl Expr {
+    pub fn ty(&self) -> Ty {
+        match self {
+            Expr::Const(ty, _) | Expr::Cast(ty, _) | Expr::Binary(_, ty, _) => *ty,
+            Expr::Var(var) => var.ty,
+            Expr::Load(access) => access.ty,
+            Expr::Compare(..) => Ty::Bool,
+            Expr::Select(parts) => parts[1].ty(),
+            Expr::Root(operand) => operand.ty(),
+        }
+    }
+
+    /// Applies `op`, after casting `other` to this expression's type.
+    pub fn op(self, op: Op, other: impl Into<Expr>) -> Expr {
+        let other = other.into().cast(self.ty());
+        Expr::Binary(op, other.ty(), Box::new([self, other]))
+    }
+
+    pub fn op_const(self, op: Op, value: i64) -> Expr {
+        let other = Expr::Const(self.ty(), value);
+        self.op(op, other)
+    }
+
+    pub fn compare(self, cmp: Cmp, other: impl Into<Expr>) -> Expr {
+        let other = other.into().cast(self.ty());
+        Expr::Compare(cmp, Box::new([self, other]))
+    }
+
+    pub fn compare_const(self, cmp: Cmp, value: i64) -> Expr {
+        let other = Expr::Const(self.ty(), value);
+        self.compare(cmp, other)
+    }
+
+    pub fn select(self, then: impl Into<Expr>, otherwise: impl Into<Expr>) -> Expr {
+        Expr::Select(Box::new([self, then.into(), otherwise.into()]))
+    }
+
+    pub fn cast(self, ty: Ty) -> Expr {
+        match self {
+            _ if self.ty() == ty => self,
+            Expr::Const(from, value) if !from.is_float() && !ty.is_float() => Expr::Const(ty, value),
+            _ => Expr::Cast(ty, Box::new(self)),
+        }
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Expr::Const(..) | Expr::Var(_) => Vec::new(),
+            Expr::Load(access) => access.subscripts_mut(),
+            Expr::Binary(_, _, operands) | Expr::Compare(_, operands) => operands.iter_mut().collect(),
+            Expr::Select(parts) => parts.iter_mut().collect(),
+            Expr::Cast(_, operand) | Expr::Root(operand) => vec![operand],
+        }
+    }
+}

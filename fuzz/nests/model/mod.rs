@@ -1,0 +1,104 @@
+//! One description of a loop nest, from which every language is printed.
+
+mod expr;
+mod stmt;
+mod types;
+
+pub use expr::{Access, Cmp, Expr, Op, Var};
+pub use stmt::{Loop, Order, Spelling, Stmt};
+pub use types::{Language, Target, Ty};
+
+/// How many pointers every kernel takes. Their lengths come first in the kernel's list of values.
+pub const MAX_ARRAYS: usize = 8;
+/// How many scalars a kernel can hand back. One more slot follows, for an index that failed its check.
+pub const MAX_RESULTS: usize = 15;
+
+#[derive(Clone)]
+pub struct Nest {
+    pub language: Language,
+    pub target: Target,
+    pub style: Style,
+    /// One size for each level of loops, where it is a constant.
+    pub sizes: Vec<Option<i64>>,
+    pub vars: Vec<(Var, Role)>,
+    pub arrays: Vec<Array>,
+    pub body: Vec<Stmt>,
+    pub results: Vec<Var>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// Pointers are `restrict`, `noalias` or Rust references, so what is written overlaps nothing else.
+    pub exclusive: bool,
+    /// A failed bounds check returns from the kernel instead of calling a function that does not return.
+    pub check_returns: bool,
+    /// Every stored value lies in `2..6`, so the nest survives overwriting its own sizes.
+    pub stores_are_small: bool,
+    /// A Rust kernel has something to drop when it unwinds.
+    pub cleanup: bool,
+    /// Loops keep this far from both ends of a row, which leaves room for neighbours.
+    pub margin: i64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The size of the loops at this level.
+    Size(usize),
+    /// The distance between rows that the loops at this level run along.
+    Pitch(usize),
+    /// Where row 0 starts, for an array whose rows belong to the first level and have the pitch with the second id.
+    Offset(usize, usize),
+    /// Where the counters of this level start, which may be the edge of their type.
+    Origin(usize),
+    /// Any other parameter, with its usual value.
+    Knob(i64),
+    /// A counter, or another integer that does not depend on data.
+    Index,
+    /// A pointer into an array. The variable has the type of the elements.
+    Cursor,
+    Scalar,
+}
+
+impl Role {
+    pub fn is_parameter(self) -> bool {
+        !matches!(self, Role::Index | Role::Cursor | Role::Scalar)
+    }
+}
+
+#[derive(Clone)]
+pub struct Array {
+    pub ty: Ty,
+    pub layout: Layout,
+    /// Each subscript is compared with a length first.
+    pub checked: bool,
+    pub written: bool,
+    /// Parameters whose values are the elements: the array stands for a struct of sizes.
+    pub holds: Vec<Var>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Flat,
+    /// Rows of a constant width, as in `T a[][N]`.
+    Grid(i64),
+    /// A struct with a pointer, and a length if checked, which each access loads anew.
+    Held,
+    /// A table of such structs, one for each row.
+    Table,
+}
+
+impl Nest {
+    pub fn name(&self, var: Var) -> String {
+        let stem = match self.vars[var.id].1 {
+            Role::Size(_) => "n",
+            Role::Pitch(_) => "pitch",
+            Role::Offset(..) => "offset",
+            Role::Origin(_) => "origin",
+            Role::Knob(_) => "k",
+            Role::Index => "j",
+            Role::Cursor => "p",
+            Role::Scalar => "s",
+        };
+        format!("{stem}{}", var.id)
+    }
+}

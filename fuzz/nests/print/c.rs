@@ -1,0 +1,151 @@
+//! Prints a nest as C.
+
+use super::{comparison, indent, symbol, words};
+use crate::nests::model::{Access, Expr, Layout, MAX_ARRAYS, Nest, Op, Role, Stmt, Ty};
+
+pub fn kernel(nest: &Nest, number: usize) -> String {
+    let mut body = block(nest, &nest.body);
+    for (slot, &var) in nest.results.iter().enumerate() {
+        body += &format!("*({} *)(out + {slot}) = {};\n", name(var.ty), nest.name(var));
+    }
+    let used = words(&body);
+    let mut head = String::new();
+    for id in (0..nest.arrays.len()).filter(|id| used.contains(&*format!("len{id}"))) {
+        head += &format!("size_t len{id} = values[{id}];\n");
+    }
+    for &(var, role) in nest.vars.iter().filter(|(var, _)| used.contains(&*nest.name(*var))) {
+        let star = if role == Role::Cursor { "*" } else { "" };
+        let first = if role.is_parameter() { format!("values[{}]", MAX_ARRAYS + var.id) } else { "0".into() };
+        head += &format!("{} {star}{} = {first};\n", name(var.ty), nest.name(var));
+    }
+    let arrays: String = (0..MAX_ARRAYS).map(|id| parameter(nest, id) + ", ").collect();
+    format!("int nest{number}({arrays}const i64 *values, u64 *out) {{\n{}}}\n", indent(&(head + &body + "return 0;")))
+}
+
+fn parameter(nest: &Nest, id: usize) -> String {
+    let Some(array) = nest.arrays.get(id) else { return format!("void *a{id}") };
+    let ty = name(array.ty);
+    let pointer = format!("*{}a{id}", if nest.style.exclusive { "restrict " } else { "" });
+    match array.layout {
+        Layout::Flat => format!("{ty} {pointer}"),
+        Layout::Grid(width) => format!("{ty} ({pointer})[{width}]"),
+        Layout::Held | Layout::Table if array.checked => format!("row_{ty} {pointer}"),
+        Layout::Held | Layout::Table => format!("{ty} *{pointer}"),
+    }
+}
+
+fn name(ty: Ty) -> String {
+    match ty {
+        Ty::Bool => "_Bool".into(),
+        Ty::Signed(bits) => format!("i{bits}"),
+        Ty::Unsigned(bits) => format!("u{bits}"),
+        Ty::Float(bits) => format!("f{bits}"),
+    }
+}
+
+fn block(nest: &Nest, stmts: &[Stmt]) -> String {
+    stmts.iter().map(|stmt| statement(nest, stmt) + "\n").collect()
+}
+
+fn statement(nest: &Nest, stmt: &Stmt) -> String {
+    let expr = |value: &Expr| expr(nest, value);
+    let braced = |stmts: &[Stmt]| format!("{{\n{}}}", indent(&block(nest, stmts)));
+    match stmt {
+        Stmt::Assign(var, value) => format!("{} = {};", nest.name(*var), expr(value)),
+        // The value comes first because C leaves open which of two checks in one assignment fails first.
+        Stmt::Store(to, value) => {
+            format!("{{ {} value = {}; {} = value; }}", name(to.ty), expr(value), place(nest, to))
+        }
+        Stmt::VolatileStore(to, value) => {
+            format!("*(volatile any_{} *)&{} = {};", name(to.ty), place(nest, to), expr(value))
+        }
+        Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
+            format!("if ({}) {}", expr(condition), braced(then))
+        }
+        Stmt::If(condition, then, otherwise) => {
+            format!("if ({}) {} else {}", expr(condition), braced(then), braced(otherwise))
+        }
+        Stmt::Loop(inner) => {
+            let counter = nest.name(inner.counter);
+            let start = format!("for ({counter} = {}; {};", expr(&inner.first()), expr(&inner.test()));
+            let step = format!("{counter} = {}", expr(&inner.next()));
+            if inner.steps_first() {
+                format!("{start}) {{\n    {step};\n{}}}", indent(&block(nest, &inner.body)))
+            } else {
+                format!("{start} {step}) {}", braced(&inner.body))
+            }
+        }
+        Stmt::Break => "break;".into(),
+        Stmt::Return => "return 1;".into(),
+        Stmt::Observe(value) => format!("observe({});", expr(value)),
+        Stmt::Point(cursor, to) => format!("{} = &{};", nest.name(*cursor), place(nest, to)),
+        Stmt::Clear(to, count) => {
+            format!("memset(&{}, 0, (size_t){} * {});", place(nest, to), expr(count), to.ty.bytes())
+        }
+        Stmt::Copy(to, from, count) => {
+            let function = if nest.style.exclusive { "memcpy" } else { "memmove" };
+            format!(
+                "{function}(&{}, &{}, (size_t){} * {});",
+                place(nest, to),
+                place(nest, from),
+                expr(count),
+                to.ty.bytes()
+            )
+        }
+    }
+}
+
+fn place(nest: &Nest, access: &Access) -> String {
+    let id = access.array;
+    let array = &nest.arrays[id];
+    let check = if nest.style.check_returns { "OR_RETURN" } else { "or_stop" };
+    let subscript = |index: &Expr, length: &str| match array.checked {
+        true => format!("[{check}({}, {length})]", expr(nest, index)),
+        false => format!("[{}]", expr(nest, index)),
+    };
+    let length = format!("len{id}");
+    let base = access.cursor.map_or(format!("a{id}"), |cursor| nest.name(cursor));
+    let row = access.row.as_ref().map_or("[0]".into(), |row| subscript(row, &length));
+    let element = match array.layout {
+        Layout::Flat => base + &subscript(&access.index, &length),
+        Layout::Grid(width) => base + &row + &subscript(&access.index, &width.to_string()),
+        _ if array.checked => {
+            format!("(*({{ __auto_type row = &{base}{row}; &row->data{}; }}))", subscript(&access.index, "row->length"))
+        }
+        _ => base + &row + &subscript(&access.index, ""),
+    };
+    if access.ty == array.ty { element } else { format!("(*(any_{} *)&{element})", name(access.ty)) }
+}
+
+fn expr(nest: &Nest, value: &Expr) -> String {
+    let ty = value.ty();
+    let expr = |operand: &Expr| expr(nest, operand);
+    match value {
+        Expr::Const(Ty::Float(bits), quarters) => {
+            format!("({:?}{})", *quarters as f64 / 4.0, if *bits == 32 { "f" } else { "" })
+        }
+        Expr::Const(Ty::Signed(32), number @ 0..) => number.to_string(),
+        Expr::Const(_, number) => format!("({}){number}", name(ty)),
+        Expr::Var(var) => nest.name(*var),
+        Expr::Load(access) => place(nest, access),
+        Expr::Binary(op, _, operands) => binary(*op, ty, &expr(&operands[0]), &expr(&operands[1])),
+        Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
+        Expr::Select(parts) => format!("({} ? {} : {})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2])),
+        Expr::Cast(_, operand) => format!("({}){}", name(ty), expr(operand)),
+        Expr::Root(operand) => format!("root_{}({})", name(ty), expr(operand)),
+    }
+}
+
+fn binary(op: Op, ty: Ty, left: &str, right: &str) -> String {
+    let promoted = ty.bits() < 32;
+    match (op, symbol(op)) {
+        (Op::LooseAdd, _) => format!("loose_add({left}, {right})"),
+        (_, None) => format!("{}_{}({left}, {right})", if op == Op::Min { "min" } else { "max" }, name(ty)),
+        (_, Some(symbol)) if ty == Ty::Bool => format!("({left} {symbol}{symbol} {right})"),
+        (Op::Add | Op::Sub | Op::Mul, Some(symbol)) if ty.is_signed() || promoted => {
+            format!("({})((u{}){left} {symbol} {right})", name(ty), ty.bits().max(32))
+        }
+        (_, Some(symbol)) if promoted => format!("({})({left} {symbol} {right})", name(ty)),
+        (_, Some(symbol)) => format!("({left} {symbol} {right})"),
+    }
+}

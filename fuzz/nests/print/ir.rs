@@ -1,0 +1,226 @@
+//! Prints a nest as LLVM IR in SSA form: its blocks, branches and phis.
+//!
+//! Nothing is hoisted, shared or put in LCSSA form, so the plugin meets shapes that a pipeline would have tidied.
+
+use super::ir_values::{constant, name};
+use crate::nests::model::{Access, Expr, Loop, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Ty, Var};
+use std::collections::{HashMap, HashSet};
+
+pub fn kernel(nest: &Nest, number: usize) -> String {
+    let mut writer =
+        Writer { nest, lines: Vec::new(), here: Edge { block: "entry".into(), values: Vec::new() }, names: 0 };
+    writer.lines.push("entry:".into());
+    for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].checked) {
+        writer.parameter(&format!("%len{id}"), id, nest.target.size_ty());
+    }
+    for &(var, role) in &nest.vars {
+        let value = match role {
+            _ if role.is_parameter() => writer.parameter(&format!("%{}", nest.name(var)), MAX_ARRAYS + var.id, var.ty),
+            Role::Cursor => "null".into(),
+            _ => constant(var.ty, 0),
+        };
+        writer.here.values.push(value);
+    }
+    writer.block(&nest.body, &mut Vec::new());
+    for (slot, var) in nest.results.iter().enumerate() {
+        let to = writer.define(format!("getelementptr i64, ptr %out, i32 {slot}"));
+        writer.emit(format!("store {} {}, ptr {to}", name(var.ty), writer.here.values[var.id]));
+    }
+    writer.emit("ret i32 0".into());
+    let noalias = if nest.style.exclusive { "noalias " } else { "" };
+    let arrays: String = (0..MAX_ARRAYS).map(|id| format!("ptr {noalias}%a{id}, ")).collect();
+    format!("define i32 @nest{number}({arrays}ptr %values, ptr %out) {{\n{}}}\n", without_dead_lines(&writer.lines))
+}
+
+/// Leaves out definitions that nothing needs. A dead phi would make a scalar look carried when it is not.
+fn without_dead_lines(lines: &[String]) -> String {
+    let definitions =
+        lines.iter().enumerate().filter_map(|(at, line)| Some((line.strip_prefix("  %")?.split_once(' ')?.0, at)));
+    let definitions: HashMap<&str, usize> = definitions.collect();
+    let mut pending: Vec<usize> = (0..lines.len()).filter(|&at| !lines[at].starts_with("  %")).collect();
+    let mut live: HashSet<usize> = pending.iter().copied().collect();
+    while let Some(at) = pending.pop() {
+        let uses = lines[at].split('%').skip(1).filter_map(|rest| definitions.get(rest.split([' ', ',', ')']).next()?));
+        pending.extend(uses.filter(|&&definition| live.insert(definition)));
+    }
+    (0..lines.len()).filter(|at| live.contains(at)).flat_map(|at| [&lines[at], "\n"]).collect()
+}
+
+/// A block, and the value of each variable at its end.
+#[derive(Clone)]
+pub struct Edge {
+    block: String,
+    pub values: Vec<String>,
+}
+
+pub struct Writer<'a> {
+    pub nest: &'a Nest,
+    lines: Vec<String>,
+    pub here: Edge,
+    names: usize,
+}
+
+impl Writer<'_> {
+    pub fn emit(&mut self, instruction: String) {
+        self.lines.push(format!("  {instruction}"));
+    }
+
+    pub fn define(&mut self, instruction: String) -> String {
+        let value = self.fresh("%t");
+        self.emit(format!("{value} = {instruction}"));
+        value
+    }
+
+    pub fn fresh(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    pub fn open(&mut self, block: &str) {
+        self.lines.push(format!("{block}:"));
+        self.here.block = block.into();
+    }
+
+    fn parameter(&mut self, value: &str, slot: usize, ty: Ty) -> String {
+        let from = self.define(format!("getelementptr i64, ptr %values, i32 {slot}"));
+        self.emit(format!("{value} = load {}, ptr {from}", name(ty)));
+        value.into()
+    }
+
+    fn jump(&mut self, to: &str) -> Edge {
+        self.emit(format!("br label %{to}"));
+        self.here.clone()
+    }
+
+    fn branch(&mut self, condition: &Expr, then: &str, otherwise: &str) -> Edge {
+        let condition = self.expr(condition);
+        self.emit(format!("br i1 {condition}, label %{then}, label %{otherwise}"));
+        self.here.clone()
+    }
+
+    fn phi(&self, var: Var, edges: &[Edge]) -> String {
+        let ty = if self.nest.vars[var.id].1 == Role::Cursor { "ptr".into() } else { name(var.ty) };
+        let incoming: Vec<String> =
+            edges.iter().map(|edge| format!("[ {}, %{} ]", edge.values[var.id], edge.block)).collect();
+        format!("phi {ty} {}", incoming.join(", "))
+    }
+
+    fn join(&mut self, block: &str, edges: &[Edge]) {
+        self.open(block);
+        let Some(first) = edges.first() else { return };
+        for &(var, _) in &self.nest.vars {
+            let same = edges.iter().all(|edge| edge.values[var.id] == first.values[var.id]);
+            self.here.values[var.id] =
+                if same { first.values[var.id].clone() } else { self.define(self.phi(var, edges)) };
+        }
+    }
+
+    /// Prints statements and tells whether control reaches their end. Edges that leave the loop go to `exits`,
+    /// each with the line of its branch, which is written once the loop's exit has a name.
+    fn block(&mut self, stmts: &[Stmt], exits: &mut Vec<(usize, Edge)>) -> bool {
+        stmts.iter().all(|stmt| self.statement(stmt, exits))
+    }
+
+    fn statement(&mut self, stmt: &Stmt, exits: &mut Vec<(usize, Edge)>) -> bool {
+        match stmt {
+            Stmt::Assign(var, value) => self.here.values[var.id] = self.expr(value),
+            Stmt::Point(cursor, to) => self.here.values[cursor.id] = self.address(to),
+            Stmt::Store(to, value) => self.store("store", to, value),
+            Stmt::VolatileStore(to, value) => self.store("store volatile", to, value),
+            Stmt::If(condition, then, otherwise) => self.conditional(condition, then, otherwise, exits),
+            Stmt::Loop(inner) => self.counted_loop(inner),
+            Stmt::Break => {
+                exits.push((self.lines.len(), self.here.clone()));
+                self.emit("br label %".into());
+            }
+            Stmt::Return => self.emit("ret i32 1".into()),
+            Stmt::Observe(value) => {
+                let value = self.expr(value);
+                self.emit(format!("call void @observe(i64 {value})"));
+            }
+            Stmt::Clear(to, count) => self.bulk("memset.p0", to, None, count),
+            Stmt::Copy(to, from, count) => {
+                self.bulk(
+                    if self.nest.style.exclusive { "memcpy.p0.p0" } else { "memmove.p0.p0" },
+                    to,
+                    Some(from),
+                    count,
+                );
+            }
+        }
+        !matches!(stmt, Stmt::Break | Stmt::Return)
+    }
+
+    fn store(&mut self, instruction: &str, to: &Access, value: &Expr) {
+        let (value, address) = (self.expr(value), self.address(to));
+        self.emit(format!("{instruction} {} {value}, ptr {address}, align {}", name(to.ty), self.alignment(to)));
+    }
+
+    fn bulk(&mut self, intrinsic: &str, to: &Access, from: Option<&Access>, count: &Expr) {
+        let size = self.nest.target.size_ty();
+        let bytes = self.expr(&count.clone().cast(size).op_const(Op::Mul, to.ty.bytes()));
+        let source = from.map_or("i8 0".into(), |from| format!("ptr {}", self.address(from)));
+        let (to, size) = (self.address(to), name(size));
+        self.emit(format!("call void @llvm.{intrinsic}.{size}(ptr {to}, {source}, {size} {bytes}, i1 false)"));
+    }
+
+    fn conditional(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt], exits: &mut Vec<(usize, Edge)>) {
+        let join = self.fresh("join");
+        let arms = [(then, "then"), (otherwise, "else")]
+            .map(|(arm, stem)| (arm, if arm.is_empty() { join.clone() } else { self.fresh(stem) }));
+        let fork = self.branch(condition, &arms[0].1, &arms[1].1);
+        let mut edges = Vec::new();
+        for (arm, block) in arms {
+            self.here = fork.clone();
+            if arm.is_empty() {
+                edges.push(fork.clone());
+                continue;
+            }
+            self.open(&block);
+            if self.block(arm, exits) {
+                edges.push(self.jump(&join));
+            }
+        }
+        self.join(&join, &edges);
+    }
+
+    fn counted_loop(&mut self, inner: &Loop) {
+        let rotated = inner.spelling != Spelling::While;
+        let [header, body, exit] = ["header", "body", "exit"].map(|stem| self.fresh(stem));
+        let (test, step) = (inner.test(), Stmt::Assign(inner.counter, inner.next()));
+        self.here.values[inner.counter.id] = self.expr(&inner.first());
+        let mut entries = vec![if rotated { self.branch(&test, &header, &exit) } else { self.jump(&header) }];
+        let mut edges = if rotated { entries.clone() } else { Vec::new() };
+
+        self.open(&header);
+        let changes = |var: &Var| *var == inner.counter || inner.body.iter().any(|stmt| stmt.assigns(*var));
+        let mut phis = Vec::new();
+        for var in self.nest.vars.iter().map(|(var, _)| *var).filter(changes) {
+            self.here.values[var.id] = self.fresh(&format!("%{}.", self.nest.name(var)));
+            phis.push((self.lines.len(), var));
+            self.emit(format!("{} = ", self.here.values[var.id]));
+        }
+        if !rotated {
+            edges.push(self.branch(&test, &body, &exit));
+            self.open(&body);
+        }
+
+        let mut breaks = Vec::new();
+        let stepping = [step];
+        let parts = if inner.steps_first() { [&stepping[..], &inner.body] } else { [&inner.body, &stepping[..]] };
+        if parts.iter().all(|part| self.block(part, &mut breaks)) {
+            let latch = if rotated { self.branch(&test, &header, &exit) } else { self.jump(&header) };
+            edges.extend(rotated.then(|| latch.clone()));
+            entries.push(latch);
+        }
+        for (line, var) in phis {
+            let phi = self.phi(var, &entries);
+            self.lines[line] += &phi;
+        }
+        for (line, edge) in breaks {
+            self.lines[line] += &exit;
+            edges.push(edge);
+        }
+        self.join(&exit, &edges);
+    }
+}

@@ -1,0 +1,212 @@
+//! Prints a nest as Rust. Checked arrays of an exclusive nest are slices, and all others are raw pointers.
+
+use super::{comparison, indent, symbol, words};
+use crate::nests::model::{Access, Expr, Layout, Loop, MAX_ARRAYS, Nest, Op, Order, Role, Spelling, Stmt, Ty};
+
+pub fn kernel(nest: &Nest, number: usize) -> String {
+    let mut body = block(nest, &nest.body);
+    for (slot, &var) in nest.results.iter().enumerate() {
+        body += &format!("*out.add({slot}).cast() = {};\n", nest.name(var));
+    }
+    let used = words(&body);
+    let mut head = String::from(if nest.style.cleanup { "let _cleanup = Cleanup;\n" } else { "" });
+    let (mut parameters, mut arguments) = (String::new(), String::new());
+    let mut pass = |name: &str, ty: &str, argument: &str| {
+        if used.contains(name) {
+            parameters += &format!("{name}: {ty}, ");
+            arguments += &format!("{argument}, ");
+        }
+    };
+    for id in 0..nest.arrays.len() {
+        let (ty, argument) = array_parameter(nest, id);
+        pass(&format!("a{id}"), &ty, &argument);
+        pass(&format!("len{id}"), "usize", &format!("*values.add({id}) as _"));
+    }
+    for &(var, role) in &nest.vars {
+        let (var_name, ty) = (nest.name(var), name(var.ty));
+        if role.is_parameter() {
+            pass(&var_name, &ty, &format!("*values.add({}) as _", MAX_ARRAYS + var.id));
+        } else if used.contains(&*var_name) {
+            head += &format!("let mut {var_name} = 0 as {}{ty};\n", if role == Role::Cursor { "*mut " } else { "" });
+        }
+    }
+    let pointers: String = (0..MAX_ARRAYS).map(|id| format!("a{id}: *mut u8, ")).collect();
+    format!(
+        "#[no_mangle]\n#[inline(never)]\npub unsafe fn nest{number}_body({parameters}out: *mut u64) -> i32 {{\n{}}}\n\n\
+         #[no_mangle]\npub unsafe extern \"C\" fn nest{number}({pointers}values: *const i64, out: *mut u64) -> i32 {{\n    \
+         catch(&|| nest{number}_body({arguments}out))\n}}\n",
+        indent(&(head + &body + "0")),
+    )
+}
+
+fn is_slice(nest: &Nest, id: usize) -> bool {
+    nest.style.exclusive && nest.arrays[id].checked
+}
+
+/// The type of an array parameter, and the argument for it.
+fn array_parameter(nest: &Nest, id: usize) -> (String, String) {
+    let array = &nest.arrays[id];
+    let ty = name(array.ty);
+    let (borrow, from_raw) = if array.written { ("&mut ", "from_raw_parts_mut") } else { ("&", "from_raw_parts") };
+    let element = match array.layout {
+        Layout::Flat => ty,
+        Layout::Grid(width) => format!("[{ty}; {width}]"),
+        _ if is_slice(nest, id) => format!("{borrow}[{ty}]"),
+        _ if array.checked => format!("Row<{ty}>"),
+        _ => format!("*mut {ty}"),
+    };
+    match array.layout {
+        _ if !is_slice(nest, id) => (format!("*mut {element}"), format!("a{id}.cast()")),
+        Layout::Held => (format!("{borrow}{element}"), format!("{borrow}*a{id}.cast()")),
+        _ => (format!("{borrow}[{element}]"), format!("std::slice::{from_raw}(a{id}.cast(), *values.add({id}) as _)")),
+    }
+}
+
+fn name(ty: Ty) -> String {
+    match ty {
+        Ty::Bool => "bool".into(),
+        Ty::Unsigned(64) => "usize".into(),
+        Ty::Signed(bits) => format!("i{bits}"),
+        Ty::Unsigned(bits) => format!("u{bits}"),
+        Ty::Float(bits) => format!("f{bits}"),
+    }
+}
+
+fn block(nest: &Nest, stmts: &[Stmt]) -> String {
+    stmts.iter().map(|stmt| statement(nest, stmt) + "\n").collect()
+}
+
+fn braced(nest: &Nest, stmts: &[Stmt]) -> String {
+    format!("{{\n{}}}", indent(&block(nest, stmts)))
+}
+
+fn statement(nest: &Nest, stmt: &Stmt) -> String {
+    let expr = |value: &Expr| expr(nest, value);
+    let pointer = |to: &Access| format!("(&raw mut {})", place(nest, to));
+    match stmt {
+        Stmt::Assign(var, value) => format!("{} = {};", nest.name(*var), expr(value)),
+        Stmt::Store(to, value) | Stmt::VolatileStore(to, value) if to.ty != nest.arrays[to.array].ty => {
+            format!("{}.cast::<{}>().write_unaligned({});", pointer(to), name(to.ty), expr(value))
+        }
+        Stmt::Store(to, value) => format!("{} = {};", place(nest, to), expr(value)),
+        Stmt::VolatileStore(to, value) => format!("{}.write_volatile({});", pointer(to), expr(value)),
+        Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
+            format!("if {} {}", expr(condition), braced(nest, then))
+        }
+        Stmt::If(condition, then, otherwise) => {
+            format!("if {} {} else {}", expr(condition), braced(nest, then), braced(nest, otherwise))
+        }
+        Stmt::Loop(inner) if inner.is_range() => range_loop(nest, inner),
+        Stmt::Loop(inner) => {
+            let mut body = inner.body.clone();
+            body.insert(if inner.steps_first() { 0 } else { body.len() }, Stmt::Assign(inner.counter, inner.next()));
+            format!(
+                "{} = {};\nwhile {} {}",
+                nest.name(inner.counter),
+                expr(&inner.first()),
+                expr(&inner.test()),
+                braced(nest, &body)
+            )
+        }
+        Stmt::Break => "break;".into(),
+        Stmt::Return => "return 1;".into(),
+        Stmt::Observe(value) => format!("observe({} as u64);", expr(value)),
+        Stmt::Point(cursor, to) => format!("{} = {};", nest.name(*cursor), pointer(to)),
+        Stmt::Clear(to, count) => format!("{}.write_bytes(0, {} as usize);", pointer(to), expr(count)),
+        Stmt::Copy(to, from, count) => {
+            let method = if nest.style.exclusive { "copy_from_nonoverlapping" } else { "copy_from" };
+            format!("{}.{method}({}, {} as usize);", pointer(to), pointer(from), expr(count))
+        }
+    }
+}
+
+fn range_loop(nest: &Nest, inner: &Loop) -> String {
+    let counter = nest.name(inner.counter);
+    let dots = if inner.order == Order::Through { "..=" } else { ".." };
+    let mut range = format!("({}{dots}{})", expr(nest, &inner.start), expr(nest, &inner.end));
+    if inner.order == Order::Down {
+        range += ".rev()";
+    }
+    if !matches!(inner.step, Expr::Const(_, 1)) {
+        range += &format!(".step_by({} as usize)", expr(nest, &inner.step));
+    }
+    if inner.spelling != Spelling::Closure || inner.body.iter().any(Stmt::jumps) {
+        return format!("for {counter} in {range} {}", braced(nest, &inner.body));
+    }
+    match &inner.body[..] {
+        [Stmt::Assign(var, Expr::Binary(Op::Add, _, terms))] if var.ty.is_float() && terms[0] == Expr::Var(*var) => {
+            format!(
+                "{} += {range}.map(|{counter}| {}).sum::<{}>();",
+                nest.name(*var),
+                expr(nest, &terms[1]),
+                name(var.ty)
+            )
+        }
+        [Stmt::Assign(var, value)] => {
+            format!("{0} = {range}.fold({0}, |{0}, {counter}| {1});", nest.name(*var), expr(nest, value))
+        }
+        body => format!("{range}.for_each(|{counter}| {});", braced(nest, body)),
+    }
+}
+
+fn place(nest: &Nest, access: &Access) -> String {
+    let id = access.array;
+    let array = &nest.arrays[id];
+    let base = access.cursor.map_or(format!("a{id}"), |cursor| nest.name(cursor));
+    let subscript = |index: &Expr| expr(nest, &index.clone().cast(Ty::Unsigned(64)));
+    let (row, index) = (access.row.as_ref().map(subscript), subscript(&access.index));
+    if is_slice(nest, id) {
+        return row.into_iter().chain([index]).fold(base, |place, index| format!("{place}[{index}]"));
+    }
+    let step = |index: &str| match array.checked {
+        true => format!("add(check({index}, len{id}))"),
+        false => format!("offset({index} as isize)"),
+    };
+    let row = format!("(*{base}.{})", row.map_or("add(0)".into(), |row| step(&row)));
+    match array.layout {
+        Layout::Flat => format!("(*{base}.{})", step(&index)),
+        Layout::Grid(_) => format!("{row}[{index}]"),
+        _ if array.checked => format!("(*{row}.at({index}))"),
+        _ => format!("(*{row}.{})", step(&index)),
+    }
+}
+
+fn expr(nest: &Nest, value: &Expr) -> String {
+    let ty = value.ty();
+    let expr = |operand: &Expr| expr(nest, operand);
+    match value {
+        Expr::Const(Ty::Bool, number) => (*number != 0).to_string(),
+        Expr::Const(_, number) => {
+            let digits = if ty.is_float() {
+                format!("{:?}", *number as f64 / 4.0)
+            } else {
+                ty.wrap((*number).into()).to_string()
+            };
+            if digits.starts_with('-') { format!("({digits}{})", name(ty)) } else { digits + &name(ty) }
+        }
+        Expr::Var(var) => nest.name(*var),
+        Expr::Load(access) if ty == nest.arrays[access.array].ty => place(nest, access),
+        Expr::Load(access) => format!("(&raw const {}).cast::<{}>().read_unaligned()", place(nest, access), name(ty)),
+        Expr::Binary(op, _, operands) => {
+            let (left, right) = (expr(&operands[0]), expr(&operands[1]));
+            match (op, symbol(*op)) {
+                (Op::Add, _) if !ty.is_float() => format!("{left}.wrapping_add({right})"),
+                (Op::Sub, _) if !ty.is_float() => format!("{left}.wrapping_sub({right})"),
+                (Op::Mul, _) if !ty.is_float() => format!("{left}.wrapping_mul({right})"),
+                (_, Some(symbol)) => format!("({left} {symbol} {right})"),
+                // `f64::min` may return either of two zeros.
+                (_, None) if ty.is_float() => {
+                    format!("{}({left}, {right})", if *op == Op::Min { "lesser" } else { "greater" })
+                }
+                (_, None) => format!("{left}.{}({right})", if *op == Op::Min { "min" } else { "max" }),
+            }
+        }
+        Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
+        Expr::Select(parts) => {
+            format!("(if {} {{ {} }} else {{ {} }})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2]))
+        }
+        Expr::Cast(_, operand) if operand.ty() == Ty::Bool => format!("({} as u8 as {})", expr(operand), name(ty)),
+        Expr::Cast(_, operand) => format!("({} as {})", expr(operand), name(ty)),
+        Expr::Root(operand) => format!("{}.abs().sqrt()", expr(operand)),
+    }
+}

@@ -1,0 +1,34 @@
+//! The compiler flags and plugin options of one batch.
+
+use crate::nests::dice::Dice;
+use crate::nests::model::Language;
+
+#[derive(Clone)]
+pub struct Settings {
+    /// 2 or 3.
+    pub level: i64,
+    pub debug_info: bool,
+    pub overflow_checks: bool,
+    /// In IR, passes that act on flags and metadata run after the plugin, so that a wrong one shows.
+    pub follow_up: bool,
+    /// The options of the forced build, besides `force`, `verify` and `trace`.
+    pub options: Vec<String>,
+}
+
+impl Settings {
+    pub fn new(dice: &mut Dice, language: Language) -> Settings {
+        let strip = format!("strip={}", dice.range(1..=7));
+        let options = [(70, &*strip), (25, "no-jam"), (25, "no-tile"), (25, "no-hoist")];
+        Settings {
+            options: options.iter().filter(|option| dice.percent(option.0)).map(|option| option.1.into()).collect(),
+            level: dice.range(2..=3),
+            debug_info: language != Language::Ir && dice.percent(25),
+            overflow_checks: language == Language::Rust && dice.percent(30),
+            follow_up: language == Language::Ir && dice.percent(12),
+        }
+    }
+
+    pub fn forced_options(&self) -> String {
+        self.options.iter().fold("force;verify;trace".into(), |all, option| all + ";" + option)
+    }
+}

@@ -1,0 +1,55 @@
+// Comes before the C kernels.
+
+#include <stddef.h>
+#include <stdint.h>
+
+void *memset(void *, int, size_t);
+void *memcpy(void *, const void *, size_t);
+void *memmove(void *, const void *, size_t);
+void observe(uint64_t value);
+_Noreturn void stop(size_t index, size_t length);
+
+#define TYPE(name, type)                                                                                               \
+  typedef type name;                                                                                                   \
+  typedef type __attribute__((may_alias, aligned(1))) any_##name;                                                      \
+  typedef struct {                                                                                                     \
+    type *data;                                                                                                        \
+    size_t length;                                                                                                     \
+  } row_##name;                                                                                                        \
+  static inline type min_##name(type a, type b) { return a < b ? a : b; }                                              \
+  static inline type max_##name(type a, type b) { return a > b ? a : b; }
+
+TYPE(i8, int8_t)
+TYPE(u8, uint8_t)
+TYPE(i16, int16_t)
+TYPE(u16, uint16_t)
+TYPE(i32, int32_t)
+TYPE(u32, uint32_t)
+TYPE(i64, int64_t)
+TYPE(u64, uint64_t)
+TYPE(f32, float)
+TYPE(f64, double)
+
+static inline f32 root_f32(f32 x) { return __builtin_sqrtf(__builtin_fabsf(x)); }
+static inline f64 root_f64(f64 x) { return __builtin_sqrt(__builtin_fabs(x)); }
+
+static inline f64 loose_add(f64 a, f64 b) {
+#pragma clang fp reassociate(on)
+  return a + b;
+}
+
+static inline size_t or_stop(size_t index, size_t length) {
+  if (index >= length)
+    stop(index, length);
+  return index;
+}
+
+#define OR_RETURN(index, length)                                                                                       \
+  ({                                                                                                                   \
+    size_t at = (index);                                                                                               \
+    if (at >= (length)) {                                                                                              \
+      out[15] = at;                                                                                                    \
+      return 2;                                                                                                        \
+    }                                                                                                                  \
+    at;                                                                                                                \
+  })

@@ -1,0 +1,55 @@
+// Comes before the Rust kernels.
+
+#![allow(warnings, arithmetic_overflow, unconditional_panic)]
+
+extern "C" {
+    fn observe(value: u64);
+    fn note(text: *const u8, length: usize);
+}
+
+/// Runs a kernel, and tells the driver the message and the place of its panic.
+#[inline(never)]
+fn catch(kernel: &dyn Fn() -> i32) -> i32 {
+    std::panic::set_hook(Box::new(|panic| {
+        let text = panic.to_string();
+        unsafe { note(text.as_ptr(), text.len()) }
+    }));
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(kernel)).unwrap_or(2)
+}
+
+struct Cleanup;
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        unsafe { observe(0) }
+    }
+}
+
+#[repr(C)]
+pub struct Row<T> {
+    data: *mut T,
+    length: usize,
+}
+
+impl<T> Row<T> {
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn at(&self, index: usize) -> *mut T {
+        self.data.add(check(index, self.length))
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+fn check(index: usize, length: usize) -> usize {
+    assert!(index < length, "{index} is not below {length}");
+    index
+}
+
+fn lesser<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+fn greater<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}
