@@ -1,0 +1,5 @@
+CC = clang-22
+PLUGIN := $(shell cargo interchange path)
+CFLAGS = -O2 -fpass-plugin="$(PLUGIN)"
+
+scale: main.o scale.o

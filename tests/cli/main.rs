@@ -1,0 +1,12 @@
+//! `cargo interchange`, used as a person would: through Cargo, on small projects in temporary folders.
+
+mod build;
+mod docs;
+mod install;
+mod nightly;
+mod project;
+mod records;
+mod remarks;
+mod report;
+mod toolchain;
+mod wrappers;
