@@ -1,1 +1,84 @@
+//! Runs the commands in the documentation.
 
+use crate::{
+    markdown::{Block, blocks, text_of},
+    project::{Printed, Project, Run, repository},
+};
+
+/// A copy of `folder`, without what has been built in it.
+fn copy_of(folder: &str) -> Project {
+    let project = Project::empty();
+    let copy = "tar -C \"$0\" --exclude=target -cf - . | tar -xf -";
+    project.command("sh").args(["-c", copy]).arg(repository().join(folder)).succeeds();
+    project
+}
+
+fn in_language(page: &str, language: &str) -> Vec<Block> {
+    let found: Vec<_> = blocks(page).into_iter().filter(|block| block.language == language).collect();
+    assert!(!found.is_empty(), "{page} has no {language} block");
+    found
+}
+
+fn shell(project: &Project, script: &str) -> Printed {
+    project.command("bash").args(["-euc", script]).succeeds()
+}
+
+#[test]
+fn the_readme_works() {
+    let [checkout, project] = &in_language("README.md", "sh")[..] else { panic!("not two blocks of commands") };
+    // These are too slow to run twice: CI runs the scripts, and the module `install` installs.
+    for line in checkout.code.lines() {
+        let command = line.split('#').next().unwrap().trim();
+        assert!(
+            command == "cargo install --path ." || text_of(".ci/run").lines().any(|step| step == command),
+            "{line}"
+        );
+    }
+    shell(&copy_of("examples/rust"), &project.code).says("total ").says("1 nest interchanged").says("its new order");
+
+    let unindented = |code: &str| code.lines().map(str::trim).collect::<String>();
+    let before = &in_language("README.md", "rust")[0].code;
+    assert!(unindented(&text_of("examples/rust/src/main.rs")).contains(&unindented(before)));
+}
+
+#[test]
+fn the_page_on_the_command_works() {
+    let project = copy_of("examples/rust");
+    let script: String = in_language("docs/cargo.md", "sh").into_iter().map(|block| block.code).collect();
+    shell(&project, &script).says(": reordered").says(r#""verdict":"interchanged""#);
+
+    for session in in_language("docs/cargo.md", "console") {
+        let (command, output) = session.code.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+        assert_eq!(shell(&project, command).stdout, output);
+    }
+}
+
+#[test]
+fn every_json_field_is_documented() {
+    let report = Project::app().interchange("report --message-format json").succeeds();
+    for field in report.messages("nest")[0].as_object().unwrap().keys() {
+        assert!(text_of("docs/cargo.md").contains(&format!("`{field}`")), "{field}");
+    }
+}
+
+#[test]
+fn every_host_example_builds_a_program_that_runs_reordered() {
+    let project = copy_of("examples");
+    let examples = in_language("docs/hosts.md", "sh");
+    let (preamble, examples) = examples.split_first().unwrap();
+    for example in examples {
+        let printed = shell(&project, &format!("export LOOP_INTERCHANGE=trace\n{}{}", preamble.code, example.code));
+        match &*example.heading {
+            "Remarks" => printed.says("1 nest interchanged"),
+            "flang" => printed.says(": reordered").says("total 240000\n"),
+            "rustc" => printed.says(": reordered").says("total 275998890 "),
+            _ => printed.says(": reordered").says("total 719994\n"),
+        };
+    }
+}
+
+#[test]
+fn the_build_files_on_the_page_are_those_that_ran() {
+    assert_eq!(in_language("docs/hosts.md", "make")[0].code, text_of("examples/c/Makefile"));
+    assert_eq!(in_language("docs/hosts.md", "cmake")[0].code, text_of("examples/c/CMakeLists.txt"));
+}

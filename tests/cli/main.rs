@@ -3,6 +3,7 @@
 mod build;
 mod docs;
 mod install;
+mod markdown;
 mod nightly;
 mod project;
 mod records;

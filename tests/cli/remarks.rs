@@ -1,1 +1,39 @@
+//! Compiles the examples in `docs/remarks.md`: each draws the remark in its heading, and each cure works.
 
+use crate::{
+    markdown::{Block, blocks},
+    project::{Project, Run},
+};
+
+/// The names of the remarks that clang gives `code`.
+fn remarks(project: &Project, plugin: &str, prelude: &str, code: &str) -> Vec<String> {
+    project.write("example.c", format!("{prelude}{code}"));
+    let options = code.lines().find_map(|line| line.strip_prefix("// LOOP_INTERCHANGE=")).unwrap_or_default();
+    let mut clang = project.command("clang-22");
+    clang.args(["-O2", "-c", "example.c", "-foptimization-record-passes=loop-interchange"]);
+    clang.arg(format!("-fpass-plugin={plugin}")).env("LOOP_INTERCHANGE", options).succeeds();
+    project.interchange("report example.opt.yaml").succeeds().never_says("cannot show");
+
+    let records = project.read("example.opt.yaml");
+    records.lines().filter_map(|line| line.strip_prefix("Name:")).map(|name| name.trim().to_owned()).collect()
+}
+
+#[test]
+fn each_example_draws_its_remark_and_each_cure_is_interchanged() {
+    let project = Project::empty();
+    let plugin = project.plugin();
+    let blocks = blocks("docs/remarks.md");
+    let (prelude, blocks) = blocks.split_first().unwrap();
+
+    let mut faults = Vec::new();
+    for section in blocks.chunk_by(|a, b| a.heading == b.heading) {
+        for (index, Block { heading, code, .. }) in section.iter().enumerate() {
+            let expected = if index == 0 { heading } else { "Interchanged" };
+            let found = remarks(&project, &plugin, &prelude.code, code);
+            if !found.iter().any(|name| name == expected) {
+                faults.push(format!("{heading}: expected {expected}, found {found:?}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
