@@ -68,7 +68,8 @@ fn path_repairs_a_damaged_plugin() {
 
 #[test]
 fn the_command_needs_no_llvm_of_its_own() {
-    let mut symbols = Project::empty().command("nm");
+    let project = Project::empty();
+    let mut symbols = project.command("nm");
     symbols.args(["--dynamic", "--undefined-only", env!("CARGO_BIN_EXE_cargo-interchange")]);
     symbols.succeeds().says("malloc").never_says("LLVM").never_says("llvm");
 }

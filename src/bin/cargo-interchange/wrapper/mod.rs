@@ -59,9 +59,9 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
     plugin::load_into(&mut rustc, &settings.plugin)?;
 
     // sccache and incremental compilation look at arguments, and know nothing of the plugin's variable.
-    // This one remaps no path, but both take it into their keys.
+    // Both take this one into their keys, and it does nothing while LLVM is not asked to print functions.
     if let Some(options) = env::var_os(plugin::OPTIONS) {
-        rustc.arg(format!("--remap-path-prefix=/loop-interchange/options/{}=.", plugin::digest(options.as_bytes())));
+        rustc.arg(format!("-Cllvm-args=--filter-print-funcs=options-{}", plugin::digest(options.as_bytes())));
     }
 
     let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
