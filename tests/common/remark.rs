@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::{fmt, fs};
 
-use yaml_rust2::{Yaml, YamlLoader};
+use serde::Deserialize;
+use serde_norway::{Deserializer, Value as Yaml};
 
 /// A line of source code.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +26,7 @@ impl Location {
     }
 
     fn from_yaml(yaml: &Yaml) -> Option<Self> {
-        Some(Self::new(yaml["File"].as_str()?, yaml["Line"].as_i64()?.try_into().ok()?))
+        Some(Self::new(yaml["File"].as_str()?, yaml["Line"].as_u64()?.try_into().ok()?))
     }
 }
 
@@ -74,14 +75,15 @@ impl Remark {
 
     fn from_yaml(record: &Yaml) -> Self {
         let argument = |yaml: &Yaml| {
-            let (key, value) = yaml.as_hash().and_then(|entries| entries.front()).expect("an argument is a mapping");
+            let (key, value) =
+                yaml.as_mapping().and_then(|entries| entries.iter().next()).expect("an argument is a mapping");
             Argument { key: text(key), value: text(value), location: Location::from_yaml(&yaml["DebugLoc"]) }
         };
         Self {
             name: text(&record["Name"]),
             function: text(&record["Function"]),
             location: Location::from_yaml(&record["DebugLoc"]),
-            arguments: record["Args"].as_vec().into_iter().flatten().map(argument).collect(),
+            arguments: record["Args"].as_sequence().into_iter().flatten().map(argument).collect(),
         }
     }
 }
@@ -106,8 +108,9 @@ pub fn read_remarks(folder: &Path) -> Vec<Remark> {
     files.retain(|file| file.extension().is_some_and(|extension| extension == "yaml"));
     files.sort();
     let records = files.iter().flat_map(|file| {
-        YamlLoader::load_from_str(&fs::read_to_string(file).unwrap())
-            .unwrap_or_else(|error| panic!("{} is not YAML: {error}", file.display()))
+        let text = fs::read_to_string(file).unwrap();
+        let documents = Deserializer::from_str(&text).map(Yaml::deserialize).collect::<Result<Vec<_>, _>>();
+        documents.unwrap_or_else(|error| panic!("{} is not YAML: {error}", file.display()))
     });
     let ours = records.filter(|record| record["Pass"].as_str() == Some("loop-interchange"));
     ours.map(|record| Remark::from_yaml(&record)).collect()

@@ -1,0 +1,33 @@
+// Textbook ijk matrix product with a scalar accumulator, flat arrays, no restrict.
+#include "harness/harness.h"
+
+// a is m x p, b is p x n, c is m x n.
+__attribute__((noinline)) void kernel(int m, int n, int p, const double *a, const double *b, double *c) {
+#ifndef BY_HAND
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++) {
+            double sum = 0.0;
+            for (int k = 0; k < p; k++)
+                sum += a[i * p + k] * b[k * n + j];
+            c[i * n + j] = sum;
+        }
+#else
+    for (int i = 0; i < m; i++) {
+        for (int j = 0; j < n; j++)
+            c[i * n + j] = 0.0;
+        for (int k = 0; k < p; k++)
+            for (int j = 0; j < n; j++)
+                c[i * n + j] += a[i * p + k] * b[k * n + j];
+    }
+#endif
+}
+
+int main(int argc, char **argv) {
+    int size = read_size(argc, argv, 600);
+    int m = depth_or(size + 3), n = cols_or(size + 5), p = rows_or(size);
+    double *a = doubles((size_t)m * p), *b = doubles((size_t)p * n), *c = doubles((size_t)m * n);
+
+    kernel(m, n, p, a, b, c);
+    hash(c, (size_t)m * n, sizeof *c);
+    REPORT(kernel(m, n, p, a, b, c));
+}
