@@ -51,7 +51,7 @@ fn llvm_config(major: u32) -> Result<PathBuf> {
         );
         if let Some(other) = rustc_major().filter(|other| *other != major && SUPPORTED.contains(other)) {
             message +=
-                &format!("\nthis rustc uses LLVM {other}: to build the plugin for it, pass `--features llvm{other}`");
+                &format!("\nthis rustc uses LLVM {other}: a plugin for it takes `--features llvm{other}` and no other LLVM feature");
         }
         message
     })
