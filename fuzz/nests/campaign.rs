@@ -179,7 +179,8 @@ impl Campaign {
         let target = if self.target == Target::I686 { " --target i686" } else { "" };
         text += &format!(
             "build, after the language's prelude from fuzz/support: {}\n\
-             replay: cargo run --release --example fuzz -- --seed {} --language {language} --first {number} --nests 1{target}\n\n{}",
+             replay: cargo run --release --example fuzz -- \
+             --seed {} --language {language} --first {number} --nests 1{target}\n\n{}",
             bench.compiler.script(fault.build),
             self.seed,
             print::kernel(&nest, 0),

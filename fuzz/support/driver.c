@@ -8,6 +8,7 @@
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
 #include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -50,7 +51,7 @@ typedef struct {
 } Input;
 
 typedef struct {
-  int signal, returned, reordered;
+  int signal, returned, error, reordered;
   uint64_t observed, results[RESULTS];
   char message[256];
 } Outcome;
@@ -64,6 +65,8 @@ static sigjmp_buf escape;
 static volatile sig_atomic_t running, ticks;
 
 void observe(uint64_t value) { outcome.observed = outcome.observed * 1000003 + value + 1; }
+
+void put(void *to, uint64_t value, int bytes) { memcpy(to, &value, (size_t)bytes); }
 
 void note(const char *text, size_t length) {
   snprintf(outcome.message, sizeof outcome.message, "%.*s", (int)length, text);
@@ -189,11 +192,13 @@ static void run(void *library, const Input *input) {
   memset(&outcome, 0, sizeof outcome);
   feclearexcept(FE_INVALID);
   ticks = 0;
+  errno = 0;
   if (!sigsetjmp(escape, 0)) {
     running = 1;
     outcome.returned = kernel(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], values(input), outcome.results);
   }
   running = 0;
+  outcome.error = errno;
 }
 
 static void print_difference(const Input *input, const Outcome *wanted) {
@@ -216,13 +221,16 @@ static void print_difference(const Input *input, const Outcome *wanted) {
     }
   if (memcmp(outcome.results, wanted->results, sizeof outcome.results))
     printf("a result differs");
+  else if (outcome.error != wanted->error)
+    printf("errno is %d, not %d", outcome.error, wanted->error);
   else
     printf(outcome.observed == wanted->observed ? "same" : "the calls to observe differ");
 }
 
 static void compare(const Input *input, void **libraries, int count) {
   run(libraries[0], input);
-  if (outcome.signal || fetestexcept(FE_INVALID)) {
+  // A kernel that makes a maths function fail keeps the NaN to itself.
+  if (outcome.signal || (fetestexcept(FE_INVALID) && !outcome.error)) {
     puts("undefined");
     return;
   }

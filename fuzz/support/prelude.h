@@ -6,6 +6,8 @@
 void *memset(void *, int, size_t);
 void *memcpy(void *, const void *, size_t);
 void *memmove(void *, const void *, size_t);
+double sqrt(double), exp(double), log(double);
+void put(void *to, uint64_t value, int bytes);
 void observe(uint64_t value);
 _Noreturn void stop(size_t index, size_t length);
 
@@ -16,6 +18,7 @@ _Noreturn void stop(size_t index, size_t length);
     type *data;                                                                                                        \
     size_t length;                                                                                                     \
   } row_##name;                                                                                                        \
+  static inline void restricted_##name(type *restrict to, const type *restrict from) { *to = *from / 2 + 1; }          \
   static inline type min_##name(type a, type b) { return a < b ? a : b; }                                              \
   static inline type max_##name(type a, type b) { return a > b ? a : b; }
 

@@ -4,6 +4,7 @@
 
 extern "C" {
     fn observe(value: u64);
+    fn put(to: *mut u8, value: u64, bytes: i32);
     fn note(text: *const u8, length: usize);
 }
 
@@ -44,6 +45,10 @@ impl<T> Row<T> {
 fn check(index: usize, length: usize) -> usize {
     assert!(index < length, "{index} is not below {length}");
     index
+}
+
+fn restricted<T: Copy>(to: &mut T, from: &T) {
+    *to = *from;
 }
 
 fn lesser<T: PartialOrd>(a: T, b: T) -> T {

@@ -103,8 +103,17 @@ impl Builder {
             let index = self.var(ty, Role::Index);
             (index, (Stmt::Assign(index, start.index), Stmt::Assign(index, self.add(index.into(), step))))
         };
+        let (mut setup, advance) = statements;
+        if self.hazard(15) {
+            // The starting point differs from one run of the loop to the next.
+            let mut other = setup.clone();
+            other.exprs_mut().into_iter().for_each(|index| *index = self.shift(index.clone(), 1));
+            let inner = self.scope.coordinates.pop();
+            setup = Stmt::If(self.affine_condition(), vec![setup], vec![other]);
+            self.scope.coordinates.extend(inner);
+        }
         self.scope.runners.push((array, var));
-        Some(statements)
+        Some((setup, advance))
     }
 
     /// In a nest that keeps its sizes in a struct, turns a parameter into a load of it.
@@ -132,6 +141,32 @@ impl Builder {
         }
         let field = holds.iter().take_while(|held| **held != var).count() as i64;
         Access { array, ty, cursor: None, row: None, index: Expr::Const(Ty::Signed(32), field) }.load().cast(var.ty)
+    }
+
+    /// A store that changes one of the sizes in the nest's struct.
+    pub(super) fn resize(&mut self) -> Option<Stmt> {
+        let array = self.nest.arrays.iter().position(|array| !array.holds.is_empty())?;
+        let Array { ty, ref holds, .. } = self.nest.arrays[array];
+        let field = Expr::Const(Ty::Signed(32), self.dice.below(holds.len()) as i64);
+        self.nest.arrays[array].written = true;
+        let to = Access { array, ty, cursor: None, row: None, index: field };
+        let size = self.coordinate().op_const(Op::And, 3).op_const(Op::Add, 2).cast(ty);
+        Some(if self.dice.percent(60) { Stmt::HiddenStore(to, size) } else { Stmt::Store(to, size) })
+    }
+
+    /// A step from one element to another whose `restrict` says nothing about other iterations.
+    pub(super) fn restricted(&mut self) -> Option<Stmt> {
+        let array = self.array(true, self.scope.coordinates.len());
+        let here = self.subscripts(array, false);
+        let steps = [self.dice.range(-1..=1), self.dice.pick(&[-1, 1])]
+            .map(|by| if self.nest.style.margin > 0 { by } else { by.abs() });
+        let there = here
+            .iter()
+            .zip(steps.into_iter().cycle())
+            .map(|(subscript, by)| self.shift(subscript.clone(), by))
+            .collect();
+        let (to, from) = (self.element(array, here), self.element(array, there));
+        (self.is_raw(array) && to != from).then_some(Stmt::Restricted(to, from))
     }
 
     /// Whether the array may be reached through other types and other pointers.

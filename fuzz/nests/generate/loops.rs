@@ -43,7 +43,7 @@ impl Builder {
         let made =
             Loop { counter, start, end, step: step.cast(ty), order, wraps: self.habits.wraps, also, spelling, body };
         // Without its setup, a running index carries on from one row to the next.
-        let setup = setup.filter(|setup| matches!(setup, Stmt::Point(..)) || !self.hazard(20));
+        let setup = setup.filter(|setup| !matches!(setup, Stmt::Assign(..)) || !self.hazard(20));
         setup.into_iter().chain([Stmt::Loop(Box::new(made))]).collect()
     }
 

@@ -13,7 +13,7 @@ use super::dice::Dice;
 use super::model::{Expr, Language, Nest, Op, Role, Spelling, Style, Target, Ty, Var};
 
 pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
-    let habits = Habits::new(&mut dice, language, target);
+    let mut habits = Habits::new(&mut dice, language, target);
     let style = Style {
         exclusive: dice.percent(if language == Language::Rust { 70 } else { 30 }),
         check_returns: dice.percent(40),
@@ -21,9 +21,13 @@ pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
         cleanup: dice.percent(25),
         margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
     };
+    // Nothing checks what the nest computes from sizes that it has overwritten, so that must not be able to overflow.
+    habits.wraps |= style.stores_are_small && !habits.counter.is_signed() && language != Language::Rust;
     let depth = dice.weighted(&[(62, 2), (31, 3), (7, 4)]);
     let largest = [70, 20, 7][depth - 2];
-    let sizes = (0..depth).map(|_| dice.percent(7).then(|| dice.range(2 * style.margin + 1..=largest))).collect();
+    let constant = dice.weighted(&[(93, 4), (7, 100)]);
+    let sizes =
+        (0..depth).map(|_| dice.percent(constant).then(|| dice.range(2 * style.margin + 1..=largest))).collect();
     let (vars, arrays, body, results) = Default::default();
     let nest = Nest { language, target, style, sizes, vars, arrays, body, results };
     let mut builder = Builder { dice, habits, nest, shapes: Vec::new(), scope: Scope { depth, ..Scope::default() } };

@@ -113,6 +113,7 @@ impl Builder {
         match self.dice.below(100) {
             0..4 => vec![self.bulk().unwrap_or_else(|| self.assignment())],
             4..7 => vec![self.division()],
+            21..24 => vec![self.restricted().unwrap_or_else(|| self.assignment())],
             7..17 => vec![Stmt::when(self.condition(), self.effect())],
             17..21 => vec![Stmt::If(self.condition(), self.effect(), self.effect())],
             _ => vec![self.assignment()],
@@ -151,8 +152,12 @@ impl Builder {
     /// Something that pins the order of the loops around it, or ends them early.
     fn obstacle(&mut self) -> Option<Stmt> {
         // An outermost loop that makes calls still leaves the loops inside it free.
-        let time_loop = self.scope.coordinates.len() == 1 && self.scope.depth > 2 && self.dice.percent(8);
-        if time_loop || self.hazard(1) {
+        let time_loop = self.scope.coordinates.len() == 1
+            && self.scope.depth > 2
+            && self.dice.percent(if self.habits.reloads { 25 } else { 8 });
+        if self.habits.reloads && (time_loop || self.hazard(4)) {
+            self.resize()
+        } else if time_loop || self.hazard(1) {
             Some(Stmt::Observe(self.value(Ty::Unsigned(64))))
         } else if self.hazard(1) && !self.nest.style.stores_are_small {
             let to = self.destination();

@@ -1,7 +1,7 @@
 //! Data: values that are defined whatever memory holds, and conditions.
 
 use super::Builder;
-use crate::nests::model::{Cmp, Expr, Op, Ty};
+use crate::nests::model::{Cmp, Expr, Language, Op, Ty};
 
 const COMPARISONS: [Cmp; 6] = [Cmp::Lt, Cmp::Le, Cmp::Gt, Cmp::Ge, Cmp::Eq, Cmp::Ne];
 
@@ -32,7 +32,20 @@ impl Builder {
     }
 
     pub(super) fn condition(&mut self) -> Expr {
-        if self.dice.percent(45) { self.affine_condition() } else { self.data_condition() }
+        match self.dice.below(100) {
+            0..40 => self.affine_condition(),
+            40..86 => self.data_condition(),
+            86..93 => self.data_condition().op(self.dice.pick(&[Op::And, Op::Or]), self.condition()),
+            _ => {
+                // Compilers make a `switch` of this.
+                let value = if self.dice.percent(50) {
+                    self.coordinate()
+                } else {
+                    convert(self.source().load(), Ty::Unsigned(8))
+                };
+                value.clone().compare_const(Cmp::Eq, 1).op(Op::Or, value.compare_const(Cmp::Eq, self.dice.range(2..=4)))
+            }
+        }
     }
 
     pub(super) fn data_condition(&mut self) -> Expr {
@@ -57,6 +70,11 @@ impl Builder {
         }
     }
 
+    /// These calls make NaNs, so they go only where no other NaN could hide behind them.
+    fn may_set_errno(&self) -> bool {
+        self.nest.language != Language::Rust && !self.habits.data.is_float()
+    }
+
     fn operand(&mut self, ty: Ty) -> Expr {
         let operand = match self.dice.below(10) {
             0..4 if !self.scope.readable.is_empty() => self.dice.pick(&self.scope.readable).into(),
@@ -74,6 +92,11 @@ impl Builder {
             0 => self.condition().select(value, other),
             1 if ty.is_float() => value.op(Op::Div, Expr::Root(Box::new(other)).op_const(Op::Add, 4)),
             1 => value.op(self.dice.pick(&[Op::Div, Op::Rem]), other.op_const(Op::And, 63).op_const(Op::Or, 1)),
+            8 if self.may_set_errno() && self.dice.percent(40) => {
+                let function = self.dice.pick(&["sqrt", "sqrt", "exp", "log"]);
+                let argument = other.cast(Ty::Signed(16)).op_const(Op::Sub, 1).cast(Ty::Float(64));
+                value.op(Op::Add, Expr::Positive(function, Box::new(argument)))
+            }
             2 | 3 => value.op(self.dice.pick(&[Op::Min, Op::Max]), other),
             4 if !ty.is_float() => value.op_const(Op::Shr, 3).op(Op::Add, other),
             5..8 if !ty.is_float() => value.op(Op::Xor, other),

@@ -161,6 +161,9 @@ impl Block {
         if array.layout != Layout::Table {
             spans.resize(1, 0..0);
         }
+        if !array.holds.is_empty() {
+            spans[0].start = 0;
+        }
         if array.checked || array.layout == Layout::Table {
             // Usually the array is a whole rectangle, even if the nest touches only a triangle.
             let spare = if dice.percent(40) { dice.range(1..=40) } else { 0 };

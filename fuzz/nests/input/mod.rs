@@ -25,6 +25,8 @@ enum Mishap {
     Pitch,
     /// Counters, steps and other parameters are at the edge of their type or otherwise odd.
     Edge,
+    /// A size or a pitch is so large that products wrap. Mostly only a failing bounds check makes this defined.
+    Enormous,
     Overlap,
     /// An array or a row ends too soon. Without a check, this is defined only if the nest skips the missing part.
     Short,
@@ -84,6 +86,7 @@ fn mishap(nest: &Nest, dice: &mut Dice) -> Mishap {
         (1 + 5 * has(|role| matches!(role, Role::Origin(_) | Role::Knob(_))), Mishap::Edge),
         (1 + 6 * shared, Mishap::Overlap),
         (1 + 5 * u32::from(nest.arrays.iter().any(|array| array.checked)), Mishap::Short),
+        (1 + 2 * u32::from(nest.arrays.iter().any(|array| array.checked)), Mishap::Enormous),
         (6 * tables, Mishap::Rows),
         (8 * shared * u32::from(nest.style.stores_are_small), Mishap::Overwrite),
     ])

@@ -7,15 +7,21 @@ use crate::nests::model::{Layout, Nest, Role, Ty};
 /// A value for each variable. Those that are no parameters get zero.
 pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice) -> Vec<i64> {
     let sizes = sizes(nest, shape, dice);
+    let level = dice.below(sizes.len());
+    let enormous = mishap == Some(Mishap::Enormous);
     let edge = mishap == Some(Mishap::Edge);
     let mut values: Vec<i64> = Vec::new();
     for &(var, role) in &nest.vars {
         values.push(match role {
+            Role::Size(own) if enormous && own == level && dice.percent(60) => huge(var.ty, dice),
+            Role::Pitch(_) | Role::Offset(..) | Role::Knob(_) if enormous && dice.percent(40) => huge(var.ty, dice),
             Role::Size(level) => sizes[level],
             Role::Pitch(level) if mishap == Some(Mishap::Pitch) && dice.percent(65) => bad_pitch(sizes[level], dice),
             Role::Pitch(level) if dice.percent(35) => sizes[level].max(0),
             Role::Pitch(_) => sizes.iter().max().unwrap_or(&0) + dice.range(1..=6),
-            Role::Offset(level, pitch) => (-values[pitch] * (sizes[level] - 1)).max(0) + dice.range(0..=2),
+            Role::Offset(level, pitch) => {
+                values[pitch].saturating_mul(1 - sizes[level]).clamp(0, 1 << 20) + dice.range(0..=2)
+            }
             Role::Origin(level) if edge || dice.percent(30) => edge_origin(var.ty, sizes[level], dice),
             Role::Origin(_) => dice.range(0..=9),
             Role::Knob(_) if edge && dice.percent(70) => {
@@ -52,10 +58,20 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
             sizes[level] = dice.range(2..=4);
         }
     }
+    if shape == Shape::Large && depth == 2 && dice.percent(3) {
+        // Longer than the strips that the plugin chooses by itself.
+        sizes = vec![dice.range(510..=560), 17];
+    }
     if shape == Shape::Empty {
         sizes[level] = if nest.vars[level].0.ty.is_signed() && dice.percent(30) { -3 - margins } else { 0 };
     }
     sizes.iter().zip(&nest.sizes).map(|(size, constant)| constant.unwrap_or(size + margins)).collect()
+}
+
+/// A number near a large power of two, whose multiples wrap around to small numbers.
+fn huge(ty: Ty, dice: &mut Dice) -> i64 {
+    let bits = dice.pick(&[ty.bits(), ty.bits(), ty.bits(), ty.bits().min(33)]) - dice.range(1..=4) as u32;
+    (1i64 << bits).wrapping_add(dice.pick(&[-1, 0, 0, 1, 16]))
 }
 
 fn bad_pitch(row: i64, dice: &mut Dice) -> i64 {

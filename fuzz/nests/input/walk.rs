@@ -21,9 +21,19 @@ pub fn footprints(nest: &Nest, parameters: &[i64], iterations: u32) -> Result<Ve
     let first = |&(var, role): &(Var, Role)| {
         (role.is_parameter() || role == Role::Index).then(|| var.ty.wrap(parameters[var.id].into()))
     };
-    let values = nest.vars.iter().map(first).collect();
+    let values: Vec<Value> = nest.vars.iter().map(first).collect();
     let footprints = vec![Vec::new(); nest.arrays.len()];
-    let mut walk = Walk { nest, values, footprints, iterations, guess: Guess::Nothing, guessed: false };
+    let mut walk = Walk {
+        nest,
+        held: values.clone(),
+        values,
+        sure: true,
+        stopped: false,
+        footprints,
+        iterations,
+        guess: Guess::Nothing,
+        guessed: false,
+    };
     walk.block(&nest.body)?;
     Ok(walk.footprints)
 }
@@ -49,6 +59,12 @@ enum Flow {
 struct Walk<'a> {
     nest: &'a Nest,
     values: Vec<Value>,
+    /// The fields of the struct of sizes, by parameter.
+    held: Vec<Value>,
+    /// So far, the program has made every access that the walk has.
+    sure: bool,
+    /// A bounds check has failed for sure.
+    stopped: bool,
     footprints: Vec<Footprint>,
     iterations: u32,
     guess: Guess,
@@ -59,7 +75,9 @@ impl Walk<'_> {
     fn block(&mut self, stmts: &[Stmt]) -> Result<Flow, Unfit> {
         for stmt in stmts {
             let flow = self.statement(stmt)?;
-            if flow != Flow::Next {
+            if self.stopped {
+                return Ok(Flow::Return);
+            } else if flow != Flow::Next {
                 return Ok(flow);
             }
         }
@@ -71,14 +89,25 @@ impl Walk<'_> {
             Stmt::Assign(var, value) => {
                 self.values[var.id] = self.value(value)?.filter(|_| self.nest.vars[var.id].1 == Role::Index);
             }
-            Stmt::Store(to, value) | Stmt::VolatileStore(to, value) => {
-                self.value(value)?;
+            Stmt::Store(to, value) | Stmt::VolatileStore(to, value) | Stmt::HiddenStore(to, value) => {
+                let value = self.value(value)?;
                 self.touch(to, 1)?;
+                if let Some(var) = self.field(to) {
+                    self.held[var.id] = value;
+                }
+            }
+            Stmt::Restricted(to, from) => {
+                if self.position(to, Guess::Nothing)? == self.position(from, Guess::Nothing)? {
+                    return Err(Unfit);
+                }
+                self.touch(to, 1)?;
+                self.touch(from, 1)?;
             }
             Stmt::If(condition, then, otherwise) => match self.value(condition)? {
                 Some(0) => return self.block(otherwise),
                 Some(_) => return self.block(then),
                 None => {
+                    self.sure = false;
                     self.block(then)?;
                     self.block(otherwise)?;
                 }
@@ -123,6 +152,12 @@ impl Walk<'_> {
         Ok(Flow::Next)
     }
 
+    /// The parameter that an element of a struct of sizes starts out with.
+    fn field(&self, access: &Access) -> Option<Var> {
+        let Expr::Const(_, field) = access.index else { return None };
+        self.nest.arrays[access.array].holds.get(field as usize).copied()
+    }
+
     fn touch_many(&mut self, access: &Access, count: &Expr) -> Result<(), Unfit> {
         let count = i64::try_from(self.known(count, Guess::Nothing)?).map_err(|_| Unfit)?;
         if (0..REACH).contains(&count) { self.touch(access, count) } else { Err(Unfit) }
@@ -154,6 +189,7 @@ impl Walk<'_> {
             _ => (row, index, (0..ROWS).contains(&row) && (index >= 0 || may_go_back)),
         };
         if !inside || !(-REACH..REACH).contains(&index) {
+            self.stopped |= self.sure;
             return if array.checked { Ok(()) } else { Err(Unfit) };
         }
         let footprint = &mut self.footprints[access.array];
@@ -194,11 +230,10 @@ impl Walk<'_> {
                 let guessed = self.guessed;
                 self.touch(access, 1)?;
                 self.guessed = guessed;
-                let Expr::Const(_, field) = access.index else { return Ok(None) };
-                let held = self.nest.arrays[access.array].holds.get(field as usize);
-                held.and_then(|var| self.values[var.id]).map(|value| access.ty.wrap(value))
+                self.field(access).and_then(|var| self.held[var.id]).map(|value| access.ty.wrap(value))
             }
             Expr::Binary(op, ty, operands) => {
+                self.sure &= *ty != Ty::Bool;
                 let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
                 self.binary(*op, *ty, left, right)?
             }
@@ -207,12 +242,13 @@ impl Walk<'_> {
                 both.map(|(left, right)| holds(*cmp, left, right).into())
             }
             Expr::Select(parts) => {
+                self.sure = false;
                 let (condition, then, otherwise) =
                     (self.value(&parts[0])?, self.value(&parts[1])?, self.value(&parts[2])?);
                 condition.and_then(|condition| if condition != 0 { then } else { otherwise })
             }
             Expr::Cast(ty, operand) => self.value(operand)?.filter(|_| !ty.is_float()).map(|value| ty.wrap(value)),
-            Expr::Root(operand) => self.value(operand).map(|_| None)?,
+            Expr::Root(operand) | Expr::Positive(_, operand) => self.value(operand).map(|_| None)?,
         })
     }
 
@@ -221,7 +257,7 @@ impl Walk<'_> {
         let (left, right) = match (op, left, right) {
             (Op::Div | Op::Rem, _, Some(0)) => return if rust { Ok(None) } else { Err(Unfit) },
             (Op::Rem, None, Some(divisor)) if self.guess != Guess::Nothing => {
-                self.guessed = true;
+                (self.guessed, self.sure) = (true, false);
                 return Ok(Some(if self.guess == Guess::Highest { divisor - 1 } else { 0 }));
             }
             (_, Some(left), Some(right)) => (left, right),

@@ -21,6 +21,8 @@ pub enum Expr {
     Cast(Ty, Box<Expr>),
     /// The square root of the magnitude: a pure call.
     Root(Box<Expr>),
+    /// Whether a function of the C library gives a positive result. The call may set `errno`.
+    Positive(&'static str, Box<Expr>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +90,7 @@ impl Expr {
             Expr::Const(ty, _) | Expr::Cast(ty, _) | Expr::Binary(_, ty, _) => *ty,
             Expr::Var(var) => var.ty,
             Expr::Load(access) => access.ty,
-            Expr::Compare(..) => Ty::Bool,
+            Expr::Compare(..) | Expr::Positive(..) => Ty::Bool,
             Expr::Select(parts) => parts[1].ty(),
             Expr::Root(operand) => operand.ty(),
         }
@@ -133,7 +135,7 @@ impl Expr {
             Expr::Load(access) => access.subscripts_mut(),
             Expr::Binary(_, _, operands) | Expr::Compare(_, operands) => operands.iter_mut().collect(),
             Expr::Select(parts) => parts.iter_mut().collect(),
-            Expr::Cast(_, operand) | Expr::Root(operand) => vec![operand],
+            Expr::Cast(_, operand) | Expr::Root(operand) | Expr::Positive(_, operand) => vec![operand],
         }
     }
 }

@@ -7,6 +7,10 @@ pub enum Stmt {
     Assign(Var, Expr),
     Store(Access, Expr),
     VolatileStore(Access, Expr),
+    /// A store of an integer that the driver makes, out of the compiler's sight.
+    HiddenStore(Access, Expr),
+    /// Sets the first element from the second, through pointers that are `restrict` for this one statement.
+    Restricted(Access, Access),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     Loop(Box<Loop>),
     Break,
@@ -135,15 +139,17 @@ impl Stmt {
     pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Stmt::Assign(_, value) | Stmt::Observe(value) | Stmt::If(value, ..) => vec![value],
-            Stmt::Store(to, value) | Stmt::VolatileStore(to, value) | Stmt::Clear(to, value) => {
-                to.subscripts_mut().into_iter().chain([value]).collect()
-            }
+            Stmt::Store(to, value)
+            | Stmt::VolatileStore(to, value)
+            | Stmt::HiddenStore(to, value)
+            | Stmt::Clear(to, value) => to.subscripts_mut().into_iter().chain([value]).collect(),
             Stmt::Loop(inner) => {
                 let Loop { start, end, step, also, .. } = &mut **inner;
                 [start, end, step].into_iter().chain(also).collect()
             }
             Stmt::Point(_, to) => to.subscripts_mut(),
             Stmt::Copy(to, from, count) => vec![&mut to.index, &mut from.index, count],
+            Stmt::Restricted(to, from) => vec![&mut to.index, &mut from.index],
             Stmt::Break | Stmt::Return => Vec::new(),
         }
     }

@@ -75,6 +75,10 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
                 format!("{start} {step}) {}", braced(&inner.body))
             }
         }
+        Stmt::HiddenStore(to, value) => format!("put(&{}, {}, {});", place(nest, to), expr(value), to.ty.bytes()),
+        Stmt::Restricted(to, from) => {
+            format!("restricted_{}(&{}, &{});", name(to.ty), place(nest, to), place(nest, from))
+        }
         Stmt::Break => "break;".into(),
         Stmt::Return => "return 1;".into(),
         Stmt::Observe(value) => format!("observe({});", expr(value)),
@@ -132,6 +136,7 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
         Expr::Select(parts) => format!("({} ? {} : {})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2])),
         Expr::Cast(_, operand) => format!("({}){}", name(ty), expr(operand)),
+        Expr::Positive(function, operand) => format!("({function}({}) > 0)", expr(operand)),
         Expr::Root(operand) => format!("root_{}({})", name(ty), expr(operand)),
     }
 }

@@ -3,12 +3,12 @@
 //! Nothing is hoisted, shared or put in LCSSA form, so the plugin meets shapes that a pipeline would have tidied.
 
 use super::ir_values::{constant, name};
-use crate::nests::model::{Access, Expr, Loop, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Ty, Var};
+use crate::nests::model::{Access, Cmp, Expr, Loop, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Ty, Var};
 use std::collections::{HashMap, HashSet};
 
 pub fn kernel(nest: &Nest, number: usize) -> String {
     let mut writer =
-        Writer { nest, lines: Vec::new(), here: Edge { block: "entry".into(), values: Vec::new() }, names: 0 };
+        Writer { nest, number, lines: Vec::new(), here: Edge { block: "entry".into(), values: Vec::new() }, names: 0 };
     writer.lines.push("entry:".into());
     for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].checked) {
         writer.parameter(&format!("%len{id}"), id, nest.target.size_ty());
@@ -55,6 +55,7 @@ pub struct Edge {
 
 pub struct Writer<'a> {
     pub nest: &'a Nest,
+    number: usize,
     lines: Vec<String>,
     pub here: Edge,
     names: usize,
@@ -98,6 +99,33 @@ impl Writer<'_> {
         self.here.clone()
     }
 
+    /// Branches as C does, with short circuits, or through a `switch`. Returns the edges to each of the two blocks.
+    fn fork(&mut self, condition: &Expr, then: &str, otherwise: &str) -> [Vec<Edge>; 2] {
+        let Expr::Binary(op @ (Op::And | Op::Or), _, parts) = condition else {
+            let edge = self.branch(condition, then, otherwise);
+            return [vec![edge.clone()], vec![edge]];
+        };
+        if let (Op::Or, [Expr::Compare(Cmp::Eq, a), Expr::Compare(Cmp::Eq, b)]) = (op, &**parts)
+            && let ([value, Expr::Const(ty, first @ 0..)], [same, Expr::Const(_, second @ 0..)]) = (&**a, &**b)
+            && value == same
+            && first != second
+            && !ty.is_float()
+        {
+            let (value, ty) = (self.expr(value), name(*ty));
+            let cases = [first, second].map(|case| format!("{ty} {case}, label %{then}")).join(" ");
+            self.emit(format!("switch {ty} {value}, label %{otherwise} [ {cases} ]"));
+            return [vec![self.here.clone(); 2], vec![self.here.clone()]];
+        }
+        let (second, decided) = (self.fresh("second"), usize::from(*op == Op::And));
+        let mut targets = [then, otherwise];
+        targets[1 - decided] = &second;
+        let mut early = self.fork(&parts[0], targets[0], targets[1]);
+        self.open(&second);
+        let mut edges = self.fork(&parts[1], then, otherwise);
+        edges[decided].append(&mut early[decided]);
+        edges
+    }
+
     fn phi(&self, var: Var, edges: &[Edge]) -> String {
         let ty = if self.nest.vars[var.id].1 == Role::Cursor { "ptr".into() } else { name(var.ty) };
         let incoming: Vec<String> =
@@ -127,6 +155,11 @@ impl Writer<'_> {
             Stmt::Point(cursor, to) => self.here.values[cursor.id] = self.address(to),
             Stmt::Store(to, value) => self.store("store", to, value),
             Stmt::VolatileStore(to, value) => self.store("store volatile", to, value),
+            Stmt::HiddenStore(to, value) => {
+                let (value, address) = (self.expr(&value.clone().cast(Ty::Unsigned(64))), self.address(to));
+                self.emit(format!("call void @put(ptr {address}, i64 {value}, i32 {})", to.ty.bytes()));
+            }
+            Stmt::Restricted(to, from) => self.restricted(to, from),
             Stmt::If(condition, then, otherwise) => self.conditional(condition, then, otherwise, exits),
             Stmt::Loop(inner) => self.counted_loop(inner),
             Stmt::Break => {
@@ -156,6 +189,21 @@ impl Writer<'_> {
         self.emit(format!("{instruction} {} {value}, ptr {address}, align {}", name(to.ty), self.alignment(to)));
     }
 
+    /// What inlining leaves of a function with two `restrict` parameters.
+    fn restricted(&mut self, to: &Access, from: &Access) {
+        let (ty, from, address) = (name(to.ty), self.address(from), self.address(to));
+        let scope = self.fresh("scope");
+        let scopes = format!("!{{!{{!\"{}.{scope}\", !0}}}}", self.number);
+        self.emit(format!("call void @llvm.experimental.noalias.scope.decl(metadata {scopes})"));
+        let old = self.define(format!("load {ty}, ptr {from}, align 1, !noalias {scopes}"));
+        let new = self.define(format!(
+            "{} {ty} {old}, {}",
+            if to.ty.is_float() { "fadd" } else { "add" },
+            constant(to.ty, 4)
+        ));
+        self.emit(format!("store {ty} {new}, ptr {address}, align 1, !alias.scope {scopes}"));
+    }
+
     fn bulk(&mut self, intrinsic: &str, to: &Access, from: Option<&Access>, count: &Expr) {
         let size = self.nest.target.size_ty();
         let bytes = self.expr(&count.clone().cast(size).op_const(Op::Mul, to.ty.bytes()));
@@ -168,15 +216,14 @@ impl Writer<'_> {
         let join = self.fresh("join");
         let arms = [(then, "then"), (otherwise, "else")]
             .map(|(arm, stem)| (arm, if arm.is_empty() { join.clone() } else { self.fresh(stem) }));
-        let fork = self.branch(condition, &arms[0].1, &arms[1].1);
+        let forks = self.fork(condition, &arms[0].1, &arms[1].1);
         let mut edges = Vec::new();
-        for (arm, block) in arms {
-            self.here = fork.clone();
+        for ((arm, block), entries) in arms.into_iter().zip(forks) {
             if arm.is_empty() {
-                edges.push(fork.clone());
+                edges.extend(entries);
                 continue;
             }
-            self.open(&block);
+            self.join(&block, &entries);
             if self.block(arm, exits) {
                 edges.push(self.jump(&join));
             }

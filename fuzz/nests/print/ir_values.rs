@@ -44,6 +44,11 @@ impl Writer<'_> {
                 let Some(cast) = cast(operand.ty(), ty) else { return value };
                 format!("{cast} {} {value} to {}", name(operand.ty()), name(ty))
             }
+            Expr::Positive(function, operand) => {
+                let operand = self.expr(operand);
+                let result = self.define(format!("call double @{function}(double {operand})"));
+                format!("fcmp ogt double {result}, 0.0")
+            }
             Expr::Root(operand) => {
                 let call = |function: &str, value: &str| {
                     format!("call {0} @llvm.{function}.f{1}({0} {value})", name(ty), ty.bits())

@@ -32,7 +32,8 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
     }
     let pointers: String = (0..MAX_ARRAYS).map(|id| format!("a{id}: *mut u8, ")).collect();
     format!(
-        "#[no_mangle]\n#[inline(never)]\npub unsafe fn nest{number}_body({parameters}out: *mut u64) -> i32 {{\n{}}}\n\n\
+        "#[no_mangle]\n#[inline(never)]\n\
+         pub unsafe fn nest{number}_body({parameters}out: *mut u64) -> i32 {{\n{}}}\n\n\
          #[no_mangle]\npub unsafe extern \"C\" fn nest{number}({pointers}values: *const i64, out: *mut u64) -> i32 {{\n    \
          catch(&|| nest{number}_body({arguments}out))\n}}\n",
         indent(&(head + &body + "0")),
@@ -108,6 +109,10 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
                 braced(nest, &body)
             )
         }
+        Stmt::HiddenStore(to, value) => {
+            format!("put({}.cast(), {} as u64, {});", pointer(to), expr(value), to.ty.bytes())
+        }
+        Stmt::Restricted(to, from) => format!("restricted(&mut {}, &{});", place(nest, to), place(nest, from)),
         Stmt::Break => "break;".into(),
         Stmt::Return => "return 1;".into(),
         Stmt::Observe(value) => format!("observe({} as u64);", expr(value)),
@@ -207,6 +212,7 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         }
         Expr::Cast(_, operand) if operand.ty() == Ty::Bool => format!("({} as u8 as {})", expr(operand), name(ty)),
         Expr::Cast(_, operand) => format!("({} as {})", expr(operand), name(ty)),
+        Expr::Positive(..) => unreachable!("Rust makes no promise about errno"),
         Expr::Root(operand) => format!("{}.abs().sqrt()", expr(operand)),
     }
 }

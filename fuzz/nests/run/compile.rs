@@ -92,7 +92,8 @@ impl Compiler {
             return format!("{llc} nests.ll && {link}");
         }
         let mut opt = format!("opt-22 {machine} nests.ll -o nests.bc");
-        opt += if plugin { " -load-pass-plugin=\"$PLUGIN\" -passes='interchange" } else { " -passes='verify" };
+        let (load, pass) = if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "verify") };
+        opt += &format!("{load} -passes='{}{pass}", self.settings.lead_in);
         opt += if self.settings.follow_up {
             ",function(instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,dse)'"
         } else {
@@ -106,9 +107,7 @@ impl Compiler {
 
     fn clang(&self, build: Build, level: i64, plugin: bool) -> String {
         // With exceptions, `stop` may unwind, so stores through `restrict` pointers must be done by then.
-        let mut clang = format!(
-            "clang-22 -O{level} -fPIC -fexceptions -fno-math-errno -Wno-everything -Wbackend-plugin -c nests.c"
-        );
+        let mut clang = format!("clang-22 -O{level} -fPIC -fexceptions -Wno-everything -Wbackend-plugin -c nests.c");
         for (wanted, flags) in [
             (self.target == Target::I686, I686_FLAGS),
             (self.settings.debug_info && plugin, "-g"),

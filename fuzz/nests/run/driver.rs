@@ -13,10 +13,20 @@ impl Driver {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("driver.c"), include_str!("../../support/driver.c"))?;
         let mut clang = Command::new("clang-22");
-        clang.current_dir(&folder).args(["-O2", "-Wall", "-Werror", "-rdynamic", "driver.c", "-o", "driver", "-lm"]);
+        clang.current_dir(&folder).args([
+            "-O2",
+            "-Wall",
+            "-Werror",
+            "-rdynamic",
+            "driver.c",
+            "-o",
+            "driver",
+            "-Wl,--no-as-needed",
+            "-lm",
+        ]);
         if target == Target::I686 {
             // Kernels divide 64-bit numbers through this library.
-            clang.args(I686_FLAGS.split(' ')).args(["-Wl,--no-as-needed", "-lgcc_s"]);
+            clang.args(I686_FLAGS.split(' ')).arg("-lgcc_s");
         }
         ensure!(clang.status().context("cannot start clang-22")?.success(), "cannot build the driver");
         Ok(Driver(folder))

@@ -11,6 +11,9 @@ pub struct Settings {
     pub overflow_checks: bool,
     /// In IR, passes that act on flags and metadata run after the plugin, so that a wrong one shows.
     pub follow_up: bool,
+    /// In IR, passes that run before the plugin and give it other shapes of the same nests.
+    pub lead_in: &'static str,
+
     /// The options of the forced build, besides `force`, `verify` and `trace`.
     pub options: Vec<String>,
 }
@@ -25,6 +28,11 @@ impl Settings {
             debug_info: language != Language::Ir && dice.percent(25),
             overflow_checks: language == Language::Rust && dice.percent(30),
             follow_up: language == Language::Ir && dice.percent(12),
+            lead_in: dice.weighted(&[
+                (60, ""),
+                (20, "function(early-cse,simplifycfg,loop-mssa(licm)),"),
+                (20, "function(instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,loop(indvars)),"),
+            ]),
         }
     }
 
