@@ -6,7 +6,6 @@ Figures are speed-ups over plain -O3 of the same LLVM compiler. See bench/README
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -68,7 +67,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def build_plugin() -> Path:
     target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
-    if not shutil.which("cargo") or subprocess.run(["cargo", "build", "--release", "--lib"], cwd=ROOT).returncode:
+    if subprocess.run(["cargo", "build", "--release", "--lib"], cwd=ROOT, check=False).returncode:
         raise BenchmarkError("cannot build the plugin with `cargo build --release --lib`")
     return target / "release" / "libloop_interchange.so"
 

@@ -1,7 +1,7 @@
 // Transposition with strided writes, at a size whose rows all fall into the same cache sets.
 #include "harness/harness.h"
 
-// No plain order is good here. The twin has the better of the two; only tiles do better still.
+// No plain order is good here. The twin has the other one, with strided reads; only tiles gain much.
 __attribute__((noinline)) void kernel(size_t rows, size_t cols, const float *src, float *dst) {
 #ifndef BY_HAND
     for (size_t i = 0; i < rows; i++)
