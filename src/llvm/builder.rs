@@ -1,0 +1,204 @@
+//! Makes instructions. Callers keep to LLVM's typing rules, which the `verify` option checks.
+
+use super::{Block, Function, IntPredicate, Location, Opcode, Type, Value};
+use inkwell::llvm_sys::{core::*, prelude::LLVMBuilderRef};
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::ptr::null_mut;
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+pub struct Builder {
+    raw: LLVMBuilderRef,
+    pub function: Function,
+    variables: RefCell<Vec<Value>>,
+}
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        // SAFETY: made in `new`, and not used again.
+        unsafe { LLVMDisposeBuilder(self.raw) }
+    }
+}
+
+impl Builder {
+    pub fn new(function: Function) -> Self {
+        // SAFETY: live.
+        Self { raw: unsafe { LLVMCreateBuilderInContext(function.context()) }, function, variables: RefCell::default() }
+    }
+
+    /// The variables made so far, for [`Function::promote`].
+    pub fn take_variables(&self) -> Vec<Value> {
+        self.variables.take()
+    }
+
+    pub fn move_to(&self, block: Block) {
+        // SAFETY: live.
+        unsafe { LLVMPositionBuilderAtEnd(self.raw, block.0) }
+    }
+
+    pub fn block(&self) -> Block {
+        // SAFETY: live.
+        Block::some(unsafe { LLVMGetInsertBlock(self.raw) }).expect("a position")
+    }
+
+    pub fn new_block(&self, name: &CStr) -> Block {
+        self.function.new_block(name)
+    }
+
+    pub fn set_location(&self, location: Option<Location>) {
+        // SAFETY: live or null, which clears the location.
+        unsafe { LLVMSetCurrentDebugLocation2(self.raw, location.map_or(null_mut(), |location| location.0)) }
+    }
+
+    /// A local variable that may only be loaded and stored, so that it can become a register.
+    pub fn variable(&self, ty: Type) -> Value {
+        let entry = Self::new(self.function);
+        let first =
+            self.function.blocks().next().and_then(|block| block.instructions().next()).expect("an entry block");
+        // SAFETY: live, and the position is in front of an instruction.
+        let variable = Value(unsafe {
+            LLVMPositionBuilderBeforeInstrAndDbgRecords(entry.raw, first.0);
+            LLVMSetCurrentDebugLocation2(entry.raw, null_mut());
+            LLVMBuildAlloca(entry.raw, ty.0, UNNAMED)
+        });
+        self.variables.borrow_mut().push(variable);
+        variable
+    }
+
+    /// Takes bytes from the stack here, until the stack is restored or the function returns.
+    pub fn stack_bytes(&self, count: u64, alignment: u32) -> Value {
+        let (byte, count) = (self.function.int_type(8), self.function.int_type(32).int(count as i64));
+        // SAFETY: live.
+        let buffer = Value(unsafe { LLVMBuildArrayAlloca(self.raw, byte.0, count.0, c"buffer".as_ptr()) });
+        buffer.set_alignment(alignment);
+        buffer
+    }
+
+    pub fn binary(&self, opcode: Opcode, a: Value, b: Value) -> Value {
+        assert!(a.ty() == b.ty(), "operands of {opcode:?} differ in type");
+        // SAFETY: live, and the types agree.
+        Value(unsafe { LLVMBuildBinOp(self.raw, opcode.into(), a.0, b.0, UNNAMED) })
+    }
+
+    /// A sum that is known not to overflow as a signed number.
+    pub fn add_no_wrap(&self, a: Value, b: Value) -> Value {
+        assert!(a.ty() == b.ty());
+        // SAFETY: live, and the types agree.
+        Value(unsafe { LLVMBuildNSWAdd(self.raw, a.0, b.0, UNNAMED) })
+    }
+
+    pub fn not(&self, value: Value) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildNot(self.raw, value.0, UNNAMED) })
+    }
+
+    pub fn compare(&self, predicate: IntPredicate, a: Value, b: Value) -> Value {
+        assert!(a.ty() == b.ty());
+        // SAFETY: live, and the types agree.
+        Value(unsafe { LLVMBuildICmp(self.raw, predicate.into(), a.0, b.0, UNNAMED) })
+    }
+
+    pub fn select(&self, condition: Value, yes: Value, no: Value) -> Value {
+        assert!(yes.ty() == no.ty());
+        // SAFETY: live, and the types agree.
+        Value(unsafe { LLVMBuildSelect(self.raw, condition.0, yes.0, no.0, UNNAMED) })
+    }
+
+    /// A cast, or the value itself if it has the type already.
+    pub fn cast(&self, opcode: Opcode, value: Value, ty: Type) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildCast(self.raw, opcode.into(), value.0, ty.0, UNNAMED) })
+    }
+
+    /// Truncates or sign-extends an integer.
+    pub fn resize(&self, value: Value, ty: Type) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildIntCast2(self.raw, value.0, ty.0, 1, UNNAMED) })
+    }
+
+    pub fn freeze(&self, value: Value) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildFreeze(self.raw, value.0, UNNAMED) })
+    }
+
+    pub fn field(&self, aggregate: Value, index: u32) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildExtractValue(self.raw, aggregate.0, index, UNNAMED) })
+    }
+
+    /// The address `index` elements behind `base`, with no claim that it is in bounds.
+    pub fn element(&self, ty: Type, base: Value, mut index: Value) -> Value {
+        assert!(base.ty().is_pointer());
+        // SAFETY: live, and the array has one element.
+        Value(unsafe { LLVMBuildGEP2(self.raw, ty.0, base.0, &mut index.0, 1, UNNAMED) })
+    }
+
+    pub fn load(&self, ty: Type, address: Value) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildLoad2(self.raw, ty.0, address.0, UNNAMED) })
+    }
+
+    pub fn store(&self, value: Value, address: Value) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildStore(self.raw, value.0, address.0) })
+    }
+
+    pub fn phi(&self, ty: Type, name: &CStr) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildPhi(self.raw, ty.0, name.as_ptr()) })
+    }
+
+    /// Adds a copy of an instruction with other leading operands.
+    pub fn copy(&self, instruction: Value, operands: &[Value]) -> Value {
+        assert!(operands.iter().enumerate().all(|(at, operand)| operand.ty() == instruction.operand(at).ty()));
+        // SAFETY: live, an instruction, and each operand replaces one of its type.
+        unsafe {
+            let copy = LLVMInstructionClone(instruction.instruction());
+            for (at, operand) in operands.iter().enumerate() {
+                LLVMSetOperand(copy, at as u32, operand.0);
+            }
+            LLVMInsertIntoBuilder(self.raw, copy);
+            Value(copy)
+        }
+    }
+
+    pub fn call(&self, ty: Type, callee: Value, arguments: &[Value]) -> Value {
+        let mut raw: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
+        // SAFETY: live, and the count is the array's.
+        Value(unsafe { LLVMBuildCall2(self.raw, ty.0, callee.0, raw.as_mut_ptr(), raw.len() as u32, UNNAMED) })
+    }
+
+    /// Calls `llvm.<name>`.
+    pub fn intrinsic(&self, name: &str, overloads: &[Type], arguments: &[Value]) -> Value {
+        let (ty, callee) = self.function.intrinsic(name, overloads);
+        self.call(ty, callee, arguments)
+    }
+
+    /// The address of a new constant that holds the text.
+    pub fn text(&self, text: &str) -> Value {
+        let text = CString::new(text.replace('\0', " ")).expect("no zeros");
+        // SAFETY: live, and the text ends in a zero.
+        Value(unsafe { LLVMBuildGlobalString(self.raw, text.as_ptr(), c"interchange.text".as_ptr()) })
+    }
+
+    pub fn jump(&self, target: Block) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildBr(self.raw, target.0) })
+    }
+
+    pub fn branch(&self, condition: Value, yes: Block, no: Block) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0) })
+    }
+
+    pub fn return_value(&self, value: Value) {
+        // SAFETY: live.
+        unsafe { LLVMBuildRet(self.raw, value.0) };
+    }
+
+    pub fn unreachable(&self) {
+        // SAFETY: live.
+        unsafe { LLVMBuildUnreachable(self.raw) };
+    }
+}

@@ -1,0 +1,106 @@
+//! The entry point that hosts look for, and the callbacks through which they run the pass.
+
+use super::{Function, Host, ffi, string};
+use crate::pass::{NAME, Pass};
+use inkwell::llvm_sys::prelude::LLVMValueRef;
+use std::ffi::{c_char, c_void};
+use std::ptr::{null, null_mut};
+
+/// LLVM's `PassPluginLibraryInfo`.
+#[repr(C)]
+pub struct PluginInfo {
+    api_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    register: extern "C" fn(ffi::Opaque),
+    /// LLVM 22 has one more field. Older hosts reserve no room for it, so it is written only for newer ones.
+    before_code_generation: *const c_void,
+}
+
+/// The part of [`PluginInfo`] that hosts before LLVM 22 know.
+const SHORT_INFO: usize = std::mem::offset_of!(PluginInfo, before_code_generation);
+
+/// Describes the plugin to its host.
+///
+/// C++ declares this as returning the structure, whose size depends on the host's version. On x86 that
+/// is the same as taking and returning the address to fill, which lets one library answer every host.
+#[cfg(target_arch = "x86_64")]
+#[unsafe(no_mangle)]
+extern "C" fn llvmGetPassPluginInfo(out: *mut PluginInfo) -> *mut PluginInfo {
+    let info = describe();
+    let size = if host_major() >= 22 { size_of::<PluginInfo>() } else { SHORT_INFO };
+    // SAFETY: the host passes room for its own version of the structure, which is `size` bytes.
+    unsafe { out.cast::<u8>().copy_from((&raw const info).cast(), size) };
+    out
+}
+
+/// Describes the plugin to its host, in the layout of the LLVM that it was built for.
+#[cfg(not(target_arch = "x86_64"))]
+#[unsafe(no_mangle)]
+extern "C" fn llvmGetPassPluginInfo() -> Words {
+    let info = describe();
+    // SAFETY: `Words` is a prefix of `PluginInfo`.
+    unsafe { (&raw const info).cast::<Words>().read() }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[repr(C)]
+struct Words(
+    [usize; if matches!(env!("LOOP_INTERCHANGE_LLVM_MAJOR").as_bytes(), b"22") {
+        size_of::<PluginInfo>()
+    } else {
+        SHORT_INFO
+    } / size_of::<usize>()],
+);
+
+fn host_major() -> u32 {
+    inkwell::support::get_llvm_version().0
+}
+
+fn describe() -> PluginInfo {
+    let (host, own) = (host_major(), env!("LOOP_INTERCHANGE_LLVM_MAJOR"));
+    let fits = host.to_string() == own;
+    if !fits {
+        eprintln!(
+            "warning: loop-interchange was built for LLVM {own} but this compiler has LLVM {host}, so it does \
+             nothing. Build it with `--no-default-features --features llvm{host}`; LLVM 20, 21 and 22 are supported."
+        );
+    }
+    extern "C" fn register_nothing(_: ffi::Opaque) {}
+    PluginInfo {
+        // SAFETY: returns a constant.
+        api_version: if fits { unsafe { ffi::liPluginApiVersion() } } else { 1 + u32::from(host >= 22) },
+        name: c"loop-interchange".as_ptr(),
+        version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
+        register: if fits { register } else { register_nothing },
+        before_code_generation: null(),
+    }
+}
+
+extern "C" fn register(builder: ffi::Opaque) {
+    // SAFETY: the host passes its pass builder, and the name is static.
+    unsafe { ffi::liRegister(builder, ffi::Callbacks { create, destroy, run }, NAME.into()) }
+}
+
+extern "C" fn create(name: ffi::Text) -> ffi::Opaque {
+    // SAFETY: the shim passes the bytes of a live string.
+    match Pass::named(&unsafe { string(name.data.cast(), name.size) }) {
+        Ok(pass) => pass.map_or(null_mut(), |pass| Box::into_raw(Box::new(pass)).cast()),
+        Err(error) => {
+            // rustc drops the diagnostics of plugins, so this is the one way to fail in every host.
+            eprintln!("error: loop-interchange: {error:#}");
+            std::process::exit(1)
+        }
+    }
+}
+
+extern "C" fn destroy(pass: ffi::Opaque) {
+    // SAFETY: the shim calls this once with what `create` returned.
+    drop(unsafe { Box::from_raw(pass.cast::<Pass>()) });
+}
+
+extern "C" fn run(pass: ffi::Opaque, function: LLVMValueRef, analyses: ffi::Opaque) -> bool {
+    // SAFETY: `pass` came from `create`, and a pass manager runs its passes on one thread.
+    let pass = unsafe { &mut *pass.cast::<Pass>() };
+    pass.run(&Host::new(Function(function), analyses))
+}
