@@ -1,0 +1,104 @@
+//! What is checked in front of the reordered copy.
+
+use super::{LoopId, Poly, Var};
+
+/// Why something is checked, in the order that remarks list the reasons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    /// A side exit is never taken.
+    Bounds,
+    IndexWrap,
+    Overlap,
+    RowPitch,
+    RowTable,
+    Strides,
+    Size,
+    TripCounts,
+}
+
+/// The bytes from `base + start` up to `base + end`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub base: Var,
+    pub start: Poly,
+    pub end: Poly,
+}
+
+/// The rows that a stretch of a table of pointers leads to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Family {
+    /// The table's base pointer, and the offset of the first pointer from it.
+    pub table: Var,
+    pub first: Poly,
+    pub count: Poly,
+    /// The bytes from one pointer to the next.
+    pub stride: i128,
+    /// The bytes of each row that the nest touches.
+    pub start: Poly,
+    pub end: Poly,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    NotNegative(Poly),
+    Apart(Span, Span),
+}
+
+impl Test {
+    pub fn polys(&self) -> Vec<Poly> {
+        match self {
+            Self::NotNegative(poly) => vec![poly.clone()],
+            Self::Apart(a, b) => {
+                [a, b].into_iter().flat_map(|span| [span.base.into(), span.start.clone(), span.end.clone()]).collect()
+            }
+        }
+    }
+}
+
+/// The values of a counter that indexes a table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scan {
+    pub counter: LoopId,
+    pub first: Poly,
+    pub last: Poly,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub test: Test,
+    /// The test must hold for each of these values.
+    pub scan: Option<Scan>,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// Checks with the same scan, made in this order.
+    Checks(Vec<Check>),
+    /// For each pair, no row of one family overlaps a row of the other, or another of its own if they are one.
+    RowsApart { families: Vec<Family>, pairs: Vec<(usize, usize)> },
+}
+
+/// Steps in an order in which each load is one that the original would have made.
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    pub steps: Vec<Step>,
+    /// Loads that do not vary in the nest, which the copy takes from the guard.
+    pub loads: Vec<Var>,
+}
+
+impl Guard {
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.steps.iter().flat_map(|step| if let Step::Checks(checks) = step { &checks[..] } else { &[] })
+    }
+
+    pub fn reasons(&self) -> Vec<Reason> {
+        let rows = self.steps.iter().any(|step| matches!(step, Step::RowsApart { .. }))
+            || self.checks().any(|check| check.scan.is_some());
+        let mut reasons: Vec<_> =
+            self.checks().map(|check| check.reason).chain(rows.then_some(Reason::RowTable)).collect();
+        reasons.sort();
+        reasons.dedup();
+        reasons
+    }
+}

@@ -1,0 +1,204 @@
+//! A loop nest without its control flow: runs of statements, each under the loops around it.
+//!
+//! ```text
+//! for j { s = 0; for i { s += a[i][j] }; out[j] = s }
+//!
+//! [j]     s <- 0
+//! [j, i]  s <- s + a[i][j]
+//! [j]     out[j] <- s
+//! ```
+
+use super::{Access, Action, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
+use std::collections::{HashMap, HashSet};
+use std::ops::BitOr;
+
+/// Loops are numbered in source order, each before those inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LoopId(pub u8);
+
+impl LoopId {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// The number that users see.
+    pub fn number(self) -> usize {
+        self.index() + 1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LoopSet(u64);
+
+impl LoopSet {
+    pub const NONE: Self = Self(0);
+
+    pub fn of(loops: impl IntoIterator<Item = LoopId>) -> Self {
+        Self(loops.into_iter().fold(0, |bits, id| bits | 1 << id.0))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn contains(self, id: LoopId) -> bool {
+        self.0 >> id.0 & 1 == 1
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Outermost first.
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = LoopId> {
+        (0..(u64::BITS - self.0.leading_zeros()) as u8).map(LoopId).filter(move |&id| self.contains(id))
+    }
+
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+}
+
+impl BitOr for LoopSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// The loops around it, and itself.
+    pub path: Vec<LoopId>,
+    /// The counter's first and last value.
+    pub first: Poly,
+    pub last: Poly,
+    /// When its body runs.
+    pub predicate: Predicate,
+    /// The position just after its last instruction.
+    pub end: u32,
+    /// Whether it runs at least once each time that it is reached.
+    pub never_empty: bool,
+    pub has_pragmas: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CellId(pub usize);
+
+/// A scalar variable.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// Each iteration of these loops has a cell of its own.
+    pub private_to: LoopSet,
+    /// It is a total that these loops may add to in any order.
+    pub order_free_in: LoopSet,
+    pub like: ValueId,
+}
+
+/// Something that must hold in every iteration for the model to mean what the program does.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    /// Must not be negative.
+    pub condition: Poly,
+    pub predicate: Predicate,
+    pub reason: Reason,
+    pub source: ValueId,
+    /// Its place in the order in which an iteration runs.
+    pub position: u32,
+}
+
+/// A load that the guard makes ahead of the nest, and that the nest must not overwrite.
+#[derive(Clone, Debug)]
+pub struct Fixed {
+    pub var: Var,
+    pub access: Access,
+    pub tests: Vec<Poly>,
+    /// Where the original loads it; `None` if it can be loaded at any time.
+    pub position: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// Outermost first. The runs in front of and behind the nest have none.
+    pub loops: Vec<LoopId>,
+    pub statements: Vec<Statement>,
+}
+
+impl Run {
+    /// What all its statements ask.
+    pub fn predicate(&self) -> Predicate {
+        Predicate::common(self.statements.iter().map(|statement| &statement.predicate))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ValueType {
+    /// Equal for equal types.
+    pub id: usize,
+    /// What it takes in an array.
+    pub bytes: u32,
+}
+
+#[derive(Default)]
+pub struct Nest {
+    pub symbols: Symbols,
+    pub loops: Vec<Loop>,
+    pub runs: Vec<Run>,
+    pub cells: Vec<Cell>,
+    pub demands: Vec<Demand>,
+    pub fixed: Vec<Fixed>,
+    /// Forms that are known not to be negative when the nest starts.
+    pub facts: Vec<Poly>,
+    /// Pairs of base pointers that never reach the same object.
+    pub distinct: HashSet<(Var, Var)>,
+    /// The values that the code behind the nest uses.
+    pub results: Vec<ValueId>,
+    /// The type of each value that the reader numbered.
+    pub types: Vec<ValueType>,
+    pub pointer_bits: u32,
+}
+
+impl Nest {
+    pub fn at(&self, id: LoopId) -> &Loop {
+        &self.loops[id.index()]
+    }
+
+    pub fn type_of(&self, like: ValueId) -> ValueType {
+        self.types[like.0 as usize]
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.runs.iter().flat_map(|run| &run.statements)
+    }
+
+    /// Whether no other run lies in a loop inside this run's.
+    pub fn is_leaf(&self, run: &Run) -> bool {
+        !run.loops.is_empty()
+            && !self.runs.iter().any(|other| other.loops.len() > run.loops.len() && other.loops.starts_with(&run.loops))
+    }
+}
+
+/// Removes the statements that neither memory nor `results` depend on.
+pub fn remove_dead_statements(runs: &mut [Run], results: &[ValueId], symbols: &Symbols) {
+    let all: Vec<&Statement> = runs.iter().flat_map(|run| &run.statements).collect();
+    let definitions: HashMap<_, _> = all.iter().map(|statement| (statement.value, *statement)).collect();
+    let mut work: Vec<_> =
+        all.iter().filter(|statement| statement.is_visible()).map(|statement| statement.value).collect();
+    work.extend(results);
+    let (mut live, mut live_cells) = (HashSet::new(), HashSet::new());
+    while let Some(value) = work.pop() {
+        let Some(statement) = definitions.get(&value).filter(|_| live.insert(value)) else { continue };
+        work.extend(statement.uses(symbols));
+        if let Action::Load(Place::Cell(cell) | Place::Slot(cell, _)) = statement.action
+            && live_cells.insert(cell)
+        {
+            work.extend(
+                all.iter().filter(|other| other.is_store() && other.cell() == Some(cell)).map(|store| store.value),
+            );
+        }
+    }
+    for run in runs {
+        run.statements.retain(|statement| live.contains(&statement.value));
+    }
+}

@@ -1,0 +1,74 @@
+//! The copy to build, with every decision made.
+
+use super::{CellId, Guard, LoopId, Poly, Predicate, Schedule, Statement, Var};
+
+/// How much of the copy's time a loop takes, which decides how much code it is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heat {
+    Hot,
+    /// Runs once for many runs of a hot loop.
+    Warm,
+    /// Left-over iterations.
+    Cold,
+}
+
+/// `for counter in (first..=last).step_by(step) { body }`
+#[derive(Clone, Debug)]
+pub struct CountedLoop {
+    /// The loop whose source line it has.
+    pub source: LoopId,
+    pub keeps_pragmas: bool,
+    pub counter: Var,
+    pub first: Poly,
+    pub last: Poly,
+    pub step: i128,
+    /// Loaded ahead of an innermost loop that runs at all.
+    pub preloads: Vec<Var>,
+    /// Run ahead of and behind an innermost loop that runs at all. They share their values with its body.
+    pub before: Vec<Statement>,
+    pub after: Vec<Statement>,
+    pub body: Vec<Node>,
+    /// No iteration touches memory that another writes.
+    pub parallel: bool,
+    pub heat: Heat,
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    Statements(Vec<Statement>),
+    Loop(Box<CountedLoop>),
+    /// Runs `body` if `when` holds after `setup`, which loads its flags.
+    If {
+        setup: Vec<Statement>,
+        when: Predicate,
+        body: Vec<Node>,
+    },
+    /// Runs `dense` if `when` holds in enough iterations of `census`, whose body loads its flags, else `sparse`.
+    Either {
+        census: Box<CountedLoop>,
+        when: Predicate,
+        one_in: i128,
+        dense: Vec<Node>,
+        sparse: Vec<Node>,
+    },
+}
+
+/// A cell's part of the stack buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots {
+    pub cell: CellId,
+    pub offset: u64,
+}
+
+pub struct Plan {
+    pub schedule: Schedule,
+    pub guard: Guard,
+    pub nodes: Vec<Node>,
+    pub slots: Vec<Slots>,
+    pub buffer_bytes: u64,
+    /// Pairs of base pointers through which the copy never touches the same byte, one of them writing.
+    pub apart: Vec<(Var, Var)>,
+    pub distributed: bool,
+    pub tiled: bool,
+    pub jammed: bool,
+}

@@ -1,0 +1,75 @@
+//! Why a nest stays as it was written.
+
+use super::ValueId;
+
+/// A bound on the work spent on one nest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Depth,
+    Loops,
+    Instructions,
+    Accesses,
+    GuardChecks,
+    Work,
+}
+
+impl Limit {
+    pub const fn most(self) -> usize {
+        match self {
+            Self::Depth => 8,
+            Self::Loops => 32,
+            Self::Instructions => 4000,
+            Self::Accesses => 256,
+            Self::GuardChecks => 128,
+            Self::Work => 2_000_000,
+        }
+    }
+
+    pub fn allows(self, count: usize) -> Result<(), Refusal> {
+        if count <= self.most() { Ok(()) } else { Err(Refusal::Beyond(self)) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    NotProfitable,
+    /// The new order would run `second` before `first`, and both may touch one element.
+    Dependence {
+        first: ValueId,
+        second: ValueId,
+    },
+    /// As above, for statements of which one lies between the loops.
+    Inseparable {
+        first: ValueId,
+        second: ValueId,
+    },
+    /// A scalar crosses both loops and is no order-free total.
+    Carried(ValueId),
+    /// A value between the loops would need a slot for each iteration of more than one loop, or too many bytes.
+    NoRoom(ValueId),
+    Call(ValueId),
+    /// Calls that may set `errno` to different codes.
+    Errno(ValueId),
+    Instruction(ValueId),
+    /// A value leaves a loop that cannot be computed for the copy.
+    ExitValue(ValueId),
+    UnknownTripCount(ValueId),
+    /// The guard cannot rule out this exit.
+    Exit(ValueId),
+    /// The guard cannot bound this access.
+    Address(ValueId),
+    /// The guard would have to make a load that the original may not make.
+    UnsafeLoad(ValueId),
+    ControlFlow(ValueId),
+    /// The nest lies in a Windows exception handler.
+    InHandler,
+    /// Reading it would only find out why it stays, and nobody asked.
+    Unexplained,
+    Irreducible,
+    NoExit,
+    Beyond(Limit),
+    /// The function is optimised for size, and the original would have to stay as the fallback.
+    NeedsGuard,
+    DisabledByPragma,
+    DisabledByLimit,
+}

@@ -1,0 +1,316 @@
+//! What the variables of polynomials stand for.
+//!
+//! Minimum, maximum and division are variables too. So `min(a, b) >= 0` says "both", `max(a, b) >= 0`
+//! says "either", and one type serves for subscripts, bounds and conditions.
+
+use super::{Address, Interval, LoopId, LoopSet, Poly, ValueId, Var, extend_unique};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// Counts a loop's iterations upwards, in steps of one.
+    Counter(LoopId),
+    /// The counter's value at the start of the current strip.
+    Strip(LoopId),
+    /// A value from outside the nest.
+    Parameter {
+        value: ValueId,
+        range: Interval,
+    },
+    /// What memory holds at an address that the nest never writes.
+    Loaded {
+        address: Address,
+        bits: u32,
+        pointer: bool,
+    },
+    /// A value that the nest computes and of which only bounds are known. `trend` is what it roughly follows.
+    Data {
+        value: ValueId,
+        loops: LoopSet,
+        low: Poly,
+        high: Poly,
+        trend: Option<Poly>,
+    },
+    /// Stands in for a phi while its step is sought.
+    Unknown(ValueId, LoopSet),
+    Min(Poly, Poly),
+    Max(Poly, Poly),
+    /// Rounds down. A divisor below one counts as one.
+    Div(Poly, Poly),
+}
+
+struct Entry {
+    symbol: Rc<Symbol>,
+    loops: LoopSet,
+    range: Interval,
+    load: Option<ValueId>,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    entries: RefCell<Vec<Entry>>,
+    known: RefCell<HashMap<Rc<Symbol>, Var>>,
+}
+
+impl Symbols {
+    /// Work stops well before the table of variables is full.
+    pub fn is_crowded(&self) -> bool {
+        self.entries.borrow().len() > 20_000
+    }
+
+    pub fn var(&self, symbol: Symbol) -> Var {
+        if let Some(&var) = self.known.borrow().get(&symbol) {
+            return var;
+        }
+        let loops = match &symbol {
+            Symbol::Counter(id) | Symbol::Strip(id) => LoopSet::of([*id]),
+            Symbol::Parameter { .. } => LoopSet::NONE,
+            Symbol::Loaded { address, .. } => self.loops(&address.sum()),
+            Symbol::Data { loops, .. } | Symbol::Unknown(_, loops) => *loops,
+            Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => self.loops(a) | self.loops(b),
+        };
+        let range = Self::range_by(&symbol, |poly| self.range(poly));
+        let symbol = Rc::new(symbol);
+        let mut entries = self.entries.borrow_mut();
+        let var = Var(entries.len().try_into().expect("a table that is not crowded"));
+        entries.push(Entry { symbol: symbol.clone(), loops, range, load: None });
+        self.known.borrow_mut().insert(symbol, var);
+        var
+    }
+
+    /// The range of a symbol, given the ranges of its parts.
+    pub fn range_by(symbol: &Symbol, range: impl Fn(&Poly) -> Interval) -> Interval {
+        match symbol {
+            Symbol::Counter(_) | Symbol::Strip(_) | Symbol::Unknown(..) => Interval::ALL,
+            Symbol::Parameter { range, .. } => *range,
+            Symbol::Loaded { bits, pointer: true, .. } if *bits < 64 => Interval::unsigned(*bits),
+            Symbol::Loaded { bits, .. } => Interval::signed(*bits),
+            Symbol::Data { low, high, .. } => Interval::new(range(low).low, range(high).high),
+            Symbol::Min(a, b) | Symbol::Max(a, b) => {
+                let (a, b) = (range(a), range(b));
+                let pick = if matches!(symbol, Symbol::Min(..)) { i128::min } else { i128::max };
+                Interval::new(pick(a.low, b.low), pick(a.high, b.high))
+            }
+            Symbol::Div(a, b) => match (range(a), b.as_constant()) {
+                (a, Some(b)) if a.within(Interval::signed(100)) => {
+                    Interval::new(a.low.div_euclid(b), a.high.div_euclid(b))
+                }
+                (a, _) => Interval::new(a.low.min(0), a.high.max(0)),
+            },
+        }
+    }
+
+    pub fn get(&self, var: Var) -> Rc<Symbol> {
+        self.entries.borrow()[usize::from(var.0)].symbol.clone()
+    }
+
+    pub fn counter(&self, id: LoopId) -> Var {
+        self.var(Symbol::Counter(id))
+    }
+
+    /// A [`Symbol::Loaded`], which remembers the first load that it was made for.
+    pub fn loaded(&self, address: Address, bits: u32, pointer: bool, load: ValueId) -> Var {
+        let var = self.var(Symbol::Loaded { address, bits, pointer });
+        self.entries.borrow_mut()[usize::from(var.0)].load.get_or_insert(load);
+        var
+    }
+
+    pub fn load_of(&self, var: Var) -> Option<ValueId> {
+        self.entries.borrow()[usize::from(var.0)].load
+    }
+
+    pub fn var_loops(&self, var: Var) -> LoopSet {
+        self.entries.borrow()[usize::from(var.0)].loops
+    }
+
+    pub fn varies(&self, var: Var) -> bool {
+        !self.var_loops(var).is_empty()
+    }
+
+    /// The loops whose iterations can change the polynomial.
+    pub fn loops(&self, poly: &Poly) -> LoopSet {
+        poly.vars().fold(LoopSet::NONE, |set, var| set | self.var_loops(var))
+    }
+
+    /// The terms that vary in the nest, and the others.
+    pub fn split_varying(&self, poly: &Poly) -> (Poly, Poly) {
+        poly.partition(|monomial, _| monomial.vars().iter().any(|&var| self.varies(var)))
+    }
+
+    /// Whether the polynomial is a sum of counters times constants and of something invariant.
+    pub fn is_affine(&self, poly: &Poly) -> bool {
+        let counter = |vars: &[Var]| matches!(vars, [var] if matches!(*self.get(*var), Symbol::Counter(_)));
+        !poly.is_lost()
+            && self.split_varying(poly).0.terms().iter().all(|term| counter(term.0.vars()) && term.1.abs() <= 1 << 8)
+    }
+
+    /// Whether every coefficient, inside its symbols too, fits 64 bits.
+    pub fn is_small(&self, poly: &Poly) -> bool {
+        let small = |poly: &Poly| !poly.is_lost() && poly.terms().iter().all(|term| i64::try_from(term.1).is_ok());
+        small(poly) && !self.has(poly, |symbol| matches!(symbol, Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) if !small(a) || !small(b)))
+    }
+
+    pub fn var_range(&self, var: Var) -> Interval {
+        self.entries.borrow()[usize::from(var.0)].range
+    }
+
+    pub fn range(&self, poly: &Poly) -> Interval {
+        Interval::of(poly, |var| self.var_range(var))
+    }
+
+    pub fn min(&self, a: Poly, b: Poly) -> Poly {
+        self.pick(a, b, false)
+    }
+
+    pub fn max(&self, a: Poly, b: Poly) -> Poly {
+        self.pick(a, b, true)
+    }
+
+    /// The greater of the two if `greater`, else the lesser.
+    pub fn pick(&self, a: Poly, b: Poly, greater: bool) -> Poly {
+        let gap = self.range(&(&a - &b));
+        if a.is_lost() || b.is_lost() || self.is_crowded() {
+            Poly::LOST
+        } else if gap.low >= 0 || gap.high <= 0 {
+            if (gap.low >= 0) == greater { a } else { b }
+        } else {
+            let (a, b) = if a < b { (a, b) } else { (b, a) };
+            self.var(if greater { Symbol::Max(a, b) } else { Symbol::Min(a, b) }).into()
+        }
+    }
+
+    /// `dividend / divisor`, rounded down.
+    pub fn div(&self, dividend: &Poly, divisor: &Poly) -> Poly {
+        if dividend.is_lost() || divisor.is_lost() || self.is_crowded() {
+            return Poly::LOST;
+        }
+        let Some(constant) = divisor.as_constant().map(|constant| constant.max(1)) else {
+            return self.var(Symbol::Div(dividend.clone(), divisor.clone())).into();
+        };
+        let (whole, rest) = dividend.partition(|_, factor| factor % constant == 0);
+        let rest = match rest.as_constant() {
+            Some(rest) => rest.div_euclid(constant).into(),
+            None => Poly::from(self.var(Symbol::Div(rest, constant.into()))),
+        };
+        whole.map(|_, factor| factor / constant) + rest
+    }
+
+    /// Replaces a variable everywhere but in the bounds of data.
+    pub fn substitute(&self, poly: &Poly, old: Var, new: &Poly) -> Poly {
+        self.rewrite(poly, &|var| (var == old).then(|| new.clone()))
+    }
+
+    /// Replaces variables, inside other symbols too.
+    pub fn rewrite(&self, poly: &Poly, value: &dyn Fn(Var) -> Option<Poly>) -> Poly {
+        poly.replace(|var| {
+            value(var).or_else(|| match &*self.get(var) {
+                Symbol::Min(a, b) => Some(self.min(self.rewrite(a, value), self.rewrite(b, value))),
+                Symbol::Max(a, b) => Some(self.max(self.rewrite(a, value), self.rewrite(b, value))),
+                Symbol::Div(a, b) => Some(self.div(&self.rewrite(a, value), &self.rewrite(b, value))),
+                Symbol::Loaded { address, bits, pointer } => {
+                    Some(match (self.rewrite_address(address, value), self.load_of(var)) {
+                        (Some(address), Some(load)) => self.loaded(address, *bits, *pointer, load).into(),
+                        _ => Poly::LOST,
+                    })
+                }
+                _ => None,
+            })
+        })
+    }
+
+    pub fn rewrite_address(&self, address: &Address, value: &dyn Fn(Var) -> Option<Poly>) -> Option<Address> {
+        let offset = self.rewrite(&address.offset, value);
+        Some(Address {
+            base: self.rewrite(&address.base.into(), value).as_var().filter(|_| !offset.is_lost())?,
+            offset,
+        })
+    }
+
+    /// Every variable that the polynomial's value is made from, each after its own parts.
+    pub fn parts(&self, poly: &Poly) -> Vec<Var> {
+        let mut found = Vec::new();
+        self.collect(poly, false, &mut found);
+        found
+    }
+
+    /// Like [`Self::parts`], with those that only the bounds of data mention.
+    pub fn parts_and_bounds(&self, poly: &Poly) -> Vec<Var> {
+        let mut found = Vec::new();
+        self.collect(poly, true, &mut found);
+        found
+    }
+
+    fn collect(&self, poly: &Poly, bounds: bool, found: &mut Vec<Var>) {
+        for var in poly.vars() {
+            if found.contains(&var) {
+                continue;
+            }
+            match &*self.get(var) {
+                Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => {
+                    [a, b].into_iter().for_each(|part| self.collect(part, bounds, found))
+                }
+                Symbol::Data { low, high, .. } if bounds => {
+                    [low, high].into_iter().for_each(|part| self.collect(part, bounds, found))
+                }
+                Symbol::Loaded { address, .. } => self.collect(&address.sum(), bounds, found),
+                _ => {}
+            }
+            extend_unique(found, [var]);
+        }
+    }
+
+    pub fn has(&self, poly: &Poly, test: impl Fn(&Symbol) -> bool) -> bool {
+        self.parts(poly).into_iter().any(|var| test(&self.get(var)))
+    }
+
+    pub fn has_data(&self, poly: &Poly) -> bool {
+        self.has(poly, |symbol| matches!(symbol, Symbol::Data { .. }))
+    }
+
+    /// The loads among the polynomial's parts.
+    pub fn loads(&self, poly: &Poly) -> Vec<Var> {
+        self.parts(poly).into_iter().filter(|&var| self.load_of(var).is_some()).collect()
+    }
+
+    /// Inequalities that together say `poly >= 0`, with as few minima, maxima and divisions as can be.
+    pub fn conjuncts(&self, poly: &Poly) -> Vec<Poly> {
+        for &(monomial, factor) in poly.terms() {
+            let &[var] = monomial.vars() else { continue };
+            let rest = poly - Poly::from(var) * factor;
+            let pieces = match &*self.get(var) {
+                _ if rest.mentions(var) => continue,
+                Symbol::Min(a, b) if factor > 0 => vec![&rest + a * factor, rest + b * factor],
+                Symbol::Max(a, b) if factor < 0 => vec![&rest + a * factor, rest + b * factor],
+                Symbol::Div(a, b) if self.varies(var) && b.as_constant().is_some() && factor == 1 => vec![rest * b + a],
+                Symbol::Div(a, b) if self.varies(var) && b.as_constant().is_some() && factor == -1 => {
+                    vec![(rest + 1) * b - 1 - a]
+                }
+                _ => continue,
+            };
+            return pieces.iter().flat_map(|piece| self.conjuncts(piece)).collect();
+        }
+        vec![poly.tightened()]
+    }
+
+    /// The polynomial as people write it, with `name` for values of the program.
+    pub fn show(&self, poly: &Poly, name: &dyn Fn(ValueId) -> String) -> String {
+        let show_var = |var: &Var| match &*self.get(*var) {
+            Symbol::Counter(id) => format!("i{}", id.number()),
+            Symbol::Strip(id) => format!("strip{}", id.number()),
+            Symbol::Parameter { value, .. } | Symbol::Data { value, .. } | Symbol::Unknown(value, _) => name(*value),
+            Symbol::Loaded { address, .. } => format!("load({})", self.show(&address.sum(), name)),
+            Symbol::Min(a, b) => format!("min({}, {})", self.show(a, name), self.show(b, name)),
+            Symbol::Max(a, b) => format!("max({}, {})", self.show(a, name), self.show(b, name)),
+            Symbol::Div(a, b) => format!("div({}, {})", self.show(a, name), self.show(b, name)),
+        };
+        let mut text = String::new();
+        for (monomial, factor) in poly.terms().iter().rev() {
+            text += [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())][usize::from(*factor < 0)];
+            let number = (factor.abs() != 1 || monomial.vars().is_empty()).then(|| factor.abs().to_string());
+            text += &number.into_iter().chain(monomial.vars().iter().map(show_var)).collect::<Vec<_>>().join("*");
+        }
+        if text.is_empty() { if poly.is_lost() { "?" } else { "0" }.to_owned() } else { text }
+    }
+}
