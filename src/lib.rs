@@ -1,1 +1,24 @@
 //! An LLVM plugin that reorders loop nests so that they walk memory in order.
+//!
+//! ```text
+//! IR ──read──▶ Nest ──legality, profitability, lower──▶ Plan ──transform──▶ IR
+//!                └──────────────── Refusal ───────────────┴──▶ remarks
+//! ```
+//!
+//! `pass` drives the phases, and `docs/architecture.md` explains them.
+
+// Unit tests link without LLVM, so they leave out the entry point and with it all that only it reaches.
+#![cfg_attr(test, allow(dead_code))]
+
+mod legality;
+mod llvm;
+mod lower;
+mod model;
+mod options;
+mod pass;
+mod print;
+mod profitability;
+mod read;
+mod remarks;
+mod solver;
+mod transform;

@@ -1,0 +1,255 @@
+//! Can two accesses touch the same byte, in iterations that stand in a given relation?
+//!
+//! The answer is "no", "no, if the guard checks this", or "maybe".
+
+use super::domain::{Constraints, Side};
+use super::spans::{self, FamilyKey};
+use super::subscripts::{Equation, Splitter};
+use super::{Conditions, Prover};
+use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Test, Var, extend_unique, unique};
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// An access with the iterations in which it may run.
+#[derive(Clone, Copy)]
+pub struct Site<'s> {
+    pub access: &'s Access,
+    pub tests: &'s [Poly],
+}
+
+/// How the first access's counters compare with the second's. Other loops may differ in any way.
+pub type Pattern = Vec<(LoopId, Ordering)>;
+
+/// An argument about a pair of accesses, and what it takes for granted.
+struct Proof<'a> {
+    checks: Vec<Check>,
+    rows: Vec<(FamilyKey, FamilyKey)>,
+    /// What iterations that meet must satisfy; `None` if none do.
+    meeting: Option<Constraints<'a>>,
+}
+
+/// The kinds of proof, cheapest for the guard first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Method {
+    RunTimePitches,
+    ConstantPitches,
+    DisjointSubscripts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    Bases(Var, Var),
+    Sites(usize, usize, Method),
+}
+
+#[derive(Clone)]
+pub struct Oracle<'a> {
+    nest: &'a Nest,
+    /// Every access of the nest. Accesses that are added later must stay within these.
+    sites: Vec<Site<'a>>,
+    pub conditions: Conditions<'a>,
+    typical: Prover<'a>,
+    order: Vec<LoopId>,
+    numbered: HashMap<(Poly, u32, Vec<Poly>), usize>,
+    proofs: HashMap<Subject, Option<Rc<Proof<'a>>>>,
+    no_wrap: HashMap<Var, Option<Vec<Check>>>,
+    rows: Vec<(FamilyKey, FamilyKey)>,
+}
+
+impl<'a> Oracle<'a> {
+    /// `order` lists loops by their likely strides, largest first.
+    pub fn new(nest: &'a Nest, conditions: Conditions<'a>, order: Vec<LoopId>) -> Result<Self, Refusal> {
+        let own = nest.statements().flat_map(|statement| {
+            statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
+        });
+        let fixed = nest.fixed.iter().map(|fixed| Site { access: &fixed.access, tests: &fixed.tests });
+        let typical = conditions.typical(nest);
+        let sites = own.chain(fixed.clone()).collect();
+        let (numbered, proofs, no_wrap, rows) = Default::default();
+        let mut oracle = Self { nest, sites, conditions, typical, order, numbered, proofs, no_wrap, rows };
+        let writes: Vec<_> = oracle.sites.iter().filter(|site| site.access.write).copied().collect();
+        for (load, write) in fixed.flat_map(|load| writes.iter().map(move |&write| (load, write))) {
+            if !oracle.rule_out(load, write, &[]) {
+                return Err(Refusal::Dependence { first: write.access.source, second: load.access.source });
+            }
+        }
+        Ok(oracle)
+    }
+
+    /// Whether the accesses cannot conflict in such iterations, with more in the guard if need be.
+    pub fn rule_out(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> bool {
+        let Some(proof) = self.find_proof(first, second, pattern, |_, _| true) else {
+            return !first.access.write && !second.access.write;
+        };
+        extend_unique(&mut self.conditions.checks, proof.checks.iter().cloned());
+        extend_unique(&mut self.rows, proof.rows.iter().copied());
+        true
+    }
+
+    /// Like [`Self::rule_out`], with the guard as it is.
+    pub fn is_ruled_out(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> bool {
+        !first.access.write && !second.access.write
+            || self.find_proof(first, second, pattern, Self::is_granted).is_some()
+    }
+
+    /// The pairs of base pointers that the guard or their origin keeps apart.
+    pub fn bases_apart(&self) -> Vec<(Var, Var)> {
+        let bases = unique(self.sites.iter().map(|site| site.access.address.base));
+        let checked = |a, b| {
+            self.proofs.get(&Subject::Bases(a, b)).and_then(Option::as_ref).is_some_and(|proof| self.is_granted(proof))
+        };
+        let pairs = bases.iter().flat_map(|&a| bases.iter().map(move |&b| (a, b)));
+        pairs.filter(|&(a, b)| a < b && (self.nest.distinct.contains(&(a, b)) || checked(a, b))).collect()
+    }
+
+    /// Everything that the answers so far depend on.
+    pub fn into_conditions(mut self) -> Option<Conditions<'a>> {
+        let keys = unique(self.rows.iter().flat_map(|&(a, b)| [a, b]));
+        let families = keys.iter().map(|&key| spans::family(&mut self.conditions.prover, &self.sites, key));
+        self.conditions.families = families.collect::<Option<_>>()?;
+        let number = |key| keys.iter().position(|&other| other == key);
+        self.conditions.family_pairs =
+            self.rows.iter().map(|&(a, b)| number(a).zip(number(b))).collect::<Option<_>>()?;
+        Some(self.conditions)
+    }
+
+    fn is_granted(&self, proof: &Proof) -> bool {
+        let granted = |check: &Check| {
+            self.conditions.checks.contains(check)
+                || matches!(&check.test, Test::NotNegative(poly) if self.conditions.prover.holds(poly))
+        };
+        proof.checks.iter().all(granted) && proof.rows.iter().all(|pair| self.rows.contains(pair))
+    }
+
+    fn find_proof(
+        &mut self,
+        first: Site,
+        second: Site,
+        pattern: &[(LoopId, Ordering)],
+        usable: fn(&Self, &Proof) -> bool,
+    ) -> Option<Rc<Proof<'a>>> {
+        if !first.access.write && !second.access.write {
+            return None;
+        }
+        self.conditions.prover.budget.spend(5)?;
+        let (a, b) = (first.access.address.base, second.access.address.base);
+        let family = |base| spans::row_of(&self.conditions.prover, base).map(|(key, _)| key);
+        let subjects = if a == b || family(a).is_some() && family(a) == family(b) {
+            let (a, b) = (self.number(first), self.number(second));
+            [Method::RunTimePitches, Method::ConstantPitches, Method::DisjointSubscripts]
+                .map(|method| Subject::Sites(a, b, method))
+                .to_vec()
+        } else {
+            vec![Subject::Bases(a.min(b), a.max(b))]
+        };
+        subjects.into_iter().find_map(|subject| {
+            if !self.proofs.contains_key(&subject) {
+                let proof = match subject {
+                    Subject::Bases(a, b) => self.prove_bases(a, b),
+                    Subject::Sites(.., method) => self.prove_sites(first, second, method),
+                };
+                self.proofs.insert(subject, proof.map(Rc::new));
+            }
+            self.proofs[&subject].clone().filter(|proof| usable(self, proof) && self.excludes(proof, pattern))
+        })
+    }
+
+    fn number(&mut self, site: Site) -> usize {
+        let next = self.numbered.len();
+        *self.numbered.entry((site.access.address.sum(), site.access.bytes, site.tests.to_vec())).or_insert(next)
+    }
+
+    fn excludes(&self, proof: &Proof, pattern: &[(LoopId, Ordering)]) -> bool {
+        let Some(mut meeting) = proof.meeting.clone() else { return true };
+        for &(id, ordering) in pattern {
+            let counter = Poly::from(self.nest.symbols.counter(id));
+            match ordering {
+                Ordering::Less => meeting.relate(&(-&counter - 1), &counter, false),
+                Ordering::Equal => meeting.relate(&counter, &-&counter, true),
+                Ordering::Greater => meeting.relate(&(&counter - 1), &-&counter, false),
+            }
+        }
+        meeting.is_empty(self.conditions.prover.budget)
+    }
+
+    fn prove_bases(&mut self, a: Var, b: Var) -> Option<Proof<'a>> {
+        let mut proof = Proof { checks: Vec::new(), rows: Vec::new(), meeting: None };
+        let prover = &mut self.conditions.prover;
+        if self.nest.distinct.contains(&(a, b)) {
+            return Some(proof);
+        }
+        match spans::row_of(prover, a).zip(spans::row_of(prover, b)) {
+            Some(((a, _), (b, _))) => proof.rows.push((a, b)),
+            None => proof.checks = spans::apart(prover, &self.sites, [a, b], self.nest.pointer_bits)?,
+        }
+        Some(proof)
+    }
+
+    fn no_wrap(&mut self, base: Var) -> Option<Vec<Check>> {
+        let checks = || {
+            let spans = spans::spans(&mut self.conditions.prover, &self.sites, base)?;
+            Some(
+                spans
+                    .iter()
+                    .flat_map(|(scan, span)| spans::no_wrap(&span.start, &span.end, scan, self.nest.pointer_bits))
+                    .collect(),
+            )
+        };
+        self.no_wrap.entry(base).or_insert_with(checks).clone()
+    }
+
+    fn prove_sites(&mut self, first: Site, second: Site, method: Method) -> Option<Proof<'a>> {
+        let symbols = &self.nest.symbols;
+        let (a, b) = (&first.access.address, &second.access.address);
+        let mut proof = Proof { checks: Vec::new(), rows: Vec::new(), meeting: None };
+        let mut equations = vec![Equation::new(
+            symbols,
+            &a.offset,
+            &b.offset,
+            1 - i128::from(first.access.bytes),
+            i128::from(second.access.bytes) - 1,
+        )];
+        match spans::row_of(&self.conditions.prover, a.base).zip(spans::row_of(&self.conditions.prover, b.base)) {
+            Some(((family, a), (_, b))) => {
+                proof.rows.push((family, family));
+                equations.push(Equation::new(symbols, &a, &b, 0, 0));
+            }
+            None if symbols.varies(a.base) => return None,
+            None => proof.checks = self.no_wrap(a.base)?,
+        }
+        let mut splitter = Splitter {
+            prover: &mut self.conditions.prover,
+            typical: &self.typical,
+            tests: [first.tests, second.tests],
+            order: &self.order,
+            constants: method != Method::RunTimePitches,
+            conditions: Vec::new(),
+        };
+        let equations: Vec<_> = equations.into_iter().flat_map(|equation| splitter.split(equation)).collect();
+        let check = |test, reason| Check { test: Test::NotNegative(test), scan: None, reason };
+        if method == Method::DisjointSubscripts {
+            let mut ways = Vec::new();
+            for equation in &equations {
+                let Some((low, high)) = splitter.reach(equation) else { continue };
+                ways.extend(
+                    [low - (equation.high + 1), -high + (equation.low - 1)]
+                        .into_iter()
+                        .filter(|way| splitter.is_plausible(way)),
+                );
+            }
+            proof.checks.push(check(ways.into_iter().reduce(|a, b| symbols.max(a, b))?, Reason::Overlap));
+        } else {
+            let mut meeting = Constraints::of(symbols, first.tests);
+            second.tests.iter().for_each(|test| meeting.require(test, Side::Second));
+            for equation in &equations {
+                let (first, second) = (&equation.first + &equation.rest, &equation.second);
+                meeting.relate(&(&first - equation.low), &-second, false);
+                meeting.relate(&(-first + equation.high), second, false);
+            }
+            proof.meeting = Some(meeting);
+        }
+        proof.checks.extend(splitter.conditions.into_iter().map(|condition| check(condition, Reason::RowPitch)));
+        Some(proof)
+    }
+}

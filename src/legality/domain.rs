@@ -1,0 +1,195 @@
+//! Sets of iterations, given as affine forms that are not negative.
+
+use crate::model::{Limit, LoopId, LoopSet, Monomial, Poly, Symbol, Symbols, Var, extend_unique};
+use crate::solver::{Answer, Row, System};
+use std::cell::Cell;
+
+/// The work that one nest may still cost.
+pub struct Budget(Cell<usize>);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Cell::new(Limit::Work.most()))
+    }
+}
+
+impl Budget {
+    pub fn spend(&self, work: usize) -> Option<()> {
+        self.0.set(self.0.get().saturating_sub(work));
+        (!self.is_spent()).then_some(())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+}
+
+/// Which of two iterations a form speaks of. Invariants are the same in both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    First,
+    Second,
+}
+
+/// Linear constraints on two iterations. A product of variables is one free unknown, which only adds solutions.
+#[derive(Clone)]
+pub struct Constraints<'a> {
+    symbols: &'a Symbols,
+    columns: Vec<(Monomial, Side)>,
+    system: System,
+}
+
+impl<'a> Constraints<'a> {
+    pub fn new(symbols: &'a Symbols) -> Self {
+        Self { symbols, columns: Vec::new(), system: System::default() }
+    }
+
+    pub fn of(symbols: &'a Symbols, tests: &[Poly]) -> Self {
+        let mut constraints = Self::new(symbols);
+        tests.iter().for_each(|test| constraints.require(test, Side::First));
+        constraints
+    }
+
+    pub fn require(&mut self, test: &Poly, side: Side) {
+        let row = self.row(&[(test, side)]);
+        self.system.inequalities.extend(row);
+    }
+
+    /// Requires that `first` in the first iteration and `second` in the second add up to at least zero, or to zero.
+    pub fn relate(&mut self, first: &Poly, second: &Poly, equal: bool) {
+        let row = self.row(&[(first, Side::First), (second, Side::Second)]);
+        if equal { &mut self.system.equations } else { &mut self.system.inequalities }.extend(row);
+    }
+
+    fn row(&mut self, parts: &[(&Poly, Side)]) -> Option<Row> {
+        let mut row = vec![0];
+        for &(poly, side) in parts {
+            if poly.is_lost() {
+                return None;
+            }
+            for &(monomial, factor) in poly.terms() {
+                let column = self.column(monomial, side);
+                row.resize(row.len().max(column + 1), 0);
+                row[column] += factor;
+            }
+        }
+        Some(row)
+    }
+
+    fn column(&mut self, monomial: Monomial, side: Side) -> usize {
+        if monomial.vars().is_empty() {
+            return 0;
+        }
+        let side = if monomial.vars().iter().any(|&var| self.symbols.varies(var)) { side } else { Side::First };
+        if let Some(at) = self.columns.iter().position(|&column| column == (monomial, side)) {
+            return at + 1;
+        }
+        self.columns.push((monomial, side));
+        let column = self.columns.len();
+        if let &[var] = monomial.vars() {
+            self.define(var, side);
+        }
+        column
+    }
+
+    /// Adds what the meaning of a variable says about it.
+    fn define(&mut self, var: Var, side: Side) {
+        let own = Poly::from(var);
+        let facts = match &*self.symbols.get(var) {
+            Symbol::Min(a, b) => vec![a - &own, b - &own],
+            Symbol::Max(a, b) => vec![&own - a, &own - b],
+            Symbol::Div(a, b) if b.as_constant().is_some() => vec![a - &own * b, (&own + 1) * b - 1 - a],
+            Symbol::Data { low, high, .. } => vec![&own - low, high - &own],
+            Symbol::Parameter { range, .. } => vec![&own - range.low],
+            _ => Vec::new(),
+        };
+        for fact in facts.iter().filter(|fact| fact.constant_term().abs() < 1 << 30) {
+            self.require(fact, side);
+        }
+    }
+
+    /// Whether it is proved that there is no solution.
+    pub fn is_empty(self, budget: &Budget) -> bool {
+        let granted = budget.0.get().min(20_000);
+        let mut left = granted;
+        let answer = self.system.solve(&mut left);
+        budget.spend(granted - left);
+        answer == Answer::Empty
+    }
+}
+
+/// Whether `test >= 0` is proved in every iteration of the domain.
+pub fn implies(symbols: &Symbols, domain: &[Poly], test: &Poly, budget: &Budget) -> bool {
+    if domain.contains(test) || symbols.range(test).low >= 0 {
+        return true;
+    }
+    let mut constraints = Constraints::of(symbols, domain);
+    constraints.require(&(-test - 1), Side::First);
+    constraints.is_empty(budget)
+}
+
+/// Drops the tests that `known` and the remaining ones imply.
+pub fn essential(symbols: &Symbols, mut tests: Vec<Poly>, known: &[Poly], budget: &Budget) -> Vec<Poly> {
+    for at in (0..tests.len()).rev() {
+        let test = tests.remove(at);
+        if !implies(symbols, &[known, &tests].concat(), &test, budget) {
+            tests.insert(at, test);
+        }
+    }
+    tests
+}
+
+/// The factor of a counter in an affine form.
+pub fn slope(test: &Poly, counter: Var) -> i128 {
+    test.terms().iter().find(|term| term.0.vars() == [counter]).map_or(0, |term| term.1)
+}
+
+/// The counters that the tests mention.
+pub fn counters(symbols: &Symbols, tests: &[Poly]) -> LoopSet {
+    tests.iter().fold(LoopSet::NONE, |set, test| set | symbols.loops(test))
+}
+
+/// Tests without the given counters that hold wherever the given tests do. Dropping one is safe, so growth is capped.
+pub fn project(symbols: &Symbols, tests: &[Poly], away: LoopSet) -> Vec<Poly> {
+    const MOST: usize = 48;
+    let mut tests = tests.to_vec();
+    for counter in away.iter().rev().map(|id| symbols.counter(id)) {
+        let side = |sign: i128| tests.iter().filter(move |test| slope(test, counter).signum() == sign);
+        let pairs = side(1).flat_map(|lower| side(-1).map(move |upper| (lower, upper)));
+        let joined =
+            pairs.map(|(lower, upper)| (lower * -slope(upper, counter) + upper * slope(lower, counter)).tightened());
+        let mut rest: Vec<_> = side(0).cloned().collect();
+        let useful = |test: &Poly| test.as_constant().is_none_or(|constant| constant < 0) && symbols.is_affine(test);
+        extend_unique(&mut rest, joined.filter(useful).take(MOST));
+        tests = rest;
+    }
+    tests
+}
+
+/// The lower and the upper bounds that the tests put on a counter.
+pub fn bounds(symbols: &Symbols, tests: &[Poly], counter: Var) -> (Vec<Poly>, Vec<Poly>) {
+    let (mut lower, mut upper) = (Vec::new(), Vec::new());
+    for test in tests {
+        let factor = slope(test, counter);
+        let limit = || symbols.div(&(test - Poly::from(counter) * factor), &factor.abs().into());
+        match factor.signum() {
+            1 => lower.push(-limit()),
+            -1 => upper.push(limit()),
+            _ => {}
+        }
+    }
+    (lower, upper)
+}
+
+/// The first and last value of a counter among the tests that mention it, given that `known` holds.
+pub fn range(symbols: &Symbols, tests: &[Poly], id: LoopId, known: &[Poly], budget: &Budget) -> Option<(Poly, Poly)> {
+    let counter = symbols.counter(id);
+    let side = |sign: i128| {
+        let own: Vec<_> = tests.iter().filter(|test| slope(test, counter).signum() == sign).cloned().collect();
+        if own.len() > 1 { essential(symbols, own, known, budget) } else { own }
+    };
+    let (lower, upper) = bounds(symbols, &[side(1), side(-1)].concat(), counter);
+    let first = lower.into_iter().reduce(|a, b| symbols.max(a, b))?;
+    let last = upper.into_iter().reduce(|a, b| symbols.min(a, b))?;
+    (!first.is_lost() && !last.is_lost()).then_some((first, last))
+}

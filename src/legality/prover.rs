@@ -1,0 +1,180 @@
+//! Reasons about polynomials: what follows from known facts, and how low one can get over a domain.
+
+use super::domain::{self, Budget};
+use crate::model::{Interval, LoopSet, Poly, Symbol, Symbols, Var, extend_unique};
+use std::collections::HashMap;
+
+#[derive(Clone)]
+pub struct Prover<'a> {
+    pub symbols: &'a Symbols,
+    pub budget: &'a Budget,
+    /// Invariant forms that are not negative.
+    facts: Vec<Poly>,
+    ranges: HashMap<Var, Interval>,
+    /// The facts that were assumed to settle the sign of a stride. The guard must check them.
+    pub guesses: Vec<Poly>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(symbols: &'a Symbols, budget: &'a Budget, facts: &[Poly]) -> Self {
+        let mut prover = Self { symbols, budget, facts: Vec::new(), ranges: HashMap::new(), guesses: Vec::new() };
+        facts.iter().for_each(|fact| prover.assume(fact));
+        prover
+    }
+
+    /// What is assumed, as forms that are not negative.
+    pub fn facts(&self) -> &[Poly] {
+        &self.facts
+    }
+
+    pub fn assume(&mut self, fact: &Poly) {
+        for fact in self.symbols.conjuncts(fact).into_iter().filter(|fact| !fact.is_lost()) {
+            let constant = fact.constant_term();
+            if let Some(var) = (&fact - constant).as_var() {
+                self.ranges.insert(var, self.var_range(var).meet(Interval { low: -constant, ..Interval::ALL }));
+            } else if let Some(var) = (-&fact + constant).as_var() {
+                self.ranges.insert(var, self.var_range(var).meet(Interval { high: constant, ..Interval::ALL }));
+            }
+            extend_unique(&mut self.facts, [fact]);
+        }
+    }
+
+    fn var_range(&self, var: Var) -> Interval {
+        let own = Symbols::range_by(&self.symbols.get(var), |part| self.range(part));
+        self.ranges.get(&var).map_or(own, |known| known.meet(own))
+    }
+
+    pub fn range(&self, poly: &Poly) -> Interval {
+        Interval::of(poly, |var| self.var_range(var))
+    }
+
+    /// Counting each variable from its least value shows facts such as `n*m >= n` for `m >= 1`.
+    fn is_plainly_true(&self, poly: &Poly) -> bool {
+        let shift = |var: Var| Some(self.var_range(var).low).filter(|low| (1..1 << 20).contains(&low.abs()));
+        let shifted = || poly.replace(|var| shift(var).map(|low| Poly::from(var) + low));
+        let from_zero = |var: Var| self.var_range(var).plus(Interval::point(-shift(var).unwrap_or(0)));
+        self.range(poly).low >= 0 || poly.leading().0.vars().len() > 1 && Interval::of(&shifted(), from_zero).low >= 0
+    }
+
+    /// Whether `poly >= 0` is proved.
+    pub fn holds(&self, poly: &Poly) -> bool {
+        self.symbols.conjuncts(poly).iter().all(|poly| {
+            let related = |fact: &&Poly| {
+                fact.terms().iter().filter(|term| !term.0.vars().is_empty()).count() > 1
+                    || fact.leading().0.vars().len() > 1
+            };
+            self.budget.spend(4).is_some()
+                && (self.is_plainly_true(poly)
+                    || self
+                        .facts
+                        .iter()
+                        .filter(related)
+                        .any(|fact| fact.vars().any(|var| poly.mentions(var)) && self.is_plainly_true(&(poly - fact)))
+                    || self.alternatives(poly).is_some_and(|either| either.iter().any(|one| self.holds(one))))
+        })
+    }
+
+    pub fn refutes(&self, poly: &Poly) -> bool {
+        self.holds(&(-poly - 1))
+    }
+
+    /// Two forms of which `poly` is the greater.
+    pub fn alternatives(&self, poly: &Poly) -> Option<[Poly; 2]> {
+        poly.terms().iter().find_map(|&(monomial, factor)| {
+            let &[var] = monomial.vars() else { return None };
+            match (&*self.symbols.get(var), factor > 0) {
+                (Symbol::Max(a, b), true) | (Symbol::Min(a, b), false) => {
+                    Some([a, b].map(|one| poly + (one - var) * factor))
+                }
+                _ => None,
+            }
+        })
+    }
+
+    /// The greater of the two if `greater`, else the lesser.
+    pub fn pick(&self, a: Poly, b: Poly, greater: bool) -> Poly {
+        if self.holds(&(&a - &b)) {
+            if greater { a } else { b }
+        } else if self.holds(&(&b - &a)) {
+            if greater { b } else { a }
+        } else {
+            self.symbols.pick(a, b, greater)
+        }
+    }
+
+    pub fn highest(&mut self, poly: &Poly, tests: &[Poly], keep: LoopSet) -> Option<Poly> {
+        self.lowest(&-poly, tests, keep).map(|low| -low)
+    }
+
+    /// A form that is never above `poly` in the domain, and that varies with the loops in `keep` at most.
+    ///
+    /// Variables go one at a time: `poly` is linear in each, so it is lowest at one of the variable's bounds.
+    pub fn lowest(&mut self, poly: &Poly, tests: &[Poly], keep: LoopSet) -> Option<Poly> {
+        let symbols = self.symbols;
+        self.budget.spend(20).filter(|()| !poly.is_lost())?;
+        let must_go = |&var: &Var| !symbols.var_loops(var).without(keep).is_empty() || symbols.has_data(&var.into());
+        if let Some(var) =
+            poly.vars().filter(must_go).filter(|&var| !matches!(*symbols.get(var), Symbol::Counter(_))).max()
+        {
+            return self.lowest_without(var, poly, tests, keep);
+        }
+        let Some(id) = symbols.loops(poly).without(keep).iter().next_back() else { return Some(poly.clone()) };
+        let deeper = LoopSet::of(domain::counters(symbols, tests).without(keep).iter().filter(|&other| other > id));
+        let tests = domain::project(symbols, tests, deeper);
+        let counter = symbols.counter(id);
+        let (slope, rest) = poly.linear_in(counter)?;
+        let rising = self.is_rising(&slope, &tests)?;
+        let (lower, upper) = domain::bounds(symbols, &tests, counter);
+        let tests = domain::project(symbols, &tests, LoopSet::of([id]));
+        // Each bound gives a valid answer, and the greatest answer is the sharpest.
+        let answers: Vec<_> = if rising { lower } else { upper }
+            .iter()
+            .filter_map(|bound| self.lowest(&(&rest + &slope * bound), &tests, keep))
+            .collect();
+        answers.into_iter().reduce(|a, b| self.pick(a, b, true)).filter(|answer| !answer.is_lost())
+    }
+
+    fn lowest_without(&mut self, var: Var, poly: &Poly, tests: &[Poly], keep: LoopSet) -> Option<Poly> {
+        let (slope, rest) = poly.linear_in(var)?;
+        let rising = self.is_rising(&slope, tests)?;
+        let symbol = self.symbols.get(var);
+        let bound = match &*symbol {
+            Symbol::Min(a, b) | Symbol::Max(a, b) => {
+                let greater = matches!(*symbol, Symbol::Max(..)) == rising;
+                return match [a, b].map(|one| self.lowest(&(&rest + &slope * one), tests, keep)) {
+                    [Some(a), Some(b)] => Some(self.pick(a, b, greater)).filter(|answer| !answer.is_lost()),
+                    [a, b] => a.or(b).filter(|_| greater),
+                };
+            }
+            Symbol::Data { low, high, .. } => if rising { low } else { high }.clone(),
+            Symbol::Div(dividend, divisor) if self.symbols.loops(divisor).is_empty() => {
+                let end =
+                    if rising { self.lowest(dividend, tests, keep) } else { self.highest(dividend, tests, keep) }?;
+                self.symbols.div(&end, divisor)
+            }
+            _ => return None,
+        };
+        self.lowest(&(rest + slope * bound), tests, keep)
+    }
+
+    /// Whether a slope is never negative rather than never positive. Where that is open, the likelier sign is
+    /// assumed, with sizes and strides taken to be positive.
+    fn is_rising(&mut self, slope: &Poly, tests: &[Poly]) -> Option<bool> {
+        if let Some(constant) = slope.as_constant() {
+            return Some(constant >= 0);
+        }
+        let claims = [true, false]
+            .map(|rising| (rising, self.lowest(&if rising { slope.clone() } else { -slope }, tests, LoopSet::NONE)));
+        let claims: Vec<_> = claims.into_iter().filter_map(|(rising, claim)| Some((rising, claim?))).collect();
+        if let Some((rising, _)) = claims.iter().find(|(_, claim)| self.holds(claim)) {
+            return Some(*rising);
+        }
+        let (rising, guess) = claims
+            .into_iter()
+            .filter(|(_, claim)| !self.refutes(claim))
+            .min_by_key(|(_, claim)| claim.leading().1 < 0)?;
+        self.assume(&guess);
+        self.guesses.push(guess);
+        Some(rising)
+    }
+}

@@ -1,0 +1,139 @@
+//! The stretches of memory that a nest touches through each base pointer, and the checks that keep them apart.
+
+use super::{Prover, Site, domain};
+use crate::model::{Check, Family, Interval, LoopSet, Poly, Reason, Scan, Span, Symbol, Test, Var, extend_unique};
+
+/// Rows that one field of one table leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FamilyKey {
+    table: Var,
+    stride: i128,
+    field: i128,
+}
+
+/// The family of a base pointer that is loaded from a table, and its index there.
+pub fn row_of(prover: &Prover, base: Var) -> Option<(FamilyKey, Poly)> {
+    let Symbol::Loaded { address, .. } = &*prover.symbols.get(base) else { return None };
+    let stride = (&address.offset - address.offset.constant_term()).content();
+    let affine = |index: &Poly| prover.symbols.is_affine(index);
+    let field = address.offset.constant_term().checked_rem_euclid(stride)?;
+    let index = (&address.offset - field).exact_div(stride).filter(affine)?;
+    (prover.symbols.varies(base) && stride < 1 << 30)
+        .then_some((FamilyKey { table: address.base, stride, field }, index))
+}
+
+/// The loops that index a table in any of the forms. The guard walks through those instead of bounding them.
+pub fn table_loops(prover: &Prover, polys: &[Poly]) -> LoopSet {
+    let loads = polys
+        .iter()
+        .flat_map(|poly| prover.symbols.parts_and_bounds(poly))
+        .filter(|&var| prover.symbols.load_of(var).is_some());
+    loads.fold(LoopSet::NONE, |set, var| set | prover.symbols.var_loops(var))
+}
+
+/// The walk over the one loop in `keep`, if there is one. Fails for more.
+pub fn scan(prover: &Prover, tests: &[Poly], keep: LoopSet) -> Option<Option<Scan>> {
+    let Some(counter) = keep.iter().next() else { return Some(None) };
+    let tests = domain::project(prover.symbols, tests, domain::counters(prover.symbols, tests).without(keep));
+    let (first, last) =
+        domain::range(prover.symbols, &tests, counter, prover.facts(), prover.budget).filter(|_| keep.len() == 1)?;
+    Some(Some(Scan { counter, first, last }))
+}
+
+/// Spans that cover every access through a base pointer.
+pub fn spans(prover: &mut Prover, sites: &[Site], base: Var) -> Option<Vec<(Option<Scan>, Span)>> {
+    let mut found: Vec<(Option<Scan>, Span)> = Vec::new();
+    for site in sites.iter().filter(|site| site.access.address.base == base) {
+        let keep = table_loops(prover, &[site.access.address.sum()]);
+        let (start, end) = extent(prover, site, keep)?;
+        let scan = scan(prover, site.tests, keep)?;
+        match found.iter_mut().find(|(other, _)| *other == scan) {
+            Some((_, span)) => {
+                (span.start, span.end) =
+                    (prover.pick(span.start.clone(), start, false), prover.pick(span.end.clone(), end, true))
+            }
+            None => found.push((scan, Span { base, start, end })),
+        }
+    }
+    // An index of which only the type is known spans so much that no check could pass.
+    let bounded = |(_, span): &(_, Span)| (&span.end - &span.start).constant_term() < 1 << 31;
+    let known = |base: Var| !prover.symbols.has_data(&base.into());
+    (known(base) && found.iter().all(|entry| bounded(entry) || !sites.iter().any(|site| has_data(prover, site, base))))
+        .then_some(found)
+}
+
+fn has_data(prover: &Prover, site: &Site, base: Var) -> bool {
+    site.access.address.base == base && prover.symbols.has_data(&site.access.address.offset)
+}
+
+fn extent(prover: &mut Prover, site: &Site, keep: LoopSet) -> Option<(Poly, Poly)> {
+    let offset = &site.access.address.offset;
+    Some((
+        prover.lowest(offset, site.tests, keep)?,
+        prover.highest(offset, site.tests, keep)? + i128::from(site.access.bytes),
+    ))
+}
+
+/// Checks that offsets between `start` and `end` which differ as integers also differ as addresses.
+pub fn no_wrap(start: &Poly, end: &Poly, scan: &Option<Scan>, pointer_bits: u32) -> [Check; 2] {
+    let range = Interval::signed(pointer_bits);
+    [start - range.low, -end + range.high].map(|test| Check {
+        test: Test::NotNegative(test),
+        scan: scan.clone(),
+        reason: Reason::IndexWrap,
+    })
+}
+
+/// Checks that nothing reached through one base pointer is reached through the other.
+pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2], pointer_bits: u32) -> Option<Vec<Check>> {
+    let (first, second) = (spans(prover, sites, bases[0])?, spans(prover, sites, bases[1])?);
+    let mut checks = Vec::new();
+    for ((first_scan, a), (second_scan, b)) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
+        if first_scan.is_some() && second_scan.is_some() {
+            return None;
+        }
+        if pointer_bits < 64 {
+            // At full width, the guard's own overflow checks say as much.
+            extend_unique(&mut checks, no_wrap(&a.start, &a.end, first_scan, pointer_bits));
+            extend_unique(&mut checks, no_wrap(&b.start, &b.end, second_scan, pointer_bits));
+        }
+        checks.push(Check {
+            test: Test::Apart(a.clone(), b.clone()),
+            scan: first_scan.clone().or(second_scan.clone()),
+            reason: Reason::Overlap,
+        });
+    }
+    Some(checks)
+}
+
+/// The rows of a family that the nest uses, and the part of each.
+///
+/// Entries in a gap between two used stretches are read too. They lie inside the table, and are only compared.
+pub fn family(prover: &mut Prover, sites: &[Site], key: FamilyKey) -> Option<Family> {
+    let mut hull: Option<[Poly; 4]> = None;
+    for site in sites {
+        let Some((_, index)) = row_of(prover, site.access.address.base).filter(|(own, _)| *own == key) else {
+            continue;
+        };
+        let (start, end) = extent(prover, site, LoopSet::NONE)?;
+        let own = [
+            prover.lowest(&index, site.tests, LoopSet::NONE)?,
+            prover.highest(&index, site.tests, LoopSet::NONE)?,
+            start,
+            end,
+        ];
+        hull = Some(match hull {
+            Some(hull) => std::array::from_fn(|at| prover.pick(hull[at].clone(), own[at].clone(), at % 2 == 1)),
+            None => own,
+        });
+    }
+    let [first, last, start, end] = hull.filter(|hull| hull.iter().all(|poly| !poly.is_lost()))?;
+    Some(Family {
+        table: key.table,
+        count: last - &first + 1,
+        first: first * key.stride + key.field,
+        stride: key.stride,
+        start,
+        end,
+    })
+}

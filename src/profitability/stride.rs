@@ -1,0 +1,61 @@
+//! How far an access moves from one iteration of a loop to the next.
+
+use crate::model::{Access, LoopId, Poly, Symbol, Symbols};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stride {
+    /// A number of bytes, without its sign.
+    Constant(i128),
+    /// A number of bytes that only the running program knows, with its likely sign removed.
+    RunTime(Poly),
+    /// To another row behind a pointer.
+    Row,
+    /// It depends on data.
+    Unknown,
+}
+
+impl Stride {
+    pub fn of(symbols: &Symbols, access: &Access, id: LoopId) -> Self {
+        if symbols.var_loops(access.address.base).contains(id) {
+            return if symbols.has_data(&access.address.base.into()) { Self::Unknown } else { Self::Row };
+        }
+        let (offset, counter) = (smoothed(symbols, &access.address.offset), symbols.counter(id));
+        let others = offset.partition(|monomial, _| monomial.vars().contains(&counter)).1;
+        match offset.linear_in(counter) {
+            Some((slope, _)) if !symbols.loops(&others).contains(id) => match slope.as_constant() {
+                Some(bytes) => Self::Constant(bytes.abs()),
+                None => Self::RunTime(&slope * slope.leading().1.signum()),
+            },
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        *self == Self::Constant(0)
+    }
+
+    /// Sorts strides by their likely size. Run-time strides of one degree are alike.
+    pub fn rank(&self) -> (usize, i128) {
+        match self {
+            Self::Constant(bytes) => (0, *bytes),
+            Self::RunTime(bytes) => (bytes.leading().0.vars().len(), 0),
+            Self::Row | Self::Unknown => (usize::MAX, 0),
+        }
+    }
+}
+
+/// The offset without its clamps, roundings and wrap-arounds, which seldom change the stride.
+fn smoothed(symbols: &Symbols, offset: &Poly) -> Poly {
+    offset.replace(|var| {
+        let part = match &*symbols.get(var) {
+            _ if !symbols.varies(var) => return None,
+            Symbol::Min(a, b) | Symbol::Max(a, b) => if symbols.loops(a).is_empty() { b } else { a }.clone(),
+            Symbol::Div(dividend, _) => dividend.clone(),
+            Symbol::Data { trend: Some(trend), .. } => trend.clone(),
+            // A column index from a table is taken to stay near the last one.
+            Symbol::Loaded { address, .. } => address.offset.map(|_, factor| factor.signum()),
+            _ => return None,
+        };
+        Some(smoothed(symbols, &part))
+    })
+}

@@ -1,0 +1,82 @@
+//! Strips that keep in cache what an order would otherwise fetch again.
+
+use super::cost::{Profile, trips};
+use super::size::most_trips;
+use crate::legality::Prover;
+use crate::model::{Check, LoopId, Reason, Test};
+
+/// A loop to cut into strips, with the loop over them in front of the loop `outside`.
+#[derive(Clone, Copy, Debug)]
+pub struct Cut {
+    pub id: LoopId,
+    pub length: i128,
+    pub outside: LoopId,
+}
+
+fn knob(name: &str, default: i128) -> i128 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+
+/// Ways to tile a run in an order, best first.
+pub fn tilings(profile: &Profile, order: &[LoopId]) -> Vec<Vec<Cut>> {
+    let mut tilings = across(profile, order).or_else(|| reused(profile, order)).unwrap_or_default();
+    for cuts in &mut tilings {
+        cuts.retain(|cut| trips(profile.nest, cut.id) > cut.length as f64 && !profile.nest.at(cut.id).has_pragmas);
+    }
+    tilings.retain(|cuts| !cuts.is_empty());
+    tilings
+}
+
+/// The loop along which a stream that the innermost loop crosses lies in memory, as in a transposition.
+fn crossed_loop(profile: &Profile, order: &[LoopId]) -> Option<LoopId> {
+    let (&inner, outer) = order.split_last()?;
+    let crossed = profile
+        .streams
+        .iter()
+        .filter(|stream| profile.short_stride(stream, inner).is_none() && !stream.may_be_unit(inner));
+    crossed
+        .flat_map(|stream| {
+            outer.iter().copied().filter(|&id| profile.short_stride(stream, id).is_some_and(|bytes| bytes > 0))
+        })
+        .max()
+}
+
+fn across(profile: &Profile, order: &[LoopId]) -> Option<Vec<Vec<Cut>>> {
+    let outside = crossed_loop(profile, order)?;
+    let inner = Cut { id: *order.last()?, length: knob("TX", 32), outside };
+    Some(vec![vec![Cut { id: outside, length: knob("TY", 512), outside }, inner], vec![inner]])
+}
+
+/// Strips for a matrix that the two innermost loops sweep again in each iteration of the loop around them.
+fn reused(profile: &Profile, order: &[LoopId]) -> Option<Vec<Vec<Cut>>> {
+    let &[.., outside, rows, columns] = order else { return None };
+    let swept = |stream: &&super::cost::Stream| {
+        stream.stride(outside).is_zero() && !stream.stride(rows).is_zero() && !stream.stride(columns).is_zero()
+    };
+    let bytes: i128 = profile.streams.iter().filter(swept).map(|stream| i128::from(stream.access.bytes)).sum();
+    let width = (profile.target.l1_bytes / knob("TW", 8)).checked_div(bytes)?;
+    let height = profile.target.l2_bytes / knob("TH", 2) / (width * bytes).max(1);
+    let [rows, columns] =
+        [(rows, height), (columns, width)].map(|(id, length)| Cut { id, length: length.max(4), outside });
+    Some(if profile.has_recurrence(columns.id) { vec![vec![rows]] } else { vec![vec![columns, rows], vec![columns]] })
+}
+
+/// Whether tiles alone are worth a copy of a run whose order stays.
+pub fn pays_alone(profile: &Profile) -> bool {
+    crossed_loop(profile, &profile.run.loops).is_some()
+}
+
+/// The test for that: the lines that the innermost loop crosses no longer fit the cache.
+pub fn size_tests(profile: &Profile, prover: &mut Prover) -> Vec<Check> {
+    let lines = profile.target.l1_bytes / profile.target.line_bytes;
+    let inner = profile.run.loops.last().map(|&id| (id, knob("TMIN", lines)));
+    let crossed = crossed_loop(profile, &profile.run.loops).map(|id| (id, 16));
+    let test = |(id, least)| {
+        Some(Check {
+            test: Test::NotNegative(most_trips(profile, id, prover)? - least),
+            scan: None,
+            reason: Reason::Size,
+        })
+    };
+    inner.into_iter().chain(crossed).filter_map(test).collect()
+}

@@ -1,0 +1,298 @@
+//! Walks a loop's body in order, and gives each block the predicate under which it runs.
+
+use super::formula::Formula;
+use super::symbolic::{Need, Sym};
+use super::{Reader, Spot, Wish};
+use crate::legality::Prover;
+use crate::legality::domain::{self, Budget};
+use crate::llvm::{Block, Opcode, Value};
+use crate::model::{
+    Action, Demand, Flag, Interval, Loop, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Symbol, ValueId,
+    unique,
+};
+use std::collections::HashMap;
+
+/// What is known of a block of the body being read.
+struct Visit {
+    predicate: Predicate,
+    /// The blocks that every path to it passes, itself last.
+    dominators: Vec<Block>,
+}
+
+impl Reader<'_> {
+    pub(super) fn read_loop(&mut self, id: LoopId, entry: &Spot) {
+        let shape = self.shapes[id.index()].clone();
+        let (inside, tested) = self.read_bounds(id, entry);
+        self.enter_scalars(id, entry);
+        self.nest.runs.push(Run { loops: shape.path.clone(), statements: Vec::new() });
+        self.load_scalars(id, &inside);
+
+        let mut visits: HashMap<Block, Visit> = HashMap::new();
+        let mut arrivals: HashMap<Block, Vec<(Block, Predicate)>> = HashMap::new();
+        let mut before_test = !shape.is_rotated();
+        for &block in &shape.order {
+            let ways = arrivals.remove(&block).unwrap_or_default();
+            let visit = self.arrive(id, block, &ways, &visits, &inside);
+            let spot = Spot { scope: Some(id), predicate: visit.predicate.clone() };
+            // Up to its test, a loop that tests first runs once more than the copy does.
+            let checked = Spot {
+                predicate: if before_test {
+                    tested.predicate.and(&spot.predicate.beyond(&inside.predicate))
+                } else {
+                    spot.predicate.clone()
+                },
+                ..spot
+            };
+            if let Some(inner) = self.inner_loop(id, block) {
+                self.refuse_if(before_test, Refusal::ControlFlow, block.terminator());
+                self.read_loop(inner, &spot);
+            } else {
+                if block != shape.header && self.shapes.iter().all(|other| other.exit != block) {
+                    block.phis().for_each(|phi| self.read_merge(phi, &ways, &spot));
+                }
+                for instruction in block
+                    .instructions()
+                    .filter(|&value| value.opcode() != Some(Opcode::Phi) && value != block.terminator())
+                {
+                    let visible = self.read_instruction(instruction, &spot);
+                    self.refuse_if(visible && before_test, Refusal::ControlFlow, instruction);
+                }
+                self.rule_out_side_exits(block, &checked);
+            }
+            let next = self.next_blocks(id, block);
+            for &to in &next {
+                let predicate = if next.len() > 1 {
+                    spot.predicate.and(&self.literal(id, block, to, &spot, &checked))
+                } else {
+                    spot.predicate.clone()
+                };
+                arrivals.entry(to).or_default().push((block, predicate));
+            }
+            before_test &= block != shape.exiting;
+            visits.insert(block, visit);
+        }
+
+        let results = self.store_scalars(id, &inside);
+        self.position += 1;
+        self.nest.loops[id.index()].end = self.position;
+        self.nest.runs.push(Run { loops: shape.path[..shape.path.len() - 1].to_vec(), statements: Vec::new() });
+        self.leave_scalars(id, results, entry);
+    }
+
+    pub(super) fn refuse_if(&mut self, wrong: bool, refusal: fn(ValueId) -> Refusal, culprit: Value) {
+        if wrong {
+            let culprit = self.id(culprit);
+            self.refuse(refusal(culprit));
+        }
+    }
+
+    /// Records a loop. Returns the iterations in which its body runs, and those in which its exit is tested.
+    fn read_bounds(&mut self, id: LoopId, entry: &Spot) -> (Spot, Spot) {
+        let shape = self.shapes[id.index()].clone();
+        let (trips, test) = (self.trips(id), shape.exiting.terminator());
+        self.refuse_if(trips.is_none(), Refusal::UnknownTripCount, test);
+        let (first, last) = trips.clone().map(|trips| (trips.first, trips.last)).unwrap_or_else(|| {
+            let value = self.id(test);
+            (Poly::ZERO, self.nest.symbols.var(Symbol::Parameter { value, range: Interval::signed(64) }).into())
+        });
+        let symbols = &self.nest.symbols;
+        let up_to = |last: &Poly| {
+            let counter = Poly::from(symbols.counter(id));
+            let tests = [&counter - &first, last - counter].iter().flat_map(|bound| symbols.conjuncts(bound)).collect();
+            Spot { scope: Some(id), predicate: entry.predicate.and(&Predicate { tests, flags: Vec::new() }) }
+        };
+        let tested = up_to(&last);
+        let last = last - i128::from(!shape.is_rotated());
+        let inside = up_to(&last);
+        let function = self.host.function;
+        let pragmas = self.origin.loops[id.index()]
+            .properties(function)
+            .into_iter()
+            .filter_map(|property| property.key(function));
+        let has_pragmas = pragmas
+            .into_iter()
+            .any(|key| key != "llvm.loop.mustprogress" && key != "llvm.loop.peeled.count" && !key.contains("unswitch"));
+        let own = Loop {
+            path: shape.path.clone(),
+            first,
+            last,
+            predicate: inside.predicate.clone(),
+            end: 0,
+            never_empty: shape.is_rotated(),
+            has_pragmas,
+        };
+        // Loops that the copy lacks keep a stand-in that nothing refers to.
+        self.nest.loops.resize(self.shapes.len(), own.clone());
+        self.nest.loops[id.index()] = own;
+        if let Some(trips) = trips {
+            self.origin.counters.insert(id, Vec::new());
+            self.demand(&trips.on_entry, entry, Reason::TripCounts, test, None);
+            self.demand(&trips.on_test, &tested, Reason::IndexWrap, test, None);
+        }
+        (inside, tested)
+    }
+
+    pub(super) fn demand(
+        &mut self,
+        needs: &[Need],
+        spot: &Spot,
+        reason: Reason,
+        source: Value,
+        owner: Option<ValueId>,
+    ) {
+        self.position += 1;
+        let (source, position) = (self.id(source), self.position);
+        self.wishes.extend(needs.iter().map(|need| {
+            let demand = Demand {
+                condition: need.condition.clone(),
+                predicate: spot.predicate.clone(),
+                reason,
+                source,
+                position,
+            };
+            Wish { demand, throughout: need.throughout, owner }
+        }));
+    }
+
+    fn rule_out_side_exits(&mut self, block: Block, spot: &Spot) {
+        for to in unique(block.successors()) {
+            if !self.dead_edges.contains(&(block, to)) {
+                continue;
+            }
+            // An edge that stays in the nest only skips a loop, or leads to another version of it.
+            let leaves = self.host.loop_of(block).is_some_and(|own| !own.contains(to));
+            for part in self.edge(block, to).negated().conjuncts() {
+                let sym = part.as_sym(&self.nest.symbols);
+                let reason = if leaves { Reason::Bounds } else { Reason::TripCounts };
+                self.demand(&sym.clone().needing(sym.poly).needs, spot, reason, block.terminator(), None);
+            }
+        }
+    }
+
+    fn arrive(
+        &mut self,
+        id: LoopId,
+        block: Block,
+        ways: &[(Block, Predicate)],
+        visits: &HashMap<Block, Visit>,
+        inside: &Spot,
+    ) -> Visit {
+        let paths = ways.iter().map(|(from, _)| &visits[from].dominators[..]);
+        let mut dominators =
+            paths.reduce(|a, b| &a[..a.iter().zip(b).take_while(|(x, y)| x == y).count()]).unwrap_or_default().to_vec();
+        let predicate = match (ways, dominators.last()) {
+            ([(_, only)], _) => only.clone(),
+            (_, None) => inside.predicate.clone(),
+            (_, Some(fork)) if !self.reachable(id, *fork, Some(block)).contains(&self.shapes[id.index()].latch) => {
+                visits[fork].predicate.clone()
+            }
+            (_, Some(fork)) => {
+                let spot = Spot { scope: Some(id), predicate: visits[fork].predicate.clone() };
+                let bit = self.host.function.int_type(1);
+                let (yes, mut any) = (self.id(bit.int(1)), self.id(bit.int(0)));
+                for (_, way) in ways {
+                    any = self.invent(
+                        bit.int(0),
+                        &spot,
+                        Action::Choose { when: way.beyond(&spot.predicate), yes, no: any },
+                    );
+                }
+                spot.predicate.and(&Predicate { tests: Vec::new(), flags: vec![Flag(any, true)] })
+            }
+        };
+        dominators.push(block);
+        Visit { predicate, dominators }
+    }
+
+    /// A phi where branches meet is a choice by the way that was taken.
+    fn read_merge(&mut self, phi: Value, ways: &[(Block, Predicate)], spot: &Spot) {
+        self.refuse_if(!phi.ty().is_storable(), Refusal::Instruction, phi);
+        let Some(((last, _), others)) = ways.split_last() else { return };
+        let mut chosen = self.id(phi.incoming_from(*last));
+        for (from, way) in others {
+            let yes = self.id(phi.incoming_from(*from));
+            if yes != chosen {
+                chosen = self.invent(phi, spot, Action::Choose { when: way.beyond(&spot.predicate), yes, no: chosen });
+            }
+        }
+        self.define(phi, spot, Action::Copy(chosen));
+    }
+
+    /// What taking an edge adds to a predicate: tests as far as they go, and a flag for the rest.
+    fn literal(&mut self, id: LoopId, from: Block, to: Block, spot: &Spot, checked: &Spot) -> Predicate {
+        let (mut literal, mut complete) = (Predicate::default(), true);
+        for part in self.edge(from, to).conjuncts() {
+            match self.as_tests(id, &part, checked) {
+                Some((tests, needs)) => {
+                    literal.tests.extend(tests);
+                    self.demand(&needs, checked, Reason::IndexWrap, from.terminator(), None);
+                }
+                None => complete = false,
+            }
+        }
+        if let Some(condition) = from.condition().filter(|_| !complete) {
+            let (targets, condition) = (from.successors(), self.id(condition));
+            literal.flags.push(if from.terminator().opcode() == Some(Opcode::Br) {
+                Flag(condition, to == targets[0])
+            } else {
+                let by_default = to == targets[0];
+                let cases =
+                    from.cases().into_iter().zip(&targets[1..]).filter(|(_, target)| (**target == to) != by_default);
+                let cases = cases.map(|(case, _)| self.id(case)).collect();
+                Flag(
+                    self.invent(self.host.function.int_type(1).int(0), spot, Action::OneOf(condition, cases)),
+                    !by_default,
+                )
+            });
+        }
+        literal
+    }
+
+    /// A comparison of counters as affine tests, unless it leans on wrapping.
+    fn as_tests(&mut self, id: LoopId, part: &Formula, spot: &Spot) -> Option<(Vec<Poly>, Vec<Need>)> {
+        let budget = Budget::default();
+        let mut sym = part.as_sym(&self.nest.symbols);
+        let symbols = &self.nest.symbols;
+        if symbols.loops(&sym.poly).is_empty()
+            || symbols.has_data(&sym.poly)
+            || symbols.loads(&sym.poly).iter().any(|&var| symbols.varies(var))
+        {
+            return None;
+        }
+        if let Formula::NotZero(gap) = part {
+            // `count != 0` is `count >= 1` for what is never negative, such as an inner loop's trips.
+            let inner = self.shapes[id.index()]
+                .order
+                .clone()
+                .into_iter()
+                .filter_map(|block| self.inner_loop(id, block))
+                .collect::<Vec<_>>();
+            let counts: Vec<_> = inner
+                .into_iter()
+                .filter_map(|inner| self.trips(inner))
+                .map(|trips| trips.last - trips.first + 1)
+                .collect();
+            let is_count = |count: &Poly| {
+                counts.contains(count) || domain::implies(&self.nest.symbols, &spot.predicate.tests, count, &budget)
+            };
+            let count = [gap.poly.clone(), -&gap.poly].into_iter().find(is_count)?;
+            sym = Sym { poly: &count - 1, ..sym }.needing(count);
+        }
+        let symbols = &self.nest.symbols;
+        let mut prover = Prover::new(symbols, &budget, &[]);
+        let is_likely = |need: &Need| {
+            let lowest = prover.lowest(&need.condition, &spot.predicate.tests, LoopSet::NONE);
+            need.throughout.is_some()
+                || lowest.is_some_and(|lowest| lowest.constant_term() >= 1 << 14 || lowest.leading().1 >= 0)
+        };
+        let tests = symbols.conjuncts(&sym.poly);
+        let own_loads = spot.predicate.tests.iter().flat_map(|test| symbols.loads(test)).collect::<Vec<_>>();
+        let plain = |test: &Poly| {
+            symbols.is_affine(test)
+                && symbols.is_small(test)
+                && test.constant_term().abs() < 1 << 40
+                && symbols.loads(test).iter().all(|var| own_loads.contains(var))
+        };
+        (tests.iter().all(plain) && sym.needs.iter().all(is_likely)).then_some((tests, sym.needs))
+    }
+}

@@ -1,0 +1,188 @@
+//! Reads each loop as one counted exit plus side exits, around a body without cycles.
+
+use super::Reader;
+use crate::llvm::{Block, Loop, Opcode};
+use crate::model::{LoopId, Refusal, unique};
+use std::collections::{HashMap, HashSet};
+
+/// How many blocks behind an exit are searched for a way to return.
+const LOOK_AHEAD: usize = 48;
+
+#[derive(Clone)]
+pub struct Shape {
+    pub path: Vec<LoopId>,
+    pub header: Block,
+    pub preheader: Block,
+    pub latch: Block,
+    /// The counted exit leads from `exiting` to `exit`.
+    pub exiting: Block,
+    pub exit: Block,
+    /// The blocks of the body, each after those that lead to it. An inner loop's header stands for that loop.
+    pub order: Vec<Block>,
+}
+
+impl Shape {
+    /// Whether the loop tests at its end, so that the body runs as often as the test.
+    pub fn is_rotated(&self) -> bool {
+        self.exiting == self.latch
+    }
+}
+
+/// Whether every path from a block soon ends in a panic, a throw or an abort.
+fn is_dead_end(start: Block) -> bool {
+    let mut seen = vec![start];
+    let mut next = 0;
+    while let Some(&block) = seen.get(next) {
+        if seen.len() > LOOK_AHEAD || block.terminator().opcode() == Some(Opcode::Return) {
+            return false;
+        }
+        crate::model::extend_unique(&mut seen, block.successors());
+        next += 1;
+    }
+    true
+}
+
+impl Reader<'_> {
+    pub(super) fn find_shapes(&mut self) -> Result<(), Refusal> {
+        for (at, own) in self.origin.loops.clone().into_iter().enumerate() {
+            let shape = self.shape(LoopId(at as u8), own)?;
+            self.dead_edges.extend(own.exits().into_iter().filter(|&edge| edge != (shape.exiting, shape.exit)));
+            self.shapes.push(shape);
+        }
+        self.origin.counted_exits = self.shapes.iter().map(|shape| (shape.exiting, shape.exit)).collect();
+        let ids = (0..self.shapes.len()).map(|at| LoopId(at as u8));
+        for id in ids.clone() {
+            self.sort_body(id)?;
+        }
+        for id in ids {
+            self.assume_invariant_branches(id)?;
+        }
+        Ok(())
+    }
+
+    fn shape(&mut self, id: LoopId, own: Loop) -> Result<Shape, Refusal> {
+        let header = own.header();
+        let odd = own
+            .blocks()
+            .into_iter()
+            .map(Block::terminator)
+            .find(|end| !matches!(end.opcode(), Some(Opcode::Br | Opcode::Switch)));
+        if let Some(end) = odd {
+            return Err(if end.opcode() == Some(Opcode::Invoke) {
+                Refusal::Call(self.id(end))
+            } else {
+                Refusal::ControlFlow(self.id(end))
+            });
+        }
+        let exits = own.exits();
+        if exits.is_empty() {
+            return Err(Refusal::NoExit);
+        }
+        let normal = own.preheader().zip(own.latch()).filter(|_| own.has_dedicated_exits());
+        let (preheader, latch) = normal.ok_or_else(|| Refusal::ControlFlow(self.id(header.terminator())))?;
+        let parent = self.origin.loops.iter().position(|&other| Some(other) == own.parent());
+        let can_count = |&(from, to): &(Block, Block)| {
+            self.host.loop_of(from) == Some(own)
+                && self.host.dominates(from, latch)
+                && from.successors().len() == 2
+                && (parent.is_none() || self.host.loop_of(to) == own.parent())
+        };
+        let counted = exits
+            .into_iter()
+            .filter(can_count)
+            .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to), from != latch));
+        let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
+        let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
+        Ok(Shape { path, header, preheader, latch, exiting, exit, order: Vec::new() })
+    }
+
+    /// The inner loop that a block of a body stands for.
+    pub(super) fn inner_loop(&self, id: LoopId, block: Block) -> Option<LoopId> {
+        self.scope_of(block).filter(|&scope| scope != id)
+    }
+
+    /// Where an iteration can go next.
+    pub(super) fn next_blocks(&self, id: LoopId, block: Block) -> Vec<Block> {
+        let shape = &self.shapes[id.index()];
+        if let Some(inner) = self.inner_loop(id, block) {
+            return vec![self.shapes[inner.index()].exit];
+        }
+        let stays = |&to: &Block| to != shape.header && to != shape.exit && !self.dead_edges.contains(&(block, to));
+        unique(block.successors().into_iter().filter(stays))
+    }
+
+    /// The blocks that an iteration can reach from `start`, that one included, without passing `barrier`.
+    pub(super) fn reachable(&self, id: LoopId, start: Block, barrier: Option<Block>) -> HashSet<Block> {
+        let (mut seen, mut work) = (HashSet::new(), vec![start]);
+        while let Some(block) = work.pop() {
+            if Some(block) != barrier && seen.insert(block) {
+                work.extend(self.next_blocks(id, block));
+            }
+        }
+        seen
+    }
+
+    fn sort_body(&mut self, id: LoopId) -> Result<(), Refusal> {
+        let Shape { header, latch, .. } = self.shapes[id.index()];
+        let (live, mut waiting) = (self.reachable(id, header, None), HashMap::<Block, usize>::new());
+        for next in live.iter().flat_map(|&block| self.next_blocks(id, block)) {
+            *waiting.entry(next).or_default() += 1;
+        }
+        let (mut order, mut ready) = (Vec::new(), vec![header]);
+        while let Some(block) = ready.pop() {
+            order.push(block);
+            let next = self.next_blocks(id, block);
+            if next.is_empty() != (block == latch) {
+                return Err(Refusal::ControlFlow(self.id(block.terminator())));
+            }
+            for next in next.into_iter().rev() {
+                waiting.entry(next).and_modify(|count| *count -= 1);
+                ready.extend((waiting[&next] == 0).then_some(next));
+            }
+        }
+        if order.len() < live.len() {
+            return Err(Refusal::Irreducible);
+        }
+        for block in self.origin.loops[id.index()].blocks() {
+            let inner = self
+                .scope_of(block)
+                .and_then(|scope| self.shapes[scope.index()].path.get(self.shapes[id.index()].path.len()));
+            if !live.contains(&inner.map_or(block, |inner| self.shapes[inner.index()].header)) {
+                self.dead_edges.extend(block.successors().into_iter().map(|to| (block, to)));
+            }
+        }
+        self.shapes[id.index()].order = order;
+        Ok(())
+    }
+
+    /// Where a branch that is the same in all iterations skips a loop or chooses between loops, the copy is made
+    /// for one outcome, and the guard checks it.
+    fn assume_invariant_branches(&mut self, id: LoopId) -> Result<(), Refusal> {
+        for block in self.shapes[id.index()].order.clone() {
+            let next = self.next_blocks(id, block);
+            if next.len() < 2 || !self.shapes[id.index()].order.contains(&block) {
+                continue;
+            }
+            let loops_behind = |&start: &Block| {
+                self.reachable(id, start, None)
+                    .into_iter()
+                    .filter(|&block| self.inner_loop(id, block).is_some())
+                    .collect()
+            };
+            let loops: Vec<HashSet<Block>> = next.iter().map(loops_behind).collect();
+            let richest: Vec<_> = (0..next.len())
+                .filter(|&at| !loops.iter().any(|other| other.len() > loops[at].len() && other.is_superset(&loops[at])))
+                .collect();
+            let tied = richest.iter().any(|&at| richest.iter().any(|&other| other != at && loops[other] == loops[at]));
+            if tied || !self.edge(block, next[0]).is_invariant(&self.nest.symbols) {
+                continue;
+            }
+            self.has_versions |= richest.len() > 1;
+            let taken = next[richest[self.version.min(richest.len() - 1)]];
+            self.dead_edges.extend(next.into_iter().filter(|&to| to != taken).map(|to| (block, to)));
+            self.sort_body(id)?;
+            self.memory.forget();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! The instructions that may be reordered. Whatever is not listed here is an obstacle.
+
+use super::symbolic::Sym;
+use super::{Reader, Spot};
+use crate::llvm::{Opcode, Value};
+use crate::model::{Access, Action, Effect, Place, Poly, Reason, Refusal};
+
+/// A fill or copy of up to this many bytes is one access, and a longer one is a row of bytes.
+const SHORT_COPY: i128 = 64;
+
+pub enum Kind {
+    /// A hint, which the copy does without.
+    Ignored,
+    Lifetime {
+        starts: bool,
+    },
+    Load,
+    Store,
+    Bulk {
+        copies: bool,
+    },
+    Compute,
+    /// A call that touches no memory but `errno`.
+    Maths,
+    Call,
+    Unsupported,
+}
+
+pub fn classify(instruction: Value) -> Kind {
+    use Opcode::*;
+    if instruction.is_atomic_or_volatile() {
+        return Kind::Unsupported;
+    }
+    let storable = instruction.ty().is_storable();
+    match instruction.opcode() {
+        Some(Load) if storable && instruction.operand(0).ty().is_pointer() => Kind::Load,
+        Some(Store) if instruction.operand(0).ty().is_storable() && instruction.operand(1).ty().is_pointer() => {
+            Kind::Store
+        }
+        Some(Call) => classify_call(instruction),
+        Some(Invoke) => Kind::Call,
+        Some(
+            Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor | FNeg | FAdd | FSub
+            | FMul | FDiv | FRem | ICmp | FCmp | Select | Freeze | GetElementPtr | Trunc | ZExt | SExt | FPTrunc
+            | FPExt | FPToUI | FPToSI | UIToFP | SIToFP | PtrToInt | IntToPtr | BitCast | ExtractValue | InsertValue
+            | ExtractElement | InsertElement | ShuffleVector,
+        ) if storable => Kind::Compute,
+        _ => Kind::Unsupported,
+    }
+}
+
+fn classify_call(call: Value) -> Kind {
+    let facts = call.call_facts();
+    let in_memory = |count: usize| call.operands().take(count).all(|pointer| pointer.ty().is_pointer());
+    match call.intrinsic() {
+        Some("assume" | "experimental.noalias.scope.decl" | "donothing" | "prefetch") => Kind::Ignored,
+        Some(name) if name.starts_with("dbg.") => Kind::Ignored,
+        Some("lifetime.start") => Kind::Lifetime { starts: true },
+        Some("lifetime.end") => Kind::Lifetime { starts: false },
+        _ if !facts.movable => Kind::Call,
+        Some("memset" | "memset.inline") if in_memory(1) => Kind::Bulk { copies: false },
+        Some("memcpy" | "memcpy.inline" | "memmove") if in_memory(2) => Kind::Bulk { copies: true },
+        _ if !facts.always_returns
+            || !call.ty().is_storable()
+            || !call.operands().all(|operand| operand.ty().is_storable()) =>
+        {
+            Kind::Call
+        }
+        _ if facts.no_memory => Kind::Compute,
+        _ if facts.only_errno => Kind::Maths,
+        _ => Kind::Call,
+    }
+}
+
+/// A number for the one code that a function of the C library can leave in `errno`, if there is only one.
+fn errno_code(name: &str) -> Option<u8> {
+    const DOMAIN_ERRORS: [&str; 7] = ["sqrt", "sin", "cos", "tan", "asin", "acos", "fmod"];
+    const RANGE_ERRORS: [&str; 6] = ["exp", "exp2", "expm1", "cosh", "sinh", "hypot"];
+    let is = |own: &&str| matches!(name.strip_prefix(own), Some("" | "f" | "l"));
+    [&DOMAIN_ERRORS[..], &RANGE_ERRORS].iter().position(|family| family.iter().any(is)).map(|code| code as u8)
+}
+
+fn is_cheap(instruction: Value) -> bool {
+    // A product that moves next to a sum could be fused with it, which changes the bits.
+    !matches!(
+        instruction.opcode(),
+        Some(Opcode::Call | Opcode::FDiv | Opcode::FRem | Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem)
+    ) && !instruction.allows_contraction()
+}
+
+impl Reader<'_> {
+    /// Adds an instruction's statement. Returns whether it has an effect.
+    pub(super) fn read_instruction(&mut self, instruction: Value, spot: &Spot) -> bool {
+        let effect = match classify(instruction) {
+            Kind::Ignored => return false,
+            Kind::Lifetime { starts } => {
+                self.lifetimes.push((
+                    instruction.operand(instruction.operand_count() - 2),
+                    starts,
+                    spot.predicate.clone(),
+                ));
+                return false;
+            }
+            Kind::Load => {
+                let access = self.access(instruction, instruction.operand(0), self.size_of(instruction), false, spot);
+                let value = self.define(instruction, spot, Action::Load(Place::Memory(access)));
+                self.load_positions.insert(value, self.position);
+                return false;
+            }
+            Kind::Store => {
+                let (stored, own) = (instruction.operand(0), self.id(instruction));
+                let access = self.access(instruction, instruction.operand(1), self.size_of(stored), true, spot);
+                let action = Action::Store(Place::Memory(access), self.id(stored));
+                self.push(own, stored, instruction, spot, action);
+                return true;
+            }
+            Kind::Bulk { copies } => {
+                let size = self.exact(instruction.operand(2), false);
+                let pointers = instruction.operands().take(1 + usize::from(copies)).enumerate();
+                Effect::Touches(
+                    pointers
+                        .map(|(at, pointer)| self.access(instruction, pointer, size.clone(), at == 0, spot))
+                        .collect(),
+                )
+            }
+            Kind::Maths => Effect::Errno(
+                instruction
+                    .callee()
+                    .filter(|_| self.host.is_library_call(instruction))
+                    .and_then(|callee| errno_code(&callee.name())),
+            ),
+            // Two copies of a `freeze` could differ.
+            Kind::Compute if instruction.is_speculatable() && instruction.opcode() != Some(Opcode::Freeze) => {
+                Effect::None { cheap: is_cheap(instruction) }
+            }
+            Kind::Compute => Effect::Pinned,
+            kind @ (Kind::Call | Kind::Unsupported) => {
+                self.refuse_if(
+                    true,
+                    if matches!(kind, Kind::Call) { Refusal::Call } else { Refusal::Instruction },
+                    instruction,
+                );
+                Effect::Errno(None)
+            }
+        };
+        let visible = matches!(effect, Effect::Errno(_) | Effect::Touches(_));
+        let operands = instruction.operands().map(|operand| self.id(operand)).collect();
+        self.define(instruction, spot, Action::Compute(operands, effect));
+        visible
+    }
+
+    fn size_of(&self, value: Value) -> Sym {
+        Sym::of(i128::from(self.host.function.store_size(value.ty())))
+    }
+
+    fn access(&mut self, instruction: Value, pointer: Value, size: Sym, write: bool, spot: &Spot) -> Access {
+        let sym = self.sym(pointer);
+        let mut address = sym.address().expect("a pointer has a base");
+        let whole = if instruction.opcode() == Some(Opcode::Call) { SHORT_COPY } else { u32::MAX.into() };
+        let bytes = size.poly.as_constant().filter(|bytes| (1..=whole).contains(bytes)).unwrap_or_else(|| {
+            address.offset = &address.offset + self.data(instruction, Poly::ZERO, &size.poly - 1, Some(Poly::ZERO));
+            1
+        });
+        let (source, needs) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).needs);
+        self.demand(&needs, spot, Reason::IndexWrap, instruction, Some(source));
+        Access { address, bytes: bytes as u32, write, source }
+    }
+}

@@ -1,0 +1,134 @@
+//! Finds totals that cross several loops and come out the same in any order.
+//!
+//! The total flows from a header phi through a *web* of phis, selects and one kind of operation, and back.
+//! Nothing else may look at it on the way.
+
+use super::Reader;
+use crate::llvm::{Opcode, Type, Value};
+use crate::model::{LoopId, Operator, extend_unique};
+
+pub struct Web {
+    pub operator: Operator,
+    pub members: Vec<Value>,
+}
+
+/// The operation, and the operands through which a total may enter it.
+fn operation(value: Value) -> Option<(Operator, &'static [usize])> {
+    const EITHER: &[usize] = &[0, 1];
+    let found = match (value.opcode()?, value.intrinsic()) {
+        (Opcode::Add, _) => (Operator::Add, EITHER),
+        (Opcode::Sub, _) => (Operator::Add, &[0][..]),
+        (Opcode::Mul, _) => (Operator::Mul, EITHER),
+        (Opcode::And, _) => (Operator::And, EITHER),
+        (Opcode::Or, _) => (Operator::Or, EITHER),
+        (Opcode::Xor, _) => (Operator::Xor, EITHER),
+        (_, Some("smin")) => (Operator::SignedMin, EITHER),
+        (_, Some("smax")) => (Operator::SignedMax, EITHER),
+        (_, Some("umin")) => (Operator::UnsignedMin, EITHER),
+        (_, Some("umax")) => (Operator::UnsignedMax, EITHER),
+        _ if !value.allows_reassociation() => return None,
+        (Opcode::FAdd, _) => (Operator::FloatAdd, EITHER),
+        (Opcode::FSub, _) => (Operator::FloatAdd, &[0][..]),
+        (_, Some("fmuladd")) => (Operator::FloatAdd, &[2][..]),
+        (Opcode::FMul, _) => (Operator::FloatMul, EITHER),
+        (_, Some("minnum")) if value.ignores_nan_and_zero_sign() => (Operator::FloatMin, EITHER),
+        (_, Some("maxnum")) if value.ignores_nan_and_zero_sign() => (Operator::FloatMax, EITHER),
+        _ => return None,
+    };
+    Some(found)
+}
+
+/// The value that changes no total.
+pub fn identity(operator: Operator, ty: Type) -> Value {
+    let lowest = || -1i64 << (ty.int_bits().unwrap_or(64) - 1);
+    match operator {
+        Operator::Add | Operator::Or | Operator::Xor | Operator::UnsignedMax => ty.int(0),
+        Operator::Mul => ty.int(1),
+        Operator::And | Operator::UnsignedMin => ty.int(-1),
+        Operator::SignedMin => ty.int(!lowest()),
+        Operator::SignedMax => ty.int(lowest()),
+        Operator::FloatAdd => ty.float(-0.0),
+        Operator::FloatMul => ty.float(1.0),
+        Operator::FloatMin => ty.float(f64::INFINITY),
+        Operator::FloatMax => ty.float(f64::NEG_INFINITY),
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn web(&self, phi: Value, id: LoopId) -> Option<Web> {
+        let own = self.origin.loops[id.index()];
+        let mut members = vec![phi];
+        let mut next = 0;
+        while let Some(&member) = members.get(next).filter(|_| members.len() < 256) {
+            extend_unique(&mut members, self.live_users(member).into_iter().filter(|&user| own.defines(user)));
+            next += 1;
+        }
+        let operator = members.iter().find_map(|&member| operation(member))?.0;
+        let inside = |value: Value| members.contains(&value);
+        let fits = |&member: &Value| match member.opcode() {
+            Some(Opcode::Phi) => self
+                .live_incoming(member)
+                .iter()
+                .all(|&(value, from)| inside(value) || member == phi && !own.contains(from)),
+            Some(Opcode::Select) => {
+                !inside(member.operand(0)) && inside(member.operand(1)) && inside(member.operand(2))
+            }
+            _ => operation(member).is_some_and(|(own, entries)| {
+                let used: Vec<_> = (0..member.operand_count()).filter(|&at| inside(member.operand(at))).collect();
+                own == operator && matches!(used[..], [at] if entries.contains(&at))
+            }),
+        };
+        let scalar = phi.ty().int_bits().map_or(!phi.ty().is_vector(), |bits| bits <= 64);
+        let linear = members.iter().all(|&member| self.is_handed_on(member, &members));
+        (next == members.len() && scalar && members.iter().all(fits) && linear).then_some(Web { operator, members })
+    }
+
+    fn live_users(&self, value: Value) -> Vec<Value> {
+        let is_live = |user: &Value| match (user.opcode(), user.block()) {
+            (Some(Opcode::Phi), _) => self.live_incoming(*user).iter().any(|&(incoming, _)| incoming == value),
+            (_, block) => {
+                block.is_none_or(|block| block.successors().iter().any(|&to| !self.dead_edges.contains(&(block, to))))
+            }
+        };
+        value.users().filter(is_live).collect()
+    }
+
+    /// The one phi of a loop's header that is in the web.
+    fn carrier(&self, id: LoopId, members: &[Value]) -> Option<Value> {
+        let mut phis = self.shapes[id.index()].header.phis().filter(|phi| members.contains(phi));
+        phis.next().filter(|_| phis.next().is_none())
+    }
+
+    /// Whether a value of the web enters inner loops only as their start, leaves its own only as the final total,
+    /// and is not picked up again after an inner loop has gone on from it.
+    fn is_handed_on(&self, member: Value, members: &[Value]) -> bool {
+        let Some((home, id)) = member.block().and_then(|block| Some((block, self.scope_of(block)?))) else {
+            return false;
+        };
+        let Some(carrier) = self.carrier(id, members) else { return false };
+        let shape = &self.shapes[id.index()];
+        let total = if shape.is_rotated() { carrier.incoming_from(shape.latch) } else { carrier };
+        let later = self.reachable(id, home, None);
+        let loops =
+            shape.order.iter().filter(|block| later.contains(block)).filter_map(|&block| self.inner_loop(id, block));
+        let stale: Vec<_> = loops
+            .filter(|&inner| self.carrier(inner, members).is_some())
+            .map(|inner| self.reachable(id, self.shapes[inner.index()].exit, None))
+            .collect();
+        self.live_users(member).into_iter().all(|user| {
+            let places = match user.opcode() {
+                Some(Opcode::Phi) => self
+                    .live_incoming(user)
+                    .into_iter()
+                    .filter(|&(value, _)| value == member)
+                    .map(|(_, from)| from)
+                    .collect(),
+                _ => Vec::from_iter(user.block()),
+            };
+            (user.block() != Some(shape.exit) || member == total)
+                && places.iter().all(|block| {
+                    self.scope_of(*block) == Some(id) && stale.iter().all(|behind| !behind.contains(block))
+                })
+        })
+    }
+}

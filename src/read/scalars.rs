@@ -1,0 +1,191 @@
+//! Values that pass from one iteration to the next, or out of a loop. Counters become polynomials, and the
+//! others cells.
+
+use super::reduction::identity;
+use super::symbolic::Sym;
+use super::{Reader, Spot};
+use crate::llvm::{Opcode, Value};
+use crate::model::{Action, Cell, CellId, LoopId, LoopSet, Operator, Place, Reason, Refusal, Symbol, ValueId};
+use std::collections::HashMap;
+
+#[derive(Clone)]
+enum Carried {
+    Counter(Sym),
+    Cell(CellId),
+    /// Part of an order-free total. Each stretch of straight code starts from nothing and adds its share to the cell.
+    Total(CellId, Operator),
+}
+
+#[derive(Default)]
+pub struct Scalars {
+    carried: HashMap<Value, Carried>,
+    /// The cells of phis, each with its loop.
+    pub phi_cells: Vec<(CellId, LoopId)>,
+}
+
+/// How a phi of the exit gets its value.
+pub enum Leaving {
+    Same(Value),
+    Counter(Sym),
+    Cell(CellId),
+}
+
+impl Reader<'_> {
+    fn new_cell(&mut self, like: Value, private_to: LoopSet, order_free_in: LoopSet) -> CellId {
+        self.refuse_if(!like.ty().is_storable(), Refusal::Instruction, like);
+        let like = self.id(like);
+        self.nest.cells.push(Cell { private_to, order_free_in, like });
+        CellId(self.nest.cells.len() - 1)
+    }
+
+    fn store(&mut self, cell: CellId, like: Value, value: ValueId, spot: &Spot) {
+        self.invent(like, spot, Action::Store(Place::Cell(cell), value));
+    }
+
+    /// The closed form of a phi, if the copy can compute it without more from the guard than its start needs.
+    fn as_counter(&mut self, phi: Value) -> Option<Sym> {
+        let (sym, own) = (self.sym(phi), self.id(phi));
+        let symbols = &self.nest.symbols;
+        let plain = |poly| {
+            !symbols.has(&poly, |symbol| {
+                matches!(symbol, Symbol::Loaded { .. }) || matches!(symbol, Symbol::Data { value, .. } if *value == own)
+            })
+        };
+        let narrow = phi.ty().int_bits().is_some_and(|bits| bits < 64);
+        let modest =
+            sym.needs.iter().all(|need| plain(need.condition.clone()) && (need.throughout.is_none() || !narrow));
+        (symbols.is_small(&sym.poly) && plain(sym.number()) && modest).then_some(sym)
+    }
+
+    fn define_counter(&mut self, phi: Value, sym: Sym, spot: &Spot) {
+        let value = self.define(phi, spot, sym.address().map_or(Action::Index(sym.poly), Action::Pointer));
+        self.demand(&sym.needs, spot, Reason::IndexWrap, phi, Some(value));
+    }
+
+    fn add_to_total(&mut self, cell: CellId, operator: Operator, share: Value, spot: &Spot) {
+        // The total's phis in headers and exits stand for nothing added.
+        let at_loop = |block| self.shapes.iter().any(|shape| shape.header == block || shape.exit == block);
+        if share.opcode() != Some(Opcode::Phi) || !share.block().is_some_and(at_loop) {
+            let (old, value) = (self.invent(share, spot, Action::Load(Place::Cell(cell))), self.id(share));
+            let new = self.invent(share, spot, Action::Combine(operator, old, value));
+            self.store(cell, share, new, spot);
+        }
+    }
+
+    /// In front of a loop: sorts its phis, and gives their cells their first values.
+    pub(super) fn enter_scalars(&mut self, id: LoopId, entry: &Spot) {
+        let (shape, around) = (self.shapes[id.index()].clone(), self.loops_around(entry.scope));
+        let inner = LoopSet::of(
+            self.shapes.iter().filter(|other| other.path.contains(&id)).flat_map(|other| other.path.last().copied()),
+        );
+        for phi in shape.header.phis() {
+            let start = phi.incoming_from(shape.preheader);
+            if let Some(&Carried::Total(cell, operator)) = self.scalars.carried.get(&phi) {
+                self.add_to_total(cell, operator, start, entry);
+                continue;
+            }
+            let web = if inner.len() > 1 { self.web(phi, id) } else { None };
+            let counter = self.as_counter(phi);
+            let cell = match (counter, web) {
+                (Some(sym), _) => {
+                    self.scalars.carried.insert(phi, Carried::Counter(sym));
+                    continue;
+                }
+                (None, Some(web)) => {
+                    let cell = self.new_cell(phi, around, inner);
+                    for member in web.members {
+                        self.scalars.carried.insert(member, Carried::Total(cell, web.operator));
+                        let member = self.id(member);
+                        self.origin.regrouped.insert(member);
+                    }
+                    cell
+                }
+                (None, None) => {
+                    let cell = self.new_cell(phi, around, LoopSet::NONE);
+                    self.scalars.carried.insert(phi, Carried::Cell(cell));
+                    self.scalars.phi_cells.push((cell, id));
+                    cell
+                }
+            };
+            let start = self.id(start);
+            self.store(cell, phi, start, entry);
+        }
+    }
+
+    /// At the top of the body.
+    pub(super) fn load_scalars(&mut self, id: LoopId, inside: &Spot) {
+        for phi in self.shapes[id.index()].header.phis() {
+            let action = match self.scalars.carried[&phi].clone() {
+                Carried::Counter(sym) => {
+                    self.origin.counters.entry(id).and_modify(|phis| phis.push((phi, sym.number())));
+                    self.define_counter(phi, sym, inside);
+                    continue;
+                }
+                Carried::Cell(cell) => Action::Load(Place::Cell(cell)),
+                Carried::Total(_, operator) => Action::Copy(self.id(identity(operator, phi.ty()))),
+            };
+            self.define(phi, inside, action);
+        }
+    }
+
+    /// At the end of the body. Returns how each phi of the exit gets its value.
+    pub(super) fn store_scalars(&mut self, id: LoopId, inside: &Spot) -> Vec<(Value, Leaving)> {
+        let shape = self.shapes[id.index()].clone();
+        let mut finals = Vec::new();
+        for phi in shape.header.phis() {
+            let next = phi.incoming_from(shape.latch);
+            let leaving = match self.scalars.carried[&phi] {
+                Carried::Counter(_) => continue,
+                Carried::Cell(cell) => {
+                    let next = self.id(next);
+                    self.store(cell, phi, next, inside);
+                    Ok(cell)
+                }
+                Carried::Total(cell, operator) => {
+                    self.add_to_total(cell, operator, next, inside);
+                    let outermost = self.nest.cells[cell.0].order_free_in.iter().next() == Some(id);
+                    if outermost { Ok(cell) } else { Err(identity(operator, phi.ty())) }
+                }
+            };
+            finals.push((if shape.is_rotated() { next } else { phi }, leaving));
+        }
+        let leaving = |phi: Value| {
+            let value = phi.incoming_from(shape.exiting);
+            let how = match finals.iter().find(|(last, _)| *last == value) {
+                _ if !self.origin.loops[id.index()].defines(value) => Leaving::Same(value),
+                Some((_, Ok(cell))) => Leaving::Cell(*cell),
+                Some((_, Err(nothing))) => Leaving::Same(*nothing),
+                None => self.as_counter(phi).map(Leaving::Counter).unwrap_or_else(|| {
+                    self.refuse_if(!shape.is_rotated(), Refusal::ExitValue, value);
+                    let around = self.loops_around(Some(id)).without(LoopSet::of([id]));
+                    let (cell, last) = (self.new_cell(value, around, LoopSet::NONE), self.id(value));
+                    self.store(cell, value, last, inside);
+                    Leaving::Cell(cell)
+                }),
+            };
+            (phi, how)
+        };
+        shape.exit.phis().map(leaving).collect()
+    }
+
+    /// Behind the loop.
+    pub(super) fn leave_scalars(&mut self, id: LoopId, phis: Vec<(Value, Leaving)>, entry: &Spot) {
+        for (phi, how) in phis {
+            match how {
+                Leaving::Counter(sym) => self.define_counter(phi, sym, entry),
+                Leaving::Cell(cell) => {
+                    self.define(phi, entry, Action::Load(Place::Cell(cell)));
+                }
+                Leaving::Same(value) => {
+                    let value = self.id(value);
+                    self.define(phi, entry, Action::Copy(value));
+                }
+            }
+            if id == LoopId(0) {
+                let value = self.id(phi);
+                self.origin.results.push((phi, value));
+                self.nest.results.push(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Quick looks at a loop tree, before the work of reading it.
+
+use super::instructions::{Kind, classify};
+use crate::llvm::{Block, Host, Loop, Opcode};
+use crate::model::{Limit, Refusal};
+use std::collections::hash_map::{Entry, HashMap};
+
+/// The loop property of both copies of a changed nest, by which a later run leaves them alone.
+pub const DONE: &str = "loop-interchange.done";
+
+pub fn depth(root: Loop) -> usize {
+    1 + root.children().into_iter().map(depth).max().unwrap_or(0)
+}
+
+pub fn has_property(root: Loop, host: &Host, key: &str) -> bool {
+    let has = |own: &Loop| {
+        own.properties(host.function).iter().any(|property| property.key(host.function).as_deref() == Some(key))
+    };
+    root.tree().iter().any(has)
+}
+
+pub fn check_limits(root: Loop) -> Result<(), Refusal> {
+    Limit::Depth.allows(depth(root))?;
+    Limit::Loops.allows(root.tree().len())?;
+    Limit::Instructions
+        .allows(root.blocks().into_iter().flat_map(Block::instructions).take(Limit::Instructions.most() + 1).count())
+}
+
+/// Whether reading the nest is sure to find an instruction in the way.
+pub fn has_obstacle(root: Loop, host: &Host) -> bool {
+    let is_obstacle = |instruction: crate::llvm::Value| {
+        !matches!(instruction.opcode(), Some(Opcode::Phi | Opcode::Br | Opcode::Switch))
+            && matches!(classify(instruction), Kind::Call | Kind::Unsupported)
+    };
+    // A block that an iteration can skip may be one that the copy lacks.
+    let always_runs = |block: Block| {
+        host.loop_of(block).into_iter().all(|own| {
+            own.latch().is_none_or(|latch| {
+                host.dominates(block, latch)
+                    && (own == root
+                        || own
+                            .preheader()
+                            .is_some_and(|entry| root.latch().is_some_and(|end| host.dominates(entry, end))))
+            })
+        })
+    };
+    root.blocks().into_iter().any(|block| block.instructions().any(is_obstacle) && always_runs(block))
+}
+
+/// A block outside all nests that ends a cycle with more than one entry.
+pub fn irreducible_block(host: &Host, in_nest: impl Fn(Block) -> bool) -> Option<Block> {
+    let mut on_path = HashMap::new();
+    let mut work = Vec::from_iter(host.function.blocks().next().map(|entry| (entry, true)));
+    while let Some((block, entering)) = work.pop() {
+        if !entering {
+            on_path.insert(block, false);
+        } else if let Entry::Vacant(state) = on_path.entry(block) {
+            state.insert(true);
+            work.push((block, false));
+            for to in block.successors() {
+                if on_path.get(&to) == Some(&true) && !host.dominates(to, block) && !in_nest(block) {
+                    return Some(block);
+                }
+                work.extend((!on_path.contains_key(&to)).then_some((to, true)));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,255 @@
+//! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
+
+use super::{Reader, Wish};
+use crate::llvm::{Opcode, Value};
+use crate::model::{
+    Access, Action, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
+    remove_dead_statements, unique,
+};
+
+/// How many branches in front of the nest are asked for facts.
+const DOMINATORS: usize = 12;
+
+impl Reader<'_> {
+    pub(super) fn tidy(&mut self) {
+        self.drop_scratch_stores();
+        let loads: Vec<_> = self
+            .nest
+            .statements()
+            .filter(|statement| matches!(statement.action, Action::Load(Place::Memory(_))))
+            .cloned()
+            .collect();
+        self.skip_copies();
+        remove_dead_statements(&mut self.nest.runs, &self.nest.results, &self.nest.symbols);
+        for (cell, id) in self.scalars.phi_cells.clone() {
+            self.shorten_life(cell, id);
+        }
+        self.nest.runs.retain(|run| !run.statements.is_empty());
+        self.nest.runs.dedup_by(|next, kept| {
+            next.loops == kept.loops && {
+                kept.statements.append(&mut next.statements);
+                true
+            }
+        });
+        let live: std::collections::HashSet<_> = self.nest.statements().map(|statement| statement.value).collect();
+        for Wish { mut demand, throughout, .. } in
+            self.wishes.drain(..).filter(|wish| wish.owner.is_none_or(|owner| live.contains(&owner)))
+        {
+            if let Some(id) = throughout {
+                demand.predicate = self.nest.at(id).predicate.clone();
+            }
+            self.nest.demands.push(demand);
+        }
+        if let Err(refusal) = Limit::Accesses.allows(self.nest.statements().flat_map(Statement::accesses).count()) {
+            self.refuse(refusal);
+        }
+        if self.obstacle.is_none() {
+            self.list_fixed_loads(&loads);
+            self.check_errno();
+            self.find_distinct_objects();
+            self.gather_facts();
+        }
+    }
+
+    /// The value of the program that a base pointer stands for.
+    fn pointer_of(&self, base: Var) -> Option<Value> {
+        match *self.nest.symbols.get(base) {
+            Symbol::Parameter { value, .. } | Symbol::Data { value, .. } => Some(value),
+            _ => self.nest.symbols.load_of(base),
+        }
+        .map(|value| self.origin.value(value))
+    }
+
+    /// A stack slot that lives within one iteration and is only written there, such as an argument of a panic
+    /// message, matters to the side exits alone.
+    fn drop_scratch_stores(&mut self) {
+        for slot in unique(self.lifetimes.iter().map(|(slot, ..)| *slot)) {
+            let markers: Vec<_> = self.lifetimes.iter().filter(|(own, ..)| *own == slot).collect();
+            let balanced =
+                markers.chunks(2).all(|pair| matches!(pair, [(_, true, start), (_, false, end)] if start == end));
+            self.refuse_if(
+                !balanced || slot.opcode() != Some(Opcode::Alloca) || !self.is_only_written(slot),
+                Refusal::Instruction,
+                slot,
+            );
+            let mut runs = std::mem::take(&mut self.nest.runs);
+            let scratch = |access: &Access| access.write && self.pointer_of(access.address.base) == Some(slot);
+            runs.iter_mut()
+                .for_each(|run| run.statements.retain(|statement| !statement.accesses().iter().any(scratch)));
+            self.nest.runs = runs;
+        }
+    }
+
+    fn is_only_written(&self, pointer: Value) -> bool {
+        pointer.is_constant()
+            || pointer.users().all(|user| match user.opcode() {
+                Some(Opcode::GetElementPtr) => self.is_only_written(user),
+                _ if !self.root.defines(user) => true,
+                Some(Opcode::Store) => user.operand(0) != pointer,
+                _ => {
+                    matches!(user.intrinsic(), Some("lifetime.start" | "lifetime.end" | "memset"))
+                        || user.intrinsic() == Some("memcpy") && user.operand(1) != pointer
+                }
+            })
+    }
+
+    /// Lets statements use what a copy copies, so that equal values have one name.
+    fn skip_copies(&mut self) {
+        let mut sources = std::collections::HashMap::new();
+        for statement in self.nest.runs.iter_mut().flat_map(|run| &mut run.statements) {
+            statement.rename_operands(&|value| sources.get(&value).copied().unwrap_or(value));
+            if let Action::Copy(value) = statement.action {
+                sources.insert(statement.value, value);
+            }
+        }
+    }
+
+    /// Reads a phi's cell as late as can be and writes it as early, which leaves the other runs free of it.
+    fn shorten_life(&mut self, cell: CellId, id: LoopId) {
+        let (symbols, runs) = (&self.nest.symbols, &mut self.nest.runs);
+        let own: Vec<_> = (0..runs.len()).filter(|&run| runs[run].loops.last() == Some(&id)).collect();
+        let find = |runs: &[Run], run: usize, store: bool| {
+            runs[run]
+                .statements
+                .iter()
+                .position(|statement| statement.cell() == Some(cell) && statement.is_store() == store)
+        };
+        let &[first, .., last] = &own[..] else { return };
+        let Some(store) = find(runs, last, true).map(|at| runs[last].statements.remove(at)) else { return };
+        let mut home = first;
+        if let Some(at) = find(runs, first, false) {
+            let value = runs[first].statements[at].value;
+            let user = (first..=last)
+                .find(|&run| runs[run].statements.iter().any(|statement| statement.uses(symbols).contains(&value)));
+            home = own.iter().copied().rfind(|&run| run <= user.unwrap_or(first)).unwrap_or(first);
+            let load = runs[first].statements.remove(at);
+            runs[home].statements.insert(0, load);
+        }
+        let operands = store.uses(symbols);
+        let ready = own
+            .iter()
+            .copied()
+            .rfind(|&run| runs[run].statements.iter().any(|statement| operands.contains(&statement.value)));
+        runs[ready.unwrap_or(first).max(home)].statements.push(store);
+    }
+
+    /// Lists the loads behind the polynomials, each with a place where the original is sure to make it.
+    fn list_fixed_loads(&mut self, loads: &[Statement]) {
+        let nest = &self.nest;
+        let in_statements = nest.statements().flat_map(|statement| {
+            statement.accesses().iter().map(|access| (access.address.sum(), &statement.predicate))
+        });
+        let in_demands = nest.demands.iter().map(|demand| (demand.condition.clone(), &demand.predicate));
+        let in_bounds = nest
+            .statements()
+            .flat_map(|statement| statement.predicate.tests.iter().map(|test| (test.clone(), &statement.predicate)));
+        let in_choices = nest
+            .statements()
+            .flat_map(|statement| statement.polys().into_iter().map(|poly| (poly, &statement.predicate)));
+        let of_demands = nest
+            .demands
+            .iter()
+            .flat_map(|demand| demand.predicate.tests.iter().map(|test| (test.clone(), &demand.predicate)));
+        let is_load = |var: &Var| nest.symbols.load_of(*var).is_some();
+        let all = in_statements.chain(in_demands).chain(in_bounds).chain(in_choices).chain(of_demands);
+        let uses = all.flat_map(|(poly, predicate)| {
+            nest.symbols.parts_and_bounds(&poly).into_iter().filter(is_load).map(move |var| (var, predicate.clone()))
+        });
+        for (var, predicate) in itertools::Itertools::unique(uses).collect::<Vec<_>>() {
+            match self.fixed(var, predicate, loads) {
+                Ok(fixed) if self.nest.fixed.iter().any(|other| other.var == var && other.tests == fixed.tests) => {}
+                Ok(fixed) => self.nest.fixed.push(fixed),
+                Err(refusal) => self.refuse(refusal),
+            }
+        }
+    }
+
+    fn fixed(&self, var: Var, used: Predicate, loads: &[Statement]) -> Result<Fixed, Refusal> {
+        let symbols = &self.nest.symbols;
+        let (Symbol::Loaded { address, bits, .. }, Some(source)) = (&*symbols.get(var), symbols.load_of(var)) else {
+            unreachable!("not a load")
+        };
+        let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, source };
+        let known_bytes = self
+            .pointer_of(address.base)
+            .filter(|_| symbols.load_of(address.base).is_none())
+            .map_or(0, |base| self.host.dereferenceable_bytes(base));
+        if address
+            .offset
+            .as_constant()
+            .is_some_and(|offset| offset >= 0 && offset + i128::from(access.bytes) <= known_bytes.into())
+        {
+            return Ok(Fixed { var, access, tests: Vec::new(), position: None });
+        }
+        let covers = |load: &&Statement| {
+            let everywhere = !symbols.varies(var) || used.implies(&load.predicate);
+            load.accesses()[0].same_bytes(&access) && load.predicate.flags.is_empty() && everywhere
+        };
+        let (tests, load): (Vec<Poly>, _) = match loads.iter().find(covers) {
+            Some(load) if !symbols.varies(var) => (load.predicate.tests.clone(), load.value),
+            Some(load) => (used.tests, load.value),
+            None if used.flags.is_empty() && symbols.varies(var) => (used.tests, source),
+            None => return Err(Refusal::UnsafeLoad(source)),
+        };
+        let position = self.load_positions.get(&load).copied().ok_or(Refusal::UnsafeLoad(source))?;
+        Ok(Fixed { var, access, tests, position: Some(position) })
+    }
+
+    /// `errno` is one `int` of its own, so only a small access that does not step through an array could be it.
+    fn check_errno(&mut self) {
+        let symbols = &self.nest.symbols;
+        let calls =
+            self.nest.statements().filter(|statement| matches!(statement.action, Action::Compute(_, Effect::Errno(_))));
+        let accesses = self
+            .nest
+            .statements()
+            .flat_map(Statement::accesses)
+            .chain(self.nest.fixed.iter().map(|fixed| &fixed.access));
+        let steps = |access: &Access| {
+            !symbols.loops(&access.address.offset).is_empty() && !symbols.has_data(&access.address.sum())
+        };
+        let suspects: Vec<_> = accesses
+            .filter(|access| access.bytes <= 4 && access.address.offset.constant_term() < 4 && !steps(access))
+            .collect();
+        let clash = { calls }.find(|call| {
+            suspects
+                .iter()
+                .any(|access| self.host.may_write_at(self.origin.value(call.source), self.origin.value(access.source)))
+        });
+        if let Some(call) = clash.map(|call| call.source) {
+            self.refuse(Refusal::Errno(call));
+        }
+    }
+
+    /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.
+    fn find_distinct_objects(&mut self) {
+        let accesses = || {
+            self.nest
+                .statements()
+                .flat_map(Statement::accesses)
+                .chain(self.nest.fixed.iter().map(|fixed| &fixed.access))
+        };
+        let bases =
+            |write: bool| unique(accesses().filter(|access| access.write || !write).map(|access| access.address.base));
+        let pairs: Vec<_> = itertools::iproduct!(bases(true), bases(false)).collect();
+        for (a, b) in pairs {
+            let Some((x, y)) = self.pointer_of(a).zip(self.pointer_of(b)) else { continue };
+            if (!self.root.defines(x) || !self.root.defines(y)) && self.host.distinct_objects(x, y) {
+                self.nest.distinct.insert((a.min(b), a.max(b)));
+            }
+        }
+    }
+
+    fn gather_facts(&mut self) {
+        let header = self.shapes[0].header;
+        for block in self.host.dominators(header).take(DOMINATORS) {
+            let (Some(condition), &[yes, no]) = (block.condition(), &block.successors()[..]) else { continue };
+            let only_way = |to: crate::llvm::Block| to.predecessors().count() == 1 && self.host.dominates(to, header);
+            if block.terminator().opcode() == Some(Opcode::Br) && (only_way(yes) || only_way(no)) {
+                let facts = self.established(condition, only_way(yes), 3);
+                let symbols = &self.nest.symbols;
+                self.nest.facts.extend(facts.into_iter().filter(|fact| symbols.loops(fact).is_empty()));
+            }
+        }
+    }
+}

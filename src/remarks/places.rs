@@ -1,0 +1,64 @@
+//! Finds the user's own line in a chain of inlined frames.
+
+use crate::llvm::{Host, Location, Loop, Value};
+use crate::transform::loop_location;
+use std::iter::successors;
+
+/// Parts of the paths of standard libraries.
+const LIBRARIES: [&str; 8] = [
+    "/rustc/",
+    "/library/core/src/",
+    "/library/alloc/src/",
+    "/library/std/src/",
+    "/include/c++/",
+    "/usr/include/",
+    "/lib/clang/",
+    "/rust/deps/",
+];
+
+pub struct Places<'a> {
+    host: Option<&'a Host>,
+    /// The line of the nest's outermost loop.
+    pub nest: Option<Location>,
+}
+
+fn is_library(location: Location) -> bool {
+    let (folder, name) = location.file();
+    let path = if name.starts_with('/') { name } else { format!("{folder}/{name}") };
+    LIBRARIES.iter().any(|library| path.replace('\\', "/").contains(library))
+}
+
+fn frames(location: Location) -> impl Iterator<Item = Location> {
+    successors(Some(location), |frame| frame.caller())
+}
+
+/// The innermost frame outside the standard library.
+fn user_frame(location: Location) -> Location {
+    frames(location).find(|&frame| !is_library(frame)).unwrap_or(location)
+}
+
+impl<'a> Places<'a> {
+    pub fn new(host: &'a Host, root: Loop) -> Self {
+        Self { host: Some(host), ..Self::at(loop_location(host.function, root)) }
+    }
+
+    pub fn at(location: Option<Location>) -> Self {
+        Self { host: None, nest: location.map(user_frame) }
+    }
+
+    pub fn of_loop(&self, own: Loop) -> Option<Location> {
+        loop_location(self.host?.function, own).map(user_frame)
+    }
+
+    /// An instruction's line in the nest's file, and there in the nest's function rather than in an accessor.
+    pub fn of(&self, instruction: Value) -> Option<Location> {
+        let (location, nest) = (Location::of(instruction)?, self.nest?);
+        let within_nest = |frame: &Location| frame.file() == nest.file() && frame.line() >= nest.line();
+        let around_nest: Vec<_> = frames(nest).skip(1).collect();
+        let own = frames(location).take_while(|frame| !around_nest.contains(frame)).filter(within_nest);
+        let mut own: Vec<_> = own.collect();
+        // A closure's body is further in than the call that runs it, and lies between that and the nest's end.
+        own.dedup_by(|outer, inner| outer.line() <= inner.line() && inner.line() < outer.line() + 8);
+        own.last().copied().or(Some(user_frame(location))).filter(|frame| frame.line() != 0)
+    }
+}

@@ -1,0 +1,101 @@
+//! Structured control flow on top of the builder.
+
+use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
+use std::ffi::CStr;
+
+/// An `if` without `else` whose body is being built.
+pub struct Branch {
+    pub skipped_from: Block,
+    join: Block,
+}
+
+impl Branch {
+    pub fn open(builder: &Builder, condition: Value) -> Self {
+        let (body, join) = (builder.new_block(c"interchange.then"), builder.new_block(c"interchange.join"));
+        let skipped_from = builder.block();
+        builder.branch(condition, body, join);
+        builder.move_to(body);
+        Self { skipped_from, join }
+    }
+
+    /// Returns the body's last block.
+    pub fn close(&self, builder: &Builder) -> Block {
+        let last = builder.block();
+        builder.jump(self.join);
+        builder.move_to(self.join);
+        last
+    }
+}
+
+/// A loop that tests at its end, and whose body is being built.
+pub struct Repeat {
+    pub counter: Value,
+    header: Block,
+}
+
+impl Repeat {
+    pub fn open(builder: &Builder, first: Value, name: &CStr) -> Self {
+        let (preheader, header) = (builder.block(), builder.new_block(c"interchange.loop"));
+        builder.jump(header);
+        builder.move_to(header);
+        let counter = builder.phi(first.ty(), name);
+        counter.add_incoming(first, preheader);
+        Self { counter, header }
+    }
+
+    /// Goes on while the next count is at most `last`, which the first one is. Returns the branch back.
+    pub fn close(&self, builder: &Builder, last: Value, step: i64) -> Value {
+        let next = builder.add_no_wrap(self.counter, last.ty().int(step));
+        self.counter.add_incoming(next, builder.block());
+        let more = if step == 1 {
+            builder.compare(IntPredicate::NE, self.counter, last)
+        } else {
+            builder.compare(IntPredicate::SLE, next, last)
+        };
+        let exit = builder.new_block(c"interchange.exit");
+        let back = builder.branch(more, self.header, exit);
+        builder.move_to(exit);
+        back
+    }
+}
+
+pub fn when<T>(builder: &Builder, condition: Value, body: impl FnOnce() -> T) {
+    let branch = Branch::open(builder, condition);
+    body();
+    branch.close(builder);
+}
+
+/// `for counter in first..end`
+pub fn for_each<T>(builder: &Builder, first: Value, end: Value, body: impl FnOnce(Value) -> T) {
+    when(builder, builder.compare(IntPredicate::SLT, first, end), || {
+        let last = builder.binary(Opcode::Sub, end, end.ty().int(1));
+        let repeat = Repeat::open(builder, first, c"at");
+        body(repeat.counter);
+        repeat.close(builder, last, 1);
+    });
+}
+
+/// `while condition() { body() }`
+pub fn while_true(builder: &Builder, condition: impl FnOnce() -> Value, body: impl FnOnce()) {
+    let [test, run, exit] =
+        [c"interchange.test", c"interchange.loop", c"interchange.exit"].map(|name| builder.new_block(name));
+    builder.jump(test);
+    builder.move_to(test);
+    builder.branch(condition(), run, exit);
+    builder.move_to(run);
+    body();
+    builder.jump(test);
+    builder.move_to(exit);
+}
+
+/// Goes on only if the condition holds, as it does in `odds` of `odds + 1` cases.
+pub fn require(builder: &Builder, condition: Value, failure: Block, odds: i64) {
+    let (function, next) = (builder.function, builder.new_block(c"interchange.guard"));
+    let branch = builder.branch(condition, next, failure);
+    function.set_metadata(
+        branch,
+        "prof",
+        function.tuple(&[function.text_node("branch_weights"), function.int_node(32, odds), function.int_node(32, 1)]),
+    );
+    builder.move_to(next);
+}

@@ -1,0 +1,120 @@
+//! Metadata of the copy: each loop's pragmas, and what the guard proved, so that the vectorizer need not check again.
+
+use super::Emitter;
+use crate::llvm::{Function, Location, Loop, Node, Value};
+use crate::model::{CountedLoop, Heat, LoopId, LoopSet, Statement, ValueId, unique};
+use crate::read::survey::DONE;
+use std::collections::HashMap;
+
+const PARALLEL: &str = "llvm.loop.parallel_accesses";
+
+#[derive(Default)]
+pub struct Hints {
+    /// The loops around the builder's position.
+    open: Vec<LoopId>,
+    /// The access group of the innermost of them, if it is parallel.
+    pub group: Option<Node>,
+    /// For each access, its alias scope and those of the accesses that it never meets.
+    scopes: HashMap<ValueId, (Node, Node)>,
+}
+
+/// Where a loop starts in the source.
+pub fn loop_location(function: Function, own: Loop) -> Option<Location> {
+    let stated = own.properties(function).into_iter().find_map(Node::as_location);
+    let has_line = |location: &Location| location.line() != 0;
+    let counting = || {
+        own.exits()
+            .into_iter()
+            .map(|(from, _)| from)
+            .filter(|&from| Some(from) == own.latch())
+            .chain(own.preheader())
+            .chain([own.header()])
+    };
+    stated.or_else(|| counting().filter_map(|block| Location::of(block.terminator())).find(has_line))
+}
+
+fn switch(function: Function, name: &str) -> Node {
+    function.tuple(&[function.text_node(name)])
+}
+
+fn no_vectors(function: Function) -> Node {
+    function.tuple(&[function.text_node("llvm.loop.isvectorized"), function.int_node(32, 1)])
+}
+
+pub fn mark_done(function: Function, own: Loop) {
+    let id = function.identity(&[own.properties(function), vec![switch(function, DONE)]].concat());
+    own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
+}
+
+/// Keeps a loop of the guard small.
+pub fn mark_helper_loop(function: Function, back_edge: Value) {
+    let properties = [switch(function, DONE), switch(function, "llvm.loop.unroll.disable"), no_vectors(function)];
+    function.set_metadata(back_edge, "llvm.loop", function.identity(&properties));
+}
+
+impl Hints {
+    pub fn open(&mut self, id: LoopId) {
+        self.open.push(id);
+    }
+
+    pub fn close(&mut self) {
+        self.open.pop();
+        self.group = None;
+    }
+
+    /// How deep the innermost open one of the loops is.
+    pub fn depth(&self, loops: LoopSet) -> Option<usize> {
+        self.open.iter().rposition(|&id| loops.contains(id))
+    }
+
+    pub fn add_to_group(&self, function: Function, access: Value) {
+        self.group.inspect(|&group| function.set_metadata(access, "llvm.access.group", group));
+    }
+
+    pub fn add_scopes(&self, function: Function, access: Value, source: ValueId) {
+        if let Some(&(own, others)) = self.scopes.get(&source) {
+            function.set_metadata(access, "alias.scope", own);
+            function.set_metadata(access, "noalias", others);
+        }
+    }
+
+    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, source: Loop) {
+        let key = |property: &Node| property.key(function).unwrap_or_default();
+        let (places, mut pragmas): (Vec<_>, Vec<_>) =
+            source.properties(function).into_iter().partition(|property| property.as_location().is_some());
+        pragmas.retain(|pragma| own.keeps_pragmas && key(pragma) != PARALLEL);
+        let says = |topic: &str| pragmas.iter().any(|pragma| key(pragma).starts_with(topic));
+        let innermost = own.body.iter().all(|node| matches!(node, crate::model::Node::Statements(_)));
+        let mut more = vec![switch(function, DONE)];
+        more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
+        more.extend(
+            (innermost && own.heat != Heat::Hot && !says("llvm.loop.unroll"))
+                .then(|| switch(function, "llvm.loop.unroll.disable")),
+        );
+        // A request to vectorize a loop that is no longer innermost would end in a warning.
+        let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
+        more.extend((if innermost { own.heat == Heat::Cold && !asked } else { asked }).then(|| no_vectors(function)));
+        function.set_metadata(back_edge, "llvm.loop", function.identity(&[places, pragmas, more].concat()));
+    }
+}
+
+impl Emitter<'_> {
+    /// Gives each base pointer an alias scope that lasts for this run of the copy.
+    pub(super) fn declare_scopes(&mut self) {
+        let (function, apart) = (self.builder.function, &self.plan.apart);
+        let domain = function.identity(&[]);
+        let scopes: Vec<_> = unique(apart.iter().flat_map(|&(a, b)| [a, b]))
+            .into_iter()
+            .map(|base| (base, function.identity(&[domain])))
+            .collect();
+        for &(base, scope) in &scopes {
+            let own = function.tuple(&[scope]);
+            let others = scopes.iter().filter(|(other, _)| apart.contains(&(base.min(*other), base.max(*other))));
+            let others = function.tuple(&others.map(|&(_, scope)| scope).collect::<Vec<_>>());
+            self.builder.intrinsic("experimental.noalias.scope.decl", &[], &[own.as_value(function)]);
+            let accesses =
+                self.nest.statements().flat_map(Statement::accesses).filter(|access| access.address.base == base);
+            self.hints.scopes.extend(accesses.map(|access| (access.source, (own, others))));
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Evaluates polynomials in 64 bits: with overflow checks in the guard, and wrapping in the copy.
+
+use super::Emitter;
+use crate::llvm::{IntPredicate, Opcode, Type, Value};
+use crate::model::{Address, Monomial, Poly, Symbol, Var};
+
+impl Emitter<'_> {
+    pub(super) fn index_type(&self) -> Type {
+        self.builder.function.int_type(64)
+    }
+
+    pub(super) fn constant(&self, value: i128) -> Value {
+        self.index_type().int(value as i64)
+    }
+
+    pub(super) fn bind(&mut self, var: Var, value: Value) {
+        self.scope.numbers.insert(var.into(), value);
+    }
+
+    pub(super) fn number(&mut self, poly: &Poly) -> Value {
+        assert!(!poly.is_lost(), "a polynomial overflowed");
+        if let Some(constant) = poly.as_constant() {
+            return self.constant(constant);
+        }
+        if let Some(&known) = self.scope.numbers.get(poly).or_else(|| self.invariants.as_ref()?.1.get(poly)) {
+            return known;
+        }
+        if self.nest.symbols.loops(poly).is_empty()
+            && let Some((entry, known)) = self.invariants.take()
+        {
+            let (here, numbers) = (self.builder.block(), std::mem::replace(&mut self.scope.numbers, known));
+            self.builder.move_to(entry);
+            let value = self.number(poly);
+            self.builder.move_to(here);
+            self.invariants = Some((entry, std::mem::replace(&mut self.scope.numbers, numbers)));
+            return value;
+        }
+        let value = poly.as_var().map(|var| self.var(var)).unwrap_or_else(|| self.compound(poly));
+        self.scope.numbers.insert(poly.clone(), value);
+        value
+    }
+
+    /// Splits off what changes fastest, so that the rest is shared between forms and can leave loops.
+    fn compound(&mut self, poly: &Poly) -> Value {
+        let symbols = &self.nest.symbols;
+        let constant = poly.constant_term();
+        if constant != 0 {
+            return self.operation(Opcode::Add, &(poly - constant), &constant.into(), poly);
+        }
+        let var =
+            poly.vars().max_by_key(|&var| (self.hints.depth(symbols.var_loops(var)), var)).expect("not a constant");
+        let (with, without) = poly.partition(|monomial, _| monomial.vars().contains(&var));
+        let factor = Poly::from_terms(
+            with.terms()
+                .iter()
+                .filter_map(|(monomial, factor): &(Monomial, i128)| Some((monomial.over(&[var])?, *factor))),
+        );
+        match (without.is_zero(), with.leading().1 < 0) {
+            (true, _) if poly.content() > 1 && factor.as_constant().is_none() => {
+                let content = poly.content();
+                self.operation(Opcode::Mul, &poly.map(|_, factor| factor / content), &content.into(), poly)
+            }
+            (true, _) => self.operation(Opcode::Mul, &var.into(), &factor, poly),
+            (false, true) => self.operation(Opcode::Sub, &without, &-with, poly),
+            (false, false) => self.operation(Opcode::Add, &without, &with, poly),
+        }
+    }
+
+    fn operation(&mut self, opcode: Opcode, a: &Poly, b: &Poly, result: &Poly) -> Value {
+        let (x, y) = (self.number(a), self.number(b));
+        if !self.may_overflow(result) {
+            return self.builder.binary(opcode, x, y);
+        }
+        let name = match opcode {
+            Opcode::Add => "sadd.with.overflow",
+            Opcode::Sub => "ssub.with.overflow",
+            _ => "smul.with.overflow",
+        };
+        let pair = self.builder.intrinsic(name, &[x.ty()], &[x, y]);
+        self.require(self.builder.not(self.builder.field(pair, 1)));
+        self.builder.field(pair, 0)
+    }
+
+    fn var(&mut self, var: Var) -> Value {
+        let builder = self.builder;
+        let symbol = self.nest.symbols.get(var);
+        match &*symbol {
+            // The original may never branch on a value that is poison, so the guard must not either.
+            Symbol::Parameter { value, .. } => self.widened(builder.freeze(self.value(*value))),
+            Symbol::Data { value, .. } => self.widened(self.value(*value)),
+            Symbol::Loaded { .. } => {
+                let loaded = self.loaded(var);
+                self.widened(if self.checking.is_some() { builder.freeze(loaded) } else { loaded })
+            }
+            Symbol::Min(a, b) | Symbol::Max(a, b) => {
+                let name = if matches!(*symbol, Symbol::Min(..)) { "smin" } else { "smax" };
+                builder.intrinsic(name, &[self.index_type()], &[self.number(a), self.number(b)])
+            }
+            Symbol::Div(dividend, divisor) => self.quotient(dividend, divisor),
+            Symbol::Counter(_) | Symbol::Strip(_) | Symbol::Unknown(..) => panic!("{symbol:?} has no value here"),
+        }
+    }
+
+    fn widened(&self, value: Value) -> Value {
+        if value.ty().is_pointer() {
+            self.builder.cast(Opcode::PtrToInt, value, self.index_type())
+        } else {
+            self.builder.resize(value, self.index_type())
+        }
+    }
+
+    fn quotient(&mut self, dividend: &Poly, divisor: &Poly) -> Value {
+        let (builder, a) = (self.builder, self.number(dividend));
+        let b = match divisor.as_constant() {
+            Some(constant) if constant.count_ones() == 1 => {
+                return builder.binary(Opcode::AShr, a, self.constant(constant.trailing_zeros().into()));
+            }
+            Some(constant) => self.constant(constant),
+            None => builder.intrinsic("smax", &[a.ty()], &[self.number(divisor), self.constant(1)]),
+        };
+        // Rounding down is dividing the complement of a negative number.
+        let sign = builder.binary(Opcode::AShr, a, self.constant(63));
+        builder.binary(Opcode::Xor, builder.binary(Opcode::UDiv, builder.binary(Opcode::Xor, a, sign), b), sign)
+    }
+
+    /// The value of a [`Symbol::Loaded`] in its own type.
+    pub(super) fn loaded(&mut self, var: Var) -> Value {
+        if let Some(&known) = self.scope.pointers.get(&var) {
+            return known;
+        }
+        let symbols = &self.nest.symbols;
+        let (Symbol::Loaded { address, .. }, Some(model)) = (&*symbols.get(var), symbols.load_of(var)) else {
+            panic!("not a load")
+        };
+        assert!(self.checking.is_some() || symbols.varies(var), "the guard makes all invariant loads");
+        let load = self.builder.load(self.origin.value(model).ty(), self.address(address, 1));
+        load.set_alignment(1);
+        self.hints.add_to_group(self.builder.function, load);
+        self.scope.pointers.insert(var, load);
+        load
+    }
+
+    pub(super) fn pointer(&mut self, base: Var) -> Value {
+        match *self.nest.symbols.get(base) {
+            Symbol::Parameter { value, .. } | Symbol::Data { value, .. } => self.value(value),
+            _ => self.loaded(base),
+        }
+    }
+
+    /// An address, counted in elements of `bytes` where that is exact: the vectorizer then sees unit strides.
+    pub(super) fn address(&mut self, address: &Address, bytes: u32) -> Value {
+        let in_elements = address.offset.exact_div(bytes.into()).filter(|_| bytes.is_power_of_two() && bytes <= 8);
+        let (bytes, index) = in_elements.map_or((1, address.offset.clone()), |index| (bytes, index));
+        let function = self.builder.function;
+        let element = Some(function.int_type(8 * bytes))
+            .filter(|&ty| function.element_size(ty) == u64::from(bytes))
+            .expect("integers without padding");
+        self.builder.element(element, self.pointer(address.base), self.number(&index))
+    }
+
+    /// Whether `poly >= 0`. The constant goes to the other side, where it cannot overflow.
+    pub(super) fn is_not_negative(&mut self, poly: &Poly) -> Value {
+        let (constant, bit) = (poly.constant_term(), self.builder.function.int_type(1));
+        let (predicate, side, limit) = if poly.leading().1 < 0 {
+            (IntPredicate::SLE, -poly + constant, constant)
+        } else {
+            (IntPredicate::SGE, poly - constant, -constant)
+        };
+        let side = self.number(&side);
+        match i64::try_from(limit) {
+            Ok(_) => self.builder.compare(predicate, side, self.constant(limit)),
+            Err(_) => bit.int((constant > 0).into()),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Builds guards and copies beside a nest, and attaches them as the last step. It decides nothing.
+//!
+//! ```text
+//! preheader ─▶ guard ─holds─▶ copy ─────▶ exit
+//!                └───fails──▶ original ───┘
+//! ```
+//!
+//! Until they are attached, the new blocks are unreachable. So a failure half way leaves the nest as it was.
+
+mod flow;
+mod guard;
+mod hints;
+mod index;
+mod loops;
+pub mod rows;
+mod statements;
+
+pub use hints::loop_location;
+
+use crate::llvm::{Block, Builder, Location, Value};
+use crate::model::{CellId, Nest, Plan, Poly, ValueId, Var};
+use crate::read::Origin;
+use std::collections::HashMap;
+
+/// One reading of a nest, and the copies that are planned for it.
+pub struct Version {
+    pub nest: Nest,
+    pub origin: Origin,
+    pub plans: Vec<Plan>,
+}
+
+/// The values that can be used at the builder's position.
+#[derive(Clone, Default)]
+struct Scope {
+    values: HashMap<ValueId, Value>,
+    numbers: HashMap<Poly, Value>,
+    pointers: HashMap<Var, Value>,
+}
+
+struct Emitter<'a> {
+    builder: &'a Builder,
+    nest: &'a Nest,
+    origin: &'a Origin,
+    plan: &'a Plan,
+    scope: Scope,
+    /// While the guard is built: where it fails to, and what it has established.
+    checking: Option<guard::Checking<'a>>,
+    /// While the copy is built: its first block, which takes all invariant computations, and those made so far.
+    invariants: Option<(Block, HashMap<Poly, Value>)>,
+    cells: HashMap<CellId, Value>,
+    buffer: Option<Value>,
+    hints: hints::Hints,
+}
+
+/// What remains to be done to attach the copies of one nest.
+pub struct Attachment {
+    preheader: Block,
+    header: Block,
+    start: Block,
+    fallback: Block,
+    /// Phis of the exit, with the values that they get from each copy's last block.
+    results: Vec<(Value, Value, Block)>,
+    /// The last block of each copy, and the exit that it leads to.
+    ends: Vec<(Block, Block)>,
+}
+
+/// Builds the guards and copies of a nest. With a `trace` label, each way through says that it was taken.
+pub fn build(builder: &Builder, versions: &[Version], trace: Option<&str>) -> Attachment {
+    let root = versions[0].origin.loops[0];
+    let (preheader, header) = (root.preheader().expect("normal form"), root.header());
+    let location = hints::loop_location(builder.function, root);
+    let start = builder.new_block(c"interchange.guard");
+    let (mut next, mut results, mut ends) = (start, Vec::new(), Vec::new());
+    for (version, plan) in versions.iter().flat_map(|version| version.plans.iter().map(move |plan| (version, plan))) {
+        let Version { nest, origin, .. } = version;
+        let budget = Default::default();
+        let (scope, checking, invariants, cells, buffer, hints) = Default::default();
+        let mut emitter = Emitter { builder, nest, origin, plan, scope, checking, invariants, cells, buffer, hints };
+        builder.move_to(next);
+        builder.set_location(location);
+        next = builder.new_block(c"interchange.original");
+        emitter.guard(next, &budget);
+        trace.inspect(|label| say(builder, label, "reordered"));
+        emitter.copy(location);
+        results.extend(origin.results.iter().map(|&(phi, value)| (phi, emitter.value(value), builder.block())));
+        ends.push((builder.block(), origin.counted_exits[0].1));
+    }
+    builder.move_to(next);
+    trace.inspect(|label| say(builder, label, "original"));
+    Attachment { preheader, header, start, fallback: next, results, ends }
+}
+
+impl Attachment {
+    pub fn attach(self, builder: &Builder, versions: &[Version]) {
+        versions[0].origin.loops.iter().for_each(|&own| hints::mark_done(builder.function, own));
+        for (from, to) in self.ends.into_iter().chain([(self.fallback, self.header)]) {
+            builder.move_to(from);
+            builder.jump(to);
+        }
+        self.results.into_iter().for_each(|(phi, value, from)| phi.add_incoming(value, from));
+        self.header.rename_predecessor(self.preheader, self.fallback);
+        self.preheader.redirect(self.start);
+    }
+}
+
+/// Removes originals that need no guard and whatever a failure left behind, and turns variables into registers.
+pub fn finish(builder: &Builder) {
+    for block in builder.function.blocks().filter(|block| block.end().is_none()) {
+        builder.move_to(block);
+        builder.unreachable();
+    }
+    builder.function.remove_unreachable_blocks();
+    builder.function.promote(builder.take_variables());
+}
+
+/// Writes a line to standard error.
+fn say(builder: &Builder, label: &str, way: &str) {
+    let function = builder.function;
+    let (int, size) = (function.int_type(32), function.int_type(function.pointer_bits()));
+    let ty = size.function(&[int, function.pointer_type(), size]);
+    let write = function.sibling("write").unwrap_or_else(|| function.declare("write", ty));
+    let line = format!("loop-interchange: {label}: {way}\n");
+    builder.call(ty, write.as_value(), &[int.int(2), builder.text(&line), size.int(line.len() as i64)]);
+    function.remove_attribute("memory");
+}
+
+impl Emitter<'_> {
+    fn copy(&mut self, location: Option<Location>) {
+        let (builder, pointer) = (self.builder, self.builder.function.pointer_type());
+        // The buffer is taken here rather than on entry, so that calls which run the original need no more stack.
+        let stack = (self.plan.buffer_bytes > 0).then(|| builder.intrinsic("stacksave", &[pointer], &[]));
+        self.buffer = stack.map(|_| builder.stack_bytes(self.plan.buffer_bytes, 16));
+        self.declare_scopes();
+        let (entry, first) = (builder.block(), builder.new_block(c"interchange.copy"));
+        self.invariants = Some((entry, self.scope.numbers.clone()));
+        builder.move_to(first);
+        self.nodes(&self.plan.nodes);
+        let last = builder.block();
+        builder.set_location(location);
+        if let Some(stack) = stack {
+            builder.intrinsic("stackrestore", &[pointer], &[stack]);
+        }
+        builder.move_to(entry);
+        builder.jump(first);
+        builder.move_to(last);
+    }
+
+    /// Runs `work`, whose values will not be usable afterwards.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = self.scope.clone();
+        let result = work(self);
+        self.scope = saved;
+        result
+    }
+
+    fn value(&self, id: ValueId) -> Value {
+        self.scope.values.get(&id).copied().unwrap_or_else(|| {
+            let outside = self.origin.value(id);
+            assert!(!self.origin.loops[0].defines(outside), "a value of the nest is used before it is computed");
+            outside
+        })
+    }
+}
