@@ -94,11 +94,7 @@ impl Compiler {
         let mut opt = format!("opt-22 {machine} nests.ll -o nests.bc");
         let (load, pass) = if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "verify") };
         opt += &format!("{load} -passes='{}{pass}", self.settings.lead_in);
-        opt += if self.settings.follow_up {
-            ",function(instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,dse)'"
-        } else {
-            "'"
-        };
+        opt += if self.settings.follow_up { ",instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,dse'" } else { "'" };
         if build == Build::Forced {
             opt += " -pass-remarks-output=remarks/nests.yaml -pass-remarks-filter=loop-interchange";
         }

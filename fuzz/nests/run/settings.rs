@@ -30,8 +30,8 @@ impl Settings {
             follow_up: language == Language::Ir && dice.percent(12),
             lead_in: dice.weighted(&[
                 (60, ""),
-                (20, "function(early-cse,simplifycfg,loop-mssa(licm)),"),
-                (20, "function(instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,loop(indvars)),"),
+                (20, "early-cse,simplifycfg,loop-mssa(licm),"),
+                (20, "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,loop(indvars),"),
             ]),
         }
     }
