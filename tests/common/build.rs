@@ -35,7 +35,10 @@ impl Language {
             Self::C => ("clang-22", &["-gline-tables-only"]),
             Self::Cpp => ("clang++-22", &["-gline-tables-only", "-std=c++20"]),
             Self::Fortran => ("flang-22", &["-gline-tables-only", "-cpp"]),
-            Self::Rust => ("rustc", &["-Cdebuginfo=1", "--edition=2021", "-Cdebug-assertions=off"]),
+            // With more units the pass runs in rustc's ThinLTO stage, which drops all remarks.
+            Self::Rust => {
+                ("rustc", &["-Cdebuginfo=1", "-Ccodegen-units=1", "--edition=2021", "-Cdebug-assertions=off"])
+            }
             Self::Ir => ("clang-22", &["-Wno-override-module"]),
         }
     }

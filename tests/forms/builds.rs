@@ -9,9 +9,16 @@ use crate::form::flags_in;
 pub struct Builds {
     pub plain: Program,
     /// With the default options, at `-O2` and at `-O3`.
-    pub levels: [(&'static str, Program); 2],
+    pub levels: [Level; 2],
     /// With no size tests and with short strips, so that small inputs also reach all of the new code.
     pub forced: Program,
+}
+
+pub struct Level {
+    pub name: &'static str,
+    pub program: Program,
+    /// False where the host drops remarks, so that only the trace shows what happened.
+    pub has_remarks: bool,
 }
 
 impl Builds {
@@ -20,20 +27,18 @@ impl Builds {
         if file_name(source) == "rust_crates.rs" {
             build = build.flags(library_flags());
         }
-        let mut one_unit = build.clone();
-        if Language::of(source) == Some(Language::Rust) {
-            // Two spellings that compile to the same code must keep a function each, to have a remark each.
-            build = build.flags(["-Zmerge-functions=disabled"]);
-            // Cargo's release profile is level 3 with many units, so level 2 covers the other pipeline.
-            one_unit = build.clone().flags(["-Ccodegen-units=1"]);
-        }
+        let rust = Language::of(source) == Some(Language::Rust);
+        // Two spellings that compile to the same code must keep a function each, to have a remark each.
+        build = build.flags(rust.then_some("-Zmerge-functions=disabled"));
+        // Cargo's release profile is level 3 with 16 units, which is another pipeline than that of one unit.
+        let release = build.clone().level(3).flags(rust.then_some("-Ccodegen-units=16"));
         Self {
-            plain: one_unit.compile(),
+            plain: build.compile(),
             levels: [
-                ("-O2", one_unit.clone().plugin("trace").compile()),
-                ("-O3", build.level(3).plugin("trace").compile()),
+                Level { name: "-O2", program: build.clone().plugin("trace").compile(), has_remarks: true },
+                Level { name: "-O3", program: release.plugin("trace").compile(), has_remarks: !rust },
             ],
-            forced: one_unit.level(3).plugin("force;verify;strip=3").compile(),
+            forced: build.level(3).plugin("force;verify;strip=3").compile(),
         }
     }
 }

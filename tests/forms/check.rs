@@ -8,9 +8,12 @@ use crate::input::{Expected, expected};
 /// All that is wrong with a form, one line each.
 pub fn faults(form: &Form, builds: &Builds) -> Vec<String> {
     let mut faults = Vec::new();
-    for (level, program) in &builds.levels {
-        faults.extend(remark_fault(form, program).map(|fault| format!("{level}: {fault}")));
-    }
+    let changed = builds.levels.each_ref().map(|level| {
+        let (changed, fault) =
+            if level.has_remarks { by_remarks(form, &level.program) } else { by_trace(form, &level.program) };
+        faults.extend(fault.map(|fault| format!("{}: {fault}", level.name)));
+        changed
+    });
 
     let listing = builds.plain.run(&[&form.function]);
     assert!(listing.stdout.contains("large"), "`main` does not run {}", form.function);
@@ -20,11 +23,10 @@ pub fn faults(form: &Form, builds: &Builds) -> Vec<String> {
         check_input(input, &plain);
         // The largest input takes most of the time, so it gets one build.
         let slow = input == "shuffled-50000";
-        for (level, program) in builds.levels.iter().skip(slow.into()) {
-            let run = program.run(&arguments);
-            let changed = remarks(form, program).iter().any(|remark| remark.interchanged());
+        for (level, changed) in builds.levels.iter().zip(changed).skip(slow.into()) {
+            let run = level.program.run(&arguments);
             let fault = difference(&plain, &run).or_else(|| copy_fault(form, input, &run).filter(|_| changed));
-            faults.extend(fault.map(|fault| format!("{level}, input {input}: {fault}")));
+            faults.extend(fault.map(|fault| format!("{}, input {input}: {fault}", level.name)));
         }
         if !slow {
             let fault = difference(&plain, &builds.forced.run(&arguments));
@@ -45,19 +47,22 @@ fn check_input(input: &str, plain: &Output) {
     }
 }
 
-fn remarks<'a>(form: &Form, program: &'a Program) -> Vec<&'a Remark> {
-    program.remarks.iter().filter(|remark| remark.location.as_ref().is_some_and(|at| form.holds(at))).collect()
+/// Whether the nest was changed, and what is wrong with its remarks.
+fn by_remarks(form: &Form, program: &Program) -> (bool, Option<String>) {
+    let inside = |remark: &&Remark| remark.location.as_ref().is_some_and(|at| form.holds(at));
+    let remarks: Vec<&Remark> = program.remarks.iter().filter(inside).collect();
+    let changed = remarks.iter().any(|remark| remark.interchanged());
+    let wanted = form.refusal.as_deref().unwrap_or("Interchanged");
+    let right = changed == form.refusal.is_none() && remarks.iter().any(|remark| remark.name == wanted);
+    let found: Vec<String> = remarks.iter().map(ToString::to_string).collect();
+    (changed, (!right).then(|| format!("expected {wanted}, found [{}]", found.join("; "))))
 }
 
-fn remark_fault(form: &Form, program: &Program) -> Option<String> {
-    let remarks = remarks(form, program);
-    let wanted = form.refusal.as_deref().unwrap_or("Interchanged");
-    let wrongly_changed = form.refusal.is_some() && remarks.iter().any(|remark| remark.interchanged());
-    if remarks.iter().any(|remark| remark.name == wanted) && !wrongly_changed {
-        return None;
-    }
-    let found: Vec<String> = remarks.iter().map(ToString::to_string).collect();
-    Some(format!("expected {wanted}, found [{}]", found.join("; ")))
+/// Whether the nest was changed, and a fault if that is not as expected.
+fn by_trace(form: &Form, program: &Program) -> (bool, Option<String>) {
+    let changed = program.run(&[&form.function, "large"]).traces.iter().any(|trace| form.holds(&trace.location));
+    let fault = if changed { "changed with many codegen units" } else { "not changed with many codegen units" };
+    (changed, (changed != form.refusal.is_none()).then(|| fault.to_owned()))
 }
 
 fn difference(plain: &Output, run: &Output) -> Option<String> {

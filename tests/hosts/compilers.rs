@@ -3,6 +3,8 @@
 use crate::common::{Build, Program, plugin, succeed};
 use crate::{assert_takes_both_copies, source};
 
+const DEFAULT_UNITS: &str = "-Ccodegen-units=16";
+
 #[track_caller]
 fn check(name: &str, level: u8, flags: &[&str]) -> Program {
     let program = Build::new(source(name)).level(level).plugin("trace").flags(flags).compile();
@@ -43,9 +45,9 @@ fn flang() {
 
 /// With `compiler_too`, clang loads the plugin as well, so under full LTO the pass runs twice.
 #[track_caller]
-fn check_lld(lto: &str, compiler_too: bool) {
+fn check_lld(flags: &[&str], compiler_too: bool) {
     let load = format!("-Wl,--load-pass-plugin={}", plugin().display());
-    let mut build = Build::new(source("add.c")).flags([lto, "-fuse-ld=lld", &load]);
+    let mut build = Build::new(source("add.c")).flags(flags).flags(["-fuse-ld=lld", &load]);
     if compiler_too {
         build = build.plugin("trace");
     }
@@ -56,27 +58,28 @@ fn check_lld(lto: &str, compiler_too: bool) {
 
 #[test]
 fn lld_with_full_lto() {
-    check_lld("-flto=full", true);
+    check_lld(&["-flto=full"], true);
 }
 
 #[test]
 fn lld_alone_with_full_lto() {
-    check_lld("-flto=full", false);
+    // Under full LTO clang would vectorize and unroll the nest before the linker sees it.
+    check_lld(&["-flto=full", "-fno-vectorize", "-fno-unroll-loops"], false);
 }
 
 #[test]
 fn lld_with_thin_lto() {
-    check_lld("-flto=thin", true);
+    check_lld(&["-flto=thin"], true);
 }
 
 #[test]
 fn lld_alone_with_thin_lto() {
-    check_lld("-flto=thin", false);
+    check_lld(&["-flto=thin"], false);
 }
 
 #[test]
 fn rustc_with_default_units() {
-    check("add.rs", 3, &[]);
+    check("add.rs", 3, &[DEFAULT_UNITS]);
 }
 
 #[test]
@@ -86,12 +89,12 @@ fn rustc_with_one_unit() {
 
 #[test]
 fn rustc_with_thin_lto() {
-    check("add.rs", 3, &["-Clto=thin"]);
+    check("add.rs", 3, &["-Clto=thin", DEFAULT_UNITS]);
 }
 
 #[test]
 fn rustc_with_fat_lto() {
-    check("add.rs", 3, &["-Clto=fat"]);
+    check("add.rs", 3, &["-Clto=fat", DEFAULT_UNITS]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::{Build, in_repository, read_remarks, succeed};
+use crate::common::{Build, in_repository, succeed};
 use crate::source;
 
 #[track_caller]
@@ -14,7 +14,8 @@ fn check(build: Build, least_changed: usize) {
         fs::read(folder.path().join("program")).unwrap()
     };
     let first = compile();
-    let changed = read_remarks(folder.path()).iter().filter(|remark| remark.interchanged()).count();
+    // Each changed nest holds the text of its trace line. Remarks would not do: parallel units have none.
+    let changed = String::from_utf8_lossy(&first).matches(": reordered\n").count();
     assert!(changed >= least_changed, "only {changed} nests were changed");
     for _ in 0..2 {
         assert!(compile() == first, "two runs gave different bytes");
@@ -23,10 +24,13 @@ fn check(build: Build, least_changed: usize) {
 
 #[test]
 fn in_clang() {
-    check(Build::new(in_repository("tests/forms/programs/c_imperfect.c")).plugin("").flags(["-c"]), 20);
+    check(Build::new(in_repository("tests/forms/programs/c_imperfect.c")).plugin("trace").flags(["-c"]), 20);
 }
 
 #[test]
 fn in_rustc_with_parallel_units() {
-    check(Build::new(source("units.rs")).level(3).plugin("").flags(["--crate-type=rlib", "-Ccodegen-units=16"]), 16);
+    check(
+        Build::new(source("units.rs")).level(3).plugin("trace").flags(["--crate-type=rlib", "-Ccodegen-units=16"]),
+        16,
+    );
 }

@@ -93,7 +93,7 @@ fn dry_run_gives_remarks_and_changes_nothing() {
 
 #[test]
 fn only_chooses_functions() {
-    assert_eq!(changed("only=bright"), ["brighten"]);
+    assert_eq!(changed("only=brighten"), ["brighten"]);
     assert_eq!(changed("only=sound::filter;only=product"), ["filter", "product"]);
     assert_eq!(changed("only=image::filter"), [""; 0]);
 }
