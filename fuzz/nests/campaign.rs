@@ -13,7 +13,7 @@ use std::sync::Mutex;
 use std::{ops::Range, path::PathBuf, slice, thread, time::Instant};
 
 /// Each language's percentage of a campaign, which follows from its cost, and how many nests share a compiler run.
-const MIX: [(Language, u64, u64); 3] = [(Language::Ir, 93, 250), (Language::C, 5, 40), (Language::Rust, 2, 25)];
+const MIX: [(Language, u64, u64); 3] = [(Language::Ir, 96, 250), (Language::C, 3, 40), (Language::Rust, 1, 25)];
 
 /// Compares random loop nests built with and without the plugin.
 #[derive(clap::Parser)]

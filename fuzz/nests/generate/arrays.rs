@@ -20,7 +20,7 @@ impl Builder {
     /// An element to store to. No two iterations share it, unless that is a hazard or one loop accumulates into it.
     pub(super) fn destination(&mut self) -> Access {
         let depth = self.scope.coordinates.len();
-        let fewest = if self.hazard(8) { 0 } else { depth.saturating_sub(usize::from(depth > 1)) };
+        let fewest = if self.hazard(8) { 0 } else { depth - usize::from(depth > 1 && self.dice.percent(60)) };
         let array = self.array(true, fewest);
         let moved = self.dice.percent(12);
         self.access(array, moved)
@@ -188,7 +188,12 @@ impl Builder {
         // The last two places are kept free, so that there is always an array of each kind.
         let full = self.shapes.len() + 2 >= MAX_ARRAYS && !kind.is_empty();
         match self.dice.pick_any(&fitting) {
-            Some(array) if full || self.dice.percent(55) => array,
+            // An array made for an outer statement does not vary with the inner loops, and LLVM would delete those.
+            Some(array)
+                if full || self.dice.percent(if self.shapes[array].levels.len() < depth.min(2) { 20 } else { 60 }) =>
+            {
+                array
+            }
             None if full => self.dice.pick(&kind),
             _ => self.new_array(written, fewest),
         }
@@ -224,7 +229,7 @@ impl Builder {
     /// Which loops subscript a new array. Mostly an outer one runs along the rows, so that reordering pays.
     fn levels(&mut self, fewest: usize) -> Vec<usize> {
         let depth = self.scope.coordinates.len();
-        let rank = self.dice.weighted(&[(2, 0), (16, 1), (57, 2), (25, 3)]).max(fewest).min(depth);
+        let rank = self.dice.weighted(&[(2, 0), (10, 1), (58, 2), (30, 3)]).max(fewest).min(depth);
         let mut levels: Vec<usize> = (0..depth).collect();
         self.dice.shuffle(&mut levels);
         levels.truncate(rank);

@@ -15,7 +15,7 @@ impl Builder {
         let order =
             self.dice.weighted(&[(68, Order::Below), (10, Order::Through), (until, Order::Until), (12, Order::Down)]);
         let step = if matches!(order, Order::Below | Order::Through) { self.step() } else { Expr::Const(ty, 1) };
-        if order == Order::Through && self.dice.percent(70) {
+        if order == Order::Through && !self.hazard(30) {
             end = self.shift(end, -1);
         }
         (start, end) = (start.cast(ty), end.cast(ty));
@@ -78,7 +78,8 @@ impl Builder {
             10 => (start, self.sub(end, outer)),
             11 if self.dice.percent(50) => (self.scale(outer, 2), end),
             11 => (start, self.scale(outer, 2)),
-            12 => (outer, self.coordinate()),
+            12 if level > 1 => (self.scope.coordinates[1].clone(), self.scope.coordinates[0].clone()),
+            12 => (outer, end),
             13 => (outer.op(Op::Min, width), ahead.op(Op::Max, end)),
             _ => (start, outer.op_const(self.dice.pick(&[Op::Div, Op::Rem, Op::Or]), 3)),
         };
@@ -86,7 +87,7 @@ impl Builder {
     }
 
     fn step(&mut self) -> Expr {
-        if self.hazard(3) {
+        if self.hazard(2) {
             let outer = self.coordinate();
             self.shift(outer, 1)
         } else if self.dice.percent(2) {

@@ -23,11 +23,12 @@ pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
     };
     // Nothing checks what the nest computes from sizes that it has overwritten, so that must not be able to overflow.
     habits.wraps |= style.stores_are_small && !habits.counter.is_signed() && language != Language::Rust;
-    let depth = dice.weighted(&[(62, 2), (31, 3), (7, 4)]);
-    let largest = [70, 20, 7][depth - 2];
+    let depth = dice.weighted(&[(72, 2), (25, 3), (3, 4)]);
+    let largest = [66, 20, 7][depth - 2];
     let constant = dice.weighted(&[(93, 4), (7, 100)]);
-    let sizes =
-        (0..depth).map(|_| dice.percent(constant).then(|| dice.range(2 * style.margin + 1..=largest))).collect();
+    let sizes = (0..depth)
+        .map(|_| dice.percent(constant).then(|| 2 * style.margin + dice.range(largest / 4..=largest)))
+        .collect();
     let (vars, arrays, body, results) = Default::default();
     let nest = Nest { language, target, style, sizes, vars, arrays, body, results };
     let mut builder = Builder { dice, habits, nest, shapes: Vec::new(), scope: Scope { depth, ..Scope::default() } };
@@ -63,7 +64,7 @@ impl Habits {
     fn new(dice: &mut Dice, language: Language, target: Target) -> Habits {
         use Ty::{Float, Signed, Unsigned};
         let rust = language == Language::Rust;
-        let risk = dice.weighted(&[(50, 0), (38, 1), (12, 3)]);
+        let risk = dice.weighted(&[(55, 0), (36, 1), (9, 3)]);
         let (size, offset) = (target.size_ty(), Signed(target.pointer_bits()));
         let narrow = dice.pick(&[Unsigned(8), Signed(8), Unsigned(16), Signed(16)]);
         let counter = dice.weighted(&[

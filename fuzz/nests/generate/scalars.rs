@@ -70,7 +70,7 @@ impl Builder {
         let old = Expr::from(var);
         let new = match kind {
             Kind::SmallSum(_) => self.value(Ty::Unsigned(8)).cast(var.ty),
-            Kind::Last if self.dice.percent(30) => self.coordinate().cast(var.ty),
+            Kind::Last if self.dice.percent(15) => self.coordinate().cast(var.ty),
             _ => self.value(var.ty),
         };
         let next = match kind {

@@ -37,10 +37,12 @@ enum Mishap {
 }
 
 /// The shape of each run of a nest, and whether it has a mishap.
-const RUNS: [(Shape, bool); 14] = [
+const RUNS: [(Shape, bool); 16] = [
     (Shape::Empty, false),
     (Shape::Tiny, false),
     (Shape::Tiny, false),
+    (Shape::Small, false),
+    (Shape::Small, false),
     (Shape::Small, false),
     (Shape::Small, false),
     (Shape::Small, false),
