@@ -211,10 +211,11 @@ impl Host {
 
     pub fn remarks_wanted(&self) -> bool {
         // SAFETY: live.
-        unsafe { ffi::liRemarksWanted(self.function.0) }
+        super::records::wanted() || unsafe { ffi::liRemarksWanted(self.function.0) }
     }
 
     pub fn emit(&self, remark: &Remark) {
+        super::records::append(&self.function.name(), remark);
         let raw = |location: Option<Location>| location.map_or(null_mut(), |location| location.0);
         let argument = |(key, text, location): &(&str, String, _)| ffi::RemarkArgument {
             key: (*key).into(),

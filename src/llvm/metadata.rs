@@ -110,6 +110,11 @@ impl Location {
         unsafe { LLVMDILocationGetLine(self.0) }
     }
 
+    pub fn column(self) -> u32 {
+        // SAFETY: live.
+        unsafe { LLVMDILocationGetColumn(self.0) }
+    }
+
     /// The call through which this frame was inlined.
     pub fn caller(self) -> Option<Self> {
         // SAFETY: live.

@@ -13,6 +13,7 @@ mod host;
 mod metadata;
 #[cfg(not(test))]
 mod plugin;
+mod records;
 mod types;
 mod value;
 
