@@ -49,7 +49,9 @@ fn check(source: &Path) {
         for level in [2, 3] {
             let (program, output) = run(level, "trace");
             assert!(program.interchanged("kernel"), "the kernel is not interchanged: {}", program.report());
-            let reordered = output.traces.iter().any(|trace| trace.reordered && trace.function.contains("kernel"));
+            // The kernel may be inlined, so its trace lines are known by their place and not by their function.
+            let places: Vec<_> = program.remarks_in("kernel").iter().flat_map(|remark| &remark.location).collect();
+            let reordered = output.traces.iter().any(|trace| trace.reordered && places.contains(&&trace.location));
             assert!(reordered, "the reordered copy never ran: {}", program.report());
         }
     }

@@ -78,6 +78,8 @@ fn copy_fault(form: &Form, input: &str, run: &Output) -> Option<String> {
     let ran = |reordered| run.traces.iter().any(|trace| form.holds(&trace.location) && trace.reordered == reordered);
     let (wanted, other) = match expected(input) {
         Expected::Reordered if !ran(true) => ("reordered", ran(false)),
+        // LLVM may split off a copy that is sure to panic. It is no nest any more, so it has no guard and no trace.
+        Expected::Stop if !ran(true) => return None,
         Expected::Original | Expected::Stop if !ran(false) => ("original", ran(true)),
         _ => return None,
     };

@@ -146,8 +146,10 @@ fn no_jam_switches_unroll_and_jam_off() {
 
 #[test]
 fn no_hoist_keeps_the_guard_inside_the_outer_loop() {
-    assert!(code(Some("only=steps;no-hoist")) != code(Some("only=steps")), "the option has no effect");
-    let program = compile("no-hoist;trace");
+    let guards = |program: &Program| run(program, &["70"]).traces.len();
+    assert_eq!(guards(&compile("only=steps;trace")), 1);
+    let program = compile("only=steps;trace;no-hoist");
+    assert_eq!(guards(&program), 70 / 8);
     assert_eq!(copy(&run(&program, &["70"]), "steps"), Some(true));
     assert_eq!(copy(&run(&program, &["70", "overlap"]), "steps"), Some(false));
 }

@@ -94,7 +94,7 @@ void loaded_length(int cols, const unsigned char *restrict length, double *restr
             out[i * cols + j] *= 2;
 }
 
-// refused UnsupportedAddress: A store through an index that is loaded
+// refused Dependence: A store through an index that is loaded
 void scatter(int rows, int cols, const unsigned char *restrict index, double *restrict out) {
     for (int j = 0; j < cols; j++)
         for (int i = 0; i < rows; i++)

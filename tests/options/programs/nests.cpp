@@ -44,12 +44,10 @@ NEST transpose(int n, const double *a, double *out) {
 
 // The guard of this nest is the same in every step.
 NEST steps(int n, const double *a, double *out) {
-    for (int step = 0; step < n / 8; step++) {
-        for (int j = 0; j < n; j++)
-            for (int i = 0; i < n; i++)
-                out[i * n + j] = 0.5 * out[i * n + j] + a[i * n + j];
-        std::printf("%a\n", out[step]);
-    }
+    for (int step = 0; step < n / 8; step++)
+        for (int j = 0; j < n - 1; j++)
+            for (int i = 0; i < n - 1; i++)
+                out[i * n + j] = 0.5 * out[(i + 1) * n + j + 1] + a[i * n + j];
 }
 
 int main(int argc, char **argv) {
