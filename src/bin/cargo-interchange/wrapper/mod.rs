@@ -19,7 +19,7 @@ use invocation::Invocation;
 use recording::Recording;
 use std::{
     env,
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     os::unix::{ffi::OsStrExt, process::CommandExt},
     process::{Command, ExitCode},
 };
@@ -53,16 +53,15 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
 fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Result<Option<ExitCode>> {
     let recording = (settings.mode == Mode::Report).then(|| Recording::start(&settings.build_dir)).transpose()?;
     let mut rustc = match &recording {
-        Some(recording) => command(settings, &recording.arguments(unit)?),
+        Some(recording) => {
+            let mut rustc = command(settings, &recording::arguments(unit));
+            recording.attach(&mut rustc);
+            rustc
+        }
         None => command(settings, words),
     };
     plugin::load_into(&mut rustc, &settings.plugin)?;
-
-    // sccache and incremental compilation look at arguments, and know nothing of the plugin's variable.
-    // Both take this one into their keys, and it does nothing while LLVM is not asked to print functions.
-    if let Some(options) = env::var_os(plugin::OPTIONS) {
-        rustc.arg(format!("-Cllvm-args=--filter-print-funcs=options-{}", plugin::digest(options.as_bytes())));
-    }
+    rustc.args(env::var_os(plugin::OPTIONS).as_deref().map(cache_key));
 
     let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
     if unlocked {
@@ -82,6 +81,12 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         recording.map(|recording| recording.finish(&outputs)).transpose()?;
     }
     Ok(Some(crate::exit_code(status)))
+}
+
+/// sccache and incremental compilation look at arguments, and know nothing of the plugin's variables.
+/// Both take this argument into their keys, and it does nothing while LLVM is not asked to print functions.
+fn cache_key(value: &OsStr) -> String {
+    format!("-Cllvm-args=--filter-print-funcs=key-{}", plugin::digest(value.as_bytes()))
 }
 
 fn command(settings: &Settings, words: &[OsString]) -> Command {

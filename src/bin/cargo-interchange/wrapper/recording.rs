@@ -7,14 +7,16 @@ use super::invocation::{Invocation, value_at};
 use crate::plugin::digest;
 use anyhow::{Context, Result};
 use std::{
-    env,
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
-use tempfile::TempDir;
+use tempfile::NamedTempFile;
 
 const FOLDER: &str = "remarks";
+/// The variable that names the file to which the plugin appends its remarks.
+const RECORDS: &str = "LOOP_INTERCHANGE_RECORDS";
 
 /// What rustc uses for an incremental build.
 const INCREMENTAL_UNITS: u32 = 256;
@@ -31,64 +33,46 @@ fn records_in(store: &Path, output: &Path) -> Result<PathBuf> {
 
 pub struct Recording {
     store: PathBuf,
-    /// Has a new name each time, so that sccache, which would not bring the remarks back, cannot skip the work.
-    scratch: TempDir,
+    scratch: NamedTempFile,
 }
 
 impl Recording {
     pub fn start(build_dir: &Path) -> Result<Self> {
         let store = build_dir.join(FOLDER);
-        let scratch = fs::create_dir_all(&store).and_then(|()| TempDir::new_in(&store));
+        let scratch = fs::create_dir_all(&store).and_then(|()| NamedTempFile::new_in(&store));
         Ok(Self { scratch: scratch.with_context(|| format!("cannot write to {}", store.display()))?, store })
     }
 
-    /// The unit's command line, changed so that every nest gets a remark at a real path. The code stays the same.
-    pub fn arguments(&self, unit: &Invocation) -> Result<Vec<OsString>> {
-        let mut words = without(&unit.words, "--remap-path-prefix", "");
-        // Code that an incremental build reuses is not optimised again, and so has no remarks.
-        if unit.codegen("incremental").is_some() {
-            words = without(&words, "-C", "incremental=");
-            if unit.codegen("codegen-units").is_none() {
-                words.push(format!("-Ccodegen-units={INCREMENTAL_UNITS}").into());
-            }
-        }
-        if matches!(unit.codegen("debuginfo"), None | Some("0" | "none" | "line-directives-only")) {
-            words.push("-Cdebuginfo=line-tables-only".into());
-        }
-        words.push("-Cremark=loop-interchange".into());
-        words.push(format!("-Zremark-dir={}", self.scratch.path().display()).into());
-        words.extend(absolute_paths()?);
-        Ok(words)
+    /// Makes the plugin write the records itself, since rustc drops the remarks of its ThinLTO step.
+    pub fn attach(&self, rustc: &mut Command) {
+        // The name is new each time, so sccache, which would not bring the records back, cannot skip the work.
+        rustc.env(RECORDS, self.scratch.path()).arg(super::cache_key(self.scratch.path().as_os_str()));
     }
 
-    /// Joins the records of all codegen units and files them under each output.
+    /// Files the records under each output.
     pub fn finish(self, outputs: &[PathBuf]) -> Result<()> {
-        let mut parts = fs::read_dir(&self.scratch)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        parts.sort();
-        let records = parts.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat();
         for output in outputs {
             let path = records_in(&self.store, output)?;
-            fs::write(&path, &records).with_context(|| format!("cannot write {}", path.display()))?;
+            fs::copy(&self.scratch, &path).with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(())
     }
 }
 
-/// rustc names a file relative to its own folder where it can, so under LTO the `src/lib.rs` of a dependency would
-/// pass for the workspace's. Renaming the folder, but nothing in it, leaves absolute paths absolute.
-fn absolute_paths() -> Result<Vec<OsString>> {
-    let remap = |from: &Path, to: &Path| format!("--remap-path-prefix={}={}", from.display(), to.display()).into();
-    let folder = env::current_dir()?;
-    let mut flags = vec![remap(&folder, Path::new("/loop-interchange/folder"))];
-    for entry in fs::read_dir(&folder)? {
-        let path = entry?.path();
-        // rustc splits the value at its last `=`.
-        if path.to_string_lossy().contains('=') {
-            return Ok(Vec::new());
+/// The unit's command line, changed so that every nest gets a remark at a real path. The code stays the same.
+pub fn arguments(unit: &Invocation) -> Vec<OsString> {
+    let mut words = without(&unit.words, "--remap-path-prefix", "");
+    // Code that an incremental build reuses is not optimised again, and so has no remarks.
+    if unit.codegen("incremental").is_some() {
+        words = without(&words, "-C", "incremental=");
+        if unit.codegen("codegen-units").is_none() {
+            words.push(format!("-Ccodegen-units={INCREMENTAL_UNITS}").into());
         }
-        flags.push(remap(&path, &path));
     }
-    Ok(flags)
+    if matches!(unit.codegen("debuginfo"), None | Some("0" | "none" | "line-directives-only")) {
+        words.push("-Cdebuginfo=line-tables-only".into());
+    }
+    words
 }
 
 /// `words` without each `flag` whose value starts with `prefix`.
