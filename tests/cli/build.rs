@@ -123,7 +123,7 @@ fn it_says_so_whenever_the_profile_is_not_optimised() {
     app.interchange("run").succeeds().says(warning).says(TOTAL);
     app.interchange("run").succeeds().says(warning).never_says("Compiling");
     app.interchange("build --release --config profile.release.opt-level=0").succeeds().says(warning);
-    app.write("Cargo.toml", manifest("app", "[profile.dev]\nopt-level = 2\ndebug-assertions = false"));
+    app.write("Cargo.toml", manifest("app", "[profile.dev]\nopt-level = 2\noverflow-checks = false"));
     app.write("build.rs", "fn main() {}");
     app.traced("run").succeeds().never_says(warning).ran_reordered();
 }

@@ -1,7 +1,7 @@
 //! Compiles the examples in `docs/remarks.md`: each draws the remark in its heading, and each cure works.
 
 use crate::{
-    markdown::{Block, blocks},
+    markdown::{Block, blocks, text_of},
     project::{Project, Run},
 };
 
@@ -36,4 +36,16 @@ fn each_example_draws_its_remark_and_each_cure_is_interchanged() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_reason_that_the_plugin_gives_has_an_example() {
+    let source = text_of("src/remarks/reasons.rs");
+    let is_name = |text: &&str| text.starts_with(char::is_uppercase) && text.chars().all(char::is_alphabetic);
+    let names: Vec<_> = source.split('"').filter(is_name).collect();
+    assert!(names.contains(&"Dependence"), "{names:?}");
+    let examples = blocks("docs/remarks.md");
+    for name in names {
+        assert!(examples.iter().any(|example| example.heading == name), "{name}");
+    }
 }
