@@ -111,6 +111,18 @@ fn a_nest_that_is_inlined_in_several_crates_is_shown_once() {
 }
 
 #[test]
+fn a_small_function_of_a_library_is_shown_before_anything_calls_it() {
+    let small = "pub fn bump(cells: &mut [[f64; 500]; 500]) {
+        for j in 0..500 { for i in 0..500 { cells[i][j] += 1.0 } }
+    }";
+    for profile in ["", "[profile.release]\nlto = \"thin\""] {
+        let project = Project::empty();
+        project.write("Cargo.toml", manifest("small", profile)).write("src/lib.rs", small);
+        assert_eq!(places(&project.interchange("report --message-format json").succeeds()), ["src/lib.rs:2"]);
+    }
+}
+
+#[test]
 fn dependencies_are_shown_only_on_request() {
     for profile in ["", "lto = \"thin\"", "lto = true"] {
         let project = Project::app_with_dependency(profile);

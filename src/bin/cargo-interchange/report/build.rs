@@ -7,7 +7,7 @@ use super::{
 use crate::{
     cargo::{Cargo, Workspace},
     cargo_args::CargoArgs,
-    wrapper::{self, Mode},
+    wrapper::{Mode, Records},
 };
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -61,11 +61,8 @@ pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<(Vec<R
     }
 
     // A generic function of the workspace is optimised wherever it is used, so the records of all crates count.
-    let records = outputs.iter().map(|output| wrapper::records_of(&cargo.settings.build_dir, output));
-    let mut remarks = Vec::new();
-    for path in records.collect::<Result<BTreeSet<_>>>()?.iter().filter(|path| path.exists()) {
-        remarks.extend(record::read(path)?);
-    }
+    let records = outputs.iter().map(|output| Records::of(&cargo.settings.build_dir, output));
+    let mut remarks = read(&records.collect::<Result<_>>()?)?;
 
     let workspace = cargo.workspace;
     if !options.include_deps {
@@ -77,6 +74,18 @@ pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<(Vec<R
         }
     }
     Ok(Ok((remarks, workspace.root)))
+}
+
+/// What happened to a nest in the real build goes before what would happen to it on its own.
+fn read(records: &BTreeSet<Records>) -> Result<Vec<Remark>> {
+    let (mut built, mut standalone) = (Vec::new(), Vec::new());
+    for files in records.iter().filter(|files| files.built.exists()) {
+        built.extend(record::read(&files.built)?);
+        standalone.extend(record::read(&files.standalone)?);
+    }
+    let seen: BTreeSet<_> = built.iter().map(|remark| remark.location.clone()).collect();
+    built.extend(standalone.into_iter().filter(|remark| !seen.contains(&remark.location)));
+    Ok(built)
 }
 
 /// Whether the package nearest to `file` is a member. A vendored dependency may lie inside a member's folder.

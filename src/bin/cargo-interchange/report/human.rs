@@ -67,7 +67,7 @@ fn labels(remark: &Remark) -> Vec<Label<'_>> {
     let mut labels = Vec::new();
     for mark in &remark.loops {
         let kind = if labels.is_empty() { AnnotationKind::Primary } else { AnnotationKind::Context };
-        let text = if remark.passed { loop_label(&mark.what, &remark.new_order) } else { String::new() };
+        let text = if remark.passed { loop_label(&mark.what, remark) } else { String::new() };
         labels.extend(label(mark, Shape::Loop, kind, text));
     }
     if let Some(at) = remark.location.as_ref().filter(|_| labels.is_empty()) {
@@ -83,10 +83,11 @@ fn labels(remark: &Remark) -> Vec<Label<'_>> {
     labels
 }
 
-fn loop_label(number: &str, new_order: &[u32]) -> String {
-    let place = match new_order.iter().position(|other| other.to_string() == number) {
+fn loop_label(number: &str, remark: &Remark) -> String {
+    let position = |order: &[u32]| order.iter().position(|other| other.to_string() == number);
+    let place = match position(&remark.new_order).filter(|new| Some(*new) != position(&remark.old_order)) {
         Some(0) => ", now outermost",
-        Some(position) if position + 1 == new_order.len() => ", now innermost",
+        Some(new) if new + 1 == remark.new_order.len() => ", now innermost",
         _ => "",
     };
     format!("loop {number}{place}")
@@ -142,7 +143,12 @@ fn notes(nest: &Nest) -> Vec<String> {
     if remark.passed && remark.new_order.is_empty() {
         notes.push(remark.message.clone());
     } else if remark.passed {
-        notes.push(format!("the order was {} and is now {}", order(&remark.old_order), order(&remark.new_order)));
+        let (old, new) = (order(&remark.old_order), order(&remark.new_order));
+        notes.push(if old == new {
+            format!("the order is still {old}")
+        } else {
+            format!("the order was {old} and is now {new}")
+        });
         if !remark.also.is_empty() {
             notes.push(format!("also: {}", remark.also.join(", ")));
         }

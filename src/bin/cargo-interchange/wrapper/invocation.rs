@@ -52,12 +52,20 @@ impl Invocation {
         self.codegen("opt-level").is_some_and(|level| level != "0")
     }
 
+    pub fn is_library(&self) -> bool {
+        values(&self.words, "--crate-type").any(|kind| kind == "lib" || kind == "rlib")
+    }
+
+    /// Whether the crate is the user's own. Cargo silences the lints of those from git and registries.
+    pub fn is_local(&self) -> bool {
+        !values(&self.words, "--cap-lints").any(|level| level == "allow")
+    }
+
     /// Whether the user selected this crate. Under `--release`, a selected library may also be built for a build
     /// script, without optimisation and without assertions; that copy does not count.
     pub fn is_asked_for(&self) -> bool {
-        let is_library = values(&self.words, "--crate-type").any(|kind| kind == "lib" || kind == "rlib");
         env::var_os("CARGO_PRIMARY_PACKAGE").is_some()
-            && !(is_library && self.codegen("debug-assertions") == Some("off"))
+            && !(self.is_library() && self.codegen("debug-assertions") == Some("off"))
     }
 
     pub fn dep_info(&self) -> PathBuf {

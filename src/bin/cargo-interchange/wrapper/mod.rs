@@ -9,7 +9,7 @@ mod invocation;
 mod recording;
 mod settings;
 
-pub use recording::records_of;
+pub use recording::Records;
 pub use settings::{Mode, Settings};
 
 use crate::plugin;
@@ -21,6 +21,7 @@ use std::{
     env,
     ffi::{OsStr, OsString},
     os::unix::{ffi::OsStrExt, process::CommandExt},
+    path::Path,
     process::{Command, ExitCode},
 };
 
@@ -51,36 +52,44 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
 
 /// Gives up, with `None`, if the crate would notice how the plugin is let in.
 fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Result<Option<ExitCode>> {
+    let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
+    let loaded = |words: &[OsString], records: Option<&Path>| -> Result<Command> {
+        let mut rustc = command(settings, words);
+        plugin::load_into(&mut rustc, &settings.plugin)?;
+        rustc.args(env::var_os(plugin::OPTIONS).as_deref().map(cache_key));
+        if let Some(file) = records {
+            recording::record_to(file, &mut rustc);
+        }
+        if unlocked {
+            // The crate's name lets this rustc take `-Z` flags, and no other that a macro may start.
+            // The empty list then forbids every `#![feature]`.
+            rustc.env(BOOTSTRAP, &unit.crate_name).arg("-Zallow-features=");
+        }
+        Ok(rustc)
+    };
+
     let recording = (settings.mode == Mode::Report).then(|| Recording::start(&settings.build_dir)).transpose()?;
     let mut rustc = match &recording {
-        Some(recording) => {
-            let mut rustc = command(settings, &recording::arguments(unit));
-            recording.attach(&mut rustc);
-            rustc
-        }
-        None => command(settings, words),
+        Some(recording) => loaded(&recording::arguments(unit), Some(&recording.records.built))?,
+        None => loaded(words, None)?,
     };
-    plugin::load_into(&mut rustc, &settings.plugin)?;
-    rustc.args(env::var_os(plugin::OPTIONS).as_deref().map(cache_key));
-
-    let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
-    if unlocked {
-        // The crate's name lets this rustc take `-Z` flags, and no other that a macro may start.
-        // The empty list then forbids every `#![feature]`.
-        rustc.env(BOOTSTRAP, &unit.crate_name).arg("-Zallow-features=");
-    }
-
     let notices = || unlocked && dep_info::mentions(&unit.dep_info(), BOOTSTRAP);
-    let Outcome::Finished { status, outputs } =
-        compile::run(&mut rustc, notices).with_context(|| cannot_run(&rustc))?
-    else {
-        return Ok(None);
-    };
-    if status.success() {
-        dep_info::depend_on(&unit.dep_info(), &[plugin::OPTIONS, settings::PLUGIN])?;
-        recording.map(|recording| recording.finish(&outputs)).transpose()?;
+    let outcome = compile::run(&mut rustc, notices).with_context(|| cannot_run(&rustc))?;
+    let Outcome::Finished { status, outputs } = outcome else { return Ok(None) };
+    if !status.success() {
+        return Ok(Some(crate::exit_code(status)));
     }
-    Ok(Some(crate::exit_code(status)))
+
+    dep_info::depend_on(&unit.dep_info(), &[plugin::OPTIONS, settings::PLUGIN])?;
+    if let Some(recording) = recording {
+        if unit.is_library() && unit.is_local() {
+            let words = recording::standalone_arguments(unit, recording.scratch.path());
+            // Cargo has heard this crate's messages, and a failure costs only the extra remarks.
+            loaded(&words, Some(&recording.records.standalone))?.output()?;
+        }
+        recording.finish(&settings.build_dir, &outputs).context("cannot keep the remarks")?;
+    }
+    Ok(Some(ExitCode::SUCCESS))
 }
 
 /// sccache and incremental compilation look at arguments, and know nothing of the plugin's variables.

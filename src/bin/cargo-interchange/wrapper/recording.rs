@@ -12,7 +12,7 @@ use std::{
     path::{Path, PathBuf},
     process::Command,
 };
-use tempfile::NamedTempFile;
+use tempfile::TempDir;
 
 const FOLDER: &str = "remarks";
 /// The variable that names the file to which the plugin appends its remarks.
@@ -21,42 +21,69 @@ const RECORDS: &str = "LOOP_INTERCHANGE_RECORDS";
 /// What rustc uses for an incremental build.
 const INCREMENTAL_UNITS: u32 = 256;
 
-/// The file with the remarks of the compilation that wrote `output`. There is none if the plugin was not loaded.
-pub fn records_of(build_dir: &Path, output: &Path) -> Result<PathBuf> {
-    records_in(&build_dir.join(FOLDER), output)
+/// The files with the remarks of one crate. They do not exist if the plugin was not loaded.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Records {
+    /// About the code that was built.
+    pub built: PathBuf,
+    /// About a library's functions on their own; see [`standalone_arguments`].
+    pub standalone: PathBuf,
 }
 
-fn records_in(store: &Path, output: &Path) -> Result<PathBuf> {
-    let bytes = fs::read(output).with_context(|| format!("cannot read {}", output.display()))?;
-    Ok(store.join(digest(&bytes)).with_extension("yaml"))
+impl Records {
+    /// Those of the compilation that wrote `output`.
+    pub fn of(build_dir: &Path, output: &Path) -> Result<Self> {
+        let bytes = fs::read(output).with_context(|| format!("cannot read {}", output.display()))?;
+        Ok(Self::named(&build_dir.join(FOLDER).join(digest(&bytes))))
+    }
+
+    fn named(stem: &Path) -> Self {
+        Self { built: stem.with_extension("yaml"), standalone: stem.with_extension("standalone.yaml") }
+    }
 }
 
 pub struct Recording {
-    store: PathBuf,
-    scratch: NamedTempFile,
+    pub records: Records,
+    pub scratch: TempDir,
 }
 
 impl Recording {
     pub fn start(build_dir: &Path) -> Result<Self> {
         let store = build_dir.join(FOLDER);
-        let scratch = fs::create_dir_all(&store).and_then(|()| NamedTempFile::new_in(&store));
-        Ok(Self { scratch: scratch.with_context(|| format!("cannot write to {}", store.display()))?, store })
-    }
-
-    /// Makes the plugin write the records itself, since rustc drops the remarks of its ThinLTO step.
-    pub fn attach(&self, rustc: &mut Command) {
-        // The name is new each time, so sccache, which would not bring the records back, cannot skip the work.
-        rustc.env(RECORDS, self.scratch.path()).arg(super::cache_key(self.scratch.path().as_os_str()));
+        let scratch = fs::create_dir_all(&store).and_then(|()| TempDir::new_in(&store));
+        let scratch = scratch.with_context(|| format!("cannot write to {}", store.display()))?;
+        let records = Records::named(&scratch.path().join("records"));
+        fs::write(&records.built, "")?;
+        fs::write(&records.standalone, "")?;
+        Ok(Self { records, scratch })
     }
 
     /// Files the records under each output.
-    pub fn finish(self, outputs: &[PathBuf]) -> Result<()> {
+    pub fn finish(self, build_dir: &Path, outputs: &[PathBuf]) -> Result<()> {
         for output in outputs {
-            let path = records_in(&self.store, output)?;
-            fs::copy(&self.scratch, &path).with_context(|| format!("cannot write {}", path.display()))?;
+            let filed = Records::of(build_dir, output)?;
+            fs::copy(&self.records.built, filed.built)?;
+            fs::copy(&self.records.standalone, filed.standalone)?;
         }
         Ok(())
     }
+}
+
+/// Makes the plugin write its remarks to `file`, since rustc drops those of its ThinLTO step.
+pub fn record_to(file: &Path, rustc: &mut Command) {
+    // The name is new each time, so sccache, which would not bring the records back, cannot skip the work.
+    rustc.env(RECORDS, file).arg(super::cache_key(file.as_os_str()));
+}
+
+/// A command line that compiles a library once more, into `scratch`, only for its remarks.
+///
+/// rustc leaves a library's small functions to the crates that call them, so one that has no caller yet would be
+/// missing from the report. Turning that off in the real compilation would change what gets inlined.
+pub fn standalone_arguments(unit: &Invocation, scratch: &Path) -> Vec<OsString> {
+    let mut words = without(&arguments(unit), "--out-dir", "");
+    words.extend(["--out-dir".into(), scratch.into(), "-Zcross-crate-inline-threshold=never".into()]);
+    // Under LTO, a library's loops would be left to the linker.
+    without(&words, "-C", "linker-plugin-lto")
 }
 
 /// The unit's command line, changed so that every nest gets a remark at a real path. The code stays the same.
