@@ -5,7 +5,7 @@ use crate::model::{LoopId, Poly, ValueId, unique};
 use crate::profitability::stride::Stride;
 use crate::read::{self, Reading, survey};
 use itertools::Itertools;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 struct Printer<'a> {
     host: &'a Host,

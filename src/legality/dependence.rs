@@ -7,8 +7,9 @@ use super::spans::{self, FamilyKey};
 use super::subscripts::{Equation, Splitter};
 use super::{Conditions, Prover};
 use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Test, Var, extend_unique, unique};
+use rustc_hash::FxHashMap as HashMap;
+use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 /// An access with the iterations in which it may run.
@@ -22,11 +23,14 @@ pub struct Site<'s> {
 pub type Pattern = Vec<(LoopId, Ordering)>;
 
 /// An argument about a pair of accesses, and what it takes for granted.
+#[derive(Default)]
 struct Proof<'a> {
     checks: Vec<Check>,
     rows: Vec<(FamilyKey, FamilyKey)>,
     /// What iterations that meet must satisfy; `None` if none do.
     meeting: Option<Constraints<'a>>,
+    /// The patterns tried so far, and whether no such iterations meet.
+    excluded: RefCell<HashMap<Pattern, bool>>,
 }
 
 /// The kinds of proof, cheapest for the guard first.
@@ -43,6 +47,13 @@ enum Subject {
     Sites(usize, usize, Method),
 }
 
+/// What all the orders that are tried for a nest can share.
+#[derive(Default)]
+struct Memo<'a> {
+    numbers: HashMap<(Poly, u32, Vec<Poly>), usize>,
+    proofs: HashMap<(Subject, Vec<LoopId>), Option<Rc<Proof<'a>>>>,
+}
+
 #[derive(Clone)]
 pub struct Oracle<'a> {
     nest: &'a Nest,
@@ -50,24 +61,24 @@ pub struct Oracle<'a> {
     sites: Vec<Site<'a>>,
     pub conditions: Conditions<'a>,
     typical: Prover<'a>,
-    order: Vec<LoopId>,
-    numbered: HashMap<(Poly, u32, Vec<Poly>), usize>,
-    proofs: HashMap<Subject, Option<Rc<Proof<'a>>>>,
+    /// Loops by their likely strides, largest first, where run-time strides leave that open.
+    pub order: Vec<LoopId>,
+    memo: Rc<RefCell<Memo<'a>>>,
     no_wrap: HashMap<Var, Option<Vec<Check>>>,
     rows: Vec<(FamilyKey, FamilyKey)>,
 }
 
 impl<'a> Oracle<'a> {
-    /// `order` lists loops by their likely strides, largest first.
-    pub fn new(nest: &'a Nest, conditions: Conditions<'a>, order: Vec<LoopId>) -> Result<Self, Refusal> {
+    /// Fails if the nest may overwrite what the guard loads.
+    pub fn new(nest: &'a Nest, conditions: Conditions<'a>) -> Result<Self, Refusal> {
         let own = nest.statements().flat_map(|statement| {
             statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
         });
         let fixed = nest.fixed.iter().map(|fixed| Site { access: &fixed.access, tests: &fixed.tests });
         let typical = conditions.typical(nest);
         let sites = own.chain(fixed.clone()).collect();
-        let (numbered, proofs, no_wrap, rows) = Default::default();
-        let mut oracle = Self { nest, sites, conditions, typical, order, numbered, proofs, no_wrap, rows };
+        let (order, memo, no_wrap, rows) = Default::default();
+        let mut oracle = Self { nest, sites, conditions, typical, order, memo, no_wrap, rows };
         let writes: Vec<_> = oracle.sites.iter().filter(|site| site.access.write).copied().collect();
         for (load, write) in fixed.flat_map(|load| writes.iter().map(move |&write| (load, write))) {
             if !oracle.rule_out(load, write, &[]) {
@@ -97,7 +108,12 @@ impl<'a> Oracle<'a> {
     pub fn bases_apart(&self) -> Vec<(Var, Var)> {
         let bases = unique(self.sites.iter().map(|site| site.access.address.base));
         let checked = |a, b| {
-            self.proofs.get(&Subject::Bases(a, b)).and_then(Option::as_ref).is_some_and(|proof| self.is_granted(proof))
+            self.memo
+                .borrow()
+                .proofs
+                .get(&(Subject::Bases(a, b), Vec::new()))
+                .and_then(Option::as_ref)
+                .is_some_and(|proof| self.is_granted(proof))
         };
         let pairs = bases.iter().flat_map(|&a| bases.iter().map(move |&b| (a, b)));
         pairs.filter(|&(a, b)| a < b && (self.nest.distinct.contains(&(a, b)) || checked(a, b))).collect()
@@ -144,24 +160,36 @@ impl<'a> Oracle<'a> {
             vec![Subject::Bases(a.min(b), a.max(b))]
         };
         subjects.into_iter().find_map(|subject| {
-            if !self.proofs.contains_key(&subject) {
+            let key = (subject, if matches!(subject, Subject::Sites(..)) { self.order.clone() } else { Vec::new() });
+            let known = self.memo.borrow().proofs.get(&key).cloned();
+            let proof = known.unwrap_or_else(|| {
                 let proof = match subject {
                     Subject::Bases(a, b) => self.prove_bases(a, b),
                     Subject::Sites(.., method) => self.prove_sites(first, second, method),
                 };
-                self.proofs.insert(subject, proof.map(Rc::new));
-            }
-            self.proofs[&subject].clone().filter(|proof| usable(self, proof) && self.excludes(proof, pattern))
+                // Another order may use the proof, and must then check the signs that were assumed here.
+                let guesses = self.conditions.guesses();
+                let proof = proof
+                    .map(|proof| Rc::new(Proof { checks: guesses.into_iter().chain(proof.checks).collect(), ..proof }));
+                self.memo.borrow_mut().proofs.insert(key, proof.clone());
+                proof
+            });
+            proof.filter(|proof| usable(self, proof) && self.excludes(proof, pattern))
         })
     }
 
     fn number(&mut self, site: Site) -> usize {
-        let next = self.numbered.len();
-        *self.numbered.entry((site.access.address.sum(), site.access.bytes, site.tests.to_vec())).or_insert(next)
+        let numbers = &mut self.memo.borrow_mut().numbers;
+        let next = numbers.len();
+        *numbers.entry((site.access.address.sum(), site.access.bytes, site.tests.to_vec())).or_insert(next)
     }
 
     fn excludes(&self, proof: &Proof, pattern: &[(LoopId, Ordering)]) -> bool {
-        let Some(mut meeting) = proof.meeting.clone() else { return true };
+        let Some(meeting) = &proof.meeting else { return true };
+        if let Some(&known) = proof.excluded.borrow().get(pattern) {
+            return known;
+        }
+        let mut meeting = meeting.clone();
         for &(id, ordering) in pattern {
             let counter = Poly::from(self.nest.symbols.counter(id));
             match ordering {
@@ -170,11 +198,13 @@ impl<'a> Oracle<'a> {
                 Ordering::Greater => meeting.relate(&(&counter - 1), &-&counter, false),
             }
         }
-        meeting.is_empty(self.conditions.prover.budget)
+        let excluded = meeting.is_empty(self.conditions.prover.budget);
+        proof.excluded.borrow_mut().insert(pattern.to_vec(), excluded);
+        excluded
     }
 
     fn prove_bases(&mut self, a: Var, b: Var) -> Option<Proof<'a>> {
-        let mut proof = Proof { checks: Vec::new(), rows: Vec::new(), meeting: None };
+        let mut proof = Proof::default();
         let prover = &mut self.conditions.prover;
         if self.nest.distinct.contains(&(a, b)) {
             return Some(proof);
@@ -202,7 +232,7 @@ impl<'a> Oracle<'a> {
     fn prove_sites(&mut self, first: Site, second: Site, method: Method) -> Option<Proof<'a>> {
         let symbols = &self.nest.symbols;
         let (a, b) = (&first.access.address, &second.access.address);
-        let mut proof = Proof { checks: Vec::new(), rows: Vec::new(), meeting: None };
+        let mut proof = Proof::default();
         let mut equations = vec![Equation::new(
             symbols,
             &a.offset,

@@ -32,7 +32,7 @@ impl<'a> Conditions<'a> {
         let mut exits = Vec::new();
         for demand in counts.into_iter().chain(others) {
             let check = conditions.demand(demand, &demand.predicate.tests)?;
-            exits.extend((demand.reason == Reason::Bounds).then_some((demand, check)));
+            exits.extend(demand.steers.then_some((demand, check)));
         }
         for fixed in nest.fixed.iter().filter(|fixed| fixed.position.is_some()) {
             conditions.make_safe(nest, fixed, &exits, 0)?;
@@ -51,6 +51,15 @@ impl<'a> Conditions<'a> {
         extend_unique(&mut self.checks, [Check { test: Test::NotNegative(condition), scan: None, reason }]);
     }
 
+    /// Checks of the signs that strides were assumed to have.
+    pub fn guesses(&self) -> Vec<Check> {
+        self.prover
+            .guesses
+            .iter()
+            .map(|guess| Check { test: Test::NotNegative(guess.clone()), scan: None, reason: Reason::RowPitch })
+            .collect()
+    }
+
     /// A prover that also takes loops of unknown length to be long.
     pub fn typical(&self, nest: &Nest) -> Prover<'a> {
         let mut typical = self.prover.clone();
@@ -66,7 +75,7 @@ impl<'a> Conditions<'a> {
     fn demand(&mut self, demand: &Demand, tests: &[Poly]) -> Result<Check, Refusal> {
         let refusal = match demand.reason {
             Reason::Bounds => Refusal::Exit(demand.source),
-            Reason::TripCounts => Refusal::UnknownTripCount(demand.source),
+            _ if demand.steers => Refusal::UnknownTripCount(demand.source),
             _ => Refusal::Address(demand.source),
         };
         let keep = spans::table_loops(&self.prover, std::slice::from_ref(&demand.condition));
@@ -103,14 +112,38 @@ impl<'a> Conditions<'a> {
         let (position, walked) = (load.position.filter(|_| depth < 4).ok_or(refusal)?, symbols.var_loops(load.var));
         let time = walked.iter().next().map_or(position, |id| nest.at(id).end);
         let around = domain::counters(symbols, &load.tests);
-        for test in domain::project(symbols, &load.tests, around) {
+        // What depends on a later load, such as a bound that a loop tests at its end, is about later iterations.
+        let is_late = |poly: &Poly| {
+            symbols.loads(poly).into_iter().any(|var| !symbols.varies(var) && load_position(nest, var) >= Some(time))
+        };
+        let mut certain = load.tests.clone();
+        for id in around.iter().filter(|&id| nest.at(id).never_empty && is_late(&nest.at(id).last)) {
+            let counter = symbols.counter(id);
+            let bounds = symbols.conjuncts(&(&nest.at(id).last - counter));
+            certain.retain(|test| !bounds.contains(test));
+            certain.extend(symbols.conjuncts(&(&nest.at(id).first - counter)));
+        }
+        // With other lower bounds than plain ones, a projection may hold points that the domain lacks.
+        let is_plain = |test: &Poly| {
+            symbols.is_affine(test) && around.iter().all(|id| domain::slope(test, symbols.counter(id)) <= 1)
+        };
+        if certain.iter().any(|test| is_late(test) || !is_plain(test)) {
+            return Err(refusal);
+        }
+        for test in domain::project(symbols, &certain, around) {
+            if test.as_constant().is_some() {
+                return Err(refusal);
+            }
             self.require(test, Reason::TripCounts);
         }
         let in_time = |check: &Check| stage(nest, check) < time || stage(nest, check) == time && check.scan.is_some();
-        for (exit, _) in exits.iter().filter(|(exit, check)| exit.position < position && !in_time(check)) {
+        for (exit, _) in exits
+            .iter()
+            .filter(|(exit, check)| exit.position < position && !in_time(check) && !is_late(&exit.condition))
+        {
             // The whole check comes later. Up to this load, only the first iteration of the loops around it has run.
             let mut first = Demand::clone(exit);
-            let mut own = load.tests.clone();
+            let mut own = certain.clone();
             for id in around.without(walked).iter() {
                 let tests = domain::project(symbols, &own, around.without(LoopSet::of([id])));
                 let start = domain::range(symbols, &tests, id, &[], self.prover.budget).ok_or(refusal)?.0;
@@ -134,14 +167,10 @@ impl<'a> Conditions<'a> {
         Ok(())
     }
 
-    /// Orders the checks and drops those that earlier ones imply. `None` if they can never all pass.
-    pub fn into_guard(mut self, nest: &Nest, sizes: Vec<Check>, copy_loads: Vec<Var>) -> Result<Guard, Refusal> {
+    /// Orders the checks and drops those that earlier ones imply.
+    pub fn into_guard(self, nest: &Nest, sizes: Vec<Check>, copy_loads: Vec<Var>) -> Result<Guard, Refusal> {
         let symbols = &nest.symbols;
-        let guesses = self.prover.guesses.drain(..).map(|guess| Check {
-            test: Test::NotNegative(guess),
-            scan: None,
-            reason: Reason::RowPitch,
-        });
+        let guesses = self.guesses();
         let mut checks = Vec::new();
         for check in sizes.into_iter().chain(guesses).chain(self.checks) {
             match &check.test {
@@ -169,12 +198,23 @@ impl<'a> Conditions<'a> {
             )
         };
         checks.sort_by_cached_key(rank);
+        let dbg = |what: &str, check: &Check| {
+            if std::env::var_os("LI_DEBUG").is_some() {
+                eprintln!(
+                    "{what} {:?} {:?} {:?}",
+                    check.reason,
+                    check.scan.as_ref().map(|s| s.counter),
+                    check.test.polys().iter().map(|p| symbols.show(p, &|v| format!("v{}", v.0))).collect::<Vec<_>>()
+                )
+            }
+        }; // DEBUG
 
         let mut prover = Prover::new(symbols, self.prover.budget, &nest.facts);
         let mut steps: Vec<Vec<Check>> = Vec::new();
         for mut check in checks {
             if check.test.polys().iter().any(|poly| !fits_the_guard(nest, poly)) {
-                return Err(Refusal::NotProfitable);
+                dbg("UNFIT", &check); // DEBUG
+                return Err(Refusal::NeverPasses);
             }
             if let Test::NotNegative(poly) = &mut check.test {
                 while let Some([a, b]) =
@@ -185,7 +225,8 @@ impl<'a> Conditions<'a> {
                 if prover.holds(poly) {
                     continue;
                 } else if prover.refutes(poly) {
-                    return Err(Refusal::NotProfitable);
+                    dbg("REFUTED", &check); // DEBUG
+                    return Err(Refusal::NeverPasses);
                 } else if symbols.loops(poly).is_empty() {
                     prover.assume(poly);
                     check.scan = None;
@@ -200,6 +241,7 @@ impl<'a> Conditions<'a> {
                 None => steps.push(vec![check]),
             }
         }
+        steps.iter().flatten().for_each(|check| dbg("check", check)); // DEBUG
         Limit::GuardChecks.allows(steps.iter().map(Vec::len).sum())?;
         let mut steps: Vec<_> = steps.into_iter().map(Step::Checks).collect();
         if !self.family_pairs.is_empty() {

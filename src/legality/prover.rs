@@ -2,7 +2,8 @@
 
 use super::domain::{self, Budget};
 use crate::model::{Interval, LoopSet, Poly, Symbol, Symbols, Var, extend_unique};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
+use std::cell::RefCell;
 
 #[derive(Clone)]
 pub struct Prover<'a> {
@@ -11,13 +12,22 @@ pub struct Prover<'a> {
     /// Invariant forms that are not negative.
     facts: Vec<Poly>,
     ranges: HashMap<Var, Interval>,
+    /// The ranges of variables under the facts, as far as they have been asked for.
+    known_ranges: RefCell<HashMap<Var, Interval>>,
     /// The facts that were assumed to settle the sign of a stride. The guard must check them.
     pub guesses: Vec<Poly>,
 }
 
 impl<'a> Prover<'a> {
     pub fn new(symbols: &'a Symbols, budget: &'a Budget, facts: &[Poly]) -> Self {
-        let mut prover = Self { symbols, budget, facts: Vec::new(), ranges: HashMap::new(), guesses: Vec::new() };
+        let mut prover = Self {
+            symbols,
+            budget,
+            facts: Vec::new(),
+            ranges: HashMap::default(),
+            known_ranges: RefCell::default(),
+            guesses: Vec::new(),
+        };
         facts.iter().for_each(|fact| prover.assume(fact));
         prover
     }
@@ -35,13 +45,19 @@ impl<'a> Prover<'a> {
             } else if let Some(var) = (-&fact + constant).as_var() {
                 self.ranges.insert(var, self.var_range(var).meet(Interval { high: constant, ..Interval::ALL }));
             }
+            self.known_ranges.get_mut().clear();
             extend_unique(&mut self.facts, [fact]);
         }
     }
 
     fn var_range(&self, var: Var) -> Interval {
+        if let Some(&known) = self.known_ranges.borrow().get(&var) {
+            return known;
+        }
         let own = Symbols::range_by(&self.symbols.get(var), |part| self.range(part));
-        self.ranges.get(&var).map_or(own, |known| known.meet(own))
+        let range = self.ranges.get(&var).map_or(own, |known| known.meet(own));
+        self.known_ranges.borrow_mut().insert(var, range);
+        range
     }
 
     pub fn range(&self, poly: &Poly) -> Interval {
@@ -53,6 +69,7 @@ impl<'a> Prover<'a> {
         let shift = |var: Var| Some(self.var_range(var).low).filter(|low| (1..1 << 20).contains(&low.abs()));
         let shifted = || poly.replace(|var| shift(var).map(|low| Poly::from(var) + low));
         let from_zero = |var: Var| self.var_range(var).plus(Interval::point(-shift(var).unwrap_or(0)));
+        self.budget.spend(2 * poly.terms().len());
         self.range(poly).low >= 0 || poly.leading().0.vars().len() > 1 && Interval::of(&shifted(), from_zero).low >= 0
     }
 
@@ -65,11 +82,12 @@ impl<'a> Prover<'a> {
             };
             self.budget.spend(4).is_some()
                 && (self.is_plainly_true(poly)
-                    || self
-                        .facts
-                        .iter()
-                        .filter(related)
-                        .any(|fact| fact.vars().any(|var| poly.mentions(var)) && self.is_plainly_true(&(poly - fact)))
+                    || self.facts.iter().filter(related).any(|fact| {
+                        fact.terms().iter().any(|own| {
+                            !own.0.vars().is_empty()
+                                && poly.terms().iter().any(|term| term.0 == own.0 && (term.1 < 0) == (own.1 < 0))
+                        }) && self.is_plainly_true(&(poly - fact))
+                    })
                     || self.alternatives(poly).is_some_and(|either| either.iter().any(|one| self.holds(one))))
         })
     }

@@ -122,8 +122,17 @@ impl Splitter<'_, '_> {
         let rank = |(stride, loops): &&(Poly, LoopSet)| {
             (usize::MAX - stride.leading().0.vars().len(), stride.terms().len(), depth(*loops))
         };
-        if let Some((stride, _)) = strides.iter().filter(|(stride, _)| stride.as_constant().is_none()).min_by_key(rank)
+        if let Some((stride, loops)) =
+            strides.iter().filter(|(stride, _)| stride.as_constant().is_none()).min_by_key(rank)
         {
+            // A constant pitch may have a run-time step inside it.
+            let outer = strides
+                .iter()
+                .filter(|(_, own)| depth(*own) < depth(*loops))
+                .filter_map(|(stride, _)| stride.as_constant());
+            if let Some(pitch) = outer.map(i128::abs).filter(|&pitch| pitch >= 256).max() {
+                return Some(pitch.into());
+            }
             return stride.exact_div(stride.content() * stride.leading().1.signum());
         }
         // Strides that are close belong to one dimension, as in `a[2*i + j]` or on a diagonal.

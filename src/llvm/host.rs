@@ -210,12 +210,19 @@ impl Host {
     }
 
     pub fn remarks_wanted(&self) -> bool {
+        super::records::wanted() || self.takes_remarks()
+    }
+
+    fn takes_remarks(&self) -> bool {
         // SAFETY: live.
-        super::records::wanted() || unsafe { ffi::liRemarksWanted(self.function.0) }
+        unsafe { ffi::liRemarksWanted(self.function.0) }
     }
 
     pub fn emit(&self, remark: &Remark) {
         super::records::append(&self.function.name(), remark);
+        if !self.takes_remarks() {
+            return super::records::print_for_rustc(remark);
+        }
         let raw = |location: Option<Location>| location.map_or(null_mut(), |location| location.0);
         let argument = |(key, text, location): &(&str, String, _)| ffi::RemarkArgument {
             key: (*key).into(),

@@ -1,7 +1,7 @@
 //! Appends remarks to the file that `LOOP_INTERCHANGE_RECORDS` names, as LLVM's YAML records with absolute paths.
 //!
 //! With several codegen units, rustc optimises loops in a ThinLTO step whose remarks it neither prints nor saves.
-//! `cargo interchange report` gets them this way.
+//! `cargo interchange report` gets them this way, and `-Cremark` is honoured here too.
 
 use super::{Location, Remark};
 use std::fs::File;
@@ -12,8 +12,27 @@ use std::sync::LazyLock;
 static PATH: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| std::env::var_os("LOOP_INTERCHANGE_RECORDS").filter(|path| !path.is_empty()).map(PathBuf::from));
 
+/// Whether the host is rustc and was asked to print this pass's remarks.
+static RUSTC_PRINTS: LazyLock<bool> = LazyLock::new(|| {
+    let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let mut passes =
+        arguments.iter().filter_map(|argument| argument.trim_start_matches("-C").trim().strip_prefix("remark="));
+    passes.any(|passes| passes.split_whitespace().any(|pass| pass == "all" || pass == "loop-interchange"))
+        && !arguments.iter().any(|argument| argument.contains("remark-dir="))
+});
+
 pub fn wanted() -> bool {
-    PATH.is_some()
+    PATH.is_some() || *RUSTC_PRINTS
+}
+
+/// Prints a remark that rustc was asked for and would drop, in its words.
+pub fn print_for_rustc(remark: &Remark) {
+    if *RUSTC_PRINTS {
+        let place = |at: Location| format!("{}:{}:{}", at.file().1, at.line(), at.column());
+        let place = remark.location.map_or("<unknown file>:0:0".to_owned(), place);
+        let kind = if remark.passed { "success" } else { "missed" };
+        eprintln!("note: {place} loop-interchange ({kind}): {}\n", remark.message);
+    }
 }
 
 pub fn append(function: &str, remark: &Remark) {

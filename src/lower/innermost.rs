@@ -9,8 +9,8 @@ use crate::model::{
     extend_unique,
 };
 use crate::profitability::jam_factor;
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
-use std::collections::{HashMap, HashSet};
 
 /// A statement of the body, and the statement of the run that it is a copy of, which the oracle can speak of.
 #[derive(Clone)]
@@ -202,7 +202,7 @@ impl Draft<'_> {
     /// or that nothing sees.
     fn forward(&mut self, items: &mut Vec<Item>, within: &Pattern) {
         let mut done: Vec<Item> = Vec::new();
-        let mut roots: HashMap<ValueId, ValueId> = HashMap::new();
+        let mut roots: HashMap<ValueId, ValueId> = HashMap::default();
         for mut item in items.drain(..) {
             let (mut seen, mut useless) = (false, false);
             for at in (0..done.len()).rev().filter(|_| item.own.place().is_some()) {

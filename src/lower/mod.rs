@@ -12,7 +12,8 @@ use crate::model::{
 };
 use crate::options::Options;
 use crate::profitability::Target;
-use std::collections::{BTreeMap, HashMap};
+use rustc_hash::FxHashMap as HashMap;
+use std::collections::BTreeMap;
 
 /// The nest's statements on their way into a new order.
 #[derive(Clone)]
@@ -36,8 +37,7 @@ pub struct Draft<'a> {
 pub fn draft<'a>(
     nest: &'a Nest,
     schedule: Schedule,
-    conditions: Conditions<'a>,
-    hint: Vec<LoopId>,
+    oracle: Oracle<'a>,
     target: Target,
     options: &'a Options,
 ) -> Result<Draft<'a>, Refusal> {
@@ -46,7 +46,7 @@ pub fn draft<'a>(
         runs: nest.runs.clone(),
         cells: nest.cells.clone(),
         schedule,
-        oracle: Oracle::new(nest, conditions, hint)?,
+        oracle,
         target,
         options,
         next_value: nest.types.len() as u32,
@@ -70,7 +70,7 @@ impl<'a> Draft<'a> {
     /// The plan, whose guard is still to be made from the conditions.
     pub fn finish(mut self) -> Result<(Plan, Conditions<'a>), Refusal> {
         let (slots, buffer_bytes) = self.lay_out_slots();
-        let nodes = self.tree().ok_or(Refusal::NotProfitable)?;
+        let nodes = self.tree().ok_or(Refusal::NeverPasses)?;
         let symbols = &self.nest.symbols;
         let loads = self.nest.fixed.iter().map(|fixed| fixed.var).filter(|&var| !symbols.varies(var));
         let plan = Plan {
@@ -84,7 +84,7 @@ impl<'a> Draft<'a> {
             tiled: false,
             jammed: self.jammed,
         };
-        Ok((plan, self.oracle.into_conditions().ok_or(Refusal::NotProfitable)?))
+        Ok((plan, self.oracle.into_conditions().ok_or(Refusal::NeverPasses)?))
     }
 
     fn check(&mut self) -> Result<(), Refusal> {

@@ -3,7 +3,7 @@
 use super::Draft;
 use crate::legality::{Site, sites};
 use crate::model::{Action, Effect, LoopSet, Place, Predicate, Statement, ValueId, unique};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 /// The most statements that one value may cost.
 const MOST_STATEMENTS: usize = 4;

@@ -46,8 +46,17 @@ impl Interval {
     }
 
     pub fn times(self, other: Self) -> Self {
-        let ends = [self.low, self.high].into_iter().flat_map(|a| [other.low, other.high].map(|b| a.saturating_mul(b)));
-        Self::new(ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0))
+        let product = |a: i128, b: i128| match (i64::try_from(a), i64::try_from(b)) {
+            (Ok(a), Ok(b)) => i128::from(a) * i128::from(b),
+            _ => a.saturating_mul(b),
+        };
+        let [a, b, c, d] = [
+            product(self.low, other.low),
+            product(self.low, other.high),
+            product(self.high, other.low),
+            product(self.high, other.high),
+        ];
+        Self::new(a.min(b).min(c).min(d), a.max(b).max(c).max(d))
     }
 
     /// A range that holds the polynomial wherever each variable is in its own.

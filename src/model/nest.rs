@@ -9,7 +9,7 @@
 //! ```
 
 use super::{Access, Action, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::ops::BitOr;
 
 /// Loops are numbered in source order, each before those inside it.
@@ -104,6 +104,8 @@ pub struct Demand {
     pub predicate: Predicate,
     pub reason: Reason,
     pub source: ValueId,
+    /// Whether the original takes another way if it fails, rather than only touching other memory.
+    pub steers: bool,
     /// Its place in the order in which an iteration runs.
     pub position: u32,
 }
@@ -186,7 +188,7 @@ pub fn remove_dead_statements(runs: &mut [Run], results: &[ValueId], symbols: &S
     let mut work: Vec<_> =
         all.iter().filter(|statement| statement.is_visible()).map(|statement| statement.value).collect();
     work.extend(results);
-    let (mut live, mut live_cells) = (HashSet::new(), HashSet::new());
+    let (mut live, mut live_cells) = (HashSet::default(), HashSet::default());
     while let Some(value) = work.pop() {
         let Some(statement) = definitions.get(&value).filter(|_| live.insert(value)) else { continue };
         work.extend(statement.uses(symbols));

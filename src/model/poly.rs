@@ -157,7 +157,7 @@ impl Poly {
 
     /// The greatest common divisor of the coefficients.
     pub fn content(&self) -> i128 {
-        self.terms.iter().fold(0, |divisor, term| divisor.gcd(&term.1))
+        common_divisor(self.terms.iter())
     }
 
     /// The quotient, if `divisor` divides every coefficient.
@@ -185,9 +185,9 @@ impl Poly {
         self.map(|_, factor| factor << (128 - bits) >> (128 - bits))
     }
 
-    /// The weakest-looking `p` for which `p >= 0` says the same of integers as `self >= 0`.
+    /// The `p` with the smallest coefficients for which `p >= 0` says the same of integers as `self >= 0`.
     pub fn tightened(&self) -> Self {
-        let divisor = (self - self.constant_term()).content();
+        let divisor = common_divisor(self.terms.iter().filter(|term| term.0.degree > 0));
         if divisor > 1 { self.map(|_, factor| factor.div_euclid(divisor)) } else { self.clone() }
     }
 
@@ -211,6 +211,10 @@ impl Poly {
             self.terms.iter().flat_map(|a| other.terms.iter().map(move |b| product(a, b))).collect();
         terms.filter(|_| !self.lost && !other.lost).map_or(Self::LOST, Self::from_terms)
     }
+}
+
+fn common_divisor<'a>(terms: impl Iterator<Item = &'a (Monomial, i128)>) -> i128 {
+    terms.fold(0, |divisor, term| if divisor == 1 || term.1.abs() == 1 { 1 } else { divisor.gcd(&term.1) })
 }
 
 impl From<i128> for Poly {

@@ -33,6 +33,8 @@ impl Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     NotProfitable,
+    /// The guard could never pass, or its numbers are too large.
+    NeverPasses,
     /// The new order would run `second` before `first`, and both may touch one element.
     Dependence {
         first: ValueId,

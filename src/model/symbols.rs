@@ -4,8 +4,8 @@
 //! says "either", and one type serves for subscripts, bounds and conditions.
 
 use super::{Address, Interval, LoopId, LoopSet, Poly, ValueId, Var, extend_unique};
+use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -177,7 +177,11 @@ impl Symbols {
             if (gap.low >= 0) == greater { a } else { b }
         } else {
             let (a, b) = if a < b { (a, b) } else { (b, a) };
-            self.var(if greater { Symbol::Max(a, b) } else { Symbol::Min(a, b) }).into()
+            // The end of a type's range stays outside, where the guard need not compute with it.
+            let far = [a.constant_term(), b.constant_term()].into_iter().min_by_key(|constant| constant.abs());
+            let far = far.filter(|constant| constant.abs() >= 1 << 30).unwrap_or(0);
+            let (a, b) = (a - far, b - far);
+            Poly::from(self.var(if greater { Symbol::Max(a, b) } else { Symbol::Min(a, b) })) + far
         }
     }
 
@@ -206,6 +210,7 @@ impl Symbols {
     pub fn rewrite(&self, poly: &Poly, value: &dyn Fn(Var) -> Option<Poly>) -> Poly {
         poly.replace(|var| {
             value(var).or_else(|| match &*self.get(var) {
+                _ if !self.parts(&var.into()).into_iter().any(|part| value(part).is_some()) => None,
                 Symbol::Min(a, b) => Some(self.min(self.rewrite(a, value), self.rewrite(b, value))),
                 Symbol::Max(a, b) => Some(self.max(self.rewrite(a, value), self.rewrite(b, value))),
                 Symbol::Div(a, b) => Some(self.div(&self.rewrite(a, value), &self.rewrite(b, value))),
@@ -278,11 +283,20 @@ impl Symbols {
     pub fn conjuncts(&self, poly: &Poly) -> Vec<Poly> {
         for &(monomial, factor) in poly.terms() {
             let &[var] = monomial.vars() else { continue };
+            if !matches!(*self.get(var), Symbol::Min(..) | Symbol::Max(..) | Symbol::Div(..)) {
+                continue;
+            }
             let rest = poly - Poly::from(var) * factor;
             let pieces = match &*self.get(var) {
                 _ if rest.mentions(var) => continue,
                 Symbol::Min(a, b) if factor > 0 => vec![&rest + a * factor, rest + b * factor],
                 Symbol::Max(a, b) if factor < 0 => vec![&rest + a * factor, rest + b * factor],
+                Symbol::Min(a, b) | Symbol::Max(a, b) => {
+                    let (mut either, possible) =
+                        (vec![&rest + a * factor, rest + b * factor], |one: &Poly| self.range(one).high >= 0);
+                    either.retain(possible);
+                    if either.len() == 1 { either } else { continue }
+                }
                 Symbol::Div(a, b) if self.varies(var) && b.as_constant().is_some() && factor == 1 => vec![rest * b + a],
                 Symbol::Div(a, b) if self.varies(var) && b.as_constant().is_some() && factor == -1 => {
                     vec![(rest + 1) * b - 1 - a]

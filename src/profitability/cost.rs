@@ -3,10 +3,13 @@
 use super::Target;
 use super::stride::Stride;
 use crate::model::{Access, Action, Effect, LoopId, LoopSet, Nest, Poly, Run, Statement};
+use itertools::Itertools;
 
 /// Cycles for a cache line that is fetched in order, and for an access that jumps to a new line.
 const STREAM: f64 = 3.0;
-const JUMP: f64 = 4.0;
+const JUMP: f64 = 8.0;
+/// A constant stride from here on is a row pitch, which a run-time step may well stay below.
+pub const PITCH_BYTES: i128 = 256;
 /// A line that is written is also written back.
 const WRITE: f64 = 1.5;
 /// Cycles for an operation, for one that waits for the iteration before, and for starting a loop.
@@ -49,6 +52,8 @@ impl Stream<'_> {
     /// Whether a loop's stride is known only at run time and could be the stream's smallest.
     pub fn may_be_unit(&self, id: LoopId) -> bool {
         let loops: Vec<_> = self.strides.iter().map(|(id, _)| *id).collect();
+        let is_pitch = |&other: &LoopId| matches!(self.stride(other), Stride::Constant(bytes) if *bytes >= PITCH_BYTES);
+        let loops: Vec<_> = loops.into_iter().filter(|other| !is_pitch(other)).collect();
         matches!(self.stride(id), Stride::RunTime(_)) && self.is_finest(id, &loops)
     }
 
@@ -82,6 +87,15 @@ impl<'a> Profile<'a> {
         }
         streams.retain(|stream| stream.strides.iter().all(|(_, stride)| *stride != Stride::Unknown));
         Self { nest, run, streams, target }
+    }
+
+    /// Whether only the running program knows which of two strides of an access is the larger.
+    pub fn has_open_strides(&self) -> bool {
+        self.streams.iter().any(|stream| {
+            let ranks = stream.strides.iter().map(|(_, stride)| stride.rank());
+            let large: Vec<_> = ranks.filter(|&rank| rank >= (0, self.target.line_bytes)).map(|rank| rank.0).collect();
+            large.iter().any(|&degree| degree > 0) && (large.contains(&0) || !large.iter().all_unique())
+        })
     }
 
     fn written_innermost(&self) -> LoopId {

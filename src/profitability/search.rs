@@ -3,8 +3,8 @@
 use super::cost::{Profile, trips};
 use super::tiles::{self, Cut};
 use super::{Target, size};
-use crate::legality::Conditions;
 use crate::legality::domain::Budget;
+use crate::legality::{Conditions, Oracle};
 use crate::lower;
 use crate::model::{Dim, Limit, LoopId, Nest, Plan, Reason, Refusal, Schedule, unique};
 use crate::options::Options;
@@ -30,7 +30,7 @@ struct Choice {
 struct Search<'a> {
     nest: &'a Nest,
     profiles: Vec<Profile<'a>>,
-    conditions: Conditions<'a>,
+    oracle: Oracle<'a>,
     target: Target,
     options: &'a Options,
 }
@@ -51,7 +51,7 @@ pub fn plans(nest: &Nest, target: Target, options: &Options) -> Result<Vec<Plan>
 
     let budget = Budget::default();
     let outcome = Conditions::of(nest, &budget).and_then(|conditions| {
-        let search = Search { nest, profiles, conditions, target, options };
+        let search = Search { nest, profiles, oracle: Oracle::new(nest, conditions)?, target, options };
         let mut plans = vec![search.best(&leaves)?];
         // A guard that finds other strides than it hoped for passes on to the next best innermost loop.
         while plans.len() < MOST_COPIES && plans[plans.len() - 1].guard.reasons().contains(&Reason::Strides) {
@@ -100,7 +100,7 @@ impl Search<'_> {
         for (run, orders) in leaves {
             let variants = orders.iter().flat_map(|order| self.variants(*run, order));
             let mut tried = Vec::new();
-            for choice in variants.take_while(|_| !self.conditions.prover.budget.is_spent()) {
+            for choice in variants.take_while(|_| !self.oracle.conditions.prover.budget.is_spent()) {
                 let with_it = [&choices[..], std::slice::from_ref(&choice)].concat();
                 let schedule = self.schedule(&with_it);
                 if tried.contains(&schedule) {
@@ -159,8 +159,11 @@ impl Search<'_> {
     }
 
     fn attempt(&self, choices: &[Choice], schedule: Schedule) -> Result<Plan, Refusal> {
-        let hint = unique(choices.iter().flat_map(|choice| choice.order.iter().copied()));
-        let draft = lower::draft(self.nest, schedule, self.conditions.clone(), hint, self.target, self.options)?;
+        let mut oracle = self.oracle.clone();
+        if self.profiles.iter().any(Profile::has_open_strides) {
+            oracle.order = unique(choices.iter().flat_map(|choice| choice.order.iter().copied()));
+        }
+        let draft = lower::draft(self.nest, schedule, oracle, self.target, self.options)?;
         let (mut plan, mut conditions) = draft.finish()?;
         let has_rows = !conditions.family_pairs.is_empty();
         let mut sizes = Vec::new();

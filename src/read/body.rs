@@ -10,7 +10,7 @@ use crate::model::{
     Action, Demand, Flag, Interval, Loop, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Symbol, ValueId,
     unique,
 };
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 /// What is known of a block of the body being read.
 struct Visit {
@@ -27,8 +27,8 @@ impl Reader<'_> {
         self.nest.runs.push(Run { loops: shape.path.clone(), statements: Vec::new() });
         self.load_scalars(id, &inside);
 
-        let mut visits: HashMap<Block, Visit> = HashMap::new();
-        let mut arrivals: HashMap<Block, Vec<(Block, Predicate)>> = HashMap::new();
+        let mut visits: HashMap<Block, Visit> = HashMap::default();
+        let mut arrivals: HashMap<Block, Vec<(Block, Predicate)>> = HashMap::default();
         let mut before_test = !shape.is_rotated();
         for &block in &shape.order {
             let ways = arrivals.remove(&block).unwrap_or_default();
@@ -141,6 +141,7 @@ impl Reader<'_> {
         owner: Option<ValueId>,
     ) {
         self.position += 1;
+        let steers = matches!(source.opcode(), Some(Opcode::Br | Opcode::Switch));
         let (source, position) = (self.id(source), self.position);
         self.wishes.extend(needs.iter().map(|need| {
             let demand = Demand {
@@ -148,6 +149,7 @@ impl Reader<'_> {
                 predicate: spot.predicate.clone(),
                 reason,
                 source,
+                steers,
                 position,
             };
             Wish { demand, throughout: need.throughout, owner }
@@ -162,7 +164,14 @@ impl Reader<'_> {
             // An edge that stays in the nest only skips a loop, or leads to another version of it.
             let leaves = self.host.loop_of(block).is_some_and(|own| !own.contains(to));
             for part in self.edge(block, to).negated().conjuncts() {
-                let sym = part.as_sym(&self.nest.symbols);
+                let (symbols, mut sym) = (&self.nest.symbols, part.as_sym(&self.nest.symbols));
+                // An index below a length fits its type as the length does.
+                sym.needs
+                    .retain(|need| need.throughout.is_some() || symbols.range(&(&need.condition - &sym.poly)).low < 0);
+                self.watched.extend(symbols.parts(&sym.poly).into_iter().filter_map(|var| match *symbols.get(var) {
+                    Symbol::Data { value, .. } => Some(value),
+                    _ => None,
+                }));
                 let reason = if leaves { Reason::Bounds } else { Reason::TripCounts };
                 self.demand(&sym.clone().needing(sym.poly).needs, spot, reason, block.terminator(), None);
             }

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::llvm::{Block, Loop, Opcode};
 use crate::model::{LoopId, Refusal, unique};
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// How many blocks behind an exit are searched for a way to return.
 const LOOK_AHEAD: usize = 48;
@@ -113,7 +113,7 @@ impl Reader<'_> {
 
     /// The blocks that an iteration can reach from `start`, that one included, without passing `barrier`.
     pub(super) fn reachable(&self, id: LoopId, start: Block, barrier: Option<Block>) -> HashSet<Block> {
-        let (mut seen, mut work) = (HashSet::new(), vec![start]);
+        let (mut seen, mut work) = (HashSet::default(), vec![start]);
         while let Some(block) = work.pop() {
             if Some(block) != barrier && seen.insert(block) {
                 work.extend(self.next_blocks(id, block));
@@ -124,7 +124,7 @@ impl Reader<'_> {
 
     fn sort_body(&mut self, id: LoopId) -> Result<(), Refusal> {
         let Shape { header, latch, .. } = self.shapes[id.index()];
-        let (live, mut waiting) = (self.reachable(id, header, None), HashMap::<Block, usize>::new());
+        let (live, mut waiting) = (self.reachable(id, header, None), HashMap::<Block, usize>::default());
         for next in live.iter().flat_map(|&block| self.next_blocks(id, block)) {
             *waiting.entry(next).or_default() += 1;
         }

@@ -6,6 +6,8 @@ use super::symbolic::{Need, Sym};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{LoopId, Poly, Symbol, Var, extend_unique};
 
+const MOST_CHOICES: usize = 4;
+
 /// The counter's values when the exit is first tested and when it is taken.
 #[derive(Clone)]
 pub struct Trips {
@@ -28,8 +30,12 @@ impl Reader<'_> {
             self.shapes.iter().position(|shape| Some(test(shape)) == phi.block()).map(|at| LoopId(at as u8))
         };
         if let Some(id) = loop_with(&|shape| shape.header) {
-            return self
-                .afresh(|reader| reader.closed_form(phi, id, false).or_else(|| reader.closed_form(phi, id, true)));
+            return self.afresh(|reader| {
+                reader
+                    .closed_form(phi, id, false)
+                    .or_else(|| reader.reloaded(phi, id))
+                    .or_else(|| reader.closed_form(phi, id, true))
+            });
         }
         let left = loop_with(&|shape| shape.exit);
         let incoming: Vec<_> = self.live_incoming(phi).into_iter().map(|(value, _)| self.sym(value)).collect();
@@ -102,17 +108,13 @@ impl Reader<'_> {
         let (start, first) = (self.sym(phi.incoming_from(shape.preheader)), self.first_count(id));
         let (own, loops) = (self.id(phi), self.loops_around(Some(id)));
         let unknown = self.nest.symbols.var(Symbol::Unknown(own, loops));
-        let saved = (self.memory.header_phis.clone(), self.memory.trips.clone());
         let stand_in =
             if phi.ty().is_pointer() { Sym { base: Some(unknown), ..Sym::default() } } else { Sym::of(unknown) };
-        self.memory.header_phis.insert(phi, stand_in);
-        let next = self.afresh(|reader| {
+        let next = self.with_phi(phi, stand_in, |reader| {
             let stays =
                 if staying { reader.edge(shape.exiting, shape.exit).negated() } else { Formula::All(Vec::new()) };
             reader.assuming(stays, |reader| reader.sym(phi.incoming_from(shape.latch)))
         });
-        (self.memory.header_phis, self.memory.trips) = saved;
-
         let symbols = &self.nest.symbols;
         let (counter, step) = (symbols.counter(id), next.number() - unknown);
         let mut form = if !symbols.loops(&step).contains(id) && next.base.is_none_or(|base| base == unknown) {
@@ -139,12 +141,57 @@ impl Reader<'_> {
         if (at_start.base, &at_start.poly) == (start.base, &start.poly) {
             return Some(form);
         }
-        // LLVM loads a field ahead of the loop and again after each store that may change it. The guard compares.
+        // LLVM loads the first entry of a table ahead of the nest. The guard loads it again and compares.
+        let entry = at_start.number().as_var().filter(|&var| !self.nest.symbols.varies(var))?;
+        let Symbol::Loaded { address, .. } = &*self.nest.symbols.get(entry) else { return None };
+        let source = (start_value.opcode() == Some(Opcode::Load)).then(|| self.sym(start_value.operand(0)))?;
+        source.address().filter(|own| own == address && !self.root.defines(start_value))?;
+        self.loaded_before.push((address.clone(), self.host.function.store_size(start_value.ty())));
+        let gap = start.number() - entry;
+        Some(Sym { needs: [form.needs, source.needs].concat(), ..form }.needing(-&gap).needing(gap))
+    }
+
+    /// LLVM loads a field ahead of a loop, and again after each store that may change it. Such a phi keeps its first
+    /// value if all those loads give that value, which the guard checks.
+    fn reloaded(&mut self, phi: Value, id: LoopId) -> Option<Sym> {
+        let start_value = phi.incoming_from(self.shapes[id.index()].preheader);
+        let (mut web, mut next) = (vec![phi], 0);
+        while let Some(&member) = web.get(next).filter(|_| web.len() < 16) {
+            if member.opcode() == Some(Opcode::Phi) && self.origin.loops[id.index()].defines(member) {
+                extend_unique(&mut web, self.live_incoming(member).into_iter().map(|(value, _)| value));
+            }
+            next += 1;
+        }
+        let (complete, own) = (next == web.len(), self.origin.loops[id.index()]);
+        web.retain(|&member| member != start_value && !(member.opcode() == Some(Opcode::Phi) && own.defines(member)));
+        if !complete || start_value.is_constant() || web.iter().any(|&member| !own.defines(member)) {
+            return None;
+        }
+        let mut form = self.sym(start_value);
+        let later =
+            self.with_phi(phi, form.clone(), |reader| web.iter().map(|&member| reader.sym(member)).collect::<Vec<_>>());
         let symbols = &self.nest.symbols;
-        let gap = at_start.number() - start.number();
-        let reloaded = !symbols.loads(&next.number()).is_empty() && !start_value.is_constant();
-        (reloaded && symbols.loops(&next.number()).is_empty() && symbols.loops(&gap).is_empty())
-            .then(|| start.needing(gap.clone()).needing(-gap))
+        for value in later {
+            let (gap, loads) = (value.number() - form.number(), symbols.loads(&value.number()));
+            if !symbols.loops(&gap).is_empty() || loads.is_empty() || gap.as_constant().is_some_and(|gap| gap != 0) {
+                return None;
+            }
+            extend_unique(&mut form.needs, value.needs);
+            form = form.needing(-&gap).needing(gap);
+        }
+        form.needs
+            .iter()
+            .all(|need| need.throughout.is_some() || !symbols.loops(&need.condition).contains(id))
+            .then_some(form)
+    }
+
+    /// Runs `work` with a guess in the place of a header phi, and forgets all that it led to.
+    fn with_phi<T>(&mut self, phi: Value, guess: Sym, work: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = (self.memory.header_phis.clone(), self.memory.trips.clone());
+        self.memory.header_phis.insert(phi, guess);
+        let result = self.afresh(work);
+        (self.memory.header_phis, self.memory.trips) = saved;
+        result
     }
 
     /// Where the counter starts. For `for i in j..n` that is `j`, so that the counter is `i` and not `i - j`.
@@ -210,28 +257,39 @@ impl Reader<'_> {
             for margin in symbols.conjuncts(&sym.poly) {
                 match margin.linear_in(counter) {
                     Some((slope, rest)) if slope.leading().1 < 0 => {
-                        ends.push(symbols.div(&rest, &-&slope) + 1);
-                        entry = entry.needing(-slope - 1);
+                        let step = -slope;
+                        let (whole, part) = rest.divide(&step);
+                        if step.as_constant().is_none() && !symbols.loops(&part).is_empty() {
+                            // A pointer that goes down column `j` to the end of a matrix takes one step a row for any `j`.
+                            let short = i128::from(symbols.split_varying(&part).0.leading().1 < 0);
+                            let part = part + &step * short;
+                            entry = entry.needing(&step - 1 - &part).needing(part);
+                            ends.push(whole + (1 - short));
+                        } else {
+                            ends.push(symbols.div(&rest, &step) + 1);
+                        }
+                        entry = entry.needing(step - 1);
                     }
                     _ => test = test.needing(margin),
                 }
             }
         }
         let mut last = ends.into_iter().reduce(|a, b| symbols.min(a, b))?;
-        // LLVM writes "at least one trip" into a bound as a maximum. Take the side that varies, and check.
-        while let Some((var, a, b)) = last.terms().iter().find_map(|&(monomial, factor)| {
-            let var = *monomial.vars().first().filter(|&&var| symbols.varies(var))?;
-            match (&*symbols.get(var), factor > 0) {
-                (Symbol::Max(a, b), true) | (Symbol::Min(a, b), false) => Some((var, a.clone(), b.clone())),
-                _ => None,
-            }
-        }) {
-            let (kept, other) = if symbols.loops(&(&a - &first)).is_empty() { (b, a) } else { (a, b) };
-            let settled = symbols.substitute(&last, var, &kept);
-            entry = entry.needing(&settled - symbols.substitute(&last, var, &other));
-            last = settled;
+        // LLVM writes "no fewer than zero trips" into a bound as a maximum. Take the side that varies, and check.
+        let mut bounds = symbols.conjuncts(&(&last - counter));
+        let choice = |var: Var| match &*symbols.get(var) {
+            Symbol::Max(a, b) if symbols.varies(var) => Some((var, a.clone(), b.clone(), 1)),
+            Symbol::Min(a, b) if symbols.varies(var) => Some((var, a.clone(), b.clone(), -1)),
+            _ => None,
+        };
+        for _ in 0..MOST_CHOICES {
+            let Some((var, a, b, sign)) = bounds.iter().flat_map(Poly::vars).find_map(choice) else { break };
+            let is_floor = |side: &Poly| symbols.loops(side).is_empty() || symbols.loops(&(side - &first)).is_empty();
+            let (kept, other) = if is_floor(&a) { (b, a) } else { (a, b) };
+            last = symbols.substitute(&last, var, &kept);
+            entry = entry.needing((kept - other) * sign);
+            bounds = symbols.conjuncts(&(&last - counter));
         }
-        let bounds = symbols.conjuncts(&(&last - counter));
         let usable = !symbols.loops(&last).contains(id) && bounds.iter().all(|bound| symbols.is_affine(bound));
         let on_entry = entry.needing(&last - &first).needs;
         (usable && on_entry.iter().all(|need| !symbols.loops(&need.condition).contains(id))).then_some(Trips {

@@ -129,6 +129,11 @@ impl Reader<'_> {
                     .filter(|_| self.host.is_library_call(instruction))
                     .and_then(|callee| errno_code(&callee.name())),
             ),
+            Kind::Compute if self.is_frozen_index(instruction) => {
+                let sym = self.sym(instruction);
+                self.define_counter(instruction, sym, spot);
+                return false;
+            }
             // Two copies of a `freeze` could differ.
             Kind::Compute if instruction.is_speculatable() && instruction.opcode() != Some(Opcode::Freeze) => {
                 Effect::None { cheap: is_cheap(instruction) }
@@ -147,6 +152,13 @@ impl Reader<'_> {
         let operands = instruction.operands().map(|operand| self.id(operand)).collect();
         self.define(instruction, spot, Action::Compute(operands, effect));
         visible
+    }
+
+    fn is_frozen_index(&mut self, instruction: Value) -> bool {
+        let computed =
+            instruction.opcode() == Some(Opcode::Freeze) && instruction.operand(0).opcode() != Some(Opcode::Load);
+        let number = if computed { self.sym(instruction).number() } else { Poly::LOST };
+        !number.is_lost() && !self.nest.symbols.has_data(&number)
     }
 
     fn size_of(&self, value: Value) -> Sym {

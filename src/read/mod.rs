@@ -20,10 +20,10 @@ mod tidy;
 
 use crate::llvm::{Block, Host, Loop, Type, Value};
 use crate::model::{
-    Action, Demand, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Run, Statement, ValueId, ValueType,
+    Action, Address, Demand, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Run, Statement, ValueId, ValueType,
 };
 use control::Shape;
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// Where the parts of a [`Nest`] are in the function.
 #[derive(Default)]
@@ -91,6 +91,10 @@ struct Reader<'a> {
     position: u32,
     /// Where each load was met.
     load_positions: HashMap<ValueId, u32>,
+    /// Memory that the function has touched just ahead of the nest, with its size, and that is still there.
+    loaded_before: Vec<(Address, u64)>,
+    /// Data that side exits depend on. Its loads count when the nest's walk through memory is judged.
+    watched: Vec<ValueId>,
     wishes: Vec<Wish>,
     /// The lifetime markers of each stack slot: whether it starts there, and when.
     lifetimes: Vec<(Value, bool, Predicate)>,
@@ -100,7 +104,8 @@ struct Reader<'a> {
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
     let origin = Origin { loops: root.tree(), ..Origin::default() };
     let nest = Nest { pointer_bits: host.function.pointer_bits(), runs: vec![Run::default()], ..Nest::default() };
-    let (ids, types, shapes, dead_edges, memory, scalars, load_positions, wishes, lifetimes) = Default::default();
+    let (ids, types, shapes, dead_edges, memory, scalars, load_positions, loaded_before, watched, wishes, lifetimes) =
+        Default::default();
     let mut reader = Reader {
         host,
         root,
@@ -117,6 +122,8 @@ pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
         scalars,
         position: 0,
         load_positions,
+        loaded_before,
+        watched,
         wishes,
         lifetimes,
     };

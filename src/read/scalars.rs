@@ -6,7 +6,7 @@ use super::symbolic::Sym;
 use super::{Reader, Spot};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Action, Cell, CellId, LoopId, LoopSet, Operator, Place, Reason, Refusal, Symbol, ValueId};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 #[derive(Clone)]
 enum Carried {
@@ -57,7 +57,7 @@ impl Reader<'_> {
         (symbols.is_small(&sym.poly) && plain(sym.number()) && modest).then_some(sym)
     }
 
-    fn define_counter(&mut self, phi: Value, sym: Sym, spot: &Spot) {
+    pub(super) fn define_counter(&mut self, phi: Value, sym: Sym, spot: &Spot) {
         let value = self.define(phi, spot, sym.address().map_or(Action::Index(sym.poly), Action::Pointer));
         self.demand(&sym.needs, spot, Reason::IndexWrap, phi, Some(value));
     }

@@ -9,7 +9,7 @@ use super::formula::Formula;
 use super::induction::Trips;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Address, Interval, LoopId, Poly, Symbol, Var, extend_unique};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 /// How far to follow the computation of an invariant, and of anything.
 const OUTSIDE_DEPTH: usize = 6;
@@ -258,6 +258,8 @@ impl Reader<'_> {
             Opcode::Phi => self.phi(value),
             Opcode::Load => self.loaded(value, bits),
             Opcode::Trunc => Some(self.sym(value.operand(0))),
+            // Of the values that a frozen poison may take, the copy picks the polynomial's for every use.
+            Opcode::Freeze => Some(self.sym(value.operand(0))).filter(|sym| !self.nest.symbols.has_data(&sym.number())),
             Opcode::PtrToInt if bits <= self.nest.pointer_bits => {
                 let pointer = self.sym(value.operand(0));
                 Some(Sym::from_parts(pointer.number(), &[&pointer]))

@@ -1,11 +1,14 @@
 //! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
 
+use super::instructions::{Kind, classify};
 use super::{Reader, Wish};
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Block, Opcode, Value};
 use crate::model::{
-    Access, Action, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
-    remove_dead_statements, unique,
+    Access, Action, Address, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement,
+    Symbol, Var, remove_dead_statements, unique,
 };
+use itertools::Itertools;
+use std::iter::successors;
 
 /// How many branches in front of the nest are asked for facts.
 const DOMINATORS: usize = 12;
@@ -20,7 +23,11 @@ impl Reader<'_> {
             .cloned()
             .collect();
         self.skip_copies();
-        remove_dead_statements(&mut self.nest.runs, &self.nest.results, &self.nest.symbols);
+        remove_dead_statements(
+            &mut self.nest.runs,
+            &[&self.nest.results[..], &self.watched].concat(),
+            &self.nest.symbols,
+        );
         for (cell, id) in self.scalars.phi_cells.clone() {
             self.shorten_life(cell, id);
         }
@@ -44,6 +51,7 @@ impl Reader<'_> {
             self.refuse(refusal);
         }
         if self.obstacle.is_none() {
+            self.list_earlier_loads();
             self.list_fixed_loads(&loads);
             self.check_errno();
             self.find_distinct_objects();
@@ -133,6 +141,30 @@ impl Reader<'_> {
         runs[ready.unwrap_or(first).max(home)].statements.push(store);
     }
 
+    /// Lists the loads on the one way into the nest since the last call, which could have freed their memory.
+    fn list_earlier_loads(&mut self) {
+        let only_predecessor = |block: &Block| block.predecessors().all_equal_value().ok();
+        for block in successors(Some(self.shapes[0].preheader), only_predecessor).take(DOMINATORS) {
+            for instruction in block.instructions().collect::<Vec<_>>().into_iter().rev().take(64) {
+                match classify(instruction) {
+                    Kind::Load => {
+                        let (pointer, bytes) =
+                            (self.sym(instruction.operand(0)), self.host.function.store_size(instruction.ty()));
+                        self.loaded_before.extend(
+                            pointer.address().filter(|_| pointer.needs.is_empty()).map(|address| (address, bytes)),
+                        );
+                    }
+                    Kind::Call | Kind::Lifetime { .. } => return,
+                    _ if instruction.is_atomic_or_volatile() => return,
+                    _ => {}
+                }
+            }
+            if block.instructions().nth(64).is_some() {
+                return;
+            }
+        }
+    }
+
     /// Lists the loads behind the polynomials, each with a place where the original is sure to make it.
     fn list_fixed_loads(&mut self, loads: &[Statement]) {
         let nest = &self.nest;
@@ -155,7 +187,7 @@ impl Reader<'_> {
         let uses = all.flat_map(|(poly, predicate)| {
             nest.symbols.parts_and_bounds(&poly).into_iter().filter(is_load).map(move |var| (var, predicate.clone()))
         });
-        for (var, predicate) in itertools::Itertools::unique(uses).collect::<Vec<_>>() {
+        for (var, predicate) in uses.unique().collect::<Vec<_>>() {
             match self.fixed(var, predicate, loads) {
                 Ok(fixed) if self.nest.fixed.iter().any(|other| other.var == var && other.tests == fixed.tests) => {}
                 Ok(fixed) => self.nest.fixed.push(fixed),
@@ -174,10 +206,12 @@ impl Reader<'_> {
             .pointer_of(address.base)
             .filter(|_| symbols.load_of(address.base).is_none())
             .map_or(0, |base| self.host.dereferenceable_bytes(base));
-        if address
-            .offset
-            .as_constant()
-            .is_some_and(|offset| offset >= 0 && offset + i128::from(access.bytes) <= known_bytes.into())
+        let touched = |(other, bytes): &(Address, u64)| other == address && *bytes >= access.bytes.into();
+        if self.loaded_before.iter().any(touched)
+            || address
+                .offset
+                .as_constant()
+                .is_some_and(|offset| offset >= 0 && offset + i128::from(access.bytes) <= known_bytes.into())
         {
             return Ok(Fixed { var, access, tests: Vec::new(), position: None });
         }
@@ -244,7 +278,7 @@ impl Reader<'_> {
         let header = self.shapes[0].header;
         for block in self.host.dominators(header).take(DOMINATORS) {
             let (Some(condition), &[yes, no]) = (block.condition(), &block.successors()[..]) else { continue };
-            let only_way = |to: crate::llvm::Block| to.predecessors().count() == 1 && self.host.dominates(to, header);
+            let only_way = |to: Block| to.predecessors().count() == 1 && self.host.dominates(to, header);
             if block.terminator().opcode() == Some(Opcode::Br) && (only_way(yes) || only_way(no)) {
                 let facts = self.established(condition, only_way(yes), 3);
                 let symbols = &self.nest.symbols;

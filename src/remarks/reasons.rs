@@ -1,7 +1,7 @@
 //! What each refusal is called, what it says, and what the user can do about it.
 
 use super::places::Places;
-use crate::llvm::{Location, Opcode, Value};
+use crate::llvm::{Block, Location, Opcode, Value};
 use crate::model::{Limit, Refusal, ValueId};
 use crate::read::Origin;
 
@@ -29,11 +29,16 @@ fn noun(instruction: Value) -> String {
     word.to_owned()
 }
 
-/// A phi has no line, so take that of what it carries.
+/// A phi has no line, and a branch may have lost its own. Then take that of what it carries, tests or leads to.
 fn located(value: Value, places: &Places) -> Option<Location> {
-    let carried =
-        || (value.opcode() == Some(Opcode::Phi)).then(|| value.operands().find_map(|operand| places.of(operand)))?;
-    places.of(value).or_else(carried)
+    let is_branch = matches!(value.opcode(), Some(Opcode::Br | Opcode::Switch));
+    let operands = value.operands().filter(|_| is_branch || value.opcode() == Some(Opcode::Phi));
+    let targets =
+        value.block().filter(|_| is_branch).into_iter().flat_map(Block::successors).flat_map(Block::instructions);
+    std::iter::once(value)
+        .chain(operands)
+        .chain(targets.filter(|call| call.callee().is_some()))
+        .find_map(|near| places.of(near))
 }
 
 pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strided: bool) -> Explanation {
@@ -50,6 +55,9 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
         }
         Refusal::NotProfitable => {
             ("InterchangeNotProfitable", "the nest already walks memory in its best order".to_owned(), None)
+        }
+        Refusal::NeverPasses => {
+            ("InterchangeNotProfitable", "the run-time checks for another order could never pass".to_owned(), None)
         }
         Refusal::Dependence { first, second } if first == second => (
             "Dependence",

@@ -178,7 +178,15 @@ fn spend(budget: &mut usize, work: usize) -> Option<()> {
 
 /// The greatest common divisor of a row's coefficients.
 fn content(row: &Row) -> i128 {
-    row[1..].iter().fold(0, |divisor, entry| divisor.gcd(entry))
+    row[1..].iter().fold(0, |divisor, &entry| {
+        if divisor == 1 || entry == 0 {
+            divisor
+        } else if divisor == 0 {
+            entry.abs()
+        } else {
+            divisor.gcd(&entry)
+        }
+    })
 }
 
 /// `a*first + b*second`, with room to spare so that negating an entry cannot overflow.

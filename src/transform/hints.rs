@@ -4,7 +4,7 @@ use super::Emitter;
 use crate::llvm::{Function, Location, Loop, Node, Value};
 use crate::model::{CountedLoop, Heat, LoopId, LoopSet, Statement, ValueId, unique};
 use crate::read::survey::DONE;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 const PARALLEL: &str = "llvm.loop.parallel_accesses";
 

@@ -20,7 +20,7 @@ pub use hints::loop_location;
 use crate::llvm::{Block, Builder, Location, Value};
 use crate::model::{CellId, Nest, Plan, Poly, ValueId, Var};
 use crate::read::Origin;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 
 /// One reading of a nest, and the copies that are planned for it.
 pub struct Version {
