@@ -280,7 +280,7 @@ impl Builder {
         let size = self.size(level);
         let last = self.shift(size.clone(), -1);
         let other = self.coordinate();
-        match self.dice.below(12) {
+        match self.dice.below(13) {
             0 => other,
             1 => self.add(plain, other),
             2 => self.sub(last, plain),
@@ -297,6 +297,7 @@ impl Builder {
                 let distance = self.knob(1);
                 self.add(plain, distance)
             }
+            11 => plain.op(self.dice.pick(&[Op::Div, Op::Rem]), self.knob(2)),
             10 => Expr::Const(plain.ty(), self.dice.range(0..=2)),
             _ => self.data_below(size),
         }

@@ -28,13 +28,21 @@ impl Builder {
                 coordinate = self.sub(coordinate, origin);
             }
         }
-        self.scope.coordinates.push(coordinate.cast(self.habits.counter));
+        let mut coordinate = coordinate.cast(self.habits.counter);
+        let lag = self.hazard(2).then(|| self.var(self.habits.counter, Role::Index));
+        let remember = lag.map(|lag| Stmt::Assign(lag, std::mem::replace(&mut coordinate, lag.into())));
+        let before = self.nest.style.margin - self.dice.range(0..=1);
+        let first_lag = lag.map(|lag| Stmt::Assign(lag, Expr::Const(lag.ty, before)));
+        self.scope.coordinates.push(coordinate);
         let also = self.hazard(3).then(|| self.affine_condition());
         let runner = self.dice.percent(if level > 0 { 10 } else { 2 }).then(|| self.runner()).flatten();
         let mut body = self.block();
         self.scope = outside;
         let (setup, advance) = runner.unzip();
-        body.extend(advance);
+        body.extend(advance.into_iter().chain(remember));
+        if self.dice.percent(5) {
+            self.use_later(counter);
+        }
         let spelling = if self.dice.percent(90) {
             self.habits.spelling
         } else {
@@ -44,7 +52,7 @@ impl Builder {
             Loop { counter, start, end, step: step.cast(ty), order, wraps: self.habits.wraps, also, spelling, body };
         // Without its setup, a running index carries on from one row to the next.
         let setup = setup.filter(|setup| !matches!(setup, Stmt::Assign(..)) || !self.hazard(20));
-        setup.into_iter().chain([Stmt::Loop(Box::new(made))]).collect()
+        setup.into_iter().chain(first_lag).chain([Stmt::Loop(Box::new(made))]).collect()
     }
 
     /// The start and the end, and whether the start is as a rule not past the end.
@@ -93,7 +101,7 @@ impl Builder {
         } else if self.dice.percent(2) {
             self.knob(2)
         } else {
-            Expr::Const(self.habits.counter, self.dice.weighted(&[(88, 1), (7, 2), (4, 3), (1, 4)]))
+            Expr::Const(self.habits.counter, self.dice.weighted(&[(120, 1), (7, 2), (4, 3), (1, 4)]))
         }
     }
 }

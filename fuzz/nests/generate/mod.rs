@@ -64,11 +64,12 @@ impl Habits {
     fn new(dice: &mut Dice, language: Language, target: Target) -> Habits {
         use Ty::{Float, Signed, Unsigned};
         let rust = language == Language::Rust;
-        let risk = dice.weighted(&[(55, 0), (36, 1), (9, 3)]);
+        // Rust nests are few, and their bounds checks alone send many runs to the original.
+        let risk = dice.weighted(&[(if rust { 170 } else { 55 }, 0), (36, 1), (9, 3)]);
         let (size, offset) = (target.size_ty(), Signed(target.pointer_bits()));
         let narrow = dice.pick(&[Unsigned(8), Signed(8), Unsigned(16), Signed(16)]);
         let counter = dice.weighted(&[
-            (if rust { 150 } else { 28 }, size),
+            (if rust { 220 } else { 28 }, size),
             (22, offset),
             (4, Signed(64)),
             (30, Signed(32)),

@@ -22,6 +22,8 @@ enum Kind {
     /// A maximum or minimum, whose position the variable holds.
     Best(Var),
     Last,
+    /// Whether a condition held in any iteration, or in all.
+    Flag(Op),
 }
 
 impl Builder {
@@ -60,6 +62,27 @@ impl Builder {
         (before, after)
     }
 
+    /// Makes the value that a loop leaves in a variable matter.
+    pub(super) fn use_later(&mut self, var: Var) {
+        if self.dice.percent(50) && self.nest.results.len() < MAX_RESULTS {
+            self.nest.results.push(var);
+        } else {
+            self.scope.readable.push(var);
+        }
+    }
+
+    /// Copies a scalar of the outer loops in front of an inner loop, and uses the stale copy behind it.
+    pub(super) fn stale_copy(&mut self) -> Option<(Stmt, Stmt)> {
+        let Carried { var, kind: Kind::Fold(op) } = self.dice.pick_any(&self.scope.carried)? else { return None };
+        let copy = self.var(var.ty, Role::Scalar);
+        let value = match self.dice.below(3) {
+            0 => Expr::from(var).op(op, copy),
+            1 => self.condition().select(copy, var),
+            _ => Expr::from(copy).op(op, self.value(var.ty)),
+        };
+        Some((Stmt::Assign(copy, var.into()), Stmt::Assign(var, value)))
+    }
+
     /// Lets later statements use the scalars carried since the scope held `count` of them, and stops updating those.
     pub(super) fn finish_carrying(&mut self, count: usize) {
         let finished = self.scope.carried.split_off(count);
@@ -70,6 +93,7 @@ impl Builder {
         let old = Expr::from(var);
         let new = match kind {
             Kind::SmallSum(_) => self.value(Ty::Unsigned(8)).cast(var.ty),
+            Kind::Flag(_) => self.data_condition(),
             Kind::Last if self.dice.percent(15) => self.coordinate().cast(var.ty),
             _ => self.value(var.ty),
         };
@@ -79,11 +103,12 @@ impl Builder {
             Kind::Fold(op) if self.hazard(6) => {
                 old.op(op, new).op_const(self.dice.pick(&[Op::Xor, Op::Add, Op::Min]), 77)
             }
+            Kind::Fold(op) if self.hazard(4) => old.clone().op(op, new).op(op, old),
             Kind::Fold(Op::Sub) if self.hazard(25) => new.op(Op::Sub, old),
             Kind::Fold(op @ (Op::Min | Op::Max)) if self.dice.percent(40) => {
                 new.clone().compare(if op == Op::Min { Cmp::Lt } else { Cmp::Gt }, var).select(new, var)
             }
-            Kind::Fold(op) | Kind::SmallSum(op) => old.op(op, new),
+            Kind::Fold(op) | Kind::SmallSum(op) | Kind::Flag(op) => old.op(op, new),
             Kind::Recurrence => self.mix(old, new),
             Kind::Last => new,
             Kind::Filter(earlier) => {
@@ -111,7 +136,7 @@ impl Builder {
         if self.dice.percent(78) {
             return vec![Stmt::Assign(var, next)];
         }
-        let exact = matches!(kind, Kind::SmallSum(_));
+        let exact = matches!(kind, Kind::SmallSum(_) | Kind::Flag(_));
         let condition =
             if !exact && self.hazard(15) { Expr::from(var).compare_const(Cmp::Lt, 100) } else { self.condition() };
         let otherwise = if self.hazard(10) { Expr::Const(var.ty, 0) } else { var.into() };
@@ -124,6 +149,7 @@ impl Builder {
     fn first_value(&mut self, var: Var, kind: Kind, home: Option<&Access>) -> Expr {
         match home {
             _ if matches!(kind, Kind::SmallSum(_)) => Expr::Const(var.ty, 0),
+            _ if var.ty == Ty::Bool => Expr::Const(var.ty, matches!(kind, Kind::Flag(Op::And)).into()),
             Some(home) if self.dice.percent(30) => convert(home.clone().load(), var.ty),
             Some(_) if self.dice.percent(25) => self.value(var.ty),
             _ => self.constant(var.ty),
@@ -134,8 +160,10 @@ impl Builder {
         let integer = if self.habits.data.is_float() { Ty::Unsigned(32) } else { self.habits.data };
         let op =
             self.dice.pick(&[Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor]);
+        let flag = Kind::Flag(self.dice.pick(&[Op::And, Op::Or]));
         let (ty, kind) = self.dice.weighted(&[
-            (75, (integer, Kind::Fold(op))),
+            (8, (Ty::Bool, flag)),
+            (70, (integer, Kind::Fold(op))),
             (15, (Ty::Signed(32), Kind::SmallSum(Op::ExactAdd))),
             (10, (Ty::Float(64), Kind::SmallSum(Op::LooseAdd))),
         ]);

@@ -41,6 +41,12 @@ impl Builder {
             block.extend(start);
             after.extend(finish);
         }
+        if self.hazard(20)
+            && let Some((copy, reuse)) = self.stale_copy()
+        {
+            block.push(copy);
+            after.push(reuse);
+        }
         block.extend(self.inner_loop(imperfect));
         if self.dice.percent(if imperfect { 20 } else { 2 }) {
             if self.dice.percent(60) {

@@ -5,7 +5,7 @@ mod parameters;
 mod walk;
 
 use super::dice::Dice;
-use super::model::{Layout, Nest, Role};
+use super::model::{Language, Nest, Role};
 use memory::Memory;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -65,7 +65,9 @@ pub struct Input {
 
 /// One round of inputs. A run for which a few tries find nothing that is defined is left out.
 pub fn inputs(nest: &Nest, dice: &mut Dice) -> Vec<Input> {
-    let extra = dice.weighted(&[(15, (Shape::Large, true)), (15, (Shape::Empty, true)), (70, (Shape::Small, false))]);
+    let large = if nest.has_tables() { 100 } else { 12 };
+    let extra =
+        dice.weighted(&[(large, (Shape::Large, true)), (15, (Shape::Empty, true)), (70, (Shape::Small, false))]);
     let input = |(shape, unfriendly): (Shape, bool)| {
         (0..3).find_map(|_| {
             let mishap = unfriendly.then(|| mishap(nest, dice));
@@ -76,13 +78,16 @@ pub fn inputs(nest: &Nest, dice: &mut Dice) -> Vec<Input> {
             Some(Input { mishap, parameters, memory })
         })
     };
-    RUNS.into_iter().chain([extra]).filter_map(input).collect()
+    // C and Rust cost far more to compile than to run, and only longer rows reach their vectorized loops.
+    let more = if nest.language == Language::Ir { 0 } else { 6 };
+    let longer = [(Shape::Large, false), (Shape::Small, false)].repeat(more);
+    RUNS.into_iter().chain([extra]).chain(longer).filter_map(input).collect()
 }
 
 fn mishap(nest: &Nest, dice: &mut Dice) -> Mishap {
     let has = |wanted: fn(Role) -> bool| u32::from(nest.vars.iter().any(|(_, role)| wanted(*role)));
     let shared = u32::from(!nest.style.exclusive);
-    let tables = u32::from(nest.arrays.iter().any(|array| array.layout == Layout::Table));
+    let tables = u32::from(nest.has_tables());
     dice.weighted(&[
         (4 * has(|role| matches!(role, Role::Pitch(_))), Mishap::Pitch),
         (1 + 5 * has(|role| matches!(role, Role::Origin(_) | Role::Knob(_))), Mishap::Edge),

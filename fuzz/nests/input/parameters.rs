@@ -2,7 +2,7 @@
 
 use super::{Mishap, Shape};
 use crate::nests::dice::Dice;
-use crate::nests::model::{Layout, Nest, Role, Ty};
+use crate::nests::model::{Nest, Role, Ty};
 
 /// A value for each variable. Those that are no parameters get zero.
 pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice) -> Vec<i64> {
@@ -38,7 +38,7 @@ pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice
 fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
     let depth = nest.sizes.len();
     let margins = 2 * nest.style.margin;
-    let tables = nest.arrays.iter().any(|array| array.layout == Layout::Table);
+    let tables = nest.has_tables();
     let range = match (shape, depth) {
         (Shape::Empty | Shape::Tiny, _) => 1..=4,
         (Shape::Small, 2) => 3..=13,
@@ -58,9 +58,9 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
             sizes[level] = dice.range(2..=4);
         }
     }
-    if shape == Shape::Large && depth == 2 && dice.percent(3) {
-        // Longer than the strips that the plugin chooses by itself.
-        sizes = vec![dice.range(510..=560), 17];
+    if shape == Shape::Large && depth == 2 && dice.percent(if tables { 25 } else { 3 }) {
+        // Longer than the strips that the plugin chooses by itself, and than the tables that it sorts on the stack.
+        sizes = dice.pick(&[vec![530, 17], vec![17, 530], vec![5, 1100]]);
     }
     if shape == Shape::Empty {
         sizes[level] = if nest.vars[level].0.ty.is_signed() && dice.percent(30) { -3 - margins } else { 0 };

@@ -8,7 +8,7 @@ use std::ops::Range;
 /// How far from an array's start an element may lie.
 const REACH: i64 = 100_000;
 /// The most rows in a table.
-const ROWS: i64 = 300;
+const ROWS: i64 = 1200;
 
 /// The nest overflows, divides by zero, runs too long or reaches too far.
 pub struct Unfit;

@@ -88,6 +88,10 @@ pub enum Layout {
 }
 
 impl Nest {
+    pub fn has_tables(&self) -> bool {
+        self.arrays.iter().any(|array| array.layout == Layout::Table)
+    }
+
     pub fn name(&self, var: Var) -> String {
         let stem = match self.vars[var.id].1 {
             Role::Size(_) => "n",

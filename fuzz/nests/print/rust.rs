@@ -27,7 +27,10 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
         if role.is_parameter() {
             pass(&var_name, &ty, &format!("*values.add({}) as _", MAX_ARRAYS + var.id));
         } else if used.contains(&*var_name) {
-            head += &format!("let mut {var_name} = 0 as {}{ty};\n", if role == Role::Cursor { "*mut " } else { "" });
+            head += &format!(
+                "let mut {var_name}: {}{ty} = std::mem::zeroed();\n",
+                if role == Role::Cursor { "*mut " } else { "" }
+            );
         }
     }
     let pointers: String = (0..MAX_ARRAYS).map(|id| format!("a{id}: *mut u8, ")).collect();

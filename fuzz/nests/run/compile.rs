@@ -67,7 +67,7 @@ impl Compiler {
         variable + &commands
     }
 
-    /// Builds the library in `folder`. Returns what the compiler said, if it failed or said anything at all.
+    /// Builds the library in `folder`. Returns what the compiler said, if it failed or warned.
     pub fn complaint(&self, build: Build, folder: &Path) -> Result<Option<String>> {
         let script = format!("ulimit -c 0; ulimit -t {CPU_SECONDS}; mkdir -p remarks; {}", self.script(build));
         let mut shell = Command::new("sh");
@@ -78,8 +78,8 @@ impl Compiler {
             .env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let output = shell.env_remove("LOOP_INTERCHANGE").output().context("cannot start a shell")?;
         let said = String::from_utf8_lossy(&output.stderr);
-        // rustc prints remarks even while it writes them to a file.
-        let warns = said.lines().any(|line| !line.is_empty() && !line.starts_with("note: "));
+        // A panic inside the plugin ends in a warning, and the build goes on.
+        let warns = said.contains("warning") || said.contains("panicked");
         Ok((!output.status.success() || warns).then(|| format!("{}\n{said}", output.status)))
     }
 
@@ -91,10 +91,10 @@ impl Compiler {
         if build == Build::Reference {
             return format!("{llc} nests.ll && {link}");
         }
-        let mut opt = format!("opt-22 {machine} nests.ll -o nests.bc");
-        let (load, pass) = if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "verify") };
-        opt += &format!("{load} -passes='{}{pass}", self.settings.lead_in);
-        opt += if self.settings.follow_up { ",instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,dse'" } else { "'" };
+        let mut opt = format!("opt-22 {machine} -force-vector-width=2 nests.ll -o nests.bc");
+        let (load, pass) =
+            if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "no-op-function") };
+        opt += &format!("{load} -passes='{}{pass}{}'", self.settings.lead_in, self.settings.follow_up);
         if build == Build::Forced {
             opt += " -pass-remarks-output=remarks/nests.yaml -pass-remarks-filter=loop-interchange";
         }

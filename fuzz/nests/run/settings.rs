@@ -10,7 +10,7 @@ pub struct Settings {
     pub debug_info: bool,
     pub overflow_checks: bool,
     /// In IR, passes that act on flags and metadata run after the plugin, so that a wrong one shows.
-    pub follow_up: bool,
+    pub follow_up: &'static str,
     /// In IR, passes that run before the plugin and give it other shapes of the same nests.
     pub lead_in: &'static str,
 
@@ -27,7 +27,11 @@ impl Settings {
             level: dice.range(2..=3),
             debug_info: language != Language::Ir && dice.percent(25),
             overflow_checks: language == Language::Rust && dice.percent(30),
-            follow_up: language == Language::Ir && dice.percent(12),
+            follow_up: dice.weighted(&[
+                (80, ""),
+                (8, ",instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,dse"),
+                (12, ",early-cse,simplifycfg,loop-vectorize"),
+            ]),
             lead_in: dice.weighted(&[
                 (60, ""),
                 (20, "early-cse,simplifycfg,loop-mssa(licm),"),
