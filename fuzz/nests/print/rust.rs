@@ -27,17 +27,16 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
         if role.is_parameter() {
             pass(&var_name, &ty, &format!("*values.add({}) as _", MAX_ARRAYS + var.id));
         } else if used.contains(&*var_name) {
-            head += &format!(
-                "let mut {var_name}: {}{ty} = std::mem::zeroed();\n",
-                if role == Role::Cursor { "*mut " } else { "" }
-            );
+            let pointer = if role == Role::Cursor { "*mut " } else { "" };
+            head += &format!("let mut {var_name}: {pointer}{ty} = std::mem::zeroed();\n");
         }
     }
     let pointers: String = (0..MAX_ARRAYS).map(|id| format!("a{id}: *mut u8, ")).collect();
     format!(
         "#[no_mangle]\n#[inline(never)]\n\
          pub unsafe fn nest{number}_body({parameters}out: *mut u64) -> i32 {{\n{}}}\n\n\
-         #[no_mangle]\npub unsafe extern \"C\" fn nest{number}({pointers}values: *const i64, out: *mut u64) -> i32 {{\n    \
+         #[no_mangle]\n\
+         pub unsafe extern \"C\" fn nest{number}({pointers}values: *const i64, out: *mut u64) -> i32 {{\n    \
          catch(&|| nest{number}_body({arguments}out))\n}}\n",
         indent(&(head + &body + "0")),
     )

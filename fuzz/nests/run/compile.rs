@@ -91,7 +91,9 @@ impl Compiler {
         if build == Build::Reference {
             return format!("{llc} nests.ll && {link}");
         }
-        let mut opt = format!("opt-22 {machine} -force-vector-width=2 nests.ll -o nests.bc");
+        // By itself, a forced width would let the vectorizer reassociate floating-point sums.
+        let vectors = "-force-vector-width=2 -hints-allow-reordering=false";
+        let mut opt = format!("opt-22 {machine} {vectors} nests.ll -o nests.bc");
         let (load, pass) =
             if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "no-op-function") };
         opt += &format!("{load} -passes='{}{pass}{}'", self.settings.lead_in, self.settings.follow_up);
