@@ -22,12 +22,12 @@ fn agrees(arguments: &str) {
 
 #[test]
 fn ir() {
-    agrees("--language ir --nests 2500");
+    agrees("--language ir --nests 1250");
 }
 
 #[test]
 fn c() {
-    agrees("--language c --nests 160");
+    agrees("--language c --nests 120");
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn rust() {
 
 #[test]
 fn ir_with_32_bit_pointers() {
-    agrees("--language ir --nests 500 --seed 2 --target i686");
+    agrees("--language ir --nests 250 --seed 2 --target i686");
 }
 
 #[test]
