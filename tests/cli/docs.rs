@@ -2,14 +2,12 @@
 
 use crate::{
     markdown::{Block, blocks, text_of},
-    project::{Printed, Project, Run, repository},
+    project::{Printed, Project, Run, manifest},
 };
 
-/// A copy of `folder`, without what has been built in it.
-fn copy_of(folder: &str) -> Project {
+fn matrices() -> Project {
     let project = Project::empty();
-    let copy = "tar -C \"$0\" --exclude=target -cf - . | tar -xf -";
-    project.command("sh").args(["-c", copy]).arg(repository().join(folder)).succeeds();
+    project.write("Cargo.toml", manifest("matrices", "")).write("src/main.rs", text_of("examples/matrices.rs"));
     project
 }
 
@@ -34,16 +32,16 @@ fn the_readme_works() {
             "{line}"
         );
     }
-    shell(&copy_of("examples/rust"), &project.code).says("total ").says("1 nest interchanged").says("its new order");
+    shell(&matrices(), &project.code).says("total ").says("1 nest interchanged").says("its new order");
 
     let unindented = |code: &str| code.lines().map(str::trim).collect::<String>();
     let before = &in_language("README.md", "rust")[0].code;
-    assert!(unindented(&text_of("examples/rust/src/main.rs")).contains(&unindented(before)));
+    assert!(unindented(&text_of("examples/matrices.rs")).contains(&unindented(before)));
 }
 
 #[test]
 fn the_page_on_the_command_works() {
-    let project = copy_of("examples/rust");
+    let project = matrices();
     let script: String = in_language("docs/cargo.md", "sh").into_iter().map(|block| block.code).collect();
     shell(&project, &script).says(": reordered").says(r#""verdict":"interchanged""#);
 
@@ -63,7 +61,8 @@ fn every_json_field_is_documented() {
 
 #[test]
 fn every_host_example_builds_a_program_that_runs_reordered() {
-    let project = copy_of("examples");
+    let project = Project::empty();
+    project.copy("examples", ".");
     let examples = in_language("docs/hosts.md", "sh");
     let (preamble, examples) = examples.split_first().unwrap();
     for example in examples {

@@ -1,6 +1,6 @@
 //! Each way to install leaves a command that works when the sources and the build folder are gone.
 
-use crate::project::{Project, Run, repository};
+use crate::project::{Project, Run};
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -11,17 +11,9 @@ use std::{
 /// The installs share a build folder, and take turns, so that dependencies are compiled once.
 static BUILD_FOLDER: Mutex<()> = Mutex::new(());
 
-/// Copies the files of the package to `checkout`.
-fn check_out(place: &Project) {
-    let files = place.cargo("package --list --allow-dirty").current_dir(repository()).succeeds().stdout;
-    for name in files.lines().filter(|name| repository().join(name).is_file()) {
-        place.write(&format!("checkout/{name}"), fs::read(repository().join(name)).unwrap());
-    }
-}
-
 fn installs(source: impl FnOnce(&Project, &mut Command)) {
     let place = Project::empty();
-    check_out(&place);
+    place.copy(".", "checkout");
     let _turn = BUILD_FOLDER.lock();
     let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install");
 

@@ -101,6 +101,12 @@ impl Project {
         self
     }
 
+    /// Copies a folder of the repository, without its history and what has been built in it.
+    pub fn copy(&self, folder: &str, name: &str) {
+        let copy = r#"mkdir -p "$1" && tar -C "$0" --exclude-vcs --exclude-caches-all --exclude=./target -c . | tar -C "$1" -xm"#;
+        self.command("sh").args(["-c", copy]).arg(repository().join(folder)).arg(name).succeeds();
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
