@@ -60,6 +60,8 @@ pub enum Refusal {
     Exit(ValueId),
     /// The guard cannot bound this access.
     Address(ValueId),
+    /// Where the access goes next depends on data.
+    UnknownStride(ValueId),
     /// The guard would have to make a load that the original may not make.
     UnsafeLoad(ValueId),
     ControlFlow(ValueId),

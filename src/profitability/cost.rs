@@ -2,7 +2,7 @@
 
 use super::Target;
 use super::stride::Stride;
-use crate::model::{Access, Action, Effect, LoopId, LoopSet, Nest, Poly, Run, Statement};
+use crate::model::{Access, Action, Effect, LoopId, LoopSet, Nest, Poly, Run, Statement, ValueId};
 use itertools::Itertools;
 
 /// Cycles for a cache line that is fetched in order, and for an access that jumps to a new line.
@@ -96,6 +96,12 @@ impl<'a> Profile<'a> {
             let large: Vec<_> = ranks.filter(|&rank| rank >= (0, self.target.line_bytes)).map(|rank| rank.0).collect();
             large.iter().any(|&degree| degree > 0) && (large.contains(&0) || !large.iter().all_unique())
         })
+    }
+
+    /// An access of an innermost run in which no stride at all is known.
+    pub fn blind_spot(&self) -> Option<ValueId> {
+        let unknown = self.streams.is_empty() && self.run.loops.len() > 1 && self.nest.is_leaf(self.run);
+        self.run.statements.iter().flat_map(Statement::accesses).find(|_| unknown).map(|access| access.source)
     }
 
     fn written_innermost(&self) -> LoopId {

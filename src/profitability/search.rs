@@ -44,7 +44,10 @@ pub fn plans(nest: &Nest, target: Target, options: &Options) -> Result<Vec<Plan>
         .filter(|(_, orders)| !orders.is_empty())
         .collect();
     if leaves.is_empty() {
-        return Err(Refusal::NotProfitable);
+        return Err(profiles
+            .iter()
+            .find_map(Profile::blind_spot)
+            .map_or(Refusal::NotProfitable, Refusal::UnknownStride));
     }
     let weight = |run: usize| nest.runs[run].loops.iter().map(|&id| trips(nest, id)).product::<f64>();
     leaves.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));

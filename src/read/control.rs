@@ -54,6 +54,7 @@ impl Reader<'_> {
         for id in ids.clone() {
             self.sort_body(id)?;
         }
+        self.list_earlier_loads();
         for id in ids {
             self.assume_invariant_branches(id)?;
         }

@@ -126,19 +126,13 @@ impl Reader<'_> {
         [true, false].into_iter().find(|&wanted| known(wanted)).map_or(formula.clone(), Formula::constant)
     }
 
-    /// What the branches in front of the nest have established about invariants.
-    pub(super) fn established(&mut self, value: Value, set: bool, depth: usize) -> Vec<Poly> {
-        match logical_operation(value) {
-            Some((a, b, all)) if all == set && depth > 0 => {
-                [a, b].into_iter().flat_map(|part| self.established(part, set, depth - 1)).collect()
-            }
-            None if value.opcode() == Some(Opcode::ICmp) => {
-                match self.comparison(value.predicate(), value.operand(0), value.operand(1)).holds_if(set) {
-                    Formula::NotNegative(fact) if fact.needs.is_empty() => vec![fact.poly],
-                    _ => Vec::new(),
-                }
-            }
-            _ => Vec::new(),
+    /// What a comparison in front of the nest has established about invariants.
+    pub(super) fn established(&mut self, bit: Value, set: bool) -> Option<Poly> {
+        let comparison = (bit.opcode() == Some(Opcode::ICmp))
+            .then(|| self.comparison(bit.predicate(), bit.operand(0), bit.operand(1)))?;
+        match comparison.holds_if(set) {
+            Formula::NotNegative(fact) if fact.needs.is_empty() => Some(fact.poly),
+            _ => None,
         }
     }
 
@@ -194,12 +188,17 @@ impl Reader<'_> {
         }
         let signed = matches!(predicate, SLT | SLE | SGT | SGE);
         let (low, high) = if matches!(predicate, SLT | SLE | ULT | ULE) { (a, b) } else { (b, a) };
+        // An unsigned constant in the upper half is negative as a signed one, and above all that are not.
+        let upper = [low, high].map(|side| !signed && side.as_int().is_some_and(|constant| constant < 0));
+        let signed = signed || upper.contains(&true);
         let (low, high) = (self.exact(low, signed), self.exact(high, signed));
-        let gap = &high.poly - &low.poly - i128::from(!matches!(predicate, SLE | SGE | ULE | UGE));
-        // The other side needs to fit 63 bits, so a larger constant decides the matter.
-        let is_huge = |side: &Sym| side.poly.as_constant().is_some_and(|constant| constant >= 1 << 63);
-        let gap = if is_huge(&low) == is_huge(&high) { gap } else { (-i128::from(is_huge(&low))).into() };
-        Formula::NotNegative(Sym::from_parts(gap, &[&low, &high]))
+        let test = |poly: Poly| Formula::NotNegative(Sym::from_parts(poly, &[&low, &high]));
+        let ordered = test(&high.poly - &low.poly - i128::from(!matches!(predicate, SLE | SGE | ULE | UGE)));
+        match upper {
+            [false, true] => Formula::Any(vec![test(low.poly.clone()), ordered]),
+            [true, false] => Formula::All(vec![test(-&high.poly - 1), ordered]),
+            _ => ordered,
+        }
     }
 
     fn overflow(&mut self, call: Value, opcode: Opcode, signed: bool) -> Option<Formula> {
@@ -210,6 +209,13 @@ impl Reader<'_> {
         let outside = [-&result + (range.low - 1), result - (range.high + 1)];
         Some(Formula::Any(outside.map(|test| Formula::NotNegative(Sym::from_parts(test, &[&a, &b]))).into()))
     }
+}
+
+/// A bit with its value, and the bits of which that tells the value too.
+pub fn implied_bits(bit: Value, set: bool, depth: usize) -> Vec<(Value, bool)> {
+    let parts =
+        logical_operation(bit).filter(|&(.., all)| all == set && depth > 0).into_iter().flat_map(|(a, b, _)| [a, b]);
+    parts.flat_map(|part| implied_bits(part, set, depth - 1)).chain([(bit, set)]).collect()
 }
 
 /// The operands of an "and" (true) or an "or" (false) of two bits.

@@ -1,6 +1,7 @@
 //! Counters: the closed forms of phis, and how often a loop runs.
 
 use super::Reader;
+use super::context::EarlierLoad;
 use super::formula::Formula;
 use super::symbolic::{Need, Sym};
 use crate::llvm::{Block, Opcode, Value};
@@ -146,7 +147,7 @@ impl Reader<'_> {
         let Symbol::Loaded { address, .. } = &*self.nest.symbols.get(entry) else { return None };
         let source = (start_value.opcode() == Some(Opcode::Load)).then(|| self.sym(start_value.operand(0)))?;
         source.address().filter(|own| own == address && !self.root.defines(start_value))?;
-        self.loaded_before.push((address.clone(), self.host.function.store_size(start_value.ty())));
+        self.earlier_loads.push(EarlierLoad { address: address.clone(), load: start_value, is_current: false });
         let gap = start.number() - entry;
         Some(Sym { needs: [form.needs, source.needs].concat(), ..form }.needing(-&gap).needing(gap))
     }
@@ -173,7 +174,7 @@ impl Reader<'_> {
         let symbols = &self.nest.symbols;
         for value in later {
             let (gap, loads) = (value.number() - form.number(), symbols.loads(&value.number()));
-            if !symbols.loops(&gap).is_empty() || loads.is_empty() || gap.as_constant().is_some_and(|gap| gap != 0) {
+            if !symbols.loops(&gap).is_empty() || !gap.is_zero() && (loads.is_empty() || gap.as_constant().is_some()) {
                 return None;
             }
             extend_unique(&mut form.needs, value.needs);
@@ -238,7 +239,9 @@ impl Reader<'_> {
         let symbols = &self.nest.symbols;
         let counter = symbols.counter(id);
         let (mut entry, mut test, mut ends) = (Sym::default(), Sym::default(), Vec::new());
-        for part in stays.conjuncts() {
+        let parts = stays.conjuncts();
+        let several = parts.len() > 1;
+        for part in parts {
             let sym = part.as_sym(symbols);
             extend_unique(&mut test.needs, sym.needs);
             if let Formula::NotZero(gap) = &part
@@ -256,7 +259,8 @@ impl Reader<'_> {
             }
             for margin in symbols.conjuncts(&sym.poly) {
                 match margin.linear_in(counter) {
-                    Some((slope, rest)) if slope.leading().1 < 0 => {
+                    // A test against the end of the type only keeps the counter from wrapping.
+                    Some((slope, rest)) if slope.leading().1 < 0 && !(rest.constant_term() > 1 << 30 && several) => {
                         let step = -slope;
                         let (whole, part) = rest.divide(&step);
                         if step.as_constant().is_none() && !symbols.loops(&part).is_empty() {

@@ -8,6 +8,7 @@
 //! Reading goes on past an obstacle, so that a remark can still say how the nest walks memory.
 
 mod body;
+mod context;
 mod control;
 mod formula;
 mod induction;
@@ -20,7 +21,7 @@ mod tidy;
 
 use crate::llvm::{Block, Host, Loop, Type, Value};
 use crate::model::{
-    Action, Address, Demand, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Run, Statement, ValueId, ValueType,
+    Action, Demand, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Run, Statement, ValueId, ValueType,
 };
 use control::Shape;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -91,8 +92,7 @@ struct Reader<'a> {
     position: u32,
     /// Where each load was met.
     load_positions: HashMap<ValueId, u32>,
-    /// Memory that the function has touched just ahead of the nest, with its size, and that is still there.
-    loaded_before: Vec<(Address, u64)>,
+    earlier_loads: Vec<context::EarlierLoad>,
     /// Data that side exits depend on. Its loads count when the nest's walk through memory is judged.
     watched: Vec<ValueId>,
     wishes: Vec<Wish>,
@@ -104,7 +104,7 @@ struct Reader<'a> {
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
     let origin = Origin { loops: root.tree(), ..Origin::default() };
     let nest = Nest { pointer_bits: host.function.pointer_bits(), runs: vec![Run::default()], ..Nest::default() };
-    let (ids, types, shapes, dead_edges, memory, scalars, load_positions, loaded_before, watched, wishes, lifetimes) =
+    let (ids, types, shapes, dead_edges, memory, scalars, load_positions, earlier_loads, watched, wishes, lifetimes) =
         Default::default();
     let mut reader = Reader {
         host,
@@ -122,7 +122,7 @@ pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
         scalars,
         position: 0,
         load_positions,
-        loaded_before,
+        earlier_loads,
         watched,
         wishes,
         lifetimes,

@@ -7,7 +7,7 @@
 use super::Reader;
 use super::formula::Formula;
 use super::induction::Trips;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{IntPredicate, Opcode, Value};
 use crate::model::{Address, Interval, LoopId, Poly, Symbol, Var, extend_unique};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -209,6 +209,10 @@ impl Reader<'_> {
             (Some(Opcode::ZExt | Opcode::SExt), _) if self.bits(value.operand(0))? > NARROW_BITS => {
                 self.evaluate(value, bits)
             }
+            (Some(Opcode::Select), _) => {
+                let (_, set) = self.decided_bits().into_iter().find(|&(bit, _)| bit == value.operand(0))?;
+                Some(self.sym(value.operand(if set { 1 } else { 2 })))
+            }
             // Fortran clamps each extent at zero.
             (_, Some("smax")) if matches!(value.operand(1).as_int(), Some(0 | 1)) => {
                 let (size, least) = (self.exact(value.operand(0), true), self.sym(value.operand(1)));
@@ -265,6 +269,9 @@ impl Reader<'_> {
                 Some(Sym::from_parts(pointer.number(), &[&pointer]))
             }
             opcode @ (Opcode::ZExt | Opcode::SExt) => match (self.bits(value.operand(0))?, value.operand(0).opcode()) {
+                (1, Some(Opcode::ICmp)) if opcode == Opcode::ZExt && is_remainder_test(value.operand(0)) => {
+                    self.rounds_up(value.operand(0).operand(0))
+                }
                 (1, _) => self
                     .formula(value.operand(0))
                     .as_constant()
@@ -296,7 +303,19 @@ impl Reader<'_> {
             return None;
         }
         let id = self.id(load);
-        let var = self.nest.symbols.loaded(address, bits, load.ty().is_pointer(), id);
+        let earlier = self
+            .earlier_loads
+            .iter()
+            .find(|earlier| earlier.is_current && earlier.address == address && earlier.load.ty() == load.ty());
+        let (earlier, var) =
+            (earlier.map(|earlier| earlier.load), self.nest.symbols.loaded(address, bits, load.ty().is_pointer(), id));
+        if let Some(earlier) = earlier {
+            // One name for both, since LLVM uses them side by side.
+            let mut same = self.sym(earlier);
+            let gap = same.number() - var;
+            extend_unique(&mut same.needs, pointer.needs);
+            return Some(same.needing(-&gap).needing(gap));
+        }
         Some(if load.ty().is_pointer() {
             Sym { poly: Poly::ZERO, base: Some(var), ..pointer }
         } else {
@@ -385,6 +404,18 @@ impl Reader<'_> {
         }))
     }
 
+    /// One if a division leaves a remainder: what rounding up adds to rounding down.
+    fn rounds_up(&mut self, remainder: Value) -> Option<Sym> {
+        let divisor = match remainder.opcode()? {
+            Opcode::URem => self.divisor(remainder.operand(1), false)?,
+            _ => Sym::of(i128::from(remainder.operand(1).as_int()?) + 1),
+        };
+        let (dividend, symbols) = (self.exact(remainder.operand(0), false), &self.nest.symbols);
+        let extra = symbols.div(&(&dividend.poly + &divisor.poly - 1), &divisor.poly)
+            - symbols.div(&dividend.poly, &divisor.poly);
+        Some(Sym::from_parts(extra, &[&dividend, &divisor]))
+    }
+
     fn clamped(&mut self, call: Value) -> Option<Sym> {
         let name =
             call.intrinsic().filter(|name| matches!(*name, "smin" | "smax" | "umin" | "umax" | "usub.sat" | "abs"))?;
@@ -405,6 +436,15 @@ impl Reader<'_> {
         };
         symbols.is_small(&poly).then(|| Sym::from_parts(poly, &[&a, &b]))
     }
+}
+
+fn is_remainder_test(comparison: Value) -> bool {
+    let left = comparison.operand(0);
+    let low_bits =
+        || left.operand(1).as_int().is_some_and(|mask| (1..1 << 30).contains(&mask) && mask & (mask + 1) == 0);
+    comparison.predicate() == IntPredicate::NE
+        && comparison.operand(1).as_int() == Some(0)
+        && (left.opcode() == Some(Opcode::URem) || left.opcode() == Some(Opcode::And) && low_bits())
 }
 
 pub fn arithmetic(opcode: Opcode, a: &Poly, b: &Poly) -> Poly {

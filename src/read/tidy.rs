@@ -1,17 +1,13 @@
 //! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
 
-use super::instructions::{Kind, classify};
+use super::context::EarlierLoad;
 use super::{Reader, Wish};
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, Address, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement,
-    Symbol, Var, remove_dead_statements, unique,
+    Access, Action, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
+    remove_dead_statements, unique,
 };
 use itertools::Itertools;
-use std::iter::successors;
-
-/// How many branches in front of the nest are asked for facts.
-const DOMINATORS: usize = 12;
 
 impl Reader<'_> {
     pub(super) fn tidy(&mut self) {
@@ -51,7 +47,6 @@ impl Reader<'_> {
             self.refuse(refusal);
         }
         if self.obstacle.is_none() {
-            self.list_earlier_loads();
             self.list_fixed_loads(&loads);
             self.check_errno();
             self.find_distinct_objects();
@@ -75,11 +70,14 @@ impl Reader<'_> {
             let markers: Vec<_> = self.lifetimes.iter().filter(|(own, ..)| *own == slot).collect();
             let balanced =
                 markers.chunks(2).all(|pair| matches!(pair, [(_, true, start), (_, false, end)] if start == end));
-            self.refuse_if(
-                !balanced || slot.opcode() != Some(Opcode::Alloca) || !self.is_only_written(slot),
-                Refusal::Instruction,
-                slot,
-            );
+            if !balanced
+                || slot.opcode() != Some(Opcode::Alloca)
+                || !self.is_only_written(slot)
+                || self.obstacle.is_some()
+            {
+                self.refuse_if(true, Refusal::Instruction, slot);
+                return;
+            }
             let mut runs = std::mem::take(&mut self.nest.runs);
             let scratch = |access: &Access| access.write && self.pointer_of(access.address.base) == Some(slot);
             runs.iter_mut()
@@ -141,30 +139,6 @@ impl Reader<'_> {
         runs[ready.unwrap_or(first).max(home)].statements.push(store);
     }
 
-    /// Lists the loads on the one way into the nest since the last call, which could have freed their memory.
-    fn list_earlier_loads(&mut self) {
-        let only_predecessor = |block: &Block| block.predecessors().all_equal_value().ok();
-        for block in successors(Some(self.shapes[0].preheader), only_predecessor).take(DOMINATORS) {
-            for instruction in block.instructions().collect::<Vec<_>>().into_iter().rev().take(64) {
-                match classify(instruction) {
-                    Kind::Load => {
-                        let (pointer, bytes) =
-                            (self.sym(instruction.operand(0)), self.host.function.store_size(instruction.ty()));
-                        self.loaded_before.extend(
-                            pointer.address().filter(|_| pointer.needs.is_empty()).map(|address| (address, bytes)),
-                        );
-                    }
-                    Kind::Call | Kind::Lifetime { .. } => return,
-                    _ if instruction.is_atomic_or_volatile() => return,
-                    _ => {}
-                }
-            }
-            if block.instructions().nth(64).is_some() {
-                return;
-            }
-        }
-    }
-
     /// Lists the loads behind the polynomials, each with a place where the original is sure to make it.
     fn list_fixed_loads(&mut self, loads: &[Statement]) {
         let nest = &self.nest;
@@ -206,8 +180,10 @@ impl Reader<'_> {
             .pointer_of(address.base)
             .filter(|_| symbols.load_of(address.base).is_none())
             .map_or(0, |base| self.host.dereferenceable_bytes(base));
-        let touched = |(other, bytes): &(Address, u64)| other == address && *bytes >= access.bytes.into();
-        if self.loaded_before.iter().any(touched)
+        let touched = |earlier: &EarlierLoad| {
+            earlier.address == *address && self.host.function.store_size(earlier.load.ty()) >= access.bytes.into()
+        };
+        if self.earlier_loads.iter().any(touched)
             || address
                 .offset
                 .as_constant()
@@ -270,19 +246,6 @@ impl Reader<'_> {
             let Some((x, y)) = self.pointer_of(a).zip(self.pointer_of(b)) else { continue };
             if (!self.root.defines(x) || !self.root.defines(y)) && self.host.distinct_objects(x, y) {
                 self.nest.distinct.insert((a.min(b), a.max(b)));
-            }
-        }
-    }
-
-    fn gather_facts(&mut self) {
-        let header = self.shapes[0].header;
-        for block in self.host.dominators(header).take(DOMINATORS) {
-            let (Some(condition), &[yes, no]) = (block.condition(), &block.successors()[..]) else { continue };
-            let only_way = |to: Block| to.predecessors().count() == 1 && self.host.dominates(to, header);
-            if block.terminator().opcode() == Some(Opcode::Br) && (only_way(yes) || only_way(no)) {
-                let facts = self.established(condition, only_way(yes), 3);
-                let symbols = &self.nest.symbols;
-                self.nest.facts.extend(facts.into_iter().filter(|fact| symbols.loops(fact).is_empty()));
             }
         }
     }

@@ -127,6 +127,11 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             format!("the index of {} wraps around, or its range cannot be worked out", the(access)),
             Some("index with sums and products of counters and sizes, in a type that is wide enough"),
         ),
+        Refusal::UnknownStride(access) => (
+            "UnsupportedAddress",
+            format!("the stride of {} cannot be worked out", the(access)),
+            Some("index with sums and products of counters and sizes"),
+        ),
         Refusal::UnsafeLoad(load) => (
             "UnsupportedAddress",
             format!("the guard would need {}, which the nest makes only under a condition", the(load)),

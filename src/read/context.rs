@@ -1,0 +1,68 @@
+//! What the code in front of a nest has established: which way branches went, and what memory was loaded.
+
+use super::Reader;
+use super::formula::implied_bits;
+use super::instructions::{Kind, classify};
+use crate::llvm::{Block, Opcode, Value};
+use crate::model::Address;
+use itertools::Itertools;
+use std::iter::successors;
+
+/// How many blocks, and how many instructions, in front of the nest are looked at.
+const DOMINATORS: usize = 12;
+const INSTRUCTIONS: usize = 200;
+
+/// A load ahead of the nest whose memory is still there.
+pub struct EarlierLoad {
+    pub address: Address,
+    pub load: Value,
+    /// Whether nothing has been stored since.
+    pub is_current: bool,
+}
+
+impl Reader<'_> {
+    /// Lists the loads on the one way into the nest since the last call, which could have freed their memory.
+    pub(super) fn list_earlier_loads(&mut self) {
+        let only_predecessor = |block: &Block| block.predecessors().all_equal_value().ok();
+        let blocks = successors(Some(self.shapes[0].preheader), only_predecessor).take(DOMINATORS);
+        let mut is_current = true;
+        for load in blocks.flat_map(|block| block.instructions().collect_vec().into_iter().rev()).take(INSTRUCTIONS) {
+            match classify(load) {
+                Kind::Load => {
+                    let pointer = self.sym(load.operand(0));
+                    let address = pointer.address().filter(|_| pointer.needs.is_empty());
+                    self.earlier_loads.extend(address.map(|address| EarlierLoad { address, load, is_current }));
+                }
+                Kind::Call | Kind::Lifetime { .. } => return,
+                Kind::Store | Kind::Bulk { .. } => is_current = false,
+                _ if load.is_atomic_or_volatile() => return,
+                _ => {}
+            }
+        }
+    }
+
+    /// The conditions of the branches that lead to the nest, and how they went.
+    pub(super) fn decided_bits(&self) -> Vec<(Value, bool)> {
+        let header = self.root.header();
+        let only_way = |to: Block| to.predecessors().count() == 1 && self.host.dominates(to, header);
+        let decided = |block: Block| {
+            let (Some(condition), &[yes, no]) = (block.condition(), &block.successors()[..]) else { return None };
+            (block.terminator().opcode() == Some(Opcode::Br) && (only_way(yes) || only_way(no)))
+                .then(|| (condition, only_way(yes)))
+        };
+        self.host
+            .dominators(header)
+            .take(DOMINATORS)
+            .filter_map(decided)
+            .flat_map(|(bit, set)| implied_bits(bit, set, 3))
+            .collect()
+    }
+
+    pub(super) fn gather_facts(&mut self) {
+        for (condition, set) in self.decided_bits() {
+            let facts = self.established(condition, set);
+            let symbols = &self.nest.symbols;
+            self.nest.facts.extend(facts.into_iter().filter(|fact| symbols.loops(fact).is_empty()));
+        }
+    }
+}
