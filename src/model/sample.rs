@@ -1,1 +1,133 @@
+//! For tests: builds a [`Nest`] in a few lines, and evaluates its forms at concrete values.
 
+use super::{
+    Access, Action, Address, Guard, Interval, Loop, LoopId, Nest, Place, Poly, Predicate, Run, Statement, Symbol, Test,
+    ValueId, ValueType, Var,
+};
+use rustc_hash::FxHashMap as HashMap;
+
+/// Values of parameters, base pointers and counters.
+pub type Values = HashMap<Var, i128>;
+
+/// A nest that is written from top to bottom, like its source.
+pub struct Sample {
+    pub nest: Nest,
+    /// The loops around the next statement.
+    open: Vec<LoopId>,
+}
+
+impl Sample {
+    pub fn new() -> Self {
+        Self { nest: Nest { runs: vec![Run::default()], pointer_bits: 64, ..Nest::default() }, open: Vec::new() }
+    }
+
+    /// A 32-bit number from outside the nest.
+    pub fn parameter(&mut self) -> Var {
+        self.outside(Interval::signed(32))
+    }
+
+    /// A base pointer, which may overlap any other.
+    pub fn pointer(&mut self) -> Var {
+        self.outside(Interval::unsigned(64))
+    }
+
+    /// Starts a loop over `first..=last`, and returns its counter.
+    pub fn open(&mut self, first: impl Into<Poly>, last: impl Into<Poly>) -> Poly {
+        let (id, first, last) = (LoopId(self.nest.loops.len() as u8), first.into(), last.into());
+        let counter = Poly::from(self.nest.symbols.counter(id));
+        let mut predicate = self.predicate();
+        predicate.tests.extend([&counter - &first, &last - &counter]);
+        self.open.push(id);
+        let path = self.open.clone();
+        self.nest.loops.push(Loop { path, first, last, predicate, end: 0, never_empty: false, has_pragmas: false });
+        self.start_run();
+        counter
+    }
+
+    /// Ends the innermost open loop.
+    pub fn close(&mut self) {
+        self.open.pop();
+        self.start_run();
+    }
+
+    pub fn load(&mut self, base: Var, offset: Poly, bytes: u32) {
+        self.access(Address { base, offset }, bytes, false);
+    }
+
+    pub fn store(&mut self, base: Var, offset: Poly, bytes: u32) {
+        self.access(Address { base, offset }, bytes, true);
+    }
+
+    pub fn access(&mut self, address: Address, bytes: u32, write: bool) {
+        let (value, predicate) = (self.value(bytes), self.predicate());
+        let place = Place::Memory(Access { address, bytes, write, source: value });
+        let action = if write { Action::Store(place, value) } else { Action::Load(place) };
+        let run = self.nest.runs.last_mut().unwrap();
+        run.statements.push(Statement { value, like: value, source: value, predicate, action });
+    }
+
+    /// When the next statement runs.
+    pub fn predicate(&self) -> Predicate {
+        self.open.last().map(|&id| self.nest.at(id).predicate.clone()).unwrap_or_default()
+    }
+
+    /// The open loops, outermost first.
+    pub fn loops(&self) -> &[LoopId] {
+        &self.open
+    }
+
+    pub fn evaluate(&self, poly: &Poly, values: &Values) -> i128 {
+        assert!(!poly.is_lost());
+        let of_var = |var: &Var| match &*self.nest.symbols.get(*var) {
+            Symbol::Min(a, b) => self.evaluate(a, values).min(self.evaluate(b, values)),
+            Symbol::Max(a, b) => self.evaluate(a, values).max(self.evaluate(b, values)),
+            Symbol::Div(a, b) => self.evaluate(a, values).div_euclid(self.evaluate(b, values).max(1)),
+            _ => values[var],
+        };
+        poly.terms()
+            .iter()
+            .map(|(monomial, factor)| factor * monomial.vars().iter().map(of_var).product::<i128>())
+            .sum()
+    }
+
+    /// Whether no form is negative.
+    pub fn satisfies(&self, forms: &[Poly], values: &Values) -> bool {
+        forms.iter().all(|form| self.evaluate(form, values) >= 0)
+    }
+
+    /// Whether a guard that walks no table lets the copy run.
+    pub fn passes(&self, guard: &Guard, values: &Values) -> bool {
+        guard.checks().all(|check| match &check.test {
+            Test::NotNegative(poly) => self.evaluate(poly, values) >= 0,
+            Test::Apart(a, b) => [(a, b), (b, a)]
+                .iter()
+                .any(|(low, high)| self.evaluate(&(&high.start + high.base - &low.end - low.base), values) >= 0),
+        })
+    }
+
+    /// Each iteration of the loops in the order of the source: `values`, with the counters added.
+    pub fn iterations(&self, loops: &[LoopId], values: &Values) -> Vec<Values> {
+        let Some((&id, inner)) = loops.split_first() else { return vec![values.clone()] };
+        let (own, mut values) = (self.nest.at(id), values.clone());
+        let counts = self.evaluate(&own.first, &values)..=self.evaluate(&own.last, &values);
+        let inside = |count| {
+            values.insert(self.nest.symbols.counter(id), count);
+            self.iterations(inner, &values)
+        };
+        counts.flat_map(inside).collect()
+    }
+
+    fn start_run(&mut self) {
+        self.nest.runs.push(Run { loops: self.open.clone(), statements: Vec::new() });
+    }
+
+    fn outside(&mut self, range: Interval) -> Var {
+        let value = self.value(8);
+        self.nest.symbols.var(Symbol::Parameter { value, range })
+    }
+
+    fn value(&mut self, bytes: u32) -> ValueId {
+        self.nest.types.push(ValueType { id: bytes as usize, bytes });
+        ValueId(self.nest.types.len() as u32 - 1)
+    }
+}

@@ -1,0 +1,74 @@
+//! One fact a test.
+
+use super::{allow, rule_out};
+use crate::legality::Prover;
+use crate::legality::domain::Budget;
+use crate::model::sample::{Sample, Values};
+use crate::model::{Guard, LoopId, LoopSet, Poly, Reason, Schedule};
+use std::cmp::Ordering::Equal;
+
+fn allow_swap(sample: &Sample) -> Option<Guard> {
+    let mut schedule = Schedule::as_written(&sample.nest);
+    schedule.orders.iter_mut().for_each(|order| order.reverse());
+    allow(&sample.nest, &schedule)
+}
+
+/// `for j { for i { a[i][j] = a[i + down][j + right] } }`
+fn stencil(down: i128, right: i128) -> Sample {
+    let mut sample = Sample::new();
+    let (a, j, i) = (sample.pointer(), sample.open(1, 8), sample.open(1, 8));
+    sample.load(a, (&i + down) * 10 + &j + right, 1);
+    sample.store(a, i * 10 + j, 1);
+    sample
+}
+
+#[test]
+fn a_diagonal_dependence_allows_the_swap_without_checks() {
+    assert_eq!(allow_swap(&stencil(-1, -1)).unwrap().reasons(), []);
+}
+
+#[test]
+fn an_antidiagonal_dependence_forbids_the_swap() {
+    assert!(allow_swap(&stencil(1, -1)).is_none());
+}
+
+#[test]
+fn a_run_time_pitch_must_be_as_long_as_a_row() {
+    let mut sample = Sample::new();
+    let (a, pitch, j, i) = (sample.pointer(), sample.parameter(), sample.open(0, 9), sample.open(0, 9));
+    sample.store(a, (i * pitch + j) * 4, 4);
+    let guard = allow_swap(&sample).unwrap();
+    assert_eq!([9, 10].map(|value| sample.passes(&guard, &Values::from_iter([(pitch, value)]))), [false, true]);
+}
+
+#[test]
+fn two_pointers_need_an_overlap_check_unless_they_are_distinct() {
+    let mut sample = Sample::new();
+    let (a, b, j, i) = (sample.pointer(), sample.pointer(), sample.open(0, 9), sample.open(0, 9));
+    sample.load(a, &i * 10 + &j, 1);
+    sample.store(b, i * 10 + j, 1);
+    assert_eq!(allow_swap(&sample).unwrap().reasons(), [Reason::Overlap]);
+    sample.nest.distinct.insert((a, b));
+    assert_eq!(allow_swap(&sample).unwrap().reasons(), []);
+}
+
+#[test]
+fn one_shared_byte_is_a_conflict() {
+    let is_apart = |width| {
+        let mut sample = Sample::new();
+        let (a, i) = (sample.pointer(), sample.open(0, 9));
+        sample.load(a, &i * 8, width);
+        sample.store(a, i * 8 + 4, 4);
+        rule_out(&sample.nest, &[(LoopId(0), Equal)]).is_some()
+    };
+    assert_eq!([4, 5].map(is_apart), [true, false]);
+}
+
+#[test]
+fn a_stride_of_unknown_sign_is_guessed_to_be_positive() {
+    let (mut sample, budget) = (Sample::new(), Budget::default());
+    let (stride, i) = (sample.parameter(), sample.open(2, 9));
+    let mut prover = Prover::new(&sample.nest.symbols, &budget, &[]);
+    assert_eq!(prover.lowest(&(i * stride), &sample.predicate().tests, LoopSet::NONE), Some(Poly::from(stride) * 2));
+    assert_eq!(prover.guesses, [stride.into()]);
+}
