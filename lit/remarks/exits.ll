@@ -60,7 +60,8 @@ j.done:
   ret void
 }
 
-; CHECK:      Name: UnsupportedExitPHI
+; A test in the middle of the body, whose value is used afterwards, is no obstacle.
+; CHECK:      Name: Interchanged
 ; CHECK-NEXT: Function: value_from_test
 define void @value_from_test() {
 entry:

@@ -198,7 +198,7 @@ impl<'a> Oracle<'a> {
                 Ordering::Greater => meeting.relate(&(&counter - 1), &-&counter, false),
             }
         }
-        let excluded = meeting.is_empty(self.conditions.prover.budget);
+        let excluded = meeting.prove_empty(self.conditions.prover.budget);
         proof.excluded.borrow_mut().insert(pattern.to_vec(), excluded);
         excluded
     }

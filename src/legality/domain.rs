@@ -109,7 +109,7 @@ impl<'a> Constraints<'a> {
     }
 
     /// Whether it is proved that there is no solution.
-    pub fn is_empty(self, budget: &Budget) -> bool {
+    pub fn prove_empty(self, budget: &Budget) -> bool {
         let granted = budget.0.get().min(20_000);
         let mut left = granted;
         let answer = self.system.solve(&mut left);
@@ -125,7 +125,7 @@ pub fn implies(symbols: &Symbols, domain: &[Poly], test: &Poly, budget: &Budget)
     }
     let mut constraints = Constraints::of(symbols, domain);
     constraints.require(&(-test - 1), Side::First);
-    constraints.is_empty(budget)
+    constraints.prove_empty(budget)
 }
 
 /// Drops the tests that `known` and the remaining ones imply.

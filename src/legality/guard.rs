@@ -12,6 +12,8 @@ use crate::model::{
 
 /// Bounds and tests stay within this, so that the copy can combine them without overflow.
 const LARGEST_BOUND: i128 = 1 << 48;
+/// Where that needs a check, it asks for this instead: a short constant, and no product of two sizes overflows.
+const CHECKED_BOUND: i128 = (1 << 31) - 256;
 
 #[derive(Clone)]
 pub struct Conditions<'a> {
@@ -39,8 +41,11 @@ impl<'a> Conditions<'a> {
         }
         for test in unique(nest.statements().flat_map(|statement| &statement.predicate.tests)) {
             let size = nest.symbols.split_varying(test).1;
-            conditions.require(-&size + LARGEST_BOUND, Reason::IndexWrap);
-            conditions.require(size + LARGEST_BOUND, Reason::IndexWrap);
+            for side in [-&size, size] {
+                if !conditions.prover.holds(&(&side + LARGEST_BOUND)) {
+                    conditions.require(side + CHECKED_BOUND, Reason::IndexWrap);
+                }
+            }
         }
         Ok(conditions)
     }
@@ -198,22 +203,11 @@ impl<'a> Conditions<'a> {
             )
         };
         checks.sort_by_cached_key(rank);
-        let dbg = |what: &str, check: &Check| {
-            if std::env::var_os("LI_DEBUG").is_some() {
-                eprintln!(
-                    "{what} {:?} {:?} {:?}",
-                    check.reason,
-                    check.scan.as_ref().map(|s| s.counter),
-                    check.test.polys().iter().map(|p| symbols.show(p, &|v| format!("v{}", v.0))).collect::<Vec<_>>()
-                )
-            }
-        }; // DEBUG
 
         let mut prover = Prover::new(symbols, self.prover.budget, &nest.facts);
         let mut steps: Vec<Vec<Check>> = Vec::new();
         for mut check in checks {
             if check.test.polys().iter().any(|poly| !fits_the_guard(nest, poly)) {
-                dbg("UNFIT", &check); // DEBUG
                 return Err(Refusal::NeverPasses);
             }
             if let Test::NotNegative(poly) = &mut check.test {
@@ -225,7 +219,6 @@ impl<'a> Conditions<'a> {
                 if prover.holds(poly) {
                     continue;
                 } else if prover.refutes(poly) {
-                    dbg("REFUTED", &check); // DEBUG
                     return Err(Refusal::NeverPasses);
                 } else if symbols.loops(poly).is_empty() {
                     prover.assume(poly);
@@ -241,7 +234,6 @@ impl<'a> Conditions<'a> {
                 None => steps.push(vec![check]),
             }
         }
-        steps.iter().flatten().for_each(|check| dbg("check", check)); // DEBUG
         Limit::GuardChecks.allows(steps.iter().map(Vec::len).sum())?;
         let mut steps: Vec<_> = steps.into_iter().map(Step::Checks).collect();
         if !self.family_pairs.is_empty() {

@@ -36,8 +36,9 @@ impl Type {
                 (0..unsafe { LLVMCountStructElementTypes(self.0) })
                     .all(|field| Self(unsafe { LLVMStructGetTypeAtIndex(self.0, field) }).is_storable())
             }
-            // SAFETY: live, and an array or vector.
             Kind::LLVMArrayTypeKind | Kind::LLVMVectorTypeKind => {
+                // SAFETY: live, and an array or vector.
+
                 Self(unsafe { LLVMGetElementType(self.0) }).is_storable()
             }
             Kind::LLVMIntegerTypeKind

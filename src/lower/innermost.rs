@@ -12,6 +12,8 @@ use crate::profitability::jam_factor;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+const SHORTEST_VECTOR_LOOP: i128 = 16;
+
 /// A statement of the body, and the statement of the run that it is a copy of, which the oracle can speak of.
 #[derive(Clone)]
 struct Item {
@@ -73,9 +75,8 @@ impl Draft<'_> {
         let ordered_cell = |item: &Item| {
             let cell = item.own.cell().filter(|_| item.own.is_store()).map(|cell| &self.cells[cell.0]);
             cell.is_some_and(|cell| {
-                !cell.private_to.contains(k)
-                    && !cell.private_to.contains(j)
-                    && !(cell.order_free_in.contains(k) && cell.order_free_in.contains(j))
+                let private = [k, j].iter().any(|&id| cell.private_to.contains(id));
+                !private && [k, j].iter().any(|&id| !cell.order_free_in.contains(id))
             })
         };
         if items.iter().any(ordered_cell)
@@ -139,11 +140,33 @@ impl Draft<'_> {
             .flat_map(|poly| symbols.loads(&poly))
             .filter(|&var| symbols.varies(var) && !symbols.var_loops(var).contains(own));
         extend_unique(&mut frame.preloads, rows);
-        frame.heat =
-            context.heat.unwrap_or(if self.nest.is_leaf(&self.nest.runs[run]) { Heat::Hot } else { Heat::Warm });
+        let is_short = self.options.strip.is_none()
+            && self.schedule.strips.get(&own).is_some_and(|&length| length < SHORTEST_VECTOR_LOOP);
+        frame.heat = context.heat.unwrap_or(match (self.nest.is_leaf(&self.nest.runs[run]) && !is_short, jam) {
+            (true, None) => Heat::Hot,
+            (true, Some(_)) => Heat::Warm,
+            (false, _) => Heat::Cold,
+        });
+        if frame.parallel && self.runs_downwards(frame, &items) {
+            let mirrored = &frame.first + &frame.last - frame.counter;
+            items.iter_mut().for_each(|item| {
+                item.own.rewrite(symbols, &|value| value, &|var| (var == frame.counter).then(|| mirrored.clone()))
+            });
+        }
         let effective = items.iter().any(Item::writes);
         frame.body =
             effective.then(|| Node::Statements(items.into_iter().map(|item| item.own).collect())).into_iter().collect();
+    }
+
+    /// Whether a loop that could run either way goes down through memory, which vectorizes less well.
+    fn runs_downwards(&self, frame: &CountedLoop, items: &[Item]) -> bool {
+        let slopes = items
+            .iter()
+            .flat_map(|item| item.own.accesses())
+            .filter_map(|access| access.address.offset.linear_in(frame.counter)?.0.as_constant());
+        let carries =
+            |item: &Item| item.own.is_store() && matches!(item.own.place(), Some(Place::Cell(_) | Place::Slot(..)));
+        slopes.map(i128::signum).sum::<i128>() < 0 && !items.iter().any(carries)
     }
 
     fn items(&self, run: usize, body: Vec<Statement>) -> Vec<Item> {

@@ -6,9 +6,9 @@ use super::{CellId, Guard, LoopId, Poly, Predicate, Schedule, Statement, Var};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Heat {
     Hot,
-    /// Runs once for many runs of a hot loop.
+    /// Worth vectorizing, but not unrolling: a jammed loop is as good as unrolled.
     Warm,
-    /// Left-over iterations.
+    /// Left-over iterations, and loops that run once for many runs of a hot one.
     Cold,
 }
 

@@ -53,8 +53,6 @@ pub enum Refusal {
     /// Calls that may set `errno` to different codes.
     Errno(ValueId),
     Instruction(ValueId),
-    /// A value leaves a loop that cannot be computed for the copy.
-    ExitValue(ValueId),
     UnknownTripCount(ValueId),
     /// The guard cannot rule out this exit.
     Exit(ValueId),

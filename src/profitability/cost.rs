@@ -10,6 +10,8 @@ const STREAM: f64 = 3.0;
 const JUMP: f64 = 8.0;
 /// A constant stride from here on is a row pitch, which a run-time step may well stay below.
 pub const PITCH_BYTES: i128 = 256;
+/// The share of that which a line in the cache costs.
+const REUSED: f64 = 0.25;
 /// A line that is written is also written back.
 const WRITE: f64 = 1.5;
 /// Cycles for an operation, for one that waits for the iteration before, and for starting a loop.
@@ -146,6 +148,7 @@ impl<'a> Profile<'a> {
             .iter()
             .map(|stream| self.memory_cost(stream, order) * if stream.written { WRITE } else { 1.0 })
             .sum();
+        let lines = lines + self.slot_cost(order);
         let cached =
             self.streams.iter().map(|stream| self.footprint(stream)).sum::<f64>() <= self.target.l1_bytes as f64;
         let slots = self.slots(innermost);
@@ -172,8 +175,12 @@ impl<'a> Profile<'a> {
                 None if share < 1.0 => JUMP * 2.0,
                 None => JUMP,
             };
-            cost += share * step;
-            share /= constant_trips(self.nest, id).map_or(SHORT, |trips| trips.max(2) as f64);
+            // What the next loop out sweeps again is still in the cache.
+            let again =
+                depth > 0 && stream.stride(order[depth - 1]).is_zero() && self.short_stride(stream, id).is_some();
+            cost += share * step * if again { REUSED } else { 1.0 };
+            let unknown = if stream.stride(id).is_zero() { LONG } else { SHORT };
+            share /= constant_trips(self.nest, id).map_or(unknown, |trips| trips.max(2) as f64);
         }
         cost
     }
@@ -182,6 +189,21 @@ impl<'a> Profile<'a> {
     fn slots(&self, innermost: LoopId) -> usize {
         let cells = self.run.statements.iter().filter_map(Statement::cell);
         cells.filter(|cell| self.nest.cells[cell.0].private_to.contains(innermost)).count()
+    }
+
+    /// Slots for two loops at once are a matrix of their own, which is swept again and again.
+    fn slot_cost(&self, order: &[LoopId]) -> f64 {
+        let cells = self
+            .run
+            .statements
+            .iter()
+            .filter(|statement| statement.is_store())
+            .filter_map(Statement::cell)
+            .map(|cell| &self.nest.cells[cell.0]);
+        let swept = cells.filter(|cell| order.iter().rev().take(2).all(|&id| cell.private_to.contains(id)));
+        swept
+            .map(|cell| WRITE * STREAM * f64::from(self.nest.type_of(cell.like).bytes) / self.target.line_bytes as f64)
+            .sum()
     }
 
     /// Whether each iteration of the innermost loop waits for a result of the one before.
@@ -227,8 +249,8 @@ pub fn worst_access(nest: &Nest, target: Target) -> Option<(Access, Stride)> {
 
 /// How many iterations of `outer` to do at once inside `inner`, the innermost loop.
 ///
-/// That pays where they share what they update, which then stays in a register, or where each waits for its own
-/// result, since they can then overlap.
+/// That pays where they share what they update or pass it on, since that then stays in a register, and where each
+/// waits for its own result, since they can then overlap.
 pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: Target) -> i128 {
     const FACTOR: i128 = 4;
     const MOST_STATEMENTS: usize = 24;
@@ -240,12 +262,12 @@ pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: 
         .streams
         .iter()
         .any(|stream| stream.written && only_inner(nest.symbols.loops(&stream.access.address.sum())));
-    let own_totals = profile.has_recurrence(inner) && !profile.has_recurrence(outer);
+    let one_waits = profile.has_recurrence(inner) != profile.has_recurrence(outer);
     let plain = run.statements.iter().all(
         |statement| !matches!(&statement.action, Action::Compute(_, effect) if !matches!(effect, Effect::None { .. })),
     );
     let small = run.statements.len() <= MOST_STATEMENTS
         && profile.streams.iter().filter(|stream| !stream.stride(outer).is_zero()).count() <= 4;
     let free = !nest.at(outer).has_pragmas && !nest.at(inner).has_pragmas && trips(nest, outer) >= FACTOR as f64;
-    if (shared_cell || shared_store || own_totals) && plain && small && free { FACTOR } else { 1 }
+    if (shared_cell || shared_store || one_waits) && plain && small && free { FACTOR } else { 1 }
 }

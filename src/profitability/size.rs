@@ -13,7 +13,7 @@ const ROW_TRIPS: i128 = 48;
 /// A run-time stride up to this many cache lines still gains from being innermost.
 const SMALL_STRIDE_LINES: i128 = 4;
 
-fn at_least(poly: Poly, least: i128, reason: Reason) -> Check {
+pub fn at_least(poly: Poly, least: i128, reason: Reason) -> Check {
     Check { test: Test::NotNegative(poly - least), scan: None, reason }
 }
 

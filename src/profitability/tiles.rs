@@ -1,9 +1,9 @@
 //! Strips that keep in cache what an order would otherwise fetch again.
 
 use super::cost::{Profile, trips};
-use super::size::most_trips;
+use super::size::{at_least, most_trips};
 use crate::legality::Prover;
-use crate::model::{Check, LoopId, Reason, Test};
+use crate::model::{Check, LoopId, Reason};
 
 /// A loop to cut into strips, with the loop over them in front of the loop `outside`.
 #[derive(Clone, Copy, Debug)]
@@ -13,9 +13,11 @@ pub struct Cut {
     pub outside: LoopId,
 }
 
-fn knob(name: &str, default: i128) -> i128 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// The rows that a strip of a transposition crosses. More than a cache set has ways evict each other when the pitch
+/// is a power of two, and no wider strip was faster at other pitches.
+const CROSSED_ROWS: i128 = 8;
+/// Tiles alone pay from about this many iterations of both loops.
+const LEAST_TRIPS: i128 = 128;
 
 /// Ways to tile a run in an order, best first.
 pub fn tilings(profile: &Profile, order: &[LoopId]) -> Vec<Vec<Cut>> {
@@ -42,9 +44,7 @@ fn crossed_loop(profile: &Profile, order: &[LoopId]) -> Option<LoopId> {
 }
 
 fn across(profile: &Profile, order: &[LoopId]) -> Option<Vec<Vec<Cut>>> {
-    let outside = crossed_loop(profile, order)?;
-    let inner = Cut { id: *order.last()?, length: knob("TX", 32), outside };
-    Some(vec![vec![Cut { id: outside, length: knob("TY", 512), outside }, inner], vec![inner]])
+    Some(vec![vec![Cut { id: *order.last()?, length: CROSSED_ROWS, outside: crossed_loop(profile, order)? }]])
 }
 
 /// Strips for a matrix that the two innermost loops sweep again in each iteration of the loop around them.
@@ -54,8 +54,8 @@ fn reused(profile: &Profile, order: &[LoopId]) -> Option<Vec<Vec<Cut>>> {
         stream.stride(outside).is_zero() && !stream.stride(rows).is_zero() && !stream.stride(columns).is_zero()
     };
     let bytes: i128 = profile.streams.iter().filter(swept).map(|stream| i128::from(stream.access.bytes)).sum();
-    let width = (profile.target.l1_bytes / knob("TW", 8)).checked_div(bytes)?;
-    let height = profile.target.l2_bytes / knob("TH", 2) / (width * bytes).max(1);
+    let width = (profile.target.l1_bytes / 8).checked_div(bytes)?;
+    let height = profile.target.l2_bytes / 2 / (width * bytes).max(1);
     let [rows, columns] =
         [(rows, height), (columns, width)].map(|(id, length)| Cut { id, length: length.max(4), outside });
     Some(if profile.has_recurrence(columns.id) { vec![vec![rows]] } else { vec![vec![columns, rows], vec![columns]] })
@@ -66,17 +66,8 @@ pub fn pays_alone(profile: &Profile) -> bool {
     crossed_loop(profile, &profile.run.loops).is_some()
 }
 
-/// The test for that: the lines that the innermost loop crosses no longer fit the cache.
+/// The test for that: the loops are long enough for lines to be evicted before they are used up.
 pub fn size_tests(profile: &Profile, prover: &mut Prover) -> Vec<Check> {
-    let lines = profile.target.l1_bytes / profile.target.line_bytes;
-    let inner = profile.run.loops.last().map(|&id| (id, knob("TMIN", lines)));
-    let crossed = crossed_loop(profile, &profile.run.loops).map(|id| (id, 16));
-    let test = |(id, least)| {
-        Some(Check {
-            test: Test::NotNegative(most_trips(profile, id, prover)? - least),
-            scan: None,
-            reason: Reason::Size,
-        })
-    };
-    inner.into_iter().chain(crossed).filter_map(test).collect()
+    let loops = profile.run.loops.last().copied().into_iter().chain(crossed_loop(profile, &profile.run.loops));
+    loops.filter_map(|id| Some(at_least(most_trips(profile, id, prover)?, LEAST_TRIPS, Reason::Size))).collect()
 }

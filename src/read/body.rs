@@ -29,7 +29,7 @@ impl Reader<'_> {
 
         let mut visits: HashMap<Block, Visit> = HashMap::default();
         let mut arrivals: HashMap<Block, Vec<(Block, Predicate)>> = HashMap::default();
-        let mut before_test = !shape.is_rotated();
+        let mut before_test = shape.tests_first;
         for &block in &shape.order {
             let ways = arrivals.remove(&block).unwrap_or_default();
             let visit = self.arrive(id, block, &ways, &visits, &inside);
@@ -44,7 +44,6 @@ impl Reader<'_> {
                 ..spot
             };
             if let Some(inner) = self.inner_loop(id, block) {
-                self.refuse_if(before_test, Refusal::ControlFlow, block.terminator());
                 self.read_loop(inner, &spot);
             } else {
                 if block != shape.header && self.shapes.iter().all(|other| other.exit != block) {
@@ -54,8 +53,7 @@ impl Reader<'_> {
                     .instructions()
                     .filter(|&value| value.opcode() != Some(Opcode::Phi) && value != block.terminator())
                 {
-                    let visible = self.read_instruction(instruction, &spot);
-                    self.refuse_if(visible && before_test, Refusal::ControlFlow, instruction);
+                    self.read_instruction(instruction, &spot);
                 }
                 self.rule_out_side_exits(block, &checked);
             }
@@ -63,6 +61,11 @@ impl Reader<'_> {
             for &to in &next {
                 let predicate = if next.len() > 1 {
                     spot.predicate.and(&self.literal(id, block, to, &spot, &checked))
+                } else if block == shape.exiting && !shape.tests_first {
+                    // What follows a test in the middle is skipped in the last iteration.
+                    let symbols = &self.nest.symbols;
+                    let tests = symbols.conjuncts(&(&self.nest.at(id).last - symbols.counter(id) - 1));
+                    spot.predicate.and(&Predicate { tests, flags: Vec::new() })
                 } else {
                     spot.predicate.clone()
                 };
@@ -102,7 +105,7 @@ impl Reader<'_> {
             Spot { scope: Some(id), predicate: entry.predicate.and(&Predicate { tests, flags: Vec::new() }) }
         };
         let tested = up_to(&last);
-        let last = last - i128::from(!shape.is_rotated());
+        let last = last - i128::from(shape.tests_first);
         let inside = up_to(&last);
         let function = self.host.function;
         let pragmas = self.origin.loops[id.index()]
@@ -118,7 +121,7 @@ impl Reader<'_> {
             last,
             predicate: inside.predicate.clone(),
             end: 0,
-            never_empty: shape.is_rotated(),
+            never_empty: !shape.tests_first,
             has_pragmas,
         };
         // Loops that the copy lacks keep a stand-in that nothing refers to.
@@ -291,7 +294,9 @@ impl Reader<'_> {
         let mut prover = Prover::new(symbols, &budget, &[]);
         let is_likely = |need: &Need| {
             let lowest = prover.lowest(&need.condition, &spot.predicate.tests, LoopSet::NONE);
+            let is_reload = !symbols.loads(&need.condition).is_empty() && symbols.loops(&need.condition).is_empty();
             need.throughout.is_some()
+                || is_reload
                 || lowest.is_some_and(|lowest| lowest.constant_term() >= 1 << 14 || lowest.leading().1 >= 0)
         };
         let tests = symbols.conjuncts(&sym.poly);

@@ -1,7 +1,8 @@
 //! Reads each loop as one counted exit plus side exits, around a body without cycles.
 
 use super::Reader;
-use crate::llvm::{Block, Loop, Opcode};
+use super::instructions::classify;
+use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
@@ -17,15 +18,10 @@ pub struct Shape {
     /// The counted exit leads from `exiting` to `exit`.
     pub exiting: Block,
     pub exit: Block,
+    /// Whether all the work comes after the exit test, so that the copy needs no iteration for the last test.
+    pub tests_first: bool,
     /// The blocks of the body, each after those that lead to it. An inner loop's header stands for that loop.
     pub order: Vec<Block>,
-}
-
-impl Shape {
-    /// Whether the loop tests at its end, so that the body runs as often as the test.
-    pub fn is_rotated(&self) -> bool {
-        self.exiting == self.latch
-    }
 }
 
 /// Whether every path from a block soon ends in a panic, a throw or an abort.
@@ -94,7 +90,17 @@ impl Reader<'_> {
             .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to), from != latch));
         let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
         let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
-        Ok(Shape { path, header, preheader, latch, exiting, exit, order: Vec::new() })
+        let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);
+        let works = |block: Block| {
+            self.host.loop_of(block) != Some(own)
+                || block.instructions().any(|instruction| classify(instruction).has_effect())
+        };
+        let computed =
+            |value: Value| own.defines(value) && (value.opcode() != Some(Opcode::Phi) || value.block() != Some(header));
+        let tests_first = exiting != latch
+            && !own.blocks().into_iter().filter(is_head).any(works)
+            && !exit.phis().any(|phi| computed(phi.incoming_from(exiting)));
+        Ok(Shape { path, header, preheader, latch, exiting, exit, tests_first, order: Vec::new() })
     }
 
     /// The inner loop that a block of a body stands for.

@@ -26,6 +26,12 @@ pub enum Kind {
     Unsupported,
 }
 
+impl Kind {
+    pub fn has_effect(&self) -> bool {
+        matches!(self, Self::Store | Self::Bulk { .. } | Self::Maths | Self::Call)
+    }
+}
+
 pub fn classify(instruction: Value) -> Kind {
     use Opcode::*;
     if instruction.is_atomic_or_volatile() {
@@ -89,30 +95,30 @@ fn is_cheap(instruction: Value) -> bool {
 }
 
 impl Reader<'_> {
-    /// Adds an instruction's statement. Returns whether it has an effect.
-    pub(super) fn read_instruction(&mut self, instruction: Value, spot: &Spot) -> bool {
+    /// Adds an instruction's statement.
+    pub(super) fn read_instruction(&mut self, instruction: Value, spot: &Spot) {
         let effect = match classify(instruction) {
-            Kind::Ignored => return false,
+            Kind::Ignored => return,
             Kind::Lifetime { starts } => {
                 self.lifetimes.push((
                     instruction.operand(instruction.operand_count() - 2),
                     starts,
                     spot.predicate.clone(),
                 ));
-                return false;
+                return;
             }
             Kind::Load => {
                 let access = self.access(instruction, instruction.operand(0), self.size_of(instruction), false, spot);
                 let value = self.define(instruction, spot, Action::Load(Place::Memory(access)));
                 self.load_positions.insert(value, self.position);
-                return false;
+                return;
             }
             Kind::Store => {
                 let (stored, own) = (instruction.operand(0), self.id(instruction));
                 let access = self.access(instruction, instruction.operand(1), self.size_of(stored), true, spot);
                 let action = Action::Store(Place::Memory(access), self.id(stored));
                 self.push(own, stored, instruction, spot, action);
-                return true;
+                return;
             }
             Kind::Bulk { copies } => {
                 let size = self.exact(instruction.operand(2), false);
@@ -132,7 +138,7 @@ impl Reader<'_> {
             Kind::Compute if self.is_frozen_index(instruction) => {
                 let sym = self.sym(instruction);
                 self.define_counter(instruction, sym, spot);
-                return false;
+                return;
             }
             // Two copies of a `freeze` could differ.
             Kind::Compute if instruction.is_speculatable() && instruction.opcode() != Some(Opcode::Freeze) => {
@@ -148,10 +154,8 @@ impl Reader<'_> {
                 Effect::Errno(None)
             }
         };
-        let visible = matches!(effect, Effect::Errno(_) | Effect::Touches(_));
         let operands = instruction.operands().map(|operand| self.id(operand)).collect();
         self.define(instruction, spot, Action::Compute(operands, effect));
-        visible
     }
 
     fn is_frozen_index(&mut self, instruction: Value) -> bool {

@@ -107,7 +107,10 @@ impl Reader<'_> {
         };
         let Some(carrier) = self.carrier(id, members) else { return false };
         let shape = &self.shapes[id.index()];
-        let total = if shape.is_rotated() { carrier.incoming_from(shape.latch) } else { carrier };
+        let total = if shape.tests_first { carrier } else { carrier.incoming_from(shape.latch) };
+        if !total.block().is_some_and(|block| self.host.dominates(block, shape.exiting)) {
+            return false;
+        }
         let later = self.reachable(id, home, None);
         let loops =
             shape.order.iter().filter(|block| later.contains(block)).filter_map(|&block| self.inner_loop(id, block));

@@ -147,7 +147,7 @@ impl Reader<'_> {
                     if outermost { Ok(cell) } else { Err(identity(operator, phi.ty())) }
                 }
             };
-            finals.push((if shape.is_rotated() { next } else { phi }, leaving));
+            finals.push((if shape.tests_first { phi } else { next }, leaving));
         }
         let leaving = |phi: Value| {
             let value = phi.incoming_from(shape.exiting);
@@ -156,7 +156,7 @@ impl Reader<'_> {
                 Some((_, Ok(cell))) => Leaving::Cell(*cell),
                 Some((_, Err(nothing))) => Leaving::Same(*nothing),
                 None => self.as_counter(phi).map(Leaving::Counter).unwrap_or_else(|| {
-                    self.refuse_if(!shape.is_rotated(), Refusal::ExitValue, value);
+                    self.refuse_if(shape.tests_first, Refusal::Instruction, value);
                     let around = self.loops_around(Some(id)).without(LoopSet::of([id]));
                     let (cell, last) = (self.new_cell(value, around, LoopSet::NONE), self.id(value));
                     self.store(cell, value, last, inside);

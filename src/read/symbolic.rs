@@ -279,6 +279,10 @@ impl Reader<'_> {
                 (..=NARROW_BITS, Some(Opcode::Trunc)) => None,
                 _ => Some(self.exact(value.operand(0), opcode == Opcode::SExt)),
             },
+            Opcode::Add if is_odd_bit(value.operand(1), value.operand(0)) => {
+                let (half, odd) = (self.sym(value.operand(0)), self.rounds_up(value.operand(1))?);
+                Some(Sym::from_parts(&half.poly + &odd.poly, &[&half, &odd]))
+            }
             Opcode::And => self.masked(value, bits),
             Opcode::Select => self.selected(value),
             opcode @ (Opcode::UDiv | Opcode::SDiv | Opcode::LShr | Opcode::AShr) => self.quotient(value, opcode),
@@ -436,6 +440,12 @@ impl Reader<'_> {
         };
         symbols.is_small(&poly).then(|| Sym::from_parts(poly, &[&a, &b]))
     }
+}
+
+/// Whether `bit` is the lowest bit of what `half` is half of.
+fn is_odd_bit(bit: Value, half: Value) -> bool {
+    let is = |value: Value, opcode| value.opcode() == Some(opcode) && value.operand(1).as_int() == Some(1);
+    is(bit, Opcode::And) && is(half, Opcode::LShr) && bit.operand(0) == half.operand(0)
 }
 
 fn is_remainder_test(comparison: Value) -> bool {

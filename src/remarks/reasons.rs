@@ -105,11 +105,6 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             format!("{} cannot be reordered", the(value)),
             Some("use plain loads, stores and scalar variables inside the nest"),
         ),
-        Refusal::ExitValue(value) => (
-            "UnsupportedExitPHI",
-            format!("{} is computed for a loop's exit test and used after the loop", the(value)),
-            Some("compute it again after the loop"),
-        ),
         Refusal::UnknownTripCount(test) => (
             "UnknownTripCount",
             format!("the number of iterations up to {} is not known when the nest starts", the(test)),

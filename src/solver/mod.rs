@@ -33,7 +33,7 @@ impl System {
     pub fn solve(mut self, budget: &mut usize) -> Answer {
         let width = self.rows().map(|row| row.len()).max().unwrap_or(0).max(1);
         self.rows().for_each(|row| row.resize(width, 0));
-        match self.is_feasible(budget) {
+        match self.decide(budget) {
             Some(true) => Answer::Feasible,
             Some(false) => Answer::Empty,
             None => Answer::Unknown,
@@ -44,7 +44,7 @@ impl System {
         self.equations.iter_mut().chain(&mut self.inequalities)
     }
 
-    fn is_feasible(mut self, budget: &mut usize) -> Option<bool> {
+    fn decide(mut self, budget: &mut usize) -> Option<bool> {
         loop {
             spend(budget, 1 + self.equations.len() + self.inequalities.len())?;
             if let Some(equation) = self.equations.pop() {
@@ -148,10 +148,10 @@ impl System {
     }
 
     fn search_shadows(&self, variable: usize, budget: &mut usize) -> Option<bool> {
-        if !self.shadow(variable, false, budget)?.is_feasible(budget)? {
+        if !self.shadow(variable, false, budget)?.decide(budget)? {
             return Some(false);
         }
-        if self.shadow(variable, true, budget)?.is_feasible(budget)? {
+        if self.shadow(variable, true, budget)?.decide(budget)? {
             return Some(true);
         }
         // A solution outside the dark shadow lies close above one of the lower bounds.
@@ -161,7 +161,7 @@ impl System {
             for distance in 0..=reach {
                 let mut plane = lower.clone();
                 plane[0] = plane[0].checked_sub(distance)?;
-                if (Self { equations: vec![plane], inequalities: self.inequalities.clone() }).is_feasible(budget)? {
+                if (Self { equations: vec![plane], inequalities: self.inequalities.clone() }).decide(budget)? {
                     return Some(true);
                 }
             }

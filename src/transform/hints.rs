@@ -87,10 +87,9 @@ impl Hints {
         let innermost = own.body.iter().all(|node| matches!(node, crate::model::Node::Statements(_)));
         let mut more = vec![switch(function, DONE)];
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
-        more.extend(
-            (innermost && own.heat != Heat::Hot && !says("llvm.loop.unroll"))
-                .then(|| switch(function, "llvm.loop.unroll.disable")),
-        );
+        let unrolling =
+            if own.heat == Heat::Hot { "llvm.loop.unroll.runtime.disable" } else { "llvm.loop.unroll.disable" };
+        more.extend((innermost && !says("llvm.loop.unroll")).then(|| switch(function, unrolling)));
         // A request to vectorize a loop that is no longer innermost would end in a warning.
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
         more.extend((if innermost { own.heat == Heat::Cold && !asked } else { asked }).then(|| no_vectors(function)));

@@ -158,18 +158,22 @@ impl Emitter<'_> {
         self.builder.element(element, self.pointer(address.base), self.number(&index))
     }
 
-    /// Whether `poly >= 0`. The constant goes to the other side, where it cannot overflow.
+    /// Whether `poly >= 0`, as a comparison of its two sides, which overflow less easily than their difference.
     pub(super) fn is_not_negative(&mut self, poly: &Poly) -> Value {
-        let (constant, bit) = (poly.constant_term(), self.builder.function.int_type(1));
-        let (predicate, side, limit) = if poly.leading().1 < 0 {
-            (IntPredicate::SLE, -poly + constant, constant)
-        } else {
-            (IntPredicate::SGE, poly - constant, -constant)
+        let constant = poly.constant_term();
+        let (plus, minus) = (poly - constant).partition(|_, factor| factor > 0);
+        let (predicate, left, right) = match constant {
+            _ if constant.abs() >= 1 << 62 && !plus.is_zero() && !minus.is_zero() => {
+                (IntPredicate::SGE, plus + minus, (-constant).into())
+            }
+            _ if plus.is_zero() => (IntPredicate::SLE, -minus, constant.into()),
+            -1 => (IntPredicate::SGT, plus, -minus),
+            _ => (IntPredicate::SGE, plus, -minus - constant),
         };
-        let side = self.number(&side);
-        match i64::try_from(limit) {
-            Ok(_) => self.builder.compare(predicate, side, self.constant(limit)),
-            Err(_) => bit.int((constant > 0).into()),
+        let left = self.number(&left);
+        match right.as_constant().map(i64::try_from) {
+            Some(Err(_)) => self.builder.function.int_type(1).int((constant > 0).into()),
+            _ => self.builder.compare(predicate, left, self.number(&right)),
         }
     }
 }

@@ -370,7 +370,7 @@ int main(int argc, char **argv) {
     RUN_THREE(FLAT, increments, in.rows, in.cols, in.a, in.out);
     RUN_THREE(FLAT, structs, in.rows, in.cols, in.a, in.out);
     RUN_THREE(FLAT, maths, in.rows, in.cols, in.a, in.out);
-    RUN(FLAT, end_pointer, in.rows, in.cols, in.a, in.out);
+    RUN(SIZES, end_pointer, in.rows, in.cols, in.a, in.out);
     RUN(FLAT, struct_copy, in.rows, in.cols, in.a, in.out);
     RUN(FLAT, channels, in.rows, in.cols, in.a, in.out);
     RUN_THREE(FLAT, bytes, &a, &out);

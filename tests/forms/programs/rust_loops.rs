@@ -156,6 +156,7 @@ fn step_by_sum(a: &[f64], out: &mut [f64], rows: usize, cols: usize, step: usize
     }
 }
 
+// refused UnknownTripCount: `.step_by(k)` with a run-time step, in a range that depends on the outer counter
 fn step_by_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize, step: usize) {
     for j in 0..cols {
         for i in (j..rows).step_by(step) {
