@@ -6,7 +6,7 @@ use crate::llvm::{Builder, Host, Loop, Opcode};
 use crate::model::{Dim, LoopId, Refusal, Schedule};
 use crate::options::{Options, VARIABLE};
 use crate::profitability::{self, Target};
-use crate::read::{self, Reading, survey};
+use crate::read::{self, Reading, glance, survey};
 use crate::transform::{self, Version};
 use crate::{print, remarks};
 use anyhow::{Context, Result};
@@ -206,11 +206,16 @@ impl Planner<'_> {
         if let Err(refusal) = self.admit(root) {
             return Outcome::Stay(root, refusal, None);
         }
+        let is_candidate = self.options.force || glance::may_be_strided(root, self.host);
+        if !is_candidate && !self.explains {
+            return Outcome::Stay(root, Refusal::Unexplained, None);
+        }
         let (mut versions, mut refused) = (Vec::new(), None);
         for version in 0..2 {
             let reading = read::nest(root, self.host, version);
             let more = reading.has_versions && !self.options.small_code;
-            match reading.obstacle.map_or_else(|| profitability::plans(&reading.nest, self.target, self.options), Err) {
+            let obstacle = reading.obstacle.or((!is_candidate).then_some(Refusal::NotProfitable));
+            match obstacle.map_or_else(|| profitability::plans(&reading.nest, self.target, self.options), Err) {
                 Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
                 Err(refusal) => refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading))))),
             }

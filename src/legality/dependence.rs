@@ -124,6 +124,9 @@ impl<'a> Oracle<'a> {
         let keys = unique(self.rows.iter().flat_map(|&(a, b)| [a, b]));
         let families = keys.iter().map(|&key| spans::family(&mut self.conditions.prover, &self.sites, key));
         self.conditions.families = families.collect::<Option<_>>()?;
+        for family in self.conditions.families.iter().filter(|_| self.nest.pointer_bits < 64) {
+            self.conditions.checks.extend(spans::no_wrap(&family.start, &family.end, &None, self.nest.pointer_bits));
+        }
         let number = |key| keys.iter().position(|&other| other == key);
         self.conditions.family_pairs =
             self.rows.iter().map(|&(a, b)| number(a).zip(number(b))).collect::<Option<_>>()?;

@@ -6,8 +6,8 @@
 use super::domain::{self, Budget};
 use super::{Prover, spans};
 use crate::model::{
-    Check, Demand, Family, Fixed, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Step, Test, Var, extend_unique,
-    unique,
+    Check, Demand, Family, Fixed, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Test, Var,
+    extend_unique, unique,
 };
 
 /// Bounds and tests stay within this, so that the copy can combine them without overflow.
@@ -39,7 +39,7 @@ impl<'a> Conditions<'a> {
         for fixed in nest.fixed.iter().filter(|fixed| fixed.position.is_some()) {
             conditions.make_safe(nest, fixed, &exits, 0)?;
         }
-        for test in unique(nest.statements().flat_map(|statement| &statement.predicate.tests)) {
+        for test in unique(nest.statements().flat_map(Statement::tests)) {
             let size = nest.symbols.split_varying(test).1;
             for side in [-&size, size] {
                 if !conditions.prover.holds(&(&side + LARGEST_BOUND)) {
@@ -141,10 +141,13 @@ impl<'a> Conditions<'a> {
             }
             self.require(test, Reason::TripCounts);
         }
-        let in_time = |check: &Check| stage(nest, check) < time || stage(nest, check) == time && check.scan.is_some();
-        for (exit, _) in exits
-            .iter()
-            .filter(|(exit, check)| exit.position < position && !in_time(check) && !is_late(&exit.condition))
+        // Checks with the same scan are made row by row, together.
+        let scan = spans::scan(&self.prover, &load.tests, walked).ok_or(refusal)?;
+        let in_time = |check: &Check| {
+            stage(nest, check) < time || stage(nest, check) == time && scan.is_some() && check.scan == scan
+        };
+        for (exit, _) in
+            exits.iter().filter(|(exit, check)| exit.position < time && !in_time(check) && !is_late(&exit.condition))
         {
             // The whole check comes later. Up to this load, only the first iteration of the loops around it has run.
             let mut first = Demand::clone(exit);

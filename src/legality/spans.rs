@@ -116,12 +116,12 @@ pub fn family(prover: &mut Prover, sites: &[Site], key: FamilyKey) -> Option<Fam
             continue;
         };
         let (start, end) = extent(prover, site, LoopSet::NONE)?;
-        let own = [
-            prover.lowest(&index, site.tests, LoopSet::NONE)?,
-            prover.highest(&index, site.tests, LoopSet::NONE)?,
-            start,
-            end,
-        ];
+        // These entries are loaded, so a mere bound on the index will not do.
+        let Scan { counter, first, last } = scan(prover, site.tests, prover.symbols.loops(&index))??;
+        let counter = prover.symbols.counter(counter);
+        let ends = if domain::slope(&index, counter) > 0 { [first, last] } else { [last, first] };
+        let [first, last] = ends.map(|end| prover.symbols.substitute(&index, counter, &end));
+        let own = [first, last, start, end];
         hull = Some(match hull {
             Some(hull) => std::array::from_fn(|at| prover.pick(hull[at].clone(), own[at].clone(), at % 2 == 1)),
             None => own,

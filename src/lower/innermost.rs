@@ -12,8 +12,6 @@ use crate::profitability::jam_factor;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-const SHORTEST_VECTOR_LOOP: i128 = 16;
-
 /// A statement of the body, and the statement of the run that it is a copy of, which the oracle can speak of.
 #[derive(Clone)]
 struct Item {
@@ -84,13 +82,7 @@ impl Draft<'_> {
         {
             return None;
         }
-        let mut main = CountedLoop { last: &outer.last - (factor - 1), step: factor, ..outer.clone() };
-        let count = symbols.max(&outer.last - &outer.first + 1, Poly::ZERO);
-        let mut rest = CountedLoop {
-            first: &outer.first + symbols.div(&count, &factor.into()) * factor,
-            heat: Heat::Cold,
-            ..outer.clone()
-        };
+        let (mut main, mut rest) = self.whole_steps(outer, factor);
         let cold = Context { heat: Some(Heat::Cold), ..context.clone() };
         for (frame, context, jam) in [(&mut main, context, Some((k, factor))), (&mut rest, &cold, None)] {
             let mut inner = inner.clone();
@@ -98,8 +90,7 @@ impl Draft<'_> {
             frame.body = vec![Node::Loop(Box::new(inner))];
         }
         self.jammed = true;
-        let needed = |frame: &CountedLoop| symbols.range(&(&frame.last - &frame.first)).high >= 0;
-        Some([main, rest].into_iter().filter(needed).map(|frame| Node::Loop(Box::new(frame))).collect())
+        Some(self.those_that_run([main, rest]))
     }
 
     pub(super) fn fill_innermost(
@@ -140,9 +131,8 @@ impl Draft<'_> {
             .flat_map(|poly| symbols.loads(&poly))
             .filter(|&var| symbols.varies(var) && !symbols.var_loops(var).contains(own));
         extend_unique(&mut frame.preloads, rows);
-        let is_short = self.options.strip.is_none()
-            && self.schedule.strips.get(&own).is_some_and(|&length| length < SHORTEST_VECTOR_LOOP);
-        frame.heat = context.heat.unwrap_or(match (self.nest.is_leaf(&self.nest.runs[run]) && !is_short, jam) {
+
+        frame.heat = context.heat.unwrap_or(match (self.nest.is_leaf(&self.nest.runs[run]), jam) {
             (true, None) => Heat::Hot,
             (true, Some(_)) => Heat::Warm,
             (false, _) => Heat::Cold,

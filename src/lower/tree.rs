@@ -11,6 +11,8 @@ use crate::model::{
 /// left, the written order is faster.
 const SPARSE: i128 = 4;
 
+const UNROLLED_STRIP: i128 = 8;
+
 /// What holds at a place in the tree.
 #[derive(Clone, Default)]
 pub(super) struct Context {
@@ -168,6 +170,19 @@ impl Draft<'_> {
         let depth = context.dims.len();
         let (mut frame, inside) = self.frame(group[0].1[depth], asked, context)?;
         match group {
+            // Full strips as short as this get a constant trip count, so that LLVM unrolls them.
+            [(_, order)]
+                if order.last() == Some(&Dim::Counter(frame.source))
+                    && (2..=UNROLLED_STRIP).contains(&frame.step)
+                    && self.slotted.is_empty() =>
+            {
+                let (mut full, mut rest) = self.whole_steps(&frame, frame.step);
+                let mut roomy = inside.clone();
+                extend_unique(&mut roomy.known.tests, self.nest.symbols.conjuncts(&(&full.last - frame.counter)));
+                full.body = self.nodes(group, &roomy)?;
+                rest.body = self.nodes(group, &Context { heat: Some(Heat::Cold), ..inside })?;
+                return Some(self.those_that_run([full, rest]));
+            }
             [(run, order)] if order.len() == depth + 1 => {
                 let body = self.statements(*run, &inside);
                 self.fill_innermost(&mut frame, *run, body, &inside, None);
@@ -183,6 +198,22 @@ impl Draft<'_> {
             _ => frame.body = self.nodes(group, &inside)?,
         }
         Some(vec![Node::Loop(Box::new(frame))])
+    }
+
+    /// Splits a loop into one that takes `length` iterations at a time, and one for those left over.
+    pub(super) fn whole_steps(&self, frame: &CountedLoop, length: i128) -> (CountedLoop, CountedLoop) {
+        let symbols = &self.nest.symbols;
+        let count = symbols.max(&frame.last - &frame.first + 1, Poly::ZERO);
+        let first_left = &frame.first + symbols.div(&count, &length.into()) * length;
+        (
+            CountedLoop { last: &frame.last - (length - 1), step: length, ..frame.clone() },
+            CountedLoop { first: first_left, heat: Heat::Cold, ..frame.clone() },
+        )
+    }
+
+    pub(super) fn those_that_run(&self, frames: [CountedLoop; 2]) -> Vec<Node> {
+        let may_run = |frame: &CountedLoop| self.nest.symbols.range(&(&frame.last - &frame.first)).high >= 0;
+        frames.into_iter().filter(may_run).map(|frame| Node::Loop(Box::new(frame))).collect()
     }
 
     /// A run's statements with what is left of their predicates, and with the traffic to and from other runs.

@@ -4,11 +4,14 @@
 //! every result made from it, and nothing can be proved of it.
 
 use num_integer::Integer;
+use smallvec::SmallVec;
 use std::ops::{Add, Mul, Neg, Sub};
 
 const MAX_DEGREE: usize = 6;
 const MAX_TERMS: usize = 64;
 const MAX_COEFFICIENT: i128 = 1 << 100;
+
+type Terms = SmallVec<[(Monomial, i128); 3]>;
 
 /// An index into [`super::Symbols`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -38,7 +41,7 @@ impl Monomial {
 
     /// The quotient, if `divisor` divides this monomial.
     pub fn over(&self, divisor: &[Var]) -> Option<Self> {
-        let mut rest = self.vars().to_vec();
+        let mut rest = SmallVec::<[Var; MAX_DEGREE]>::from_slice(self.vars());
         for var in divisor {
             rest.remove(rest.iter().position(|own| own == var)?);
         }
@@ -46,20 +49,26 @@ impl Monomial {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Poly {
     /// Sorted, with no zero coefficient.
-    terms: Vec<(Monomial, i128)>,
+    terms: Terms,
     lost: bool,
 }
 
+impl Clone for Poly {
+    fn clone(&self) -> Self {
+        Self { terms: Terms::from_slice(&self.terms), lost: self.lost }
+    }
+}
+
 impl Poly {
-    pub const ZERO: Self = Self { terms: Vec::new(), lost: false };
-    pub const LOST: Self = Self { terms: Vec::new(), lost: true };
+    pub const ZERO: Self = Self { terms: Terms::new_const(), lost: false };
+    pub const LOST: Self = Self { terms: Terms::new_const(), lost: true };
 
     pub fn from_terms(terms: impl IntoIterator<Item = (Monomial, i128)>) -> Self {
-        let mut terms: Vec<_> = terms.into_iter().collect();
-        if terms.iter().any(|term| term.1.unsigned_abs() > MAX_COEFFICIENT as u128) {
+        let mut terms: Terms = terms.into_iter().collect();
+        if terms.iter().any(is_too_large) {
             return Self::LOST;
         }
         terms.sort_unstable_by_key(|term| term.0);
@@ -68,8 +77,13 @@ impl Poly {
             kept.1 += if same { next.1 } else { 0 };
             same
         });
-        terms.retain(|term| term.1 != 0);
-        if terms.len() > MAX_TERMS { Self::LOST } else { Self { terms, lost: false } }
+        Self { terms, lost: false }.normalised()
+    }
+
+    /// Expects sorted terms.
+    fn normalised(mut self) -> Self {
+        self.terms.retain(|term| term.1 != 0);
+        if self.lost || self.terms.len() > MAX_TERMS || self.terms.iter().any(is_too_large) { Self::LOST } else { self }
     }
 
     pub fn is_lost(&self) -> bool {
@@ -116,11 +130,9 @@ impl Poly {
 
     /// Changes each coefficient.
     pub fn map(&self, change: impl Fn(&Monomial, i128) -> i128) -> Self {
-        if self.lost {
-            Self::LOST
-        } else {
-            Self::from_terms(self.terms.iter().map(|term| (term.0, change(&term.0, term.1))))
-        }
+        let mut changed = self.clone();
+        changed.terms.iter_mut().for_each(|term| term.1 = change(&term.0, term.1));
+        changed.normalised()
     }
 
     /// The terms that pass the test, and the others.
@@ -142,7 +154,7 @@ impl Poly {
         let mut sum = if self.lost { Self::LOST } else { Self::ZERO };
         let mut kept = Vec::new();
         for &(monomial, factor) in &self.terms {
-            let values: Vec<_> = monomial.vars().iter().map(|&var| (var, value(var))).collect();
+            let values: SmallVec<[_; 2]> = monomial.vars().iter().map(|&var| (var, value(var))).collect();
             if values.iter().all(|(_, value)| value.is_none()) {
                 kept.push((monomial, factor));
             } else {
@@ -192,25 +204,36 @@ impl Poly {
     }
 
     fn plus(&self, other: &Self) -> Self {
-        if self.lost || other.lost {
-            Self::LOST
-        } else {
-            Self::from_terms(self.terms.iter().chain(&other.terms).copied())
-        }
+        self.add_times(other, 1)
     }
 
     fn minus(&self, other: &Self) -> Self {
-        self.plus(&-other)
+        self.add_times(other, -1)
+    }
+
+    fn add_times(&self, other: &Self, sign: i128) -> Self {
+        let mut sum = Self { lost: self.lost || other.lost, ..self.clone() };
+        for &(monomial, factor) in &other.terms {
+            match sum.terms.binary_search_by_key(&monomial, |term| term.0) {
+                Ok(at) => sum.terms[at].1 += sign * factor,
+                Err(at) => sum.terms.insert(at, (monomial, sign * factor)),
+            }
+        }
+        sum.normalised()
     }
 
     fn times(&self, other: &Self) -> Self {
         let product = |a: &(Monomial, i128), b: &(Monomial, i128)| {
             Some((Monomial::of(a.0.vars().iter().chain(b.0.vars()).copied())?, a.1.checked_mul(b.1)?))
         };
-        let terms: Option<Vec<_>> =
+        let terms: Option<Terms> =
             self.terms.iter().flat_map(|a| other.terms.iter().map(move |b| product(a, b))).collect();
         terms.filter(|_| !self.lost && !other.lost).map_or(Self::LOST, Self::from_terms)
     }
+}
+
+fn is_too_large(term: &(Monomial, i128)) -> bool {
+    term.1.unsigned_abs() > MAX_COEFFICIENT as u128
 }
 
 fn common_divisor<'a>(terms: impl Iterator<Item = &'a (Monomial, i128)>) -> i128 {
@@ -219,7 +242,7 @@ fn common_divisor<'a>(terms: impl Iterator<Item = &'a (Monomial, i128)>) -> i128
 
 impl From<i128> for Poly {
     fn from(constant: i128) -> Self {
-        Self::from_terms([(Monomial::default(), constant)])
+        Self { terms: Terms::from_slice(&[(Monomial::default(), constant)]), lost: false }.normalised()
     }
 }
 

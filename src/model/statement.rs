@@ -187,6 +187,15 @@ impl Statement {
         }
     }
 
+    /// The tests of its predicate, and those that it chooses by.
+    pub fn tests(&self) -> impl Iterator<Item = &Poly> {
+        self.predicate.tests.iter().chain(if let Action::Choose { when, .. } = &self.action {
+            &when.tests[..]
+        } else {
+            &[]
+        })
+    }
+
     /// Whether the program can tell that the statement ran.
     pub fn is_visible(&self) -> bool {
         matches!(

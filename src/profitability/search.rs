@@ -174,9 +174,7 @@ impl Search<'_> {
             let profile = &self.profiles[choice.run];
             sizes.extend(size::length_tests(profile, &choice.order, has_rows, &mut conditions.prover));
             sizes.extend(size::stride_tests(profile, &choice.order));
-            if choice.order == profile.run.loops {
-                sizes.extend(tiles::size_tests(profile, &mut conditions.prover));
-            }
+            sizes.extend(tiles::size_tests(profile, &choice.order, &mut conditions.prover));
         }
         plan.guard = conditions.into_guard(self.nest, sizes, std::mem::take(&mut plan.guard.loads))?;
         plan.tiled = choices.iter().any(|choice| !choice.cuts.is_empty());

@@ -17,7 +17,7 @@ pub struct Cut {
 /// is a power of two, and no wider strip was faster at other pitches.
 const CROSSED_ROWS: i128 = 8;
 /// Tiles alone pay from about this many iterations of both loops.
-const LEAST_TRIPS: i128 = 128;
+const LEAST_TRIPS: i128 = 256;
 
 /// Ways to tile a run in an order, best first.
 pub fn tilings(profile: &Profile, order: &[LoopId]) -> Vec<Vec<Cut>> {
@@ -66,8 +66,10 @@ pub fn pays_alone(profile: &Profile) -> bool {
     crossed_loop(profile, &profile.run.loops).is_some()
 }
 
-/// The test for that: the loops are long enough for lines to be evicted before they are used up.
-pub fn size_tests(profile: &Profile, prover: &mut Prover) -> Vec<Check> {
-    let loops = profile.run.loops.last().copied().into_iter().chain(crossed_loop(profile, &profile.run.loops));
+/// Where the gain comes from tiles more than from the order, tests that the loops are long enough for lines to be
+/// evicted before they are used up.
+pub fn size_tests(profile: &Profile, order: &[LoopId], prover: &mut Prover) -> Vec<Check> {
+    let crossed = crossed_loop(profile, order).filter(|_| profile.cost(order) > 0.6 * profile.cost(&profile.run.loops));
+    let loops = crossed.into_iter().flat_map(|crossed| [order[order.len() - 1], crossed]);
     loops.filter_map(|id| Some(at_least(most_trips(profile, id, prover)?, LEAST_TRIPS, Reason::Size))).collect()
 }

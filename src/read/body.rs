@@ -169,8 +169,11 @@ impl Reader<'_> {
             for part in self.edge(block, to).negated().conjuncts() {
                 let (symbols, mut sym) = (&self.nest.symbols, part.as_sym(&self.nest.symbols));
                 // An index below a length fits its type as the length does.
-                sym.needs
-                    .retain(|need| need.throughout.is_some() || symbols.range(&(&need.condition - &sym.poly)).low < 0);
+                sym.needs.retain(|need| {
+                    need.throughout.is_some()
+                        || need.is_about_memory(symbols)
+                        || symbols.range(&(&need.condition - &sym.poly)).low < 0
+                });
                 self.watched.extend(symbols.parts(&sym.poly).into_iter().filter_map(|var| match *symbols.get(var) {
                     Symbol::Data { value, .. } => Some(value),
                     _ => None,

@@ -24,12 +24,12 @@ pub struct Shape {
     pub order: Vec<Block>,
 }
 
-/// Whether every path from a block soon ends in a panic, a throw or an abort.
-fn is_dead_end(start: Block) -> bool {
+/// Whether every path from a block soon ends in a panic, a throw or an abort, without entering the loop.
+pub fn is_dead_end(start: Block, own: Loop) -> bool {
     let mut seen = vec![start];
     let mut next = 0;
     while let Some(&block) = seen.get(next) {
-        if seen.len() > LOOK_AHEAD || block.terminator().opcode() == Some(Opcode::Return) {
+        if seen.len() > LOOK_AHEAD || own.contains(block) || block.terminator().opcode() == Some(Opcode::Return) {
             return false;
         }
         crate::model::extend_unique(&mut seen, block.successors());
@@ -87,7 +87,7 @@ impl Reader<'_> {
         let counted = exits
             .into_iter()
             .filter(can_count)
-            .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to), from != latch));
+            .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, own), from != latch));
         let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
         let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
         let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);

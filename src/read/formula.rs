@@ -83,11 +83,14 @@ impl Formula {
         !sym.poly.is_lost() && symbols.loops(&sym.poly).is_empty()
     }
 
+    /// Whether knowing this settles the other, which must then be exact wherever this is.
     fn is_same_test(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::NotNegative(a), Self::NotNegative(b))
             | (Self::Zero(a), Self::Zero(b))
-            | (Self::NotZero(a), Self::NotZero(b)) => a.poly == b.poly && !a.poly.is_lost(),
+            | (Self::NotZero(a), Self::NotZero(b)) => {
+                a.poly == b.poly && !a.poly.is_lost() && b.needs.iter().all(|need| a.needs.contains(need))
+            }
             _ => false,
         }
     }
@@ -155,7 +158,9 @@ impl Reader<'_> {
                 // The second operand matters only where the first does not decide.
                 let first = self.formula(a);
                 let second = self.assuming(first.clone().holds_if(all), |reader| reader.formula(b));
-                Some(Formula::join([first, second], all))
+                // A constant has no needs, so it cannot stand for something that rests on those of the first operand.
+                let decided = first.as_constant().is_some();
+                Some(Formula::join([first, second], all)).filter(|both| decided || both.as_constant().is_none())
             }
             (Some(Opcode::Xor), _) if value.operand(1).as_int() == Some(-1) => {
                 Some(self.formula(value.operand(0)).negated())
@@ -172,8 +177,7 @@ impl Reader<'_> {
         let symbols = &self.nest.symbols;
         formula.filter(|formula| {
             let sym = formula.as_sym(symbols);
-            !sym.poly.is_lost()
-                && sym.needs.iter().all(|need| !need.condition.is_lost() && !symbols.has_data(&need.condition))
+            !sym.poly.is_lost() && sym.needs.iter().all(|need| need.is_checkable(symbols))
         })
     }
 

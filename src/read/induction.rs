@@ -19,6 +19,15 @@ pub struct Trips {
     pub on_test: Vec<Need>,
 }
 
+/// Whether a phi's next value may depend on the exit test, as with `i += (i < n)`.
+fn steps_by_condition(phi: Value) -> bool {
+    let chooses = |value: Value| {
+        matches!(value.opcode(), Some(Opcode::Select | Opcode::ZExt | Opcode::SExt))
+            && value.operand(0).ty().int_bits() == Some(1)
+    };
+    phi.operands().any(|next| chooses(next) || next.operands().any(chooses))
+}
+
 impl Reader<'_> {
     pub(super) fn live_incoming(&self, phi: Value) -> Vec<(Value, Block)> {
         let mut incoming = phi.incoming();
@@ -35,7 +44,7 @@ impl Reader<'_> {
                 reader
                     .closed_form(phi, id, false)
                     .or_else(|| reader.reloaded(phi, id))
-                    .or_else(|| reader.closed_form(phi, id, true))
+                    .or_else(|| steps_by_condition(phi).then(|| reader.closed_form(phi, id, true))?)
             });
         }
         let left = loop_with(&|shape| shape.exit);

@@ -11,6 +11,7 @@ mod body;
 mod context;
 mod control;
 mod formula;
+pub mod glance;
 mod induction;
 mod instructions;
 mod reduction;

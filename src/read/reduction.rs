@@ -22,6 +22,13 @@ fn operation(value: Value) -> Option<(Operator, &'static [usize])> {
         (Opcode::And, _) => (Operator::And, EITHER),
         (Opcode::Or, _) => (Operator::Or, EITHER),
         (Opcode::Xor, _) => (Operator::Xor, EITHER),
+        // LLVM's "any" and "all".
+        (Opcode::Select, _) if value.ty().int_bits() == Some(1) && value.operand(1).as_int() == Some(-1) => {
+            (Operator::Or, &[2][..])
+        }
+        (Opcode::Select, _) if value.ty().int_bits() == Some(1) && value.operand(2).as_int() == Some(0) => {
+            (Operator::And, &[1][..])
+        }
         (_, Some("smin")) => (Operator::SignedMin, EITHER),
         (_, Some("smax")) => (Operator::SignedMax, EITHER),
         (_, Some("umin")) => (Operator::UnsignedMin, EITHER),
@@ -70,7 +77,7 @@ impl Reader<'_> {
                 .live_incoming(member)
                 .iter()
                 .all(|&(value, from)| inside(value) || member == phi && !own.contains(from)),
-            Some(Opcode::Select) => {
+            Some(Opcode::Select) if operation(member).is_none() => {
                 !inside(member.operand(0)) && inside(member.operand(1)) && inside(member.operand(2))
             }
             _ => operation(member).is_some_and(|(own, entries)| {

@@ -8,7 +8,7 @@ use super::Reader;
 use super::formula::Formula;
 use super::induction::Trips;
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Address, Interval, LoopId, Poly, Symbol, Var, extend_unique};
+use crate::model::{Address, Interval, LoopId, Poly, Symbol, Symbols, Var, extend_unique};
 use rustc_hash::FxHashMap as HashMap;
 
 /// How far to follow the computation of an invariant, and of anything.
@@ -25,6 +25,19 @@ pub struct Need {
     pub condition: Poly,
     /// In every iteration of this loop, rather than only where the value is used.
     pub throughout: Option<LoopId>,
+}
+
+impl Need {
+    /// Such a need stays even if it is sure to hold, since it also says that the nest must not change that memory.
+    pub fn is_about_memory(&self, symbols: &Symbols) -> bool {
+        !symbols.loads(&self.condition).is_empty()
+    }
+
+    /// Of data, the guard knows only bounds. Those that come from its type alone settle nothing at run time.
+    pub fn is_checkable(&self, symbols: &Symbols) -> bool {
+        let is_wild = |symbol: &Symbol| matches!(symbol, Symbol::Data { low, high, .. } if (high - low).as_constant().is_some() || symbols.has_data(&(high - low)));
+        !self.condition.is_lost() && !symbols.has(&self.condition, is_wild)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -147,8 +160,8 @@ impl Reader<'_> {
     fn tame(&self, mut sym: Sym, bits: u32) -> Option<Sym> {
         let symbols = &self.nest.symbols;
         sym.poly = sym.poly.wrapped(bits);
-        sym.needs.retain(|need| symbols.range(&need.condition).low < 0);
-        let checkable = |need: &Need| !need.condition.is_lost() && !symbols.has_data(&need.condition);
+        sym.needs.retain(|need| symbols.range(&need.condition).low < 0 || need.is_about_memory(symbols));
+        let checkable = |need: &Need| need.is_checkable(symbols);
         (!sym.poly.is_lost()
             && sym.poly.leading().0.vars().len() <= MOST_DEGREE
             && sym.needs.len() <= 32
@@ -199,8 +212,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn within(&self, sym: Sym, range: Interval) -> Sym {
-        let conditions = [&sym.poly - range.low, -&sym.poly + range.high];
-        conditions.into_iter().filter(|condition| self.nest.symbols.range(condition).low < 0).fold(sym, Sym::needing)
+        let own = self.nest.symbols.range(&sym.poly);
+        let conditions = [
+            (own.low < range.low).then(|| &sym.poly - range.low),
+            (own.high > range.high).then(|| -&sym.poly + range.high),
+        ];
+        conditions.into_iter().flatten().fold(sym, Sym::needing)
     }
 
     /// Follows an invariant only as far as shows how sizes and strides relate.
@@ -294,16 +311,11 @@ impl Reader<'_> {
 
     /// A load that is the same in all iterations, or that one loop steps through, can be made ahead by the guard.
     fn loaded(&mut self, load: Value, bits: u32) -> Option<Sym> {
-        let pointer = self.sym(load.operand(0));
+        let pointer = (bits > NARROW_BITS && !load.is_atomic_or_volatile()).then(|| self.sym(load.operand(0)))?;
         let (address, symbols) = (pointer.address()?, &self.nest.symbols);
         let loops = symbols.loops(&address.sum());
         let plain = !symbols.has(&address.sum(), |symbol| matches!(symbol, Symbol::Data { .. } | Symbol::Unknown(..)));
-        if bits <= NARROW_BITS
-            || load.is_atomic_or_volatile()
-            || !plain
-            || loops.len() > 1
-            || symbols.varies(address.base)
-        {
+        if !plain || loops.len() > 1 || symbols.varies(address.base) {
             return None;
         }
         let id = self.id(load);
@@ -313,6 +325,8 @@ impl Reader<'_> {
             .find(|earlier| earlier.is_current && earlier.address == address && earlier.load.ty() == load.ty());
         let (earlier, var) =
             (earlier.map(|earlier| earlier.load), self.nest.symbols.loaded(address, bits, load.ty().is_pointer(), id));
+        // Two loads of one address may cancel. This need keeps on record that they were taken to be equal.
+        let pointer = pointer.needing(Poly::from(var) - self.nest.symbols.var_range(var).low);
         if let Some(earlier) = earlier {
             // One name for both, since LLVM uses them side by side.
             let mut same = self.sym(earlier);
@@ -356,10 +370,24 @@ impl Reader<'_> {
                 return Some(Sym::from_parts(symbols.pick(a.poly.clone(), b.poly.clone(), greater), &[&a, &b, test]));
             }
         }
-        let (low, high) = (symbols.min(a.poly.clone(), b.poly.clone()), symbols.max(a.poly.clone(), b.poly.clone()));
-        let trend = if symbols.loops(&a.poly).is_empty() { &b } else { &a }.poly.clone();
+        let (mut low, mut high) =
+            (symbols.min(a.poly.clone(), b.poly.clone()), symbols.max(a.poly.clone(), b.poly.clone()));
+        let (edge, moving) = if symbols.loops(&a.poly).is_empty() { (&a, &b) } else { (&b, &a) };
+        let mut moving = moving.clone();
+        // An index that wraps round, as in `i + 1 == n ? 0 : i + 1`, never has the value that it is tested for.
+        if let (Formula::Zero(test), true) | (Formula::NotZero(test), false) =
+            (&condition, symbols.loops(&a.poly).is_empty())
+            && let Some(skipped) = [&moving.poly - &test.poly, &moving.poly + &test.poly]
+                .into_iter()
+                .find(|value| symbols.loops(value).is_empty())
+        {
+            let step = (&edge.poly - &skipped).leading().1.signum();
+            *if step > 0 { &mut low } else { &mut high } = symbols.pick(edge.poly.clone(), &skipped + step, step < 0);
+            moving = Sym::from_parts(moving.poly.clone(), &[&moving, test]).needing((&moving.poly - skipped) * step);
+        }
+        let trend = moving.poly.clone();
         (!low.is_lost() && !high.is_lost())
-            .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[&a, &b]))
+            .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[edge, &moving]))
     }
 
     /// A positive invariant.

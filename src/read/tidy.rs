@@ -1,13 +1,15 @@
 //! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
 
 use super::context::EarlierLoad;
+use super::control::is_dead_end;
 use super::{Reader, Wish};
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Block, Opcode, Value};
 use crate::model::{
     Access, Action, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
     remove_dead_statements, unique,
 };
 use itertools::Itertools;
+use std::iter::successors;
 
 impl Reader<'_> {
     pub(super) fn tidy(&mut self) {
@@ -90,7 +92,9 @@ impl Reader<'_> {
         pointer.is_constant()
             || pointer.users().all(|user| match user.opcode() {
                 Some(Opcode::GetElementPtr) => self.is_only_written(user),
-                _ if !self.root.defines(user) => true,
+                // Anything else outside the nest could hand the address back in.
+                _ if user.block().is_some_and(|block| is_dead_end(block, self.root)) => true,
+                Some(Opcode::Load) => !self.root.defines(user),
                 Some(Opcode::Store) => user.operand(0) != pointer,
                 _ => {
                     matches!(user.intrinsic(), Some("lifetime.start" | "lifetime.end" | "memset"))
@@ -193,7 +197,9 @@ impl Reader<'_> {
         }
         let covers = |load: &&Statement| {
             let everywhere = !symbols.varies(var) || used.implies(&load.predicate);
-            load.accesses()[0].same_bytes(&access) && load.predicate.flags.is_empty() && everywhere
+            load.accesses()[0].same_bytes(&access)
+                && (load.predicate.flags.is_empty() || self.is_slice_element(self.origin.value(load.source)))
+                && everywhere
         };
         let (tests, load): (Vec<Poly>, _) = match loads.iter().find(covers) {
             Some(load) if !symbols.varies(var) => (load.predicate.tests.clone(), load.value),
@@ -203,6 +209,33 @@ impl Reader<'_> {
         };
         let position = self.load_positions.get(&load).copied().ok_or(Refusal::UnsafeLoad(source))?;
         Ok(Fixed { var, access, tests, position: Some(position) })
+    }
+
+    /// Whether a load reads an element of a Rust slice behind its bounds check. The guard makes that check for every
+    /// row, and then the element is there to be read, whatever else the load depends on.
+    fn is_slice_element(&self, load: Value) -> bool {
+        let steps = successors(Some(load.operand(0)), |pointer| pointer.is_gep().then(|| pointer.operand(0)));
+        let indices: Vec<_> = steps
+            .take_while(|pointer| pointer.is_gep())
+            .flat_map(|gep| gep.operands().skip(1))
+            .filter(|index| !index.is_constant())
+            .collect();
+        let (&[index], Some(block)) = (&indices[..], load.block()) else { return false };
+        let panics = |to: Block| {
+            to.instructions()
+                .filter_map(Value::callee)
+                .any(|callee| callee.name().contains("9panicking18panic_bounds_check"))
+        };
+        self.host.dominators(block).take(2).filter(|&check| self.root.contains(check)).any(|check| {
+            let tests_index = check
+                .condition()
+                .is_some_and(|test| test.opcode() == Some(Opcode::ICmp) && test.operands().any(|side| side == index));
+            let exits = check.successors().into_iter().filter(|&to| !self.root.contains(to));
+            tests_index
+                && exits
+                    .flat_map(|to| successors(Some(to), |to| to.successors().into_iter().exactly_one().ok()).take(4))
+                    .any(panics)
+        })
     }
 
     /// `errno` is one `int` of its own, so only a small access that does not step through an array could be it.

@@ -1,6 +1,6 @@
 //! Finds the user's own line in a chain of inlined frames.
 
-use crate::llvm::{Host, Location, Loop, Value};
+use crate::llvm::{Block, Host, Location, Loop, Value};
 use crate::transform::loop_location;
 use std::iter::successors;
 
@@ -39,7 +39,12 @@ fn user_frame(location: Location) -> Location {
 
 impl<'a> Places<'a> {
     pub fn new(host: &'a Host, root: Loop) -> Self {
-        Self { host: Some(host), ..Self::at(loop_location(host.function, root)) }
+        // The outer loop of `(0..n).map(..).collect()` may lie in the library with no frame of the user's around it.
+        let own = root.tree().into_iter().filter_map(|own| loop_location(host.function, own)).map(user_frame);
+        let inside = root.blocks().into_iter().flat_map(Block::instructions).filter_map(Location::of).map(user_frame);
+        let nest =
+            own.clone().chain(inside).find(|&frame| !is_library(frame) && frame.line() != 0).or(own.clone().next());
+        Self { host: Some(host), nest }
     }
 
     pub fn at(location: Option<Location>) -> Self {
@@ -47,7 +52,7 @@ impl<'a> Places<'a> {
     }
 
     pub fn of_loop(&self, own: Loop) -> Option<Location> {
-        loop_location(self.host?.function, own).map(user_frame)
+        loop_location(self.host?.function, own).map(user_frame).filter(|&frame| !is_library(frame)).or(self.nest)
     }
 
     /// An instruction's line in the nest's file, and there in the nest's function rather than in an accessor.

@@ -162,7 +162,10 @@ impl Emitter<'_> {
     pub(super) fn is_not_negative(&mut self, poly: &Poly) -> Value {
         let constant = poly.constant_term();
         let (plus, minus) = (poly - constant).partition(|_, factor| factor > 0);
+        let (varying, invariant) = self.nest.symbols.split_varying(poly);
         let (predicate, left, right) = match constant {
+            // The copy checks no sum, and only these two parts are known to be small.
+            _ if self.checking.is_none() => (IntPredicate::SGE, varying, -invariant),
             _ if constant.abs() >= 1 << 62 && !plus.is_zero() && !minus.is_zero() => {
                 (IntPredicate::SGE, plus + minus, (-constant).into())
             }
