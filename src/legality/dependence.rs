@@ -7,6 +7,7 @@ use super::spans::{self, FamilyKey};
 use super::subscripts::{Equation, Splitter};
 use super::{Conditions, Prover};
 use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Test, Var, extend_unique, unique};
+use itertools::iproduct;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
 use std::cmp::Ordering;
@@ -69,7 +70,7 @@ pub struct Oracle<'a> {
 }
 
 impl<'a> Oracle<'a> {
-    /// Fails if the nest may overwrite what the guard loads.
+    /// Fails if the nest may overwrite what the guard loads, or touch what a held-back store writes.
     pub fn new(nest: &'a Nest, conditions: Conditions<'a>) -> Result<Self, Refusal> {
         let own = nest.statements().flat_map(|statement| {
             statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
@@ -80,9 +81,19 @@ impl<'a> Oracle<'a> {
         let (order, memo, no_wrap, rows) = Default::default();
         let mut oracle = Self { nest, sites, conditions, typical, order, memo, no_wrap, rows };
         let writes: Vec<_> = oracle.sites.iter().filter(|site| site.access.write).copied().collect();
-        for (load, write) in fixed.flat_map(|load| writes.iter().map(move |&write| (load, write))) {
-            if !oracle.rule_out(load, write, &[]) {
-                return Err(Refusal::Dependence { first: write.access.source, second: load.access.source });
+        let held_back = nest.held_back.iter().flat_map(|&(store, id)| {
+            let store = nest.statements().filter(move |statement| statement.value == store).flat_map(super::sites);
+            let others = nest
+                .runs
+                .iter()
+                .filter(move |run| run.loops.contains(&id))
+                .flat_map(|run| &run.statements)
+                .flat_map(super::sites);
+            iproduct!(others, store.collect::<Vec<_>>())
+        });
+        for (other, write) in iproduct!(fixed, writes).chain(held_back) {
+            if !oracle.rule_out(other, write, &[]) {
+                return Err(Refusal::Dependence { first: write.access.source, second: other.access.source });
             }
         }
         Ok(oracle)

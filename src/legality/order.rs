@@ -19,7 +19,9 @@ pub fn check_order(runs: &[Run], cells: &[Cell], schedule: &Schedule, oracle: &m
                 return Err(Refusal::Errno(before));
             }
             for (x, y) in sites(first).flat_map(|x| sites(second).map(move |y| (x, y))) {
-                if !patterns.iter().all(|pattern| oracle.rule_out(x, y, pattern)) {
+                let commute =
+                    x.access.update.is_some() && (x.access.update, x.access.bytes) == (y.access.update, y.access.bytes);
+                if !commute && !patterns.iter().all(|pattern| oracle.rule_out(x, y, pattern)) {
                     return Err(if a == b {
                         Refusal::Dependence { first: before, second: after }
                     } else {

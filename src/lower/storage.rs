@@ -52,7 +52,7 @@ impl Draft<'_> {
                 statement
                     .place_mut()
                     .into_iter()
-                    .for_each(|place| *place = Place::Memory(Access { write, ..home.clone() }));
+                    .for_each(|place| *place = Place::Memory(Access { write, update: None, ..home.clone() }));
             }
             changed = true;
         }

@@ -150,6 +150,8 @@ pub struct Nest {
     pub cells: Vec<Cell>,
     pub demands: Vec<Demand>,
     pub fixed: Vec<Fixed>,
+    /// Stores that were moved behind a loop, in which nothing else may touch their element.
+    pub held_back: Vec<(ValueId, LoopId)>,
     /// Forms that are known not to be negative when the nest starts.
     pub facts: Vec<Poly>,
     /// Pairs of base pointers that never reach the same object.

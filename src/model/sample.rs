@@ -60,7 +60,7 @@ impl Sample {
 
     pub fn access(&mut self, address: Address, bytes: u32, write: bool) {
         let (value, predicate) = (self.value(bytes), self.predicate());
-        let place = Place::Memory(Access { address, bytes, write, source: value });
+        let place = Place::Memory(Access { address, bytes, write, update: None, source: value });
         let action = if write { Action::Store(place, value) } else { Action::Load(place) };
         let run = self.nest.runs.last_mut().unwrap();
         run.statements.push(Statement { value, like: value, source: value, predicate, action });

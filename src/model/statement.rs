@@ -24,6 +24,8 @@ pub struct Access {
     pub address: Address,
     pub bytes: u32,
     pub write: bool,
+    /// It is half of an integer update in place, such as `count[k] += 1`. Such updates may change places.
+    pub update: Option<Operator>,
     /// The instruction whose alignment, type tag and source line it has.
     pub source: ValueId,
 }
@@ -83,7 +85,7 @@ impl Predicate {
 }
 
 /// An operation for which the order of the operands and the grouping make no difference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
     Mul,

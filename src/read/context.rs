@@ -21,12 +21,20 @@ pub struct EarlierLoad {
 }
 
 impl Reader<'_> {
+    /// A block in an earlier loop may be bypassed by that loop's own copy.
+    fn stays_in_front(&self, block: Block) -> bool {
+        self.host.loop_of(block).is_none_or(|own| own.contains(self.root.header()))
+    }
+
     /// Lists the loads on the one way into the nest since the last call, which could have freed their memory.
     pub(super) fn list_earlier_loads(&mut self) {
         let only_predecessor = |block: &Block| block.predecessors().all_equal_value().ok();
         let blocks = successors(Some(self.shapes[0].preheader), only_predecessor).take(DOMINATORS);
+        let blocks: Vec<_> = blocks.take_while(|&block| self.stays_in_front(block)).collect();
         let mut is_current = true;
-        for load in blocks.flat_map(|block| block.instructions().collect_vec().into_iter().rev()).take(INSTRUCTIONS) {
+        for load in
+            blocks.into_iter().flat_map(|block| block.instructions().collect_vec().into_iter().rev()).take(INSTRUCTIONS)
+        {
             match classify(load) {
                 Kind::Load => {
                     let pointer = self.sym(load.operand(0));
@@ -53,6 +61,7 @@ impl Reader<'_> {
         self.host
             .dominators(header)
             .take(DOMINATORS)
+            .filter(|&block| self.stays_in_front(block))
             .filter_map(decided)
             .flat_map(|(bit, set)| implied_bits(bit, set, 3))
             .collect()

@@ -61,22 +61,22 @@ impl Steps<'_> {
     }
 
     fn counter(&self, phi: Value) -> u64 {
-        let next = self.own.latch().map_or(phi, |latch| phi.incoming_from(latch));
-        let stepped = next.operand_count() > 1 && next.operand(0) == phi;
-        let step = match next.opcode().filter(|_| stepped) {
-            Some(Opcode::GetElementPtr) if next.ty().is_pointer() => {
-                self.host.gep_offset(next).filter(|(_, indices)| indices.is_empty()).map(|(bytes, _)| bytes)
-            }
-            Some(Opcode::Add)
-                if next.operand(1).opcode() == Some(Opcode::ZExt)
-                    && next.operand(1).operand(0).ty().int_bits() == Some(1) =>
-            {
-                Some(1)
-            }
-            Some(Opcode::Add) => next.operand(1).as_int(),
-            _ => None,
-        };
-        step.map_or(FAR, i64::unsigned_abs)
+        let (mut next, mut total) = (self.own.latch().map_or(phi, |latch| phi.incoming_from(latch)), 0u64);
+        while next != phi {
+            let is_bit =
+                |value: Value| value.opcode() == Some(Opcode::ZExt) && value.operand(0).ty().int_bits() == Some(1);
+            let step = match next.opcode() {
+                Some(Opcode::GetElementPtr) if next.ty().is_pointer() => {
+                    self.host.gep_offset(next).filter(|(_, indices)| indices.is_empty()).map(|(bytes, _)| bytes)
+                }
+                Some(Opcode::Add) if is_bit(next.operand(1)) => Some(1),
+                Some(Opcode::Add) => next.operand(1).as_int(),
+                _ => None,
+            };
+            let Some(step) = step else { return FAR };
+            (next, total) = (next.operand(0), total.saturating_add(step.unsigned_abs()));
+        }
+        total
     }
 }
 

@@ -107,8 +107,11 @@ impl Reader<'_> {
         }) {
             return None;
         }
-        let last = self.trips(id)?.last;
-        self.replaced(sym, self.nest.symbols.counter(id), &last)
+        // While a phi further out is being guessed, this count may rest on other needs than the one that is kept.
+        let Trips { last, on_entry, .. } = self.trips(id)?;
+        let mut sym = self.replaced(sym, self.nest.symbols.counter(id), &last)?;
+        extend_unique(&mut sym.needs, on_entry);
+        Some(sym)
     }
 
     /// A phi of the header as a polynomial in the counter. The value on the back edge is worked out from an

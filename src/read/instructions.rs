@@ -78,14 +78,6 @@ fn classify_call(call: Value) -> Kind {
     }
 }
 
-/// A number for the one code that a function of the C library can leave in `errno`, if there is only one.
-fn errno_code(name: &str) -> Option<u8> {
-    const DOMAIN_ERRORS: [&str; 7] = ["sqrt", "sin", "cos", "tan", "asin", "acos", "fmod"];
-    const RANGE_ERRORS: [&str; 6] = ["exp", "exp2", "expm1", "cosh", "sinh", "hypot"];
-    let is = |own: &&str| matches!(name.strip_prefix(own), Some("" | "f" | "l"));
-    [&DOMAIN_ERRORS[..], &RANGE_ERRORS].iter().position(|family| family.iter().any(is)).map(|code| code as u8)
-}
-
 fn is_cheap(instruction: Value) -> bool {
     // A product that moves next to a sum could be fused with it, which changes the bits.
     !matches!(
@@ -116,6 +108,9 @@ impl Reader<'_> {
             Kind::Store => {
                 let (stored, own) = (instruction.operand(0), self.id(instruction));
                 let access = self.access(instruction, instruction.operand(1), self.size_of(stored), true, spot);
+                if self.hold_back(instruction, &access, spot) {
+                    return;
+                }
                 let action = Action::Store(Place::Memory(access), self.id(stored));
                 self.push(own, stored, instruction, spot, action);
                 return;
@@ -133,7 +128,7 @@ impl Reader<'_> {
                 instruction
                     .callee()
                     .filter(|_| self.host.is_library_call(instruction))
-                    .and_then(|callee| errno_code(&callee.name())),
+                    .and_then(|callee| super::errno::code(&callee.name())),
             ),
             Kind::Compute if self.is_frozen_index(instruction) => {
                 let sym = self.sym(instruction);
@@ -179,6 +174,6 @@ impl Reader<'_> {
         });
         let (source, needs) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).needs);
         self.demand(&needs, spot, Reason::IndexWrap, instruction, Some(source));
-        Access { address, bytes: bytes as u32, write, source }
+        Access { address, bytes: bytes as u32, write, update: self.update(instruction), source }
     }
 }

@@ -10,10 +10,12 @@
 mod body;
 mod context;
 mod control;
+mod errno;
 mod formula;
 pub mod glance;
 mod induction;
 mod instructions;
+mod nonlinear;
 mod reduction;
 mod scalars;
 pub mod survey;

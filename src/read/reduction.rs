@@ -4,12 +4,16 @@
 //! Nothing else may look at it on the way.
 
 use super::Reader;
+use super::instructions::classify;
 use crate::llvm::{Opcode, Type, Value};
 use crate::model::{LoopId, Operator, extend_unique};
+use itertools::Itertools;
 
 pub struct Web {
     pub operator: Operator,
     pub members: Vec<Value>,
+    /// A store that keeps a copy of the total in memory, as LLVM leaves `*total += ...` in a loop that can panic.
+    pub mirror: Option<Value>,
 }
 
 /// The operation, and the operands through which a total may enter it.
@@ -62,14 +66,44 @@ pub fn identity(operator: Operator, ty: Type) -> Value {
 }
 
 impl Reader<'_> {
+    /// The operation of the update `*p = *p op x` that a load or store is half of, if nothing else sees its values.
+    pub(super) fn update(&mut self, access: Value) -> Option<Operator> {
+        let only_user = |value: Value| value.users().exactly_one().ok();
+        let change = match access.opcode()? {
+            Opcode::Load => only_user(access)?,
+            Opcode::Store => access.operand(0),
+            _ => return None,
+        };
+        let (operator, entries) = operation(change).filter(|_| change.ty().int_bits().is_some_and(|bits| bits >= 8))?;
+        let store = only_user(change).filter(|store| store.opcode() == Some(Opcode::Store))?;
+        let is_old = |&old: &Value| {
+            old.opcode() == Some(Opcode::Load) && old.operand(0) == store.operand(1) && only_user(old) == Some(change)
+        };
+        let load = entries.iter().map(|&at| change.operand(at)).find(is_old)?;
+        let mut between = load.block()?.instructions().skip_while(|&own| own != load).take_while(|&own| own != store);
+        // Aligned elements of one size are the same or apart.
+        let aligned = u64::from(load.alignment().min(store.alignment())) >= self.host.function.store_size(change.ty());
+        let alone = load.block() == store.block() && !between.any(|own| classify(own).has_effect());
+        (aligned && alone && [load, store].contains(&access)).then(|| {
+            let change = self.id(change);
+            self.origin.regrouped.insert(change);
+            operator
+        })
+    }
+
     pub(super) fn web(&self, phi: Value, id: LoopId) -> Option<Web> {
         let own = self.origin.loops[id.index()];
         let mut members = vec![phi];
         let mut next = 0;
         while let Some(&member) = members.get(next).filter(|_| members.len() < 256) {
-            extend_unique(&mut members, self.live_users(member).into_iter().filter(|&user| own.defines(user)));
+            let users = if member.opcode() == Some(Opcode::Store) { Vec::new() } else { self.live_users(member) };
+            extend_unique(&mut members, users.into_iter().filter(|&user| own.defines(user)));
             next += 1;
         }
+        let complete = next == members.len();
+        let (stores, members): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|member| member.opcode() == Some(Opcode::Store));
+        let mirror = stores.into_iter().at_most_one().ok()?;
         let operator = members.iter().find_map(|&member| operation(member))?.0;
         let inside = |value: Value| members.contains(&value);
         let fits = |&member: &Value| match member.opcode() {
@@ -87,7 +121,27 @@ impl Reader<'_> {
         };
         let scalar = phi.ty().int_bits().map_or(!phi.ty().is_vector(), |bits| bits <= 64);
         let linear = members.iter().all(|&member| self.is_handed_on(member, &members));
-        (next == members.len() && scalar && members.iter().all(fits) && linear).then_some(Web { operator, members })
+        let mirrored = mirror.is_none_or(|store| self.is_mirror(store, &members) && !own.defines(store.operand(1)));
+        (complete && mirrored && scalar && members.iter().all(fits) && linear).then_some(Web {
+            operator,
+            members,
+            mirror,
+        })
+    }
+
+    /// Whether a store writes the total after all that is ever added to it.
+    fn is_mirror(&self, store: Value, members: &[Value]) -> bool {
+        let scope = |value: Value| value.block().and_then(|block| self.scope_of(block));
+        let Some((id, carrier)) = scope(store).and_then(|id| Some((id, self.carrier(id, members)?))) else {
+            return false;
+        };
+        let is_handover = |&member: &Value| {
+            member.opcode() == Some(Opcode::Phi) && self.live_incoming(member).len() == 1
+                || self.shapes.iter().any(|shape| Some(shape.header) == member.block())
+                    && member.opcode() == Some(Opcode::Phi)
+        };
+        store.operand(0) == carrier.incoming_from(self.shapes[id.index()].latch)
+            && members.iter().all(|member| scope(*member) == Some(id) || is_handover(member))
     }
 
     fn live_users(&self, value: Value) -> Vec<Value> {

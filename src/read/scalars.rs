@@ -5,7 +5,9 @@ use super::reduction::identity;
 use super::symbolic::Sym;
 use super::{Reader, Spot};
 use crate::llvm::{Opcode, Value};
-use crate::model::{Action, Cell, CellId, LoopId, LoopSet, Operator, Place, Reason, Refusal, Symbol, ValueId};
+use crate::model::{
+    Access, Action, Cell, CellId, LoopId, LoopSet, Operator, Place, Predicate, Reason, Refusal, Symbol, ValueId,
+};
 use rustc_hash::FxHashMap as HashMap;
 
 #[derive(Clone)]
@@ -16,9 +18,19 @@ enum Carried {
     Total(CellId, Operator),
 }
 
+/// A store of each new value of a total. The copy makes only the last, behind the total's outermost loop.
+struct Mirror {
+    store: Value,
+    cell: CellId,
+    outermost: LoopId,
+    entry: Predicate,
+    access: Option<Access>,
+}
+
 #[derive(Default)]
 pub struct Scalars {
     carried: HashMap<Value, Carried>,
+    mirrors: Vec<Mirror>,
     /// The cells of phis, each with its loop.
     pub phi_cells: Vec<(CellId, LoopId)>,
 }
@@ -93,6 +105,13 @@ impl Reader<'_> {
                 }
                 (None, Some(web)) => {
                     let cell = self.new_cell(phi, around, inner);
+                    self.scalars.mirrors.extend(web.mirror.map(|store| Mirror {
+                        store,
+                        cell,
+                        outermost: id,
+                        entry: entry.predicate.clone(),
+                        access: None,
+                    }));
                     for member in web.members {
                         self.scalars.carried.insert(member, Carried::Total(cell, web.operator));
                         let member = self.id(member);
@@ -110,6 +129,25 @@ impl Reader<'_> {
             let start = self.id(start);
             self.store(cell, phi, start, entry);
         }
+    }
+
+    /// Takes a store out of the walk if it mirrors a total.
+    pub(super) fn hold_back(&mut self, store: Value, access: &Access, spot: &Spot) -> bool {
+        let Some(mirror) = self.scalars.mirrors.iter_mut().find(|mirror| mirror.store == store) else { return false };
+        mirror.access = Some(access.clone());
+        // The last store is made only if there is a first.
+        let (symbols, nest) = (&self.nest.symbols, &self.nest);
+        let loops: Vec<_> =
+            spot.scope.iter().flat_map(|&id| nest.at(id).path.clone()).filter(|&id| id >= mirror.outermost).collect();
+        let bounds = loops
+            .iter()
+            .flat_map(|&id| [-&nest.at(id).first + symbols.counter(id), &nest.at(id).last - symbols.counter(id)]);
+        let running = mirror
+            .entry
+            .and(&Predicate { tests: bounds.flat_map(|bound| symbols.conjuncts(&bound)).collect(), flags: Vec::new() });
+        let always = running.implies(&spot.predicate) && loops.iter().all(|&id| nest.at(id).never_empty);
+        self.refuse_if(!always, Refusal::Carried, store.operand(0));
+        true
     }
 
     /// At the top of the body.
@@ -170,6 +208,14 @@ impl Reader<'_> {
 
     /// Behind the loop.
     pub(super) fn leave_scalars(&mut self, id: LoopId, phis: Vec<(Value, Leaving)>, entry: &Spot) {
+        for Mirror { store, cell, access, .. } in
+            self.scalars.mirrors.extract_if(.., |mirror| mirror.outermost == id).collect::<Vec<_>>()
+        {
+            let Some(access) = access else { continue };
+            let (total, own) = (self.invent(store.operand(0), entry, Action::Load(Place::Cell(cell))), self.id(store));
+            self.push(own, store.operand(0), store, entry, Action::Store(Place::Memory(access), total));
+            self.nest.held_back.push((own, id));
+        }
         for (phi, how) in phis {
             match how {
                 Leaving::Counter(sym) => self.define_counter(phi, sym, entry),

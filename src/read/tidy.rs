@@ -5,7 +5,7 @@ use super::control::is_dead_end;
 use super::{Reader, Wish};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{
-    Access, Action, CellId, Effect, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
+    Access, Action, CellId, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
     remove_dead_statements, unique,
 };
 use itertools::Itertools;
@@ -179,7 +179,7 @@ impl Reader<'_> {
         let (Symbol::Loaded { address, bits, .. }, Some(source)) = (&*symbols.get(var), symbols.load_of(var)) else {
             unreachable!("not a load")
         };
-        let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, source };
+        let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, update: None, source };
         let known_bytes = self
             .pointer_of(address.base)
             .filter(|_| symbols.load_of(address.base).is_none())
@@ -238,42 +238,16 @@ impl Reader<'_> {
         })
     }
 
-    /// `errno` is one `int` of its own, so only a small access that does not step through an array could be it.
-    fn check_errno(&mut self) {
-        let symbols = &self.nest.symbols;
-        let calls =
-            self.nest.statements().filter(|statement| matches!(statement.action, Action::Compute(_, Effect::Errno(_))));
-        let accesses = self
-            .nest
-            .statements()
-            .flat_map(Statement::accesses)
-            .chain(self.nest.fixed.iter().map(|fixed| &fixed.access));
-        let steps = |access: &Access| {
-            !symbols.loops(&access.address.offset).is_empty() && !symbols.has_data(&access.address.sum())
-        };
-        let suspects: Vec<_> = accesses
-            .filter(|access| access.bytes <= 4 && access.address.offset.constant_term() < 4 && !steps(access))
-            .collect();
-        let clash = { calls }.find(|call| {
-            suspects
-                .iter()
-                .any(|access| self.host.may_write_at(self.origin.value(call.source), self.origin.value(access.source)))
-        });
-        if let Some(call) = clash.map(|call| call.source) {
-            self.refuse(Refusal::Errno(call));
-        }
+    /// The accesses of the statements and of the guard.
+    pub(super) fn accesses(&self) -> impl Iterator<Item = &Access> {
+        self.nest.statements().flat_map(Statement::accesses).chain(self.nest.fixed.iter().map(|fixed| &fixed.access))
     }
 
     /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.
     fn find_distinct_objects(&mut self) {
-        let accesses = || {
-            self.nest
-                .statements()
-                .flat_map(Statement::accesses)
-                .chain(self.nest.fixed.iter().map(|fixed| &fixed.access))
+        let bases = |write: bool| {
+            unique(self.accesses().filter(|access| access.write || !write).map(|access| access.address.base))
         };
-        let bases =
-            |write: bool| unique(accesses().filter(|access| access.write || !write).map(|access| access.address.base));
         let pairs: Vec<_> = itertools::iproduct!(bases(true), bases(false)).collect();
         for (a, b) in pairs {
             let Some((x, y)) = self.pointer_of(a).zip(self.pointer_of(b)) else { continue };

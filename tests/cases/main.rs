@@ -1,6 +1,7 @@
 //! Small programs with one hazard or one wanted interchange each. The right output is what `-O0` prints.
 //!
-//! The first line of a program ends in `expect: same-output` or `expect: interchanged`.
+//! The first line of a program ends in `expect: same-output` or `expect: interchanged`. A line
+//! `// flags: ...` gives compiler flags.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -31,12 +32,18 @@ fn expects_interchange(source: &Path) -> bool {
     }
 }
 
+fn build(source: &Path) -> Build {
+    let text = fs::read_to_string(source).unwrap();
+    Build::new(source)
+        .flags(text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace))
+}
+
 fn check(source: &Path) {
-    let expected = Build::new(source).level(0).compile().run(&[]);
+    let expected = build(source).level(0).compile().run(&[]);
     assert!(expected.status.success() && !expected.stdout.is_empty(), "the program fails at -O0: {expected:?}");
 
     let run = |level: u8, options: &str| {
-        let program = Build::new(source).level(level).plugin(options).compile();
+        let program = build(source).level(level).plugin(options).compile();
         let output = program.run(&[]);
         assert_eq!(output.behaviour(), expected.behaviour(), "{}", program.report());
         (program, output)

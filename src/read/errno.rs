@@ -1,0 +1,75 @@
+//! Maths calls that may set `errno`, and whether the nest could see that.
+
+use super::Reader;
+use crate::model::{Access, Action, Demand, Effect, LoopSet, Poly, Reason, Refusal, Run, Statement, Var};
+
+const ERRNO_BYTES: u32 = 4;
+
+/// A number for the one code that a function of the C library can leave in `errno`, if there is only one.
+pub fn code(name: &str) -> Option<u8> {
+    const DOMAIN_ERRORS: [&str; 7] = ["sqrt", "sin", "cos", "tan", "asin", "acos", "fmod"];
+    const RANGE_ERRORS: [&str; 6] = ["exp", "exp2", "expm1", "cosh", "sinh", "hypot"];
+    let is = |own: &&str| matches!(name.strip_prefix(own), Some("" | "f" | "l"));
+    [&DOMAIN_ERRORS[..], &RANGE_ERRORS].iter().position(|family| family.iter().any(is)).map(|code| code as u8)
+}
+
+impl Reader<'_> {
+    /// `errno` is one `int` of its own. A pointer that alias analysis cannot tell from it must reach more than that.
+    pub(super) fn check_errno(&mut self) {
+        let calls =
+            self.nest.statements().filter(|statement| matches!(statement.action, Action::Compute(_, Effect::Errno(_))));
+        let calls: Vec<_> = calls.map(|call| call.source).collect();
+        for access in self.accesses().filter(|access| access.bytes <= ERRNO_BYTES).cloned().collect::<Vec<_>>() {
+            let (base, instruction) = (access.address.base, self.origin.value(access.source));
+            let Some(&call) = calls.iter().find(|&&call| self.host.may_write_at(self.origin.value(call), instruction))
+            else {
+                continue;
+            };
+            let is_beyond = |other: &Access| {
+                other
+                    .address
+                    .offset
+                    .as_constant()
+                    .is_some_and(|offset| offset + i128::from(other.bytes) > ERRNO_BYTES.into())
+            };
+            if is_beyond(&access)
+                || self.nest.fixed.iter().any(|fixed| fixed.access.address.base == base && is_beyond(&fixed.access))
+            {
+                continue;
+            }
+            match self
+                .nest
+                .runs
+                .iter()
+                .find_map(|run| run.statements.iter().find_map(|statement| self.reach(run, statement, base)))
+            {
+                Some(reach) => {
+                    let (condition, predicate) = (reach - i128::from(ERRNO_BYTES), Default::default());
+                    self.nest.demands.push(Demand {
+                        condition,
+                        predicate,
+                        reason: Reason::Overlap,
+                        source: call,
+                        steers: false,
+                        position: 0,
+                    });
+                }
+                None => self.refuse(Refusal::Errno(call)),
+            }
+        }
+    }
+
+    /// How far apart two addresses are that a statement is sure to touch through a base pointer.
+    fn reach(&self, run: &Run, statement: &Statement, base: Var) -> Option<Poly> {
+        let symbols = &self.nest.symbols;
+        let access = statement.accesses().iter().find(|access| access.address.base == base)?;
+        let always = self.nest.at(*run.loops.last()?).predicate.implies(&statement.predicate)
+            && statement.predicate.flags.is_empty();
+        run.loops.iter().filter(|&&id| always && !symbols.var_loops(base).contains(id)).find_map(|&id| {
+            let (own, (slope, rest)) = (self.nest.at(id), access.address.offset.linear_in(symbols.counter(id))?);
+            let reach = (&own.last - &own.first) * &slope * slope.leading().1.signum();
+            (!reach.is_zero() && symbols.loops(&reach) == LoopSet::NONE && !symbols.loops(&rest).contains(id))
+                .then_some(reach)
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! Operations that no polynomial follows: masks, choices, divisions and clamps. Each becomes a symbol of its own.
+
+use super::Reader;
+use super::formula::Formula;
+use super::symbolic::{NARROW_BITS, Sym};
+use crate::llvm::{IntPredicate, Opcode, Value};
+use crate::model::{Interval, Poly};
+
+impl Reader<'_> {
+    /// A mask of one run of ones that reaches high enough is how LLVM writes a narrowing cast or a rounding.
+    pub(super) fn masked(&mut self, value: Value, bits: u32) -> Option<Sym> {
+        let mask = u128::from(value.operand(1).as_int()? as u64) & ((1 << bits) - 1);
+        let (low, high) = (mask.trailing_zeros(), u128::BITS - mask.leading_zeros());
+        let operand = self.sym(value.operand(0));
+        if high < NARROW_BITS || mask.count_ones() != high - low {
+            return (high < bits)
+                .then(|| Sym::of(self.data(value, Poly::ZERO, (mask as i128).into(), Some(operand.poly))));
+        }
+        let number = self.exact_in(operand, high, false);
+        Some(Sym { poly: self.nest.symbols.div(&number.poly, &(1 << low).into()) * (1 << low), ..number })
+    }
+
+    pub(super) fn selected(&mut self, select: Value) -> Option<Sym> {
+        let condition = self.formula(select.operand(0));
+        if let Some(first) = condition.as_constant() {
+            return Some(self.sym(select.operand(if first { 1 } else { 2 })));
+        }
+        select.ty().int_bits().filter(|&bits| bits > 1)?;
+        let (a, b) = (self.exact(select.operand(1), true), self.exact(select.operand(2), true));
+        let symbols = &self.nest.symbols;
+        if let Formula::NotNegative(test) = &condition {
+            let is = |gap: Poly| matches!((&test.poly - gap).as_constant(), Some(0 | -1));
+            if let Some(greater) =
+                [true, false].into_iter().find(|&greater| is((&a.poly - &b.poly) * if greater { 1 } else { -1 }))
+            {
+                return Some(Sym::from_parts(symbols.pick(a.poly.clone(), b.poly.clone(), greater), &[&a, &b, test]));
+            }
+        }
+        let (mut low, mut high) =
+            (symbols.min(a.poly.clone(), b.poly.clone()), symbols.max(a.poly.clone(), b.poly.clone()));
+        let (edge, moving) = if symbols.loops(&a.poly).is_empty() { (&a, &b) } else { (&b, &a) };
+        let mut moving = moving.clone();
+        // An index that wraps round, as in `i + 1 == n ? 0 : i + 1`, never has the value that it is tested for.
+        if let (Formula::Zero(test), true) | (Formula::NotZero(test), false) =
+            (&condition, symbols.loops(&a.poly).is_empty())
+            && let Some(skipped) = [&moving.poly - &test.poly, &moving.poly + &test.poly]
+                .into_iter()
+                .find(|value| symbols.loops(value).is_empty())
+        {
+            let step = (&edge.poly - &skipped).leading().1.signum();
+            *if step > 0 { &mut low } else { &mut high } = symbols.pick(edge.poly.clone(), &skipped + step, step < 0);
+            moving = Sym::from_parts(moving.poly.clone(), &[&moving, test]).needing((&moving.poly - skipped) * step);
+        }
+        let trend = moving.poly.clone();
+        (!low.is_lost() && !high.is_lost())
+            .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[edge, &moving]))
+    }
+
+    /// A positive invariant.
+    fn divisor(&mut self, value: Value, signed: bool) -> Option<Sym> {
+        let divisor = self.exact(value, signed);
+        let positive = &divisor.poly - 1;
+        self.nest.symbols.loops(&divisor.poly).is_empty().then(|| divisor.needing(positive))
+    }
+
+    pub(super) fn quotient(&mut self, value: Value, opcode: Opcode) -> Option<Sym> {
+        let divisor = match opcode {
+            Opcode::LShr | Opcode::AShr => {
+                Sym::of(1 << value.operand(1).as_int().filter(|shift| (0..63).contains(shift))?)
+            }
+            _ => self.divisor(value.operand(1), opcode == Opcode::SDiv)?,
+        };
+        let mut dividend = self.exact(value.operand(0), matches!(opcode, Opcode::AShr | Opcode::SDiv));
+        if opcode == Opcode::SDiv {
+            dividend = dividend.clone().needing(dividend.poly);
+        }
+        let symbols = &self.nest.symbols;
+        if let Some(unit) = divisor.poly.as_constant().filter(|&unit| unit > 0) {
+            // A run-time stride in bytes that is turned into one in elements, as Fortran does, divides evenly.
+            let uneven = symbols.split_varying(&dividend.poly).0.partition(|_, factor| factor % unit != 0).0;
+            let strides =
+                uneven.terms().iter().map(|term| term.0.vars().iter().copied().find(|&var| !symbols.varies(var)));
+            for stride in strides.collect::<Option<Vec<_>>>().unwrap_or_default() {
+                let even = symbols.div(&stride.into(), &divisor.poly) * unit;
+                dividend.poly = dividend.poly.replace(|var| (var == stride).then(|| even.clone()));
+                dividend = dividend.needing(even - stride);
+            }
+        }
+        Some(Sym::from_parts(symbols.div(&dividend.poly, &divisor.poly), &[&dividend, &divisor]))
+    }
+
+    pub(super) fn remainder(&mut self, value: Value, signed: bool) -> Option<Sym> {
+        let divisor = self.divisor(value.operand(1), signed)?;
+        let dividend =
+            if signed { self.exact(value.operand(0), true) } else { Sym::of(self.sym(value.operand(0)).poly) };
+        let rest = self.data(value, Poly::ZERO, &divisor.poly - 1, Some(dividend.poly.clone()));
+        let divisor = self.within(divisor, Interval::signed(self.bits(value)?));
+        Some(Sym::from_parts(rest.into(), &[&dividend, &divisor]).needing(if signed {
+            dividend.poly
+        } else {
+            Poly::ZERO
+        }))
+    }
+
+    /// One if a division leaves a remainder: what rounding up adds to rounding down.
+    pub(super) fn rounds_up(&mut self, remainder: Value) -> Option<Sym> {
+        let divisor = match remainder.opcode()? {
+            Opcode::URem => self.divisor(remainder.operand(1), false)?,
+            _ => Sym::of(i128::from(remainder.operand(1).as_int()?) + 1),
+        };
+        let (dividend, symbols) = (self.exact(remainder.operand(0), false), &self.nest.symbols);
+        let extra = symbols.div(&(&dividend.poly + &divisor.poly - 1), &divisor.poly)
+            - symbols.div(&dividend.poly, &divisor.poly);
+        Some(Sym::from_parts(extra, &[&dividend, &divisor]))
+    }
+
+    pub(super) fn clamped(&mut self, call: Value) -> Option<Sym> {
+        let name =
+            call.intrinsic().filter(|name| matches!(*name, "smin" | "smax" | "umin" | "umax" | "usub.sat" | "abs"))?;
+        let signed = !name.starts_with('u');
+        let a = self.exact(call.operand(0), signed);
+        let b = if name == "abs" { Sym::of(-&a.poly) } else { self.exact(call.operand(1), signed) };
+        let symbols = &self.nest.symbols;
+        if let Some(limit) = [(&a, &b), (&b, &a)]
+            .into_iter()
+            .find(|(data, limit)| name == "umin" && symbols.has_data(&data.poly) && !symbols.has_data(&limit.poly))
+        {
+            let limit = self.within(limit.1.clone(), Interval::signed(self.bits(call)?));
+            return Some(Sym::from_parts(self.data(call, Poly::ZERO, limit.poly.clone(), None).into(), &[&limit]));
+        }
+        let poly = match name {
+            "usub.sat" => symbols.max(&a.poly - &b.poly, Poly::ZERO),
+            _ => symbols.pick(a.poly.clone(), b.poly.clone(), !name.ends_with("min")),
+        };
+        symbols.is_small(&poly).then(|| Sym::from_parts(poly, &[&a, &b]))
+    }
+}
+
+/// Whether `bit` is the lowest bit of what `half` is half of.
+pub fn is_odd_bit(bit: Value, half: Value) -> bool {
+    let is = |value: Value, opcode| value.opcode() == Some(opcode) && value.operand(1).as_int() == Some(1);
+    is(bit, Opcode::And) && is(half, Opcode::LShr) && bit.operand(0) == half.operand(0)
+}
+
+pub fn is_remainder_test(comparison: Value) -> bool {
+    let left = comparison.operand(0);
+    let low_bits =
+        || left.operand(1).as_int().is_some_and(|mask| (1..1 << 30).contains(&mask) && mask & (mask + 1) == 0);
+    comparison.predicate() == IntPredicate::NE
+        && comparison.operand(1).as_int() == Some(0)
+        && (left.opcode() == Some(Opcode::URem) || left.opcode() == Some(Opcode::And) && low_bits())
+}
