@@ -9,6 +9,8 @@ use super::Prover;
 use crate::model::{LoopId, LoopSet, Poly, Symbols};
 use num_integer::Integer;
 
+const MOST_DIMENSIONS: usize = 12;
+
 /// `first` in one iteration, minus `second` in another, plus `rest`, lies in `low..=high`.
 #[derive(Clone, Debug)]
 pub struct Equation {
@@ -53,10 +55,14 @@ pub struct Splitter<'s, 'a> {
 impl Splitter<'_, '_> {
     /// Equations that all hold wherever the given one does, provided that the conditions hold.
     pub fn split(&mut self, equation: Equation) -> Vec<Equation> {
-        match self.peel(&equation) {
-            Some((rows, columns)) => [self.split(rows), self.split(columns)].concat(),
-            None => vec![equation],
+        let (mut work, mut done) = (vec![equation], Vec::new());
+        while let Some(equation) = work.pop() {
+            match (work.len() + done.len() < MOST_DIMENSIONS).then(|| self.peel(&equation)).flatten() {
+                Some((rows, columns)) => work.extend([columns, rows]),
+                None => done.push(equation),
+            }
         }
+        done
     }
 
     /// The least and the greatest value of an equation's left side.
@@ -93,7 +99,9 @@ impl Splitter<'_, '_> {
         let columns = Equation { first: first.1, second: second.1, rest: rest.1, ..*equation };
         let symbols = self.prover.symbols;
         let (lost, leaks) = (|poly: &Poly| poly.is_lost(), |poly: &Poly| !symbols.split_varying(poly).1.is_zero());
-        if [&rows, &columns].iter().any(|part| lost(&part.rest) || leaks(&part.first) || leaks(&part.second)) {
+        let is_idle = rows.first.is_zero() && rows.second.is_zero();
+        if is_idle || [&rows, &columns].iter().any(|part| lost(&part.rest) || leaks(&part.first) || leaks(&part.second))
+        {
             return None;
         }
         let (low, high) = self.reach(&columns)?;

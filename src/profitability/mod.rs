@@ -6,7 +6,7 @@ mod size;
 pub mod stride;
 mod tiles;
 
-pub use cost::{jam_factor, worst_access};
+pub use cost::{PITCH_BYTES, jam_factor, worst_access};
 pub use search::plans;
 
 /// The machine that the code is for.

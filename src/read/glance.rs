@@ -2,6 +2,7 @@
 //! this spares reading them. It errs towards reading, and only ever keeps a nest as it is.
 
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
+use crate::profitability::PITCH_BYTES;
 use rustc_hash::FxHashMap as HashMap;
 
 /// Stands for a step that only the running program knows.
@@ -12,6 +13,8 @@ const DEPTH: usize = 64;
 struct Steps<'a> {
     host: &'a Host,
     own: Loop,
+    /// Which of the steps of a value's parts counts: the largest, or the smallest but for zero.
+    largest: bool,
     known: HashMap<Value, u64>,
 }
 
@@ -40,24 +43,29 @@ impl Steps<'_> {
             Some(Opcode::Shl) => self
                 .of(value.operand(0), depth)
                 .saturating_mul(constant().filter(|&shift| shift < 32).map_or(1, |shift| 1 << shift)),
-            Some(Opcode::Mul) => self.widest(value, depth).saturating_mul(constant().unwrap_or(FAR)),
+            Some(Opcode::Mul) => self.of_operands(value, depth).saturating_mul(constant().unwrap_or(FAR)),
             Some(Opcode::Call) if value.intrinsic().is_some_and(|name| name.ends_with("mul.with.overflow")) => {
-                self.widest(value, depth).saturating_mul(constant().unwrap_or(FAR))
+                self.of_operands(value, depth).saturating_mul(constant().unwrap_or(FAR))
             }
             Some(Opcode::GetElementPtr) if value.ty().is_pointer() => {
                 let indices = self.host.gep_offset(value).map_or_else(Vec::new, |(_, indices)| indices);
-                let base = self.of(value.operand(0), depth);
+                let (base, pick) = (self.of(value.operand(0), depth), self.pick());
                 indices
                     .into_iter()
-                    .map(|(index, scale)| self.of(index, depth).saturating_mul(scale.unsigned_abs()))
-                    .fold(base, u64::max)
+                    .map(|(index, scale)| self.of(index, depth).saturating_mul(scale.unsigned_abs()).min(FAR))
+                    .fold(base, pick)
             }
-            _ => self.widest(value, depth),
+            _ => self.of_operands(value, depth),
         }
     }
 
-    fn widest(&mut self, value: Value, depth: usize) -> u64 {
-        value.operands().map(|operand| self.of(operand, depth)).max().unwrap_or(0)
+    fn of_operands(&mut self, value: Value, depth: usize) -> u64 {
+        let pick = self.pick();
+        value.operands().map(|operand| self.of(operand, depth)).fold(0, pick)
+    }
+
+    fn pick(&self) -> fn(u64, u64) -> u64 {
+        if self.largest { u64::max } else { |a, b| if a == 0 || b == 0 { a + b } else { a.min(b) } }
     }
 
     fn counter(&self, phi: Value) -> u64 {
@@ -95,9 +103,12 @@ fn touched(host: &Host, instruction: Value) -> Vec<(Value, u64)> {
 
 /// Whether one of the two innermost loops around some access may move it further than a loop outside does.
 pub fn may_be_strided(root: Loop, host: &Host) -> bool {
-    let mut steps: HashMap<Loop, Steps> = HashMap::default();
-    let mut step = |own: Loop, pointer| {
-        steps.entry(own).or_insert_with(|| Steps { host, own, known: HashMap::default() }).of(pointer, 0)
+    let mut steps: HashMap<(Loop, bool), Steps> = HashMap::default();
+    let mut step = |own: Loop, pointer, largest| {
+        steps
+            .entry((own, largest))
+            .or_insert_with(|| Steps { host, own, largest, known: HashMap::default() })
+            .of(pointer, 0)
     };
     root.tree().into_iter().filter(|leaf| leaf.children().is_empty()).any(|leaf| {
         let around: Vec<_> = std::iter::successors(Some(leaf), |&own| own.parent().filter(|_| own != root)).collect();
@@ -105,9 +116,10 @@ pub fn may_be_strided(root: Loop, host: &Host) -> bool {
             leaf.blocks().into_iter().flat_map(Block::instructions).flat_map(|instruction| touched(host, instruction));
         accesses.any(|(pointer, bytes)| {
             (0..2.min(around.len() - 1)).any(|level| {
-                let own = step(around[level], pointer);
-                let is_finer = |other: u64| other > 0 && (other < own || level == 0 && own == FAR);
-                own > bytes && around[level + 1..].iter().any(|&outer| is_finer(step(outer, pointer)))
+                let own = step(around[level], pointer, true);
+                let is_finer =
+                    |other: u64| other > 0 && (other < own || level == 0 && own >= PITCH_BYTES as u64 && other == FAR);
+                own > bytes && around[level + 1..].iter().any(|&outer| is_finer(step(outer, pointer, false)))
             })
         })
     })

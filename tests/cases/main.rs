@@ -10,7 +10,7 @@ use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use common::{Build, file_name, programs_in};
+use common::{Build, file_name, flags_in, programs_in};
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> ExitCode {
@@ -32,18 +32,12 @@ fn expects_interchange(source: &Path) -> bool {
     }
 }
 
-fn build(source: &Path) -> Build {
-    let text = fs::read_to_string(source).unwrap();
-    Build::new(source)
-        .flags(text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace))
-}
-
 fn check(source: &Path) {
-    let expected = build(source).level(0).compile().run(&[]);
+    let expected = Build::new(source).flags(flags_in(source)).level(0).compile().run(&[]);
     assert!(expected.status.success() && !expected.stdout.is_empty(), "the program fails at -O0: {expected:?}");
 
     let run = |level: u8, options: &str| {
-        let program = build(source).level(level).plugin(options).compile();
+        let program = Build::new(source).flags(flags_in(source)).level(level).plugin(options).compile();
         let output = program.run(&[]);
         assert_eq!(output.behaviour(), expected.behaviour(), "{}", program.report());
         (program, output)

@@ -5,6 +5,7 @@
 mod build;
 mod process;
 mod remark;
+mod source;
 mod trace;
 
 use std::env;
@@ -15,6 +16,7 @@ use std::sync::LazyLock;
 pub use build::{Build, Language, Program};
 pub use process::{Output, execute, succeed, tool};
 pub use remark::{Argument, Location, Remark, read_remarks};
+pub use source::{comment, flags_in};
 pub use trace::Trace;
 
 /// A path inside the repository.

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use crate::common::flags_in;
 use crate::common::{Build, Language, Program, file_name, in_repository, succeed};
-use crate::form::flags_in;
 
 pub struct Builds {
     pub plain: Program,

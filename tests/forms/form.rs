@@ -3,6 +3,7 @@
 //! `// form: TEXT` starts a group of functions that must be interchanged, and `// refused REMARK: TEXT` one that must
 //! stay and get that remark. Groups with the same text share a row in the docs.
 
+use crate::common::comment;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -70,18 +71,6 @@ pub fn forms_in(source: &Path) -> Vec<Form> {
     }
     assert!(!forms.is_empty(), "{} holds no form", source.display());
     forms
-}
-
-/// The compiler flags that a program asks for with `// flags: FLAGS`.
-pub fn flags_in(source: &Path) -> Vec<String> {
-    let text = fs::read_to_string(source).unwrap();
-    let lists = text.lines().filter_map(|line| comment(line)?.strip_prefix("flags: "));
-    lists.flat_map(str::split_whitespace).map(str::to_owned).collect()
-}
-
-fn comment(line: &str) -> Option<&str> {
-    let line = line.trim_start();
-    line.strip_prefix("// ").or_else(|| line.strip_prefix("! "))
 }
 
 fn group_of(comment: &str) -> Option<(Option<&str>, &str)> {
