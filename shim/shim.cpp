@@ -228,6 +228,8 @@ int liGepOffset(const Function *F, const GEPOperator *Gep, int64_t *Constant, Va
 
 ConstantInt *liSwitchCase(SwitchInst *Switch, unsigned Case) { return (Switch->case_begin() + Case)->getCaseValue(); }
 
+bool liIsNeverPoison(const Value *V) { return isGuaranteedNotToBeUndefOrPoison(V); }
+
 bool liIsSpeculatable(const Instruction *I) { return isSafeToSpeculativelyExecute(I); }
 
 bool liIsAtomicOrVolatile(const Instruction *I) { return I->isAtomic() || I->isVolatile(); }

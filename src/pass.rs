@@ -7,7 +7,7 @@ use crate::model::{Dim, LoopId, Refusal, Schedule};
 use crate::options::{Options, VARIABLE};
 use crate::profitability::{self, Target};
 use crate::read::{self, Reading, glance, survey};
-use crate::transform::{self, Version};
+use crate::transform::{self, Version, rows};
 use crate::{print, remarks};
 use anyhow::{Context, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -23,6 +23,7 @@ pub struct Pass {
     prints: bool,
     /// The nests changed so far in this module.
     changed: usize,
+    rows_test: rows::Defined,
 }
 
 enum Outcome {
@@ -46,7 +47,7 @@ impl Pass {
         let options = Options::default().with(&variable.to_string_lossy()).context(VARIABLE)?.with(parameters)?;
         // The plugin has its own copy of the standard library, so this hook is not the host's.
         std::panic::set_hook(Box::new(remarks::warn_of_bug));
-        Ok(Some(Self { options, prints: name == PRINTER, changed: 0 }))
+        Ok(Some(Self { options, prints: name == PRINTER, changed: 0, rows_test: rows::Defined::new() }))
     }
 
     /// Returns whether the function may have changed.
@@ -63,7 +64,7 @@ impl Pass {
         let (name, triple) = (function.name(), function.triple());
         let off_limits =
             ["optnone", "presplitcoroutine", "strictfp"].iter().any(|attribute| function.has_attribute(attribute))
-                || name == transform::rows::NAME
+                || name.starts_with(rows::NAME)
                 || UNFIT_TARGETS.iter().any(|target| triple.starts_with(target));
         if !self.options.selects(&name) || off_limits && !self.prints {
             return false;
@@ -105,7 +106,7 @@ impl Pass {
             changes.iter().for_each(|versions| remarks::passed(host, versions, target));
             return normalised;
         }
-        apply(host, &changes, target, &options);
+        apply(host, &changes, &self.rows_test, target, &options);
         true
     }
 }
@@ -126,14 +127,14 @@ fn normalise(host: &Host, all: bool) -> bool {
     roots().fold(simplified, |changed, root| host.form_lcssa(root) | changed)
 }
 
-fn apply(host: &Host, changes: &[Vec<Version>], target: Target, options: &Options) {
+fn apply(host: &Host, changes: &[Vec<Version>], rows_test: &rows::Defined, target: Target, options: &Options) {
     let builder = Builder::new(host.function);
     // Remarks read the analyses, which hold only until the first block is added.
     changes.iter().filter(|_| !options.fail_on_purpose).for_each(|versions| remarks::passed(host, versions, target));
     let built = changes.iter().filter_map(|versions| {
         shielded(|| {
             let label = options.trace.then(|| remarks::trace_label(host, versions[0].origin.loops[0]));
-            let attachment = transform::build(&builder, versions, label.as_deref());
+            let attachment = transform::build(&builder, versions, rows_test, label.as_deref());
             assert!(!options.fail_on_purpose, "the option `fail-on-purpose` is set");
             (attachment, versions)
         })

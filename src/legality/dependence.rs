@@ -96,6 +96,15 @@ impl<'a> Oracle<'a> {
                 return Err(Refusal::Dependence { first: write.access.source, second: other.access.source });
             }
         }
+        for (load, write) in iproduct!(&nest.fixed, oracle.sites.clone()) {
+            let proof =
+                oracle.find_proof(Site { access: &load.access, tests: &load.tests }, write, &[], Self::is_granted);
+            oracle.conditions.timing.check_staleness(
+                load,
+                write.access,
+                proof.as_ref().map_or(&[], |proof| &proof.checks),
+            )?;
+        }
         Ok(oracle)
     }
 
@@ -133,6 +142,8 @@ impl<'a> Oracle<'a> {
     /// Everything that the answers so far depend on.
     pub fn into_conditions(mut self) -> Option<Conditions<'a>> {
         let keys = unique(self.rows.iter().flat_map(|&(a, b)| [a, b]));
+        // The run-time test has one bit for each family.
+        (keys.len() < 64).then_some(())?;
         let families = keys.iter().map(|&key| spans::family(&mut self.conditions.prover, &self.sites, key));
         self.conditions.families = families.collect::<Option<_>>()?;
         for family in self.conditions.families.iter().filter(|_| self.nest.pointer_bits < 64) {

@@ -3,6 +3,7 @@
 mod dependence;
 pub mod domain;
 mod guard;
+mod loads;
 mod order;
 mod prover;
 mod spans;

@@ -100,6 +100,7 @@ unsafe extern "C" {
         capacity: c_int,
     ) -> c_int;
     pub fn liSwitchCase(switch: LLVMValueRef, case: c_uint) -> LLVMValueRef;
+    pub fn liIsNeverPoison(value: LLVMValueRef) -> bool;
     pub fn liIsSpeculatable(instruction: LLVMValueRef) -> bool;
     pub fn liIsAtomicOrVolatile(instruction: LLVMValueRef) -> bool;
     pub fn liIntrinsicName(id: c_uint) -> Text;

@@ -62,9 +62,9 @@ impl Value {
         self.is(LLVMIsAConstant)
     }
 
-    /// Whether this is `undef` or `poison`.
-    pub fn is_undefined(self) -> bool {
-        self.is(LLVMIsAUndefValue)
+    pub fn may_be_poison(self) -> bool {
+        // SAFETY: live.
+        !unsafe { ffi::liIsNeverPoison(self.0) }
     }
 
     /// The value of an integer constant of up to 64 bits, read as signed.

@@ -77,7 +77,9 @@ impl Draft<'_> {
                 !private && [k, j].iter().any(|&id| !cell.order_free_in.contains(id))
             })
         };
+        let sets_errno = |item: &Item| matches!(item.own.action, Action::Compute(_, Effect::Errno(_)));
         if items.iter().any(ordered_cell)
+            || items.iter().any(sets_errno)
             || items.iter().any(|a| items.iter().any(|b| self.memory_may_meet(a, b, &crossing)))
         {
             return None;

@@ -118,6 +118,8 @@ pub struct Fixed {
     pub tests: Vec<Poly>,
     /// Where the original loads it; `None` if it can be loaded at any time.
     pub position: Option<u32>,
+    /// Where the original first may, under a condition or not.
+    pub first_seen: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -150,6 +152,8 @@ pub struct Nest {
     pub cells: Vec<Cell>,
     pub demands: Vec<Demand>,
     pub fixed: Vec<Fixed>,
+    /// The place of each access in the order in which an iteration runs.
+    pub positions: HashMap<ValueId, u32>,
     /// Stores that were moved behind a loop, in which nothing else may touch their element.
     pub held_back: Vec<(ValueId, LoopId)>,
     /// Forms that are known not to be negative when the nest starts.

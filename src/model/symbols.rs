@@ -41,11 +41,17 @@ pub enum Symbol {
     Div(Poly, Poly),
 }
 
+/// Symbols share parts but are walked as trees, so their size is capped. So is the splitting of one inequality.
+const MOST_PARTS: usize = 200;
+const MOST_SPLITS: usize = 6;
+
 struct Entry {
     symbol: Rc<Symbol>,
     loops: LoopSet,
     range: Interval,
     load: Option<ValueId>,
+    /// The symbols in it, counted as a tree.
+    size: usize,
 }
 
 #[derive(Default)]
@@ -72,12 +78,28 @@ impl Symbols {
             Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => self.loops(a) | self.loops(b),
         };
         let range = Self::range_by(&symbol, |poly| self.range(poly));
+        let size = 1 + match &symbol {
+            Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) | Symbol::Data { low: a, high: b, .. } => {
+                self.size(a) + self.size(b)
+            }
+            Symbol::Loaded { address, .. } => self.size(&address.sum()),
+            _ => 0,
+        };
         let symbol = Rc::new(symbol);
         let mut entries = self.entries.borrow_mut();
         let var = Var(entries.len().try_into().expect("a table that is not crowded"));
-        entries.push(Entry { symbol: symbol.clone(), loops, range, load: None });
+        entries.push(Entry { symbol: symbol.clone(), loops, range, load: None, size });
         self.known.borrow_mut().insert(symbol, var);
         var
+    }
+
+    fn size(&self, poly: &Poly) -> usize {
+        poly.vars().map(|var| self.entries.borrow()[usize::from(var.0)].size).sum()
+    }
+
+    /// Whether two polynomials cannot be the parts of a new symbol.
+    pub fn are_unwieldy(&self, a: &Poly, b: &Poly) -> bool {
+        a.is_lost() || b.is_lost() || self.is_crowded() || self.size(a) + self.size(b) > MOST_PARTS
     }
 
     /// The range of a symbol, given the ranges of its parts.
@@ -171,7 +193,7 @@ impl Symbols {
     /// The greater of the two if `greater`, else the lesser.
     pub fn pick(&self, a: Poly, b: Poly, greater: bool) -> Poly {
         let gap = self.range(&(&a - &b));
-        if a.is_lost() || b.is_lost() || self.is_crowded() {
+        if self.are_unwieldy(&a, &b) {
             Poly::LOST
         } else if gap.low >= 0 || gap.high <= 0 {
             if (gap.low >= 0) == greater { a } else { b }
@@ -187,7 +209,7 @@ impl Symbols {
 
     /// `dividend / divisor`, rounded down.
     pub fn div(&self, dividend: &Poly, divisor: &Poly) -> Poly {
-        if dividend.is_lost() || divisor.is_lost() || self.is_crowded() {
+        if self.are_unwieldy(dividend, divisor) {
             return Poly::LOST;
         }
         let Some(constant) = divisor.as_constant().map(|constant| constant.max(1)) else {
@@ -281,7 +303,11 @@ impl Symbols {
 
     /// Inequalities that together say `poly >= 0`, with as few minima, maxima and divisions as can be.
     pub fn conjuncts(&self, poly: &Poly) -> Vec<Poly> {
-        for &(monomial, factor) in poly.terms() {
+        self.split(poly, MOST_SPLITS)
+    }
+
+    fn split(&self, poly: &Poly, splits: usize) -> Vec<Poly> {
+        for &(monomial, factor) in poly.terms().iter().filter(|_| splits > 0) {
             let &[var] = monomial.vars() else { continue };
             if !matches!(*self.get(var), Symbol::Min(..) | Symbol::Max(..) | Symbol::Div(..)) {
                 continue;
@@ -303,7 +329,7 @@ impl Symbols {
                 }
                 _ => continue,
             };
-            return pieces.iter().flat_map(|piece| self.conjuncts(piece)).collect();
+            return pieces.iter().flat_map(|piece| self.split(piece, splits - 1)).collect();
         }
         vec![poly.tightened()]
     }

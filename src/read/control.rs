@@ -1,7 +1,7 @@
 //! Reads each loop as one counted exit plus side exits, around a body without cycles.
 
 use super::Reader;
-use super::instructions::classify;
+use super::instructions::{Kind, classify};
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -93,7 +93,10 @@ impl Reader<'_> {
         let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);
         let works = |block: Block| {
             self.host.loop_of(block) != Some(own)
-                || block.instructions().any(|instruction| classify(instruction).has_effect())
+                || block
+                    .instructions()
+                    .map(classify)
+                    .any(|kind| kind.has_effect() || matches!(kind, Kind::Lifetime { .. }))
         };
         let computed =
             |value: Value| own.defines(value) && (value.opcode() != Some(Opcode::Phi) || value.block() != Some(header));

@@ -5,6 +5,9 @@ use super::symbolic::{Sym, arithmetic, checked_operation};
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::model::{Interval, Poly, Symbols};
 
+/// How deep "and" and "or" are followed. A formula is a tree, so a circuit with shared parts would explode.
+const MOST_NESTING: usize = 5;
+
 #[derive(Clone, Debug)]
 pub enum Formula {
     NotNegative(Sym),
@@ -154,10 +157,13 @@ impl Reader<'_> {
             return None;
         }
         let formula = match (value.opcode(), logical_operation(value)) {
+            (_, Some(_)) if self.memory.open_operations >= MOST_NESTING => None,
             (_, Some((a, b, all))) => {
+                self.memory.open_operations += 1;
                 // The second operand matters only where the first does not decide.
                 let first = self.formula(a);
                 let second = self.assuming(first.clone().holds_if(all), |reader| reader.formula(b));
+                self.memory.open_operations -= 1;
                 // A constant has no needs, so it cannot stand for something that rests on those of the first operand.
                 let decided = first.as_constant().is_some();
                 Some(Formula::join([first, second], all)).filter(|both| decided || both.as_constant().is_none())
@@ -193,9 +199,15 @@ impl Reader<'_> {
         let signed = matches!(predicate, SLT | SLE | SGT | SGE);
         let (low, high) = if matches!(predicate, SLT | SLE | ULT | ULE) { (a, b) } else { (b, a) };
         // An unsigned constant in the upper half is negative as a signed one, and above all that are not.
-        let upper = [low, high].map(|side| !signed && side.as_int().is_some_and(|constant| constant < 0));
+        // So is the complement by which LLVM tests a sum for overflow.
+        let is_complement = |side: Value| side.opcode() == Some(Opcode::Xor) && side.operand(1).as_int() == Some(-1);
+        let upper = [low, high]
+            .map(|side| !signed && (is_complement(side) || side.as_int().is_some_and(|constant| constant < 0)));
         let signed = signed || upper.contains(&true);
-        let (low, high) = (self.exact(low, signed), self.exact(high, signed));
+        let [low, high] = [(low, upper[0]), (high, upper[1])].map(|(side, upper)| {
+            let sym = self.exact(side, signed);
+            if upper { sym.clone().needing(-sym.poly - 1) } else { sym }
+        });
         let test = |poly: Poly| Formula::NotNegative(Sym::from_parts(poly, &[&low, &high]));
         let ordered = test(&high.poly - &low.poly - i128::from(!matches!(predicate, SLE | SGE | ULE | UGE)));
         match upper {

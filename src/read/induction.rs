@@ -1,7 +1,6 @@
 //! Counters: the closed forms of phis, and how often a loop runs.
 
 use super::Reader;
-use super::context::EarlierLoad;
 use super::formula::Formula;
 use super::symbolic::{Need, Sym};
 use crate::llvm::{Block, Opcode, Value};
@@ -159,7 +158,7 @@ impl Reader<'_> {
         let Symbol::Loaded { address, .. } = &*self.nest.symbols.get(entry) else { return None };
         let source = (start_value.opcode() == Some(Opcode::Load)).then(|| self.sym(start_value.operand(0)))?;
         source.address().filter(|own| own == address && !self.root.defines(start_value))?;
-        self.earlier_loads.push(EarlierLoad { address: address.clone(), load: start_value, is_current: false });
+        self.earlier_loads.iter().find(|earlier| earlier.load == start_value)?;
         let gap = start.number() - entry;
         Some(Sym { needs: [form.needs, source.needs].concat(), ..form }.needing(-&gap).needing(gap))
     }

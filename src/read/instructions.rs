@@ -101,8 +101,7 @@ impl Reader<'_> {
             }
             Kind::Load => {
                 let access = self.access(instruction, instruction.operand(0), self.size_of(instruction), false, spot);
-                let value = self.define(instruction, spot, Action::Load(Place::Memory(access)));
-                self.load_positions.insert(value, self.position);
+                self.define(instruction, spot, Action::Load(Place::Memory(access)));
                 return;
             }
             Kind::Store => {
@@ -167,6 +166,7 @@ impl Reader<'_> {
     fn access(&mut self, instruction: Value, pointer: Value, size: Sym, write: bool, spot: &Spot) -> Access {
         let sym = self.sym(pointer);
         let mut address = sym.address().expect("a pointer has a base");
+        self.refuse_if(size.poly.is_zero(), Refusal::Instruction, instruction);
         let whole = if instruction.opcode() == Some(Opcode::Call) { SHORT_COPY } else { u32::MAX.into() };
         let bytes = size.poly.as_constant().filter(|bytes| (1..=whole).contains(bytes)).unwrap_or_else(|| {
             address.offset = &address.offset + self.data(instruction, Poly::ZERO, &size.poly - 1, Some(Poly::ZERO));
@@ -174,6 +174,7 @@ impl Reader<'_> {
         });
         let (source, needs) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).needs);
         self.demand(&needs, spot, Reason::IndexWrap, instruction, Some(source));
+        self.nest.positions.insert(source, self.position);
         Access { address, bytes: bytes as u32, write, update: self.update(instruction), source }
     }
 }

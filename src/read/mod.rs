@@ -93,8 +93,6 @@ struct Reader<'a> {
     scalars: scalars::Scalars,
     /// Counts up along the walk.
     position: u32,
-    /// Where each load was met.
-    load_positions: HashMap<ValueId, u32>,
     earlier_loads: Vec<context::EarlierLoad>,
     /// Data that side exits depend on. Its loads count when the nest's walk through memory is judged.
     watched: Vec<ValueId>,
@@ -107,7 +105,7 @@ struct Reader<'a> {
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
     let origin = Origin { loops: root.tree(), ..Origin::default() };
     let nest = Nest { pointer_bits: host.function.pointer_bits(), runs: vec![Run::default()], ..Nest::default() };
-    let (ids, types, shapes, dead_edges, memory, scalars, load_positions, earlier_loads, watched, wishes, lifetimes) =
+    let (ids, types, shapes, dead_edges, memory, scalars, earlier_loads, watched, wishes, lifetimes) =
         Default::default();
     let mut reader = Reader {
         host,
@@ -124,7 +122,6 @@ pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
         memory,
         scalars,
         position: 0,
-        load_positions,
         earlier_loads,
         watched,
         wishes,

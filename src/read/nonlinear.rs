@@ -46,13 +46,13 @@ impl Reader<'_> {
             && let Some(skipped) = [&moving.poly - &test.poly, &moving.poly + &test.poly]
                 .into_iter()
                 .find(|value| symbols.loops(value).is_empty())
+            && let step @ (-1 | 1) = (&edge.poly - &skipped).leading().1.signum()
         {
-            let step = (&edge.poly - &skipped).leading().1.signum();
             *if step > 0 { &mut low } else { &mut high } = symbols.pick(edge.poly.clone(), &skipped + step, step < 0);
             moving = Sym::from_parts(moving.poly.clone(), &[&moving, test]).needing((&moving.poly - skipped) * step);
         }
         let trend = moving.poly.clone();
-        (!low.is_lost() && !high.is_lost())
+        (!symbols.are_unwieldy(&low, &high))
             .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[edge, &moving]))
     }
 

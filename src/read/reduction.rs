@@ -74,7 +74,8 @@ impl Reader<'_> {
             Opcode::Store => access.operand(0),
             _ => return None,
         };
-        let (operator, entries) = operation(change).filter(|_| change.ty().int_bits().is_some_and(|bits| bits >= 8))?;
+        let (operator, entries) =
+            operation(change).filter(|_| change.ty().int_bits().is_some_and(|bits| bits % 8 == 0))?;
         let store = only_user(change).filter(|store| store.opcode() == Some(Opcode::Store))?;
         let is_old = |&old: &Value| {
             old.opcode() == Some(Opcode::Load) && old.operand(0) == store.operand(1) && only_user(old) == Some(change)

@@ -133,8 +133,9 @@ impl Reader<'_> {
 
     /// Takes a store out of the walk if it mirrors a total.
     pub(super) fn hold_back(&mut self, store: Value, access: &Access, spot: &Spot) -> bool {
-        let Some(mirror) = self.scalars.mirrors.iter_mut().find(|mirror| mirror.store == store) else { return false };
-        mirror.access = Some(access.clone());
+        let Some(at) = self.scalars.mirrors.iter().position(|mirror| mirror.store == store) else { return false };
+        // Two such stores may hit one element, so they keep their order.
+        let mirror = Mirror { access: Some(access.clone()), ..self.scalars.mirrors.remove(at) };
         // The last store is made only if there is a first.
         let (symbols, nest) = (&self.nest.symbols, &self.nest);
         let loops: Vec<_> =
@@ -147,6 +148,7 @@ impl Reader<'_> {
             .and(&Predicate { tests: bounds.flat_map(|bound| symbols.conjuncts(&bound)).collect(), flags: Vec::new() });
         let always = running.implies(&spot.predicate) && loops.iter().all(|&id| nest.at(id).never_empty);
         self.refuse_if(!always, Refusal::Carried, store.operand(0));
+        self.scalars.mirrors.push(mirror);
         true
     }
 

@@ -84,6 +84,7 @@ pub struct Memory {
     pub trips: HashMap<LoopId, Option<Trips>>,
     /// Conditions that hold for the purpose at hand.
     pub known: Vec<Formula>,
+    pub open_operations: usize,
     depth: usize,
     outside_depth: usize,
     steps: usize,
@@ -174,7 +175,10 @@ impl Reader<'_> {
         let range = match value.ty().is_pointer() {
             true if self.nest.pointer_bits < 64 => Interval::unsigned(self.nest.pointer_bits),
             true => Interval::signed(64),
-            false if value.is_undefined() => Interval::signed(self.bits(value).unwrap_or(64)),
+            // The guard freezes an invariant, and frozen poison may lie anywhere in the type.
+            false if !self.root.defines(value) && value.may_be_poison() => {
+                Interval::signed(self.bits(value).unwrap_or(64))
+            }
             false => {
                 let (low, high) = self.host.signed_range(value);
                 Interval::new(low.into(), high.into())

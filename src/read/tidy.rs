@@ -193,7 +193,7 @@ impl Reader<'_> {
                 .as_constant()
                 .is_some_and(|offset| offset >= 0 && offset + i128::from(access.bytes) <= known_bytes.into())
         {
-            return Ok(Fixed { var, access, tests: Vec::new(), position: None });
+            return Ok(Fixed { var, access, tests: Vec::new(), position: None, first_seen: 0 });
         }
         let covers = |load: &&Statement| {
             let everywhere = !symbols.varies(var) || used.implies(&load.predicate);
@@ -207,8 +207,10 @@ impl Reader<'_> {
             None if used.flags.is_empty() && symbols.varies(var) => (used.tests, source),
             None => return Err(Refusal::UnsafeLoad(source)),
         };
-        let position = self.load_positions.get(&load).copied().ok_or(Refusal::UnsafeLoad(source))?;
-        Ok(Fixed { var, access, tests, position: Some(position) })
+        let position = self.nest.positions.get(&load).copied().ok_or(Refusal::UnsafeLoad(source))?;
+        let first = loads.iter().find(|load| load.accesses()[0].same_bytes(&access));
+        let first_seen = first.and_then(|load| self.nest.positions.get(&load.value)).map_or(position, |&first| first);
+        Ok(Fixed { var, access, tests, position: Some(position), first_seen })
     }
 
     /// Whether a load reads an element of a Rust slice behind its bounds check. The guard makes that check for every

@@ -119,6 +119,6 @@ impl<'a> Emitter<'a> {
             rivals: self.constant(pairs.iter().filter(|pair| pair.0 == at).map(|pair| 1 << pair.1).sum()),
         };
         let rows: Vec<_> = families.iter().enumerate().map(describe).collect();
-        self.require(rows::apart(self.builder, &rows));
+        self.require(rows::apart(self.builder, self.rows_test, &rows));
     }
 }

@@ -42,6 +42,7 @@ struct Emitter<'a> {
     nest: &'a Nest,
     origin: &'a Origin,
     plan: &'a Plan,
+    rows_test: &'a rows::Defined,
     scope: Scope,
     /// While the guard is built: where it fails to, and what it has established.
     checking: Option<guard::Checking<'a>>,
@@ -65,7 +66,7 @@ pub struct Attachment {
 }
 
 /// Builds the guards and copies of a nest. With a `trace` label, each way through says that it was taken.
-pub fn build(builder: &Builder, versions: &[Version], trace: Option<&str>) -> Attachment {
+pub fn build(builder: &Builder, versions: &[Version], rows_test: &rows::Defined, trace: Option<&str>) -> Attachment {
     let root = versions[0].origin.loops[0];
     let (preheader, header) = (root.preheader().expect("normal form"), root.header());
     let location = hints::loop_location(builder.function, root);
@@ -75,7 +76,8 @@ pub fn build(builder: &Builder, versions: &[Version], trace: Option<&str>) -> At
         let Version { nest, origin, .. } = version;
         let budget = Default::default();
         let (scope, checking, invariants, cells, buffer, hints) = Default::default();
-        let mut emitter = Emitter { builder, nest, origin, plan, scope, checking, invariants, cells, buffer, hints };
+        let mut emitter =
+            Emitter { builder, nest, origin, plan, rows_test, scope, checking, invariants, cells, buffer, hints };
         builder.move_to(next);
         builder.set_location(location);
         next = builder.new_block(c"interchange.original");

@@ -7,6 +7,7 @@
 
 use super::flow::{for_each, require, when, while_true};
 use crate::llvm::{Block, Builder, Function, IntPredicate::*, Opcode::*, Type, Value};
+use std::cell::OnceCell;
 
 pub const NAME: &str = "loop_interchange.rows_apart";
 
@@ -41,11 +42,16 @@ enum Field {
 
 const FIELDS: i64 = Field::Unsorted as i64 + 1;
 
+/// The name of the function that this run of the pass has defined. One from an earlier run will not do, since LTO
+/// may have fitted it to its callers.
+pub type Defined = OnceCell<String>;
+
 /// Emits a call of the test.
-pub fn apart(builder: &Builder, families: &[Rows]) -> Value {
+pub fn apart(builder: &Builder, defined: &Defined, families: &[Rows]) -> Value {
     let (function, code) = (builder.function, Code::new(builder));
     let ty = function.int_type(1).function(&[code.pointer, code.word]);
-    let callee = function.sibling(NAME).unwrap_or_else(|| define(function, ty));
+    let callee =
+        function.sibling(defined.get_or_init(|| define(function, ty).name())).unwrap_or_else(|| define(function, ty));
     let stack = builder.intrinsic("stacksave", &[code.pointer], &[]);
     let records = builder.stack_bytes(8 * FIELDS as u64 * families.len() as u64, 8);
     for (at, rows) in families.iter().enumerate() {

@@ -76,6 +76,10 @@ impl Emitter<'_> {
                     cases.iter().map(|&case| builder.compare(IntPredicate::EQ, self.value(*value), self.value(case)));
                 matches.fold(ty.int(0), |any, one| builder.binary(Opcode::Or, one, any))
             }
+            // In "any" and "all", which are selects, a later share can overrule poison.
+            Action::Combine(operator, a, b) if ty.int_bits() == Some(1) => {
+                self.combine(*operator, builder.freeze(self.value(*a)), builder.freeze(self.value(*b)))
+            }
             Action::Combine(operator, a, b) => self.combine(*operator, self.value(*a), self.value(*b)),
             Action::Load(place) => self.load(place, ty),
             Action::Store(place, value) => return self.store(place, self.value(*value)),

@@ -105,3 +105,12 @@ fn a_short_slice_panics_half_way() {
     // 45 whole columns are written, and all of the next but its last element.
     assert_eq!(output.stdout.matches(".5").count(), 45 * 120 + 119);
 }
+
+#[test]
+fn a_second_run_does_not_reuse_a_row_test_that_lto_has_specialised() {
+    let build = || Build::new(source("rows_in_two_runs.c")).flags([source("twice.c")]);
+    let load = format!("-Wl,--load-pass-plugin={}", plugin().display());
+    let output = build().plugin("trace").flags(["-flto=full", "-fuse-ld=lld", &load]).compile().run(&[]);
+    assert_eq!(output.behaviour(), build().level(0).compile().run(&[]).behaviour());
+    assert_eq!(output.traces.len(), 2, "{output:?}");
+}
