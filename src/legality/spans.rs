@@ -98,7 +98,7 @@ pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2], pointer_bits:
             extend_unique(&mut checks, no_wrap(&b.start, &b.end, second_scan, pointer_bits));
         }
         checks.push(Check {
-            test: Test::Apart(a.clone(), b.clone()),
+            test: Test::Apart(a.clone().into(), b.clone().into()),
             scan: first_scan.clone().or(second_scan.clone()),
             reason: Reason::Overlap,
         });

@@ -41,7 +41,7 @@ pub struct Family {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     NotNegative(Poly),
-    Apart(Span, Span),
+    Apart(Box<Span>, Box<Span>),
 }
 
 impl Test {

@@ -310,7 +310,7 @@ mod tests {
     fn overflow_is_lost_for_good() {
         let huge = Poly::from(1 << 90) * (1 << 90);
         assert!((&huge - &huge).is_lost());
-        assert_eq!((huge * 0).as_constant(), None);
+        assert_eq!((huge * Poly::ZERO).as_constant(), None);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 mod places;
 mod reasons;
 
-use crate::llvm::{Host, Location, Loop, Remark};
+use crate::llvm::{Block, Host, Location, Loop, Remark};
 use crate::model::{LoopId, Nest, Reason, Refusal, unique};
 use crate::profitability::stride::Stride;
 use crate::profitability::{Target, worst_access};
@@ -11,6 +11,7 @@ use crate::read::{Origin, Reading, survey};
 use crate::transform::Version;
 use itertools::Itertools;
 use places::Places;
+use reasons::Explanation;
 
 type Extra = Vec<(&'static str, String, Option<Location>)>;
 
@@ -75,21 +76,24 @@ pub fn missed(host: &Host, root: Loop, refusal: Refusal, reading: Option<&Readin
     let places = Places::new(host, root);
     let culprit = reading.map_or_else(Vec::new, |reading| culprit(&places, &reading.nest, &reading.origin, target));
     let explanation = reasons::explain(refusal, reading.map(|reading| &reading.origin), &places, !culprit.is_empty());
-    let walk = if culprit.is_empty() || refusal == Refusal::NotProfitable { "fine" } else { "strided" };
-    let mut extra = loops(&places, reading.map_or(&[root], |reading| &reading.origin.loops));
-    extra.extend(culprit);
+    let is_strided = !culprit.is_empty() && refusal != Refusal::NotProfitable;
+    let loops = loops(&places, reading.map_or(&[root], |reading| &reading.origin.loops));
+    emit_missed(host, root.header(), &places, explanation, [loops, culprit].concat(), is_strided);
+}
+
+fn emit_missed(
+    host: &Host,
+    block: Block,
+    places: &Places,
+    explanation: Explanation,
+    mut extra: Extra,
+    is_strided: bool,
+) {
     extra.extend(explanation.obstacles.into_iter().map(|(what, location)| ("Obstacle", what, location)));
     extra.extend(explanation.help.map(|help| ("Help", help.to_owned(), None)));
-    extra.push(("Walk", walk.to_owned(), None));
+    extra.push(("Walk", if is_strided { "strided" } else { "fine" }.to_owned(), None));
     let message = format!("not interchanged: {}", explanation.cause);
-    host.emit(&Remark {
-        passed: false,
-        name: explanation.name,
-        message,
-        location: places.nest,
-        block: root.header(),
-        extra,
-    });
+    host.emit(&Remark { passed: false, name: explanation.name, message, location: places.nest, block, extra });
 }
 
 /// Remarks on cycles that are no nests and so would get none: irreducible ones, and single loops with no exit.
@@ -102,15 +106,7 @@ pub fn odd_cycles(host: &Host) {
     if let Some(block) = survey::irreducible_block(host, in_nest) {
         let places = Places::at(Location::of(block.terminator()));
         let explanation = reasons::explain(Refusal::Irreducible, None, &places, false);
-        let message = format!("not interchanged: {}", explanation.cause);
-        host.emit(&Remark {
-            passed: false,
-            name: explanation.name,
-            message,
-            location: places.nest,
-            block,
-            extra: vec![("Walk", "fine".to_owned(), None)],
-        });
+        emit_missed(host, block, &places, explanation, Vec::new(), false);
     }
 }
 
