@@ -173,7 +173,8 @@ impl Block {
         if let (Layout::Grid(width), true) = (array.layout, array.checked) {
             spans[0].end += (-spans[0].end).rem_euclid(width);
         }
-        if mishap == Some(Mishap::Short) && array.holds.is_empty() && !footprint.is_empty() {
+        // Running off an array that has no checks would be undefined, even if the reference drops the load as dead.
+        if mishap == Some(Mishap::Short) && array.checked && array.holds.is_empty() && !footprint.is_empty() {
             let row = dice.below(spans.len());
             let needed = footprint[row].end.max(0);
             if array.layout == Layout::Table && dice.percent(25) {
