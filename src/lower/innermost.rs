@@ -45,6 +45,12 @@ fn with(pattern: &Pattern, more: &[(LoopId, Ordering)]) -> Pattern {
     [&pattern[..], more].concat()
 }
 
+fn runs_downwards(frame: &CountedLoop, items: &[Item]) -> bool {
+    let accesses = items.iter().flat_map(|item| item.own.accesses());
+    let slopes = accesses.filter_map(|access| access.address.offset.linear_in(frame.counter)?.0.as_constant());
+    slopes.map(i128::signum).sum::<i128>() < 0
+}
+
 impl Draft<'_> {
     /// The loops for several iterations of `outer` at once, and for those left over, if that is legal and pays.
     pub(super) fn jam(
@@ -139,26 +145,10 @@ impl Draft<'_> {
             (true, Some(_)) => Heat::Warm,
             (false, _) => Heat::Cold,
         });
-        if frame.parallel && self.runs_downwards(frame, &items) {
-            let mirrored = &frame.first + &frame.last - frame.counter;
-            items.iter_mut().for_each(|item| {
-                item.own.rewrite(symbols, &|value| value, &|var| (var == frame.counter).then(|| mirrored.clone()))
-            });
-        }
+        frame.runs_downwards = frame.parallel && runs_downwards(frame, &items);
         let effective = items.iter().any(Item::writes);
         frame.body =
             effective.then(|| Node::Statements(items.into_iter().map(|item| item.own).collect())).into_iter().collect();
-    }
-
-    /// Whether a loop that could run either way goes down through memory, which vectorizes less well.
-    fn runs_downwards(&self, frame: &CountedLoop, items: &[Item]) -> bool {
-        let slopes = items
-            .iter()
-            .flat_map(|item| item.own.accesses())
-            .filter_map(|access| access.address.offset.linear_in(frame.counter)?.0.as_constant());
-        let carries =
-            |item: &Item| item.own.is_store() && matches!(item.own.place(), Some(Place::Cell(_) | Place::Slot(..)));
-        slopes.map(i128::signum).sum::<i128>() < 0 && !items.iter().any(carries)
     }
 
     fn items(&self, run: usize, body: Vec<Statement>) -> Vec<Item> {

@@ -161,6 +161,7 @@ impl Draft<'_> {
             after,
             body,
             parallel: false,
+            runs_downwards: false,
             heat: Heat::Warm,
         };
         Some((frame, inside))

@@ -30,6 +30,8 @@ pub struct CountedLoop {
     pub body: Vec<Node>,
     /// No iteration touches memory that another writes.
     pub parallel: bool,
+    /// It is parallel, and most of its accesses go down through memory.
+    pub runs_downwards: bool,
     pub heat: Heat,
 }
 

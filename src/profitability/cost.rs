@@ -249,8 +249,8 @@ pub fn worst_access(nest: &Nest, target: Target) -> Option<(Access, Stride)> {
 
 /// How many iterations of `outer` to do at once inside `inner`, the innermost loop.
 ///
-/// That pays where they share what they update or pass it on, since that then stays in a register, and where each
-/// waits for its own result, since they can then overlap.
+/// That pays where they share what they update, which then stays in a register, or where each waits for its own
+/// result, since they can then overlap.
 pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: Target) -> i128 {
     const FACTOR: i128 = 4;
     const MOST_STATEMENTS: usize = 24;
@@ -262,12 +262,12 @@ pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: 
         .streams
         .iter()
         .any(|stream| stream.written && only_inner(nest.symbols.loops(&stream.access.address.sum())));
-    let one_waits = profile.has_recurrence(inner) != profile.has_recurrence(outer);
+    let own_totals = profile.has_recurrence(inner) && !profile.has_recurrence(outer);
     let plain = run.statements.iter().all(
         |statement| !matches!(&statement.action, Action::Compute(_, effect) if !matches!(effect, Effect::None { .. })),
     );
     let small = run.statements.len() <= MOST_STATEMENTS
         && profile.streams.iter().filter(|stream| !stream.stride(outer).is_zero()).count() <= 4;
     let free = !nest.at(outer).has_pragmas && !nest.at(inner).has_pragmas && trips(nest, outer) >= FACTOR as f64;
-    if (shared_cell || shared_store || one_waits) && plain && small && free { FACTOR } else { 1 }
+    if (shared_cell || shared_store || own_totals) && plain && small && free { FACTOR } else { 1 }
 }

@@ -2,8 +2,9 @@
 
 use super::cost::{Profile, trips};
 use super::size::{at_least, most_trips};
+use super::stride::Stride;
 use crate::legality::Prover;
-use crate::model::{Check, LoopId, Reason};
+use crate::model::{Check, LoopId, Poly, Reason};
 
 /// A loop to cut into strips, with the loop over them in front of the loop `outside`.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +19,11 @@ pub struct Cut {
 const CROSSED_ROWS: i128 = 8;
 /// Tiles alone pay from about this many iterations of both loops.
 const LEAST_TRIPS: i128 = 256;
+
+/// With no other change, they pay for sure only for a matrix beyond the caches, or with a pitch that is a multiple of
+/// this many bytes, whose rows fall into few cache sets.
+const LEAST_ELEMENTS: i128 = 4_000_000;
+const CONFLICTING_PITCH: i128 = 1024;
 
 /// Ways to tile a run in an order, best first.
 pub fn tilings(profile: &Profile, order: &[LoopId]) -> Vec<Vec<Cut>> {
@@ -66,10 +72,29 @@ pub fn pays_alone(profile: &Profile) -> bool {
     crossed_loop(profile, &profile.run.loops).is_some()
 }
 
-/// Where the gain comes from tiles more than from the order, tests that the loops are long enough for lines to be
-/// evicted before they are used up.
+/// Where the gain comes from tiles more than from the order, tests that lines would be evicted before they are used up.
 pub fn size_tests(profile: &Profile, order: &[LoopId], prover: &mut Prover) -> Vec<Check> {
     let crossed = crossed_loop(profile, order).filter(|_| profile.cost(order) > 0.6 * profile.cost(&profile.run.loops));
-    let loops = crossed.into_iter().flat_map(|crossed| [order[order.len() - 1], crossed]);
-    loops.filter_map(|id| Some(at_least(most_trips(profile, id, prover)?, LEAST_TRIPS, Reason::Size))).collect()
+    let inner = order[order.len() - 1];
+    let trips: Vec<_> = crossed
+        .into_iter()
+        .flat_map(|crossed| [inner, crossed])
+        .filter_map(|id| most_trips(profile, id, prover))
+        .collect();
+    let mut checks: Vec<_> = trips.iter().map(|trips| at_least(trips.clone(), LEAST_TRIPS, Reason::Size)).collect();
+    if let ([rows, columns], true) = (&trips[..], order == profile.run.loops) {
+        let symbols = &profile.nest.symbols;
+        let pitches = profile.streams.iter().filter_map(|stream| match stream.stride(inner) {
+            Stride::Constant(bytes) if *bytes >= CONFLICTING_PITCH => Some(Poly::from(*bytes)),
+            Stride::RunTime(bytes) if symbols.loops(bytes).is_empty() => Some(bytes.clone()),
+            _ => None,
+        });
+        let conflicts = pitches.map(|pitch| symbols.div(&pitch, &CONFLICTING_PITCH.into()) * CONFLICTING_PITCH - pitch);
+        checks.push(at_least(
+            conflicts.fold(rows * columns - LEAST_ELEMENTS, |a, b| symbols.max(a, b)),
+            0,
+            Reason::Size,
+        ));
+    }
+    checks
 }

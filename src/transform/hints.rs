@@ -93,6 +93,9 @@ impl Hints {
         // A request to vectorize a loop that is no longer innermost would end in a warning.
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
         more.extend((if innermost { own.heat == Heat::Cold && !asked } else { asked }).then(|| no_vectors(function)));
+        // The vectorizer counts the shuffles that reverse each vector, which cancel later, and then does not interleave.
+        let twice = function.tuple(&[function.text_node("llvm.loop.interleave.count"), function.int_node(32, 2)]);
+        more.extend((own.runs_downwards && own.heat == Heat::Hot && !asked).then_some(twice));
         function.set_metadata(back_edge, "llvm.loop", function.identity(&[places, pragmas, more].concat()));
     }
 }
