@@ -76,7 +76,9 @@ impl Draft<'_> {
             group.iter().flat_map(|(run, _)| &self.runs[*run].statements).map(|statement| &statement.predicate),
         );
         let (mut when, bound) = (asked.beyond(&context.known), context.counters());
-        when.tests.retain(|test| symbols.loops(test).without(bound).is_empty() && !self.is_known(test, context));
+        // If the loops further in are empty, the original may never have started this one, however long it is.
+        when.tests = domain::project(symbols, &asked.tests, domain::counters(symbols, &asked.tests).without(bound));
+        when.tests.retain(|test| !self.is_known(test, context));
         when.flags.retain(|&flag| self.flag_loops(flag, group).is_some_and(|loops| loops.without(bound).is_empty()));
         let context = Context { known: context.known.and(&when), ..context.clone() };
         let body = match self.census(group, &asked, &context) {
