@@ -4,9 +4,10 @@ use super::domain::{self, Budget};
 use super::loads::Timing;
 use super::{Prover, spans};
 use crate::model::{
-    Check, Demand, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Test, Var,
+    Check, Demand, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test, Var,
     extend_unique, unique,
 };
+use itertools::Itertools;
 
 /// Bounds and tests stay within this, so that the copy can combine them without overflow.
 const LARGEST_BOUND: i128 = 1 << 48;
@@ -134,6 +135,7 @@ impl<'a> Conditions<'a> {
                 timing.stage(check),
                 check.scan.is_some(),
                 last_load,
+                !bounds_one_value(nest, check),
                 check.reason != Reason::Size,
                 matches!(check.test, Test::Apart(..)),
                 degree,
@@ -179,6 +181,13 @@ impl<'a> Conditions<'a> {
         }
         Ok(Guard { steps, loads: copy_loads })
     }
+}
+
+/// Such checks are the cheapest, and save later ones their tests for overflow.
+fn bounds_one_value(nest: &Nest, check: &Check) -> bool {
+    let Test::NotNegative(poly) = &check.test else { return false };
+    let is_plain = |var| matches!(*nest.symbols.get(var), Symbol::Parameter { .. } | Symbol::Loaded { .. });
+    poly.vars().exactly_one().is_ok_and(is_plain)
 }
 
 fn makes_redundant(earlier: &Check, later: &Check) -> bool {

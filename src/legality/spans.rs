@@ -1,7 +1,13 @@
 //! The stretches of memory that a nest touches through each base pointer, and the checks that keep them apart.
 
 use super::{Prover, Site, domain};
-use crate::model::{Check, Family, Interval, LoopSet, Poly, Reason, Scan, Span, Symbol, Test, Var, extend_unique};
+use crate::model::{Apart, Check, Family, Interval, LoopSet, Poly, Reason, Scan, Symbol, Test, Var};
+
+/// The bytes from `start` up to `end` behind a base pointer.
+pub struct Span {
+    pub start: Poly,
+    pub end: Poly,
+}
 
 /// Rows that one field of one table leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +58,7 @@ pub fn spans(prover: &mut Prover, sites: &[Site], base: Var) -> Option<Vec<(Opti
                 (span.start, span.end) =
                     (prover.pick(span.start.clone(), start, false), prover.pick(span.end.clone(), end, true))
             }
-            None => found.push((scan, Span { base, start, end })),
+            None => found.push((scan, Span { start, end })),
         }
     }
     // An index of which only the type is known spans so much that no check could pass.
@@ -85,20 +91,16 @@ pub fn no_wrap(start: &Poly, end: &Poly, scan: &Option<Scan>, pointer_bits: u32)
 }
 
 /// Checks that nothing reached through one base pointer is reached through the other.
-pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2], pointer_bits: u32) -> Option<Vec<Check>> {
+pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2]) -> Option<Vec<Check>> {
     let (first, second) = (spans(prover, sites, bases[0])?, spans(prover, sites, bases[1])?);
     let mut checks = Vec::new();
     for ((first_scan, a), (second_scan, b)) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
         if first_scan.is_some() && second_scan.is_some() {
             return None;
         }
-        if pointer_bits < 64 {
-            // At full width, the guard's own overflow checks say as much.
-            extend_unique(&mut checks, no_wrap(&a.start, &a.end, first_scan, pointer_bits));
-            extend_unique(&mut checks, no_wrap(&b.start, &b.end, second_scan, pointer_bits));
-        }
+        let (offset, least) = (&b.end - &a.start - 1, &a.end - &a.start + &b.end - &b.start - 1);
         checks.push(Check {
-            test: Test::Apart(a.clone().into(), b.clone().into()),
+            test: Test::Apart(Apart { bases, offset, least }.into()),
             scan: first_scan.clone().or(second_scan.clone()),
             reason: Reason::Overlap,
         });

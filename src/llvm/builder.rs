@@ -51,17 +51,21 @@ impl Builder {
         unsafe { LLVMSetCurrentDebugLocation2(self.raw, location.map_or(null_mut(), |location| location.0)) }
     }
 
-    /// A local variable that may only be loaded and stored, so that it can become a register.
-    pub fn variable(&self, ty: Type) -> Value {
+    /// Builds at the start of the function, where an allocation becomes part of the frame.
+    pub fn at_entry<T>(&self, build: impl FnOnce(&Self) -> T) -> T {
         let entry = Self::new(self.function);
         let first =
             self.function.blocks().next().and_then(|block| block.instructions().next()).expect("an entry block");
         // SAFETY: live, and the position is in front of an instruction.
-        let variable = Value(unsafe {
-            LLVMPositionBuilderBeforeInstrAndDbgRecords(entry.raw, first.0);
-            LLVMSetCurrentDebugLocation2(entry.raw, null_mut());
-            LLVMBuildAlloca(entry.raw, ty.0, UNNAMED)
-        });
+        unsafe { LLVMPositionBuilderBeforeInstrAndDbgRecords(entry.raw, first.0) };
+        entry.set_location(None);
+        build(&entry)
+    }
+
+    /// A local variable that may only be loaded and stored, so that it can become a register.
+    pub fn variable(&self, ty: Type) -> Value {
+        // SAFETY: live.
+        let variable = self.at_entry(|entry| Value(unsafe { LLVMBuildAlloca(entry.raw, ty.0, UNNAMED) }));
         self.variables.borrow_mut().push(variable);
         variable
     }

@@ -58,6 +58,10 @@ impl Draft<'_> {
         domain::implies(&self.nest.symbols, &context.known.tests, test, self.oracle.conditions.prover.budget)
     }
 
+    fn runs_at_all(&self, first: &Poly, last: &Poly, context: &Context) -> bool {
+        self.nest.symbols.conjuncts(&(last - first)).iter().all(|test| self.is_known(test, context))
+    }
+
     /// The loops around the run that computes a flag, unless that run is in the group.
     fn flag_loops(&self, flag: Flag, group: &[Item]) -> Option<LoopSet> {
         let inside =
@@ -152,6 +156,7 @@ impl Draft<'_> {
         extend_unique(&mut inside.known.tests, tests.iter().map(|test| symbols.substitute(test, counter, &own.into())));
         let (preloads, before, after, body) = Default::default();
         let frame = CountedLoop {
+            may_be_empty: !self.runs_at_all(&first, &last, context),
             source: id,
             keeps_pragmas: own == counter,
             counter: own,
@@ -177,7 +182,8 @@ impl Draft<'_> {
             [(_, order)]
                 if order.last() == Some(&Dim::Counter(frame.source))
                     && (2..=UNROLLED_STRIP).contains(&frame.step)
-                    && self.slotted.is_empty() =>
+                    && self.slotted.is_empty()
+                    && self.is_rectangular(asked, frame.source) =>
             {
                 let (mut full, mut rest) = self.whole_steps(&frame, frame.step);
                 let mut roomy = inside.clone();
@@ -203,14 +209,24 @@ impl Draft<'_> {
         Some(vec![Node::Loop(Box::new(frame))])
     }
 
+    /// Whether a loop's bounds and those of the others leave each other alone.
+    fn is_rectangular(&self, asked: &Predicate, id: LoopId) -> bool {
+        asked
+            .tests
+            .iter()
+            .map(|test| self.nest.symbols.loops(test))
+            .all(|loops| !loops.contains(id) || loops.len() == 1)
+    }
+
     /// Splits a loop into one that takes `length` iterations at a time, and one for those left over.
     pub(super) fn whole_steps(&self, frame: &CountedLoop, length: i128) -> (CountedLoop, CountedLoop) {
         let symbols = &self.nest.symbols;
-        let count = symbols.max(&frame.last - &frame.first + 1, Poly::ZERO);
+        let count = &frame.last - &frame.first + 1;
+        let count = if frame.may_be_empty { symbols.max(count, Poly::ZERO) } else { count };
         let first_left = &frame.first + symbols.div(&count, &length.into()) * length;
         (
-            CountedLoop { last: &frame.last - (length - 1), step: length, ..frame.clone() },
-            CountedLoop { first: first_left, heat: Heat::Cold, ..frame.clone() },
+            CountedLoop { last: &frame.last - (length - 1), step: length, may_be_empty: true, ..frame.clone() },
+            CountedLoop { first: first_left, heat: Heat::Cold, may_be_empty: true, ..frame.clone() },
         )
     }
 

@@ -16,12 +16,14 @@ pub enum Reason {
     TripCounts,
 }
 
-/// The bytes from `base + start` up to `base + end`.
+/// Two spans of memory do not overlap: `bases[1] - bases[0] + offset`, as an unsigned address, is at least `least`.
+///
+/// The left side goes from the first byte of one span to the last byte of the other, round the circle of addresses.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Span {
-    pub base: Var,
-    pub start: Poly,
-    pub end: Poly,
+pub struct Apart {
+    pub bases: [Var; 2],
+    pub offset: Poly,
+    pub least: Poly,
 }
 
 /// The rows that a stretch of a table of pointers leads to.
@@ -41,15 +43,15 @@ pub struct Family {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     NotNegative(Poly),
-    Apart(Box<Span>, Box<Span>),
+    Apart(Box<Apart>),
 }
 
 impl Test {
     pub fn polys(&self) -> Vec<Poly> {
         match self {
             Self::NotNegative(poly) => vec![poly.clone()],
-            Self::Apart(a, b) => {
-                [a, b].into_iter().flat_map(|span| [span.base.into(), span.start.clone(), span.end.clone()]).collect()
+            Self::Apart(apart) => {
+                vec![apart.bases[0].into(), apart.bases[1].into(), apart.offset.clone(), apart.least.clone()]
             }
         }
     }

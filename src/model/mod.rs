@@ -12,7 +12,7 @@ mod schedule;
 mod statement;
 mod symbols;
 
-pub use guard::{Check, Family, Guard, Reason, Scan, Span, Step, Test};
+pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Test};
 pub use interval::Interval;
 pub use nest::{Cell, CellId, Demand, Fixed, Loop, LoopId, LoopSet, Nest, Run, ValueType, remove_dead_statements};
 pub use plan::{CountedLoop, Heat, Node, Plan, Slots};

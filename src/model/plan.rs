@@ -22,6 +22,7 @@ pub struct CountedLoop {
     pub first: Poly,
     pub last: Poly,
     pub step: i128,
+    pub may_be_empty: bool,
     /// Loaded ahead of an innermost loop that runs at all.
     pub preloads: Vec<Var>,
     /// Run ahead of and behind an innermost loop that runs at all. They share their values with its body.
@@ -33,6 +34,17 @@ pub struct CountedLoop {
     /// It is parallel, and most of its accesses go down through memory.
     pub runs_downwards: bool,
     pub heat: Heat,
+}
+
+impl CountedLoop {
+    pub fn has_constant_length(&self) -> bool {
+        (&self.last - &self.first).as_constant().is_some()
+    }
+
+    /// Whether a loop of unknown length lies inside it, so that no unrolling can make it an innermost one.
+    pub fn holds_loops(&self) -> bool {
+        self.body.iter().any(Node::has_open_loop)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +65,17 @@ pub enum Node {
         dense: Vec<Node>,
         sparse: Vec<Node>,
     },
+}
+
+impl Node {
+    fn has_open_loop(&self) -> bool {
+        match self {
+            Self::Statements(_) => false,
+            Self::Loop(own) => !own.has_constant_length() || own.holds_loops(),
+            Self::If { body, .. } => body.iter().any(Self::has_open_loop),
+            Self::Either { .. } => true,
+        }
+    }
 }
 
 /// A cell's part of the stack buffer.

@@ -246,6 +246,12 @@ impl From<i128> for Poly {
     }
 }
 
+impl From<Monomial> for Poly {
+    fn from(monomial: Monomial) -> Self {
+        Self::from_terms([(monomial, 1)])
+    }
+}
+
 impl From<Var> for Poly {
     fn from(var: Var) -> Self {
         Self::from_terms(Monomial::of([var]).map(|monomial| (monomial, 1)))

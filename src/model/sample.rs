@@ -99,9 +99,10 @@ impl Sample {
     pub fn passes(&self, guard: &Guard, values: &Values) -> bool {
         guard.checks().all(|check| match &check.test {
             Test::NotNegative(poly) => self.evaluate(poly, values) >= 0,
-            Test::Apart(a, b) => [(a, b), (b, a)]
-                .iter()
-                .any(|(low, high)| self.evaluate(&(&high.start + high.base - &low.end - low.base), values) >= 0),
+            Test::Apart(apart) => {
+                let gap = self.evaluate(&(&apart.offset + apart.bases[1] - apart.bases[0]), values);
+                !(0..self.evaluate(&apart.least, values)).contains(&gap)
+            }
         })
     }
 

@@ -269,5 +269,11 @@ pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: 
     let small = run.statements.len() <= MOST_STATEMENTS
         && profile.streams.iter().filter(|stream| !stream.stride(outer).is_zero()).count() <= 4;
     let free = !nest.at(outer).has_pragmas && !nest.at(inner).has_pragmas && trips(nest, outer) >= FACTOR as f64;
-    if (shared_cell || shared_store || own_totals) && plain && small && free { FACTOR } else { 1 }
+    // Where every element comes from memory once, the loads and stores that are saved were not the bottleneck.
+    let reuses = profile.streams.iter().any(|stream| {
+        !stream.stride(inner).is_zero()
+            && !stream.stride(outer).is_zero()
+            && run.loops.iter().any(|&id| stream.stride(id).is_zero())
+    });
+    if ((shared_cell || shared_store) && reuses || own_totals) && plain && small && free { FACTOR } else { 1 }
 }

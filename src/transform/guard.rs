@@ -5,11 +5,13 @@ use super::{Emitter, rows};
 use crate::legality::Prover;
 use crate::legality::domain::Budget;
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
-use crate::model::{Check, Family, Interval, Poly, Reason, Scan, Span, Step, Test};
+use crate::model::{Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test};
 
 /// The odds given to a safety check, and to a size test, which small inputs fail.
 const SAFETY_ODDS: i64 = 2000;
 const SIZE_ODDS: i64 = 4;
+/// No memory is as large as a product of sizes that does not fit this.
+const MODEST_BITS: u32 = 57;
 
 pub struct Checking<'a> {
     failure: Block,
@@ -37,7 +39,31 @@ impl<'a> Emitter<'a> {
 
     /// Whether the guard is being built and does not know yet that the form fits 64 bits.
     pub(super) fn may_overflow(&self, poly: &Poly) -> bool {
-        self.checking.as_ref().is_some_and(|checking| !checking.established.range(poly).within(Interval::signed(64)))
+        self.checking.is_some() && !self.range(poly).within(Interval::signed(64))
+    }
+
+    /// What the checks so far say of a form.
+    fn range(&self, poly: &Poly) -> Interval {
+        let established = &self.checking.as_ref().expect("a guard").established;
+        let term = |&(monomial, factor): &(Monomial, i128)| {
+            let limit =
+                if self.scope.modest.contains(&monomial) { Interval::signed(MODEST_BITS) } else { Interval::ALL };
+            established.range(&monomial.into()).meet(limit).times(Interval::point(factor))
+        };
+        poly.terms().iter().map(term).fold(Interval::point(0), Interval::plus)
+    }
+
+    /// Checks once that the terms of a form with products are modest, which spares their sums and multiples a check each.
+    pub(super) fn limit_terms(&mut self, poly: &Poly) {
+        for &(monomial, _) in poly.terms().iter().rev().filter(|_| poly.leading().0.vars().len() > 1) {
+            let (range, modest) = (self.range(&monomial.into()), Interval::signed(MODEST_BITS));
+            if !range.within(modest) {
+                let (builder, low) = (self.builder, if range.low >= 0 { 0 } else { modest.low });
+                let above_low = builder.binary(Opcode::Sub, self.number(&monomial.into()), self.constant(low));
+                self.require(builder.compare(IntPredicate::ULE, above_low, self.constant(modest.high - low)));
+                self.scope.modest.push(monomial);
+            }
+        }
     }
 
     pub(super) fn require(&self, condition: Value) {
@@ -53,6 +79,12 @@ impl<'a> Emitter<'a> {
     fn check(&mut self, check: &Check) {
         match &check.test {
             Test::NotNegative(poly) => {
+                if poly.constant_term() >> MODEST_BITS > 0 {
+                    self.limit_terms(poly);
+                    if self.range(poly).low >= 0 {
+                        return;
+                    }
+                }
                 let holds = self.is_not_negative(poly);
                 self.require_with_odds(
                     holds,
@@ -62,28 +94,16 @@ impl<'a> Emitter<'a> {
                     checking.established.assume(poly);
                 }
             }
-            // On the circle of addresses, each span starts no nearer to the other's start than that one's length.
-            Test::Apart(a, b) => {
-                let ((a, a_length), (b, b_length)) = (self.span(a), self.span(b));
-                for (from, to, length) in [(a, b, a_length), (b, a, b_length)] {
-                    self.require(self.builder.compare(
-                        IntPredicate::UGE,
-                        self.builder.binary(Opcode::Sub, to, from),
-                        length,
-                    ));
-                }
+            Test::Apart(apart) => {
+                let (builder, address) = (self.builder, self.builder.function.int_type(self.nest.pointer_bits));
+                let [from, to] = apart.bases.map(|base| self.number(&base.into()));
+                let gap =
+                    builder.binary(Opcode::Add, builder.binary(Opcode::Sub, to, from), self.number(&apart.offset));
+                let gap = builder.cast(Opcode::ZExt, builder.resize(gap, address), self.index_type());
+                let least = self.number(&apart.least);
+                self.require(builder.compare(IntPredicate::UGE, gap, least));
             }
         }
-    }
-
-    /// A span's first address and its length, as integers of a pointer's width.
-    fn span(&mut self, span: &Span) -> (Value, Value) {
-        let (builder, size) = (self.builder, self.builder.function.int_type(self.nest.pointer_bits));
-        let (base, start, end) = (self.number(&span.base.into()), self.number(&span.start), self.number(&span.end));
-        (
-            builder.resize(builder.binary(Opcode::Add, base, start), size),
-            builder.resize(builder.binary(Opcode::Sub, end, start), size),
-        )
     }
 
     fn scan(&mut self, scan: &Scan, checks: &[Check]) {
@@ -94,6 +114,10 @@ impl<'a> Emitter<'a> {
         }
         let (first, last) = (self.number(&scan.first), self.number(&scan.last));
         let branch = Branch::open(builder, builder.compare(IntPredicate::SLE, first, last));
+        let established = &mut self.checking.as_mut().expect("a guard").established;
+        let (before, counter) = (established.clone(), Poly::from(symbols.counter(scan.counter)));
+        established.assume(&(&counter - before.range(&scan.first).low));
+        established.assume(&(-counter + before.range(&scan.last).high));
         self.scoped(|emitter| {
             let repeat = Repeat::open(builder, first, c"row");
             emitter.bind(symbols.counter(scan.counter), repeat.counter);
@@ -102,6 +126,7 @@ impl<'a> Emitter<'a> {
             emitter.hints.close();
             super::hints::mark_helper_loop(builder.function, repeat.close(builder, last, 1));
         });
+        self.checking.as_mut().expect("a guard").established = before;
         branch.close(builder);
     }
 

@@ -89,7 +89,9 @@ impl Hints {
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
         let unrolling =
             if own.heat == Heat::Hot { "llvm.loop.unroll.runtime.disable" } else { "llvm.loop.unroll.disable" };
-        more.extend((innermost && !says("llvm.loop.unroll")).then(|| switch(function, unrolling)));
+        more.extend(
+            ((innermost || own.holds_loops()) && !says("llvm.loop.unroll")).then(|| switch(function, unrolling)),
+        );
         // A request to vectorize a loop that is no longer innermost would end in a warning.
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
         more.extend((if innermost { own.heat == Heat::Cold && !asked } else { asked }).then(|| no_vectors(function)));

@@ -44,8 +44,23 @@ impl Emitter<'_> {
     fn compound(&mut self, poly: &Poly) -> Value {
         let symbols = &self.nest.symbols;
         let constant = poly.constant_term();
+        if !matches!(poly.terms(), [(_, 1)]) && self.may_overflow(poly) {
+            self.limit_terms(poly);
+        }
         if constant != 0 {
             return self.operation(Opcode::Add, &(poly - constant), &constant.into(), poly);
+        }
+        if self.checking.is_some() && symbols.loops(poly).is_empty() && poly.terms().len() > 1 && poly.content() == 1 {
+            // The guard's forms share whole products more often than factors.
+            let term = Poly::from_terms([poly.terms().iter().copied().min_by_key(|term| term.1 > 0).expect("terms")]);
+            return match term.leading().1 < 0 {
+                true => self.operation(Opcode::Sub, &(poly - &term), &-term, poly),
+                false => self.operation(Opcode::Add, &(poly - &term), &term, poly),
+            };
+        }
+        if self.checking.is_some() && poly.content() > 1 && poly.leading().0.vars().len() > 1 {
+            let content = poly.content();
+            return self.operation(Opcode::Mul, &poly.map(|_, factor| factor / content), &content.into(), poly);
         }
         let var =
             poly.vars().max_by_key(|&var| (self.hints.depth(symbols.var_loops(var)), var)).expect("not a constant");
@@ -149,13 +164,19 @@ impl Emitter<'_> {
 
     /// An address, counted in elements of `bytes` where that is exact: the vectorizer then sees unit strides.
     pub(super) fn address(&mut self, address: &Address, bytes: u32) -> Value {
-        let in_elements = address.offset.exact_div(bytes.into()).filter(|_| bytes.is_power_of_two() && bytes <= 8);
-        let (bytes, index) = in_elements.map_or((1, address.offset.clone()), |index| (bytes, index));
+        let unit = if bytes.is_power_of_two() && bytes <= 8 { bytes } else { 1 };
+        self.since_start(address, unit).unwrap_or_else(|| {
+            let (unit, index) =
+                address.offset.exact_div(unit.into()).map_or((1, address.offset.clone()), |index| (unit, index));
+            self.builder.element(self.element_type(unit), self.pointer(address.base), self.number(&index))
+        })
+    }
+
+    pub(super) fn element_type(&self, bytes: u32) -> Type {
         let function = self.builder.function;
-        let element = Some(function.int_type(8 * bytes))
+        Some(function.int_type(8 * bytes))
             .filter(|&ty| function.element_size(ty) == u64::from(bytes))
-            .expect("integers without padding");
-        self.builder.element(element, self.pointer(address.base), self.number(&index))
+            .expect("integers without padding")
     }
 
     /// Whether `poly >= 0`, as a comparison of its two sides, which overflow less easily than their difference.

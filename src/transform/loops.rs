@@ -53,26 +53,37 @@ impl Emitter<'_> {
         let location = hints::loop_location(builder.function, source);
         builder.set_location(location);
         let (first, last) = (self.number(&own.first), self.number(&own.last));
-        let branch = Branch::open(builder, builder.compare(IntPredicate::SLE, first, last));
+        let branch = own.may_be_empty.then(|| Branch::open(builder, builder.compare(IntPredicate::SLE, first, last)));
         self.scoped(|emitter| {
             for &var in &own.preloads {
                 emitter.loaded(var);
             }
             emitter.statements(&own.before);
             builder.set_location(location);
-            let repeat = Repeat::open(builder, first, c"counter");
+            let starts = emitter.starts(own);
+            let (from, to) =
+                if starts.is_empty() { (first, last) } else { (emitter.constant(0), emitter.last_count(own)) };
+            let repeat = Repeat::open(builder, from, c"counter");
             emitter.scoped(|emitter| {
-                emitter.bind(own.counter, repeat.counter);
+                if starts.is_empty() {
+                    emitter.bind(
+                        own.counter,
+                        if own.holds_loops() { emitter.opaque(repeat.counter) } else { repeat.counter },
+                    );
+                } else {
+                    emitter.bind(own.counter, builder.add_no_wrap(first, repeat.counter));
+                    emitter.scope.starts = Some((starts, repeat.counter));
+                }
                 emitter.hints.open(own.source);
                 emitter.hints.group = own.parallel.then(|| builder.function.access_group());
                 body(emitter);
                 builder.set_location(location);
-                emitter.hints.describe(builder.function, repeat.close(builder, last, own.step as i64), own, source);
+                emitter.hints.describe(builder.function, repeat.close(builder, to, own.step as i64), own, source);
                 emitter.hints.close();
             });
             emitter.statements(&own.after);
         });
         builder.set_location(location);
-        branch.close(builder);
+        branch.inspect(|branch| _ = branch.close(builder));
     }
 }

@@ -13,12 +13,13 @@ mod hints;
 mod index;
 mod loops;
 pub mod rows;
+mod starts;
 mod statements;
 
 pub use hints::loop_location;
 
 use crate::llvm::{Block, Builder, Location, Value};
-use crate::model::{CellId, Nest, Plan, Poly, ValueId, Var};
+use crate::model::{CellId, Monomial, Nest, Plan, Poly, ValueId, Var};
 use crate::read::Origin;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -35,6 +36,10 @@ struct Scope {
     values: HashMap<ValueId, Value>,
     numbers: HashMap<Poly, Value>,
     pointers: HashMap<Var, Value>,
+    /// In an innermost loop: where its accesses start, and the iterations so far.
+    starts: Option<(Vec<starts::Start>, Value)>,
+    /// The terms that the guard has found to be far from overflow.
+    modest: Vec<Monomial>,
 }
 
 struct Emitter<'a> {

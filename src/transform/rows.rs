@@ -52,8 +52,7 @@ pub fn apart(builder: &Builder, defined: &Defined, families: &[Rows]) -> Value {
     let ty = function.int_type(1).function(&[code.pointer, code.word]);
     let callee =
         function.sibling(defined.get_or_init(|| define(function, ty).name())).unwrap_or_else(|| define(function, ty));
-    let stack = builder.intrinsic("stacksave", &[code.pointer], &[]);
-    let records = builder.stack_bytes(8 * FIELDS as u64 * families.len() as u64, 8);
+    let records = builder.at_entry(|entry| entry.stack_bytes(8 * FIELDS as u64 * families.len() as u64, 8));
     for (at, rows) in families.iter().enumerate() {
         let record = code.record(records, code.int(at as i64));
         let fields = [
@@ -66,9 +65,7 @@ pub fn apart(builder: &Builder, defined: &Defined, families: &[Rows]) -> Value {
         ];
         fields.into_iter().for_each(|(field, value)| code.set(record, field, value));
     }
-    let verdict = builder.call(ty, callee.as_value(), &[records, code.int(families.len() as i64)]);
-    builder.intrinsic("stackrestore", &[code.pointer], &[stack]);
-    verdict
+    builder.call(ty, callee.as_value(), &[records, code.int(families.len() as i64)])
 }
 
 fn define(user: Function, ty: Type) -> Function {
