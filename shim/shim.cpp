@@ -293,13 +293,6 @@ bool liIsLocation(const Metadata *Node) { return isa<DILocation>(Node); }
 
 void liRenamePredecessor(BasicBlock *Block, BasicBlock *Old, BasicBlock *New) { Block->replacePhiUsesWith(Old, New); }
 
-void liCopySettings(Function *To, const Function *From) {
-  for (const Attribute Setting : From->getAttributes().getFnAttrs())
-    if (Setting.isStringAttribute() || Setting.hasAttribute(Attribute::UWTable) ||
-        Setting.hasAttribute(Attribute::NoRedZone) || Setting.hasAttribute(Attribute::NoImplicitFloat))
-      To->addFnAttr(Setting);
-}
-
 void liRemoveUnreachableBlocks(Function *F) { EliminateUnreachableBlocks(*F, nullptr, true); }
 
 void liPromoteToRegisters(Function *F, AllocaInst *const *Variables, size_t Count) {

@@ -47,7 +47,7 @@ impl Pass {
         let options = Options::default().with(&variable.to_string_lossy()).context(VARIABLE)?.with(parameters)?;
         // The plugin has its own copy of the standard library, so this hook is not the host's.
         std::panic::set_hook(Box::new(remarks::warn_of_bug));
-        Ok(Some(Self { options, prints: name == PRINTER, changed: 0, rows_test: rows::Defined::new() }))
+        Ok(Some(Self { options, prints: name == PRINTER, changed: 0, rows_test: rows::Defined::default() }))
     }
 
     /// Returns whether the function may have changed.

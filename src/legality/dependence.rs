@@ -3,6 +3,7 @@
 //! The answer is "no", "no, if the guard checks this", or "maybe".
 
 use super::domain::{Constraints, Side};
+use super::loads::Clobber;
 use super::spans::{self, FamilyKey};
 use super::subscripts::{Equation, Splitter};
 use super::{Conditions, Prover};
@@ -77,45 +78,45 @@ impl<'a> Oracle<'a> {
         });
         let fixed = nest.fixed.iter().map(|fixed| Site { access: &fixed.access, tests: &fixed.tests });
         let typical = conditions.typical(nest);
-        let sites = own.chain(fixed.clone()).collect();
+        let sites = own.chain(fixed).collect();
         let (order, memo, no_wrap, rows) = Default::default();
         let mut oracle = Self { nest, sites, conditions, typical, order, memo, no_wrap, rows };
         let writes: Vec<_> = oracle.sites.iter().filter(|site| site.access.write).copied().collect();
-        let held_back = nest.held_back.iter().flat_map(|&(store, id)| {
-            let store = nest.statements().filter(move |statement| statement.value == store).flat_map(super::sites);
-            let others = nest
-                .runs
-                .iter()
-                .filter(move |run| run.loops.contains(&id))
-                .flat_map(|run| &run.statements)
-                .flat_map(super::sites);
-            iproduct!(others, store.collect::<Vec<_>>())
-        });
-        for (other, write) in iproduct!(fixed, writes).chain(held_back) {
-            if !oracle.rule_out(other, write, &[]) {
-                return Err(Refusal::Dependence { first: write.access.source, second: other.access.source });
+        let mut clobbers = Vec::new();
+        for (load, write) in iproduct!(&nest.fixed, writes) {
+            let proof = oracle
+                .prove(Site { access: &load.access, tests: &load.tests }, write, &[])
+                .ok_or(Refusal::Dependence { first: write.access.source, second: load.access.source })?;
+            let (a, b) = (load.access.address.base, write.access.address.base);
+            if !nest.distinct.contains(&(a.min(b), a.max(b))) {
+                let position = nest.positions.get(&write.access.source).copied().unwrap_or(0);
+                clobbers.push(Clobber { load, position, checks: proof.checks.clone() });
             }
         }
-        for (load, write) in iproduct!(&nest.fixed, oracle.sites.clone()) {
-            let proof =
-                oracle.find_proof(Site { access: &load.access, tests: &load.tests }, write, &[], Self::is_granted);
-            oracle.conditions.timing.check_staleness(
-                load,
-                write.access,
-                proof.as_ref().map_or(&[], |proof| &proof.checks),
-            )?;
+        oracle.conditions.settle(&clobbers)?;
+        for &(store, id) in &nest.held_back {
+            let store = nest.statements().filter(move |statement| statement.value == store).flat_map(super::sites);
+            let inside = nest.runs.iter().filter(move |run| run.loops.contains(&id)).flat_map(|run| &run.statements);
+            for (other, write) in iproduct!(inside.flat_map(super::sites), store.collect::<Vec<_>>()) {
+                if !oracle.rule_out(other, write, &[]) {
+                    return Err(Refusal::Dependence { first: write.access.source, second: other.access.source });
+                }
+            }
         }
         Ok(oracle)
     }
 
     /// Whether the accesses cannot conflict in such iterations, with more in the guard if need be.
     pub fn rule_out(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> bool {
-        let Some(proof) = self.find_proof(first, second, pattern, |_, _| true) else {
-            return !first.access.write && !second.access.write;
-        };
+        !first.access.write && !second.access.write || self.prove(first, second, pattern).is_some()
+    }
+
+    /// Finds a proof, and adds to the guard what it takes for granted.
+    fn prove(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> Option<Rc<Proof<'a>>> {
+        let proof = self.find_proof(first, second, pattern, |_, _| true)?;
         extend_unique(&mut self.conditions.checks, proof.checks.iter().cloned());
         extend_unique(&mut self.rows, proof.rows.iter().copied());
-        true
+        Some(proof)
     }
 
     /// Like [`Self::rule_out`], with the guard as it is.
@@ -170,9 +171,6 @@ impl<'a> Oracle<'a> {
         pattern: &[(LoopId, Ordering)],
         usable: fn(&Self, &Proof) -> bool,
     ) -> Option<Rc<Proof<'a>>> {
-        if !first.access.write && !second.access.write {
-            return None;
-        }
         self.conditions.prover.budget.spend(5)?;
         let (a, b) = (first.access.address.base, second.access.address.base);
         let family = |base| spans::row_of(&self.conditions.prover, base).map(|(key, _)| key);

@@ -1,7 +1,8 @@
 //! Turns what must hold in every iteration into checks, and puts them in an order that is safe to run.
 
 use super::domain::{self, Budget};
-use super::loads::Timing;
+use super::loads::{Clobber, Exit};
+use super::timing::Timing;
 use super::{Prover, spans};
 use crate::model::{
     Check, Demand, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test, Var,
@@ -19,41 +20,43 @@ pub struct Conditions<'a> {
     /// Knows the checks that the nest itself demands.
     pub prover: Prover<'a>,
     pub(super) timing: Timing<'a>,
+    pub(super) exits: Vec<Exit<'a>>,
     pub checks: Vec<Check>,
     pub families: Vec<Family>,
     pub family_pairs: Vec<(usize, usize)>,
 }
 
 impl<'a> Conditions<'a> {
-    /// What any copy of the nest needs, in whatever order.
+    /// What any copy of the nest needs, in whatever order. [`Self::settle`] completes it.
     pub fn of(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
-        let prover = Prover::new(&nest.symbols, budget, &nest.facts);
-        let mut conditions = Self {
-            prover,
-            timing: Timing::of(nest, budget),
-            checks: Vec::new(),
-            families: Vec::new(),
-            family_pairs: Vec::new(),
-        };
+        let mut prover = Prover::new(&nest.symbols, budget, &nest.facts);
+        prover.withhold_loads(nest.fixed.iter().filter(|load| load.position.is_none()).map(|load| load.var).collect());
+        let (exits, checks, families, family_pairs) = Default::default();
+        let mut conditions = Self { prover, timing: Timing::of(nest, budget), exits, checks, families, family_pairs };
         let (counts, others): (Vec<_>, Vec<_>) =
             nest.demands.iter().partition(|demand| demand.reason == Reason::TripCounts);
-        let mut exits = Vec::new();
         for demand in counts.into_iter().chain(others) {
-            let check = conditions.demand(demand, &demand.predicate.tests)?;
-            exits.extend(demand.steers.then_some((demand, check)));
+            let checks = conditions.demand(demand)?;
+            conditions.exits.extend(demand.steers.then_some(Exit { demand, checks }));
         }
-        for fixed in nest.fixed.iter().filter(|fixed| fixed.position.is_some()) {
-            conditions.make_safe(fixed, &exits, 0)?;
-        }
+        Ok(conditions)
+    }
+
+    /// Makes the guard's loads safe. From then on, the prover may lean on any check.
+    pub(super) fn settle(&mut self, clobbers: &[Clobber]) -> Result<(), Refusal> {
+        self.make_loads_safe(clobbers)?;
+        self.exits.clear();
+        self.prover.release();
+        let nest = self.timing.nest;
         for test in unique(nest.statements().flat_map(Statement::tests)) {
             let size = nest.symbols.split_varying(test).1;
             for side in [-&size, size] {
-                if !conditions.prover.holds(&(&side + LARGEST_BOUND)) {
-                    conditions.require(side + CHECKED_BOUND, Reason::IndexWrap);
+                if !self.prover.holds(&(&side + LARGEST_BOUND)) {
+                    self.require(side + CHECKED_BOUND, Reason::IndexWrap);
                 }
             }
         }
-        Ok(conditions)
+        Ok(())
     }
 
     /// Adds a check of an invariant form.
@@ -64,16 +67,19 @@ impl<'a> Conditions<'a> {
 
     /// Checks of the signs that strides were assumed to have.
     pub fn guesses(&self) -> Vec<Check> {
-        self.prover
-            .guesses
-            .iter()
-            .map(|guess| Check { test: Test::NotNegative(guess.clone()), scan: None, reason: Reason::RowPitch })
-            .collect()
+        self.guesses_since(0)
+    }
+
+    fn guesses_since(&self, count: usize) -> Vec<Check> {
+        let check =
+            |guess: &Poly| Check { test: Test::NotNegative(guess.clone()), scan: None, reason: Reason::RowPitch };
+        self.prover.guesses[count..].iter().unique().map(check).collect()
     }
 
     /// A prover that also takes loops of unknown length to be long.
     pub fn typical(&self, nest: &Nest) -> Prover<'a> {
         let mut typical = self.prover.clone();
+        typical.release();
         for own in &nest.loops {
             let long = typical.highest(&(&own.last - &own.first - 15), &own.predicate.tests, LoopSet::NONE);
             if let Some(long) = long.filter(|long| !typical.refutes(long)) {
@@ -83,7 +89,9 @@ impl<'a> Conditions<'a> {
         typical
     }
 
-    pub(super) fn demand(&mut self, demand: &Demand, tests: &[Poly]) -> Result<Check, Refusal> {
+    /// Adds the checks that show a demand to hold, and returns them.
+    pub(super) fn demand(&mut self, demand: &Demand) -> Result<Vec<Check>, Refusal> {
+        let (tests, guessed) = (&demand.predicate.tests, self.prover.guesses.len());
         let refusal = match demand.reason {
             Reason::Bounds => Refusal::Exit(demand.source),
             _ if demand.steers => Refusal::UnknownTripCount(demand.source),
@@ -108,7 +116,7 @@ impl<'a> Conditions<'a> {
         }
         let check = Check { test: Test::NotNegative(lowest), scan, reason: demand.reason };
         extend_unique(&mut self.checks, [check.clone()]);
-        Ok(check)
+        Ok([self.guesses_since(guessed), vec![check]].concat())
     }
 
     /// Orders the checks and drops those that earlier ones imply.

@@ -10,6 +10,7 @@ mod spans;
 mod subscripts;
 #[cfg(test)]
 mod tests;
+mod timing;
 
 pub use dependence::{Oracle, Pattern, Site};
 pub use guard::Conditions;

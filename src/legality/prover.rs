@@ -16,6 +16,8 @@ pub struct Prover<'a> {
     known_ranges: RefCell<HashMap<Var, Interval>>,
     /// The facts that were assumed to settle the sign of a stride. The guard must check them.
     pub guesses: Vec<Poly>,
+    /// While facts about loads are withheld: the loads that are exempt, and those facts.
+    withheld: Option<(Vec<Var>, Vec<Poly>)>,
 }
 
 impl<'a> Prover<'a> {
@@ -27,6 +29,7 @@ impl<'a> Prover<'a> {
             ranges: HashMap::default(),
             known_ranges: RefCell::default(),
             guesses: Vec::new(),
+            withheld: None,
         };
         facts.iter().for_each(|fact| prover.assume(fact));
         prover
@@ -37,8 +40,23 @@ impl<'a> Prover<'a> {
         &self.facts
     }
 
+    /// Sets aside what is assumed of all loads but these, since the guard can check that only once it has made them.
+    pub fn withhold_loads(&mut self, exempt: Vec<Var>) {
+        self.withheld = Some((exempt, Vec::new()));
+    }
+
+    pub fn release(&mut self) {
+        self.withheld.take().into_iter().flat_map(|(_, facts)| facts).for_each(|fact| self.assume(&fact));
+    }
+
     pub fn assume(&mut self, fact: &Poly) {
         for fact in self.symbols.conjuncts(fact).into_iter().filter(|fact| !fact.is_lost()) {
+            if let Some((exempt, facts)) = &mut self.withheld
+                && self.symbols.loads(&fact).iter().any(|load| !exempt.contains(load))
+            {
+                facts.push(fact);
+                continue;
+            }
             let constant = fact.constant_term();
             if let Some(var) = (&fact - constant).as_var() {
                 self.ranges.insert(var, self.var_range(var).meet(Interval { low: -constant, ..Interval::ALL }));

@@ -38,11 +38,13 @@ pub fn table_loops(prover: &Prover, polys: &[Poly]) -> LoopSet {
 }
 
 /// The walk over the one loop in `keep`, if there is one. Fails for more.
+///
+/// It takes no fact for granted, so that the same tests always give the same walk.
 pub fn scan(prover: &Prover, tests: &[Poly], keep: LoopSet) -> Option<Option<Scan>> {
     let Some(counter) = keep.iter().next() else { return Some(None) };
     let tests = domain::project(prover.symbols, tests, domain::counters(prover.symbols, tests).without(keep));
     let (first, last) =
-        domain::range(prover.symbols, &tests, counter, prover.facts(), prover.budget).filter(|_| keep.len() == 1)?;
+        domain::range(prover.symbols, &tests, counter, &[], prover.budget).filter(|_| keep.len() == 1)?;
     Some(Some(Scan { counter, first, last }))
 }
 

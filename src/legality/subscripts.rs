@@ -7,6 +7,7 @@
 
 use super::Prover;
 use crate::model::{LoopId, LoopSet, Poly, Symbols};
+use crate::profitability::PITCH_BYTES;
 use num_integer::Integer;
 
 const MOST_DIMENSIONS: usize = 12;
@@ -138,7 +139,7 @@ impl Splitter<'_, '_> {
                 .iter()
                 .filter(|(_, own)| depth(*own) < depth(*loops))
                 .filter_map(|(stride, _)| stride.as_constant());
-            if let Some(pitch) = outer.map(i128::abs).filter(|&pitch| pitch >= 256).max() {
+            if let Some(pitch) = outer.map(i128::abs).filter(|&pitch| pitch >= PITCH_BYTES).max() {
                 return Some(pitch.into());
             }
             return stride.exact_div(stride.content() * stride.leading().1.signum());

@@ -148,6 +148,12 @@ impl Builder {
         Value(unsafe { LLVMBuildStore(self.raw, value.0, address.0) })
     }
 
+    /// A store that stays even where LLVM takes it to change nothing.
+    pub fn store_volatile(&self, value: Value, address: Value) {
+        // SAFETY: live, and a store.
+        unsafe { LLVMSetVolatile(self.store(value, address).0, 1) }
+    }
+
     pub fn phi(&self, ty: Type, name: &CStr) -> Value {
         // SAFETY: live.
         Value(unsafe { LLVMBuildPhi(self.raw, ty.0, name.as_ptr()) })

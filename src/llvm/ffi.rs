@@ -118,7 +118,6 @@ unsafe extern "C" {
     pub fn liNodeOperands(node: LLVMMetadataRef, count: &mut usize) -> *const LLVMMetadataRef;
     pub fn liIsLocation(node: LLVMMetadataRef) -> bool;
     pub fn liRenamePredecessor(block: LLVMBasicBlockRef, old: LLVMBasicBlockRef, new: LLVMBasicBlockRef);
-    pub fn liCopySettings(to: LLVMValueRef, from: LLVMValueRef);
     pub fn liRemoveUnreachableBlocks(function: LLVMValueRef);
     pub fn liPromoteToRegisters(function: LLVMValueRef, variables: *const LLVMValueRef, count: usize);
 

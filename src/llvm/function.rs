@@ -2,12 +2,17 @@
 
 use super::{Opcode, Type, Value, ffi, string};
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, core::*};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeIndex, LLVMLinkage, core::*};
 use inkwell::{attributes::Attribute, intrinsics::Intrinsic};
 use std::ffi::{CStr, CString};
 use std::iter::successors;
+use std::ptr::null_mut;
+
+/// The target, floating-point and unwinding settings of a function.
+#[derive(PartialEq, Eq)]
+pub struct Settings(Vec<LLVMAttributeRef>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
@@ -116,18 +121,22 @@ impl Function {
         }
     }
 
-    pub fn parameter(self, index: u32) -> Value {
-        // SAFETY: live, and the index is checked.
-        unsafe {
-            assert!(index < LLVMCountParams(self.0));
-            Value(LLVMGetParam(self.0, index))
-        }
+    pub fn parameters(self) -> impl Iterator<Item = Value> {
+        // SAFETY: live, and each index is below the count.
+        unsafe { (0..LLVMCountParams(self.0)).map(move |index| Value(LLVMGetParam(self.0, index))) }
+    }
+
+    fn has_attribute_at(self, index: LLVMAttributeIndex, name: &str) -> bool {
+        // SAFETY: live. An index past the parameters has no attributes.
+        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index, Attribute::get_named_enum_kind_id(name)) }.is_null()
     }
 
     pub fn has_attribute(self, name: &str) -> bool {
-        let kind = Attribute::get_named_enum_kind_id(name);
-        // SAFETY: live.
-        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind) }.is_null()
+        self.has_attribute_at(LLVMAttributeFunctionIndex, name)
+    }
+
+    pub fn parameter_has_attribute(self, at: usize, name: &str) -> bool {
+        self.has_attribute_at(at as LLVMAttributeIndex + 1, name)
     }
 
     pub fn add_attribute(self, name: &str) {
@@ -236,10 +245,22 @@ impl Function {
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMExternalWeakLinkage) }
     }
 
-    /// Gives the function the target, floating-point and unwinding settings of another.
-    pub fn copy_settings_from(self, other: Function) {
-        // SAFETY: live.
-        unsafe { ffi::liCopySettings(self.0, other.0) }
+    pub fn settings(self) -> Settings {
+        let kinds = ["uwtable", "noredzone", "noimplicitfloat"].map(Attribute::get_named_enum_kind_id);
+        // SAFETY: live, the array has room for all attributes, and only one that is no string is asked for its kind.
+        unsafe {
+            let mut all = vec![null_mut(); LLVMGetAttributeCountAtIndex(self.0, LLVMAttributeFunctionIndex) as usize];
+            LLVMGetAttributesAtIndex(self.0, LLVMAttributeFunctionIndex, all.as_mut_ptr());
+            all.retain(|&own| LLVMIsStringAttribute(own) != 0 || kinds.contains(&LLVMGetEnumAttributeKind(own)));
+            Settings(all)
+        }
+    }
+
+    pub fn apply(self, settings: &Settings) {
+        for &attribute in &settings.0 {
+            // SAFETY: live, and attributes last as long as their context.
+            unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute) }
+        }
     }
 
     pub fn new_block(self, name: &CStr) -> Block {

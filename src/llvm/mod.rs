@@ -18,7 +18,7 @@ mod types;
 mod value;
 
 pub use builder::Builder;
-pub use function::{Block, Function};
+pub use function::{Block, Function, Settings};
 pub use host::{Host, Loop, Remark};
 pub use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};
 pub use metadata::{Location, Node};

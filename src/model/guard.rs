@@ -47,6 +47,19 @@ pub enum Test {
 }
 
 impl Test {
+    /// The test with each of its forms changed, unless a base pointer is one no longer.
+    pub fn map(&self, change: impl Fn(&Poly) -> Poly) -> Option<Self> {
+        Some(match self {
+            Self::NotNegative(poly) => Self::NotNegative(change(poly)),
+            Self::Apart(apart) => {
+                let [a, b] = apart.bases.map(|base| change(&base.into()).as_var());
+                Self::Apart(
+                    Apart { bases: [a?, b?], offset: change(&apart.offset), least: change(&apart.least) }.into(),
+                )
+            }
+        })
+    }
+
     pub fn polys(&self) -> Vec<Poly> {
         match self {
             Self::NotNegative(poly) => vec![poly.clone()],

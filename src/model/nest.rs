@@ -172,6 +172,12 @@ impl Nest {
         &self.loops[id.index()]
     }
 
+    /// A form in the first iteration of the given loops.
+    pub fn at_first(&self, poly: &Poly, loops: LoopSet) -> Poly {
+        let put = |poly: Poly, id| self.symbols.substitute(&poly, self.symbols.counter(id), &self.at(id).first);
+        loops.iter().rev().fold(poly.clone(), put)
+    }
+
     pub fn type_of(&self, like: ValueId) -> ValueType {
         self.types[like.0 as usize]
     }

@@ -1,7 +1,9 @@
 //! Maths calls that may set `errno`, and whether the nest could see that.
 
 use super::Reader;
-use crate::model::{Access, Action, Demand, Effect, LoopSet, Poly, Reason, Refusal, Run, Statement, Var};
+use crate::model::{
+    Access, Action, Demand, Effect, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Statement, Var,
+};
 
 const ERRNO_BYTES: u32 = 4;
 
@@ -63,11 +65,16 @@ impl Reader<'_> {
     fn reach(&self, run: &Run, statement: &Statement, base: Var) -> Option<Poly> {
         let symbols = &self.nest.symbols;
         let access = statement.accesses().iter().find(|access| access.address.base == base)?;
-        let always = self.nest.at(*run.loops.last()?).predicate.implies(&statement.predicate)
-            && statement.predicate.flags.is_empty();
+        let own_bounds = |&id: &LoopId| {
+            let (own, counter) = (self.nest.at(id), Poly::from(symbols.counter(id)));
+            [&counter - &own.first, &own.last - &counter].map(|bound| symbols.conjuncts(&bound)).concat()
+        };
+        let bounds = Predicate { tests: run.loops.iter().flat_map(own_bounds).collect(), flags: Vec::new() };
+        let always = bounds.implies(&statement.predicate) && run.loops.iter().all(|&id| self.nest.at(id).never_empty);
         run.loops.iter().filter(|&&id| always && !symbols.var_loops(base).contains(id)).find_map(|&id| {
-            let (own, (slope, rest)) = (self.nest.at(id), access.address.offset.linear_in(symbols.counter(id))?);
-            let reach = (&own.last - &own.first) * &slope * slope.leading().1.signum();
+            let inner = LoopSet::of(run.loops.iter().copied().filter(|&other| other > id));
+            let (slope, rest) = self.nest.at_first(&access.address.offset, inner).linear_in(symbols.counter(id))?;
+            let reach = (&self.nest.at(id).last - &self.nest.at(id).first) * &slope * slope.leading().1.signum();
             (!reach.is_zero() && symbols.loops(&reach) == LoopSet::NONE && !symbols.loops(&rest).contains(id))
                 .then_some(reach)
         })

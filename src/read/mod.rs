@@ -3,7 +3,7 @@
 //! 1. `control` finds each loop's counted exit and sets the side exits aside.
 //! 2. `body` walks the blocks in order and writes statements, with `instructions` and `scalars`.
 //!    Addresses and conditions come from `symbolic`, `formula` and `induction`.
-//! 3. `tidy` removes what is dead and lists the loads that the guard is to make.
+//! 3. `tidy` removes what is dead, and `fixed` lists the loads that the guard is to make.
 //!
 //! Reading goes on past an obstacle, so that a remark can still say how the nest walks memory.
 
@@ -11,6 +11,7 @@ mod body;
 mod context;
 mod control;
 mod errno;
+mod fixed;
 mod formula;
 pub mod glance;
 mod induction;
@@ -18,6 +19,7 @@ mod instructions;
 mod nonlinear;
 mod reduction;
 mod scalars;
+mod slices;
 pub mod survey;
 mod symbolic;
 mod tidy;
@@ -68,6 +70,7 @@ struct Spot {
 }
 
 /// A demand whose fate is settled once the whole nest has been read.
+#[derive(Clone)]
 struct Wish {
     demand: Demand,
     /// It holds for this loop's iterations instead.

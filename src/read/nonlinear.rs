@@ -132,7 +132,7 @@ impl Reader<'_> {
             "usub.sat" => symbols.max(&a.poly - &b.poly, Poly::ZERO),
             _ => symbols.pick(a.poly.clone(), b.poly.clone(), !name.ends_with("min")),
         };
-        symbols.is_small(&poly).then(|| Sym::from_parts(poly, &[&a, &b]))
+        Some(Sym::from_parts(poly, &[&a, &b]))
     }
 }
 

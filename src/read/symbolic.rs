@@ -164,7 +164,8 @@ impl Reader<'_> {
         sym.poly = sym.poly.wrapped(bits);
         sym.needs.retain(|need| symbols.range(&need.condition).low < 0 || need.is_about_memory(symbols));
         let checkable = |need: &Need| need.is_checkable(symbols);
-        (!sym.poly.is_lost()
+        (!symbols.are_unwieldy(&sym.number(), &Poly::ZERO)
+            && symbols.is_small(&sym.poly)
             && sym.poly.leading().0.vars().len() <= MOST_DEGREE
             && sym.needs.len() <= 32
             && sym.needs.iter().all(checkable))

@@ -1,15 +1,14 @@
 //! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
 
-use super::context::EarlierLoad;
 use super::control::is_dead_end;
+use super::symbolic::Sym;
 use super::{Reader, Wish};
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, CellId, Fixed, Limit, LoopId, Place, Poly, Predicate, Refusal, Run, Statement, Symbol, Var,
+    Access, Action, CellId, Demand, Interval, Limit, LoopId, Place, Reason, Refusal, Run, Statement, Symbol, Var,
     remove_dead_statements, unique,
 };
 use itertools::Itertools;
-use std::iter::successors;
 
 impl Reader<'_> {
     pub(super) fn tidy(&mut self) {
@@ -37,27 +36,58 @@ impl Reader<'_> {
             }
         });
         let live: std::collections::HashSet<_> = self.nest.statements().map(|statement| statement.value).collect();
-        for Wish { mut demand, throughout, .. } in
-            self.wishes.drain(..).filter(|wish| wish.owner.is_none_or(|owner| live.contains(&owner)))
-        {
-            if let Some(id) = throughout {
-                demand.predicate = self.nest.at(id).predicate.clone();
-            }
-            self.nest.demands.push(demand);
+        let wishes = std::mem::take(&mut self.wishes);
+        for wish in wishes.iter().filter(|wish| wish.owner.is_none_or(|owner| live.contains(&owner))) {
+            self.grant(wish.clone());
         }
         if let Err(refusal) = Limit::Accesses.allows(self.nest.statements().flat_map(Statement::accesses).count()) {
             self.refuse(refusal);
         }
         if self.obstacle.is_none() {
-            self.list_fixed_loads(&loads);
+            self.bound_operands();
+            self.list_fixed_loads(&loads, wishes);
             self.check_errno();
             self.find_distinct_objects();
             self.gather_facts();
         }
     }
 
+    pub(super) fn grant(&mut self, Wish { mut demand, throughout, .. }: Wish) {
+        if let Some(id) = throughout {
+            demand.predicate = self.nest.at(id).predicate.clone();
+        }
+        self.nest.demands.push(demand);
+    }
+
+    /// The copy computes in 64 bits that wrap. A sum may do that on its way, but not what is compared or divided.
+    fn bound_operands(&mut self) {
+        let (symbols, mut demands) = (&self.nest.symbols, Vec::new());
+        for statement in self.nest.statements() {
+            let polys = statement.polys().into_iter().chain(statement.predicate.tests.iter().cloned());
+            for var in polys.flat_map(|poly| symbols.parts(&poly)) {
+                let (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) = &*symbols.get(var) else { continue };
+                let needs = [a, b].map(|operand| self.within(Sym::of(operand.clone()), Interval::signed(64)).needs);
+                demands.extend(
+                    needs.into_iter().flatten().map(|need| (need.condition, &statement.predicate, statement.source)),
+                );
+            }
+        }
+        let demands = demands.into_iter().unique_by(|(condition, predicate, _)| (condition.clone(), *predicate));
+        let demands: Vec<_> = demands
+            .map(|(condition, predicate, source)| Demand {
+                condition,
+                predicate: predicate.clone(),
+                reason: Reason::IndexWrap,
+                source,
+                steers: false,
+                position: 0,
+            })
+            .collect();
+        self.nest.demands.extend(demands);
+    }
+
     /// The value of the program that a base pointer stands for.
-    fn pointer_of(&self, base: Var) -> Option<Value> {
+    pub(super) fn pointer_of(&self, base: Var) -> Option<Value> {
         match *self.nest.symbols.get(base) {
             Symbol::Parameter { value, .. } | Symbol::Data { value, .. } => Some(value),
             _ => self.nest.symbols.load_of(base),
@@ -141,103 +171,6 @@ impl Reader<'_> {
             .copied()
             .rfind(|&run| runs[run].statements.iter().any(|statement| operands.contains(&statement.value)));
         runs[ready.unwrap_or(first).max(home)].statements.push(store);
-    }
-
-    /// Lists the loads behind the polynomials, each with a place where the original is sure to make it.
-    fn list_fixed_loads(&mut self, loads: &[Statement]) {
-        let nest = &self.nest;
-        let in_statements = nest.statements().flat_map(|statement| {
-            statement.accesses().iter().map(|access| (access.address.sum(), &statement.predicate))
-        });
-        let in_demands = nest.demands.iter().map(|demand| (demand.condition.clone(), &demand.predicate));
-        let in_bounds = nest
-            .statements()
-            .flat_map(|statement| statement.predicate.tests.iter().map(|test| (test.clone(), &statement.predicate)));
-        let in_choices = nest
-            .statements()
-            .flat_map(|statement| statement.polys().into_iter().map(|poly| (poly, &statement.predicate)));
-        let of_demands = nest
-            .demands
-            .iter()
-            .flat_map(|demand| demand.predicate.tests.iter().map(|test| (test.clone(), &demand.predicate)));
-        let is_load = |var: &Var| nest.symbols.load_of(*var).is_some();
-        let all = in_statements.chain(in_demands).chain(in_bounds).chain(in_choices).chain(of_demands);
-        let uses = all.flat_map(|(poly, predicate)| {
-            nest.symbols.parts_and_bounds(&poly).into_iter().filter(is_load).map(move |var| (var, predicate.clone()))
-        });
-        for (var, predicate) in uses.unique().collect::<Vec<_>>() {
-            match self.fixed(var, predicate, loads) {
-                Ok(fixed) if self.nest.fixed.iter().any(|other| other.var == var && other.tests == fixed.tests) => {}
-                Ok(fixed) => self.nest.fixed.push(fixed),
-                Err(refusal) => self.refuse(refusal),
-            }
-        }
-    }
-
-    fn fixed(&self, var: Var, used: Predicate, loads: &[Statement]) -> Result<Fixed, Refusal> {
-        let symbols = &self.nest.symbols;
-        let (Symbol::Loaded { address, bits, .. }, Some(source)) = (&*symbols.get(var), symbols.load_of(var)) else {
-            unreachable!("not a load")
-        };
-        let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, update: None, source };
-        let known_bytes = self
-            .pointer_of(address.base)
-            .filter(|_| symbols.load_of(address.base).is_none())
-            .map_or(0, |base| self.host.dereferenceable_bytes(base));
-        let touched = |earlier: &EarlierLoad| {
-            earlier.address == *address && self.host.function.store_size(earlier.load.ty()) >= access.bytes.into()
-        };
-        if self.earlier_loads.iter().any(touched)
-            || address
-                .offset
-                .as_constant()
-                .is_some_and(|offset| offset >= 0 && offset + i128::from(access.bytes) <= known_bytes.into())
-        {
-            return Ok(Fixed { var, access, tests: Vec::new(), position: None, first_seen: 0 });
-        }
-        let covers = |load: &&Statement| {
-            let everywhere = !symbols.varies(var) || used.implies(&load.predicate);
-            load.accesses()[0].same_bytes(&access)
-                && (load.predicate.flags.is_empty() || self.is_slice_element(self.origin.value(load.source)))
-                && everywhere
-        };
-        let (tests, load): (Vec<Poly>, _) = match loads.iter().find(covers) {
-            Some(load) if !symbols.varies(var) => (load.predicate.tests.clone(), load.value),
-            Some(load) => (used.tests, load.value),
-            None if used.flags.is_empty() && symbols.varies(var) => (used.tests, source),
-            None => return Err(Refusal::UnsafeLoad(source)),
-        };
-        let position = self.nest.positions.get(&load).copied().ok_or(Refusal::UnsafeLoad(source))?;
-        let first = loads.iter().find(|load| load.accesses()[0].same_bytes(&access));
-        let first_seen = first.and_then(|load| self.nest.positions.get(&load.value)).map_or(position, |&first| first);
-        Ok(Fixed { var, access, tests, position: Some(position), first_seen })
-    }
-
-    /// Whether a load reads an element of a Rust slice behind its bounds check. The guard makes that check for every
-    /// row, and then the element is there to be read, whatever else the load depends on.
-    fn is_slice_element(&self, load: Value) -> bool {
-        let steps = successors(Some(load.operand(0)), |pointer| pointer.is_gep().then(|| pointer.operand(0)));
-        let indices: Vec<_> = steps
-            .take_while(|pointer| pointer.is_gep())
-            .flat_map(|gep| gep.operands().skip(1))
-            .filter(|index| !index.is_constant())
-            .collect();
-        let (&[index], Some(block)) = (&indices[..], load.block()) else { return false };
-        let panics = |to: Block| {
-            to.instructions()
-                .filter_map(Value::callee)
-                .any(|callee| callee.name().contains("9panicking18panic_bounds_check"))
-        };
-        self.host.dominators(block).take(2).filter(|&check| self.root.contains(check)).any(|check| {
-            let tests_index = check
-                .condition()
-                .is_some_and(|test| test.opcode() == Some(Opcode::ICmp) && test.operands().any(|side| side == index));
-            let exits = check.successors().into_iter().filter(|&to| !self.root.contains(to));
-            tests_index
-                && exits
-                    .flat_map(|to| successors(Some(to), |to| to.successors().into_iter().exactly_one().ok()).take(4))
-                    .any(panics)
-        })
     }
 
     /// The accesses of the statements and of the guard.

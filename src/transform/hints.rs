@@ -14,6 +14,8 @@ pub struct Hints {
     open: Vec<LoopId>,
     /// The access group of the innermost of them, if it is parallel.
     pub group: Option<Node>,
+    /// Whether accesses go without the type tags of their sources.
+    pub drops_tags: bool,
     /// For each access, its alias scope and those of the accesses that it never meets.
     scopes: HashMap<ValueId, (Node, Node)>,
 }
@@ -83,8 +85,12 @@ impl Hints {
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
             source.properties(function).into_iter().partition(|property| property.as_location().is_some());
         pragmas.retain(|pragma| own.keeps_pragmas && key(pragma) != PARALLEL);
-        let says = |topic: &str| pragmas.iter().any(|pragma| key(pragma).starts_with(topic));
         let innermost = own.body.iter().all(|node| matches!(node, crate::model::Node::Statements(_)));
+        // On an outer loop, a request to vectorize did nothing. On an innermost one, it lets LLVM regroup sums.
+        if innermost && !source.children().is_empty() && own.carries_values() {
+            pragmas.retain(|pragma| !key(pragma).starts_with("llvm.loop.vectorize"));
+        }
+        let says = |topic: &str| pragmas.iter().any(|pragma| key(pragma).starts_with(topic));
         let mut more = vec![switch(function, DONE)];
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
         let unrolling =

@@ -81,7 +81,7 @@ impl Emitter<'_> {
                 emitter.hints.describe(builder.function, repeat.close(builder, to, own.step as i64), own, source);
                 emitter.hints.close();
             });
-            emitter.statements(&own.after);
+            emitter.final_stores(&own.after);
         });
         builder.set_location(location);
         branch.inspect(|branch| _ = branch.close(builder));

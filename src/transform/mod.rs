@@ -9,6 +9,7 @@
 
 mod flow;
 mod guard;
+mod heap;
 mod hints;
 mod index;
 mod loops;

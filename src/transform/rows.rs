@@ -1,4 +1,4 @@
-//! The run-time test that rows behind pointers do not overlap: one function for each module that needs it.
+//! The run-time test that rows behind pointers do not overlap: a function that the nests of a module share.
 //!
 //! The rows of each family are put in address order, and then neighbours are compared. A table that is in order
 //! already, up or down, is used as it is. Any other is copied and radix-sorted, on the stack if it is short and
@@ -6,8 +6,10 @@
 //! linear in the rows.
 
 use super::flow::{for_each, require, when, while_true};
-use crate::llvm::{Block, Builder, Function, IntPredicate::*, Opcode::*, Type, Value};
-use std::cell::OnceCell;
+use super::heap::Heap;
+use crate::llvm::{Block, Builder, Function, IntPredicate::*, Opcode::*, Settings, Type, Value};
+use itertools::Itertools;
+use std::cell::RefCell;
 
 pub const NAME: &str = "loop_interchange.rows_apart";
 
@@ -42,16 +44,28 @@ enum Field {
 
 const FIELDS: i64 = Field::Unsorted as i64 + 1;
 
-/// The name of the function that this run of the pass has defined. One from an earlier run will not do, since LTO
-/// may have fitted it to its callers.
-pub type Defined = OnceCell<String>;
+/// The names of the functions that this run of the pass has defined. One from an earlier run will not do, since LTO
+/// may have fitted it to its callers. Nor will one with other settings, which the processor may be unable to run.
+#[derive(Default)]
+pub struct Defined(RefCell<Vec<(Settings, String)>>);
+
+impl Defined {
+    fn for_use_in(&self, user: Function, ty: Type) -> Function {
+        let (settings, mut defined) = (user.settings(), self.0.borrow_mut());
+        let known = defined.iter().rfind(|(own, _)| *own == settings).and_then(|(_, name)| user.sibling(name));
+        known.unwrap_or_else(|| {
+            let function = define(user, ty);
+            defined.push((settings, function.name()));
+            function
+        })
+    }
+}
 
 /// Emits a call of the test.
 pub fn apart(builder: &Builder, defined: &Defined, families: &[Rows]) -> Value {
     let (function, code) = (builder.function, Code::new(builder));
     let ty = function.int_type(1).function(&[code.pointer, code.word]);
-    let callee =
-        function.sibling(defined.get_or_init(|| define(function, ty).name())).unwrap_or_else(|| define(function, ty));
+    let callee = defined.for_use_in(function, ty);
     let records = builder.at_entry(|entry| entry.stack_bytes(8 * FIELDS as u64 * families.len() as u64, 8));
     for (at, rows) in families.iter().enumerate() {
         let record = code.record(records, code.int(at as i64));
@@ -71,25 +85,24 @@ pub fn apart(builder: &Builder, defined: &Defined, families: &[Rows]) -> Value {
 fn define(user: Function, ty: Type) -> Function {
     let function = user.declare(NAME, ty);
     function.make_internal();
-    function.copy_settings_from(user);
+    function.apply(&user.settings());
     ["noinline", "nounwind", "optsize"].into_iter().for_each(|attribute| function.add_attribute(attribute));
     let builder = Builder::new(function);
     builder.move_to(builder.new_block(c"entry"));
     let (code, bit) = (Code::new(&builder), function.int_type(1));
-    let (records, count) = (function.parameter(0), function.parameter(1));
+    let (records, count) = function.parameters().collect_tuple().expect("two parameters");
     let (stack, tally) = (builder.stack_bytes(STACK_BYTES as u64, 8), builder.stack_bytes(8 * DIGITS as u64, 8));
     let (failure, done) = (builder.new_block(c"failure"), builder.new_block(c"done"));
     let (verdict, heap, bytes) =
         (code.variable(bit.int(0)), code.variable(code.pointer.zero()), code.variable(code.int(0)));
     let each_family =
         |body: &dyn Fn(Value)| for_each(&builder, code.int(0), count, |at| body(code.record(records, at)));
-    let allocator = allocator(function);
+    let allocator = Heap::of(function);
 
     each_family(&|record| code.survey(record, bytes, failure));
     let scratch = code.variable(stack);
     when(&builder, builder.compare(UGT, code.read(bytes), code.int(STACK_BYTES)), || {
-        let memory = allocator
-            .map_or(code.pointer.zero(), |(malloc, free)| code.allocate(malloc, free, code.read(bytes), failure));
+        let memory = allocator.map_or(code.pointer.zero(), |heap| heap.allocate(&builder, code.read(bytes), failure));
         require(&builder, builder.compare(NE, memory, code.pointer.zero()), failure, 100);
         builder.store(memory, heap);
         builder.store(memory, scratch);
@@ -106,33 +119,13 @@ fn define(user: Function, ty: Type) -> Function {
     builder.move_to(failure);
     builder.jump(done);
     builder.move_to(done);
-    if let Some((_, free)) = allocator {
+    if let Some(allocator) = allocator {
         let memory = builder.load(code.pointer, heap);
-        when(&builder, builder.compare(NE, memory, code.pointer.zero()), || builder.call(free.0, free.1, &[memory]));
+        when(&builder, builder.compare(NE, memory, code.pointer.zero()), || allocator.free(&builder, memory));
     }
     builder.return_value(builder.load(bit, verdict));
     function.promote(builder.take_variables());
     function
-}
-
-type Callee = (Type, Value);
-
-/// `malloc` and `free`, on systems where using them cannot break the link.
-fn allocator(function: Function) -> Option<(Callee, Callee)> {
-    let (triple, pointer) = (function.triple(), function.pointer_type());
-    let weak = ["linux", "bsd"].iter().any(|system| triple.contains(system));
-    let find = |name: &str, ty: Type| match function.sibling(name) {
-        Some(known) => known.is_declared_as(ty).then_some((ty, known.as_value())),
-        None => (weak || triple.contains("apple")).then(|| {
-            let new = function.declare(name, ty);
-            if weak {
-                new.make_weak();
-            }
-            (ty, new.as_value())
-        }),
-    };
-    find("malloc", pointer.function(&[function.int_type(function.pointer_bits())]))
-        .zip(find("free", function.void_type().function(&[pointer])))
 }
 
 struct Code<'a> {
@@ -248,15 +241,6 @@ impl<'a> Code<'a> {
 
     fn address_bytes(&self) -> i64 {
         (self.builder.function.pointer_bits() / 8).into()
-    }
-
-    fn allocate(&self, malloc: Callee, free: Callee, bytes: Value, failure: Block) -> Value {
-        let builder = self.builder;
-        [malloc, free]
-            .into_iter()
-            .for_each(|(_, callee)| require(builder, builder.compare(NE, callee, self.pointer.zero()), failure, 100));
-        require(builder, builder.compare(ULT, bytes, self.int(1 << 31)), failure, 100);
-        builder.call(malloc.0, malloc.1, &[builder.resize(bytes, self.address)])
     }
 
     /// Sorts by eight of the differing bits at a time, lowest first, between two arrays taken from `scratch`.

@@ -35,6 +35,13 @@ impl Emitter<'_> {
         }
     }
 
+    /// Each stands for all stores of a loop to one element, which may differ in their type tags.
+    pub(super) fn final_stores(&mut self, statements: &[Statement]) {
+        self.hints.drops_tags = true;
+        self.statements(statements);
+        self.hints.drops_tags = false;
+    }
+
     pub(super) fn holds(&mut self, predicate: &Predicate) -> Value {
         let (builder, bit) = (self.builder, self.builder.function.int_type(1));
         let tests: Vec<_> = predicate.tests.iter().map(|test| self.is_not_negative(test)).collect();
@@ -167,9 +174,8 @@ impl Emitter<'_> {
             Place::Memory(access) => {
                 let source = self.origin.value(access.source);
                 instruction.set_alignment(source.alignment());
-                for (kind, node) in
-                    LASTING_METADATA.into_iter().filter_map(|kind| Some((kind, function.metadata(source, kind)?)))
-                {
+                let kinds = LASTING_METADATA.into_iter().filter(|_| !self.hints.drops_tags);
+                for (kind, node) in kinds.filter_map(|kind| Some((kind, function.metadata(source, kind)?))) {
                     function.set_metadata(instruction, kind, node);
                 }
                 self.hints.add_scopes(function, instruction, access.source);

@@ -4,6 +4,8 @@
 mod common;
 mod compilers;
 mod determinism;
+#[cfg(target_arch = "x86_64")]
+mod dispatch;
 mod freestanding;
 mod opt;
 mod remarks;

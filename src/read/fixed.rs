@@ -1,0 +1,125 @@
+//! Lists the loads behind the polynomials, each with the iterations in which the original is sure to make it.
+
+use super::context::EarlierLoad;
+use super::{Reader, Wish};
+use crate::legality::domain::{self, Budget};
+use crate::model::{Access, Address, Fixed, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var};
+use itertools::Itertools;
+use rustc_hash::FxHashSet as HashSet;
+
+impl Reader<'_> {
+    /// Takes all loads of the nest, dead ones too, and what their addresses need.
+    pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Wish>) {
+        let mut done = HashSet::default();
+        loop {
+            let mut uses = self.uses_of_loads();
+            uses.retain(|used| done.insert(used.clone()));
+            if uses.is_empty() {
+                return;
+            }
+            for (var, predicate) in uses {
+                let (fixed, load) = match self.fixed(var, predicate, loads) {
+                    Ok(found) => found,
+                    Err(refusal) => return self.refuse(refusal),
+                };
+                // The guard loads where the polynomial points, so it must know first that the original does too.
+                for mut wish in wishes.extract_if(.., |wish| load.is_some() && wish.owner == load) {
+                    (wish.demand.steers, wish.demand.position) = (true, wish.demand.position - 1);
+                    self.grant(wish);
+                }
+                if !self.nest.fixed.iter().any(|other| other.var == var && other.tests == fixed.tests) {
+                    self.nest.fixed.push(fixed);
+                }
+            }
+        }
+    }
+
+    fn uses_of_loads(&self) -> Vec<(Var, Predicate)> {
+        let nest = &self.nest;
+        let in_statements = nest.statements().flat_map(|statement| {
+            let addresses = statement.accesses().iter().map(|access| access.address.sum());
+            let polys = addresses.chain(statement.predicate.tests.iter().cloned()).chain(statement.polys());
+            polys.map(|poly| (poly, &statement.predicate))
+        });
+        let in_demands = nest.demands.iter().flat_map(|demand| {
+            [&demand.condition].into_iter().chain(&demand.predicate.tests).map(|poly| (poly.clone(), &demand.predicate))
+        });
+        let is_load = |var: &Var| nest.symbols.load_of(*var).is_some();
+        let uses = in_statements.chain(in_demands).flat_map(|(poly, predicate)| {
+            nest.symbols.parts_and_bounds(&poly).into_iter().filter(is_load).map(move |var| (var, predicate.clone()))
+        });
+        uses.unique().collect()
+    }
+
+    /// With the load of the nest that vouches for it, if it needs one.
+    fn fixed(&mut self, var: Var, used: Predicate, loads: &[Statement]) -> Result<(Fixed, Option<ValueId>), Refusal> {
+        let symbols = &self.nest.symbols;
+        let (Symbol::Loaded { address, bits, .. }, Some(source)) = (&*symbols.get(var), symbols.load_of(var)) else {
+            unreachable!("not a load")
+        };
+        let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, update: None, source };
+        if self.is_readable(address, access.bytes) {
+            return Ok((Fixed { var, access, tests: Vec::new(), position: None, first_seen: 0 }, None));
+        }
+        let varies = symbols.varies(var);
+        let mut same = loads.iter().filter(|load| load.accesses()[0].same_bytes(&access));
+        let first = same.clone().next();
+        let load = same
+            .find(|load| self.is_unconditional(load) && (!varies || self.follows(&used.tests, &load.predicate.tests)))
+            .or_else(|| loads.iter().find(|load| self.runs_one_ahead(load, &access, &used.tests, loads)))
+            .ok_or(Refusal::UnsafeLoad(source))?;
+        let position_of = |load: &Statement| self.nest.positions.get(&load.value).copied();
+        let position = position_of(load).ok_or(Refusal::UnsafeLoad(source))?;
+        let first_seen = first.and_then(position_of).map_or(position, |first| first.min(position));
+        let tests = if varies { used.tests } else { load.predicate.tests.clone() };
+        Ok((Fixed { var, access, tests, position: Some(position), first_seen }, Some(load.value)))
+    }
+
+    /// Whether memory can be read as soon as the nest is reached.
+    fn is_readable(&self, address: &Address, bytes: u32) -> bool {
+        let known_bytes = self
+            .pointer_of(address.base)
+            .filter(|_| self.nest.symbols.load_of(address.base).is_none())
+            .map_or(0, |base| self.host.dereferenceable_bytes(base));
+        let is_known = |offset: i128| offset >= 0 && offset + i128::from(bytes) <= known_bytes.into();
+        let touched = |earlier: &EarlierLoad| {
+            earlier.address == *address && self.host.function.store_size(earlier.load.ty()) >= bytes.into()
+        };
+        self.earlier_loads.iter().any(touched) || address.offset.as_constant().is_some_and(is_known)
+    }
+
+    fn is_unconditional(&mut self, load: &Statement) -> bool {
+        load.predicate.flags.is_empty() || self.is_slice_element(self.origin.value(load.source), &load.predicate.flags)
+    }
+
+    fn follows(&self, known: &[Poly], tests: &[Poly]) -> bool {
+        let budget = Budget::default();
+        tests.iter().all(|test| domain::implies(&self.nest.symbols, known, test, &budget))
+    }
+
+    /// Whether each iteration's entry of a table was loaded in the iteration before, and the first one ahead of the loop.
+    fn runs_one_ahead(&self, load: &Statement, entry: &Access, used: &[Poly], loads: &[Statement]) -> bool {
+        let symbols = &self.nest.symbols;
+        let Ok(id) = symbols.loops(&entry.address.sum()).iter().exactly_one() else { return false };
+        let (counter, first) = (symbols.counter(id), &self.nest.at(id).first);
+        let at = |address: &Address, count: &Poly| Address {
+            base: address.base,
+            offset: symbols.substitute(&address.offset, counter, count),
+        };
+        let (before, own) = (Poly::from(counter) - 1, &load.accesses()[0]);
+        let tests: Vec<_> =
+            load.predicate.tests.iter().map(|test| symbols.substitute(test, counter, &before)).collect();
+        let start = Access { address: at(&entry.address, first), ..entry.clone() };
+        let loads_start = |other: &Statement| {
+            other.accesses()[0].same_bytes(&start)
+                && other.predicate.flags.is_empty()
+                && !domain::counters(symbols, &other.predicate.tests).contains(id)
+                && self.nest.positions.get(&other.value) < self.nest.positions.get(&load.value)
+                && self.follows(used, &other.predicate.tests)
+        };
+        (at(&own.address, &before), own.bytes) == (entry.address.clone(), entry.bytes)
+            && load.predicate.flags.is_empty()
+            && (self.is_readable(&start.address, start.bytes) || loads.iter().any(loads_start))
+            && self.follows(&[used, &[&before - first]].concat(), &tests)
+    }
+}
