@@ -138,15 +138,17 @@ impl Campaign {
             let verdicts = bench.judge(&nests, &inputs, &[Build::Default, Build::Forced])?;
             let seconds = start.elapsed().as_secs_f64() / nests.len() as f64;
             // A nest that breaks the compiler takes its batch with it, so the others run again.
-            let broken =
-                verdicts.iter().position(|verdict| verdict.fault.as_ref().is_some_and(|fault| fault.input.is_none()));
+            let broken = verdicts.iter().position(|verdict| verdict.faults.iter().any(|fault| fault.input.is_none()));
             for (at, verdict) in verdicts.iter().enumerate().filter(|(at, _)| broken.is_none_or(|broken| broken == *at))
             {
                 report.lock().unwrap().add(batch.language, verdict, seconds);
                 if self.show {
                     show(&nests[at], numbers[at], verdict);
                 }
-                if let Some(fault) = verdict.fault.clone().filter(|_| self.goes_on(report)) {
+                let Some(fault) = verdict.faults.first().cloned().filter(|_| self.goes_on(report)) else { continue };
+                if bench.llvm_is_at_fault(&nests[at], &inputs[at], &verdict.faults)? {
+                    report.lock().unwrap().broken_by_llvm.push(self.replay_flags(batch, numbers[at]));
+                } else {
                     let failure = Failure { nest: nests[at].clone(), inputs: std::mem::take(&mut inputs[at]), fault };
                     let description = self.describe(bench, batch, numbers[at], failure)?;
                     eprintln!("{description}");
@@ -159,10 +161,14 @@ impl Campaign {
         Ok(())
     }
 
+    fn replay_flags(&self, batch: &Batch, number: u64) -> String {
+        let target = if self.target == Target::I686 { " --target i686" } else { "" };
+        format!("--seed {} --language {} --first {number} --nests 1{target}", self.seed, batch.language.name())
+    }
+
     fn describe(&self, bench: &Bench, batch: &Batch, number: u64, failure: Failure) -> Result<String> {
         let key = self.key(batch, Purpose::Inputs, number);
         let Failure { nest, inputs, fault } = if self.no_shrink { failure } else { shrink(bench, failure, &key)? };
-        let plain = bench.judge(slice::from_ref(&nest), slice::from_ref(&inputs), &[Build::Plain])?;
         let language = batch.language.name();
         let mut text = format!(
             "FAILURE in {language} nest {number} of seed {}, {} build: {}\n",
@@ -170,19 +176,17 @@ impl Campaign {
             fault.build.name(),
             fault.what
         );
-        if plain[0].fault.is_some() {
+        if bench.fails_without_plugin(&nest, &inputs, slice::from_ref(&fault))? {
             text += "It also fails without the plugin, so the compiler or the generator is at fault.\n";
         }
         if let Some(input) = fault.input {
             text += &format!("input: {}", inputs[input].describe(&nest));
         }
-        let target = if self.target == Target::I686 { " --target i686" } else { "" };
         text += &format!(
             "build, after the language's prelude from fuzz/support: {}\n\
-             replay: cargo run --release --example fuzz -- \
-             --seed {} --language {language} --first {number} --nests 1{target}\n\n{}",
+             replay: cargo run --release --example fuzz -- {}\n\n{}",
             bench.compiler.script(fault.build),
-            self.seed,
+            self.replay_flags(batch, number),
             print::kernel(&nest, 0),
         );
         Ok(text)

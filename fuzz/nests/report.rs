@@ -27,6 +27,8 @@ pub struct Report {
     features: BTreeMap<String, usize>,
     /// A description of each failure.
     pub failures: Vec<String>,
+    /// The flags that replay each nest which only LLVM's vectorizer breaks.
+    pub broken_by_llvm: Vec<String>,
 }
 
 impl Verdict {
@@ -87,6 +89,10 @@ impl Display for Report {
                 writeln!(out, "{count:>8}  {name}")?;
             }
         }
-        writeln!(out, "\nfailures: {}", self.failures.len())
+        writeln!(out, "\nbroken by LLVM's vectorizer, also without the plugin: {}", self.broken_by_llvm.len())?;
+        for flags in &self.broken_by_llvm {
+            writeln!(out, "    {flags}")?;
+        }
+        writeln!(out, "failures: {}", self.failures.len())
     }
 }

@@ -30,8 +30,10 @@ pub fn shrink(bench: &Bench, mut failure: Failure, inputs_from: &[u64]) -> Resul
             let alike = |fault: &Fault| {
                 fault.build == failure.fault.build && fault.input.is_some() == failure.fault.input.is_some()
             };
-            let found =
-                verdicts.into_iter().enumerate().find_map(|(at, verdict)| Some((at, verdict.fault.filter(alike)?)));
+            let found = verdicts
+                .into_iter()
+                .enumerate()
+                .find_map(|(at, verdict)| Some((at, verdict.faults.into_iter().find(alike)?)));
             if let Some((at, fault)) = found {
                 failure = Failure { nest: nests[at].clone(), inputs: inputs.swap_remove(at), fault };
                 continue 'smaller;

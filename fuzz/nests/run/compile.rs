@@ -34,6 +34,7 @@ impl Build {
     }
 }
 
+#[derive(Clone)]
 pub struct Compiler {
     pub language: Language,
     pub target: Target,
@@ -94,6 +95,9 @@ impl Compiler {
         // By itself, a forced width would let the vectorizer reassociate floating-point sums.
         let vectors = "-force-vector-width=2 -hints-allow-reordering=false";
         let mut opt = format!("opt-22 {machine} {vectors} nests.ll -o nests.bc");
+        if !self.settings.loads_gaps {
+            opt += " -enable-interleaved-mem-accesses=false";
+        }
         let (load, pass) =
             if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "no-op-function") };
         opt += &format!("{load} -passes='{}{pass}{}'", self.settings.lead_in, self.settings.follow_up);

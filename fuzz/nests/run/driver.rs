@@ -57,7 +57,7 @@ impl Driver {
                 let (reordered, what) = field.split_once(' ').context("the driver wrote a broken line")?;
                 *count += usize::from(reordered != "0");
                 if what != "same" {
-                    verdict.fault.get_or_insert(Fault { build, input: Some(input), what: what.into() });
+                    verdict.faults.push(Fault { build, input: Some(input), what: what.into() });
                 }
             }
         }

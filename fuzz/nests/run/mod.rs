@@ -1,5 +1,6 @@
 //! Builds a batch of nests with and without the plugin, runs them, and compares.
 
+mod blame;
 mod compile;
 mod driver;
 mod remarks;
@@ -23,7 +24,7 @@ pub struct Verdict {
     pub runs: usize,
     /// Runs that took a reordered copy, for each build that was compared with the reference.
     pub reordered: [usize; 2],
-    pub fault: Option<Fault>,
+    pub faults: Vec<Fault>,
 }
 
 #[derive(Clone)]
@@ -50,7 +51,7 @@ impl Bench<'_> {
         for &build in [Build::Reference].iter().chain(builds) {
             if let Some(what) = self.compiler.complaint(build, folder.path())? {
                 let (culprit, what) = self.culprit(nests, build, what)?;
-                verdicts[culprit].fault = Some(Fault { build, input: None, what });
+                verdicts[culprit].faults.push(Fault { build, input: None, what });
                 return Ok(verdicts);
             }
         }

@@ -13,7 +13,8 @@ pub struct Settings {
     pub follow_up: &'static str,
     /// In IR, passes that run before the plugin and give it other shapes of the same nests.
     pub lead_in: &'static str,
-
+    /// In IR, the vectorizer may load every second element by loading them all.
+    pub loads_gaps: bool,
     /// The options of the forced build, besides `force`, `verify` and `trace`.
     pub options: Vec<String>,
 }
@@ -24,6 +25,7 @@ impl Settings {
         let options = [(70, &*strip), (25, "no-jam"), (25, "no-tile"), (25, "no-hoist")];
         Settings {
             options: options.iter().filter(|option| dice.percent(option.0)).map(|option| option.1.into()).collect(),
+            loads_gaps: true,
             level: dice.range(2..=3),
             debug_info: language != Language::Ir && dice.percent(25),
             overflow_checks: language == Language::Rust && dice.percent(30),

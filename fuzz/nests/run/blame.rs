@@ -1,0 +1,39 @@
+//! Tells the faults of LLVM from those of the plugin.
+//!
+//! LLVM 22's vectorizer reads past the end of an array in a loop that is tested at the top and skips elements:
+//!
+//! ```text
+//! while (i < 24) { to[i] = from[2 * i]; i++; }
+//! ```
+//!
+//! It loads the gaps along with the elements, and relies on one scalar iteration at the end to keep the last gap inside
+//! the array. In a loop that is not rotated, that iteration may be only the failing test, so `from[47]` is read.
+
+use super::{Bench, Build, Compiler, Fault, Settings};
+use crate::nests::{input::Input, model::Language, model::Nest};
+use anyhow::Result;
+use std::slice;
+
+impl Bench<'_> {
+    /// Whether each of the faults also shows without the plugin, on the same input and in the same way.
+    pub fn fails_without_plugin(&self, nest: &Nest, inputs: &Vec<Input>, faults: &[Fault]) -> Result<bool> {
+        let plain = self.faults(nest, inputs, &[Build::Plain])?;
+        Ok(faults.iter().all(|fault| plain.iter().any(|same| same.input == fault.input && same.what == fault.what)))
+    }
+
+    /// Whether the vectorizer's loads of gaps explain all the faults of a nest.
+    ///
+    /// A crash could cover up a fault of the plugin, so both builds with the plugin must also pass without such loads.
+    pub fn llvm_is_at_fault(&self, nest: &Nest, inputs: &Vec<Input>, faults: &[Fault]) -> Result<bool> {
+        if nest.language != Language::Ir || !self.fails_without_plugin(nest, inputs, faults)? {
+            return Ok(false);
+        }
+        let settings = Settings { loads_gaps: false, ..self.compiler.settings.clone() };
+        let careful = Bench { compiler: Compiler { settings, ..self.compiler.clone() }, driver: self.driver };
+        Ok(careful.faults(nest, inputs, &[Build::Default, Build::Forced])?.is_empty())
+    }
+
+    fn faults(&self, nest: &Nest, inputs: &Vec<Input>, builds: &[Build]) -> Result<Vec<Fault>> {
+        Ok(self.judge(slice::from_ref(nest), slice::from_ref(inputs), builds)?.remove(0).faults)
+    }
+}
