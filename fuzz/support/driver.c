@@ -25,7 +25,7 @@ enum { ARRAYS = 8, REGIONS = 2 * ARRAYS, RESULTS = 16, PAGE = 4096, SIZES = 10, 
 enum { ZEROS, NOISE, FEW_8, FEW_16, FEW_32, FEW_64, FLOATS, DOUBLES, FEW_FLOATS, FEW_DOUBLES, FILLS };
 // An odd number of words, so that no pitch in use makes rows equal.
 enum { PERIOD = 8 * 4099 };
-enum { STOPPED = -1 };
+enum { STOPPED = -1, ABORTED = -2 };
 
 typedef int Kernel(void *, void *, void *, void *, void *, void *, void *, void *, const int64_t *, uint64_t *);
 
@@ -77,6 +77,14 @@ void note(const char *text, size_t length) {
 _Noreturn void stop(size_t index, size_t length) {
   snprintf(outcome.message, sizeof outcome.message, "%zu is not below %zu", index, length);
   outcome.returned = STOPPED;
+  siglongjmp(escape, 1);
+}
+
+// Takes the place of libc's function, in which a Rust panic ends under `panic=abort`.
+_Noreturn void abort(void) {
+  if (!running)
+    _exit(3);
+  outcome.returned = ABORTED;
   siglongjmp(escape, 1);
 }
 
@@ -211,7 +219,8 @@ static void print_difference(const Input *input, const Outcome *wanted) {
            wanted->message);
     return;
   }
-  for (int region = 0; region < REGIONS; region++)
+  // Nothing can read an exclusive array after an abort, so a compiler may drop the last stores to it.
+  for (int region = 0; region < REGIONS && outcome.returned != ABORTED; region++)
     if (memcmp(slot(input, region), expected[region], slot_bytes(input, region))) {
       const char *at = slot(input, region);
       for (const char *other = expected[region]; *at == *other; other++)

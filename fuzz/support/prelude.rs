@@ -11,10 +11,13 @@ extern "C" {
 /// Runs a kernel, and tells the driver the message and the place of its panic.
 #[inline(never)]
 fn catch(kernel: &dyn Fn() -> i32) -> i32 {
-    std::panic::set_hook(Box::new(|panic| {
-        let text = panic.to_string();
-        unsafe { note(text.as_ptr(), text.len()) }
-    }));
+    // After an abort, the thread still counts as panicking and may not set a hook.
+    if !std::thread::panicking() {
+        std::panic::set_hook(Box::new(|panic| {
+            let text = panic.to_string();
+            unsafe { note(text.as_ptr(), text.len()) }
+        }));
+    }
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(kernel)).unwrap_or(2)
 }
 

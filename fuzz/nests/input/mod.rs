@@ -16,6 +16,8 @@ enum Shape {
     Small,
     /// Enough for the guard's size tests.
     Large,
+    /// One loop ends at or near a multiple of a vector's length, and the others are short.
+    Long,
 }
 
 /// The way in which an input is unfriendly.
@@ -46,7 +48,7 @@ const RUNS: [(Shape, bool); 16] = [
     (Shape::Small, false),
     (Shape::Small, false),
     (Shape::Small, false),
-    (Shape::Small, false),
+    (Shape::Long, false),
     (Shape::Large, false),
     (Shape::Tiny, true),
     (Shape::Tiny, true),
@@ -79,8 +81,8 @@ pub fn inputs(nest: &Nest, dice: &mut Dice) -> Vec<Input> {
         })
     };
     // C and Rust cost far more to compile than to run, and only longer rows reach their vectorized loops.
-    let more = if nest.language == Language::Ir { 0 } else { 6 };
-    let longer = [(Shape::Large, false), (Shape::Small, false)].repeat(more);
+    let more = if nest.language == Language::Ir { 0 } else { 5 };
+    let longer = [(Shape::Large, false), (Shape::Small, false), (Shape::Long, false)].repeat(more);
     RUNS.into_iter().chain([extra]).chain(longer).filter_map(input).collect()
 }
 

@@ -47,6 +47,8 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         (Shape::Large, 2) if tables => 64..=70,
         (Shape::Large, 2) => 20..=dice.pick(&[36, 36, 70]),
         (Shape::Large, _) => 16..=20,
+        (Shape::Long, 2) => 2..=9,
+        (Shape::Long, _) => 2..=3,
     };
     let mut sizes: Vec<i64> = (0..depth).map(|_| dice.range(range.clone())).collect();
     if dice.percent(25) {
@@ -61,6 +63,12 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
     if shape == Shape::Large && depth == 2 && dice.percent(if tables { 25 } else { 3 }) {
         // Longer than the strips that the plugin chooses by itself, and than the tables that it sorts on the stack.
         sizes = dice.pick(&[vec![530, 17], vec![17, 530], vec![5, 1100]]);
+    }
+    if shape == Shape::Long {
+        // The loop that moves inwards, and so gets vectors, is mostly the outermost.
+        let level = if dice.percent(60) { 0 } else { level };
+        sizes[level] =
+            dice.pick(&[16, 16, 24, 32, 32, 48, 64, 64, 128]) + dice.pick(&[-1, -1, 0, 0, 1, 1, 3, 4, 7, 8, 9]);
     }
     if shape == Shape::Empty {
         sizes[level] = if nest.vars[level].0.ty.is_signed() && dice.percent(30) { -3 - margins } else { 0 };

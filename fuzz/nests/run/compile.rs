@@ -8,6 +8,8 @@ use std::process::Command;
 
 /// How many seconds of its own work a compiler gets for one batch before it counts as hung.
 const CPU_SECONDS: u32 = 120;
+/// By itself, a forced width or a pragma would let the vectorizer reassociate floating-point sums.
+const IN_ORDER: &str = "-hints-allow-reordering=false";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Build {
@@ -55,7 +57,7 @@ impl Compiler {
     pub fn script(&self, build: Build) -> String {
         let options = match build {
             Build::Reference | Build::Plain => None,
-            Build::Default => Some("verify;trace".into()),
+            Build::Default => Some(self.settings.default_options()),
             Build::Forced => Some(self.settings.forced_options()),
         };
         let variable = options.as_ref().map_or(String::new(), |options| format!("LOOP_INTERCHANGE='{options}' "));
@@ -86,14 +88,14 @@ impl Compiler {
 
     fn opt(&self, build: Build, plugin: bool) -> String {
         let triple = if self.target == Target::I686 { "i686-linux-gnu" } else { "x86_64-linux-gnu" };
-        let machine = format!("-mtriple={triple} -mattr=+sse2");
+        let machine = format!("-mtriple={triple} -mattr=+{}", if self.settings.avx2 { "avx2" } else { "sse2" });
         let llc = format!("llc-22 {machine} -O0 -relocation-model=pic -filetype=obj -o nests.o");
         let link = format!("ld.lld-22 -shared --threads=1 nests.o -o {}", build.library());
         if build == Build::Reference {
             return format!("{llc} nests.ll && {link}");
         }
-        // By itself, a forced width would let the vectorizer reassociate floating-point sums.
-        let vectors = "-force-vector-width=2 -hints-allow-reordering=false";
+        let (lanes, count) = self.settings.vectors;
+        let vectors = format!("-force-vector-width={lanes} -force-vector-interleave={count} {IN_ORDER}");
         let mut opt = format!("opt-22 {machine} {vectors} nests.ll -o nests.bc");
         if !self.settings.loads_gaps {
             opt += " -enable-interleaved-mem-accesses=false";
@@ -109,9 +111,12 @@ impl Compiler {
 
     fn clang(&self, build: Build, level: i64, plugin: bool) -> String {
         // With exceptions, `stop` may unwind, so stores through `restrict` pointers must be done by then.
-        let mut clang = format!("clang-22 -O{level} -fPIC -fexceptions -Wno-everything -Wbackend-plugin -c nests.c");
+        let mut clang = format!(
+            "clang-22 -O{level} -fPIC -fexceptions -Wno-everything -Wbackend-plugin -mllvm {IN_ORDER} -c nests.c"
+        );
         for (wanted, flags) in [
             (self.target == Target::I686, I686_FLAGS),
+            (self.settings.avx2, "-mavx2"),
             (self.settings.debug_info && plugin, "-g"),
             (plugin, "-fpass-plugin=\"$PLUGIN\""),
             (
@@ -134,6 +139,8 @@ impl Compiler {
             build.library(),
         );
         for (wanted, flags) in [
+            (self.settings.aborts, "-Cpanic=abort"),
+            (self.settings.avx2, "-Ctarget-feature=+avx2"),
             (self.settings.debug_info && plugin, "-Cdebuginfo=2"),
             (plugin, "-Zllvm-plugins=\"$PLUGIN\""),
             (build == Build::Forced && !self.settings.debug_info, "-Cdebuginfo=1"),
