@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::input::{self, Input};
-use super::model::{Expr, Language, Nest, Op, Order, Spelling, Stmt};
+use super::model::{Expr, Language, Nest, Op, Order, Spelling, Stmt, Unary};
 use super::print;
 use super::run::{Bench, Fault};
 use anyhow::Result;
@@ -113,7 +113,9 @@ fn simpler_exprs(expr: &Expr) -> Vec<Expr> {
             found.push(operand.clone());
         }
         // A divisor is safe only as a whole, and a shift count too.
-        if at == 1 && matches!(expr, Expr::Binary(Op::Div | Op::Rem | Op::Shr, ..)) {
+        if at == 1 && matches!(expr, Expr::Binary(Op::Div | Op::Rem | Op::Shr, ..))
+            || matches!(expr, Expr::Unary(Unary::Reciprocal, _))
+        {
             continue;
         }
         for simpler in simpler_exprs(operand) {

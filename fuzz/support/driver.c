@@ -68,6 +68,16 @@ void observe(uint64_t value) { outcome.observed = outcome.observed * 1000003 + v
 
 void put(void *to, uint64_t value, int bytes) { memcpy(to, &value, (size_t)bytes); }
 
+uint64_t get(const void *from, int bytes) {
+  uint64_t value = 0;
+  memcpy(&value, from, (size_t)bytes);
+  return value;
+}
+
+uint32_t reciprocal(uint32_t value) { return UINT32_MAX / value; }
+
+uint32_t together(uint32_t value) { return value ^ value >> 1; }
+
 void note(const char *text, size_t length) {
   snprintf(outcome.message, sizeof outcome.message, "%.*s", (int)length, text);
   for (char *line_end; (line_end = strchr(outcome.message, '\n'));)
@@ -78,6 +88,11 @@ _Noreturn void stop(size_t index, size_t length) {
   snprintf(outcome.message, sizeof outcome.message, "%zu is not below %zu", index, length);
   outcome.returned = STOPPED;
   siglongjmp(escape, 1);
+}
+
+void stop_if(int condition) {
+  if (condition)
+    stop(0, 0);
 }
 
 // Takes the place of libc's function, in which a Rust panic ends under `panic=abort`.

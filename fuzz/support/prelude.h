@@ -8,6 +8,10 @@ void *memcpy(void *, const void *, size_t);
 void *memmove(void *, const void *, size_t);
 double sqrt(double), exp(double), log(double);
 void put(void *to, uint64_t value, int bytes);
+__attribute__((pure)) uint64_t get(const void *from, int bytes);
+__attribute__((const)) uint32_t reciprocal(uint32_t value);
+__attribute__((const, convergent)) uint32_t together(uint32_t value);
+void stop_if(int condition);
 void observe(uint64_t value);
 _Noreturn void stop(size_t index, size_t length);
 
@@ -19,6 +23,7 @@ _Noreturn void stop(size_t index, size_t length);
     size_t length;                                                                                                     \
   } row_##name;                                                                                                        \
   static inline void restricted_##name(type *restrict to, const type *restrict from) { *to = *from / 2 + 1; }          \
+  __attribute__((noinline)) static void set_##name(any_##name *to, type value) { *to = value; }                        \
   static inline type min_##name(type a, type b) { return a < b ? a : b; }                                              \
   static inline type max_##name(type a, type b) { return a > b ? a : b; }
 

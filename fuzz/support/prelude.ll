@@ -1,7 +1,12 @@
 ; What the driver provides. `stop` takes two integers as wide as a pointer.
 declare void @observe(i64)
 declare void @put(ptr, i64, i32)
+declare i64 @get(ptr, i32) nounwind willreturn memory(argmem: read)
+declare i32 @reciprocal(i32) nounwind willreturn memory(none)
+declare i32 @together(i32) convergent nounwind willreturn memory(none)
 declare void @stop(...) noreturn
+; Without optimisation, the back end would drop a call that has no result and writes nothing at all.
+declare void @stop_if(i32) memory(errnomem: write)
 
 declare double @sqrt(double) nounwind willreturn memory(errnomem: write)
 declare double @exp(double) nounwind willreturn memory(errnomem: write)

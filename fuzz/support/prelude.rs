@@ -2,6 +2,8 @@
 
 #![allow(warnings, arithmetic_overflow, unconditional_panic)]
 
+use std::sync::atomic::{Ordering::*, *};
+
 extern "C" {
     fn observe(value: u64);
     fn put(to: *mut u8, value: u64, bytes: i32);
@@ -48,6 +50,26 @@ impl<T> Row<T> {
 fn check(index: usize, length: usize) -> usize {
     assert!(index < length, "{index} is not below {length}");
     index
+}
+
+#[inline(never)]
+unsafe fn get<T>(from: *const T) -> T {
+    from.read()
+}
+
+#[inline(never)]
+unsafe fn set<T>(to: *mut T, value: T) {
+    to.write(value)
+}
+
+#[inline(never)]
+fn reciprocal(value: u32) -> u32 {
+    unsafe { u32::MAX.checked_div(value).unwrap_unchecked() }
+}
+
+#[inline(never)]
+fn stop_if(condition: bool) {
+    assert!(!condition);
 }
 
 fn restricted<T: Copy>(to: &mut T, from: &T) {

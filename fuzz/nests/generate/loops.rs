@@ -33,6 +33,7 @@ impl Builder {
         let remember = lag.map(|lag| Stmt::Assign(lag, std::mem::replace(&mut coordinate, lag.into())));
         let before = self.nest.style.margin - self.dice.range(0..=1);
         let first_lag = lag.map(|lag| Stmt::Assign(lag, Expr::Const(lag.ty, before)));
+        let coordinate = self.frozen_at_times(coordinate);
         self.scope.coordinates.push(coordinate);
         let also = self.hazard(3).then(|| self.affine_condition());
         let runner = self.dice.percent(if level > 0 { 10 } else { 2 }).then(|| self.runner()).flatten();
@@ -62,7 +63,7 @@ impl Builder {
         let size = if self.hazard(3) { self.size(0) } else { self.size(level) };
         let size = self.reloaded(size);
         let start = if self.dice.percent(5) { self.knob(margin + 1) } else { Expr::Const(ty, margin) };
-        let end = self.shift(size, -margin);
+        let end = self.frozen_at_times(self.shift(size, -margin));
         if level > 0 && self.hazard(3) {
             let limit = self.size(level);
             return (start, self.data_below(limit), false);

@@ -5,12 +5,13 @@
 
 mod arrays;
 mod loops;
+mod obstacles;
 mod scalars;
 mod statements;
 mod values;
 
 use super::dice::Dice;
-use super::model::{Expr, Language, Nest, Op, Role, Spelling, Style, Target, Ty, Var};
+use super::model::{Expr, Language, Nest, Op, Role, Spelling, Style, Target, Ty, Unary, Var};
 
 pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
     let mut habits = Habits::new(&mut dice, language, target);
@@ -57,6 +58,8 @@ struct Habits {
     /// Pointers and sizes sit in structs.
     reloads: bool,
     tables: bool,
+    /// Counters, sizes and data pass through `freeze` at times.
+    freezes: bool,
     spelling: Spelling,
 }
 
@@ -92,6 +95,7 @@ impl Habits {
             slanted: dice.percent(22),
             reloads: dice.percent(14),
             tables: dice.percent(14),
+            freezes: language == Language::Ir && dice.percent(10),
             spelling: dice.weighted(&[
                 (55, Spelling::For),
                 (if rust { 8 } else { 40 }, Spelling::While),
@@ -144,6 +148,11 @@ impl Builder {
     fn size(&self, level: usize) -> Expr {
         let ty = self.habits.counter;
         self.nest.sizes[level].map_or(Var { id: level, ty }.into(), |size| Expr::Const(ty, size))
+    }
+
+    fn frozen_at_times(&mut self, value: Expr) -> Expr {
+        let freeze = self.habits.freezes && !value.ty().is_float() && self.dice.percent(30);
+        if freeze { value.through(Unary::Freeze) } else { value }
     }
 
     fn coordinate(&mut self) -> Expr {

@@ -1,7 +1,7 @@
 //! What goes around and inside loops.
 
 use super::{Builder, values::convert};
-use crate::nests::model::{Access, Cmp, Expr, Op, Role, Stmt, Ty};
+use crate::nests::model::{Access, Cmp, Expr, Op, Role, Stmt, Ty, Unary};
 
 impl Builder {
     /// The body of the innermost open loop, or of the kernel if none is open.
@@ -46,6 +46,11 @@ impl Builder {
         {
             block.push(copy);
             after.push(reuse);
+        }
+        if self.habits.freezes && level > 0 && self.dice.percent(30) {
+            let (hide, reveal) = self.masked();
+            block.extend(hide);
+            after.push(reveal);
         }
         block.extend(self.inner_loop(imperfect));
         if self.dice.percent(if imperfect { 20 } else { 2 }) {
@@ -114,6 +119,17 @@ impl Builder {
         Stmt::Assign(var, value)
     }
 
+    /// Adds an arbitrary number to a value and later subtracts it, which cancels only if one `freeze` serves both.
+    fn masked(&mut self) -> ([Stmt; 2], Stmt) {
+        let ty = Ty::Unsigned(32);
+        let [mask, hidden] = [(); 2].map(|()| self.var(ty, Role::Scalar));
+        let arbitrary = self.coordinate().cast(ty).op_const(Op::Sub, 2).through(Unary::Arbitrary);
+        let hide = [Stmt::Assign(mask, arbitrary), Stmt::Assign(hidden, self.value(ty).op(Op::Add, mask))];
+        let to = self.destination();
+        let value = Expr::from(hidden).op(Op::Sub, mask).cast(to.ty);
+        (hide, self.store(to, value))
+    }
+
     /// Something that writes memory.
     fn effect(&mut self) -> Vec<Stmt> {
         match self.dice.below(100) {
@@ -150,35 +166,11 @@ impl Builder {
         };
         let divisor = convert(divisor, ty);
         let to = self.destination();
-        let quotient = self.value(ty).op(self.dice.pick(&[Op::Div, Op::Rem]), divisor.clone()).cast(to.ty);
-        let store = self.store(to, quotient);
+        let quotient = match guarded && self.dice.percent(35) {
+            true => self.value(ty).op(Op::Add, divisor.clone().through(Unary::Reciprocal)),
+            false => self.value(ty).op(self.dice.pick(&[Op::Div, Op::Rem]), divisor.clone()),
+        };
+        let store = self.store(to.clone(), quotient.cast(to.ty));
         if guarded { Stmt::when(divisor.compare_const(Cmp::Ne, 0), vec![store]) } else { store }
-    }
-
-    /// Something that pins the order of the loops around it, or ends them early.
-    fn obstacle(&mut self) -> Option<Stmt> {
-        // An outermost loop that makes calls still leaves the loops inside it free.
-        let time_loop = self.scope.coordinates.len() == 1
-            && self.scope.depth > 2
-            && self.dice.percent(if self.habits.reloads { 25 } else { 8 });
-        if self.habits.reloads && (time_loop || self.hazard(4)) {
-            self.resize()
-        } else if time_loop || self.hazard(1) {
-            Some(Stmt::Observe(self.value(Ty::Unsigned(64))))
-        } else if self.hazard(1) && !self.nest.style.stores_are_small {
-            let to = self.destination();
-            let value = self.value(to.ty);
-            Some(Stmt::VolatileStore(to, value))
-        } else if self.hazard(4) {
-            Some(Stmt::when(self.condition(), vec![self.dice.pick(&[Stmt::Break, Stmt::Break, Stmt::Return])]))
-        } else if self.dice.percent(2) {
-            let limit = self.knob(100);
-            Some(Stmt::when(
-                self.coordinate().compare(Cmp::Ge, limit),
-                vec![self.dice.pick(&[Stmt::Break, Stmt::Return])],
-            ))
-        } else {
-            None
-        }
     }
 }

@@ -14,7 +14,8 @@ impl Builder {
     pub(super) fn value(&mut self, ty: Ty) -> Expr {
         let operations = self.dice.weighted(&[(40, 0), (42, 1), (18, 2)]);
         let first = convert(self.source().load(), ty);
-        (0..operations).fold(first, |value, _| self.extend(value))
+        let value = (0..operations).fold(first, |value, _| self.extend(value));
+        self.frozen_at_times(value)
     }
 
     /// Joins an old value with a new one, mostly so that the order of such steps shows in the result.

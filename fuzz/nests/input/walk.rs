@@ -2,7 +2,7 @@
 //!
 //! Where a condition depends on data, both ways count, so the footprint covers whatever memory holds.
 
-use crate::nests::model::{Access, Cmp, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Var};
+use crate::nests::model::{Access, Cmp, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var};
 use std::ops::Range;
 
 /// How far from an array's start an element may lie.
@@ -89,7 +89,7 @@ impl Walk<'_> {
             Stmt::Assign(var, value) => {
                 self.values[var.id] = self.value(value)?.filter(|_| self.nest.vars[var.id].1 == Role::Index);
             }
-            Stmt::Store(to, value) | Stmt::VolatileStore(to, value) | Stmt::HiddenStore(to, value) => {
+            Stmt::Store(to, value) | Stmt::OddStore(_, to, value) | Stmt::HiddenStore(to, value) => {
                 let value = self.value(value)?;
                 self.touch(to, 1)?;
                 if let Some(var) = self.field(to) {
@@ -116,6 +116,8 @@ impl Walk<'_> {
             Stmt::Break => return Ok(Flow::Break),
             Stmt::Return => return Ok(Flow::Return),
             Stmt::Observe(value) => drop(self.value(value)?),
+            Stmt::StopIf(condition) if self.value(condition)? == Some(1) => return Ok(Flow::Return),
+            Stmt::StopIf(_) | Stmt::Fence => {}
             Stmt::Point(cursor, to) => self.values[cursor.id] = Some(self.position(to, Guess::Nothing)?.1.into()),
             Stmt::Clear(to, count) => self.touch_many(to, count)?,
             Stmt::Copy(to, from, count) => {
@@ -226,7 +228,7 @@ impl Walk<'_> {
         Ok(match expr {
             Expr::Const(ty, number) => (!ty.is_float()).then(|| ty.wrap((*number).into())),
             Expr::Var(var) => self.values[var.id],
-            Expr::Load(access) => {
+            Expr::Load(access) | Expr::OddLoad(_, access) => {
                 let guessed = self.guessed;
                 self.touch(access, 1)?;
                 self.guessed = guessed;
@@ -248,7 +250,10 @@ impl Walk<'_> {
                 condition.and_then(|condition| if condition != 0 { then } else { otherwise })
             }
             Expr::Cast(ty, operand) => self.value(operand)?.filter(|_| !ty.is_float()).map(|value| ty.wrap(value)),
-            Expr::Root(operand) | Expr::Positive(_, operand) => self.value(operand).map(|_| None)?,
+            Expr::Unary(Unary::Freeze, operand) => self.value(operand)?,
+            Expr::Root(operand) | Expr::Positive(_, operand) | Expr::Unary(_, operand) => {
+                self.value(operand).map(|_| None)?
+            }
         })
     }
 

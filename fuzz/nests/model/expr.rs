@@ -14,6 +14,9 @@ pub enum Expr {
     Const(Ty, i64),
     Var(Var),
     Load(Box<Access>),
+    OddLoad(Manner, Box<Access>),
+    /// Only on integers.
+    Unary(Unary, Box<Expr>),
     Binary(Op, Ty, Box<[Expr; 2]>),
     Compare(Cmp, Box<[Expr; 2]>),
     Select(Box<[Expr; 3]>),
@@ -23,6 +26,30 @@ pub enum Expr {
     Root(Box<Expr>),
     /// Whether a function of the C library gives a positive result. The call may set `errno`.
     Positive(&'static str, Box<Expr>),
+}
+
+/// A way to load or store an element that keeps the access in its place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    Volatile,
+    /// Only for integers, like all that follow.
+    Atomic,
+    /// A store is an atomic addition, and a load an atomic addition of zero.
+    AtomicUpdate,
+    /// Through a function that is known only to read, or only to write, what its argument points to.
+    Call,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unary {
+    /// Changes nothing, since the operand is never poison. Only in IR, like the next.
+    Freeze,
+    /// The `freeze` of an overflow: any number, but the same one for every use.
+    Arbitrary,
+    /// A call that touches no memory and returns, but traps if the operand is zero.
+    Reciprocal,
+    /// A call that touches no memory, but is convergent.
+    Convergent,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,10 +116,10 @@ impl Expr {
         match self {
             Expr::Const(ty, _) | Expr::Cast(ty, _) | Expr::Binary(_, ty, _) => *ty,
             Expr::Var(var) => var.ty,
-            Expr::Load(access) => access.ty,
+            Expr::Load(access) | Expr::OddLoad(_, access) => access.ty,
             Expr::Compare(..) | Expr::Positive(..) => Ty::Bool,
             Expr::Select(parts) => parts[1].ty(),
-            Expr::Root(operand) => operand.ty(),
+            Expr::Root(operand) | Expr::Unary(_, operand) => operand.ty(),
         }
     }
 
@@ -121,6 +148,10 @@ impl Expr {
         Expr::Select(Box::new([self, then.into(), otherwise.into()]))
     }
 
+    pub fn through(self, unary: Unary) -> Expr {
+        Expr::Unary(unary, Box::new(self))
+    }
+
     pub fn cast(self, ty: Ty) -> Expr {
         match self {
             _ if self.ty() == ty => self,
@@ -132,10 +163,12 @@ impl Expr {
     pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Expr::Const(..) | Expr::Var(_) => Vec::new(),
-            Expr::Load(access) => access.subscripts_mut(),
+            Expr::Load(access) | Expr::OddLoad(_, access) => access.subscripts_mut(),
             Expr::Binary(_, _, operands) | Expr::Compare(_, operands) => operands.iter_mut().collect(),
             Expr::Select(parts) => parts.iter_mut().collect(),
-            Expr::Cast(_, operand) | Expr::Root(operand) | Expr::Positive(_, operand) => vec![operand],
+            Expr::Cast(_, operand) | Expr::Root(operand) | Expr::Positive(_, operand) | Expr::Unary(_, operand) => {
+                vec![operand]
+            }
         }
     }
 }

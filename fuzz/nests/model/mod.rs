@@ -4,7 +4,7 @@ mod expr;
 mod stmt;
 mod types;
 
-pub use expr::{Access, Cmp, Expr, Op, Var};
+pub use expr::{Access, Cmp, Expr, Manner, Op, Unary, Var};
 pub use stmt::{Loop, Order, Spelling, Stmt};
 pub use types::{Language, Target, Ty};
 

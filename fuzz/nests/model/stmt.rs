@@ -1,12 +1,12 @@
 //! Statements and loops.
 
-use super::{Access, Cmp, Expr, Op, Var};
+use super::{Access, Cmp, Expr, Manner, Op, Var};
 
 #[derive(Clone)]
 pub enum Stmt {
     Assign(Var, Expr),
     Store(Access, Expr),
-    VolatileStore(Access, Expr),
+    OddStore(Manner, Access, Expr),
     /// A store of an integer that the driver makes, out of the compiler's sight.
     HiddenStore(Access, Expr),
     /// Sets the first element from the second, through pointers that are `restrict` for this one statement.
@@ -17,6 +17,9 @@ pub enum Stmt {
     Return,
     /// Hands a value to the driver, which notices the order of such calls.
     Observe(Expr),
+    /// A call that touches none of the kernel's memory, and does not return if the condition holds.
+    StopIf(Expr),
+    Fence,
     /// Points a cursor at an element.
     Point(Var, Access),
     /// `memset` of a number of elements to zero.
@@ -138,9 +141,9 @@ impl Stmt {
 
     pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
         match self {
-            Stmt::Assign(_, value) | Stmt::Observe(value) | Stmt::If(value, ..) => vec![value],
+            Stmt::Assign(_, value) | Stmt::Observe(value) | Stmt::StopIf(value) | Stmt::If(value, ..) => vec![value],
             Stmt::Store(to, value)
-            | Stmt::VolatileStore(to, value)
+            | Stmt::OddStore(_, to, value)
             | Stmt::HiddenStore(to, value)
             | Stmt::Clear(to, value) => to.subscripts_mut().into_iter().chain([value]).collect(),
             Stmt::Loop(inner) => {
@@ -150,7 +153,7 @@ impl Stmt {
             Stmt::Point(_, to) => to.subscripts_mut(),
             Stmt::Copy(to, from, count) => vec![&mut to.index, &mut from.index, count],
             Stmt::Restricted(to, from) => vec![&mut to.index, &mut from.index],
-            Stmt::Break | Stmt::Return => Vec::new(),
+            Stmt::Break | Stmt::Return | Stmt::Fence => Vec::new(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Prints a nest as C.
 
 use super::{comparison, indent, symbol, words};
-use crate::nests::model::{Access, Expr, Layout, MAX_ARRAYS, Nest, Op, Role, Stmt, Ty};
+use crate::nests::model::{Access, Expr, Layout, MAX_ARRAYS, Manner, Nest, Op, Role, Stmt, Ty, Unary};
 
 pub fn kernel(nest: &Nest, number: usize) -> String {
     let mut body = block(nest, &nest.body);
@@ -56,9 +56,18 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::Store(to, value) => {
             format!("{{ {} value = {}; {} = value; }}", name(to.ty), expr(value), place(nest, to))
         }
-        Stmt::VolatileStore(to, value) => {
-            format!("*(volatile any_{} *)&{} = {};", name(to.ty), place(nest, to), expr(value))
+        Stmt::OddStore(manner, to, value) => {
+            let (ty, place) = (name(to.ty), place(nest, to));
+            let store = match manner {
+                Manner::Volatile => format!("*(volatile any_{ty} *)&{place} = value"),
+                Manner::Atomic => format!("__atomic_store_n(&{place}, value, __ATOMIC_RELAXED)"),
+                Manner::AtomicUpdate => format!("__atomic_fetch_add(&{place}, value, __ATOMIC_RELAXED)"),
+                Manner::Call => format!("set_{ty}(&{place}, value)"),
+            };
+            format!("{{ {ty} value = {}; {store}; }}", expr(value))
         }
+        Stmt::StopIf(condition) => format!("stop_if({});", expr(condition)),
+        Stmt::Fence => "__atomic_thread_fence(__ATOMIC_SEQ_CST);".into(),
         Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
             format!("if ({}) {}", expr(condition), braced(then))
         }
@@ -132,6 +141,18 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         Expr::Const(_, number) => format!("({}){number}", name(ty)),
         Expr::Var(var) => nest.name(*var),
         Expr::Load(access) => place(nest, access),
+        Expr::OddLoad(manner, from) => {
+            let (type_name, place) = (name(ty), place(nest, from));
+            match manner {
+                Manner::Volatile => format!("(*(volatile any_{type_name} *)&{place})"),
+                Manner::Atomic => format!("__atomic_load_n(&{place}, __ATOMIC_RELAXED)"),
+                Manner::AtomicUpdate => format!("__atomic_fetch_add(&{place}, 0, __ATOMIC_RELAXED)"),
+                Manner::Call => format!("({type_name})get(&{place}, {})", ty.bytes()),
+            }
+        }
+        Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
+        Expr::Unary(Unary::Convergent, operand) => format!("together({})", expr(operand)),
+        Expr::Unary(Unary::Freeze | Unary::Arbitrary, _) => unreachable!("only IR can freeze"),
         Expr::Binary(op, _, operands) => binary(*op, ty, &expr(&operands[0]), &expr(&operands[1])),
         Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
         Expr::Select(parts) => format!("({} ? {} : {})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2])),

@@ -3,7 +3,7 @@
 //! Nothing is hoisted, shared or put in LCSSA form, so the plugin meets shapes that a pipeline would have tidied.
 
 use super::ir_values::{constant, name};
-use crate::nests::model::{Access, Cmp, Expr, Loop, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Ty, Var};
+use crate::nests::model::{Cmp, Expr, Loop, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Ty, Var};
 use std::collections::{HashMap, HashSet};
 
 pub fn kernel(nest: &Nest, number: usize) -> String {
@@ -55,7 +55,7 @@ pub struct Edge {
 
 pub struct Writer<'a> {
     pub nest: &'a Nest,
-    number: usize,
+    pub number: usize,
     lines: Vec<String>,
     pub here: Edge,
     names: usize,
@@ -153,11 +153,13 @@ impl Writer<'_> {
         match stmt {
             Stmt::Assign(var, value) => self.here.values[var.id] = self.expr(value),
             Stmt::Point(cursor, to) => self.here.values[cursor.id] = self.address(to),
-            Stmt::Store(to, value) => self.store("store", to, value),
-            Stmt::VolatileStore(to, value) => self.store("store volatile", to, value),
-            Stmt::HiddenStore(to, value) => {
-                let (value, address) = (self.expr(&value.clone().cast(Ty::Unsigned(64))), self.address(to));
-                self.emit(format!("call void @put(ptr {address}, i64 {value}, i32 {})", to.ty.bytes()));
+            Stmt::Store(to, value) => self.store(None, to, value),
+            Stmt::OddStore(manner, to, value) => self.store(Some(*manner), to, value),
+            Stmt::HiddenStore(to, value) => self.put(to, value, ""),
+            Stmt::Fence => self.emit("fence seq_cst".into()),
+            Stmt::StopIf(condition) => {
+                let condition = self.expr(&condition.clone().cast(Ty::Signed(32)));
+                self.emit(format!("call void @stop_if(i32 {condition})"));
             }
             Stmt::Restricted(to, from) => self.restricted(to, from),
             Stmt::If(condition, then, otherwise) => self.conditional(condition, then, otherwise, exits),
@@ -182,34 +184,6 @@ impl Writer<'_> {
             }
         }
         !matches!(stmt, Stmt::Break | Stmt::Return)
-    }
-
-    fn store(&mut self, instruction: &str, to: &Access, value: &Expr) {
-        let (value, address) = (self.expr(value), self.address(to));
-        self.emit(format!("{instruction} {} {value}, ptr {address}, align {}", name(to.ty), self.alignment(to)));
-    }
-
-    /// What inlining leaves of a function with two `restrict` parameters.
-    fn restricted(&mut self, to: &Access, from: &Access) {
-        let (ty, from, address) = (name(to.ty), self.address(from), self.address(to));
-        let scope = self.fresh("scope");
-        let scopes = format!("!{{!{{!\"{}.{scope}\", !0}}}}", self.number);
-        self.emit(format!("call void @llvm.experimental.noalias.scope.decl(metadata {scopes})"));
-        let old = self.define(format!("load {ty}, ptr {from}, align 1, !noalias {scopes}"));
-        let new = self.define(format!(
-            "{} {ty} {old}, {}",
-            if to.ty.is_float() { "fadd" } else { "add" },
-            constant(to.ty, 4)
-        ));
-        self.emit(format!("store {ty} {new}, ptr {address}, align 1, !alias.scope {scopes}"));
-    }
-
-    fn bulk(&mut self, intrinsic: &str, to: &Access, from: Option<&Access>, count: &Expr) {
-        let size = self.nest.target.size_ty();
-        let bytes = self.expr(&count.clone().cast(size).op_const(Op::Mul, to.ty.bytes()));
-        let source = from.map_or("i8 0".into(), |from| format!("ptr {}", self.address(from)));
-        let (to, size) = (self.address(to), name(size));
-        self.emit(format!("call void @llvm.{intrinsic}.{size}(ptr {to}, {source}, {size} {bytes}, i1 false)"));
     }
 
     fn conditional(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt], exits: &mut Vec<(usize, Edge)>) {

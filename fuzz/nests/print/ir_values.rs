@@ -1,7 +1,7 @@
 //! Prints expressions and addresses as LLVM IR.
 
 use super::ir::Writer;
-use crate::nests::model::{Access, Cmp, Expr, Layout, MAX_RESULTS, Op, Ty};
+use crate::nests::model::{Access, Cmp, Expr, Layout, MAX_RESULTS, Op, Ty, Unary};
 
 pub fn name(ty: Ty) -> String {
     match ty {
@@ -24,8 +24,16 @@ impl Writer<'_> {
         let instruction = match value {
             Expr::Const(_, number) => return constant(ty, *number),
             Expr::Var(var) => return self.here.values[var.id].clone(),
-            Expr::Load(from) => {
-                format!("load {}, ptr {}, align {}", name(ty), self.address(from), self.alignment(from))
+            Expr::Load(from) => return self.load(None, from),
+            Expr::OddLoad(manner, from) => return self.load(Some(*manner), from),
+            Expr::Unary(unary, operand) => {
+                let operand = format!("{} {}", name(ty), self.expr(operand));
+                match unary {
+                    Unary::Freeze => format!("freeze {operand}"),
+                    Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
+                    Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
+                    Unary::Convergent => format!("call i32 @together({operand})"),
+                }
             }
             Expr::Binary(op, _, operands) => {
                 let (left, right) = (self.expr(&operands[0]), self.expr(&operands[1]));
@@ -41,8 +49,7 @@ impl Writer<'_> {
             }
             Expr::Cast(_, operand) => {
                 let value = self.expr(operand);
-                let Some(cast) = cast(operand.ty(), ty) else { return value };
-                format!("{cast} {} {value} to {}", name(operand.ty()), name(ty))
+                return self.cast(value, operand.ty(), ty);
             }
             Expr::Positive(function, operand) => {
                 let operand = self.expr(operand);
@@ -60,8 +67,9 @@ impl Writer<'_> {
         self.define(instruction)
     }
 
-    pub fn alignment(&self, access: &Access) -> i64 {
-        access.ty.bytes().min(self.nest.arrays[access.array].ty.bytes())
+    pub fn cast(&mut self, value: String, from: Ty, to: Ty) -> String {
+        let Some(cast) = cast(from, to) else { return value };
+        self.define(format!("{cast} {} {value} to {}", name(from), name(to)))
     }
 
     pub fn address(&mut self, access: &Access) -> String {

@@ -1,7 +1,9 @@
 //! Prints a nest as Rust. Checked arrays of an exclusive nest are slices, and all others are raw pointers.
 
 use super::{comparison, indent, symbol, words};
-use crate::nests::model::{Access, Expr, Layout, Loop, MAX_ARRAYS, Nest, Op, Order, Role, Spelling, Stmt, Ty};
+use crate::nests::model::{
+    Access, Expr, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Order, Role, Spelling, Stmt, Ty, Unary,
+};
 
 pub fn kernel(nest: &Nest, number: usize) -> String {
     let mut body = block(nest, &nest.body);
@@ -88,11 +90,21 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
     let pointer = |to: &Access| format!("(&raw mut {})", place(nest, to));
     match stmt {
         Stmt::Assign(var, value) => format!("{} = {};", nest.name(*var), expr(value)),
-        Stmt::Store(to, value) | Stmt::VolatileStore(to, value) if to.ty != nest.arrays[to.array].ty => {
+        Stmt::Store(to, value) if to.ty != nest.arrays[to.array].ty => {
             format!("{}.cast::<{}>().write_unaligned({});", pointer(to), name(to.ty), expr(value))
         }
         Stmt::Store(to, value) => format!("{} = {};", place(nest, to), expr(value)),
-        Stmt::VolatileStore(to, value) => format!("{}.write_volatile({});", pointer(to), expr(value)),
+        Stmt::OddStore(manner, to, value) => {
+            let (pointer, value) = (pointer(to), expr(value));
+            match manner {
+                Manner::Volatile => format!("{pointer}.write_volatile({value});"),
+                Manner::Atomic => format!("{}.store({value}, Relaxed);", atomic(to.ty, &pointer)),
+                Manner::AtomicUpdate => format!("{}.fetch_add({value}, Relaxed);", atomic(to.ty, &pointer)),
+                Manner::Call => format!("set({pointer}, {value});"),
+            }
+        }
+        Stmt::StopIf(condition) => format!("stop_if({});", expr(condition)),
+        Stmt::Fence => "fence(SeqCst);".into(),
         Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
             format!("if {} {}", expr(condition), braced(nest, then))
         }
@@ -125,6 +137,11 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
             format!("{}.{method}({}, {} as usize);", pointer(to), pointer(from), expr(count))
         }
     }
+}
+
+fn atomic(ty: Ty, pointer: &str) -> String {
+    let name = name(ty);
+    format!("Atomic{}{}::from_ptr({pointer})", name[..1].to_uppercase(), &name[1..])
 }
 
 fn range_loop(nest: &Nest, inner: &Loop) -> String {
@@ -194,6 +211,17 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         Expr::Var(var) => nest.name(*var),
         Expr::Load(access) if ty == nest.arrays[access.array].ty => place(nest, access),
         Expr::Load(access) => format!("(&raw const {}).cast::<{}>().read_unaligned()", place(nest, access), name(ty)),
+        Expr::OddLoad(manner, from) => {
+            let pointer = format!("(&raw mut {})", place(nest, from));
+            match manner {
+                Manner::Volatile => format!("{pointer}.read_volatile()"),
+                Manner::Atomic => format!("{}.load(Relaxed)", atomic(ty, &pointer)),
+                Manner::AtomicUpdate => format!("{}.fetch_add(0, Relaxed)", atomic(ty, &pointer)),
+                Manner::Call => format!("get({pointer})"),
+            }
+        }
+        Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
+        Expr::Unary(..) => unreachable!("Rust can neither freeze nor make a convergent call"),
         Expr::Binary(op, _, operands) => {
             let (left, right) = (expr(&operands[0]), expr(&operands[1]));
             match (op, symbol(*op)) {
