@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::input::{self, Input};
-use super::model::{Expr, Language, Nest, Op, Order, Spelling, Stmt, Unary};
+use super::model::{Expr, Language, Nest, Op, Order, Spelling, Stmt, Unary, Wiring};
 use super::print;
 use super::run::{Bench, Fault};
 use anyhow::Result;
@@ -58,6 +58,7 @@ fn smaller(nest: &Nest) -> Vec<Nest> {
         vary(&|nest| nest.arrays[id].checked = false);
     }
     vary(&|nest| nest.style.cleanup = false);
+    vary(&|nest| nest.style.compact = false);
     let length = |nest: &Nest| print::kernel(nest, 0).len();
     let limit = length(nest);
     nests.retain(|nest| length(nest) < limit);
@@ -79,10 +80,13 @@ fn replacements(stmt: &Stmt) -> Vec<Vec<Stmt>> {
             if !stmt.jumps() {
                 found.push([&[Stmt::Assign(inner.counter, inner.start.clone())], &inner.body[..]].concat());
             }
-            let mut variants = [inner.clone(), inner.clone(), inner.clone()];
+            let mut variants = [(); 6].map(|()| inner.clone());
             variants[0].order = Order::Below;
             variants[1].also = None;
             variants[2].spelling = Spelling::For;
+            variants[3].wiring = Wiring::Plain;
+            variants[4].pragma = None;
+            variants[5].pointer_test = None;
             found.extend(variants.map(|variant| vec![Stmt::Loop(variant)]));
         }
         _ => {}

@@ -1,7 +1,7 @@
 //! Loops and their bounds.
 
 use super::Builder;
-use crate::nests::model::{Expr, Loop, Op, Order, Role, Spelling, Stmt};
+use crate::nests::model::{Access, Cmp, Expr, Loop, Op, Order, Role, Spelling, Stmt};
 
 impl Builder {
     /// A loop with all that is inside it, after whatever it needs set up.
@@ -36,7 +36,15 @@ impl Builder {
         let coordinate = self.frozen_at_times(coordinate);
         self.scope.coordinates.push(coordinate);
         let also = self.hazard(3).then(|| self.affine_condition());
-        let runner = self.dice.percent(if level > 0 { 10 } else { 2 }).then(|| self.runner()).flatten();
+        let runner = self.dice.percent(if level > 0 { 13 } else { 8 }).then(|| self.runner()).flatten();
+        let counts_up = ordered && matches!(order, Order::Below | Order::Until) && step == Expr::Const(step.ty(), 1);
+        let (limit, pointer_test) = match &runner {
+            Some((_, Stmt::Point(_, next))) if counts_up && self.dice.percent(70) => {
+                self.end_pointer(next, self.sub(end.clone(), start.clone()))
+            }
+            _ => None,
+        }
+        .unzip();
         let mut body = self.block();
         self.scope = outside;
         let (setup, advance) = runner.unzip();
@@ -49,11 +57,37 @@ impl Builder {
         } else {
             self.dice.pick(&[Spelling::For, Spelling::While])
         };
-        let made =
-            Loop { counter, start, end, step: step.cast(ty), order, wraps: self.habits.wraps, also, spelling, body };
+        let (wiring, pragma) = (self.wiring(), self.pragma());
+        let made = Loop {
+            counter,
+            start,
+            end,
+            step: step.cast(ty),
+            order,
+            wraps: self.habits.wraps,
+            also,
+            pointer_test,
+            spelling,
+            wiring,
+            pragma,
+            body,
+        };
         // Without its setup, a running index carries on from one row to the next.
         let setup = setup.filter(|setup| !matches!(setup, Stmt::Assign(..)) || !self.hazard(20));
-        setup.into_iter().chain(first_lag).chain([Stmt::Loop(Box::new(made))]).collect()
+        setup.into_iter().chain(limit).chain(first_lag).chain([Stmt::Loop(Box::new(made))]).collect()
+    }
+
+    /// Points a second cursor at where `count` steps like `next` lead. Also returns the test that compares the two.
+    fn end_pointer(&mut self, next: &Access, count: Expr) -> Option<(Stmt, Expr)> {
+        let cursor = next.cursor?;
+        let limit = self.var(cursor.ty, Role::Cursor);
+        let mut index = self.mul(next.index.clone(), count);
+        let cmp = self.dice.pick(&[Cmp::Ne, Cmp::Ne, Cmp::Lt]);
+        if cmp == Cmp::Lt && self.dice.percent(30) {
+            // The cursor steps over such an end instead of meeting it.
+            index = self.shift(index, 1);
+        }
+        Some((Stmt::Point(limit, Access { index, ..next.clone() }), Expr::ComparePointers(cmp, [cursor, limit])))
     }
 
     /// The start and the end, and whether the start is as a rule not past the end.

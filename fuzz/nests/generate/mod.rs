@@ -9,6 +9,7 @@ mod obstacles;
 mod scalars;
 mod statements;
 mod values;
+mod wiring;
 
 use super::dice::Dice;
 use super::model::{Expr, Language, Nest, Op, Role, Spelling, Style, Target, Ty, Unary, Var};
@@ -20,6 +21,7 @@ pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
         check_returns: dice.percent(40),
         stores_are_small: habits.reloads && !habits.data.is_float() && dice.percent(60),
         cleanup: dice.percent(25),
+        compact: habits.risk > 0 && dice.percent(2),
         margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
     };
     // Nothing checks what the nest computes from sizes that it has overwritten, so that must not be able to overflow.
@@ -60,6 +62,7 @@ struct Habits {
     tables: bool,
     /// Counters, sizes and data pass through `freeze` at times.
     freezes: bool,
+    pragmas: bool,
     spelling: Spelling,
 }
 
@@ -68,7 +71,7 @@ impl Habits {
         use Ty::{Float, Signed, Unsigned};
         let rust = language == Language::Rust;
         // Rust nests are few, and their bounds checks alone send many runs to the original.
-        let risk = dice.weighted(&[(if rust { 170 } else { 55 }, 0), (36, 1), (9, 3)]);
+        let risk = dice.weighted(&[(if rust { 170 } else { 72 }, 0), (36, 1), (9, 3)]);
         let (size, offset) = (target.size_ty(), Signed(target.pointer_bits()));
         let narrow = dice.pick(&[Unsigned(8), Signed(8), Unsigned(16), Signed(16)]);
         let counter = dice.weighted(&[
@@ -96,6 +99,7 @@ impl Habits {
             reloads: dice.percent(14),
             tables: dice.percent(14),
             freezes: language == Language::Ir && dice.percent(10),
+            pragmas: !rust && dice.percent(12),
             spelling: dice.weighted(&[
                 (55, Spelling::For),
                 (if rust { 8 } else { 40 }, Spelling::While),

@@ -16,6 +16,9 @@ impl Builder {
             Some(Stmt::Observe(self.value(Ty::Unsigned(64))))
         } else if self.hazard(4) {
             Some(self.odd_instruction())
+        } else if self.hazard(1) {
+            let body = if self.dice.percent(70) { self.effect() } else { Vec::new() };
+            Some(self.endless(body))
         } else if self.hazard(4) {
             Some(Stmt::when(self.condition(), vec![self.dice.pick(&[Stmt::Break, Stmt::Break, Stmt::Return])]))
         } else if self.dice.percent(2) {

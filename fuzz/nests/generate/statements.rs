@@ -82,6 +82,10 @@ impl Builder {
     }
 
     fn inner_loop(&mut self, imperfect: bool) -> Vec<Stmt> {
+        if self.hazard(1) {
+            let body = self.nested_loop();
+            return [self.endless(body)].into_iter().chain(self.nested_loop()).collect();
+        }
         if !self.dice.percent(if imperfect { 16 } else { 2 }) {
             return self.nested_loop();
         }
@@ -131,7 +135,7 @@ impl Builder {
     }
 
     /// Something that writes memory.
-    fn effect(&mut self) -> Vec<Stmt> {
+    pub(super) fn effect(&mut self) -> Vec<Stmt> {
         match self.dice.below(100) {
             0..4 => vec![self.bulk().unwrap_or_else(|| self.assignment())],
             4..7 => vec![self.division()],

@@ -2,7 +2,9 @@
 //!
 //! Where a condition depends on data, both ways count, so the footprint covers whatever memory holds.
 
-use crate::nests::model::{Access, Cmp, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var};
+use crate::nests::model::{
+    Access, Cmp, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring,
+};
 use std::ops::Range;
 
 /// How far from an array's start an element may lie.
@@ -28,6 +30,7 @@ pub fn footprints(nest: &Nest, parameters: &[i64], iterations: u32) -> Result<Ve
         held: values.clone(),
         values,
         sure: true,
+        ahead: false,
         stopped: false,
         footprints,
         iterations,
@@ -63,6 +66,8 @@ struct Walk<'a> {
     held: Vec<Value>,
     /// So far, the program has made every access that the walk has.
     sure: bool,
+    /// Data may have ended a loop sooner than the walk did, so the program may miss a return that the walk meets.
+    ahead: bool,
     /// A bounds check has failed for sure.
     stopped: bool,
     footprints: Vec<Footprint>,
@@ -108,16 +113,16 @@ impl Walk<'_> {
                 Some(_) => return self.block(then),
                 None => {
                     self.sure = false;
-                    self.block(then)?;
-                    self.block(otherwise)?;
+                    let flows = [self.block(then)?, self.block(otherwise)?];
+                    self.ahead |= flows.contains(&Flow::Break);
                 }
             },
             Stmt::Loop(inner) => return self.repeat(inner),
             Stmt::Break => return Ok(Flow::Break),
-            Stmt::Return => return Ok(Flow::Return),
+            Stmt::Return if !self.ahead => return Ok(Flow::Return),
             Stmt::Observe(value) => drop(self.value(value)?),
-            Stmt::StopIf(condition) if self.value(condition)? == Some(1) => return Ok(Flow::Return),
-            Stmt::StopIf(_) | Stmt::Fence => {}
+            Stmt::StopIf(condition) if self.value(condition)? == Some(1) && !self.ahead => return Ok(Flow::Return),
+            Stmt::Return | Stmt::StopIf(_) | Stmt::Fence => {}
             Stmt::Point(cursor, to) => self.values[cursor.id] = Some(self.position(to, Guess::Nothing)?.1.into()),
             Stmt::Clear(to, count) => self.touch_many(to, count)?,
             Stmt::Copy(to, from, count) => {
@@ -133,6 +138,11 @@ impl Walk<'_> {
         let counter = inner.counter.id;
         let stops_at_edge = self.nest.language == Language::Rust && inner.is_range();
         self.values[counter] = Some(self.known(&inner.first(), Guess::Highest)?);
+        match &inner.wiring {
+            Wiring::Endless => return Err(Unfit),
+            Wiring::SideEntry(condition) => drop(self.value(condition)?),
+            _ => {}
+        }
         while self.known(&test, Guess::Highest)? != 0 {
             self.iterations = self.iterations.checked_sub(1).ok_or(Unfit)?;
             if inner.steps_first() {
@@ -243,6 +253,11 @@ impl Walk<'_> {
                 let both = self.value(&operands[0])?.zip(self.value(&operands[1])?);
                 both.map(|(left, right)| holds(*cmp, left, right).into())
             }
+            Expr::ComparePointers(cmp, cursors) => {
+                // Farther out, a pointer would leave the driver's mapping.
+                let [left, right] = cursors.map(|cursor| self.values[cursor.id].filter(|at| at.abs() < REACH.into()));
+                Some(holds(*cmp, left.ok_or(Unfit)?, right.ok_or(Unfit)?).into())
+            }
             Expr::Select(parts) => {
                 self.sure = false;
                 let (condition, then, otherwise) =
@@ -262,7 +277,7 @@ impl Walk<'_> {
         let (left, right) = match (op, left, right) {
             (Op::Div | Op::Rem, _, Some(0)) => return if rust { Ok(None) } else { Err(Unfit) },
             (Op::Rem, None, Some(divisor)) if self.guess != Guess::Nothing => {
-                (self.guessed, self.sure) = (true, false);
+                (self.guessed, self.sure, self.ahead) = (true, false, true);
                 return Ok(Some(if self.guess == Guess::Highest { divisor - 1 } else { 0 }));
             }
             (_, Some(left), Some(right)) => (left, right),

@@ -19,6 +19,8 @@ pub enum Expr {
     Unary(Unary, Box<Expr>),
     Binary(Op, Ty, Box<[Expr; 2]>),
     Compare(Cmp, Box<[Expr; 2]>),
+    /// Compares two cursors into one array.
+    ComparePointers(Cmp, [Var; 2]),
     Select(Box<[Expr; 3]>),
     /// Never from floating point to an integer, which could be undefined.
     Cast(Ty, Box<Expr>),
@@ -117,7 +119,7 @@ impl Expr {
             Expr::Const(ty, _) | Expr::Cast(ty, _) | Expr::Binary(_, ty, _) => *ty,
             Expr::Var(var) => var.ty,
             Expr::Load(access) | Expr::OddLoad(_, access) => access.ty,
-            Expr::Compare(..) | Expr::Positive(..) => Ty::Bool,
+            Expr::Compare(..) | Expr::ComparePointers(..) | Expr::Positive(..) => Ty::Bool,
             Expr::Select(parts) => parts[1].ty(),
             Expr::Root(operand) | Expr::Unary(_, operand) => operand.ty(),
         }
@@ -162,7 +164,7 @@ impl Expr {
 
     pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
         match self {
-            Expr::Const(..) | Expr::Var(_) => Vec::new(),
+            Expr::Const(..) | Expr::Var(_) | Expr::ComparePointers(..) => Vec::new(),
             Expr::Load(access) | Expr::OddLoad(_, access) => access.subscripts_mut(),
             Expr::Binary(_, _, operands) | Expr::Compare(_, operands) => operands.iter_mut().collect(),
             Expr::Select(parts) => parts.iter_mut().collect(),

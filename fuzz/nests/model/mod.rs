@@ -5,7 +5,7 @@ mod stmt;
 mod types;
 
 pub use expr::{Access, Cmp, Expr, Manner, Op, Unary, Var};
-pub use stmt::{Loop, Order, Spelling, Stmt};
+pub use stmt::{Loop, Order, Pragma, Spelling, Stmt, Wiring};
 pub use types::{Language, Target, Ty};
 
 /// How many pointers every kernel takes. Their lengths come first in the kernel's list of values.
@@ -36,6 +36,8 @@ pub struct Style {
     pub stores_are_small: bool,
     /// A Rust kernel has something to drop when it unwinds.
     pub cleanup: bool,
+    /// The kernel is optimised for size, except in Rust.
+    pub compact: bool,
     /// Loops keep this far from both ends of a row, which leaves room for neighbours.
     pub margin: i64,
 }

@@ -1,6 +1,6 @@
 //! Statements and loops.
 
-use super::{Access, Cmp, Expr, Manner, Op, Var};
+use super::{Access, Cmp, Expr, Manner, Op, Ty, Var};
 
 #[derive(Clone)]
 pub enum Stmt {
@@ -39,8 +39,42 @@ pub struct Loop {
     pub wraps: bool,
     /// The second half of a compound exit test.
     pub also: Option<Expr>,
+    /// A comparison of cursors that takes the place of the counter's test.
+    pub pointer_test: Option<Expr>,
     pub spelling: Spelling,
+    pub wiring: Wiring,
+    pub pragma: Option<Pragma>,
     pub body: Vec<Stmt>,
+}
+
+/// The edges into and out of a loop. Rust has only the first two kinds.
+#[derive(Clone, PartialEq)]
+pub enum Wiring {
+    Plain,
+    /// There is no exit test, so no input may reach the loop.
+    Endless,
+    /// If the condition and the first test hold, a jump leads straight into the body: an irreducible cycle.
+    SideEntry(Expr),
+    /// A computed `goto` enters the loop, on an edge that cannot be split.
+    ComputedGoto,
+    /// An `asm goto` falls into the loop.
+    AsmGoto,
+    /// Two cases of a `switch` enter the loop. Only in IR, like the next.
+    TwoEntries,
+    TwoBackEdges,
+}
+
+/// A hint that changes no result. Rust has none.
+#[derive(Clone, Copy)]
+pub enum Pragma {
+    Unroll(u32),
+    NoUnroll,
+    Vectorize(u32),
+    NoVectors,
+    Interleave(u32),
+    /// Only in IR, like the next.
+    MustProgress,
+    OnlyForced,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +115,9 @@ impl Loop {
     }
 
     pub fn test(&self) -> Expr {
+        if self.wiring == Wiring::Endless {
+            return Expr::Const(Ty::Bool, 1);
+        }
         let (cmp, limit) = match self.order {
             Order::Below => (Cmp::Lt, &self.end),
             Order::Through => (Cmp::Le, &self.end),
@@ -88,7 +125,7 @@ impl Loop {
             Order::Down if self.steps_first() => (Cmp::Gt, &self.start),
             Order::Down => (Cmp::Ge, &self.start),
         };
-        let test = Expr::from(self.counter).compare(cmp, limit.clone());
+        let test = self.pointer_test.clone().unwrap_or_else(|| Expr::from(self.counter).compare(cmp, limit.clone()));
         self.also.iter().fold(test, |test, also| test.op(Op::And, also.clone()))
     }
 
@@ -100,7 +137,8 @@ impl Loop {
 
     /// Whether Rust writes this loop over a range, which ends where the counter would overflow.
     pub fn is_range(&self) -> bool {
-        self.spelling != Spelling::While && self.order != Order::Until && self.also.is_none()
+        let counted = self.also.is_none() && self.pointer_test.is_none() && self.wiring == Wiring::Plain;
+        counted && self.spelling != Spelling::While && self.order != Order::Until
     }
 
     fn subtraction(&self) -> Op {

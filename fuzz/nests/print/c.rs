@@ -1,7 +1,9 @@
 //! Prints a nest as C.
 
 use super::{comparison, indent, symbol, words};
-use crate::nests::model::{Access, Expr, Layout, MAX_ARRAYS, Manner, Nest, Op, Role, Stmt, Ty, Unary};
+use crate::nests::model::{
+    Access, Expr, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Wiring,
+};
 
 pub fn kernel(nest: &Nest, number: usize) -> String {
     let mut body = block(nest, &nest.body);
@@ -19,7 +21,11 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
         head += &format!("{} {star}{} = {first};\n", name(var.ty), nest.name(var));
     }
     let arrays: String = (0..MAX_ARRAYS).map(|id| parameter(nest, id) + ", ").collect();
-    format!("int nest{number}({arrays}const i64 *values, u64 *out) {{\n{}}}\n", indent(&(head + &body + "return 0;")))
+    let attribute = if nest.style.compact { "__attribute__((minsize)) " } else { "" };
+    format!(
+        "{attribute}int nest{number}({arrays}const i64 *values, u64 *out) {{\n{}}}\n",
+        indent(&(head + &body + "return 0;"))
+    )
 }
 
 fn parameter(nest: &Nest, id: usize) -> String {
@@ -74,16 +80,7 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::If(condition, then, otherwise) => {
             format!("if ({}) {} else {}", expr(condition), braced(then), braced(otherwise))
         }
-        Stmt::Loop(inner) => {
-            let counter = nest.name(inner.counter);
-            let start = format!("for ({counter} = {}; {};", expr(&inner.first()), expr(&inner.test()));
-            let step = format!("{counter} = {}", expr(&inner.next()));
-            if inner.steps_first() {
-                format!("{start}) {{\n    {step};\n{}}}", indent(&block(nest, &inner.body)))
-            } else {
-                format!("{start} {step}) {}", braced(&inner.body))
-            }
-        }
+        Stmt::Loop(inner) => for_loop(nest, inner),
         Stmt::HiddenStore(to, value) => format!("put(&{}, {}, {});", place(nest, to), expr(value), to.ty.bytes()),
         Stmt::Restricted(to, from) => {
             format!("restricted_{}(&{}, &{});", name(to.ty), place(nest, to), place(nest, from))
@@ -106,6 +103,45 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
             )
         }
     }
+}
+
+fn for_loop(nest: &Nest, inner: &Loop) -> String {
+    let (counter, test) = (nest.name(inner.counter), expr(nest, &inner.test()));
+    let (inside, done) = (format!("inside_{counter}"), format!("done_{counter}"));
+    let (jump, entry, exit) = match &inner.wiring {
+        Wiring::SideEntry(condition) => {
+            (format!("if ({test} && {}) goto {inside};\n", expr(nest, condition)), true, false)
+        }
+        // Without `volatile`, the compiler would make a plain branch of this.
+        Wiring::ComputedGoto => {
+            (format!("{{ void *volatile to = {test} ? &&{inside} : &&{done}; goto *to; }}\n"), true, true)
+        }
+        Wiring::AsmGoto => (format!("__asm__ goto(\"\" :::: {done});\n"), false, true),
+        _ => (String::new(), false, false),
+    };
+    let label = |name: &str, used: bool| if used { format!("{name}:;\n") } else { String::new() };
+    let step = format!("{counter} = {}", expr(nest, &inner.next()));
+    let (early, late) = if inner.steps_first() { (step + ";\n", String::new()) } else { (String::new(), step) };
+    format!(
+        "{counter} = {};\n{jump}{}for (; {test}; {late}) {{\n{}}} {}",
+        expr(nest, &inner.first()),
+        inner.pragma.and_then(pragma).map_or(String::new(), |hint| format!("#pragma clang loop {hint}\n")),
+        indent(&(label(&inside, entry) + &early + &block(nest, &inner.body))),
+        label(&done, exit),
+    )
+    .trim_end()
+    .into()
+}
+
+fn pragma(pragma: Pragma) -> Option<String> {
+    Some(match pragma {
+        Pragma::Unroll(count) => format!("unroll_count({count})"),
+        Pragma::NoUnroll => "unroll(disable)".into(),
+        Pragma::Vectorize(lanes) => format!("vectorize_width({lanes})"),
+        Pragma::NoVectors => "vectorize(disable)".into(),
+        Pragma::Interleave(count) => format!("interleave_count({count})"),
+        Pragma::MustProgress | Pragma::OnlyForced => return None,
+    })
 }
 
 fn place(nest: &Nest, access: &Access) -> String {
@@ -155,6 +191,9 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         Expr::Unary(Unary::Freeze | Unary::Arbitrary, _) => unreachable!("only IR can freeze"),
         Expr::Binary(op, _, operands) => binary(*op, ty, &expr(&operands[0]), &expr(&operands[1])),
         Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
+        Expr::ComparePointers(cmp, [left, right]) => {
+            format!("({} {} {})", nest.name(*left), comparison(*cmp), nest.name(*right))
+        }
         Expr::Select(parts) => format!("({} ? {} : {})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2])),
         Expr::Cast(_, operand) => format!("({}){}", name(ty), expr(operand)),
         Expr::Positive(function, operand) => format!("({function}({}) > 0)", expr(operand)),

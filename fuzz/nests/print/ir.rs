@@ -3,12 +3,18 @@
 //! Nothing is hoisted, shared or put in LCSSA form, so the plugin meets shapes that a pipeline would have tidied.
 
 use super::ir_values::{constant, name};
-use crate::nests::model::{Cmp, Expr, Loop, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Ty, Var};
+use crate::nests::model::{Cmp, Expr, MAX_ARRAYS, Nest, Op, Role, Stmt, Ty, Var};
 use std::collections::{HashMap, HashSet};
 
 pub fn kernel(nest: &Nest, number: usize) -> String {
-    let mut writer =
-        Writer { nest, number, lines: Vec::new(), here: Edge { block: "entry".into(), values: Vec::new() }, names: 0 };
+    let mut writer = Writer {
+        nest,
+        number,
+        lines: Vec::new(),
+        metadata: String::new(),
+        here: Edge { block: "entry".into(), values: Vec::new() },
+        names: 0,
+    };
     writer.lines.push("entry:".into());
     for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].checked) {
         writer.parameter(&format!("%len{id}"), id, nest.target.size_ty());
@@ -29,7 +35,9 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
     writer.emit("ret i32 0".into());
     let noalias = if nest.style.exclusive { "noalias " } else { "" };
     let arrays: String = (0..MAX_ARRAYS).map(|id| format!("ptr {noalias}%a{id}, ")).collect();
-    format!("define i32 @nest{number}({arrays}ptr %values, ptr %out) {{\n{}}}\n", without_dead_lines(&writer.lines))
+    let attributes = if nest.style.compact { " optsize" } else { "" };
+    let body = without_dead_lines(&writer.lines);
+    format!("define i32 @nest{number}({arrays}ptr %values, ptr %out){attributes} {{\n{body}}}\n{}", writer.metadata)
 }
 
 /// Leaves out definitions that nothing needs. A dead phi would make a scalar look carried when it is not.
@@ -56,9 +64,11 @@ pub struct Edge {
 pub struct Writer<'a> {
     pub nest: &'a Nest,
     pub number: usize,
-    lines: Vec<String>,
+    pub lines: Vec<String>,
+    /// What follows the function: the nodes of its loops' pragmas.
+    pub metadata: String,
     pub here: Edge,
-    names: usize,
+    pub names: usize,
 }
 
 impl Writer<'_> {
@@ -88,12 +98,12 @@ impl Writer<'_> {
         value.into()
     }
 
-    fn jump(&mut self, to: &str) -> Edge {
+    pub fn jump(&mut self, to: &str) -> Edge {
         self.emit(format!("br label %{to}"));
         self.here.clone()
     }
 
-    fn branch(&mut self, condition: &Expr, then: &str, otherwise: &str) -> Edge {
+    pub fn branch(&mut self, condition: &Expr, then: &str, otherwise: &str) -> Edge {
         let condition = self.expr(condition);
         self.emit(format!("br i1 {condition}, label %{then}, label %{otherwise}"));
         self.here.clone()
@@ -126,14 +136,14 @@ impl Writer<'_> {
         edges
     }
 
-    fn phi(&self, var: Var, edges: &[Edge]) -> String {
+    pub fn phi(&self, var: Var, edges: &[Edge]) -> String {
         let ty = if self.nest.vars[var.id].1 == Role::Cursor { "ptr".into() } else { name(var.ty) };
         let incoming: Vec<String> =
             edges.iter().map(|edge| format!("[ {}, %{} ]", edge.values[var.id], edge.block)).collect();
         format!("phi {ty} {}", incoming.join(", "))
     }
 
-    fn join(&mut self, block: &str, edges: &[Edge]) {
+    pub fn join(&mut self, block: &str, edges: &[Edge]) {
         self.open(block);
         let Some(first) = edges.first() else { return };
         for &(var, _) in &self.nest.vars {
@@ -145,7 +155,7 @@ impl Writer<'_> {
 
     /// Prints statements and tells whether control reaches their end. Edges that leave the loop go to `exits`,
     /// each with the line of its branch, which is written once the loop's exit has a name.
-    fn block(&mut self, stmts: &[Stmt], exits: &mut Vec<(usize, Edge)>) -> bool {
+    pub fn block(&mut self, stmts: &[Stmt], exits: &mut Vec<(usize, Edge)>) -> bool {
         stmts.iter().all(|stmt| self.statement(stmt, exits))
     }
 
@@ -203,45 +213,5 @@ impl Writer<'_> {
             }
         }
         self.join(&join, &edges);
-    }
-
-    fn counted_loop(&mut self, inner: &Loop) {
-        let rotated = inner.spelling != Spelling::While;
-        let [header, body, exit] = ["header", "body", "exit"].map(|stem| self.fresh(stem));
-        let (test, step) = (inner.test(), Stmt::Assign(inner.counter, inner.next()));
-        self.here.values[inner.counter.id] = self.expr(&inner.first());
-        let mut entries = vec![if rotated { self.branch(&test, &header, &exit) } else { self.jump(&header) }];
-        let mut edges = if rotated { entries.clone() } else { Vec::new() };
-
-        self.open(&header);
-        let changes = |var: &Var| *var == inner.counter || inner.body.iter().any(|stmt| stmt.assigns(*var));
-        let mut phis = Vec::new();
-        for var in self.nest.vars.iter().map(|(var, _)| *var).filter(changes) {
-            self.here.values[var.id] = self.fresh(&format!("%{}.", self.nest.name(var)));
-            phis.push((self.lines.len(), var));
-            self.emit(format!("{} = ", self.here.values[var.id]));
-        }
-        if !rotated {
-            edges.push(self.branch(&test, &body, &exit));
-            self.open(&body);
-        }
-
-        let mut breaks = Vec::new();
-        let stepping = [step];
-        let parts = if inner.steps_first() { [&stepping[..], &inner.body] } else { [&inner.body, &stepping[..]] };
-        if parts.iter().all(|part| self.block(part, &mut breaks)) {
-            let latch = if rotated { self.branch(&test, &header, &exit) } else { self.jump(&header) };
-            edges.extend(rotated.then(|| latch.clone()));
-            entries.push(latch);
-        }
-        for (line, var) in phis {
-            let phi = self.phi(var, &entries);
-            self.lines[line] += &phi;
-        }
-        for (line, edge) in breaks {
-            self.lines[line] += &exit;
-            edges.push(edge);
-        }
-        self.join(&exit, &edges);
     }
 }

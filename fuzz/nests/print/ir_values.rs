@@ -43,6 +43,10 @@ impl Writer<'_> {
                 let ty = operands[0].ty();
                 format!("{} {} {}, {}", predicate(*cmp, ty), name(ty), self.expr(&operands[0]), self.expr(&operands[1]))
             }
+            Expr::ComparePointers(cmp, cursors) => {
+                let [left, right] = cursors.map(|cursor| &self.here.values[cursor.id]);
+                format!("{} ptr {left}, {right}", predicate(*cmp, self.nest.target.size_ty()))
+            }
             Expr::Select(parts) => {
                 let [condition, then, otherwise] = parts.each_ref().map(|part| self.expr(part));
                 format!("select i1 {condition}, {0} {then}, {0} {otherwise}", name(ty))

@@ -2,6 +2,7 @@
 
 mod c;
 mod ir;
+mod ir_loops;
 mod ir_memory;
 mod ir_values;
 mod rust;

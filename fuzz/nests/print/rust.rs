@@ -237,6 +237,9 @@ fn expr(nest: &Nest, value: &Expr) -> String {
             }
         }
         Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
+        Expr::ComparePointers(cmp, [left, right]) => {
+            format!("({} {} {})", nest.name(*left), comparison(*cmp), nest.name(*right))
+        }
         Expr::Select(parts) => {
             format!("(if {} {{ {} }} else {{ {} }})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2]))
         }

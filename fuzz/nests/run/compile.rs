@@ -89,7 +89,9 @@ impl Compiler {
     fn opt(&self, build: Build, plugin: bool) -> String {
         let triple = if self.target == Target::I686 { "i686-linux-gnu" } else { "x86_64-linux-gnu" };
         let machine = format!("-mtriple={triple} -mattr=+{}", if self.settings.avx2 { "avx2" } else { "sse2" });
-        let llc = format!("llc-22 {machine} -O0 -relocation-model=pic -filetype=obj -o nests.o");
+        // With AVX and without optimisation, LLVM 22 selects between two floats by loading a whole vector.
+        let llc =
+            format!("llc-22 -mtriple={triple} -mattr=+sse2,-avx -O0 -relocation-model=pic -filetype=obj -o nests.o");
         let link = format!("ld.lld-22 -shared --threads=1 nests.o -o {}", build.library());
         if build == Build::Reference {
             return format!("{llc} nests.ll && {link}");

@@ -1,0 +1,55 @@
+//! Odd edges into loops, loops without an exit, and pragmas.
+
+use super::Builder;
+use crate::nests::model::{Cmp, Expr, Language, Loop, Order, Pragma, Role, Spelling, Stmt, Wiring};
+
+impl Builder {
+    pub(super) fn wiring(&mut self) -> Wiring {
+        if self.nest.language == Language::Rust || !self.hazard(4) {
+            return Wiring::Plain;
+        }
+        match self.dice.below(if self.nest.language == Language::Ir { 7 } else { 5 }) {
+            0 | 1 => Wiring::SideEntry(self.affine_condition()),
+            2 | 3 => Wiring::ComputedGoto,
+            4 => Wiring::AsmGoto,
+            5 => Wiring::TwoEntries,
+            _ => Wiring::TwoBackEdges,
+        }
+    }
+
+    pub(super) fn pragma(&mut self) -> Option<Pragma> {
+        if !self.habits.pragmas || self.dice.percent(40) {
+            return None;
+        }
+        let count = self.dice.pick(&[2, 2, 4]);
+        Some(self.dice.weighted(&[
+            (3, Pragma::Unroll(count)),
+            (2, Pragma::NoUnroll),
+            (4, Pragma::Vectorize(count)),
+            (2, Pragma::NoVectors),
+            (2, Pragma::Interleave(count)),
+            (3, Pragma::MustProgress),
+            (1, Pragma::OnlyForced),
+        ]))
+    }
+
+    /// Repeats `body` for ever, but only if a parameter that is as a rule zero is not.
+    pub(super) fn endless(&mut self, body: Vec<Stmt>) -> Stmt {
+        let ty = self.habits.counter;
+        let endless = Loop {
+            counter: self.var(ty, Role::Index),
+            start: Expr::Const(ty, 0),
+            end: Expr::Const(ty, 0),
+            step: Expr::Const(ty, 1),
+            order: Order::Below,
+            wraps: true,
+            also: None,
+            pointer_test: None,
+            spelling: Spelling::While,
+            wiring: Wiring::Endless,
+            pragma: None,
+            body,
+        };
+        Stmt::when(self.knob(0).compare_const(Cmp::Ne, 0), vec![Stmt::Loop(Box::new(endless))])
+    }
+}
