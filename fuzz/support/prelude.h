@@ -46,6 +46,16 @@ static inline f64 loose_add(f64 a, f64 b) {
   return a + b;
 }
 
+static inline f64 loose_mul(f64 a, f64 b) {
+#pragma clang fp reassociate(on)
+  return a * b;
+}
+
+#pragma float_control(precise, off, push)
+static inline f64 loose_min(f64 a, f64 b) { return __builtin_fmin(a, b); }
+static inline f64 loose_max(f64 a, f64 b) { return __builtin_fmax(a, b); }
+#pragma float_control(pop)
+
 static inline size_t or_stop(size_t index, size_t length) {
   if (index >= length)
     stop(index, length);

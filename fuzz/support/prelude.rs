@@ -45,6 +45,21 @@ impl<T> Row<T> {
     }
 }
 
+/// Vectors whose elements stay where the driver put them, next to its guard pages. They are never resized or freed.
+struct Vectors<T>(Vec<Vec<T>>);
+
+#[inline(never)]
+unsafe fn vectors<T>(rows: *const Row<T>, count: usize) -> Vectors<T> {
+    let rows = std::slice::from_raw_parts(rows, count);
+    Vectors(rows.iter().map(|row| Vec::from_raw_parts(row.data, row.length, row.length)).collect())
+}
+
+impl<T> Drop for Vectors<T> {
+    fn drop(&mut self) {
+        unsafe { self.0.set_len(0) }
+    }
+}
+
 #[inline(always)]
 #[track_caller]
 fn check(index: usize, length: usize) -> usize {

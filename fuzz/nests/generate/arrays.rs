@@ -26,6 +26,19 @@ impl Builder {
         self.access(array, moved)
     }
 
+    /// An element to store to that only `rank` of the open loops choose, if there is room for another array.
+    pub(super) fn shared_element(&mut self, rank: usize) -> Access {
+        if self.shapes.len() + 2 >= MAX_ARRAYS {
+            return self.destination();
+        }
+        let mut levels = self.levels(rank);
+        while levels.len() > rank {
+            levels.remove(self.dice.below(levels.len()));
+        }
+        let array = self.new_array(true, levels);
+        self.access(array, false)
+    }
+
     /// An element to load, mostly from an array that the nest only reads.
     pub(super) fn source(&mut self) -> Access {
         let written = self.dice.percent(6) || self.hazard(8);
@@ -195,12 +208,14 @@ impl Builder {
                 array
             }
             None if full => self.dice.pick(&kind),
-            _ => self.new_array(written, fewest),
+            _ => {
+                let levels = self.levels(fewest);
+                self.new_array(written, levels)
+            }
         }
     }
 
-    fn new_array(&mut self, written: bool, fewest: usize) -> usize {
-        let levels = self.levels(fewest);
+    fn new_array(&mut self, written: bool, levels: Vec<usize>) -> usize {
         let layout = match levels.len() {
             2 if self.habits.tables && self.dice.percent(75) => Layout::Table,
             _ if self.habits.reloads && self.dice.percent(70) => Layout::Held,

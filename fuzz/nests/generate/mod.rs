@@ -8,6 +8,7 @@ mod loops;
 mod obstacles;
 mod scalars;
 mod statements;
+mod totals;
 mod values;
 mod wiring;
 
@@ -20,6 +21,7 @@ pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
         exclusive: dice.percent(if language == Language::Rust { 70 } else { 30 }),
         check_returns: dice.percent(40),
         stores_are_small: habits.reloads && !habits.data.is_float() && dice.percent(60),
+        vectors: dice.percent(60),
         cleanup: dice.percent(25),
         compact: habits.risk > 0 && dice.percent(2),
         margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
@@ -97,7 +99,7 @@ impl Habits {
             imperfect: dice.percent(55),
             slanted: dice.percent(22),
             reloads: dice.percent(14),
-            tables: dice.percent(14),
+            tables: dice.percent(if rust { 28 } else { 14 }),
             freezes: language == Language::Ir && dice.percent(10),
             pragmas: !rust && dice.percent(12),
             spelling: dice.weighted(&[

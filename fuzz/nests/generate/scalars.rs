@@ -3,9 +3,12 @@
 use super::{Builder, values::convert};
 use crate::nests::model::{Access, Cmp, Expr, MAX_RESULTS, Op, Role, Stmt, Ty, Var};
 
+/// The operations of an integer total that is free of order.
+pub const FOLDS: [Op; 10] = [Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor];
+
 #[derive(Clone, Copy)]
 pub struct Carried {
-    var: Var,
+    pub var: Var,
     kind: Kind,
 }
 
@@ -15,6 +18,10 @@ enum Kind {
     Fold(Op),
     /// A sum of bytes, which can neither overflow nor round.
     SmallSum(Op),
+    /// A product of signs, which cannot round.
+    Sign,
+    /// A floating-point minimum or maximum of finite values, none of them a negative zero.
+    Extreme(Op),
     /// A sum, a Horner step or the like.
     Recurrence,
     /// A recurrence that also uses its value from two steps ago, which the variable holds.
@@ -93,6 +100,11 @@ impl Builder {
         let old = Expr::from(var);
         let new = match kind {
             Kind::SmallSum(_) => self.value(Ty::Unsigned(8)).cast(var.ty),
+            Kind::Sign => self.data_condition().select(Expr::Const(var.ty, -4), Expr::Const(var.ty, 4)),
+            Kind::Extreme(_) => {
+                let root = Expr::Root(Box::new(self.value(self.habits.data).cast(var.ty)));
+                root.op_const(Op::Min, 1 << 40).op_const(Op::Sub, 5)
+            }
             Kind::Flag(_) => self.data_condition(),
             Kind::Last if self.dice.percent(15) => self.coordinate().cast(var.ty),
             _ => self.value(var.ty),
@@ -108,7 +120,8 @@ impl Builder {
             Kind::Fold(op @ (Op::Min | Op::Max)) if self.dice.percent(40) => {
                 new.clone().compare(if op == Op::Min { Cmp::Lt } else { Cmp::Gt }, var).select(new, var)
             }
-            Kind::Fold(op) | Kind::SmallSum(op) | Kind::Flag(op) => old.op(op, new),
+            Kind::Fold(op) | Kind::SmallSum(op) | Kind::Flag(op) | Kind::Extreme(op) => old.op(op, new),
+            Kind::Sign => old.op(Op::LooseMul, new),
             Kind::Recurrence => self.mix(old, new),
             Kind::Last => new,
             Kind::Filter(earlier) => {
@@ -136,7 +149,7 @@ impl Builder {
         if self.dice.percent(78) {
             return vec![Stmt::Assign(var, next)];
         }
-        let exact = matches!(kind, Kind::SmallSum(_) | Kind::Flag(_));
+        let exact = matches!(kind, Kind::SmallSum(_) | Kind::Sign | Kind::Flag(_));
         let condition =
             if !exact && self.hazard(15) { Expr::from(var).compare_const(Cmp::Lt, 100) } else { self.condition() };
         let otherwise = if self.hazard(10) { Expr::Const(var.ty, 0) } else { var.into() };
@@ -149,6 +162,7 @@ impl Builder {
     fn first_value(&mut self, var: Var, kind: Kind, home: Option<&Access>) -> Expr {
         match home {
             _ if matches!(kind, Kind::SmallSum(_)) => Expr::Const(var.ty, 0),
+            _ if matches!(kind, Kind::Sign | Kind::Extreme(_)) => Expr::Const(var.ty, self.dice.pick(&[-7, 3, 4000])),
             _ if var.ty == Ty::Bool => Expr::Const(var.ty, matches!(kind, Kind::Flag(Op::And)).into()),
             Some(home) if self.dice.percent(30) => convert(home.clone().load(), var.ty),
             Some(_) if self.dice.percent(25) => self.value(var.ty),
@@ -158,14 +172,17 @@ impl Builder {
 
     fn reduction(&mut self) -> Carried {
         let integer = if self.habits.data.is_float() { Ty::Unsigned(32) } else { self.habits.data };
-        let op =
-            self.dice.pick(&[Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor]);
+        let op = self.dice.pick(&FOLDS);
+        let extreme = if self.hazard(30) { [Op::Min, Op::Max] } else { [Op::LooseMin, Op::LooseMax] };
+        let extreme = Kind::Extreme(self.dice.pick(&extreme));
         let flag = Kind::Flag(self.dice.pick(&[Op::And, Op::Or]));
         let (ty, kind) = self.dice.weighted(&[
             (8, (Ty::Bool, flag)),
             (70, (integer, Kind::Fold(op))),
             (15, (Ty::Signed(32), Kind::SmallSum(Op::ExactAdd))),
             (10, (Ty::Float(64), Kind::SmallSum(Op::LooseAdd))),
+            (4, (Ty::Float(64), Kind::Sign)),
+            (16, (Ty::Float(64), extreme)),
         ]);
         Carried { var: self.var(ty, Role::Scalar), kind }
     }

@@ -103,7 +103,9 @@ impl Builder {
         let mut parts = Vec::new();
         let temporary = self.dice.percent(12).then(|| self.temporary());
         for carried in self.scope.carried.clone() {
-            parts.push(self.update(carried));
+            let mut update = self.update(carried);
+            update.extend(self.dice.percent(6).then(|| self.mirror(carried.var)));
+            parts.push(update);
         }
         let effects = self.dice.weighted(&[(72, 0), (24, 1), (4, 2)]) + usize::from(parts.is_empty());
         for _ in 0..effects {
@@ -140,6 +142,7 @@ impl Builder {
             0..4 => vec![self.bulk().unwrap_or_else(|| self.assignment())],
             4..7 => vec![self.division()],
             21..24 => vec![self.restricted().unwrap_or_else(|| self.assignment())],
+            24..32 => self.memory_total(),
             7..17 => vec![Stmt::when(self.condition(), self.effect())],
             17..21 => vec![Stmt::If(self.condition(), self.effect(), self.effect())],
             _ => vec![self.assignment()],

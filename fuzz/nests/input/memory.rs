@@ -168,7 +168,10 @@ impl Block {
             // Usually the array is a whole rectangle, even if the nest touches only a triangle.
             let spare = if dice.percent(40) { dice.range(1..=40) } else { 0 };
             let widest = spans.iter().map(|span| span.end + spare).max().filter(|_| dice.percent(80));
-            spans.iter_mut().for_each(|span| *span = span.start.min(0)..widest.unwrap_or(span.end));
+            let ragged = if array.layout == Layout::Table && dice.percent(25) { 5 } else { 0 };
+            for span in &mut spans {
+                *span = span.start.min(0)..widest.unwrap_or(span.end) + dice.range(0..=ragged);
+            }
         }
         if let (Layout::Grid(width), true) = (array.layout, array.checked) {
             spans[0].end += (-spans[0].end).rem_euclid(width);

@@ -286,15 +286,15 @@ impl Walk<'_> {
         let exact = match op {
             Op::Add | Op::ExactAdd | Op::LooseAdd => left + right,
             Op::Sub | Op::ExactSub => left - right,
-            Op::Mul | Op::ExactMul => left.wrapping_mul(right),
+            Op::Mul | Op::ExactMul | Op::LooseMul => left.wrapping_mul(right),
             Op::Div => left / right,
             Op::Rem => left % right,
             Op::And => left & right,
             Op::Or => left | right,
             Op::Xor => left ^ right,
             Op::Shr => left >> (right & 63),
-            Op::Min => left.min(right),
-            Op::Max => left.max(right),
+            Op::Min | Op::LooseMin => left.min(right),
+            Op::Max | Op::LooseMax => left.max(right),
         };
         let wrapped = ty.wrap(exact);
         let may_wrap = rust || matches!(op, Op::Add | Op::Sub | Op::Mul);

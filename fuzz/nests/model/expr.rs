@@ -65,6 +65,11 @@ pub enum Op {
     ExactMul,
     /// A floating-point addition that may be reassociated. It only ever sees small whole numbers.
     LooseAdd,
+    /// The same for a multiplication, which only ever sees factors of 1 and -1.
+    LooseMul,
+    /// `minnum` and `maxnum`, which may be reassociated and assume that there are no NaNs and no negative zeros.
+    LooseMin,
+    LooseMax,
     Div,
     Rem,
     And,

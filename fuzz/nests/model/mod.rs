@@ -34,6 +34,8 @@ pub struct Style {
     pub check_returns: bool,
     /// Every stored value lies in `2..6`, so the nest survives overwriting its own sizes.
     pub stores_are_small: bool,
+    /// Rust's slices behind a pointer are vectors: `Vec<T>` and `Vec<Vec<T>>`.
+    pub vectors: bool,
     /// A Rust kernel has something to drop when it unwinds.
     pub cleanup: bool,
     /// The kernel is optimised for size, except in Rust.

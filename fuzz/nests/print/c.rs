@@ -205,6 +205,9 @@ fn binary(op: Op, ty: Ty, left: &str, right: &str) -> String {
     let promoted = ty.bits() < 32;
     match (op, symbol(op)) {
         (Op::LooseAdd, _) => format!("loose_add({left}, {right})"),
+        (Op::LooseMul, _) => format!("loose_mul({left}, {right})"),
+        (Op::LooseMin, _) => format!("loose_min({left}, {right})"),
+        (Op::LooseMax, _) => format!("loose_max({left}, {right})"),
         (_, None) => format!("{}_{}({left}, {right})", if op == Op::Min { "min" } else { "max" }, name(ty)),
         (_, Some(symbol)) if ty == Ty::Bool => format!("({left} {symbol}{symbol} {right})"),
         (Op::Add | Op::Sub | Op::Mul, Some(symbol)) if ty.is_signed() || promoted => {

@@ -138,6 +138,13 @@ impl Writer<'_> {
             Op::ExactSub => format!("sub {no_wrap}"),
             Op::ExactMul => format!("mul {no_wrap}"),
             Op::LooseAdd => "fadd reassoc nsz".into(),
+            Op::LooseMul => "fmul reassoc".into(),
+            Op::LooseMin | Op::LooseMax => {
+                let function = format!("llvm.{}num.f{}", if op == Op::LooseMin { "min" } else { "max" }, ty.bits());
+                return format!(
+                    "call reassoc nnan nsz {type_name} @{function}({type_name} {left}, {type_name} {right})"
+                );
+            }
             Op::Div if ty.is_float() => "fdiv".into(),
             Op::Div => format!("{sign}div"),
             Op::Rem => format!("{sign}rem"),

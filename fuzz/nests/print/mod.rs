@@ -42,14 +42,14 @@ fn symbol(op: Op) -> Option<&'static str> {
     Some(match op {
         Op::Add | Op::ExactAdd | Op::LooseAdd => "+",
         Op::Sub | Op::ExactSub => "-",
-        Op::Mul | Op::ExactMul => "*",
+        Op::Mul | Op::ExactMul | Op::LooseMul => "*",
         Op::Div => "/",
         Op::Rem => "%",
         Op::And => "&",
         Op::Or => "|",
         Op::Xor => "^",
         Op::Shr => ">>",
-        Op::Min | Op::Max => return None,
+        Op::Min | Op::Max | Op::LooseMin | Op::LooseMax => return None,
     })
 }
 

@@ -53,6 +53,17 @@ fn array_parameter(nest: &Nest, id: usize) -> (String, String) {
     let array = &nest.arrays[id];
     let ty = name(array.ty);
     let (borrow, from_raw) = if array.written { ("&mut ", "from_raw_parts_mut") } else { ("&", "from_raw_parts") };
+    if nest.style.vectors && is_slice(nest, id) {
+        match array.layout {
+            Layout::Held => return (format!("{borrow}Vec<{ty}>"), format!("&mut vectors(a{id}.cast(), 1).0[0]")),
+            Layout::Table => {
+                // Behind a reference to the outer vector, its pointer and length are in memory too.
+                let rows = if id.is_multiple_of(2) { format!("Vec<Vec<{ty}>>") } else { format!("[Vec<{ty}>]") };
+                return (format!("{borrow}{rows}"), format!("&mut vectors(a{id}.cast(), *values.add({id}) as _).0"));
+            }
+            Layout::Flat | Layout::Grid(_) => {}
+        }
+    }
     let element = match array.layout {
         Layout::Flat => ty,
         Layout::Grid(width) => format!("[{ty}; {width}]"),
@@ -229,6 +240,8 @@ fn expr(nest: &Nest, value: &Expr) -> String {
                 (Op::Sub, _) if !ty.is_float() => format!("{left}.wrapping_sub({right})"),
                 (Op::Mul, _) if !ty.is_float() => format!("{left}.wrapping_mul({right})"),
                 (_, Some(symbol)) => format!("({left} {symbol} {right})"),
+                (Op::LooseMin, _) => format!("{left}.min({right})"),
+                (Op::LooseMax, _) => format!("{left}.max({right})"),
                 // `f64::min` may return either of two zeros.
                 (_, None) if ty.is_float() => {
                     format!("{}({left}, {right})", if *op == Op::Min { "lesser" } else { "greater" })
