@@ -27,15 +27,29 @@ impl Builder {
                 self.coordinate().compare(Cmp::Ge, limit),
                 vec![self.dice.pick(&[Stmt::Break, Stmt::Return])],
             ))
+        } else if !self.habits.reloads && self.dice.percent(2) {
+            Some(self.promise())
         } else {
             None
         }
     }
 
+    /// A fact that as a rule holds everywhere, or one that holds only under its condition and so must not move.
+    fn promise(&mut self) -> Stmt {
+        if self.dice.percent(50) {
+            let limit = self.knob(120);
+            return Stmt::Assume(self.coordinate().compare(Cmp::Lt, limit));
+        }
+        let (coordinate, bound) = (self.coordinate(), self.dice.range(1..=3));
+        let fact = Stmt::Assume(coordinate.clone().compare_const(Cmp::Ne, 0));
+        let body = [fact].into_iter().chain(self.effect()).collect();
+        Stmt::when(coordinate.compare_const(Cmp::Ge, bound), body)
+    }
+
     fn odd_instruction(&mut self) -> Stmt {
         let to = self.destination();
         let value = self.value(to.ty);
-        match self.dice.below(12) {
+        match self.dice.below(13) {
             0..4 if !self.nest.style.stores_are_small => {
                 let to = self.whole_element(to);
                 Stmt::OddStore(self.manner(to.ty), to.clone(), convert(value, to.ty))
@@ -49,6 +63,10 @@ impl Builder {
                 self.store(to, value)
             }
             7 => Stmt::Fence,
+            10 if self.nest.language == Language::Ir => {
+                let spilled = convert(value, Ty::Unsigned(32)).through(Unary::Spill).cast(to.ty);
+                self.store(to, spilled)
+            }
             8 | 9 if self.nest.language != Language::Rust => {
                 let shared = convert(value, Ty::Unsigned(32)).through(Unary::Convergent).cast(to.ty);
                 self.store(to, shared)

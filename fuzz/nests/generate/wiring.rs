@@ -8,10 +8,10 @@ impl Builder {
         if self.nest.language == Language::Rust || !self.hazard(4) {
             return Wiring::Plain;
         }
-        match self.dice.below(if self.nest.language == Language::Ir { 7 } else { 5 }) {
+        match self.dice.below(if self.nest.language == Language::Ir { 7 } else { 3 }) {
             0 | 1 => Wiring::SideEntry(self.affine_condition()),
-            2 | 3 => Wiring::ComputedGoto,
-            4 => Wiring::AsmGoto,
+            2 => Wiring::AsmGoto,
+            3 | 4 => Wiring::ComputedGoto,
             5 => Wiring::TwoEntries,
             _ => Wiring::TwoBackEdges,
         }

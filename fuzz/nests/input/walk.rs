@@ -122,7 +122,8 @@ impl Walk<'_> {
             Stmt::Return if !self.ahead => return Ok(Flow::Return),
             Stmt::Observe(value) => drop(self.value(value)?),
             Stmt::StopIf(condition) if self.value(condition)? == Some(1) && !self.ahead => return Ok(Flow::Return),
-            Stmt::Return | Stmt::StopIf(_) | Stmt::Fence => {}
+            Stmt::Assume(condition) if self.value(condition)? != Some(1) => return Err(Unfit),
+            Stmt::Return | Stmt::StopIf(_) | Stmt::Assume(_) | Stmt::Fence => {}
             Stmt::Point(cursor, to) => self.values[cursor.id] = Some(self.position(to, Guess::Nothing)?.1.into()),
             Stmt::Clear(to, count) => self.touch_many(to, count)?,
             Stmt::Copy(to, from, count) => {

@@ -44,8 +44,10 @@ pub enum Manner {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unary {
-    /// Changes nothing, since the operand is never poison. Only in IR, like the next.
+    /// Changes nothing, since the operand is never poison. Only in IR, like the next two.
     Freeze,
+    /// Stores the operand in a local variable that lives only for this, and loads it back.
+    Spill,
     /// The `freeze` of an overflow: any number, but the same one for every use.
     Arbitrary,
     /// A call that touches no memory and returns, but traps if the operand is zero.

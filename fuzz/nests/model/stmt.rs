@@ -20,6 +20,8 @@ pub enum Stmt {
     /// A call that touches none of the kernel's memory, and does not return if the condition holds.
     StopIf(Expr),
     Fence,
+    /// Promises that a condition holds, which does not depend on data.
+    Assume(Expr),
     /// Points a cursor at an element.
     Point(Var, Access),
     /// `memset` of a number of elements to zero.
@@ -55,11 +57,12 @@ pub enum Wiring {
     Endless,
     /// If the condition and the first test hold, a jump leads straight into the body: an irreducible cycle.
     SideEntry(Expr),
-    /// A computed `goto` enters the loop, on an edge that cannot be split.
-    ComputedGoto,
     /// An `asm goto` falls into the loop.
     AsmGoto,
-    /// Two cases of a `switch` enter the loop. Only in IR, like the next.
+    /// A computed `goto` enters the loop, on an edge that cannot be split. Clang 22's own loop passes crash on some
+    /// such loops, so this is only in IR, like the next two.
+    ComputedGoto,
+    /// Two cases of a `switch` enter the loop.
     TwoEntries,
     TwoBackEdges,
 }
@@ -179,7 +182,11 @@ impl Stmt {
 
     pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
         match self {
-            Stmt::Assign(_, value) | Stmt::Observe(value) | Stmt::StopIf(value) | Stmt::If(value, ..) => vec![value],
+            Stmt::Assign(_, value)
+            | Stmt::Observe(value)
+            | Stmt::StopIf(value)
+            | Stmt::Assume(value)
+            | Stmt::If(value, ..) => vec![value],
             Stmt::Store(to, value)
             | Stmt::OddStore(_, to, value)
             | Stmt::HiddenStore(to, value)

@@ -73,6 +73,7 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
             format!("{{ {ty} value = {}; {store}; }}", expr(value))
         }
         Stmt::StopIf(condition) => format!("stop_if({});", expr(condition)),
+        Stmt::Assume(condition) => format!("if (!{}) __builtin_unreachable();", expr(condition)),
         Stmt::Fence => "__atomic_thread_fence(__ATOMIC_SEQ_CST);".into(),
         Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
             format!("if ({}) {}", expr(condition), braced(then))
@@ -107,30 +108,22 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
 
 fn for_loop(nest: &Nest, inner: &Loop) -> String {
     let (counter, test) = (nest.name(inner.counter), expr(nest, &inner.test()));
-    let (inside, done) = (format!("inside_{counter}"), format!("done_{counter}"));
-    let (jump, entry, exit) = match &inner.wiring {
+    let label = format!("label_{counter}");
+    let (jump, inside, after) = match &inner.wiring {
         Wiring::SideEntry(condition) => {
-            (format!("if ({test} && {}) goto {inside};\n", expr(nest, condition)), true, false)
+            (format!("if ({test} && {}) goto {label};\n", expr(nest, condition)), format!("{label}:;\n"), String::new())
         }
-        // Without `volatile`, the compiler would make a plain branch of this.
-        Wiring::ComputedGoto => {
-            (format!("{{ void *volatile to = {test} ? &&{inside} : &&{done}; goto *to; }}\n"), true, true)
-        }
-        Wiring::AsmGoto => (format!("__asm__ goto(\"\" :::: {done});\n"), false, true),
-        _ => (String::new(), false, false),
+        Wiring::AsmGoto => (format!("__asm__ goto(\"\" :::: {label});\n"), String::new(), format!("\n{label}:;")),
+        _ => Default::default(),
     };
-    let label = |name: &str, used: bool| if used { format!("{name}:;\n") } else { String::new() };
     let step = format!("{counter} = {}", expr(nest, &inner.next()));
     let (early, late) = if inner.steps_first() { (step + ";\n", String::new()) } else { (String::new(), step) };
     format!(
-        "{counter} = {};\n{jump}{}for (; {test}; {late}) {{\n{}}} {}",
+        "{counter} = {};\n{jump}{}for (; {test}; {late}) {{\n{}}}{after}",
         expr(nest, &inner.first()),
         inner.pragma.and_then(pragma).map_or(String::new(), |hint| format!("#pragma clang loop {hint}\n")),
-        indent(&(label(&inside, entry) + &early + &block(nest, &inner.body))),
-        label(&done, exit),
+        indent(&(inside + &early + &block(nest, &inner.body))),
     )
-    .trim_end()
-    .into()
 }
 
 fn pragma(pragma: Pragma) -> Option<String> {
@@ -188,7 +181,7 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         }
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(Unary::Convergent, operand) => format!("together({})", expr(operand)),
-        Expr::Unary(Unary::Freeze | Unary::Arbitrary, _) => unreachable!("only IR can freeze"),
+        Expr::Unary(Unary::Freeze | Unary::Spill | Unary::Arbitrary, _) => unreachable!("only IR has these"),
         Expr::Binary(op, _, operands) => binary(*op, ty, &expr(&operands[0]), &expr(&operands[1])),
         Expr::Compare(cmp, operands) => format!("({} {} {})", expr(&operands[0]), comparison(*cmp), expr(&operands[1])),
         Expr::ComparePointers(cmp, [left, right]) => {

@@ -16,6 +16,7 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
         names: 0,
     };
     writer.lines.push("entry:".into());
+    writer.emit("%local = alloca i64".into());
     for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].checked) {
         writer.parameter(&format!("%len{id}"), id, nest.target.size_ty());
     }
@@ -166,6 +167,10 @@ impl Writer<'_> {
             Stmt::Store(to, value) => self.store(None, to, value),
             Stmt::OddStore(manner, to, value) => self.store(Some(*manner), to, value),
             Stmt::HiddenStore(to, value) => self.put(to, value, ""),
+            Stmt::Assume(condition) => {
+                let condition = self.expr(condition);
+                self.emit(format!("call void @llvm.assume(i1 {condition})"));
+            }
             Stmt::Fence => self.emit("fence seq_cst".into()),
             Stmt::StopIf(condition) => {
                 let condition = self.expr(&condition.clone().cast(Ty::Signed(32)));

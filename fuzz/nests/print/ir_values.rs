@@ -30,6 +30,13 @@ impl Writer<'_> {
                 let operand = format!("{} {}", name(ty), self.expr(operand));
                 match unary {
                     Unary::Freeze => format!("freeze {operand}"),
+                    Unary::Spill => {
+                        self.emit("call void @llvm.lifetime.start.p0(ptr %local)".into());
+                        self.emit(format!("store {operand}, ptr %local"));
+                        let loaded = self.define(format!("load {}, ptr %local", name(ty)));
+                        self.emit("call void @llvm.lifetime.end.p0(ptr %local)".into());
+                        return loaded;
+                    }
                     Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
                     Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
                     Unary::Convergent => format!("call i32 @together({operand})"),

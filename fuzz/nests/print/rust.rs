@@ -115,6 +115,7 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
             }
         }
         Stmt::StopIf(condition) => format!("stop_if({});", expr(condition)),
+        Stmt::Assume(condition) => format!("std::hint::assert_unchecked({});", expr(condition)),
         Stmt::Fence => "fence(SeqCst);".into(),
         Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
             format!("if {} {}", expr(condition), braced(nest, then))
@@ -232,7 +233,7 @@ fn expr(nest: &Nest, value: &Expr) -> String {
             }
         }
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
-        Expr::Unary(..) => unreachable!("Rust can neither freeze nor make a convergent call"),
+        Expr::Unary(..) => unreachable!("only IR and C have these"),
         Expr::Binary(op, _, operands) => {
             let (left, right) = (expr(&operands[0]), expr(&operands[1]));
             match (op, symbol(*op)) {

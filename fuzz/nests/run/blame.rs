@@ -18,7 +18,9 @@ impl Bench<'_> {
     /// Whether each of the faults also shows without the plugin, on the same input and in the same way.
     pub fn fails_without_plugin(&self, nest: &Nest, inputs: &Vec<Input>, faults: &[Fault]) -> Result<bool> {
         let plain = self.faults(nest, inputs, &[Build::Plain])?;
-        Ok(faults.iter().all(|fault| plain.iter().any(|same| same.input == fault.input && same.what == fault.what)))
+        // After a compiler's exit status comes a stack dump, whose addresses differ from run to run.
+        let alike = |a: &Fault, b: &Fault| a.input == b.input && a.what.lines().next() == b.what.lines().next();
+        Ok(faults.iter().all(|fault| plain.iter().any(|other| alike(fault, other))))
     }
 
     /// Whether the vectorizer's loads of gaps explain all the faults of a nest.

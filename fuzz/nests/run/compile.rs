@@ -114,7 +114,8 @@ impl Compiler {
     fn clang(&self, build: Build, level: i64, plugin: bool) -> String {
         // With exceptions, `stop` may unwind, so stores through `restrict` pointers must be done by then.
         let mut clang = format!(
-            "clang-22 -O{level} -fPIC -fexceptions -Wno-everything -Wbackend-plugin -mllvm {IN_ORDER} -c nests.c"
+            "clang-22 -O{level} -fPIC -fexceptions -fno-crash-diagnostics -Wno-everything -Wbackend-plugin \
+             -mllvm {IN_ORDER} -c nests.c"
         );
         for (wanted, flags) in [
             (self.target == Target::I686, I686_FLAGS),
