@@ -50,7 +50,8 @@ impl Settings {
             lead_in: dice.weighted(&[
                 (60, ""),
                 (20, "early-cse,simplifycfg,loop-mssa(licm),"),
-                (20, "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,loop(indvars),"),
+                // `indvars` crashes on some loops behind a computed `goto`, which `simplifycfg` makes a plain branch.
+                (20, "simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,loop(indvars),"),
             ]),
         }
     }
