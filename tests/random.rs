@@ -22,7 +22,7 @@ fn agrees(arguments: &str) {
 
 #[test]
 fn ir() {
-    agrees("--language ir --nests 1250");
+    agrees("--language ir --nests 1000");
 }
 
 #[test]

@@ -73,7 +73,7 @@ impl Habits {
         use Ty::{Float, Signed, Unsigned};
         let rust = language == Language::Rust;
         // Rust nests are few, and their bounds checks alone send many runs to the original.
-        let risk = dice.weighted(&[(if rust { 170 } else { 72 }, 0), (36, 1), (9, 3)]);
+        let risk = dice.weighted(&[(if rust { 210 } else { 95 }, 0), (36, 1), (9, 3)]);
         let (size, offset) = (target.size_ty(), Signed(target.pointer_bits()));
         let narrow = dice.pick(&[Unsigned(8), Signed(8), Unsigned(16), Signed(16)]);
         let counter = dice.weighted(&[

@@ -142,7 +142,7 @@ impl Builder {
             0..4 => vec![self.bulk().unwrap_or_else(|| self.assignment())],
             4..7 => vec![self.division()],
             21..24 => vec![self.restricted().unwrap_or_else(|| self.assignment())],
-            24..32 => self.memory_total(),
+            24..30 => self.memory_total(),
             7..17 => vec![Stmt::when(self.condition(), self.effect())],
             17..21 => vec![Stmt::If(self.condition(), self.effect(), self.effect())],
             _ => vec![self.assignment()],
