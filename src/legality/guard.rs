@@ -135,6 +135,8 @@ impl<'a> Conditions<'a> {
                 Test::Apart(..) => checks.push(check),
             }
         }
+        // Bounds on one value are the cheapest checks, and save later ones their tests for overflow.
+        let bounded = unique(checks.iter().filter_map(|check| bounded_value(nest, check)));
         let rank = |check: &Check| {
             let degree = check.test.polys().iter().map(|poly| poly.leading().0.vars().len()).max();
             let last_load = timing.last_load(check);
@@ -143,7 +145,7 @@ impl<'a> Conditions<'a> {
                 timing.stage(check),
                 check.scan.is_some(),
                 last_load,
-                !bounds_one_value(nest, check),
+                bounded.iter().take_while(|&&var| Some(var) != bounded_value(nest, check)).count(),
                 check.reason != Reason::Size,
                 matches!(check.test, Test::Apart(..)),
                 degree,
@@ -191,11 +193,10 @@ impl<'a> Conditions<'a> {
     }
 }
 
-/// Such checks are the cheapest, and save later ones their tests for overflow.
-fn bounds_one_value(nest: &Nest, check: &Check) -> bool {
-    let Test::NotNegative(poly) = &check.test else { return false };
-    let is_plain = |var| matches!(*nest.symbols.get(var), Symbol::Parameter { .. } | Symbol::Loaded { .. });
-    poly.vars().exactly_one().is_ok_and(is_plain)
+fn bounded_value(nest: &Nest, check: &Check) -> Option<Var> {
+    let Test::NotNegative(poly) = &check.test else { return None };
+    let is_plain = |&var: &Var| matches!(*nest.symbols.get(var), Symbol::Parameter { .. } | Symbol::Loaded { .. });
+    poly.vars().exactly_one().ok().filter(is_plain)
 }
 
 fn makes_redundant(earlier: &Check, later: &Check) -> bool {

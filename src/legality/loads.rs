@@ -6,7 +6,7 @@
 
 use super::domain;
 use super::{Conditions, spans};
-use crate::model::{Check, Demand, Fixed, LoopSet, Poly, Reason, Refusal, Scan, Var};
+use crate::model::{Check, Demand, Fixed, LoopSet, Poly, Reason, Refusal, Scan, Var, extend_unique};
 
 /// How often checking one load may bring in another.
 const MOST_DEPTH: usize = 4;
@@ -30,7 +30,7 @@ struct Goal<'g> {
     load: &'g Fixed,
     time: u32,
     scan: Option<Scan>,
-    /// The loops of which only the first iteration has run by then.
+    /// The loops of which only the first iteration has run by then. Those inside a walked one have run in full.
     unfinished: LoopSet,
     depth: usize,
     clobbers: &'g [Clobber<'g>],
@@ -58,7 +58,7 @@ impl Conditions<'_> {
             (!is_false(&test)).then(|| self.require(test, Reason::TripCounts))?;
         }
         let scan = spans::scan(&self.prover, &load.tests, symbols.var_loops(load.var))?;
-        let around = unfinished | self.timing.unfinished_loops(load, time);
+        let around = unfinished | domain::counters(symbols, &load.tests);
         let unfinished = LoopSet::of(around.iter().filter(|&id| self.timing.nest.at(id).end > time));
         let goal = Goal { load, time, scan, unfinished, depth, clobbers };
         self.rule_out_exits(&goal)?;
@@ -145,7 +145,7 @@ impl Conditions<'_> {
             let row = Fixed { var, tests: table.tests.iter().map(first).collect(), ..table.clone() };
             self.make_safe(&row, goal.unfinished, goal.depth + 1, goal.clobbers)?;
         }
-        crate::model::extend_unique(&mut self.checks, [check]);
+        extend_unique(&mut self.checks, [check]);
         Some(())
     }
 }

@@ -4,7 +4,7 @@
 //! place, for it to have made the load: for every row if it walks a table.
 
 use super::domain::{self, Budget};
-use crate::model::{Check, Fixed, LoopSet, Nest, Poly, Var};
+use crate::model::{Check, Fixed, Nest, Poly, Var};
 
 #[derive(Clone)]
 pub struct Timing<'a> {
@@ -41,12 +41,6 @@ impl<'a> Timing<'a> {
         } else {
             walked.iter().next().map_or(position, |id| self.nest.at(id).end)
         })
-    }
-
-    /// The loops that are still in their first iteration at a load's time. Those inside a walked one have run in full.
-    pub fn unfinished_loops(&self, load: &Fixed, time: u32) -> LoopSet {
-        let around = domain::counters(&self.nest.symbols, &load.tests);
-        LoopSet::of(around.iter().filter(|&id| self.nest.at(id).end > time))
     }
 
     pub fn loads(&self, check: &Check) -> Vec<Var> {

@@ -97,6 +97,11 @@ impl Builder {
         Value(unsafe { LLVMBuildNot(self.raw, value.0, UNNAMED) })
     }
 
+    pub fn negate_float(&self, value: Value) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildFNeg(self.raw, value.0, UNNAMED) })
+    }
+
     pub fn compare(&self, predicate: IntPredicate, a: Value, b: Value) -> Value {
         assert!(a.ty() == b.ty());
         // SAFETY: live, and the types agree.

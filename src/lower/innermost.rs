@@ -66,7 +66,7 @@ impl Draft<'_> {
         let &[.., Dim::Counter(k), Dim::Counter(j)] = &context.dims[..] else { return None };
         let changed =
             self.schedule.orders[run].iter().copied().ne(self.runs[run].loops.iter().copied().map(Dim::Counter));
-        let factor = jam_factor(self.nest, &self.nest.runs[run], k, j, self.target);
+        let factor = jam_factor(self.nest, &self.nest.runs[run], k, j, self.target, self.options.force);
         // What the whole body asks would otherwise be tested between the two loops.
         let unconditional =
             !body.iter().any(|statement| statement.predicate.flags.iter().any(|flag| asked.flags.contains(flag)));

@@ -251,7 +251,7 @@ pub fn worst_access(nest: &Nest, target: Target) -> Option<(Access, Stride)> {
 ///
 /// That pays where they share what they update, which then stays in a register, or where each waits for its own
 /// result, since they can then overlap.
-pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: Target) -> i128 {
+pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: Target, force: bool) -> i128 {
     const FACTOR: i128 = 4;
     const MOST_STATEMENTS: usize = 24;
     let profile = Profile::new(nest, run, target);
@@ -269,11 +269,11 @@ pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: 
     let small = run.statements.len() <= MOST_STATEMENTS
         && profile.streams.iter().filter(|stream| !stream.stride(outer).is_zero()).count() <= 4;
     let free = !nest.at(outer).has_pragmas && !nest.at(inner).has_pragmas && trips(nest, outer) >= FACTOR as f64;
-    // Where every element comes from memory once, the loads and stores that are saved were not the bottleneck.
-    let reuses = profile.streams.iter().any(|stream| {
-        !stream.stride(inner).is_zero()
-            && !stream.stride(outer).is_zero()
-            && run.loops.iter().any(|&id| stream.stride(id).is_zero())
-    });
+    // Where every element comes from memory once, the loads and stores that a jam saves are not worth its code.
+    let is_reused = |stream: &Stream| {
+        let moves = |id: &LoopId| !stream.stride(*id).is_zero();
+        moves(&inner) && moves(&outer) && !run.loops.iter().all(moves)
+    };
+    let reuses = force || profile.streams.iter().any(is_reused);
     if ((shared_cell || shared_store) && reuses || own_totals) && plain && small && free { FACTOR } else { 1 }
 }

@@ -5,23 +5,29 @@ use super::{Emitter, rows};
 use crate::legality::Prover;
 use crate::legality::domain::Budget;
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
-use crate::model::{Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test};
+use crate::model::{Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
+use itertools::Itertools;
 
 /// The odds given to a safety check, and to a size test, which small inputs fail.
 const SAFETY_ODDS: i64 = 2000;
-const SIZE_ODDS: i64 = 4;
+const SIZE_ODDS: i64 = 1;
 /// No memory is as large as a product of sizes that does not fit this.
 const MODEST_BITS: u32 = 57;
 
 pub struct Checking<'a> {
     failure: Block,
     established: Prover<'a>,
+    /// The variable that the last check was a bound on.
+    bounded: Option<Var>,
 }
 
 impl<'a> Emitter<'a> {
     pub(super) fn guard(&mut self, failure: Block, budget: &'a Budget) {
-        self.checking =
-            Some(Checking { failure, established: Prover::new(&self.nest.symbols, budget, &self.nest.facts) });
+        self.checking = Some(Checking {
+            failure,
+            established: Prover::new(&self.nest.symbols, budget, &self.nest.facts),
+            bounded: None,
+        });
         for step in &self.plan.guard.steps {
             match step {
                 Step::Checks(checks) => match &checks[0].scan {
@@ -66,14 +72,23 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn require(&self, condition: Value) {
-        self.require_with_odds(condition, SAFETY_ODDS);
+    pub(super) fn require(&mut self, condition: Value) {
+        self.branch(condition, SAFETY_ODDS, None);
     }
 
-    fn require_with_odds(&self, condition: Value, odds: i64) {
-        if condition.as_int() != Some(-1) {
-            flow::require(self.builder, condition, self.checking.as_ref().expect("a guard").failure, odds);
+    /// Goes on only if the condition holds, which may be a bound on one variable.
+    fn branch(&mut self, condition: Value, odds: i64, bounded: Option<Var>) {
+        let checking = self.checking.as_mut().expect("a guard");
+        if condition.as_int() == Some(-1) {
+            return;
         }
+        // This keeps LLVM from merging the branch into the one before. That is shorter only for two ends of one
+        // range, and would make small inputs pay for checks behind the size test.
+        if bounded.is_none() || bounded != checking.bounded {
+            self.builder.intrinsic("sideeffect", &[], &[]);
+        }
+        checking.bounded = bounded;
+        flow::require(self.builder, condition, checking.failure, odds);
     }
 
     fn check(&mut self, check: &Check) {
@@ -86,10 +101,8 @@ impl<'a> Emitter<'a> {
                     }
                 }
                 let holds = self.is_not_negative(poly);
-                self.require_with_odds(
-                    holds,
-                    if matches!(check.reason, Reason::Size | Reason::Strides) { SIZE_ODDS } else { SAFETY_ODDS },
-                );
+                let odds = if matches!(check.reason, Reason::Size | Reason::Strides) { SIZE_ODDS } else { SAFETY_ODDS };
+                self.branch(holds, odds, poly.vars().exactly_one().ok());
                 if let Some(checking) = self.checking.as_mut().filter(|_| check.scan.is_none()) {
                     checking.established.assume(poly);
                 }
@@ -144,6 +157,7 @@ impl<'a> Emitter<'a> {
             rivals: self.constant(pairs.iter().filter(|pair| pair.0 == at).map(|pair| 1 << pair.1).sum()),
         };
         let rows: Vec<_> = families.iter().enumerate().map(describe).collect();
-        self.require(rows::apart(self.builder, self.rows_test, &rows));
+        let apart = rows::apart(self.builder, self.rows_test, &rows);
+        self.require(apart);
     }
 }

@@ -43,6 +43,12 @@ fn no_vectors(function: Function) -> Node {
     function.tuple(&[function.text_node("llvm.loop.isvectorized"), function.int_node(32, 1)])
 }
 
+/// Keeps LLVM from unrolling the scalar loop that it leaves behind a vector one.
+fn short_remainder(function: Function) -> Node {
+    let key = function.text_node("llvm.loop.vectorize.followup_epilogue");
+    function.tuple(&[key, switch(function, DONE), switch(function, "llvm.loop.unroll.disable"), no_vectors(function)])
+}
+
 pub fn mark_done(function: Function, own: Loop) {
     let id = function.identity(&[own.properties(function), vec![switch(function, DONE)]].concat());
     own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
@@ -101,6 +107,7 @@ impl Hints {
         // A request to vectorize a loop that is no longer innermost would end in a warning.
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
         more.extend((if innermost { own.heat == Heat::Cold && !asked } else { asked }).then(|| no_vectors(function)));
+        more.extend((innermost && own.heat == Heat::Hot && !asked).then(|| short_remainder(function)));
         // The vectorizer counts the shuffles that reverse each vector, which cancel later, and then does not interleave.
         let twice = function.tuple(&[function.text_node("llvm.loop.interleave.count"), function.int_node(32, 2)]);
         more.extend((own.runs_downwards && own.heat == Heat::Hot && !asked).then_some(twice));

@@ -16,6 +16,7 @@ mod loops;
 pub mod rows;
 mod starts;
 mod statements;
+mod steady;
 
 pub use hints::loop_location;
 

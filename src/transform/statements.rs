@@ -65,8 +65,8 @@ impl Emitter<'_> {
         }
         let value = match &statement.action {
             Action::Compute(operands, _) => {
-                let copy =
-                    builder.copy(source, &operands.iter().map(|&operand| self.value(operand)).collect::<Vec<_>>());
+                let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
+                let copy = self.fused(source, &operands).unwrap_or_else(|| builder.copy(source, &operands));
                 builder.function.keep_only_metadata(copy, &LASTING_METADATA);
                 if self.origin.regrouped.contains(&statement.source) {
                     // Partial totals differ in the new order, so one may overflow where none did before.
@@ -124,6 +124,7 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, place: &Place, value: Value) {
+        let value = if matches!(place, Place::Cell(_)) { value } else { self.unmasked(value) };
         let value = self.builder.cast(Opcode::ZExt, value, self.stored_type(place, value.ty()));
         let store = self.builder.store(value, self.locate(place, value.ty()));
         self.describe_access(store, place);
