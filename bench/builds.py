@@ -18,6 +18,8 @@ TITLES = {
 }
 BUILDS = list(TITLES)
 CPUS = ["default", "native"]
+# Functions start at multiples of 16 bytes, so these are all the places that one can have in a cache line.
+SHIFTS = [0, 16, 32, 48]
 
 LLVM_COMPILERS = {".c": ["clang-22"], ".cpp": ["clang++-22"], ".f90": ["flang-22", "-cpp"]}
 GNU_COMPILERS = {".c": ["gcc"], ".cpp": ["g++"], ".f90": ["gfortran", "-cpp"]}
@@ -29,7 +31,8 @@ class BenchmarkError(Exception):
 
 @dataclass(frozen=True)
 class Executable:
-    path: Path
+    paths: list[Path]
+    """The same program with its code at different places in a cache line."""
     compile_seconds: float
     """Processor time to compile and link the whole program."""
     kernel_bytes: int
@@ -58,22 +61,33 @@ def command(kernel: Kernel, build: str, cpu: str, plugin: Path) -> list[str]:
             "llvm": ["-floop-interchange", "-mllvm", "-cache-line-size=64"],
             "polly": ["-mllvm", "-polly"],
         }
-    return [*compiler, *flags.get(build, []), *([native] if cpu == "native" else []), "-o", "program"]
+    return [*compiler, *flags.get(build, []), *([native] if cpu == "native" else [])]
 
 
-def compile_kernel(kernel: Kernel, build: str, cpu: str, plugin: Path, parent: Path) -> Executable:
+def compile_kernel(kernel: Kernel, build: str, cpu: str, plugin: Path, parent: Path, layouts: int) -> Executable:
     # Fortran compilers write module files, so builds cannot share a folder.
     folder = parent / f"{build}-{cpu}"
     folder.mkdir()
-    arguments = command(kernel, build, cpu, plugin)
+    compiler, *arguments = command(kernel, build, cpu, plugin)
+    paths, seconds = [], []
+    for shift in SHIFTS[:layouts]:
+        (folder / "padding.s").write_text(f'.section .text.padding,"axR"\n.balign 64\n.skip {64 + shift}\n')
+        run(["as", "--noexecstack", "padding.s", "-o", "padding.o"], folder)
+        padding = "-Zpre-link-arg=padding.o" if compiler == "rustc" else "padding.o"
+        paths.append(folder / f"program-{shift}")
+        seconds.append(run([compiler, padding, *arguments, "-o", str(paths[-1])], folder))
+    return Executable(paths, min(seconds), kernel_bytes(paths[0]))
+
+
+def run(arguments: list[str], folder: Path) -> float:
+    """Runs a tool, and returns its processor time."""
     if not shutil.which(arguments[0]):
         raise BenchmarkError(f"{arguments[0]} is not installed; --peers chooses the builds to compare with")
-    environment = dict(os.environ, RUSTC_BOOTSTRAP="1")
-    with subprocess.Popen(arguments, cwd=folder, env=environment) as compiler:
-        _, status, usage = os.wait4(compiler.pid, 0)
+    with subprocess.Popen(arguments, cwd=folder, env=dict(os.environ, RUSTC_BOOTSTRAP="1")) as tool:
+        _, status, usage = os.wait4(tool.pid, 0)
     if status:
         raise BenchmarkError(f"this command failed: {' '.join(arguments)}")
-    return Executable(folder / "program", usage.ru_utime + usage.ru_stime, kernel_bytes(folder / "program"))
+    return usage.ru_utime + usage.ru_stime
 
 
 def kernel_bytes(program: Path) -> int:

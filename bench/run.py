@@ -15,7 +15,7 @@ from pathlib import Path
 
 import chart
 import tables
-from builds import BUILDS, CPUS, BenchmarkError, Executable, compile_kernel, takes
+from builds import BUILDS, CPUS, SHIFTS, BenchmarkError, Executable, compile_kernel, takes
 from catalogue import ROOT, SWEEP, Kernel, Shape, all_kernels
 from timing import Result, measure
 
@@ -47,6 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cpu", type=names_from(CPUS), help=f"some of {','.join(CPUS)}")
     add("--rounds", type=int, default=3, help="how often each build runs; its best time counts (default: 3)")
     add("--seconds", type=float, help="how long one run repeats its kernel (default: 0.1, in a sweep 0.005)")
+    add("--layouts", type=int, choices=range(1, len(SHIFTS) + 1), help="code placements to average (in a sweep: 4)")
     add("--plugin", type=Path, help="the plugin to load (default: build it)")
     add("--write-docs", action="store_true", help="put the tables into docs/performance.md, and redraw the chart")
     arguments = parser.parse_args()
@@ -55,9 +56,9 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.write_docs and (arguments.kernels or arguments.sizes):
         parser.error("--write-docs needs all kernels at their usual sizes")
     defaults = (
-        {"sizes": SWEEP, "peers": ["hand"], "cpu": CPUS, "seconds": 0.005}
+        {"sizes": SWEEP, "peers": ["hand"], "cpu": CPUS, "seconds": 0.005, "layouts": len(SHIFTS)}
         if arguments.sweep
-        else {"sizes": [None], "peers": BUILDS[2:], "cpu": CPUS[:1], "seconds": 0.1}
+        else {"sizes": [None], "peers": BUILDS[2:], "cpu": CPUS[:1], "seconds": 0.1, "layouts": 1}
     )
     for name, value in defaults.items():
         if getattr(arguments, name) is None:
@@ -84,7 +85,7 @@ def run_all(kernels: list[Kernel], plugin: Path, arguments: argparse.Namespace) 
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 jobs = {
                     cpu: {
-                        build: pool.submit(compile_kernel, kernel, build, cpu, plugin, Path(folder)) for build in builds
+                        build: pool.submit(compile_kernel, kernel, build, cpu, plugin, Path(folder), arguments.layouts) for build in builds
                     }
                     for cpu in arguments.cpu
                 }

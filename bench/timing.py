@@ -2,7 +2,11 @@
 
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
 
 from builds import BenchmarkError, Executable
 from catalogue import Kernel, Shape
@@ -16,7 +20,7 @@ class Result:
     """None stands for the kernel's own size."""
     executables: dict[str, Executable]
     seconds: dict[str, float]
-    """The best time of one call, for each build."""
+    """For each build, the best time of one call; with several layouts, the geometric mean of their best times."""
     wrong: frozenset[str]
     """The builds whose checksum is not that of the plain build."""
 
@@ -33,9 +37,20 @@ class Result:
         )
 
 
-def run(executable: Executable, shape: Shape | None, budget: float) -> tuple[str, float]:
+@contextmanager
+def one_processor() -> Iterator[None]:
+    """Programs that start in turn would else alternate between processors, which need not be equally fast."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def run(program: Path, shape: Shape | None, budget: float) -> tuple[str, float]:
     """The checksum, and the best time of one call."""
-    arguments = [str(executable.path), *map(str, shape or ())]
+    arguments = [str(program), *map(str, shape or ())]
     environment = dict(os.environ, KERNEL_SECONDS=str(budget))
     done = subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
@@ -44,17 +59,27 @@ def run(executable: Executable, shape: Shape | None, budget: float) -> tuple[str
     return done.stdout, max(float(seconds), 1e-10)
 
 
+@one_processor()
 def measure(
     kernel: Kernel, cpu: str, shape: Shape | None, executables: dict[str, Executable], rounds: int, budget: float
 ) -> Result:
-    runs: dict[str, list[tuple[str, float]]] = {build: [] for build in executables}
+    runs: dict[Path, list[tuple[str, float]]] = {}
+    plain = executables["plain"].paths
     for _ in range(rounds):
-        for build, executable in executables.items():
-            runs[build].append(run(executable, shape, budget))
+        for layout in range(len(plain)):
+            for executable in executables.values():
+                runs.setdefault(executable.paths[layout], []).append(run(executable.paths[layout], shape, budget))
         # The large shapes take most of a sweep's time, and one of their calls outlasts most disturbances.
-        if shape and runs["plain"][0][1] > 4 * budget and len(runs["plain"]) >= rounds // 2:
+        if shape and runs[plain[0]][0][1] > 4 * budget and len(runs[plain[0]]) * len(plain) >= rounds // 2:
             break
-    expected = runs["plain"][0][0]
-    wrong = frozenset(build for build in runs if any(checksum != expected for checksum, _ in runs[build]))
-    seconds = {build: min(time for _, time in runs[build]) for build in runs}
+    expected = runs[plain[0]][0][0]
+    wrong = frozenset(
+        build
+        for build, executable in executables.items()
+        if any(checksum != expected for path in executable.paths for checksum, _ in runs[path])
+    )
+    seconds = {
+        build: geometric_mean(min(time for _, time in runs[path]) for path in executable.paths)
+        for build, executable in executables.items()
+    }
     return Result(kernel, cpu, shape, executables, seconds, wrong)
