@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::flags_in;
-use crate::common::{Build, Language, Program, file_name, in_repository, succeed};
+use crate::common::{Build, Language, Program, file_name, flags_in, in_repository, succeed};
 
 pub struct Builds {
     pub plain: Program,
@@ -22,8 +21,8 @@ pub struct Level {
 }
 
 impl Builds {
-    pub fn of(source: &Path) -> Self {
-        let mut build = Build::new(source).flags(flags_in(source));
+    pub fn of(source: &Path, flag: Option<String>) -> Self {
+        let mut build = Build::new(source).flags(flags_in(source)).flags(flag);
         if file_name(source) == "rust_crates.rs" {
             build = build.flags(library_flags());
         }

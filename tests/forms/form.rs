@@ -1,14 +1,14 @@
 //! Reads the functions of a test program, and the comments that say what to expect of them.
 //!
 //! `// form: TEXT` starts a group of functions that must be interchanged, and `// refused REMARK: TEXT` one that must
-//! stay and get that remark. Groups with the same text share a row in the docs.
+//! stay and get that remark. Groups with the same text share a row in the docs. A program with lines
+//! `// once with: FLAG` is built and tested once for each.
 
-use crate::common::comment;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::common::{Language, Location, file_name};
+use crate::common::{Language, Location, comment, file_name};
 
 /// What a function adds to its form. The end of its name says so.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,8 +43,15 @@ impl Form {
     }
 }
 
+pub fn with_each_flag(source: PathBuf) -> Vec<(PathBuf, Option<String>)> {
+    let text = fs::read_to_string(&source).unwrap();
+    let flags = text.lines().filter_map(|line| comment(line)?.strip_prefix("once with: "));
+    let builds: Vec<_> = flags.map(|flag| (source.clone(), Some(flag.to_owned()))).collect();
+    if builds.is_empty() { vec![(source, None)] } else { builds }
+}
+
 /// The functions between the first group's comment and `main`.
-pub fn forms_in(source: &Path) -> Vec<Form> {
+pub fn forms_in(source: &Path, flag: Option<&str>) -> Vec<Form> {
     let fortran = Language::of(source) == Some(Language::Fortran);
     let mut forms: Vec<Form> = Vec::new();
     let mut group = None;
@@ -63,7 +70,7 @@ pub fn forms_in(source: &Path) -> Vec<Form> {
             forms.push(Form {
                 source: source.to_owned(),
                 function: function.to_owned(),
-                description: description.to_owned(),
+                description: flag.map_or(description.to_owned(), |flag| format!("{description}, with `{flag}`")),
                 refusal: refusal.map(str::to_owned),
                 lines: number..usize::MAX,
             });

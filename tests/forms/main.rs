@@ -20,12 +20,13 @@ use libtest_mimic::{Arguments, Trial};
 
 fn main() -> ExitCode {
     let (mut trials, mut all_forms) = (Vec::new(), Vec::new());
-    for source in programs_in("tests/forms/programs") {
-        let forms = form::forms_in(&source);
-        let builds = Arc::new(LazyLock::new(move || Builds::of(&source)));
+    for (source, flag) in programs_in("tests/forms/programs").into_iter().flat_map(form::with_each_flag) {
+        let forms = form::forms_in(&source, flag.as_deref());
+        let suffix = flag.as_ref().map(|flag| format!(" {flag}")).unwrap_or_default();
+        let builds = Arc::new(LazyLock::new(move || Builds::of(&source, flag)));
         for form in forms.clone() {
             let builds = Arc::clone(&builds);
-            trials.push(Trial::test(format!("{}::{}", file_name(&form.source), form.function), move || {
+            trials.push(Trial::test(format!("{}::{}{suffix}", file_name(&form.source), form.function), move || {
                 let faults = check::faults(&form, &builds);
                 if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
             }));

@@ -1,9 +1,10 @@
-//! Bounds checks that end the program instead of unwinding.
-// flags: -Cpanic=abort
+//! Arithmetic that panics when it overflows, and bounds checks that end the program instead of unwinding.
+// once with: -Coverflow-checks=on
+// once with: -Cpanic=abort
 
 mod harness;
 
-// form: `panic = "abort"`: `usize` indices
+// form: `usize` indices
 fn range(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     for j in 0..cols {
         for i in 0..rows {
@@ -30,7 +31,7 @@ fn range_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     }
 }
 
-// form: `panic = "abort"`: `u32` indices
+// form: `u32` indices
 fn u32_index(a: &[f64], out: &mut [f64], rows: u32, cols: u32) {
     for j in 0..cols {
         for i in 0..rows {
@@ -57,7 +58,7 @@ fn u32_index_triangle(a: &[f64], out: &mut [f64], rows: u32, cols: u32) {
     }
 }
 
-// form: `panic = "abort"`: `i32` indices with offsets
+// form: `i32` indices with offsets
 fn i32_offsets(a: &[f64], out: &mut [f64], rows: i32, cols: i32) {
     for j in 0..cols - 1 {
         for i in 1..rows {
@@ -66,7 +67,7 @@ fn i32_offsets(a: &[f64], out: &mut [f64], rows: i32, cols: i32) {
     }
 }
 
-// form: `panic = "abort"`: a row pitch apart from the width
+// form: A row pitch apart from the width
 fn pitch(a: &[f64], out: &mut [f64], rows: usize, cols: usize, pitch: usize) {
     for j in 0..cols {
         for i in 0..rows {
@@ -75,7 +76,7 @@ fn pitch(a: &[f64], out: &mut [f64], rows: usize, cols: usize, pitch: usize) {
     }
 }
 
-// form: `panic = "abort"`: `Vec<Vec<T>>`
+// form: `Vec<Vec<T>>`
 fn nested(a: &Vec<Vec<f64>>, out: &mut Vec<Vec<f64>>, rows: usize, cols: usize) {
     for j in 0..cols {
         for i in 0..rows {
