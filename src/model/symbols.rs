@@ -52,6 +52,9 @@ struct Entry {
     load: Option<ValueId>,
     /// The symbols in it, counted as a tree.
     size: usize,
+    /// Whether it or one of its parts is data, and whether one is a load. Most are neither, and need no walk.
+    has_data: bool,
+    has_load: bool,
 }
 
 #[derive(Default)]
@@ -85,10 +88,18 @@ impl Symbols {
             Symbol::Loaded { address, .. } => self.size(&address.sum()),
             _ => 0,
         };
+        let (has_data, has_load) = match &symbol {
+            Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => {
+                (self.has_data(a) || self.has_data(b), self.has_load(a) || self.has_load(b))
+            }
+            Symbol::Loaded { address, .. } => (self.has_data(&address.sum()), true),
+            Symbol::Data { .. } => (true, false),
+            _ => (false, false),
+        };
         let symbol = Rc::new(symbol);
         let mut entries = self.entries.borrow_mut();
         let var = Var(entries.len().try_into().expect("a table that is not crowded"));
-        entries.push(Entry { symbol: symbol.clone(), loops, range, load: None, size });
+        entries.push(Entry { symbol: symbol.clone(), loops, range, load: None, size, has_data, has_load });
         self.known.borrow_mut().insert(symbol, var);
         var
     }
@@ -289,16 +300,36 @@ impl Symbols {
     }
 
     pub fn has(&self, poly: &Poly, test: impl Fn(&Symbol) -> bool) -> bool {
-        self.parts(poly).into_iter().any(|var| test(&self.get(var)))
+        self.has_by(poly, &test)
+    }
+
+    fn has_by(&self, poly: &Poly, test: &dyn Fn(&Symbol) -> bool) -> bool {
+        poly.vars().map(|var| self.get(var)).any(|symbol| {
+            test(&symbol)
+                || match &*symbol {
+                    Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => {
+                        self.has_by(a, test) || self.has_by(b, test)
+                    }
+                    Symbol::Loaded { address, .. } => {
+                        self.has_by(&address.base.into(), test) || self.has_by(&address.offset, test)
+                    }
+                    _ => false,
+                }
+        })
     }
 
     pub fn has_data(&self, poly: &Poly) -> bool {
-        self.has(poly, |symbol| matches!(symbol, Symbol::Data { .. }))
+        poly.vars().any(|var| self.entries.borrow()[usize::from(var.0)].has_data)
+    }
+
+    fn has_load(&self, poly: &Poly) -> bool {
+        poly.vars().any(|var| self.entries.borrow()[usize::from(var.0)].has_load)
     }
 
     /// The loads among the polynomial's parts.
     pub fn loads(&self, poly: &Poly) -> Vec<Var> {
-        self.parts(poly).into_iter().filter(|&var| self.load_of(var).is_some()).collect()
+        let parts = if self.has_load(poly) { self.parts(poly) } else { Vec::new() };
+        parts.into_iter().filter(|&var| self.load_of(var).is_some()).collect()
     }
 
     /// Inequalities that together say `poly >= 0`, with as few minima, maxima and divisions as can be.

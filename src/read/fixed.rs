@@ -3,21 +3,19 @@
 use super::context::EarlierLoad;
 use super::{Reader, Wish};
 use crate::legality::domain::{self, Budget};
-use crate::model::{Access, Address, Fixed, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var};
+use crate::model::{Access, Address, Fixed, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var, unique};
 use itertools::Itertools;
-use rustc_hash::FxHashSet as HashSet;
 
 impl Reader<'_> {
     /// Takes all loads of the nest, dead ones too, and what their addresses need.
     pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Wish>) {
-        let mut done = HashSet::default();
-        loop {
-            let mut uses = self.uses_of_loads();
-            uses.retain(|used| done.insert(used.clone()));
-            if uses.is_empty() {
-                return;
-            }
-            for (var, predicate) in uses {
+        let (mut uses, mut read) = (self.loads_in_statements(), 0);
+        while !uses.is_empty() || read < self.nest.demands.len() {
+            let demands = &self.nest.demands[std::mem::replace(&mut read, self.nest.demands.len())..];
+            uses.extend(
+                self.loads_in(demands.iter().map(|demand| (vec![demand.condition.clone()], &demand.predicate))),
+            );
+            for (var, predicate) in uses.drain(..).unique() {
                 let (fixed, load) = match self.fixed(var, predicate, loads) {
                     Ok(found) => found,
                     Err(refusal) => return self.refuse(refusal),
@@ -34,21 +32,23 @@ impl Reader<'_> {
         }
     }
 
-    fn uses_of_loads(&self) -> Vec<(Var, Predicate)> {
-        let nest = &self.nest;
-        let in_statements = nest.statements().flat_map(|statement| {
+    fn loads_in_statements(&self) -> Vec<(Var, Predicate)> {
+        self.loads_in(self.nest.statements().map(|statement| {
             let addresses = statement.accesses().iter().map(|access| access.address.sum());
-            let polys = addresses.chain(statement.predicate.tests.iter().cloned()).chain(statement.polys());
-            polys.map(|poly| (poly, &statement.predicate))
-        });
-        let in_demands = nest.demands.iter().flat_map(|demand| {
-            [&demand.condition].into_iter().chain(&demand.predicate.tests).map(|poly| (poly.clone(), &demand.predicate))
-        });
-        let is_load = |var: &Var| nest.symbols.load_of(*var).is_some();
-        let uses = in_statements.chain(in_demands).flat_map(|(poly, predicate)| {
-            nest.symbols.parts_and_bounds(&poly).into_iter().filter(is_load).map(move |var| (var, predicate.clone()))
-        });
-        uses.unique().collect()
+            (addresses.chain(statement.polys()).collect(), &statement.predicate)
+        }))
+    }
+
+    /// The loads in forms and in the predicates under which they are used, each with that predicate.
+    fn loads_in<'p>(&self, uses: impl Iterator<Item = (Vec<Poly>, &'p Predicate)>) -> Vec<(Var, Predicate)> {
+        let (symbols, mut found) = (&self.nest.symbols, Vec::new());
+        for (predicate, group) in &uses.chunk_by(|&(_, predicate)| predicate) {
+            let polys = group.flat_map(|(polys, _)| polys).chain(predicate.tests.iter().cloned());
+            let parts = polys.flat_map(|poly| symbols.parts_and_bounds(&poly));
+            let loads = unique(parts.filter(|&var| symbols.load_of(var).is_some()));
+            found.extend(loads.into_iter().map(|var| (var, predicate.clone())));
+        }
+        found
     }
 
     /// With the load of the nest that vouches for it, if it needs one.

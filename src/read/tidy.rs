@@ -62,27 +62,23 @@ impl Reader<'_> {
     /// The copy computes in 64 bits that wrap. A sum may do that on its way, but not what is compared or divided.
     fn bound_operands(&mut self) {
         let (symbols, mut demands) = (&self.nest.symbols, Vec::new());
-        for statement in self.nest.statements() {
-            let polys = statement.polys().into_iter().chain(statement.predicate.tests.iter().cloned());
-            for var in polys.flat_map(|poly| symbols.parts(&poly)) {
+        for (predicate, group) in &self.nest.statements().chunk_by(|statement| &statement.predicate) {
+            let mut group = group.peekable();
+            let tests = group.peek().map(|first| (predicate.tests.clone(), first.source));
+            let uses = tests.into_iter().chain(group.map(|statement| (statement.polys(), statement.source)));
+            let parts = uses.flat_map(|(polys, source)| {
+                polys.into_iter().flat_map(|poly| symbols.parts(&poly)).map(move |var| (var, source))
+            });
+            for (var, source) in parts.unique_by(|&(var, _)| var) {
                 let (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) = &*symbols.get(var) else { continue };
-                let needs = [a, b].map(|operand| self.within(Sym::of(operand.clone()), Interval::signed(64)).needs);
-                demands.extend(
-                    needs.into_iter().flatten().map(|need| (need.condition, &statement.predicate, statement.source)),
-                );
+                for need in
+                    [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), Interval::signed(64)).needs)
+                {
+                    let (condition, predicate, reason) = (need.condition, predicate.clone(), Reason::IndexWrap);
+                    demands.push(Demand { condition, predicate, reason, source, steers: false, position: 0 });
+                }
             }
         }
-        let demands = demands.into_iter().unique_by(|(condition, predicate, _)| (condition.clone(), *predicate));
-        let demands: Vec<_> = demands
-            .map(|(condition, predicate, source)| Demand {
-                condition,
-                predicate: predicate.clone(),
-                reason: Reason::IndexWrap,
-                source,
-                steers: false,
-                position: 0,
-            })
-            .collect();
         self.nest.demands.extend(demands);
     }
 
