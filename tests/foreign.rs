@@ -62,6 +62,11 @@ fn x86_with_32_bit_pointers() {
 }
 
 #[test]
+fn x87_keeps_the_nest_with_a_sum() {
+    assert_eq!(compare(&["-m32", "-march=i686"]), KERNELS.len() - 1);
+}
+
+#[test]
 fn other_processors() {
     for target in ["--target=aarch64-linux-gnu", "--target=wasm32-unknown-unknown"] {
         let build = Build::new(in_repository("tests/hosts/programs/filter.c")).flags([target, "-ffreestanding", "-c"]);

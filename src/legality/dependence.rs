@@ -89,8 +89,7 @@ impl<'a> Oracle<'a> {
                 .ok_or(Refusal::Dependence { first: write.access.source, second: load.access.source })?;
             let (a, b) = (load.access.address.base, write.access.address.base);
             if !nest.distinct.contains(&(a.min(b), a.max(b))) {
-                let position = nest.positions.get(&write.access.source).copied().unwrap_or(0);
-                clobbers.push(Clobber { load, position, checks: proof.checks.clone() });
+                clobbers.push(Clobber { load, store: write, checks: proof.checks.clone() });
             }
         }
         oracle.conditions.settle(&clobbers)?;

@@ -1,7 +1,7 @@
 //! Turns what must hold in every iteration into checks, and puts them in an order that is safe to run.
 
 use super::domain::{self, Budget};
-use super::loads::{Clobber, Exit};
+use super::loads::{Checked, Clobber};
 use super::timing::Timing;
 use super::{Prover, spans};
 use crate::model::{
@@ -20,7 +20,7 @@ pub struct Conditions<'a> {
     /// Knows the checks that the nest itself demands.
     pub prover: Prover<'a>,
     pub(super) timing: Timing<'a>,
-    pub(super) exits: Vec<Exit<'a>>,
+    pub(super) demands: Vec<Checked<'a>>,
     pub checks: Vec<Check>,
     pub families: Vec<Family>,
     pub family_pairs: Vec<(usize, usize)>,
@@ -31,13 +31,13 @@ impl<'a> Conditions<'a> {
     pub fn of(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
         let mut prover = Prover::new(&nest.symbols, budget, &nest.facts);
         prover.withhold_loads(nest.fixed.iter().filter(|load| load.position.is_none()).map(|load| load.var).collect());
-        let (exits, checks, families, family_pairs) = Default::default();
-        let mut conditions = Self { prover, timing: Timing::of(nest, budget), exits, checks, families, family_pairs };
+        let (demands, checks, families, family_pairs) = Default::default();
+        let mut conditions = Self { prover, timing: Timing::of(nest, budget), demands, checks, families, family_pairs };
         let (counts, others): (Vec<_>, Vec<_>) =
             nest.demands.iter().partition(|demand| demand.reason == Reason::TripCounts);
         for demand in counts.into_iter().chain(others) {
             let checks = conditions.demand(demand)?;
-            conditions.exits.extend(demand.steers.then_some(Exit { demand, checks }));
+            conditions.demands.push(Checked { demand, checks });
         }
         Ok(conditions)
     }
@@ -45,7 +45,7 @@ impl<'a> Conditions<'a> {
     /// Makes the guard's loads safe. From then on, the prover may lean on any check.
     pub(super) fn settle(&mut self, clobbers: &[Clobber]) -> Result<(), Refusal> {
         self.make_loads_safe(clobbers)?;
-        self.exits.clear();
+        self.demands.clear();
         self.prover.release();
         let nest = self.timing.nest;
         for test in unique(nest.statements().flat_map(Statement::tests)) {

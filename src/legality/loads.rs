@@ -5,15 +5,15 @@
 //! ruled out both for all that the original runs up to that time. None of those checks may lean on a later one.
 
 use super::domain;
-use super::{Conditions, spans};
+use super::{Conditions, Site, spans};
 use crate::model::{Check, Demand, Fixed, LoopSet, Poly, Reason, Refusal, Scan, Var, extend_unique};
 
 /// How often checking one load may bring in another.
 const MOST_DEPTH: usize = 4;
 
-/// A demand that decides where the original goes or what it loads, and the checks that show it to hold.
+/// A demand, and the checks that show it to hold.
 #[derive(Clone)]
-pub struct Exit<'a> {
+pub struct Checked<'a> {
     pub demand: &'a Demand,
     pub checks: Vec<Check>,
 }
@@ -21,8 +21,15 @@ pub struct Exit<'a> {
 /// A store that only the model and the checks keep off the memory behind a load.
 pub struct Clobber<'a> {
     pub load: &'a Fixed,
-    pub position: u32,
+    pub store: Site<'a>,
     pub checks: Vec<Check>,
+}
+
+/// Where in the body, and in which iterations, the original does something.
+#[derive(Clone, Copy)]
+struct Event<'e> {
+    position: u32,
+    tests: &'e [Poly],
 }
 
 /// A load that is being made safe.
@@ -51,7 +58,7 @@ impl Conditions<'_> {
     /// Sees to it that the original reaches a load whenever the guard does.
     fn make_safe(&mut self, load: &Fixed, unfinished: LoopSet, depth: usize, clobbers: &[Clobber]) -> Option<()> {
         let symbols = self.prover.symbols;
-        self.prover.budget.spend(self.exits.len() + clobbers.len())?;
+        self.prover.budget.spend(self.demands.len() + clobbers.len())?;
         let time = self.timing.time(load.var).filter(|_| depth < MOST_DEPTH)?;
         let certain = self.timing.certain_tests(load, time)?;
         for test in domain::project(symbols, &certain, domain::counters(symbols, &certain)) {
@@ -61,45 +68,46 @@ impl Conditions<'_> {
         let around = unfinished | domain::counters(symbols, &load.tests);
         let unfinished = LoopSet::of(around.iter().filter(|&id| self.timing.nest.at(id).end > time));
         let goal = Goal { load, time, scan, unfinished, depth, clobbers };
-        self.rule_out_exits(&goal)?;
+        self.meet_demands(&goal, |demand| demand.steers)?;
         self.rule_out_clobbers(&goal)
     }
 
-    /// Whether the guard checks what the original does at `position` before it makes the load.
-    fn is_in_time(&self, goal: &Goal, check: &Check, position: u32) -> bool {
+    /// Whether the guard checks an event before it makes any load that the original makes after it.
+    fn is_in_time(&self, goal: &Goal, check: &Check, event: Event) -> bool {
         let (timing, stage) = (&self.timing, self.timing.stage(check));
         // Checks with the same scan are made row by row, together, in the order of their loads.
         let in_row = || {
-            Some(position) > goal.load.position
+            Some(event.position) > goal.load.position
                 || timing.last_load(check) < timing.fixed(goal.load.var).and_then(|first| first.position)
         };
-        stage < goal.time || stage == goal.time && goal.scan.is_some() && check.scan == goal.scan && in_row()
+        let in_step = || check.scan == goal.scan && in_row() && timing.keeps_row_order(goal.load, event.tests);
+        stage < goal.time || stage == goal.time && goal.scan.is_some() && in_step()
     }
 
-    fn rule_out_exits(&mut self, goal: &Goal) -> Option<()> {
+    /// Checks the chosen demands, for all that the original runs ahead of the load.
+    fn meet_demands(&mut self, goal: &Goal, is_chosen: impl Fn(&Demand) -> bool) -> Option<()> {
         let nest = self.timing.nest;
-        for Exit { demand: exit, checks } in self.exits.clone().iter().filter(|exit| exit.demand.position < goal.time) {
-            // An exit that looks at the loaded value comes behind the load, wherever else that is made.
-            let looks = nest.symbols.loads(&exit.condition).contains(&goal.load.var);
-            let position = if looks { u32::MAX } else { exit.position };
-            if checks.iter().all(|check| self.is_in_time(goal, check, position)) {
+        let earlier = self.demands.iter().filter(|own| own.demand.position < goal.time && is_chosen(own.demand));
+        for Checked { demand, checks } in earlier.cloned().collect::<Vec<_>>() {
+            // What looks at the loaded value comes behind the load, wherever else that is made.
+            let looks = nest.symbols.loads(&demand.condition).contains(&goal.load.var);
+            let event =
+                Event { position: if looks { u32::MAX } else { demand.position }, tests: &demand.predicate.tests };
+            if checks.iter().all(|check| self.is_in_time(goal, check, event)) {
                 continue;
             }
             (goal.time <= nest.loops[0].end).then_some(())?;
-            // What rests on a load that the original has yet to make is about later iterations.
-            let is_ahead = |var: &Var| self.timing.fixed(*var).is_some_and(|fixed| fixed.first_seen > exit.position);
-            let late = self.timing.late_loads(&exit.condition, goal.time);
-            if !late.is_empty() && late.iter().all(is_ahead) {
-                continue;
-            }
             // The whole check comes later, so check the iterations that have run.
-            let mut first = Demand::clone(exit);
+            let mut first = Demand::clone(demand);
             for poly in first.predicate.tests.iter_mut().chain([&mut first.condition]) {
                 *poly = nest.at_first(poly, goal.unfinished);
             }
-            if !first.predicate.tests.iter().any(is_false) {
+            // What still rests on a load that the original has yet to make is about later iterations.
+            let is_ahead = |var: &Var| self.timing.fixed(*var).is_some_and(|fixed| fixed.first_seen >= goal.time);
+            let late = self.timing.late_loads(&first.condition, goal.time);
+            if (late.is_empty() || !late.iter().all(is_ahead)) && !first.predicate.tests.iter().any(is_false) {
                 for check in self.demand(&first).ok()? {
-                    self.check_ahead(goal, check, position)?;
+                    self.check_ahead(goal, check, event)?;
                 }
             }
         }
@@ -108,26 +116,33 @@ impl Conditions<'_> {
 
     fn rule_out_clobbers(&mut self, goal: &Goal) -> Option<()> {
         let (nest, own) = (self.timing.nest, goal.load.var);
-        let earlier = goal.clobbers.iter().filter(|clobber| {
-            clobber.position < goal.time
+        let position = |clobber: &Clobber| nest.positions.get(&clobber.store.access.source).copied().unwrap_or(0);
+        let is_earlier = |clobber: &&Clobber| {
+            position(clobber) < goal.time
                 && clobber.load.first_seen < goal.time
                 && (clobber.load.var != own || goal.scan.is_some())
-        });
-        let exits = self.exits.iter().map(|exit| exit.demand).filter(|exit| exit.position < goal.time);
+        };
+        let earlier: Vec<_> = goal.clobbers.iter().filter(is_earlier).collect();
+        let exits = self.demands.iter().map(|own| own.demand).filter(|exit| exit.steers && exit.position < goal.time);
         let on_the_way = exits.flat_map(|exit| exit.predicate.tests.iter().chain([&exit.condition]));
         let address = goal.load.access.address.sum();
         let steering: Vec<_> =
             on_the_way.chain(&goal.load.tests).chain([&address]).flat_map(|poly| nest.symbols.loads(poly)).collect();
-        if !earlier.clone().any(|clobber| steering.contains(&clobber.load.var)) {
+        if !earlier.iter().any(|clobber| steering.contains(&clobber.load.var)) {
             return Some(());
         }
-        // Then the other loads count too, since they say where the stores go.
-        for (clobber, check) in earlier.flat_map(|clobber| clobber.checks.iter().map(move |check| (clobber, check))) {
-            if !self.is_in_time(goal, check, clobber.position) {
+        // Then all that says where the stores go counts too: what their addresses need, and the other loads.
+        self.meet_demands(goal, |demand| earlier.iter().any(|clobber| clobber.store.access.source == demand.source))?;
+        for clobber in &earlier {
+            let event = Event { position: position(clobber), tests: clobber.store.tests };
+            for check in &clobber.checks {
+                if self.is_in_time(goal, check, event) {
+                    continue;
+                }
                 let scan = check.scan.as_ref().filter(|scan| goal.unfinished.contains(scan.counter))?;
                 if !is_false(&nest.at_first(&(&nest.at(scan.counter).first - &scan.first), goal.unfinished)) {
                     let test = check.test.map(|poly| nest.at_first(poly, goal.unfinished))?;
-                    self.check_ahead(goal, Check { test, scan: None, reason: check.reason }, clobber.position)?;
+                    self.check_ahead(goal, Check { test, scan: None, reason: check.reason }, event)?;
                 }
             }
         }
@@ -135,9 +150,9 @@ impl Conditions<'_> {
     }
 
     /// Adds a check of first iterations, and makes its loads of first rows safe in turn.
-    fn check_ahead(&mut self, goal: &Goal, check: Check, position: u32) -> Option<()> {
+    fn check_ahead(&mut self, goal: &Goal, check: Check, event: Event) -> Option<()> {
         let nest = self.timing.nest;
-        self.is_in_time(goal, &check, position).then_some(())?;
+        self.is_in_time(goal, &check, event).then_some(())?;
         for var in self.timing.loads(&check).into_iter().filter(|&var| nest.fixed.iter().all(|fixed| fixed.var != var))
         {
             let (table, first) = (self.timing.fixed(var)?, |poly: &Poly| nest.at_first(poly, goal.unfinished));

@@ -43,6 +43,17 @@ impl<'a> Timing<'a> {
         })
     }
 
+    /// Whether the original loads the rows of a table first to last, and runs in iterations with these tests only for
+    /// rows that it has got to. Where one pass does not load them all, each must start at the same row.
+    pub fn keeps_row_order(&self, load: &Fixed, tests: &[Poly]) -> bool {
+        let symbols = &self.nest.symbols;
+        let walked = symbols.var_loops(load.var);
+        let moves_start = |test: &Poly| {
+            walked.iter().any(|id| domain::slope(test, symbols.counter(id)) > 0) && symbols.loops(test) != walked
+        };
+        !self.delayed.contains(&load.var) || load.tests.iter().all(|test| tests.contains(test) && !moves_start(test))
+    }
+
     pub fn loads(&self, check: &Check) -> Vec<Var> {
         let range = check.scan.iter().flat_map(|scan| [scan.first.clone(), scan.last.clone()]);
         check.test.polys().into_iter().chain(range).flat_map(|poly| self.nest.symbols.loads(&poly)).collect()

@@ -24,6 +24,10 @@ impl Type {
         self.kind() == Kind::LLVMPointerTypeKind && unsafe { LLVMGetPointerAddressSpace(self.0) } == 0
     }
 
+    pub fn is_float(self) -> bool {
+        matches!(self.kind(), Kind::LLVMFloatTypeKind | Kind::LLVMDoubleTypeKind)
+    }
+
     pub fn is_vector(self) -> bool {
         self.kind() == Kind::LLVMVectorTypeKind
     }

@@ -71,6 +71,8 @@ pub enum Refusal {
     NoExit,
     Beyond(Limit),
     /// The function is optimised for size, and the original would have to stay as the fallback.
+    /// The x87 unit would round a value at other points.
+    ExcessPrecision(ValueId),
     NeedsGuard,
     DisabledByPragma,
     DisabledByLimit,

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::model::{
-    Access, Action, Demand, Effect, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Statement, Var,
+    Access, Action, Demand, Effect, Fixed, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Statement, Var,
 };
 
 const ERRNO_BYTES: u32 = 4;
@@ -34,17 +34,16 @@ impl Reader<'_> {
                     .as_constant()
                     .is_some_and(|offset| offset + i128::from(other.bytes) > ERRNO_BYTES.into())
             };
-            if is_beyond(&access)
-                || self.nest.fixed.iter().any(|fixed| fixed.access.address.base == base && is_beyond(&fixed.access))
-            {
+            // How far the nest gets may rest on a load that the guard makes, and then proves nothing about that load.
+            let steers = self.nest.fixed.iter().any(|fixed| fixed.access == access);
+            let vouches = |fixed: &Fixed| {
+                fixed.access.address.base == base && is_beyond(&fixed.access) && (!steers || fixed.position.is_none())
+            };
+            if is_beyond(&access) || self.nest.fixed.iter().any(vouches) {
                 continue;
             }
-            match self
-                .nest
-                .runs
-                .iter()
-                .find_map(|run| run.statements.iter().find_map(|statement| self.reach(run, statement, base)))
-            {
+            let mut runs = self.nest.runs.iter().filter(|_| !steers);
+            match runs.find_map(|run| run.statements.iter().find_map(|statement| self.reach(run, statement, base))) {
                 Some(reach) => {
                     let (condition, predicate) = (reach - i128::from(ERRNO_BYTES), Default::default());
                     self.nest.demands.push(Demand {
@@ -53,7 +52,7 @@ impl Reader<'_> {
                         reason: Reason::Overlap,
                         source: call,
                         steers: false,
-                        position: 0,
+                        position: u32::MAX,
                     });
                 }
                 None => self.refuse(Refusal::Errno(call)),

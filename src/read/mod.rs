@@ -17,6 +17,7 @@ pub mod glance;
 mod induction;
 mod instructions;
 mod nonlinear;
+mod precision;
 mod reduction;
 mod scalars;
 mod slices;

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use std::iter::successors;
 
 /// How far to follow the computation of a condition.
-const DEPTH: usize = 4;
+const DEPTH: usize = 6;
 
 impl Reader<'_> {
     pub(super) fn is_slice_element(&mut self, load: Value, flags: &[Flag]) -> bool {
@@ -24,7 +24,11 @@ impl Reader<'_> {
         lengths.into_iter().any(|length| {
             self.is_slice_parameter(slice, length)
                 || self.is_stored_slice(slice, length)
-                    && flags.iter().all(|flag| self.tests_elements(self.origin.value(flag.0), DEPTH))
+                    && flags.iter().all(|flag| {
+                        // A flag that the reader made up has a constant for its origin.
+                        let condition = self.origin.value(flag.0);
+                        !condition.is_constant() && self.is_of_elements(condition, DEPTH)
+                    })
         })
     }
 
@@ -59,36 +63,19 @@ impl Reader<'_> {
             && self.host.function.metadata(slice, "nonnull").is_some()
     }
 
-    /// Whether a condition is about the elements of matrices alone. Safe code cannot learn from such a one which
-    /// variant an enum holds.
-    fn tests_elements(&mut self, condition: Value, depth: usize) -> bool {
-        match condition.opcode() {
-            Some(Opcode::FCmp) => true,
-            Some(Opcode::ICmp) => {
-                let is_widened_bit = |side: Value| {
-                    matches!(side.opcode(), Some(Opcode::ZExt | Opcode::SExt))
-                        && side.operand(0).ty().int_bits() == Some(1)
-                };
-                !condition.operands().any(is_widened_bit)
-                    && condition.operands().any(|side| self.is_element(side, depth))
-            }
-            Some(Opcode::And | Opcode::Or | Opcode::Xor | Opcode::Select) if depth > 0 => {
-                condition.operands().all(|part| part.is_constant() || self.tests_elements(part, depth - 1))
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether a value is made of constants and of loads from addresses that move.
-    fn is_element(&mut self, value: Value, depth: usize) -> bool {
+    /// Whether a value is made of constants, parameters and loads from addresses that move. However LLVM has folded
+    /// it, it is then not what tells safe code the variant of an enum at a fixed address.
+    fn is_of_elements(&mut self, value: Value, depth: usize) -> bool {
         match value.opcode() {
+            None => true,
             Some(Opcode::Load) => {
                 let address = self.sym(value.operand(0)).number();
                 let symbols = &self.nest.symbols;
                 !symbols.loops(&address).is_empty() && !symbols.has_data(&address)
             }
-            Some(Opcode::Phi) | None => false,
-            _ => depth > 0 && value.operands().all(|part| part.is_constant() || self.is_element(part, depth - 1)),
+            Some(Opcode::Phi) => false,
+            Some(Opcode::Call) if !value.is_speculatable() => false,
+            _ => depth > 0 && value.operands().all(|part| self.is_of_elements(part, depth - 1)),
         }
     }
 }

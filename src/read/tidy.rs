@@ -47,6 +47,7 @@ impl Reader<'_> {
             self.bound_operands();
             self.list_fixed_loads(&loads, wishes);
             self.check_errno();
+            self.check_precision();
             self.find_distinct_objects();
             self.gather_facts();
         }
@@ -75,7 +76,7 @@ impl Reader<'_> {
                     [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), Interval::signed(64)).needs)
                 {
                     let (condition, predicate, reason) = (need.condition, predicate.clone(), Reason::IndexWrap);
-                    demands.push(Demand { condition, predicate, reason, source, steers: false, position: 0 });
+                    demands.push(Demand { condition, predicate, reason, source, steers: false, position: u32::MAX });
                 }
             }
         }

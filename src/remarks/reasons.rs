@@ -132,6 +132,11 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             format!("the guard would need {}, which the nest makes only under a condition", the(load)),
             Some("load the pointer or length ahead of the condition"),
         ),
+        Refusal::ExcessPrecision(at) => (
+            "UnsupportedInstruction",
+            format!("the x87 unit could round {} otherwise in another order", the(at)),
+            Some("compile for SSE2"),
+        ),
         Refusal::ControlFlow(at) => (
             "UnsupportedControlFlow",
             format!("{} has no place in a counted loop", the(at)),

@@ -1,0 +1,35 @@
+//! The x87 unit, whose registers are more precise than memory. Its results depend on which values pass through memory.
+
+use super::Reader;
+use crate::model::{Action, LoopSet, Place, Refusal, Run, Statement};
+
+impl Reader<'_> {
+    /// Allows only floating-point work that each iteration starts from memory and ends there, in any order.
+    pub(super) fn check_precision(&mut self) {
+        let triple = self.host.function.triple();
+        let is_x86 = ["i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name));
+        if !is_x86 || self.host.target().vector_bits > 0 {
+            return;
+        }
+        let lasting = self.nest.runs.iter().find_map(|run| {
+            let mut floats = run.statements.iter().filter(|own| self.origin.value(own.like).ty().is_float());
+            floats.find(|own| self.may_outlast_iteration(run, own))
+        });
+        if let Some(statement) = lasting {
+            self.refuse(Refusal::ExcessPrecision(statement.source));
+        }
+    }
+
+    fn may_outlast_iteration(&self, run: &Run, statement: &Statement) -> bool {
+        let symbols = &self.nest.symbols;
+        match &statement.action {
+            Action::Load(Place::Memory(_)) => false,
+            Action::Store(Place::Memory(store), _) => {
+                let mut loads = self.nest.statements().flat_map(Statement::accesses).filter(|access| !access.write);
+                symbols.loops(&store.address.sum()) != LoopSet::of(run.loops.iter().copied())
+                    || loads.any(|load| load.address.base == store.address.base && !load.same_bytes(store))
+            }
+            _ => statement.cell().is_some() || !self.nest.is_leaf(run),
+        }
+    }
+}
