@@ -156,7 +156,13 @@ impl<'a> Conditions<'a> {
 
         let mut prover = Prover::new(symbols, self.prover.budget, &nest.facts);
         let mut steps: Vec<Vec<Check>> = Vec::new();
+        // The steps from here on are the walks of the current stage. A table must not be walked twice, since the first
+        // walk would lack the second's checks.
+        let (mut stage, mut walks) = (0, 0);
         for mut check in checks {
+            if std::mem::replace(&mut stage, timing.stage(&check)) != stage {
+                walks = steps.len();
+            }
             if check.test.polys().iter().any(|poly| !fits_the_guard(nest, poly)) {
                 return Err(Refusal::NeverPasses);
             }
@@ -175,13 +181,18 @@ impl<'a> Conditions<'a> {
                     check.scan = None;
                 }
             }
-            let same_stage = steps.iter_mut().rev().take_while(|step| {
-                timing.stage(&step[0]) == timing.stage(&check) || step[0].scan.is_none() && check.scan.is_none()
-            });
-            match { same_stage }.find(|step| step[0].scan == check.scan) {
-                Some(step) if step.iter().any(|other| makes_redundant(other, &check)) => {}
-                Some(step) => step.push(check),
-                None => steps.push(vec![check]),
+            let known = match check.scan {
+                Some(_) => (walks..steps.len()).find(|&at| steps[at][0].scan == check.scan),
+                None => walks.checked_sub(1).filter(|&at| steps[at][0].scan.is_none()),
+            };
+            match known {
+                Some(at) if steps[at].iter().any(|other| makes_redundant(other, &check)) => {}
+                Some(at) => steps[at].push(check),
+                None if check.scan.is_some() => steps.push(vec![check]),
+                None => {
+                    steps.insert(walks, vec![check]);
+                    walks += 1;
+                }
             }
         }
         Limit::GuardChecks.allows(steps.iter().map(Vec::len).sum())?;

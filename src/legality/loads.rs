@@ -89,10 +89,7 @@ impl Conditions<'_> {
         let nest = self.timing.nest;
         let earlier = self.demands.iter().filter(|own| own.demand.position < goal.time && is_chosen(own.demand));
         for Checked { demand, checks } in earlier.cloned().collect::<Vec<_>>() {
-            // What looks at the loaded value comes behind the load, wherever else that is made.
-            let looks = nest.symbols.loads(&demand.condition).contains(&goal.load.var);
-            let event =
-                Event { position: if looks { u32::MAX } else { demand.position }, tests: &demand.predicate.tests };
+            let event = Event { position: demand.position, tests: &demand.predicate.tests };
             if checks.iter().all(|check| self.is_in_time(goal, check, event)) {
                 continue;
             }
@@ -102,16 +99,26 @@ impl Conditions<'_> {
             for poly in first.predicate.tests.iter_mut().chain([&mut first.condition]) {
                 *poly = nest.at_first(poly, goal.unfinished);
             }
-            // What still rests on a load that the original has yet to make is about later iterations.
-            let is_ahead = |var: &Var| self.timing.fixed(*var).is_some_and(|fixed| fixed.first_seen >= goal.time);
-            let late = self.timing.late_loads(&first.condition, goal.time);
-            if (late.is_empty() || !late.iter().all(is_ahead)) && !first.predicate.tests.iter().any(is_false) {
+            if !self.is_about_later_iterations(goal, demand, &first) && !first.predicate.tests.iter().any(is_false) {
                 for check in self.demand(&first).ok()? {
                     self.check_ahead(goal, check, event)?;
                 }
             }
         }
         Some(())
+    }
+
+    /// Whether a demand rests, even in the first iterations, on a load that the original has yet to make.
+    fn is_about_later_iterations(&self, goal: &Goal, demand: &Demand, first: &Demand) -> bool {
+        let nest = self.timing.nest;
+        // The first row of a table has been loaded, even if a later load of the same address has not.
+        let tables = nest.symbols.loads(&demand.condition).into_iter().filter(|&var| nest.symbols.varies(var));
+        let rows: Vec<_> = tables.filter_map(|var| nest.at_first(&var.into(), goal.unfinished).as_var()).collect();
+        let is_ahead = |var: &Var| {
+            !rows.contains(var) && self.timing.fixed(*var).is_some_and(|fixed| fixed.first_seen >= goal.time)
+        };
+        let late = self.timing.late_loads(&first.condition, goal.time);
+        !late.is_empty() && late.iter().all(is_ahead)
     }
 
     fn rule_out_clobbers(&mut self, goal: &Goal) -> Option<()> {

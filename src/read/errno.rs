@@ -74,8 +74,12 @@ impl Reader<'_> {
             let inner = LoopSet::of(run.loops.iter().copied().filter(|&other| other > id));
             let (slope, rest) = self.nest.at_first(&access.address.offset, inner).linear_in(symbols.counter(id))?;
             let reach = (&self.nest.at(id).last - &self.nest.at(id).first) * &slope * slope.leading().1.signum();
-            (!reach.is_zero() && symbols.loops(&reach) == LoopSet::NONE && !symbols.loops(&rest).contains(id))
-                .then_some(reach)
+            let is_listed = |var: &Var| self.nest.fixed.iter().any(|fixed| fixed.var == *var);
+            (!reach.is_zero()
+                && symbols.loads(&reach).iter().all(is_listed)
+                && symbols.loops(&reach) == LoopSet::NONE
+                && !symbols.loops(&rest).contains(id))
+            .then_some(reach)
         })
     }
 }

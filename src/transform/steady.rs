@@ -26,11 +26,10 @@ impl Emitter<'_> {
             if opcode == Opcode::FSub && side == 1 { self.builder.negate_float(value) } else { value }
         };
         let (product, term) = (operands[at], signed(operands[1 - at], 1 - at));
-        Some(self.builder.intrinsic(
-            "fmuladd",
-            &[source.ty()],
-            &[signed(product.operand(0), at), product.operand(1), term],
-        ))
+        // A negation that leaves the loop is no longer part of the operation, and would turn the sign of a NaN.
+        let near = usize::from(product.operand(0).block() != Some(self.builder.block()));
+        let factors = [signed(product.operand(near), at), product.operand(1 - near)];
+        Some(self.builder.intrinsic("fmuladd", &[source.ty()], &[factors[0], factors[1], term]))
     }
 
     /// A value to store. If it may be what was just loaded, the back end would store it under a mask, which takes
