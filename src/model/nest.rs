@@ -165,6 +165,8 @@ pub struct Nest {
     /// The type of each value that the reader numbered.
     pub types: Vec<ValueType>,
     pub pointer_bits: u32,
+    /// Whether a loop of the function runs the nest again and again.
+    pub is_repeated: bool,
 }
 
 impl Nest {

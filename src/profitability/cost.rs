@@ -274,6 +274,6 @@ pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: 
         let moves = |id: &LoopId| !stream.stride(*id).is_zero();
         moves(&inner) && moves(&outer) && !run.loops.iter().all(moves)
     };
-    let reuses = force || profile.streams.iter().any(is_reused);
+    let reuses = force || nest.is_repeated || profile.streams.iter().any(is_reused);
     if ((shared_cell || shared_store) && reuses || own_totals) && plain && small && free { FACTOR } else { 1 }
 }

@@ -108,7 +108,12 @@ struct Reader<'a> {
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
     let origin = Origin { loops: root.tree(), ..Origin::default() };
-    let nest = Nest { pointer_bits: host.function.pointer_bits(), runs: vec![Run::default()], ..Nest::default() };
+    let nest = Nest {
+        pointer_bits: host.function.pointer_bits(),
+        is_repeated: root.parent().is_some(),
+        runs: vec![Run::default()],
+        ..Nest::default()
+    };
     let (ids, types, shapes, dead_edges, memory, scalars, earlier_loads, watched, wishes, lifetimes) =
         Default::default();
     let mut reader = Reader {
