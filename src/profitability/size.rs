@@ -8,8 +8,9 @@ use crate::model::{Check, LoopId, LoopSet, Poly, Reason, Test};
 /// The shortest new inner loop that makes up for starting it, and the shortest old one that was worth replacing.
 const NEW_INNER_TRIPS: i128 = 12;
 const OLD_INNER_TRIPS: i128 = 8;
-/// The guard's pass over a table of rows takes about as long as this many elements of each.
+/// The guard's pass over a table of rows takes about as long as this many elements of each, and so many in all.
 const ROW_TRIPS: i128 = 48;
+const ROW_ELEMENTS: i128 = ROW_TRIPS * ROW_TRIPS;
 /// A run-time stride up to this many cache lines still gains from being innermost.
 const SMALL_STRIDE_LINES: i128 = 4;
 
@@ -28,7 +29,7 @@ pub fn length_tests(profile: &Profile, order: &[LoopId], has_rows: bool, prover:
     let kept = order.iter().rev().zip(profile.run.loops.iter().rev()).take_while(|(new, old)| new == old).count();
     let Some(depth) = (order.len() - kept).checked_sub(1) else { return Vec::new() };
     let (new, old) = if has_rows {
-        (ROW_TRIPS, ROW_TRIPS)
+        (ROW_TRIPS, OLD_INNER_TRIPS)
     } else if kept > 0 {
         (OLD_INNER_TRIPS, OLD_INNER_TRIPS)
     } else {
@@ -36,7 +37,11 @@ pub fn length_tests(profile: &Profile, order: &[LoopId], has_rows: bool, prover:
     };
     let wanted = [(order[depth], new), (profile.run.loops[depth], old)];
     let open = wanted.into_iter().filter(|&(id, _)| has_rows || constant_trips(profile.nest, id).is_none());
-    open.filter_map(|(id, least)| Some(at_least(most_trips(profile, id, prover)?, least, Reason::Size))).collect()
+    let mut lengths: Vec<_> = open.filter_map(|(id, least)| Some((most_trips(profile, id, prover)?, least))).collect();
+    if let ([(new, _), (old, _)], true) = (&lengths[..], has_rows) {
+        lengths.push((new * old, ROW_ELEMENTS));
+    }
+    lengths.into_iter().map(|(length, least)| at_least(length, least, Reason::Size)).collect()
 }
 
 /// Tests that the run-time strides which the cost model took to be small are so.
