@@ -45,20 +45,20 @@ def parse_arguments() -> argparse.Namespace:
     add("--sizes", type=shapes, help="the shapes to run, such as 16x16,1000x3 (default: each kernel's own)")
     add("--peers", type=names_from(BUILDS[2:]), help=f"some of {','.join(BUILDS[2:])}")
     add("--cpu", type=names_from(CPUS), help=f"some of {','.join(CPUS)}")
-    add("--rounds", type=int, default=3, help="how often each build runs; its best time counts (default: 3)")
-    add("--seconds", type=float, help="how long one run repeats its kernel (default: 0.1, in a sweep 0.005)")
+    add("--rounds", type=int, help="how often each build runs; its best time counts (default: 3, in a sweep 6)")
+    add("--seconds", type=float, help="how long one run repeats its kernel (default: 0.1, in a sweep 0.001)")
     add("--layouts", type=int, choices=range(1, len(SHIFTS) + 1), help="code placements to average (in a sweep: 4)")
     add("--plugin", type=Path, help="the plugin to load (default: build it)")
     add("--write-docs", action="store_true", help="put the tables into docs/performance.md, and redraw the chart")
     arguments = parser.parse_args()
-    if arguments.rounds < 1:
+    if arguments.rounds is not None and arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     if arguments.write_docs and (arguments.kernels or arguments.sizes):
         parser.error("--write-docs needs all kernels at their usual sizes")
     defaults = (
-        {"sizes": SWEEP, "peers": ["hand"], "cpu": CPUS, "seconds": 0.005, "layouts": len(SHIFTS)}
+        {"sizes": SWEEP, "peers": ["hand"], "cpu": CPUS, "rounds": 6, "seconds": 0.001, "layouts": len(SHIFTS)}
         if arguments.sweep
-        else {"sizes": [None], "peers": BUILDS[2:], "cpu": CPUS[:1], "seconds": 0.1, "layouts": 1}
+        else {"sizes": [None], "peers": BUILDS[2:], "cpu": CPUS[:1], "rounds": 3, "seconds": 0.1, "layouts": 1}
     )
     for name, value in defaults.items():
         if getattr(arguments, name) is None:

@@ -11,6 +11,8 @@ from statistics import geometric_mean
 from builds import BenchmarkError, Executable
 from catalogue import Kernel, Shape
 
+LONG_CALL = 0.02
+
 
 @dataclass(frozen=True)
 class Result:
@@ -70,7 +72,7 @@ def measure(
             for executable in executables.values():
                 runs.setdefault(executable.paths[layout], []).append(run(executable.paths[layout], shape, budget))
         # The large shapes take most of a sweep's time, and one of their calls outlasts most disturbances.
-        if shape and runs[plain[0]][0][1] > 4 * budget and len(runs[plain[0]]) * len(plain) >= rounds // 2:
+        if shape and runs[plain[0]][0][1] > LONG_CALL and len(runs[plain[0]]) * len(plain) >= rounds // 2:
             break
     expected = runs[plain[0]][0][0]
     wrong = frozenset(
