@@ -85,7 +85,8 @@ def run_all(kernels: list[Kernel], plugin: Path, arguments: argparse.Namespace) 
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 jobs = {
                     cpu: {
-                        build: pool.submit(compile_kernel, kernel, build, cpu, plugin, Path(folder), arguments.layouts) for build in builds
+                        build: pool.submit(compile_kernel, kernel, build, cpu, plugin, Path(folder), arguments.layouts)
+                        for build in builds
                     }
                     for cpu in arguments.cpu
                 }

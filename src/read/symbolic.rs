@@ -37,7 +37,7 @@ impl Need {
     /// Of data, the guard knows only bounds. Those that come from its type alone settle nothing at run time.
     pub fn is_checkable(&self, symbols: &Symbols) -> bool {
         let is_wild = |symbol: &Symbol| matches!(symbol, Symbol::Data { low, high, .. } if (high - low).as_constant().is_some() || symbols.has_data(&(high - low)));
-        !self.condition.is_lost() && !(symbols.has_data(&self.condition) && symbols.has(&self.condition, is_wild))
+        !(self.condition.is_lost() || symbols.has_data(&self.condition) && symbols.has(&self.condition, is_wild))
     }
 }
 
