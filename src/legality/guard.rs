@@ -139,13 +139,13 @@ impl<'a> Conditions<'a> {
         let bounded = unique(checks.iter().filter_map(|check| bounded_value(nest, check)));
         let rank = |check: &Check| {
             let degree = check.test.polys().iter().map(|poly| poly.leading().0.vars().len()).max();
-            let last_load = timing.last_load(check);
+            let (last_load, value) = (timing.last_load(check), bounded_value(nest, check));
             let strength = if let Test::NotNegative(poly) = &check.test { poly.constant_term() } else { i128::MAX };
             (
                 timing.stage(check),
                 check.scan.is_some(),
                 last_load,
-                bounded.iter().take_while(|&&var| Some(var) != bounded_value(nest, check)).count(),
+                bounded.iter().take_while(|&&var| Some(var) != value).count(),
                 check.reason != Reason::Size,
                 matches!(check.test, Test::Apart(..)),
                 degree,
