@@ -196,7 +196,7 @@ impl Planner<'_> {
         let written = Schedule::as_written(nest);
         let stays = schedule.orders.iter().all(|order| order.first().is_none_or(|&dim| dim == Dim::Counter(LoopId(0))));
         let bystanders = nest
-            .runs
+            .groups
             .iter()
             .enumerate()
             .any(|(at, run)| nest.is_leaf(run) && schedule.orders[at] == written.orders[at]);

@@ -107,7 +107,7 @@ impl Printer<'_> {
             },
         );
         for access in nest
-            .runs
+            .groups
             .iter()
             .filter(|run| run.loops.last() == Some(&id))
             .flat_map(|run| &run.statements)

@@ -5,7 +5,7 @@
 use super::domain::{Constraints, Side};
 use super::loads::Clobber;
 use super::spans::{self, FamilyKey};
-use super::subscripts::{Equation, Splitter};
+use super::subscripts::{Delineariser, Equation};
 use super::{Conditions, Prover};
 use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Test, Var, extend_unique, unique};
 use itertools::iproduct;
@@ -76,14 +76,14 @@ impl<'a> Oracle<'a> {
         let own = nest.statements().flat_map(|statement| {
             statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
         });
-        let fixed = nest.fixed.iter().map(|fixed| Site { access: &fixed.access, tests: &fixed.tests });
+        let fixed = nest.invariant_loads.iter().map(|fixed| Site { access: &fixed.access, tests: &fixed.tests });
         let typical = conditions.typical(nest);
         let sites = own.chain(fixed).collect();
         let (order, memo, no_wrap, rows) = Default::default();
         let mut oracle = Self { nest, sites, conditions, typical, order, memo, no_wrap, rows };
         let writes: Vec<_> = oracle.sites.iter().filter(|site| site.access.write).copied().collect();
         let mut clobbers = Vec::new();
-        for (load, write) in iproduct!(&nest.fixed, writes) {
+        for (load, write) in iproduct!(&nest.invariant_loads, writes) {
             let proof = oracle
                 .prove(Site { access: &load.access, tests: &load.tests }, write, &[])
                 .ok_or(Refusal::Dependence { first: write.access.source, second: load.access.source })?;
@@ -95,7 +95,7 @@ impl<'a> Oracle<'a> {
         oracle.conditions.settle(&clobbers)?;
         for &(store, id) in &nest.held_back {
             let store = nest.statements().filter(move |statement| statement.value == store).flat_map(super::sites);
-            let inside = nest.runs.iter().filter(move |run| run.loops.contains(&id)).flat_map(|run| &run.statements);
+            let inside = nest.groups.iter().filter(move |run| run.loops.contains(&id)).flat_map(|run| &run.statements);
             for (other, write) in iproduct!(inside.flat_map(super::sites), store.collect::<Vec<_>>()) {
                 if !oracle.rule_out(other, write, &[]) {
                     return Err(Refusal::Dependence { first: write.access.source, second: other.access.source });
@@ -270,7 +270,7 @@ impl<'a> Oracle<'a> {
             None if symbols.varies(a.base) => return None,
             None => proof.checks = self.no_wrap(a.base)?,
         }
-        let mut splitter = Splitter {
+        let mut delineariser = Delineariser {
             prover: &mut self.conditions.prover,
             typical: &self.typical,
             tests: [first.tests, second.tests],
@@ -278,16 +278,16 @@ impl<'a> Oracle<'a> {
             constants: method != Method::RunTimePitches,
             conditions: Vec::new(),
         };
-        let equations: Vec<_> = equations.into_iter().flat_map(|equation| splitter.split(equation)).collect();
+        let equations: Vec<_> = equations.into_iter().flat_map(|equation| delineariser.split(equation)).collect();
         let check = |test, reason| Check { test: Test::NotNegative(test), scan: None, reason };
         if method == Method::DisjointSubscripts {
             let mut ways = Vec::new();
             for equation in &equations {
-                let Some((low, high)) = splitter.reach(equation) else { continue };
+                let Some((low, high)) = delineariser.reach(equation) else { continue };
                 ways.extend(
                     [low - (equation.high + 1), -high + (equation.low - 1)]
                         .into_iter()
-                        .filter(|way| splitter.is_plausible(way)),
+                        .filter(|way| delineariser.is_plausible(way)),
                 );
             }
             proof.checks.push(check(ways.into_iter().reduce(|a, b| symbols.max(a, b))?, Reason::Overlap));
@@ -301,7 +301,7 @@ impl<'a> Oracle<'a> {
             }
             proof.meeting = Some(meeting);
         }
-        proof.checks.extend(splitter.conditions.into_iter().map(|condition| check(condition, Reason::RowPitch)));
+        proof.checks.extend(delineariser.conditions.into_iter().map(|condition| check(condition, Reason::RowPitch)));
         Some(proof)
     }
 }

@@ -5,7 +5,7 @@ use super::loads::{Checked, Clobber};
 use super::timing::Timing;
 use super::{Prover, spans};
 use crate::model::{
-    Check, Demand, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test, Var,
+    Assumption, Check, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test, Var,
     extend_unique, unique,
 };
 use itertools::Itertools;
@@ -20,7 +20,7 @@ pub struct Conditions<'a> {
     /// Knows the checks that the nest itself demands.
     pub prover: Prover<'a>,
     pub(super) timing: Timing<'a>,
-    pub(super) demands: Vec<Checked<'a>>,
+    pub(super) assumptions: Vec<Checked<'a>>,
     pub checks: Vec<Check>,
     pub families: Vec<Family>,
     pub family_pairs: Vec<(usize, usize)>,
@@ -30,14 +30,17 @@ impl<'a> Conditions<'a> {
     /// What any copy of the nest needs, in whatever order. [`Self::settle`] completes it.
     pub fn of(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
         let mut prover = Prover::new(&nest.symbols, budget, &nest.facts);
-        prover.withhold_loads(nest.fixed.iter().filter(|load| load.position.is_none()).map(|load| load.var).collect());
-        let (demands, checks, families, family_pairs) = Default::default();
-        let mut conditions = Self { prover, timing: Timing::of(nest, budget), demands, checks, families, family_pairs };
+        prover.withhold_loads(
+            nest.invariant_loads.iter().filter(|load| load.position.is_none()).map(|load| load.var).collect(),
+        );
+        let (assumptions, checks, families, family_pairs) = Default::default();
+        let mut conditions =
+            Self { prover, timing: Timing::of(nest, budget), assumptions, checks, families, family_pairs };
         let (counts, others): (Vec<_>, Vec<_>) =
-            nest.demands.iter().partition(|demand| demand.reason == Reason::TripCounts);
-        for demand in counts.into_iter().chain(others) {
-            let checks = conditions.demand(demand)?;
-            conditions.demands.push(Checked { demand, checks });
+            nest.assumptions.iter().partition(|assumption| assumption.reason == Reason::TripCounts);
+        for assumption in counts.into_iter().chain(others) {
+            let checks = conditions.assumption(assumption)?;
+            conditions.assumptions.push(Checked { assumption, checks });
         }
         Ok(conditions)
     }
@@ -45,7 +48,7 @@ impl<'a> Conditions<'a> {
     /// Makes the guard's loads safe. From then on, the prover may lean on any check.
     pub(super) fn settle(&mut self, clobbers: &[Clobber]) -> Result<(), Refusal> {
         self.make_loads_safe(clobbers)?;
-        self.demands.clear();
+        self.assumptions.clear();
         self.prover.release();
         let nest = self.timing.nest;
         for test in unique(nest.statements().flat_map(Statement::tests)) {
@@ -89,24 +92,24 @@ impl<'a> Conditions<'a> {
         typical
     }
 
-    /// Adds the checks that show a demand to hold, and returns them.
-    pub(super) fn demand(&mut self, demand: &Demand) -> Result<Vec<Check>, Refusal> {
-        let (tests, guessed) = (&demand.predicate.tests, self.prover.guesses.len());
-        let refusal = match demand.reason {
-            Reason::Bounds => Refusal::Exit(demand.source),
-            _ if demand.steers => Refusal::UnknownTripCount(demand.source),
-            _ => Refusal::Address(demand.source),
+    /// Adds the checks that show an assumption to hold, and returns them.
+    pub(super) fn assumption(&mut self, assumption: &Assumption) -> Result<Vec<Check>, Refusal> {
+        let (tests, guessed) = (&assumption.predicate.tests, self.prover.guesses.len());
+        let refusal = match assumption.reason {
+            Reason::Bounds => Refusal::Exit(assumption.source),
+            _ if assumption.steers => Refusal::UnknownTripCount(assumption.source),
+            _ => Refusal::Address(assumption.source),
         };
-        let keep = spans::table_loops(&self.prover, std::slice::from_ref(&demand.condition));
+        let keep = spans::table_loops(&self.prover, std::slice::from_ref(&assumption.condition));
         let scan = spans::scan(&self.prover, tests, keep).ok_or(refusal)?;
-        let mut lowest = self.prover.lowest(&demand.condition, tests, keep).ok_or(refusal)?;
+        let mut lowest = self.prover.lowest(&assumption.condition, tests, keep).ok_or(refusal)?;
         let hopeless = |lowest: &Poly| {
             self.prover.refutes(lowest)
-                || self.prover.symbols.has_data(&demand.condition) && lowest.constant_term() < -(1 << 30)
+                || self.prover.symbols.has_data(&assumption.condition) && lowest.constant_term() < -(1 << 30)
         };
         if hopeless(&lowest) {
             // The corners of a domain's projection may lie outside it, or the domain may be empty.
-            domain::implies(self.prover.symbols, tests, &demand.condition, self.prover.budget)
+            domain::implies(self.prover.symbols, tests, &assumption.condition, self.prover.budget)
                 .then_some(())
                 .ok_or(refusal)?;
             lowest = Poly::ZERO;
@@ -114,7 +117,7 @@ impl<'a> Conditions<'a> {
         if scan.is_none() {
             self.prover.assume(&lowest);
         }
-        let check = Check { test: Test::NotNegative(lowest), scan, reason: demand.reason };
+        let check = Check { test: Test::NotNegative(lowest), scan, reason: assumption.reason };
         extend_unique(&mut self.checks, [check.clone()]);
         Ok([self.guesses_since(guessed), vec![check]].concat())
     }

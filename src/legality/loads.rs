@@ -6,21 +6,21 @@
 
 use super::domain;
 use super::{Conditions, Site, spans};
-use crate::model::{Check, Demand, Fixed, LoopSet, Poly, Reason, Refusal, Scan, Var, extend_unique};
+use crate::model::{Assumption, Check, InvariantLoad, LoopSet, Poly, Reason, Refusal, Scan, Var, extend_unique};
 
 /// How often checking one load may bring in another.
 const MOST_DEPTH: usize = 4;
 
-/// A demand, and the checks that show it to hold.
+/// An assumption, and the checks that show it to hold.
 #[derive(Clone)]
 pub struct Checked<'a> {
-    pub demand: &'a Demand,
+    pub assumption: &'a Assumption,
     pub checks: Vec<Check>,
 }
 
 /// A store that only the model and the checks keep off the memory behind a load.
 pub struct Clobber<'a> {
-    pub load: &'a Fixed,
+    pub load: &'a InvariantLoad,
     pub store: Site<'a>,
     pub checks: Vec<Check>,
 }
@@ -34,7 +34,7 @@ struct Event<'e> {
 
 /// A load that is being made safe.
 struct Goal<'g> {
-    load: &'g Fixed,
+    load: &'g InvariantLoad,
     time: u32,
     scan: Option<Scan>,
     /// The loops of which only the first iteration has run by then. Those inside a walked one have run in full.
@@ -49,16 +49,22 @@ fn is_false(test: &Poly) -> bool {
 
 impl Conditions<'_> {
     pub(super) fn make_loads_safe(&mut self, clobbers: &[Clobber]) -> Result<(), Refusal> {
-        for load in self.timing.nest.fixed.iter().filter(|load| load.position.is_some()) {
+        for load in self.timing.nest.invariant_loads.iter().filter(|load| load.position.is_some()) {
             self.make_safe(load, LoopSet::NONE, 0, clobbers).ok_or(Refusal::UnsafeLoad(load.access.source))?;
         }
         Ok(())
     }
 
     /// Sees to it that the original reaches a load whenever the guard does.
-    fn make_safe(&mut self, load: &Fixed, unfinished: LoopSet, depth: usize, clobbers: &[Clobber]) -> Option<()> {
+    fn make_safe(
+        &mut self,
+        load: &InvariantLoad,
+        unfinished: LoopSet,
+        depth: usize,
+        clobbers: &[Clobber],
+    ) -> Option<()> {
         let symbols = self.prover.symbols;
-        self.prover.budget.spend(self.demands.len() + clobbers.len())?;
+        self.prover.budget.spend(self.assumptions.len() + clobbers.len())?;
         let time = self.timing.time(load.var).filter(|_| depth < MOST_DEPTH)?;
         let certain = self.timing.certain_tests(load, time)?;
         for test in domain::project(symbols, &certain, domain::counters(symbols, &certain)) {
@@ -68,7 +74,7 @@ impl Conditions<'_> {
         let around = unfinished | domain::counters(symbols, &load.tests);
         let unfinished = LoopSet::of(around.iter().filter(|&id| self.timing.nest.at(id).end > time));
         let goal = Goal { load, time, scan, unfinished, depth, clobbers };
-        self.meet_demands(&goal, |demand| demand.steers)?;
+        self.meet_assumptions(&goal, |assumption| assumption.steers)?;
         self.rule_out_clobbers(&goal)
     }
 
@@ -84,23 +90,25 @@ impl Conditions<'_> {
         stage < goal.time || stage == goal.time && goal.scan.is_some() && in_step()
     }
 
-    /// Checks the chosen demands, for all that the original runs ahead of the load.
-    fn meet_demands(&mut self, goal: &Goal, is_chosen: impl Fn(&Demand) -> bool) -> Option<()> {
+    /// Checks the chosen assumptions, for all that the original runs ahead of the load.
+    fn meet_assumptions(&mut self, goal: &Goal, is_chosen: impl Fn(&Assumption) -> bool) -> Option<()> {
         let nest = self.timing.nest;
-        let earlier = self.demands.iter().filter(|own| own.demand.position < goal.time && is_chosen(own.demand));
-        for Checked { demand, checks } in earlier.cloned().collect::<Vec<_>>() {
-            let event = Event { position: demand.position, tests: &demand.predicate.tests };
+        let earlier =
+            self.assumptions.iter().filter(|own| own.assumption.position < goal.time && is_chosen(own.assumption));
+        for Checked { assumption, checks } in earlier.cloned().collect::<Vec<_>>() {
+            let event = Event { position: assumption.position, tests: &assumption.predicate.tests };
             if checks.iter().all(|check| self.is_in_time(goal, check, event)) {
                 continue;
             }
             (goal.time <= nest.loops[0].end).then_some(())?;
             // The whole check comes later, so check the iterations that have run.
-            let mut first = Demand::clone(demand);
+            let mut first = Assumption::clone(assumption);
             for poly in first.predicate.tests.iter_mut().chain([&mut first.condition]) {
                 *poly = nest.at_first(poly, goal.unfinished);
             }
-            if !self.is_about_later_iterations(goal, demand, &first) && !first.predicate.tests.iter().any(is_false) {
-                for check in self.demand(&first).ok()? {
+            if !self.is_about_later_iterations(goal, assumption, &first) && !first.predicate.tests.iter().any(is_false)
+            {
+                for check in self.assumption(&first).ok()? {
                     self.check_ahead(goal, check, event)?;
                 }
             }
@@ -108,11 +116,11 @@ impl Conditions<'_> {
         Some(())
     }
 
-    /// Whether a demand rests, even in the first iterations, on a load that the original has yet to make.
-    fn is_about_later_iterations(&self, goal: &Goal, demand: &Demand, first: &Demand) -> bool {
+    /// Whether an assumption rests, even in the first iterations, on a load that the original has yet to make.
+    fn is_about_later_iterations(&self, goal: &Goal, assumption: &Assumption, first: &Assumption) -> bool {
         let nest = self.timing.nest;
         // The first row of a table has been loaded, even if a later load of the same address has not.
-        let tables = nest.symbols.loads(&demand.condition).into_iter().filter(|&var| nest.symbols.varies(var));
+        let tables = nest.symbols.loads(&assumption.condition).into_iter().filter(|&var| nest.symbols.varies(var));
         let rows: Vec<_> = tables.filter_map(|var| nest.at_first(&var.into(), goal.unfinished).as_var()).collect();
         let is_ahead = |var: &Var| {
             !rows.contains(var) && self.timing.fixed(*var).is_some_and(|fixed| fixed.first_seen >= goal.time)
@@ -130,7 +138,8 @@ impl Conditions<'_> {
                 && (clobber.load.var != own || goal.scan.is_some())
         };
         let earlier: Vec<_> = goal.clobbers.iter().filter(is_earlier).collect();
-        let exits = self.demands.iter().map(|own| own.demand).filter(|exit| exit.steers && exit.position < goal.time);
+        let exits =
+            self.assumptions.iter().map(|own| own.assumption).filter(|exit| exit.steers && exit.position < goal.time);
         let on_the_way = exits.flat_map(|exit| exit.predicate.tests.iter().chain([&exit.condition]));
         let address = goal.load.access.address.sum();
         let steering: Vec<_> =
@@ -139,7 +148,9 @@ impl Conditions<'_> {
             return Some(());
         }
         // Then all that says where the stores go counts too: what their addresses need, and the other loads.
-        self.meet_demands(goal, |demand| earlier.iter().any(|clobber| clobber.store.access.source == demand.source))?;
+        self.meet_assumptions(goal, |assumption| {
+            earlier.iter().any(|clobber| clobber.store.access.source == assumption.source)
+        })?;
         for clobber in &earlier {
             let event = Event { position: position(clobber), tests: clobber.store.tests };
             for check in &clobber.checks {
@@ -160,11 +171,15 @@ impl Conditions<'_> {
     fn check_ahead(&mut self, goal: &Goal, check: Check, event: Event) -> Option<()> {
         let nest = self.timing.nest;
         self.is_in_time(goal, &check, event).then_some(())?;
-        for var in self.timing.loads(&check).into_iter().filter(|&var| nest.fixed.iter().all(|fixed| fixed.var != var))
+        for var in self
+            .timing
+            .loads(&check)
+            .into_iter()
+            .filter(|&var| nest.invariant_loads.iter().all(|fixed| fixed.var != var))
         {
             let (table, first) = (self.timing.fixed(var)?, |poly: &Poly| nest.at_first(poly, goal.unfinished));
             (first(&table.var.into()).as_var() == Some(var)).then_some(())?;
-            let row = Fixed { var, tests: table.tests.iter().map(first).collect(), ..table.clone() };
+            let row = InvariantLoad { var, tests: table.tests.iter().map(first).collect(), ..table.clone() };
             self.make_safe(&row, goal.unfinished, goal.depth + 1, goal.clobbers)?;
         }
         extend_unique(&mut self.checks, [check]);

@@ -1,10 +1,15 @@
 //! Checks a schedule: no two statements that touch the same thing may change places.
 
 use super::{Oracle, Pattern, Site};
-use crate::model::{Action, Cell, Dim, Effect, LoopId, Refusal, Run, Schedule, Statement, unique};
+use crate::model::{Action, Dim, Effect, Group, LoopId, Refusal, Scalar, Schedule, Statement, unique};
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-pub fn check_order(runs: &[Run], cells: &[Cell], schedule: &Schedule, oracle: &mut Oracle) -> Result<(), Refusal> {
+pub fn check_order(
+    runs: &[Group],
+    scalars: &[Scalar],
+    schedule: &Schedule,
+    oracle: &mut Oracle,
+) -> Result<(), Refusal> {
     for (a, b) in (0..runs.len()).flat_map(|a| (0..runs.len()).map(move |b| (a, b))) {
         let common: Vec<_> = runs[a].loops.iter().copied().filter(|id| runs[b].loops.contains(id)).collect();
         let patterns = reversals(&common, schedule.shared(runs, a, b), a.cmp(&b));
@@ -12,7 +17,7 @@ pub fn check_order(runs: &[Run], cells: &[Cell], schedule: &Schedule, oracle: &m
             touching(&runs[a]).flat_map(|first| touching(&runs[b]).map(move |second| (first, second)))
         {
             let (before, after) = (first.source, second.source);
-            if scalars_conflict(first, second, [&runs[a], &runs[b]], cells, &patterns) {
+            if scalars_conflict(first, second, [&runs[a], &runs[b]], scalars, &patterns) {
                 return Err(Refusal::Carried(before));
             }
             if errno_conflicts(first, second) && !patterns.is_empty() {
@@ -34,7 +39,7 @@ pub fn check_order(runs: &[Run], cells: &[Cell], schedule: &Schedule, oracle: &m
     Ok(())
 }
 
-fn touching(run: &Run) -> impl Iterator<Item = &Statement> {
+fn touching(run: &Group) -> impl Iterator<Item = &Statement> {
     run.statements.iter().filter(|statement| statement.place().is_some() || statement.is_visible())
 }
 
@@ -74,16 +79,18 @@ fn reversals(common: &[LoopId], shared: &[Dim], text: std::cmp::Ordering) -> Vec
 fn scalars_conflict(
     first: &Statement,
     second: &Statement,
-    runs: [&Run; 2],
-    cells: &[Cell],
+    runs: [&Group; 2],
+    scalars: &[Scalar],
     patterns: &[Pattern],
 ) -> bool {
-    let Some(cell) = first.cell().filter(|&cell| second.cell() == Some(cell)).map(|cell| &cells[cell.0]) else {
+    let Some(scalar) =
+        first.scalar().filter(|&scalar| second.scalar() == Some(scalar)).map(|scalar| &scalars[scalar.0])
+    else {
         return false;
     };
-    let order_free = runs.iter().all(|run| run.loops.iter().any(|&id| cell.order_free_in.contains(id)));
+    let order_free = runs.iter().all(|run| run.loops.iter().any(|&id| scalar.order_free_in.contains(id)));
     let same_cell =
-        |pattern: &Pattern| pattern.iter().all(|&(id, ordering)| ordering == Equal || !cell.private_to.contains(id));
+        |pattern: &Pattern| pattern.iter().all(|&(id, ordering)| ordering == Equal || !scalar.private_to.contains(id));
     (first.is_store() || second.is_store()) && !order_free && patterns.iter().any(same_cell)
 }
 

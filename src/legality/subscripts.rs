@@ -41,7 +41,7 @@ impl Equation {
     }
 }
 
-pub struct Splitter<'s, 'a> {
+pub struct Delineariser<'s, 'a> {
     pub prover: &'s mut Prover<'a>,
     /// Knows in addition that loops are not tiny. What it refutes is not worth checking.
     pub typical: &'s Prover<'a>,
@@ -53,7 +53,7 @@ pub struct Splitter<'s, 'a> {
     pub conditions: Vec<Poly>,
 }
 
-impl Splitter<'_, '_> {
+impl Delineariser<'_, '_> {
     /// Equations that all hold wherever the given one does, provided that the conditions hold.
     pub fn split(&mut self, equation: Equation) -> Vec<Equation> {
         let (mut work, mut done) = (vec![equation], Vec::new());

@@ -25,5 +25,5 @@ fn rule_out(nest: &Nest, pattern: &[(LoopId, Ordering)]) -> Option<Guard> {
 }
 
 fn allow(nest: &Nest, schedule: &Schedule) -> Option<Guard> {
-    guard_for(nest, |oracle| check_order(&nest.runs, &nest.cells, schedule, oracle).is_ok())
+    guard_for(nest, |oracle| check_order(&nest.groups, &nest.scalars, schedule, oracle).is_ok())
 }

@@ -4,7 +4,7 @@
 //! place, for it to have made the load: for every row if it walks a table.
 
 use super::domain::{self, Budget};
-use crate::model::{Check, Fixed, Nest, Poly, Var};
+use crate::model::{Check, InvariantLoad, Nest, Poly, Var};
 
 #[derive(Clone)]
 pub struct Timing<'a> {
@@ -15,18 +15,18 @@ pub struct Timing<'a> {
 
 impl<'a> Timing<'a> {
     pub fn of(nest: &'a Nest, budget: &Budget) -> Self {
-        let is_delayed = |load: &&Fixed| {
+        let is_delayed = |load: &&InvariantLoad| {
             let symbols = &nest.symbols;
             let others = domain::counters(symbols, &load.tests).without(symbols.var_loops(load.var));
             let ever = domain::project(symbols, &load.tests, others);
             !load.tests.iter().all(|test| domain::implies(symbols, &ever, &nest.at_first(test, others), budget))
         };
-        Self { nest, delayed: nest.fixed.iter().filter(is_delayed).map(|load| load.var).collect() }
+        Self { nest, delayed: nest.invariant_loads.iter().filter(is_delayed).map(|load| load.var).collect() }
     }
 
     /// The first row of a table counts as the table.
-    pub fn fixed(&self, var: Var) -> Option<&'a Fixed> {
-        let (all, symbols) = (&self.nest.fixed, &self.nest.symbols);
+    pub fn fixed(&self, var: Var) -> Option<&'a InvariantLoad> {
+        let (all, symbols) = (&self.nest.invariant_loads, &self.nest.symbols);
         all.iter()
             .find(|fixed| fixed.var == var)
             .or_else(|| all.iter().find(|fixed| symbols.load_of(fixed.var) == symbols.load_of(var)))
@@ -45,7 +45,7 @@ impl<'a> Timing<'a> {
 
     /// Whether the original loads the rows of a table first to last, and runs in iterations with these tests only for
     /// rows that it has got to. Where one pass does not load them all, each must start at the same row.
-    pub fn keeps_row_order(&self, load: &Fixed, tests: &[Poly]) -> bool {
+    pub fn keeps_row_order(&self, load: &InvariantLoad, tests: &[Poly]) -> bool {
         let symbols = &self.nest.symbols;
         let walked = symbols.var_loops(load.var);
         let moves_start = |test: &Poly| {
@@ -78,7 +78,7 @@ impl<'a> Timing<'a> {
     }
 
     /// Tests whose every solution is an iteration that makes the load, and that can be checked before it.
-    pub fn certain_tests(&self, load: &Fixed, time: u32) -> Option<Vec<Poly>> {
+    pub fn certain_tests(&self, load: &InvariantLoad, time: u32) -> Option<Vec<Poly>> {
         let (nest, symbols) = (self.nest, &self.nest.symbols);
         let (around, is_late) =
             (domain::counters(symbols, &load.tests), |poly: &Poly| !self.late_loads(poly, time).is_empty());

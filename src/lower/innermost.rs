@@ -66,7 +66,7 @@ impl Draft<'_> {
         let &[.., Dim::Counter(k), Dim::Counter(j)] = &context.dims[..] else { return None };
         let changed =
             self.schedule.orders[run].iter().copied().ne(self.runs[run].loops.iter().copied().map(Dim::Counter));
-        let factor = jam_factor(self.nest, &self.nest.runs[run], k, j, self.target, self.options.force);
+        let factor = jam_factor(self.nest, &self.nest.groups[run], k, j, self.target, self.options.force);
         // What the whole body asks would otherwise be tested between the two loops.
         let unconditional =
             !body.iter().any(|statement| statement.predicate.flags.iter().any(|flag| asked.flags.contains(flag)));
@@ -77,10 +77,10 @@ impl Draft<'_> {
         let items = self.items(run, body.to_vec());
         let crossing = with(&still(context, &[k, j]), &[(k, Less), (j, Greater)]);
         let ordered_cell = |item: &Item| {
-            let cell = item.own.cell().filter(|_| item.own.is_store()).map(|cell| &self.cells[cell.0]);
-            cell.is_some_and(|cell| {
-                let private = [k, j].iter().any(|&id| cell.private_to.contains(id));
-                !private && [k, j].iter().any(|&id| !cell.order_free_in.contains(id))
+            let scalar = item.own.scalar().filter(|_| item.own.is_store()).map(|scalar| &self.scalars[scalar.0]);
+            scalar.is_some_and(|scalar| {
+                let private = [k, j].iter().any(|&id| scalar.private_to.contains(id));
+                !private && [k, j].iter().any(|&id| !scalar.order_free_in.contains(id))
             })
         };
         let sets_errno = |item: &Item| matches!(item.own.action, Action::Compute(_, Effect::Errno(_)));
@@ -122,7 +122,7 @@ impl Draft<'_> {
         let carried = [Less, Greater].map(|ordering| with(&across, &[(own, ordering)]));
         let own_slot = |item: &Item| !matches!(item.own.place(), Some(Place::Slot(_, index)) if item.own.is_store() && !index.mentions(frame.counter));
         let in_memory: Vec<_> =
-            items.iter().filter(|item| item.touches() && !matches!(item.own.place(), Some(Place::Cell(_)))).collect();
+            items.iter().filter(|item| item.touches() && !matches!(item.own.place(), Some(Place::Scalar(_)))).collect();
         // The vectorizer takes a parallel loop to have no order within an iteration either when it groups accesses.
         frame.parallel = in_memory.iter().enumerate().all(|(at, a)| {
             own_slot(a)
@@ -140,7 +140,7 @@ impl Draft<'_> {
             .filter(|&var| symbols.varies(var) && !symbols.var_loops(var).contains(own));
         extend_unique(&mut frame.preloads, rows);
 
-        frame.heat = context.heat.unwrap_or(match (self.nest.is_leaf(&self.nest.runs[run]), jam) {
+        frame.heat = context.heat.unwrap_or(match (self.nest.is_leaf(&self.nest.groups[run]), jam) {
             (true, None) => Heat::Hot,
             (true, Some(_)) => Heat::Warm,
             (false, _) => Heat::Cold,
@@ -178,14 +178,14 @@ impl Draft<'_> {
         sites(a).any(|first| sites(b).any(|second| !self.oracle.is_ruled_out(first, second, pattern)))
     }
 
-    /// The same for cells too, where the pattern holds the innermost loop still or neither place moves with it.
+    /// The same for scalars too, where the pattern holds the innermost loop still or neither place moves with it.
     fn may_meet(&mut self, a: &Item, b: &Item, pattern: &Pattern) -> bool {
         let gap = |a: &Poly, b: &Poly| (a - b).as_constant();
         match (a.own.place(), b.own.place()) {
             (Some(Place::Slot(first, x)), Some(Place::Slot(second, y))) => {
                 first == second && gap(x, y).is_none_or(|gap| gap == 0)
             }
-            (Some(Place::Cell(first)), Some(Place::Cell(second))) => first == second,
+            (Some(Place::Scalar(first)), Some(Place::Scalar(second))) => first == second,
             (Some(Place::Memory(x)), Some(Place::Memory(y)))
                 if x.address.base == y.address.base && !self.nest.symbols.has_data(&x.address.sum()) =>
             {
@@ -247,7 +247,7 @@ impl Draft<'_> {
         *items = done;
     }
 
-    /// Moves what does not change out of the loop, and keeps an element that only one address reaches in a cell.
+    /// Moves what does not change out of the loop, and keeps an element that only one address reaches in a scalar.
     fn keep_in_registers(&mut self, frame: &mut CountedLoop, items: &mut Vec<Item>, across: &Pattern) {
         let symbols = &self.nest.symbols;
         let mut varying: HashSet<_> = items.iter().map(|item| item.own.value).collect();
@@ -275,7 +275,7 @@ impl Draft<'_> {
             if rivals.any(|other| {
                 if moves(other) {
                     self.memory_may_meet(&writer, other, across)
-                        || other.own.cell().is_some() && other.own.cell() == item.own.cell()
+                        || other.own.scalar().is_some() && other.own.scalar() == item.own.scalar()
                 } else {
                     self.may_meet(&writer, other, across)
                 }
@@ -283,7 +283,7 @@ impl Draft<'_> {
                 continue;
             }
             match item.own.place() {
-                Some(Place::Cell(_)) if written => {}
+                Some(Place::Scalar(_)) if written => {}
                 Some(place) if written => {
                     if twins.iter().all(|twin| twin.own.predicate.is_always()) {
                         self.promote(frame, items, &item, place);
@@ -299,8 +299,8 @@ impl Draft<'_> {
     }
 
     fn promote(&mut self, frame: &mut CountedLoop, items: &mut [Item], model: &Item, place: &Place) {
-        let cell = Place::Cell(self.new_cell(model.own.like, LoopSet::NONE));
-        for (list, from, to) in [(&mut frame.before, place, &cell), (&mut frame.after, &cell, place)] {
+        let scalar = Place::Scalar(self.new_scalar(model.own.like, LoopSet::NONE));
+        for (list, from, to) in [(&mut frame.before, place, &scalar), (&mut frame.after, &scalar, place)] {
             let value = self.fresh_value();
             list.push(Statement { value, action: Action::Load(from.clone()), ..model.own.clone() });
             list.push(Statement {
@@ -310,7 +310,7 @@ impl Draft<'_> {
             });
         }
         for item in items.iter_mut().filter(|item| self.is_same_element(model, item)) {
-            item.own.place_mut().into_iter().for_each(|place| *place = cell.clone());
+            item.own.place_mut().into_iter().for_each(|place| *place = scalar.clone());
             item.original = None;
         }
     }

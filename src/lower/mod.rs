@@ -7,7 +7,7 @@ mod tree;
 
 use crate::legality::{Conditions, Oracle, check_order};
 use crate::model::{
-    Cell, CellId, Dim, Guard, LoopId, LoopSet, Nest, Plan, Refusal, Run, Schedule, Statement, ValueId,
+    Dim, Group, Guard, LoopId, LoopSet, Nest, Plan, Refusal, Scalar, ScalarId, Schedule, Statement, ValueId,
     remove_dead_statements, unique,
 };
 use crate::options::Options;
@@ -19,17 +19,17 @@ use std::collections::BTreeMap;
 #[derive(Clone)]
 pub struct Draft<'a> {
     nest: &'a Nest,
-    runs: Vec<Run>,
-    cells: Vec<Cell>,
+    runs: Vec<Group>,
+    scalars: Vec<Scalar>,
     schedule: Schedule,
     oracle: Oracle<'a>,
     target: Target,
     options: &'a Options,
     next_value: u32,
-    /// The cell that takes a value to other runs.
-    carriers: BTreeMap<ValueId, CellId>,
-    /// The cells that have a slot for each iteration in a strip of a loop.
-    slotted: Vec<(CellId, LoopId)>,
+    /// The scalar that takes a value to other runs.
+    carriers: BTreeMap<ValueId, ScalarId>,
+    /// The scalars that have a slot for each iteration in a strip of a loop.
+    slotted: Vec<(ScalarId, LoopId)>,
     jammed: bool,
 }
 
@@ -43,8 +43,8 @@ pub fn draft<'a>(
 ) -> Result<Draft<'a>, Refusal> {
     let mut draft = Draft {
         nest,
-        runs: nest.runs.clone(),
-        cells: nest.cells.clone(),
+        runs: nest.groups.clone(),
+        scalars: nest.scalars.clone(),
         schedule,
         oracle,
         target,
@@ -72,7 +72,7 @@ impl<'a> Draft<'a> {
         let (slots, buffer_bytes) = self.lay_out_slots();
         let nodes = self.tree().ok_or(Refusal::NeverPasses)?;
         let symbols = &self.nest.symbols;
-        let loads = self.nest.fixed.iter().map(|fixed| fixed.var).filter(|&var| !symbols.varies(var));
+        let loads = self.nest.invariant_loads.iter().map(|fixed| fixed.var).filter(|&var| !symbols.varies(var));
         let plan = Plan {
             guard: Guard { steps: Vec::new(), loads: unique(loads) },
             distributed: self.is_distributed(),
@@ -88,7 +88,7 @@ impl<'a> Draft<'a> {
     }
 
     fn check(&mut self) -> Result<(), Refusal> {
-        check_order(&self.runs, &self.cells, &self.schedule, &mut self.oracle)
+        check_order(&self.runs, &self.scalars, &self.schedule, &mut self.oracle)
     }
 
     fn fresh_value(&mut self) -> ValueId {
@@ -96,14 +96,14 @@ impl<'a> Draft<'a> {
         ValueId(self.next_value - 1)
     }
 
-    fn new_cell(&mut self, like: ValueId, private_to: LoopSet) -> CellId {
-        self.cells.push(Cell { private_to, order_free_in: LoopSet::NONE, like });
-        CellId(self.cells.len() - 1)
+    fn new_scalar(&mut self, like: ValueId, private_to: LoopSet) -> ScalarId {
+        self.scalars.push(Scalar { private_to, order_free_in: LoopSet::NONE, like });
+        ScalarId(self.scalars.len() - 1)
     }
 
     /// The run and statement that define each value.
     fn definitions(&self) -> HashMap<ValueId, (usize, Statement)> {
-        let of_run = |(at, run): (usize, &Run)| {
+        let of_run = |(at, run): (usize, &Group)| {
             run.statements.iter().map(|statement| (statement.value, (at, statement.clone()))).collect::<Vec<_>>()
         };
         self.runs.iter().enumerate().flat_map(of_run).collect()

@@ -6,7 +6,7 @@
 use super::Draft;
 use crate::legality::{Site, sites};
 use crate::model::{
-    Access, Action, CellId, Dim, LoopId, LoopSet, Place, Poly, Refusal, Slots, Statement, Symbol, ValueId, unique,
+    Access, Action, Dim, LoopId, LoopSet, Place, Poly, Refusal, ScalarId, Slots, Statement, Symbol, ValueId, unique,
 };
 use crate::profitability::stride::Stride;
 use std::cmp::Ordering;
@@ -29,21 +29,21 @@ impl Draft<'_> {
         self.runs.iter().enumerate().flat_map(|(at, run)| (0..run.statements.len()).map(move |index| (at, index)))
     }
 
-    fn uses_of(&self, cell: CellId) -> Vec<Position> {
-        self.positions().filter(|&position| self.at(position).cell() == Some(cell)).collect()
+    fn uses_of(&self, scalar: ScalarId) -> Vec<Position> {
+        self.positions().filter(|&position| self.at(position).scalar() == Some(scalar)).collect()
     }
 
     /// Moves scalars that need slots into their destinations. Returns whether there were any.
     pub(super) fn use_destinations(&mut self) -> bool {
         let mut changed = false;
-        for cell in (0..self.cells.len()).map(CellId) {
-            let uses = self.uses_of(cell);
+        for scalar in (0..self.scalars.len()).map(ScalarId) {
+            let uses = self.uses_of(scalar);
             let (Some(first), Some(last)) = (uses.first(), uses.last()) else { continue };
-            if self.interleaved(self.cells[cell.0].private_to, first.0, last.0).is_empty() {
+            if self.interleaved(self.scalars[scalar.0].private_to, first.0, last.0).is_empty() {
                 continue;
             }
             let stores: Vec<_> = self.positions().filter(|position| position > first).collect();
-            let Some(home) = stores.into_iter().find_map(|store| self.destination(cell, &uses, store)) else {
+            let Some(home) = stores.into_iter().find_map(|store| self.destination(scalar, &uses, store)) else {
                 continue;
             };
             for (run, index) in uses {
@@ -59,9 +59,9 @@ impl Draft<'_> {
         changed
     }
 
-    /// The element that a store writes, if the cell can live there without the program noticing.
-    fn destination(&mut self, cell: CellId, uses: &[Position], at: Position) -> Option<Access> {
-        let (symbols, own) = (&self.nest.symbols, &self.cells[cell.0]);
+    /// The element that a store writes, if the scalar can live there without the program noticing.
+    fn destination(&mut self, scalar: ScalarId, uses: &[Position], at: Position) -> Option<Access> {
+        let (symbols, own) = (&self.nest.symbols, &self.scalars[scalar.0]);
         let (start, store) = (self.at(uses[0]), self.at(at));
         let Action::Store(Place::Memory(home), _) = &store.action else { return None };
         let depth = own.private_to.len();
@@ -93,7 +93,7 @@ impl Draft<'_> {
         let meanwhile = self
             .positions()
             .filter(|&position| uses[0] < position && position < at.max(uses[uses.len() - 1]) && position != at);
-        // The whole of a loop comes between, even the statements behind the cell's last use in it.
+        // The whole of a loop comes between, even the statements behind the scalar's last use in it.
         let rest_of_loops = self.positions().filter(|&(run, _)| {
             self.runs[run].loops.len() > depth
                 && uses.iter().any(|used| self.runs[used.0].loops.get(depth) == self.runs[run].loops.get(depth))
@@ -112,7 +112,7 @@ impl Draft<'_> {
         undisturbed.then(|| self.oracle = oracle).map(|()| home)
     }
 
-    /// Whether a store in the loop that carries a cell writes each new value of it, as LLVM leaves `c[j] += ...`.
+    /// Whether a store in the loop that carries a scalar writes each new value of it, as LLVM leaves `c[j] += ...`.
     fn mirrors(&self, uses: &[Position], at: Position) -> bool {
         let (&[start, read, update] | &[start, read, update, _]) = uses else { return false };
         let (Action::Store(_, stored), Action::Store(_, updated)) = (&self.at(at).action, &self.at(update).action)
@@ -137,11 +137,11 @@ impl Draft<'_> {
 
     /// Finds the values that cross from one run to another, and cuts loops into strips until all slots fit.
     pub(super) fn cut_for_slots(&mut self) -> Result<(), Refusal> {
-        let mut lives: Vec<_> = (0..self.cells.len())
-            .map(CellId)
-            .filter_map(|cell| {
-                let uses = self.uses_of(cell);
-                Some((cell, uses.first()?.0, uses.last()?.0))
+        let mut lives: Vec<_> = (0..self.scalars.len())
+            .map(ScalarId)
+            .filter_map(|scalar| {
+                let uses = self.uses_of(scalar);
+                Some((scalar, uses.first()?.0, uses.last()?.0))
             })
             .collect();
         let definitions = self.definitions();
@@ -154,17 +154,17 @@ impl Draft<'_> {
                 else {
                     continue;
                 };
-                let cell = self.new_cell(statement.like, LoopSet::of(self.runs[*home].loops.clone()));
-                self.carriers.insert(value, cell);
-                lives.push((cell, *home, run));
+                let scalar = self.new_scalar(statement.like, LoopSet::of(self.runs[*home].loops.clone()));
+                self.carriers.insert(value, scalar);
+                lives.push((scalar, *home, run));
             }
         }
         // A new strip loop can part runs that shared a loop, so start again after each.
         'cut: loop {
             self.slotted.clear();
-            for &(cell, first, last) in &lives {
-                let no_room = Refusal::NoRoom(self.cells[cell.0].like);
-                let loops = self.interleaved(self.cells[cell.0].private_to, first, last);
+            for &(scalar, first, last) in &lives {
+                let no_room = Refusal::NoRoom(self.scalars[scalar.0].like);
+                let loops = self.interleaved(self.scalars[scalar.0].private_to, first, last);
                 let Some(id) = loops.iter().next() else { continue };
                 if loops.len() > 1 {
                     return Err(no_room);
@@ -174,7 +174,7 @@ impl Draft<'_> {
                 } else if !self.schedule.shared(&self.runs, first, last).contains(&Dim::Strip(id)) {
                     return Err(no_room);
                 }
-                self.slotted.push((cell, id));
+                self.slotted.push((scalar, id));
             }
             return self.fit_buffer();
         }
@@ -189,20 +189,20 @@ impl Draft<'_> {
         unchanged.min().unwrap_or(0)
     }
 
-    fn slot_bytes(&self, cell: CellId) -> i128 {
-        self.nest.type_of(self.cells[cell.0].like).bytes.into()
+    fn slot_bytes(&self, scalar: ScalarId) -> i128 {
+        self.nest.type_of(self.scalars[scalar.0].like).bytes.into()
     }
 
     fn fit_buffer(&mut self) -> Result<(), Refusal> {
-        let Some(&(cell, _)) = self.slotted.first() else { return Ok(()) };
-        let room = BUFFER_BYTES / self.slotted.iter().map(|&(cell, _)| self.slot_bytes(cell)).sum::<i128>().max(1);
+        let Some(&(scalar, _)) = self.slotted.first() else { return Ok(()) };
+        let room = BUFFER_BYTES / self.slotted.iter().map(|&(scalar, _)| self.slot_bytes(scalar)).sum::<i128>().max(1);
         let whole_lines = if room >= SLOT_ALIGNMENT.into() {
             room - room % i128::from(SLOT_ALIGNMENT)
         } else {
             room - room % SHORTEST_STRIP
         };
         if whole_lines < SHORTEST_STRIP {
-            return Err(Refusal::NoRoom(self.cells[cell.0].like));
+            return Err(Refusal::NoRoom(self.scalars[scalar.0].like));
         }
         for (_, id) in &self.slotted {
             self.schedule
@@ -215,34 +215,34 @@ impl Draft<'_> {
 
     pub(super) fn lay_out_slots(&self) -> (Vec<Slots>, u64) {
         let mut end = 0u64;
-        let place = |&(cell, id): &(CellId, LoopId)| {
+        let place = |&(scalar, id): &(ScalarId, LoopId)| {
             let offset = end;
-            end = (end + (self.slot_bytes(cell) * self.schedule.strips[&id]) as u64)
+            end = (end + (self.slot_bytes(scalar) * self.schedule.strips[&id]) as u64)
                 .next_multiple_of(SHORTEST_STRIP as u64);
-            Slots { cell, offset }
+            Slots { scalar, offset }
         };
         (self.slotted.iter().map(place).collect(), end)
     }
 
-    /// Where a cell is in the current iteration.
-    pub(super) fn place_of(&self, cell: CellId) -> Place {
+    /// Where a scalar is in the current iteration.
+    pub(super) fn place_of(&self, scalar: ScalarId) -> Place {
         let symbols = &self.nest.symbols;
-        match self.slotted.iter().find(|(own, _)| *own == cell) {
-            Some(&(_, id)) => Place::Slot(cell, Poly::from(symbols.counter(id)) - symbols.var(Symbol::Strip(id))),
-            None => Place::Cell(cell),
+        match self.slotted.iter().find(|(own, _)| *own == scalar) {
+            Some(&(_, id)) => Place::Slot(scalar, Poly::from(symbols.counter(id)) - symbols.var(Symbol::Strip(id))),
+            None => Place::Scalar(scalar),
         }
     }
 
     /// A statement that fetches a value which another run computed.
     pub(super) fn fetch(&self, value: ValueId) -> Option<Statement> {
-        let cell = *self.carriers.get(&value)?;
-        let like = self.cells[cell.0].like;
+        let scalar = *self.carriers.get(&value)?;
+        let like = self.scalars[scalar.0].like;
         Some(Statement {
             value,
             like,
             source: like,
             predicate: Default::default(),
-            action: Action::Load(self.place_of(cell)),
+            action: Action::Load(self.place_of(scalar)),
         })
     }
 }

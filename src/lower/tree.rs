@@ -1,11 +1,11 @@
 //! Builds the loops of a schedule. A loop's bounds are the projection of what all statements in it ask.
 
 use super::Draft;
-use crate::legality::domain;
 use crate::model::{
     Action, CountedLoop, Dim, Flag, Heat, LoopId, LoopSet, Node, Place, Poly, Predicate, Statement, Symbol, ValueId,
     extend_unique, unique,
 };
+use crate::solver::domain;
 
 /// A sunk loop skips the iterations that its condition rules out one at a time. With fewer than one in so many
 /// left, the written order is faster.
@@ -66,7 +66,7 @@ impl Draft<'_> {
     fn flag_loops(&self, flag: Flag, group: &[Item]) -> Option<LoopSet> {
         let inside =
             group.iter().flat_map(|(run, _)| &self.runs[*run].statements).any(|statement| statement.value == flag.0);
-        (!inside).then(|| self.carriers.get(&flag.0).map_or(LoopSet::NONE, |cell| self.cells[cell.0].private_to))
+        (!inside).then(|| self.carriers.get(&flag.0).map_or(LoopSet::NONE, |scalar| self.scalars[scalar.0].private_to))
     }
 
     fn fetch_flags(&self, when: &Predicate) -> Vec<Statement> {
@@ -248,12 +248,14 @@ impl Draft<'_> {
         let mut all: Vec<_> =
             used.into_iter().filter(|value| !defined.contains(value)).filter_map(|value| self.fetch(value)).collect();
         for mut statement in own {
-            if let Some(cell) = statement.cell() {
-                statement.place_mut().into_iter().for_each(|place| *place = self.place_of(cell));
+            if let Some(scalar) = statement.scalar() {
+                statement.place_mut().into_iter().for_each(|place| *place = self.place_of(scalar));
             }
             match statement.action.clone() {
                 // Storing the old value back costs less than a branch, and vectorizes.
-                Action::Store(place @ (Place::Slot(..) | Place::Cell(_)), yes) if !statement.predicate.is_always() => {
+                Action::Store(place @ (Place::Slot(..) | Place::Scalar(_)), yes)
+                    if !statement.predicate.is_always() =>
+                {
                     let when = std::mem::take(&mut statement.predicate);
                     let (no, new) = (self.fresh_value(), self.fresh_value());
                     all.push(Statement { value: no, action: Action::Load(place.clone()), ..statement.clone() });

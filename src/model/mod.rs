@@ -14,7 +14,9 @@ mod symbols;
 
 pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Test};
 pub use interval::Interval;
-pub use nest::{Cell, CellId, Demand, Fixed, Loop, LoopId, LoopSet, Nest, Run, ValueType, remove_dead_statements};
+pub use nest::{
+    Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Scalar, ScalarId, ValueType, remove_dead_statements,
+};
 pub use plan::{CountedLoop, Heat, Node, Plan, Slots};
 pub use poly::{Monomial, Poly, Var};
 pub use refusal::{Limit, Refusal};

@@ -84,12 +84,12 @@ pub struct Loop {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CellId(pub usize);
+pub struct ScalarId(pub usize);
 
 /// A scalar variable.
 #[derive(Clone, Debug)]
-pub struct Cell {
-    /// Each iteration of these loops has a cell of its own.
+pub struct Scalar {
+    /// Each iteration of these loops has a scalar of its own.
     pub private_to: LoopSet,
     /// It is a total that these loops may add to in any order.
     pub order_free_in: LoopSet,
@@ -98,7 +98,7 @@ pub struct Cell {
 
 /// Something that must hold in every iteration for the model to mean what the program does.
 #[derive(Clone, Debug)]
-pub struct Demand {
+pub struct Assumption {
     /// Must not be negative.
     pub condition: Poly,
     pub predicate: Predicate,
@@ -112,7 +112,7 @@ pub struct Demand {
 
 /// A load that the guard makes ahead of the nest, and that the nest must not overwrite.
 #[derive(Clone, Debug)]
-pub struct Fixed {
+pub struct InvariantLoad {
     pub var: Var,
     pub access: Access,
     pub tests: Vec<Poly>,
@@ -123,13 +123,13 @@ pub struct Fixed {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Run {
+pub struct Group {
     /// Outermost first. The runs in front of and behind the nest have none.
     pub loops: Vec<LoopId>,
     pub statements: Vec<Statement>,
 }
 
-impl Run {
+impl Group {
     /// What all its statements ask.
     pub fn predicate(&self) -> Predicate {
         Predicate::common(self.statements.iter().map(|statement| &statement.predicate))
@@ -148,10 +148,10 @@ pub struct ValueType {
 pub struct Nest {
     pub symbols: Symbols,
     pub loops: Vec<Loop>,
-    pub runs: Vec<Run>,
-    pub cells: Vec<Cell>,
-    pub demands: Vec<Demand>,
-    pub fixed: Vec<Fixed>,
+    pub groups: Vec<Group>,
+    pub scalars: Vec<Scalar>,
+    pub assumptions: Vec<Assumption>,
+    pub invariant_loads: Vec<InvariantLoad>,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,
     /// Stores that were moved behind a loop, in which nothing else may touch their element.
@@ -185,32 +185,35 @@ impl Nest {
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
-        self.runs.iter().flat_map(|run| &run.statements)
+        self.groups.iter().flat_map(|run| &run.statements)
     }
 
     /// Whether no other run lies in a loop inside this run's.
-    pub fn is_leaf(&self, run: &Run) -> bool {
+    pub fn is_leaf(&self, run: &Group) -> bool {
         !run.loops.is_empty()
-            && !self.runs.iter().any(|other| other.loops.len() > run.loops.len() && other.loops.starts_with(&run.loops))
+            && !self
+                .groups
+                .iter()
+                .any(|other| other.loops.len() > run.loops.len() && other.loops.starts_with(&run.loops))
     }
 }
 
 /// Removes the statements that neither memory nor `results` depend on.
-pub fn remove_dead_statements(runs: &mut [Run], results: &[ValueId], symbols: &Symbols) {
+pub fn remove_dead_statements(runs: &mut [Group], results: &[ValueId], symbols: &Symbols) {
     let all: Vec<&Statement> = runs.iter().flat_map(|run| &run.statements).collect();
     let definitions: HashMap<_, _> = all.iter().map(|statement| (statement.value, *statement)).collect();
     let mut work: Vec<_> =
         all.iter().filter(|statement| statement.is_visible()).map(|statement| statement.value).collect();
     work.extend(results);
-    let (mut live, mut live_cells) = (HashSet::default(), HashSet::default());
+    let (mut live, mut live_scalars) = (HashSet::default(), HashSet::default());
     while let Some(value) = work.pop() {
         let Some(statement) = definitions.get(&value).filter(|_| live.insert(value)) else { continue };
         work.extend(statement.uses(symbols));
-        if let Action::Load(Place::Cell(cell) | Place::Slot(cell, _)) = statement.action
-            && live_cells.insert(cell)
+        if let Action::Load(Place::Scalar(scalar) | Place::Slot(scalar, _)) = statement.action
+            && live_scalars.insert(scalar)
         {
             work.extend(
-                all.iter().filter(|other| other.is_store() && other.cell() == Some(cell)).map(|store| store.value),
+                all.iter().filter(|other| other.is_store() && other.scalar() == Some(scalar)).map(|store| store.value),
             );
         }
     }

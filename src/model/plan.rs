@@ -1,6 +1,6 @@
 //! The copy to build, with every decision made.
 
-use super::{Action, CellId, Guard, LoopId, Place, Poly, Predicate, Schedule, Statement, Var};
+use super::{Action, Guard, LoopId, Place, Poly, Predicate, ScalarId, Schedule, Statement, Var};
 
 /// How much of the copy's time a loop takes, which decides how much code it is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl CountedLoop {
 
     /// Whether an iteration of an innermost loop may use a result of the one before.
     pub fn carries_values(&self) -> bool {
-        let sets_cell = |statement: &Statement| matches!(statement.action, Action::Store(Place::Cell(_), _));
+        let sets_cell = |statement: &Statement| matches!(statement.action, Action::Store(Place::Scalar(_), _));
         !self.parallel
             || self.body.iter().any(|node| matches!(node, Node::Statements(all) if all.iter().any(sets_cell)))
     }
@@ -85,10 +85,10 @@ impl Node {
     }
 }
 
-/// A cell's part of the stack buffer.
+/// A scalar's part of the stack buffer.
 #[derive(Clone, Copy, Debug)]
 pub struct Slots {
-    pub cell: CellId,
+    pub scalar: ScalarId,
     pub offset: u64,
 }
 

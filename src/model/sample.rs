@@ -1,8 +1,8 @@
 //! For tests: builds a [`Nest`] in a few lines, and evaluates its forms at concrete values.
 
 use super::{
-    Access, Action, Address, Guard, Interval, Loop, LoopId, Nest, Place, Poly, Predicate, Run, Statement, Symbol, Test,
-    ValueId, ValueType, Var,
+    Access, Action, Address, Group, Guard, Interval, Loop, LoopId, Nest, Place, Poly, Predicate, Statement, Symbol,
+    Test, ValueId, ValueType, Var,
 };
 use rustc_hash::FxHashMap as HashMap;
 
@@ -18,7 +18,7 @@ pub struct Sample {
 
 impl Sample {
     pub fn new() -> Self {
-        Self { nest: Nest { runs: vec![Run::default()], pointer_bits: 64, ..Nest::default() }, open: Vec::new() }
+        Self { nest: Nest { groups: vec![Group::default()], pointer_bits: 64, ..Nest::default() }, open: Vec::new() }
     }
 
     /// A 32-bit number from outside the nest.
@@ -62,7 +62,7 @@ impl Sample {
         let (value, predicate) = (self.value(bytes), self.predicate());
         let place = Place::Memory(Access { address, bytes, write, update: None, source: value });
         let action = if write { Action::Store(place, value) } else { Action::Load(place) };
-        let run = self.nest.runs.last_mut().unwrap();
+        let run = self.nest.groups.last_mut().unwrap();
         run.statements.push(Statement { value, like: value, source: value, predicate, action });
     }
 
@@ -119,7 +119,7 @@ impl Sample {
     }
 
     fn start_run(&mut self) {
-        self.nest.runs.push(Run { loops: self.open.clone(), statements: Vec::new() });
+        self.nest.groups.push(Group { loops: self.open.clone(), statements: Vec::new() });
     }
 
     fn outside(&mut self, range: Interval) -> Var {

@@ -9,7 +9,7 @@
 //! [j]     out[j] <- s         for j { out[j] <- s }
 //! ```
 
-use super::{LoopId, Nest, Run};
+use super::{Group, LoopId, Nest};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn as_written(nest: &Nest) -> Self {
-        let orders = nest.runs.iter().map(|run| run.loops.iter().copied().map(Dim::Counter).collect());
+        let orders = nest.groups.iter().map(|run| run.loops.iter().copied().map(Dim::Counter).collect());
         Self { orders: orders.collect(), strips: BTreeMap::new() }
     }
 
@@ -38,7 +38,7 @@ impl Schedule {
     }
 
     /// The loops that enclose both runs. An empty run between them does not part them.
-    pub fn shared(&self, runs: &[Run], a: usize, b: usize) -> &[Dim] {
+    pub fn shared(&self, runs: &[Group], a: usize, b: usize) -> &[Dim] {
         let between = (a.min(b)..=a.max(b)).filter(|&run| run == b || !runs[run].statements.is_empty());
         let alike =
             |run: usize| self.orders[a].iter().zip(&self.orders[run]).take_while(|(own, other)| own == other).count();

@@ -1,6 +1,6 @@
-//! Straight-line statements. Branches inside a nest become predicates on them, and phis become choices or cells.
+//! Straight-line statements. Branches inside a nest become predicates on them, and phis become choices or scalars.
 
-use super::{CellId, Poly, Symbol, Symbols, Var, extend_unique};
+use super::{Poly, ScalarId, Symbol, Symbols, Var, extend_unique};
 
 /// A value: the result of a statement, or something from outside the nest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -118,9 +118,9 @@ pub enum Effect {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {
     Memory(Access),
-    Cell(CellId),
-    /// One element of the buffer that a cell has become.
-    Slot(CellId, Poly),
+    Scalar(ScalarId),
+    /// One element of the buffer that a scalar has become.
+    Slot(ScalarId, Poly),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -168,9 +168,9 @@ impl Statement {
         }
     }
 
-    pub fn cell(&self) -> Option<CellId> {
+    pub fn scalar(&self) -> Option<ScalarId> {
         match self.place()? {
-            Place::Cell(cell) | Place::Slot(cell, _) => Some(*cell),
+            Place::Scalar(scalar) | Place::Slot(scalar, _) => Some(*scalar),
             Place::Memory(_) => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Target;
 use super::stride::Stride;
-use crate::model::{Access, Action, Effect, LoopId, LoopSet, Nest, Poly, Run, Statement, ValueId};
+use crate::model::{Access, Action, Effect, Group, LoopId, LoopSet, Nest, Poly, Statement, ValueId};
 use itertools::Itertools;
 
 /// Cycles for a cache line that is fetched in order, and for an access that jumps to a new line.
@@ -68,13 +68,13 @@ impl Stream<'_> {
 /// The streams of a run, and what else its cost depends on.
 pub struct Profile<'a> {
     pub nest: &'a Nest,
-    pub run: &'a Run,
+    pub run: &'a Group,
     pub streams: Vec<Stream<'a>>,
     pub target: Target,
 }
 
 impl<'a> Profile<'a> {
-    pub fn new(nest: &'a Nest, run: &'a Run, target: Target) -> Self {
+    pub fn new(nest: &'a Nest, run: &'a Group, target: Target) -> Self {
         let mut streams: Vec<Stream> = Vec::new();
         for access in run.statements.iter().flat_map(Statement::accesses) {
             let strides: Vec<_> = run.loops.iter().map(|&id| (id, Stride::of(&nest.symbols, access, id))).collect();
@@ -152,7 +152,7 @@ impl<'a> Profile<'a> {
         let cached =
             self.streams.iter().map(|stream| self.footprint(stream)).sum::<f64>() <= self.target.l1_bytes as f64;
         let slots = self.slots(innermost);
-        let operations = (self.run.statements.iter().filter(|statement| statement.cell().is_none()).count() + slots)
+        let operations = (self.run.statements.iter().filter(|statement| statement.scalar().is_none()).count() + slots)
             as f64
             * OPERATION;
         let waits = self.has_recurrence(innermost);
@@ -187,32 +187,34 @@ impl<'a> Profile<'a> {
 
     /// The loads and stores of scalars that need a slot for each iteration of the innermost loop.
     fn slots(&self, innermost: LoopId) -> usize {
-        let cells = self.run.statements.iter().filter_map(Statement::cell);
-        cells.filter(|cell| self.nest.cells[cell.0].private_to.contains(innermost)).count()
+        let scalars = self.run.statements.iter().filter_map(Statement::scalar);
+        scalars.filter(|scalar| self.nest.scalars[scalar.0].private_to.contains(innermost)).count()
     }
 
     /// Slots for two loops at once are a matrix of their own, which is swept again and again.
     fn slot_cost(&self, order: &[LoopId]) -> f64 {
-        let cells = self
+        let scalars = self
             .run
             .statements
             .iter()
             .filter(|statement| statement.is_store())
-            .filter_map(Statement::cell)
-            .map(|cell| &self.nest.cells[cell.0]);
-        let swept = cells.filter(|cell| order.iter().rev().take(2).all(|&id| cell.private_to.contains(id)));
+            .filter_map(Statement::scalar)
+            .map(|scalar| &self.nest.scalars[scalar.0]);
+        let swept = scalars.filter(|scalar| order.iter().rev().take(2).all(|&id| scalar.private_to.contains(id)));
         swept
-            .map(|cell| WRITE * STREAM * f64::from(self.nest.type_of(cell.like).bytes) / self.target.line_bytes as f64)
+            .map(|scalar| {
+                WRITE * STREAM * f64::from(self.nest.type_of(scalar.like).bytes) / self.target.line_bytes as f64
+            })
             .sum()
     }
 
     /// Whether each iteration of the innermost loop waits for a result of the one before.
     pub fn has_recurrence(&self, innermost: LoopId) -> bool {
         let symbols = &self.nest.symbols;
-        let loaded = self.run.statements.iter().filter(|statement| !statement.is_store()).filter_map(Statement::cell);
+        let loaded = self.run.statements.iter().filter(|statement| !statement.is_store()).filter_map(Statement::scalar);
         let scalar = loaded
-            .map(|cell| &self.nest.cells[cell.0])
-            .any(|cell| !cell.private_to.contains(innermost) && !cell.order_free_in.contains(innermost));
+            .map(|scalar| &self.nest.scalars[scalar.0])
+            .any(|scalar| !scalar.private_to.contains(innermost) && !scalar.order_free_in.contains(innermost));
         let accesses = || self.run.statements.iter().flat_map(Statement::accesses);
         let counter = symbols.counter(innermost);
         let earlier = |store: &Access| symbols.substitute(&store.address.sum(), counter, &(Poly::from(counter) - 1));
@@ -241,7 +243,7 @@ impl<'a> Profile<'a> {
 
 /// The access that walks memory worst in the written order, with its stride.
 pub fn worst_access(nest: &Nest, target: Target) -> Option<(Access, Stride)> {
-    nest.runs.iter().filter(|run| run.loops.len() > 1 && nest.is_leaf(run)).find_map(|run| {
+    nest.groups.iter().filter(|run| run.loops.len() > 1 && nest.is_leaf(run)).find_map(|run| {
         let profile = Profile::new(nest, run, target);
         profile.worst_stream().map(|(stream, id)| (stream.access.clone(), stream.stride(id).clone()))
     })
@@ -251,13 +253,13 @@ pub fn worst_access(nest: &Nest, target: Target) -> Option<(Access, Stride)> {
 ///
 /// That pays where they share what they update, which then stays in a register, or where each waits for its own
 /// result, since they can then overlap.
-pub fn jam_factor(nest: &Nest, run: &Run, outer: LoopId, inner: LoopId, target: Target, force: bool) -> i128 {
+pub fn jam_factor(nest: &Nest, run: &Group, outer: LoopId, inner: LoopId, target: Target, force: bool) -> i128 {
     const FACTOR: i128 = 4;
     const MOST_STATEMENTS: usize = 24;
     let profile = Profile::new(nest, run, target);
     let only_inner = |loops: LoopSet| loops.contains(inner) && !loops.contains(outer);
     let shared_cell =
-        run.statements.iter().filter_map(Statement::cell).any(|cell| only_inner(nest.cells[cell.0].private_to));
+        run.statements.iter().filter_map(Statement::scalar).any(|scalar| only_inner(nest.scalars[scalar.0].private_to));
     let shared_store = profile
         .streams
         .iter()

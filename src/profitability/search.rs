@@ -3,11 +3,11 @@
 use super::cost::{Profile, trips};
 use super::tiles::{self, Cut};
 use super::{Target, size};
-use crate::legality::domain::Budget;
 use crate::legality::{Conditions, Oracle};
 use crate::lower;
 use crate::model::{Dim, Limit, LoopId, Nest, Plan, Reason, Refusal, Schedule, unique};
 use crate::options::Options;
+use crate::solver::domain::Budget;
 use itertools::Itertools;
 
 /// An order must cost less than this share of the written one's.
@@ -37,8 +37,9 @@ struct Search<'a> {
 
 /// The copies to build. Their guards are tried in turn.
 pub fn plans(nest: &Nest, target: Target, options: &Options) -> Result<Vec<Plan>, Refusal> {
-    let profiles: Vec<_> = nest.runs.iter().map(|run| Profile::new(nest, run, target)).collect();
-    let leaves = (0..nest.runs.len()).filter(|&run| nest.runs[run].loops.len() > 1 && nest.is_leaf(&nest.runs[run]));
+    let profiles: Vec<_> = nest.groups.iter().map(|run| Profile::new(nest, run, target)).collect();
+    let leaves =
+        (0..nest.groups.len()).filter(|&run| nest.groups[run].loops.len() > 1 && nest.is_leaf(&nest.groups[run]));
     let mut leaves: Vec<_> = leaves
         .map(|run| (run, better_orders(&profiles[run], options)))
         .filter(|(_, orders)| !orders.is_empty())
@@ -49,7 +50,7 @@ pub fn plans(nest: &Nest, target: Target, options: &Options) -> Result<Vec<Plan>
             .find_map(Profile::blind_spot)
             .map_or(Refusal::NotProfitable, Refusal::UnknownStride));
     }
-    let weight = |run: usize| nest.runs[run].loops.iter().map(|&id| trips(nest, id)).product::<f64>();
+    let weight = |run: usize| nest.groups[run].loops.iter().map(|&id| trips(nest, id)).product::<f64>();
     leaves.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
 
     let budget = Budget::default();
@@ -60,7 +61,7 @@ pub fn plans(nest: &Nest, target: Target, options: &Options) -> Result<Vec<Plan>
         while plans.len() < MOST_COPIES && plans[plans.len() - 1].guard.reasons().contains(&Reason::Strides) {
             for (run, orders) in &mut leaves {
                 let taken = plans[plans.len() - 1].schedule.loops(*run);
-                orders.retain(|order| order.last() != taken.last() && order.last() != nest.runs[*run].loops.last());
+                orders.retain(|order| order.last() != taken.last() && order.last() != nest.groups[*run].loops.last());
             }
             let Ok(plan) = search.best(&leaves) else { break };
             plans.push(plan);
@@ -125,7 +126,7 @@ impl Search<'_> {
 
     fn variants(&self, run: usize, order: &[LoopId]) -> Vec<Choice> {
         let mut tilings = if self.options.tile { tiles::tilings(&self.profiles[run], order) } else { Vec::new() };
-        if order != self.nest.runs[run].loops {
+        if order != self.nest.groups[run].loops {
             tilings.push(Vec::new());
         }
         let followers = [(true, false), (false, false), (true, true)];
@@ -138,7 +139,7 @@ impl Search<'_> {
 
     fn schedule(&self, choices: &[Choice]) -> Schedule {
         let mut schedule = Schedule::as_written(self.nest);
-        for (at, run) in self.nest.runs.iter().enumerate() {
+        for (at, run) in self.nest.groups.iter().enumerate() {
             let follows =
                 |choice: &&Choice| if self.nest.is_leaf(run) { choice.followers.1 } else { choice.followers.0 };
             let in_common = |choice: &&Choice| choice.order.iter().filter(|id| run.loops.contains(id)).count();

@@ -2,8 +2,8 @@
 
 use super::cost::{Profile, constant_trips};
 use super::stride::Stride;
-use crate::legality::Prover;
 use crate::model::{Check, LoopId, LoopSet, Poly, Reason, Test};
+use crate::solver::Prover;
 
 /// The shortest new inner loop that makes up for starting it, and the shortest old one that was worth replacing.
 const NEW_INNER_TRIPS: i128 = 12;

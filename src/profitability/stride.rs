@@ -34,7 +34,7 @@ impl Stride {
         *self == Self::Constant(0)
     }
 
-    /// Sorts strides by their likely size. Run-time strides of one degree are alike.
+    /// Sorts strides by their likely size. Group-time strides of one degree are alike.
     pub fn rank(&self) -> (usize, i128) {
         match self {
             Self::Constant(bytes) => (0, *bytes),

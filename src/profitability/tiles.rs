@@ -3,8 +3,8 @@
 use super::cost::{Profile, trips};
 use super::size::{at_least, most_trips};
 use super::stride::Stride;
-use crate::legality::Prover;
 use crate::model::{Check, LoopId, Poly, Reason};
+use crate::solver::Prover;
 
 /// A loop to cut into strips, with the loop over them in front of the loop `outside`.
 #[derive(Clone, Copy, Debug)]

@@ -3,13 +3,13 @@
 use super::formula::Formula;
 use super::symbolic::{Need, Sym};
 use super::{Reader, Spot, Wish};
-use crate::legality::Prover;
-use crate::legality::domain::{self, Budget};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{
-    Action, Demand, Flag, Interval, Loop, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Symbol, ValueId,
-    unique,
+    Action, Assumption, Flag, Group, Interval, Loop, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Symbol,
+    ValueId, unique,
 };
+use crate::solver::Prover;
+use crate::solver::domain::{self, Budget};
 use rustc_hash::FxHashMap as HashMap;
 
 /// What is known of a block of the body being read.
@@ -24,7 +24,7 @@ impl Reader<'_> {
         let shape = self.shapes[id.index()].clone();
         let (inside, tested) = self.read_bounds(id, entry);
         self.enter_scalars(id, entry);
-        self.nest.runs.push(Run { loops: shape.path.clone(), statements: Vec::new() });
+        self.nest.groups.push(Group { loops: shape.path.clone(), statements: Vec::new() });
         self.load_scalars(id, &inside);
 
         let mut visits: HashMap<Block, Visit> = HashMap::default();
@@ -78,7 +78,7 @@ impl Reader<'_> {
         let results = self.store_scalars(id, &inside);
         self.position += 1;
         self.nest.loops[id.index()].end = self.position;
-        self.nest.runs.push(Run { loops: shape.path[..shape.path.len() - 1].to_vec(), statements: Vec::new() });
+        self.nest.groups.push(Group { loops: shape.path[..shape.path.len() - 1].to_vec(), statements: Vec::new() });
         self.leave_scalars(id, results, entry);
     }
 
@@ -129,13 +129,13 @@ impl Reader<'_> {
         self.nest.loops[id.index()] = own;
         if let Some(trips) = trips {
             self.origin.counters.insert(id, Vec::new());
-            self.demand(&trips.on_entry, entry, Reason::TripCounts, test, None);
-            self.demand(&trips.on_test, &tested, Reason::IndexWrap, test, None);
+            self.assume(&trips.on_entry, entry, Reason::TripCounts, test, None);
+            self.assume(&trips.on_test, &tested, Reason::IndexWrap, test, None);
         }
         (inside, tested)
     }
 
-    pub(super) fn demand(
+    pub(super) fn assume(
         &mut self,
         needs: &[Need],
         spot: &Spot,
@@ -147,7 +147,7 @@ impl Reader<'_> {
         let steers = matches!(source.opcode(), Some(Opcode::Br | Opcode::Switch));
         let (source, position) = (self.id(source), self.position);
         self.wishes.extend(needs.iter().map(|need| {
-            let demand = Demand {
+            let assumption = Assumption {
                 condition: need.condition.clone(),
                 predicate: spot.predicate.clone(),
                 reason,
@@ -155,7 +155,7 @@ impl Reader<'_> {
                 steers,
                 position,
             };
-            Wish { demand, throughout: need.throughout, owner }
+            Wish { assumption, throughout: need.throughout, owner }
         }));
     }
 
@@ -179,7 +179,7 @@ impl Reader<'_> {
                     _ => None,
                 }));
                 let reason = if leaves { Reason::Bounds } else { Reason::TripCounts };
-                self.demand(&sym.clone().needing(sym.poly).needs, spot, reason, block.terminator(), None);
+                self.assume(&sym.clone().needing(sym.poly).needs, spot, reason, block.terminator(), None);
             }
         }
     }
@@ -240,7 +240,7 @@ impl Reader<'_> {
             match self.as_tests(id, &part, checked) {
                 Some((tests, needs)) => {
                     literal.tests.extend(tests);
-                    self.demand(&needs, checked, Reason::IndexWrap, from.terminator(), None);
+                    self.assume(&needs, checked, Reason::IndexWrap, from.terminator(), None);
                 }
                 None => complete = false,
             }

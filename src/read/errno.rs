@@ -2,7 +2,8 @@
 
 use super::Reader;
 use crate::model::{
-    Access, Action, Demand, Effect, Fixed, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Run, Statement, Var,
+    Access, Action, Assumption, Effect, Group, InvariantLoad, LoopId, LoopSet, Poly, Predicate, Reason, Refusal,
+    Statement, Var,
 };
 
 const ERRNO_BYTES: u32 = 4;
@@ -35,18 +36,18 @@ impl Reader<'_> {
                     .is_some_and(|offset| offset + i128::from(other.bytes) > ERRNO_BYTES.into())
             };
             // How far the nest gets may rest on a load that the guard makes, and then proves nothing about that load.
-            let steers = self.nest.fixed.iter().any(|fixed| fixed.access == access);
-            let vouches = |fixed: &Fixed| {
+            let steers = self.nest.invariant_loads.iter().any(|fixed| fixed.access == access);
+            let vouches = |fixed: &InvariantLoad| {
                 fixed.access.address.base == base && is_beyond(&fixed.access) && (!steers || fixed.position.is_none())
             };
-            if is_beyond(&access) || self.nest.fixed.iter().any(vouches) {
+            if is_beyond(&access) || self.nest.invariant_loads.iter().any(vouches) {
                 continue;
             }
-            let mut runs = self.nest.runs.iter().filter(|_| !steers);
+            let mut runs = self.nest.groups.iter().filter(|_| !steers);
             match runs.find_map(|run| run.statements.iter().find_map(|statement| self.reach(run, statement, base))) {
                 Some(reach) => {
                     let (condition, predicate) = (reach - i128::from(ERRNO_BYTES), Default::default());
-                    self.nest.demands.push(Demand {
+                    self.nest.assumptions.push(Assumption {
                         condition,
                         predicate,
                         reason: Reason::Overlap,
@@ -61,7 +62,7 @@ impl Reader<'_> {
     }
 
     /// How far apart two addresses are that a statement is sure to touch through a base pointer.
-    fn reach(&self, run: &Run, statement: &Statement, base: Var) -> Option<Poly> {
+    fn reach(&self, run: &Group, statement: &Statement, base: Var) -> Option<Poly> {
         let symbols = &self.nest.symbols;
         let access = statement.accesses().iter().find(|access| access.address.base == base)?;
         let own_bounds = |&id: &LoopId| {
@@ -74,7 +75,7 @@ impl Reader<'_> {
             let inner = LoopSet::of(run.loops.iter().copied().filter(|&other| other > id));
             let (slope, rest) = self.nest.at_first(&access.address.offset, inner).linear_in(symbols.counter(id))?;
             let reach = (&self.nest.at(id).last - &self.nest.at(id).first) * &slope * slope.leading().1.signum();
-            let is_listed = |var: &Var| self.nest.fixed.iter().any(|fixed| fixed.var == *var);
+            let is_listed = |var: &Var| self.nest.invariant_loads.iter().any(|fixed| fixed.var == *var);
             (!reach.is_zero()
                 && symbols.loads(&reach).iter().all(is_listed)
                 && symbols.loops(&reach) == LoopSet::NONE

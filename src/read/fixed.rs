@@ -2,19 +2,19 @@
 
 use super::context::EarlierLoad;
 use super::{Reader, Wish};
-use crate::legality::domain::{self, Budget};
-use crate::model::{Access, Address, Fixed, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var, unique};
+use crate::model::{Access, Address, InvariantLoad, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var, unique};
+use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
 
 impl Reader<'_> {
     /// Takes all loads of the nest, dead ones too, and what their addresses need.
     pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Wish>) {
         let (mut uses, mut read) = (self.loads_in_statements(), 0);
-        while !uses.is_empty() || read < self.nest.demands.len() {
-            let demands = &self.nest.demands[std::mem::replace(&mut read, self.nest.demands.len())..];
-            uses.extend(
-                self.loads_in(demands.iter().map(|demand| (vec![demand.condition.clone()], &demand.predicate))),
-            );
+        while !uses.is_empty() || read < self.nest.assumptions.len() {
+            let assumptions = &self.nest.assumptions[std::mem::replace(&mut read, self.nest.assumptions.len())..];
+            uses.extend(self.loads_in(
+                assumptions.iter().map(|assumption| (vec![assumption.condition.clone()], &assumption.predicate)),
+            ));
             for (var, predicate) in uses.drain(..).unique() {
                 let (fixed, load) = match self.fixed(var, predicate, loads) {
                     Ok(found) => found,
@@ -22,11 +22,11 @@ impl Reader<'_> {
                 };
                 // The guard loads where the polynomial points, so it must know first that the original does too.
                 for mut wish in wishes.extract_if(.., |wish| load.is_some() && wish.owner == load) {
-                    (wish.demand.steers, wish.demand.position) = (true, wish.demand.position - 1);
+                    (wish.assumption.steers, wish.assumption.position) = (true, wish.assumption.position - 1);
                     self.grant(wish);
                 }
-                if !self.nest.fixed.iter().any(|other| other.var == var && other.tests == fixed.tests) {
-                    self.nest.fixed.push(fixed);
+                if !self.nest.invariant_loads.iter().any(|other| other.var == var && other.tests == fixed.tests) {
+                    self.nest.invariant_loads.push(fixed);
                 }
             }
         }
@@ -52,14 +52,19 @@ impl Reader<'_> {
     }
 
     /// With the load of the nest that vouches for it, if it needs one.
-    fn fixed(&mut self, var: Var, used: Predicate, loads: &[Statement]) -> Result<(Fixed, Option<ValueId>), Refusal> {
+    fn fixed(
+        &mut self,
+        var: Var,
+        used: Predicate,
+        loads: &[Statement],
+    ) -> Result<(InvariantLoad, Option<ValueId>), Refusal> {
         let symbols = &self.nest.symbols;
         let (Symbol::Loaded { address, bits, .. }, Some(source)) = (&*symbols.get(var), symbols.load_of(var)) else {
             unreachable!("not a load")
         };
         let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, update: None, source };
         if self.is_readable(address, access.bytes) {
-            return Ok((Fixed { var, access, tests: Vec::new(), position: None, first_seen: 0 }, None));
+            return Ok((InvariantLoad { var, access, tests: Vec::new(), position: None, first_seen: 0 }, None));
         }
         let varies = symbols.varies(var);
         let mut same = loads.iter().filter(|load| load.accesses()[0].same_bytes(&access));
@@ -72,7 +77,7 @@ impl Reader<'_> {
         let position = position_of(load).ok_or(Refusal::UnsafeLoad(source))?;
         let first_seen = first.and_then(position_of).map_or(position, |first| first.min(position));
         let tests = if varies { used.tests } else { load.predicate.tests.clone() };
-        Ok((Fixed { var, access, tests, position: Some(position), first_seen }, Some(load.value)))
+        Ok((InvariantLoad { var, access, tests, position: Some(position), first_seen }, Some(load.value)))
     }
 
     /// Whether memory can be read as soon as the nest is reached.

@@ -173,7 +173,7 @@ impl Reader<'_> {
             1
         });
         let (source, needs) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).needs);
-        self.demand(&needs, spot, Reason::IndexWrap, instruction, Some(source));
+        self.assume(&needs, spot, Reason::IndexWrap, instruction, Some(source));
         self.nest.positions.insert(source, self.position);
         Access { address, bytes: bytes as u32, write, update: self.update(instruction), source }
     }

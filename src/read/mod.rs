@@ -27,7 +27,7 @@ mod tidy;
 
 use crate::llvm::{Block, Host, Loop, Type, Value};
 use crate::model::{
-    Action, Demand, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Run, Statement, ValueId, ValueType,
+    Action, Assumption, Group, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Statement, ValueId, ValueType,
 };
 use control::Shape;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -70,10 +70,10 @@ struct Spot {
     predicate: Predicate,
 }
 
-/// A demand whose fate is settled once the whole nest has been read.
+/// An assumption whose fate is settled once the whole nest has been read.
 #[derive(Clone)]
 struct Wish {
-    demand: Demand,
+    assumption: Assumption,
     /// It holds for this loop's iterations instead.
     throughout: Option<LoopId>,
     /// It matters only if this statement does.
@@ -111,7 +111,7 @@ pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
     let nest = Nest {
         pointer_bits: host.function.pointer_bits(),
         is_repeated: root.parent().is_some(),
-        runs: vec![Run::default()],
+        groups: vec![Group::default()],
         ..Nest::default()
     };
     let (ids, types, shapes, dead_edges, memory, scalars, earlier_loads, watched, wishes, lifetimes) =
@@ -186,8 +186,8 @@ impl Reader<'_> {
     /// Adds a statement with the type and source line of the given values.
     fn push(&mut self, value: ValueId, like: Value, source: Value, spot: &Spot, action: Action) -> ValueId {
         let (like, source) = (self.id(like), self.id(source));
-        let run = self.nest.runs.len() - 1;
-        self.nest.runs[run].statements.push(Statement {
+        let run = self.nest.groups.len() - 1;
+        self.nest.groups[run].statements.push(Statement {
             value,
             like,
             source,

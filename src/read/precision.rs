@@ -1,7 +1,7 @@
 //! The x87 unit, whose registers are more precise than memory. Its results depend on which values pass through memory.
 
 use super::Reader;
-use crate::model::{Action, LoopSet, Place, Refusal, Run, Statement};
+use crate::model::{Action, Group, LoopSet, Place, Refusal, Statement};
 
 impl Reader<'_> {
     /// Allows only floating-point work that each iteration starts from memory and ends there, in any order.
@@ -11,7 +11,7 @@ impl Reader<'_> {
         if !is_x86 || self.host.target().vector_bits > 0 {
             return;
         }
-        let lasting = self.nest.runs.iter().find_map(|run| {
+        let lasting = self.nest.groups.iter().find_map(|run| {
             let mut floats = run.statements.iter().filter(|own| self.origin.value(own.like).ty().is_float());
             floats.find(|own| self.may_outlast_iteration(run, own))
         });
@@ -20,7 +20,7 @@ impl Reader<'_> {
         }
     }
 
-    fn may_outlast_iteration(&self, run: &Run, statement: &Statement) -> bool {
+    fn may_outlast_iteration(&self, run: &Group, statement: &Statement) -> bool {
         let symbols = &self.nest.symbols;
         match &statement.action {
             Action::Load(Place::Memory(_)) => false,
@@ -29,7 +29,7 @@ impl Reader<'_> {
                 symbols.loops(&store.address.sum()) != LoopSet::of(run.loops.iter().copied())
                     || loads.any(|load| load.address.base == store.address.base && !load.same_bytes(store))
             }
-            _ => statement.cell().is_some() || !self.nest.is_leaf(run),
+            _ => statement.scalar().is_some() || !self.nest.is_leaf(run),
         }
     }
 }

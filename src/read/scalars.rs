@@ -1,27 +1,27 @@
 //! Values that pass from one iteration to the next, or out of a loop. Counters become polynomials, and the
-//! others cells.
+//! others scalars.
 
 use super::reduction::identity;
 use super::symbolic::Sym;
 use super::{Reader, Spot};
 use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, Cell, CellId, LoopId, LoopSet, Operator, Place, Predicate, Reason, Refusal, Symbol, ValueId,
+    Access, Action, LoopId, LoopSet, Operator, Place, Predicate, Reason, Refusal, Scalar, ScalarId, Symbol, ValueId,
 };
 use rustc_hash::FxHashMap as HashMap;
 
 #[derive(Clone)]
 enum Carried {
     Counter(Sym),
-    Cell(CellId),
-    /// Part of an order-free total. Each stretch of straight code starts from nothing and adds its share to the cell.
-    Total(CellId, Operator),
+    Scalar(ScalarId),
+    /// Part of an order-free total. Each stretch of straight code starts from nothing and adds its share to the scalar.
+    Total(ScalarId, Operator),
 }
 
 /// A store of each new value of a total. The copy makes only the last, behind the total's outermost loop.
 struct Mirror {
     store: Value,
-    cell: CellId,
+    scalar: ScalarId,
     outermost: LoopId,
     entry: Predicate,
     access: Option<Access>,
@@ -31,27 +31,27 @@ struct Mirror {
 pub struct Scalars {
     carried: HashMap<Value, Carried>,
     mirrors: Vec<Mirror>,
-    /// The cells of phis, each with its loop.
-    pub phi_cells: Vec<(CellId, LoopId)>,
+    /// The scalars of phis, each with its loop.
+    pub phi_scalars: Vec<(ScalarId, LoopId)>,
 }
 
 /// How a phi of the exit gets its value.
 pub enum Leaving {
     Same(Value),
     Counter(Sym),
-    Cell(CellId),
+    Scalar(ScalarId),
 }
 
 impl Reader<'_> {
-    fn new_cell(&mut self, like: Value, private_to: LoopSet, order_free_in: LoopSet) -> CellId {
+    fn new_scalar(&mut self, like: Value, private_to: LoopSet, order_free_in: LoopSet) -> ScalarId {
         self.refuse_if(!like.ty().is_storable(), Refusal::Instruction, like);
         let like = self.id(like);
-        self.nest.cells.push(Cell { private_to, order_free_in, like });
-        CellId(self.nest.cells.len() - 1)
+        self.nest.scalars.push(Scalar { private_to, order_free_in, like });
+        ScalarId(self.nest.scalars.len() - 1)
     }
 
-    fn store(&mut self, cell: CellId, like: Value, value: ValueId, spot: &Spot) {
-        self.invent(like, spot, Action::Store(Place::Cell(cell), value));
+    fn store(&mut self, scalar: ScalarId, like: Value, value: ValueId, spot: &Spot) {
+        self.invent(like, spot, Action::Store(Place::Scalar(scalar), value));
     }
 
     /// The closed form of a phi, if the copy can compute it without more from the guard than its start needs.
@@ -71,20 +71,20 @@ impl Reader<'_> {
 
     pub(super) fn define_counter(&mut self, phi: Value, sym: Sym, spot: &Spot) {
         let value = self.define(phi, spot, sym.address().map_or(Action::Index(sym.poly), Action::Pointer));
-        self.demand(&sym.needs, spot, Reason::IndexWrap, phi, Some(value));
+        self.assume(&sym.needs, spot, Reason::IndexWrap, phi, Some(value));
     }
 
-    fn add_to_total(&mut self, cell: CellId, operator: Operator, share: Value, spot: &Spot) {
+    fn add_to_total(&mut self, scalar: ScalarId, operator: Operator, share: Value, spot: &Spot) {
         // The total's phis in headers and exits stand for nothing added.
         let at_loop = |block| self.shapes.iter().any(|shape| shape.header == block || shape.exit == block);
         if share.opcode() != Some(Opcode::Phi) || !share.block().is_some_and(at_loop) {
-            let (old, value) = (self.invent(share, spot, Action::Load(Place::Cell(cell))), self.id(share));
+            let (old, value) = (self.invent(share, spot, Action::Load(Place::Scalar(scalar))), self.id(share));
             let new = self.invent(share, spot, Action::Combine(operator, old, value));
-            self.store(cell, share, new, spot);
+            self.store(scalar, share, new, spot);
         }
     }
 
-    /// In front of a loop: sorts its phis, and gives their cells their first values.
+    /// In front of a loop: sorts its phis, and gives their scalars their first values.
     pub(super) fn enter_scalars(&mut self, id: LoopId, entry: &Spot) {
         let (shape, around) = (self.shapes[id.index()].clone(), self.loops_around(entry.scope));
         let inner = LoopSet::of(
@@ -92,42 +92,42 @@ impl Reader<'_> {
         );
         for phi in shape.header.phis() {
             let start = phi.incoming_from(shape.preheader);
-            if let Some(&Carried::Total(cell, operator)) = self.scalars.carried.get(&phi) {
-                self.add_to_total(cell, operator, start, entry);
+            if let Some(&Carried::Total(scalar, operator)) = self.scalars.carried.get(&phi) {
+                self.add_to_total(scalar, operator, start, entry);
                 continue;
             }
             let web = if inner.len() > 1 { self.web(phi, id) } else { None };
             let counter = self.as_counter(phi);
-            let cell = match (counter, web) {
+            let scalar = match (counter, web) {
                 (Some(sym), _) => {
                     self.scalars.carried.insert(phi, Carried::Counter(sym));
                     continue;
                 }
                 (None, Some(web)) => {
-                    let cell = self.new_cell(phi, around, inner);
+                    let scalar = self.new_scalar(phi, around, inner);
                     self.scalars.mirrors.extend(web.mirror.map(|store| Mirror {
                         store,
-                        cell,
+                        scalar,
                         outermost: id,
                         entry: entry.predicate.clone(),
                         access: None,
                     }));
                     for member in web.members {
-                        self.scalars.carried.insert(member, Carried::Total(cell, web.operator));
+                        self.scalars.carried.insert(member, Carried::Total(scalar, web.operator));
                         let member = self.id(member);
                         self.origin.regrouped.insert(member);
                     }
-                    cell
+                    scalar
                 }
                 (None, None) => {
-                    let cell = self.new_cell(phi, around, LoopSet::NONE);
-                    self.scalars.carried.insert(phi, Carried::Cell(cell));
-                    self.scalars.phi_cells.push((cell, id));
-                    cell
+                    let scalar = self.new_scalar(phi, around, LoopSet::NONE);
+                    self.scalars.carried.insert(phi, Carried::Scalar(scalar));
+                    self.scalars.phi_scalars.push((scalar, id));
+                    scalar
                 }
             };
             let start = self.id(start);
-            self.store(cell, phi, start, entry);
+            self.store(scalar, phi, start, entry);
         }
     }
 
@@ -161,7 +161,7 @@ impl Reader<'_> {
                     self.define_counter(phi, sym, inside);
                     continue;
                 }
-                Carried::Cell(cell) => Action::Load(Place::Cell(cell)),
+                Carried::Scalar(scalar) => Action::Load(Place::Scalar(scalar)),
                 Carried::Total(_, operator) => Action::Copy(self.id(identity(operator, phi.ty()))),
             };
             self.define(phi, inside, action);
@@ -176,15 +176,15 @@ impl Reader<'_> {
             let next = phi.incoming_from(shape.latch);
             let leaving = match self.scalars.carried[&phi] {
                 Carried::Counter(_) => continue,
-                Carried::Cell(cell) => {
+                Carried::Scalar(scalar) => {
                     let next = self.id(next);
-                    self.store(cell, phi, next, inside);
-                    Ok(cell)
+                    self.store(scalar, phi, next, inside);
+                    Ok(scalar)
                 }
-                Carried::Total(cell, operator) => {
-                    self.add_to_total(cell, operator, next, inside);
-                    let outermost = self.nest.cells[cell.0].order_free_in.iter().next() == Some(id);
-                    if outermost { Ok(cell) } else { Err(identity(operator, phi.ty())) }
+                Carried::Total(scalar, operator) => {
+                    self.add_to_total(scalar, operator, next, inside);
+                    let outermost = self.nest.scalars[scalar.0].order_free_in.iter().next() == Some(id);
+                    if outermost { Ok(scalar) } else { Err(identity(operator, phi.ty())) }
                 }
             };
             finals.push((if shape.tests_first { phi } else { next }, leaving));
@@ -193,14 +193,14 @@ impl Reader<'_> {
             let value = phi.incoming_from(shape.exiting);
             let how = match finals.iter().find(|(last, _)| *last == value) {
                 _ if !self.origin.loops[id.index()].defines(value) => Leaving::Same(value),
-                Some((_, Ok(cell))) => Leaving::Cell(*cell),
+                Some((_, Ok(scalar))) => Leaving::Scalar(*scalar),
                 Some((_, Err(nothing))) => Leaving::Same(*nothing),
                 None => self.as_counter(phi).map(Leaving::Counter).unwrap_or_else(|| {
                     self.refuse_if(shape.tests_first, Refusal::Instruction, value);
                     let around = self.loops_around(Some(id)).without(LoopSet::of([id]));
-                    let (cell, last) = (self.new_cell(value, around, LoopSet::NONE), self.id(value));
-                    self.store(cell, value, last, inside);
-                    Leaving::Cell(cell)
+                    let (scalar, last) = (self.new_scalar(value, around, LoopSet::NONE), self.id(value));
+                    self.store(scalar, value, last, inside);
+                    Leaving::Scalar(scalar)
                 }),
             };
             (phi, how)
@@ -210,19 +210,20 @@ impl Reader<'_> {
 
     /// Behind the loop.
     pub(super) fn leave_scalars(&mut self, id: LoopId, phis: Vec<(Value, Leaving)>, entry: &Spot) {
-        for Mirror { store, cell, access, .. } in
+        for Mirror { store, scalar, access, .. } in
             self.scalars.mirrors.extract_if(.., |mirror| mirror.outermost == id).collect::<Vec<_>>()
         {
             let Some(access) = access else { continue };
-            let (total, own) = (self.invent(store.operand(0), entry, Action::Load(Place::Cell(cell))), self.id(store));
+            let (total, own) =
+                (self.invent(store.operand(0), entry, Action::Load(Place::Scalar(scalar))), self.id(store));
             self.push(own, store.operand(0), store, entry, Action::Store(Place::Memory(access), total));
             self.nest.held_back.push((own, id));
         }
         for (phi, how) in phis {
             match how {
                 Leaving::Counter(sym) => self.define_counter(phi, sym, entry),
-                Leaving::Cell(cell) => {
-                    self.define(phi, entry, Action::Load(Place::Cell(cell)));
+                Leaving::Scalar(scalar) => {
+                    self.define(phi, entry, Action::Load(Place::Scalar(scalar)));
                 }
                 Leaving::Same(value) => {
                     let value = self.id(value);

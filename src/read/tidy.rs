@@ -5,8 +5,8 @@ use super::symbolic::Sym;
 use super::{Reader, Wish};
 use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, CellId, Demand, Interval, Limit, LoopId, Place, Reason, Refusal, Run, Statement, Symbol, Var,
-    remove_dead_statements, unique,
+    Access, Action, Assumption, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
+    Var, remove_dead_statements, unique,
 };
 use itertools::Itertools;
 
@@ -21,15 +21,15 @@ impl Reader<'_> {
             .collect();
         self.skip_copies();
         remove_dead_statements(
-            &mut self.nest.runs,
+            &mut self.nest.groups,
             &[&self.nest.results[..], &self.watched].concat(),
             &self.nest.symbols,
         );
-        for (cell, id) in self.scalars.phi_cells.clone() {
-            self.shorten_life(cell, id);
+        for (scalar, id) in self.scalars.phi_scalars.clone() {
+            self.shorten_life(scalar, id);
         }
-        self.nest.runs.retain(|run| !run.statements.is_empty());
-        self.nest.runs.dedup_by(|next, kept| {
+        self.nest.groups.retain(|run| !run.statements.is_empty());
+        self.nest.groups.dedup_by(|next, kept| {
             next.loops == kept.loops && {
                 kept.statements.append(&mut next.statements);
                 true
@@ -53,16 +53,16 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn grant(&mut self, Wish { mut demand, throughout, .. }: Wish) {
+    pub(super) fn grant(&mut self, Wish { mut assumption, throughout, .. }: Wish) {
         if let Some(id) = throughout {
-            demand.predicate = self.nest.at(id).predicate.clone();
+            assumption.predicate = self.nest.at(id).predicate.clone();
         }
-        self.nest.demands.push(demand);
+        self.nest.assumptions.push(assumption);
     }
 
     /// The copy computes in 64 bits that wrap. A sum may do that on its way, but not what is compared or divided.
     fn bound_operands(&mut self) {
-        let (symbols, mut demands) = (&self.nest.symbols, Vec::new());
+        let (symbols, mut assumptions) = (&self.nest.symbols, Vec::new());
         for (predicate, group) in &self.nest.statements().chunk_by(|statement| &statement.predicate) {
             let mut group = group.peekable();
             let tests = group.peek().map(|first| (predicate.tests.clone(), first.source));
@@ -76,11 +76,18 @@ impl Reader<'_> {
                     [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), Interval::signed(64)).needs)
                 {
                     let (condition, predicate, reason) = (need.condition, predicate.clone(), Reason::IndexWrap);
-                    demands.push(Demand { condition, predicate, reason, source, steers: false, position: u32::MAX });
+                    assumptions.push(Assumption {
+                        condition,
+                        predicate,
+                        reason,
+                        source,
+                        steers: false,
+                        position: u32::MAX,
+                    });
                 }
             }
         }
-        self.nest.demands.extend(demands);
+        self.nest.assumptions.extend(assumptions);
     }
 
     /// The value of the program that a base pointer stands for.
@@ -107,11 +114,11 @@ impl Reader<'_> {
                 self.refuse_if(true, Refusal::Instruction, slot);
                 return;
             }
-            let mut runs = std::mem::take(&mut self.nest.runs);
+            let mut runs = std::mem::take(&mut self.nest.groups);
             let scratch = |access: &Access| access.write && self.pointer_of(access.address.base) == Some(slot);
             runs.iter_mut()
                 .for_each(|run| run.statements.retain(|statement| !statement.accesses().iter().any(scratch)));
-            self.nest.runs = runs;
+            self.nest.groups = runs;
         }
     }
 
@@ -133,7 +140,7 @@ impl Reader<'_> {
     /// Lets statements use what a copy copies, so that equal values have one name.
     fn skip_copies(&mut self) {
         let mut sources = std::collections::HashMap::new();
-        for statement in self.nest.runs.iter_mut().flat_map(|run| &mut run.statements) {
+        for statement in self.nest.groups.iter_mut().flat_map(|run| &mut run.statements) {
             statement.rename_operands(&|value| sources.get(&value).copied().unwrap_or(value));
             if let Action::Copy(value) = statement.action {
                 sources.insert(statement.value, value);
@@ -141,15 +148,15 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads a phi's cell as late as can be and writes it as early, which leaves the other runs free of it.
-    fn shorten_life(&mut self, cell: CellId, id: LoopId) {
-        let (symbols, runs) = (&self.nest.symbols, &mut self.nest.runs);
+    /// Reads a phi's scalar as late as can be and writes it as early, which leaves the other runs free of it.
+    fn shorten_life(&mut self, scalar: ScalarId, id: LoopId) {
+        let (symbols, runs) = (&self.nest.symbols, &mut self.nest.groups);
         let own: Vec<_> = (0..runs.len()).filter(|&run| runs[run].loops.last() == Some(&id)).collect();
-        let find = |runs: &[Run], run: usize, store: bool| {
+        let find = |runs: &[Group], run: usize, store: bool| {
             runs[run]
                 .statements
                 .iter()
-                .position(|statement| statement.cell() == Some(cell) && statement.is_store() == store)
+                .position(|statement| statement.scalar() == Some(scalar) && statement.is_store() == store)
         };
         let &[first, .., last] = &own[..] else { return };
         let Some(store) = find(runs, last, true).map(|at| runs[last].statements.remove(at)) else { return };
@@ -172,7 +179,10 @@ impl Reader<'_> {
 
     /// The accesses of the statements and of the guard.
     pub(super) fn accesses(&self) -> impl Iterator<Item = &Access> {
-        self.nest.statements().flat_map(Statement::accesses).chain(self.nest.fixed.iter().map(|fixed| &fixed.access))
+        self.nest
+            .statements()
+            .flat_map(Statement::accesses)
+            .chain(self.nest.invariant_loads.iter().map(|fixed| &fixed.access))
     }
 
     /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.

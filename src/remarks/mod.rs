@@ -21,9 +21,9 @@ pub fn passed(host: &Host, versions: &[Version], target: Target) {
     }
     let Version { nest, origin, plans } = &versions[0];
     let (plan, places) = (&plans[0], Places::new(host, origin.loops[0]));
-    let changed = |&run: &usize| nest.is_leaf(&nest.runs[run]) && plan.schedule.orders[run].len() > 1;
+    let changed = |&run: &usize| nest.is_leaf(&nest.groups[run]) && plan.schedule.orders[run].len() > 1;
     let leaves: Vec<_> =
-        (0..nest.runs.len()).filter(changed).map(|run| (&nest.runs[run].loops, plan.schedule.loops(run))).collect();
+        (0..nest.groups.len()).filter(changed).map(|run| (&nest.groups[run].loops, plan.schedule.loops(run))).collect();
     let moved: Vec<_> = leaves.iter().filter(|(old, new)| *old != new).collect();
     let (old, new) = moved.first().copied().unwrap_or(&leaves[0]);
     let numbers = |order: &[LoopId]| order.iter().map(|id| id.number()).join(", ");

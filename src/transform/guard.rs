@@ -2,10 +2,10 @@
 
 use super::flow::{self, Branch, Repeat};
 use super::{Emitter, rows};
-use crate::legality::Prover;
-use crate::legality::domain::Budget;
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::model::{Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
 use itertools::Itertools;
 
 /// The odds given to a safety check, and to a size test, which small inputs fail.

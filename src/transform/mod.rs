@@ -21,7 +21,7 @@ mod steady;
 pub use hints::loop_location;
 
 use crate::llvm::{Block, Builder, Location, Value};
-use crate::model::{CellId, Monomial, Nest, Plan, Poly, ValueId, Var};
+use crate::model::{Monomial, Nest, Plan, Poly, ScalarId, ValueId, Var};
 use crate::read::Origin;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -55,7 +55,7 @@ struct Emitter<'a> {
     checking: Option<guard::Checking<'a>>,
     /// While the copy is built: its first block, which takes all invariant computations, and those made so far.
     invariants: Option<(Block, HashMap<Poly, Value>)>,
-    cells: HashMap<CellId, Value>,
+    scalars: HashMap<ScalarId, Value>,
     buffer: Option<Value>,
     hints: hints::Hints,
 }
@@ -82,9 +82,9 @@ pub fn build(builder: &Builder, versions: &[Version], rows_test: &rows::Defined,
     for (version, plan) in versions.iter().flat_map(|version| version.plans.iter().map(move |plan| (version, plan))) {
         let Version { nest, origin, .. } = version;
         let budget = Default::default();
-        let (scope, checking, invariants, cells, buffer, hints) = Default::default();
+        let (scope, checking, invariants, scalars, buffer, hints) = Default::default();
         let mut emitter =
-            Emitter { builder, nest, origin, plan, rows_test, scope, checking, invariants, cells, buffer, hints };
+            Emitter { builder, nest, origin, plan, rows_test, scope, checking, invariants, scalars, buffer, hints };
         builder.move_to(next);
         builder.set_location(location);
         next = builder.new_block(c"interchange.original");

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::flow::Branch;
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
-use crate::model::{Action, CellId, Flag, Operator, Place, Predicate, Statement};
+use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement};
 
 /// Metadata that holds for an instruction wherever it runs. Alias scopes and access groups do not.
 const LASTING_METADATA: [&str; 4] = ["tbaa", "tbaa.struct", "fpmath", "nontemporal"];
@@ -124,7 +124,7 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, place: &Place, value: Value) {
-        let value = if matches!(place, Place::Cell(_)) { value } else { self.unmasked(value) };
+        let value = if matches!(place, Place::Scalar(_)) { value } else { self.unmasked(value) };
         let value = self.builder.cast(Opcode::ZExt, value, self.stored_type(place, value.ty()));
         let store = self.builder.store(value, self.locate(place, value.ty()));
         self.describe_access(store, place);
@@ -143,10 +143,10 @@ impl Emitter<'_> {
         let builder = self.builder;
         match place {
             Place::Memory(access) => self.address(&access.address, access.bytes),
-            Place::Cell(cell) => self.cell(*cell, ty),
-            Place::Slot(cell, index) => {
+            Place::Scalar(scalar) => self.scalar(*scalar, ty),
+            Place::Slot(scalar, index) => {
                 let offset =
-                    self.plan.slots.iter().find(|slots| slots.cell == *cell).expect("a cell with slots").offset;
+                    self.plan.slots.iter().find(|slots| slots.scalar == *scalar).expect("a scalar with slots").offset;
                 let slots = builder.element(
                     builder.function.int_type(8),
                     self.buffer.expect("a buffer"),
@@ -157,9 +157,9 @@ impl Emitter<'_> {
         }
     }
 
-    fn cell(&mut self, cell: CellId, ty: Type) -> Value {
+    fn scalar(&mut self, scalar: ScalarId, ty: Type) -> Value {
         let (builder, entry) = (self.builder, self.invariants.as_ref().expect("a copy").0);
-        *self.cells.entry(cell).or_insert_with(|| {
+        *self.scalars.entry(scalar).or_insert_with(|| {
             // A first value here keeps the variable from living through the code in front of the nest.
             let (variable, here) = (builder.variable(ty), builder.block());
             builder.move_to(entry);
@@ -182,7 +182,7 @@ impl Emitter<'_> {
                 self.hints.add_scopes(function, instruction, access.source);
             }
             Place::Slot(..) => instruction.set_alignment(instruction.alignment().min(16)),
-            Place::Cell(_) => return,
+            Place::Scalar(_) => return,
         }
         self.hints.add_to_group(function, instruction);
     }

@@ -25,7 +25,7 @@ impl Event {
 pub fn events(sample: &Sample, values: &Values) -> Vec<Event> {
     let (nest, mut events) = (&sample.nest, Vec::new());
     let counters: Vec<_> = (0..nest.loops.len()).map(|id| nest.symbols.counter(LoopId(id as u8))).collect();
-    for (run, own) in nest.runs.iter().enumerate().filter(|(_, run)| !run.statements.is_empty()) {
+    for (run, own) in nest.groups.iter().enumerate().filter(|(_, run)| !run.statements.is_empty()) {
         for values in sample.iterations(&own.loops, values) {
             for (statement, access) in own.statements.iter().flat_map(|statement| statement.accesses()).enumerate() {
                 let start = values[&access.address.base] + sample.evaluate(&access.address.offset, &values);
@@ -62,7 +62,7 @@ pub fn reverses(nest: &Nest, events: &[Event], schedule: &Schedule) -> bool {
 fn time(nest: &Nest, schedule: &Schedule, event: &Event) -> Vec<i128> {
     let (order, mut time) = (&schedule.orders[event.run], Vec::new());
     for (depth, dim) in order.iter().enumerate() {
-        let earlier = (0..=event.run).rev().filter(|&run| !nest.runs[run].statements.is_empty());
+        let earlier = (0..=event.run).rev().filter(|&run| !nest.groups[run].statements.is_empty());
         let first = earlier.take_while(|&run| schedule.orders[run].starts_with(&order[..=depth])).last().unwrap();
         let iteration = match dim {
             Dim::Counter(id) => event.counters[id.index()],

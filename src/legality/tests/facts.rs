@@ -1,10 +1,10 @@
 //! One fact a test.
 
 use super::{allow, rule_out};
-use crate::legality::Prover;
-use crate::legality::domain::Budget;
 use crate::model::sample::{Sample, Values};
 use crate::model::{Guard, LoopId, LoopSet, Poly, Reason, Schedule};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
 use std::cmp::Ordering::Equal;
 
 fn allow_swap(sample: &Sample) -> Option<Guard> {

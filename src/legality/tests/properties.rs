@@ -2,9 +2,9 @@
 
 use super::random::Random;
 use super::{allow, brute_force, rule_out};
-use crate::legality::Prover;
-use crate::legality::domain::Budget;
 use crate::model::{Dim, LoopSet, Poly, Reason, Schedule, Symbol};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
 
 /// The sets of parameter values at which each claim is tried.
 const TRIES: usize = 8;
@@ -95,7 +95,7 @@ fn allowed_schedules_keep_conflicting_accesses_in_order() {
             if events.len() >= 8 && schedule != Schedule::as_written(nest) {
                 moved += 1;
                 in_strips += usize::from(schedule.orders.concat().iter().any(|dim| matches!(dim, Dim::Strip(_))));
-                imperfect += usize::from(nest.runs.iter().filter(|run| !run.statements.is_empty()).count() > 1);
+                imperfect += usize::from(nest.groups.iter().filter(|run| !run.statements.is_empty()).count() > 1);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Sets of iterations, given as affine forms that are not negative.
 
+use super::omega::{Answer, Row, System};
 use crate::model::{Limit, LoopId, LoopSet, Monomial, Poly, Symbol, Symbols, Var, extend_unique};
-use crate::solver::{Answer, Row, System};
 use std::cell::Cell;
 
 /// The work that one nest may still cost.
