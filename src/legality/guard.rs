@@ -5,8 +5,8 @@ use super::loads::{Checked, Clobber};
 use super::timing::Timing;
 use super::{Prover, spans};
 use crate::model::{
-    Assumption, Check, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test, Var,
-    extend_unique, unique,
+    Assumption, Check, FAR, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test,
+    Var, extend_unique, unique,
 };
 use itertools::Itertools;
 
@@ -105,7 +105,7 @@ impl<'a> Conditions<'a> {
         let mut lowest = self.prover.lowest(&assumption.condition, tests, keep).ok_or(refusal)?;
         let hopeless = |lowest: &Poly| {
             self.prover.refutes(lowest)
-                || self.prover.symbols.has_data(&assumption.condition) && lowest.constant_term() < -(1 << 30)
+                || self.prover.symbols.has_data(&assumption.condition) && lowest.constant_term() < -FAR
         };
         if hopeless(&lowest) {
             // The corners of a domain's projection may lie outside it, or the domain may be empty.

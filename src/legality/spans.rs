@@ -1,7 +1,7 @@
 //! The stretches of memory that a nest touches through each base pointer, and the checks that keep them apart.
 
 use super::{Prover, Site, domain};
-use crate::model::{Apart, Check, Family, Interval, LoopSet, Poly, Reason, Scan, Symbol, Test, Var};
+use crate::model::{Apart, Check, FAR, Family, Interval, LoopSet, Poly, Reason, Scan, Symbol, Test, Var};
 
 /// The bytes from `start` up to `end` behind a base pointer.
 pub struct Span {
@@ -24,8 +24,7 @@ pub fn row_of(prover: &Prover, base: Var) -> Option<(FamilyKey, Poly)> {
     let affine = |index: &Poly| prover.symbols.is_affine(index);
     let field = address.offset.constant_term().checked_rem_euclid(stride)?;
     let index = (&address.offset - field).exact_div(stride).filter(affine)?;
-    (prover.symbols.varies(base) && stride < 1 << 30)
-        .then_some((FamilyKey { table: address.base, stride, field }, index))
+    (prover.symbols.varies(base) && stride < FAR).then_some((FamilyKey { table: address.base, stride, field }, index))
 }
 
 /// The loops that index a table in any of the forms. The guard walks through those instead of bounding them.

@@ -6,7 +6,7 @@
 //! conditions on the pitch for the guard.
 
 use super::Prover;
-use crate::model::{LoopId, LoopSet, Poly, Symbols};
+use crate::model::{FAR, LoopId, LoopSet, Poly, Symbols};
 use crate::profitability::PITCH_BYTES;
 use num_integer::Integer;
 
@@ -77,7 +77,7 @@ impl Delineariser<'_, '_> {
     }
 
     pub fn is_plausible(&self, condition: &Poly) -> bool {
-        !condition.is_lost() && condition.constant_term() > -(1 << 30) && !self.typical.refutes(condition)
+        !condition.is_lost() && condition.constant_term() > -FAR && !self.typical.refutes(condition)
     }
 
     fn peel(&mut self, equation: &Equation) -> Option<(Equation, Equation)> {

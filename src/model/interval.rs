@@ -2,6 +2,9 @@
 
 use super::{Poly, Var};
 
+/// No program adds a constant this large to a size or an index. One in a polynomial comes from the end of a type.
+pub const FAR: i128 = 1 << 30;
+
 /// Ends at or beyond this stand for no end at all.
 const ENDLESS: i128 = 1 << 110;
 

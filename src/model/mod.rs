@@ -13,7 +13,7 @@ mod statement;
 mod symbols;
 
 pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Test};
-pub use interval::Interval;
+pub use interval::{FAR, Interval};
 pub use nest::{
     Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Scalar, ScalarId, ValueType, remove_dead_statements,
 };

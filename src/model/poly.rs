@@ -43,7 +43,7 @@ impl Monomial {
     pub fn over(&self, divisor: &[Var]) -> Option<Self> {
         let mut rest = SmallVec::<[Var; MAX_DEGREE]>::from_slice(self.vars());
         for var in divisor {
-            rest.remove(rest.iter().position(|own| own == var)?);
+            rest.remove(rest.iter().position(|other| other == var)?);
         }
         Self::of(rest)
     }
@@ -125,7 +125,7 @@ impl Poly {
     }
 
     pub fn mentions(&self, var: Var) -> bool {
-        self.vars().any(|own| own == var)
+        self.vars().any(|other| other == var)
     }
 
     /// Changes each coefficient.

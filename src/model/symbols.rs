@@ -3,7 +3,7 @@
 //! Minimum, maximum and division are variables too. So `min(a, b) >= 0` says "both", `max(a, b) >= 0`
 //! says "either", and one type serves for subscripts, bounds and conditions.
 
-use super::{Address, Interval, LoopId, LoopSet, Poly, ValueId, Var, extend_unique};
+use super::{Address, FAR, Interval, LoopId, LoopSet, Poly, ValueId, Var, extend_unique};
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -212,7 +212,7 @@ impl Symbols {
             let (a, b) = if a < b { (a, b) } else { (b, a) };
             // The end of a type's range stays outside, where the guard need not compute with it.
             let far = [a.constant_term(), b.constant_term()].into_iter().min_by_key(|constant| constant.abs());
-            let far = far.filter(|constant| constant.abs() >= 1 << 30).unwrap_or(0);
+            let far = far.filter(|constant| constant.abs() >= FAR).unwrap_or(0);
             let (a, b) = (a - far, b - far);
             Poly::from(self.var(if greater { Symbol::Max(a, b) } else { Symbol::Min(a, b) })) + far
         }

@@ -1,8 +1,8 @@
 //! Walks a loop's body in order, and gives each block the predicate under which it runs.
 
 use super::formula::Formula;
-use super::symbolic::{Need, Sym};
-use super::{Reader, Spot, Wish};
+use super::reader::{Pending, Reader, Spot};
+use super::sym::{Assumed, Sym};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{
     Action, Assumption, Flag, Group, Interval, Loop, LoopId, LoopSet, Poly, Predicate, Reason, Refusal, Symbol,
@@ -10,14 +10,9 @@ use crate::model::{
 };
 use crate::solver::Prover;
 use crate::solver::domain::{self, Budget};
+use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
-
-/// What is known of a block of the body being read.
-struct Visit {
-    predicate: Predicate,
-    /// The blocks that every path to it passes, itself last.
-    dominators: Vec<Block>,
-}
+use std::iter::{once, successors};
 
 impl Reader<'_> {
     pub(super) fn read_loop(&mut self, id: LoopId, entry: &Spot) {
@@ -27,13 +22,12 @@ impl Reader<'_> {
         self.nest.groups.push(Group { loops: shape.path.clone(), statements: Vec::new() });
         self.load_scalars(id, &inside);
 
-        let mut visits: HashMap<Block, Visit> = HashMap::default();
+        let mut visits: HashMap<Block, Predicate> = HashMap::default();
         let mut arrivals: HashMap<Block, Vec<(Block, Predicate)>> = HashMap::default();
         let mut before_test = shape.tests_first;
         for &block in &shape.order {
             let ways = arrivals.remove(&block).unwrap_or_default();
-            let visit = self.arrive(id, block, &ways, &visits, &inside);
-            let spot = Spot { scope: Some(id), predicate: visit.predicate.clone() };
+            let spot = Spot { scope: Some(id), predicate: self.arrive(id, block, &ways, &visits, &inside) };
             // Up to its test, a loop that tests first runs once more than the copy does.
             let checked = Spot {
                 predicate: if before_test {
@@ -72,7 +66,7 @@ impl Reader<'_> {
                 arrivals.entry(to).or_default().push((block, predicate));
             }
             before_test &= block != shape.exiting;
-            visits.insert(block, visit);
+            visits.insert(block, spot.predicate);
         }
 
         let results = self.store_scalars(id, &inside);
@@ -115,7 +109,7 @@ impl Reader<'_> {
         let has_pragmas = pragmas
             .into_iter()
             .any(|key| key != "llvm.loop.mustprogress" && key != "llvm.loop.peeled.count" && !key.contains("unswitch"));
-        let own = Loop {
+        let model = Loop {
             path: shape.path.clone(),
             first,
             last,
@@ -125,8 +119,8 @@ impl Reader<'_> {
             has_pragmas,
         };
         // Loops that the copy lacks keep a stand-in that nothing refers to.
-        self.nest.loops.resize(self.shapes.len(), own.clone());
-        self.nest.loops[id.index()] = own;
+        self.nest.loops.resize(self.shapes.len(), model.clone());
+        self.nest.loops[id.index()] = model;
         if let Some(trips) = trips {
             self.origin.counters.insert(id, Vec::new());
             self.assume(&trips.on_entry, entry, Reason::TripCounts, test, None);
@@ -137,7 +131,7 @@ impl Reader<'_> {
 
     pub(super) fn assume(
         &mut self,
-        needs: &[Need],
+        assumed: &[Assumed],
         spot: &Spot,
         reason: Reason,
         source: Value,
@@ -146,16 +140,16 @@ impl Reader<'_> {
         self.position += 1;
         let steers = matches!(source.opcode(), Some(Opcode::Br | Opcode::Switch));
         let (source, position) = (self.id(source), self.position);
-        self.wishes.extend(needs.iter().map(|need| {
+        self.pending.extend(assumed.iter().map(|Assumed { condition, throughout }| {
             let assumption = Assumption {
-                condition: need.condition.clone(),
+                condition: condition.clone(),
                 predicate: spot.predicate.clone(),
                 reason,
                 source,
                 steers,
                 position,
             };
-            Wish { assumption, throughout: need.throughout, owner }
+            Pending { assumption, throughout: *throughout, owner }
         }));
     }
 
@@ -165,58 +159,64 @@ impl Reader<'_> {
                 continue;
             }
             // An edge that stays in the nest only skips a loop, or leads to another version of it.
-            let leaves = self.host.loop_of(block).is_some_and(|own| !own.contains(to));
+            let leaves = self.host.loop_of(block).is_some_and(|around| !around.contains(to));
             for part in self.edge(block, to).negated().conjuncts() {
                 let (symbols, mut sym) = (&self.nest.symbols, part.as_sym(&self.nest.symbols));
                 // An index below a length fits its type as the length does.
-                sym.needs.retain(|need| {
-                    need.throughout.is_some()
-                        || need.is_about_memory(symbols)
-                        || symbols.range(&(&need.condition - &sym.poly)).low < 0
+                sym.assumed.retain(|assumption| {
+                    assumption.throughout.is_some()
+                        || assumption.is_about_memory(symbols)
+                        || symbols.range(&(&assumption.condition - &sym.poly)).low < 0
                 });
                 self.watched.extend(symbols.parts(&sym.poly).into_iter().filter_map(|var| match *symbols.get(var) {
                     Symbol::Data { value, .. } => Some(value),
                     _ => None,
                 }));
                 let reason = if leaves { Reason::Bounds } else { Reason::TripCounts };
-                self.assume(&sym.clone().needing(sym.poly).needs, spot, reason, block.terminator(), None);
+                self.assume(&sym.clone().assuming(sym.poly).assumed, spot, reason, block.terminator(), None);
             }
         }
     }
 
+    /// The predicate of a block, given the ways into it and the predicates of the blocks before it.
     fn arrive(
         &mut self,
         id: LoopId,
         block: Block,
         ways: &[(Block, Predicate)],
-        visits: &HashMap<Block, Visit>,
+        visits: &HashMap<Block, Predicate>,
         inside: &Spot,
-    ) -> Visit {
-        let paths = ways.iter().map(|(from, _)| &visits[from].dominators[..]);
-        let mut dominators =
-            paths.reduce(|a, b| &a[..a.iter().zip(b).take_while(|(x, y)| x == y).count()]).unwrap_or_default().to_vec();
-        let predicate = match (ways, dominators.last()) {
-            ([(_, only)], _) => only.clone(),
-            (_, None) => inside.predicate.clone(),
-            (_, Some(fork)) if !self.reachable(id, *fork, Some(block)).contains(&self.shapes[id.index()].latch) => {
-                visits[fork].predicate.clone()
-            }
-            (_, Some(fork)) => {
-                let spot = Spot { scope: Some(id), predicate: visits[fork].predicate.clone() };
-                let bit = self.host.function.int_type(1);
-                let (yes, mut any) = (self.id(bit.int(1)), self.id(bit.int(0)));
-                for (_, way) in ways {
-                    any = self.invent(
-                        bit.int(0),
-                        &spot,
-                        Action::Choose { when: way.beyond(&spot.predicate), yes, no: any },
-                    );
-                }
-                spot.predicate.and(&Predicate { tests: Vec::new(), flags: vec![Flag(any, true)] })
-            }
+    ) -> Predicate {
+        let fork = match ways {
+            [] => return inside.predicate.clone(),
+            [(_, only)] => return only.clone(),
+            _ => self.fork(id, block, ways),
         };
-        dominators.push(block);
-        Visit { predicate, dominators }
+        if !self.reachable(id, fork, Some(block)).contains(&self.shapes[id.index()].latch) {
+            return visits[&fork].clone();
+        }
+        let spot = Spot { scope: Some(id), predicate: visits[&fork].clone() };
+        let bit = self.host.function.int_type(1);
+        let (yes, mut any) = (self.id(bit.int(1)), self.id(bit.int(0)));
+        for (_, way) in ways {
+            any = self.invent(bit.int(0), &spot, Action::Choose { when: way.beyond(&spot.predicate), yes, no: any });
+        }
+        spot.predicate.and(&Predicate { tests: Vec::new(), flags: vec![Flag(any, true)] })
+    }
+
+    /// Where the ways into a block part.
+    fn fork(&self, id: LoopId, block: Block, ways: &[(Block, Predicate)]) -> Block {
+        let (shape, start) = (&self.shapes[id.index()], ways[0].0);
+        let is_common =
+            |above: &Block| shape.order.contains(above) && ways.iter().all(|way| self.host.dominates(*above, way.0));
+        let common = once(start).chain(self.host.dominators(start)).find(is_common).unwrap_or(shape.header);
+        // LLVM's tree counts the dead edges too. Without them, the ways may stay together for longer.
+        let only_way_on = |&from: &Block| {
+            let onward = self.next_blocks(id, from).into_iter();
+            let next = onward.filter(|&to| self.reachable(id, to, None).contains(&block)).exactly_one();
+            next.ok().filter(|&next| next != block)
+        };
+        successors(Some(common), only_way_on).last().unwrap_or(common)
     }
 
     /// A phi where branches meet is a choice by the way that was taken.
@@ -238,9 +238,9 @@ impl Reader<'_> {
         let (mut literal, mut complete) = (Predicate::default(), true);
         for part in self.edge(from, to).conjuncts() {
             match self.as_tests(id, &part, checked) {
-                Some((tests, needs)) => {
+                Some((tests, assumed)) => {
                     literal.tests.extend(tests);
-                    self.assume(&needs, checked, Reason::IndexWrap, from.terminator(), None);
+                    self.assume(&assumed, checked, Reason::IndexWrap, from.terminator(), None);
                 }
                 None => complete = false,
             }
@@ -264,7 +264,7 @@ impl Reader<'_> {
     }
 
     /// A comparison of counters as affine tests, unless it leans on wrapping.
-    fn as_tests(&mut self, id: LoopId, part: &Formula, spot: &Spot) -> Option<(Vec<Poly>, Vec<Need>)> {
+    fn as_tests(&mut self, id: LoopId, part: &Formula, spot: &Spot) -> Option<(Vec<Poly>, Vec<Assumed>)> {
         let budget = Budget::default();
         let mut sym = part.as_sym(&self.nest.symbols);
         let symbols = &self.nest.symbols;
@@ -291,14 +291,15 @@ impl Reader<'_> {
                 counts.contains(count) || domain::implies(&self.nest.symbols, &spot.predicate.tests, count, &budget)
             };
             let count = [gap.poly.clone(), -&gap.poly].into_iter().find(is_count)?;
-            sym = Sym { poly: &count - 1, ..sym }.needing(count);
+            sym = Sym { poly: &count - 1, ..sym }.assuming(count);
         }
         let symbols = &self.nest.symbols;
         let mut prover = Prover::new(symbols, &budget, &[]);
-        let is_likely = |need: &Need| {
-            let lowest = prover.lowest(&need.condition, &spot.predicate.tests, LoopSet::NONE);
-            let is_reload = !symbols.loads(&need.condition).is_empty() && symbols.loops(&need.condition).is_empty();
-            need.throughout.is_some()
+        let is_likely = |assumption: &Assumed| {
+            let lowest = prover.lowest(&assumption.condition, &spot.predicate.tests, LoopSet::NONE);
+            let is_reload =
+                !symbols.loads(&assumption.condition).is_empty() && symbols.loops(&assumption.condition).is_empty();
+            assumption.throughout.is_some()
                 || is_reload
                 || lowest.is_some_and(|lowest| lowest.constant_term() >= 1 << 14 || lowest.leading().1 >= 0)
         };
@@ -310,6 +311,6 @@ impl Reader<'_> {
                 && test.constant_term().abs() < 1 << 40
                 && symbols.loads(test).iter().all(|var| own_loads.contains(var))
         };
-        (tests.iter().all(plain) && sym.needs.iter().all(is_likely)).then_some((tests, sym.needs))
+        (tests.iter().all(plain) && sym.assumed.iter().all(is_likely)).then_some((tests, sym.assumed))
     }
 }

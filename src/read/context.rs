@@ -1,10 +1,9 @@
 //! What the code in front of a nest has established: which way branches went, and what memory was loaded.
 
-use super::Reader;
-use super::formula::implied_bits;
+use super::idioms::implied_bits;
 use super::instructions::{Kind, classify};
+use super::reader::{EarlierLoad, Reader};
 use crate::llvm::{Block, Opcode, Value};
-use crate::model::Address;
 use itertools::Itertools;
 use std::iter::successors;
 
@@ -12,18 +11,10 @@ use std::iter::successors;
 const DOMINATORS: usize = 12;
 const INSTRUCTIONS: usize = 200;
 
-/// A load ahead of the nest whose memory is still there.
-pub struct EarlierLoad {
-    pub address: Address,
-    pub load: Value,
-    /// Whether nothing has been stored since.
-    pub is_current: bool,
-}
-
 impl Reader<'_> {
     /// A block in an earlier loop may be bypassed by that loop's own copy.
     fn stays_in_front(&self, block: Block) -> bool {
-        self.host.loop_of(block).is_none_or(|own| own.contains(self.root.header()))
+        self.host.loop_of(block).is_none_or(|around| around.contains(self.root.header()))
     }
 
     /// Lists the loads on the one way into the nest since the last call, which could have freed their memory.
@@ -38,7 +29,7 @@ impl Reader<'_> {
             match classify(load) {
                 Kind::Load => {
                     let pointer = self.sym(load.operand(0));
-                    let address = pointer.address().filter(|_| pointer.needs.is_empty());
+                    let address = pointer.address().filter(|_| pointer.assumed.is_empty());
                     self.earlier_loads.extend(address.map(|address| EarlierLoad { address, load, is_current }));
                 }
                 Kind::Call | Kind::Lifetime { .. } => return,

@@ -1,7 +1,8 @@
 //! Reads each loop as one counted exit plus side exits, around a body without cycles.
 
-use super::Reader;
 use super::instructions::{Kind, classify};
+use super::reader::Reader;
+use super::shape::Shape;
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -9,27 +10,12 @@ use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 /// How many blocks behind an exit are searched for a way to return.
 const LOOK_AHEAD: usize = 48;
 
-#[derive(Clone)]
-pub struct Shape {
-    pub path: Vec<LoopId>,
-    pub header: Block,
-    pub preheader: Block,
-    pub latch: Block,
-    /// The counted exit leads from `exiting` to `exit`.
-    pub exiting: Block,
-    pub exit: Block,
-    /// Whether all the work comes after the exit test, so that the copy needs no iteration for the last test.
-    pub tests_first: bool,
-    /// The blocks of the body, each after those that lead to it. An inner loop's header stands for that loop.
-    pub order: Vec<Block>,
-}
-
 /// Whether every path from a block soon ends in a panic, a throw or an abort, without entering the loop.
-pub fn is_dead_end(start: Block, own: Loop) -> bool {
+pub fn is_dead_end(start: Block, natural: Loop) -> bool {
     let mut seen = vec![start];
     let mut next = 0;
     while let Some(&block) = seen.get(next) {
-        if seen.len() > LOOK_AHEAD || own.contains(block) || block.terminator().opcode() == Some(Opcode::Return) {
+        if seen.len() > LOOK_AHEAD || natural.contains(block) || block.terminator().opcode() == Some(Opcode::Return) {
             return false;
         }
         crate::model::extend_unique(&mut seen, block.successors());
@@ -40,9 +26,9 @@ pub fn is_dead_end(start: Block, own: Loop) -> bool {
 
 impl Reader<'_> {
     pub(super) fn find_shapes(&mut self) -> Result<(), Refusal> {
-        for (at, own) in self.origin.loops.clone().into_iter().enumerate() {
-            let shape = self.shape(LoopId(at as u8), own)?;
-            self.dead_edges.extend(own.exits().into_iter().filter(|&edge| edge != (shape.exiting, shape.exit)));
+        for (at, natural) in self.origin.loops.clone().into_iter().enumerate() {
+            let shape = self.shape(LoopId(at as u8), natural)?;
+            self.dead_edges.extend(natural.exits().into_iter().filter(|&edge| edge != (shape.exiting, shape.exit)));
             self.shapes.push(shape);
         }
         self.origin.counted_exits = self.shapes.iter().map(|shape| (shape.exiting, shape.exit)).collect();
@@ -57,9 +43,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn shape(&mut self, id: LoopId, own: Loop) -> Result<Shape, Refusal> {
-        let header = own.header();
-        let odd = own
+    fn shape(&mut self, id: LoopId, natural: Loop) -> Result<Shape, Refusal> {
+        let header = natural.header();
+        let odd = natural
             .blocks()
             .into_iter()
             .map(Block::terminator)
@@ -71,37 +57,38 @@ impl Reader<'_> {
                 Refusal::ControlFlow(self.id(end))
             });
         }
-        let exits = own.exits();
+        let exits = natural.exits();
         if exits.is_empty() {
             return Err(Refusal::NoExit);
         }
-        let normal = own.preheader().zip(own.latch()).filter(|_| own.has_dedicated_exits());
+        let normal = natural.preheader().zip(natural.latch()).filter(|_| natural.has_dedicated_exits());
         let (preheader, latch) = normal.ok_or_else(|| Refusal::ControlFlow(self.id(header.terminator())))?;
-        let parent = self.origin.loops.iter().position(|&other| Some(other) == own.parent());
+        let parent = self.origin.loops.iter().position(|&other| Some(other) == natural.parent());
         let can_count = |&(from, to): &(Block, Block)| {
-            self.host.loop_of(from) == Some(own)
+            self.host.loop_of(from) == Some(natural)
                 && self.host.dominates(from, latch)
                 && from.successors().len() == 2
-                && (parent.is_none() || self.host.loop_of(to) == own.parent())
+                && (parent.is_none() || self.host.loop_of(to) == natural.parent())
         };
         let counted = exits
             .into_iter()
             .filter(can_count)
-            .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, own), from != latch));
+            .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, natural), from != latch));
         let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
         let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
         let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);
         let works = |block: Block| {
-            self.host.loop_of(block) != Some(own)
+            self.host.loop_of(block) != Some(natural)
                 || block
                     .instructions()
                     .map(classify)
                     .any(|kind| kind.has_effect() || matches!(kind, Kind::Lifetime { .. }))
         };
-        let computed =
-            |value: Value| own.defines(value) && (value.opcode() != Some(Opcode::Phi) || value.block() != Some(header));
+        let computed = |value: Value| {
+            natural.defines(value) && (value.opcode() != Some(Opcode::Phi) || value.block() != Some(header))
+        };
         let tests_first = exiting != latch
-            && !own.blocks().into_iter().filter(is_head).any(works)
+            && !natural.blocks().into_iter().filter(is_head).any(works)
             && !exit.phis().any(|phi| computed(phi.incoming_from(exiting)));
         Ok(Shape { path, header, preheader, latch, exiting, exit, tests_first, order: Vec::new() })
     }

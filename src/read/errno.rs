@@ -1,6 +1,6 @@
 //! Maths calls that may set `errno`, and whether the nest could see that.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::model::{
     Access, Action, Assumption, Effect, Group, InvariantLoad, LoopId, LoopSet, Poly, Predicate, Reason, Refusal,
     Statement, Var,
@@ -12,7 +12,7 @@ const ERRNO_BYTES: u32 = 4;
 pub fn code(name: &str) -> Option<u8> {
     const DOMAIN_ERRORS: [&str; 7] = ["sqrt", "sin", "cos", "tan", "asin", "acos", "fmod"];
     const RANGE_ERRORS: [&str; 6] = ["exp", "exp2", "expm1", "cosh", "sinh", "hypot"];
-    let is = |own: &&str| matches!(name.strip_prefix(own), Some("" | "f" | "l"));
+    let is = |stem: &&str| matches!(name.strip_prefix(stem), Some("" | "f" | "l"));
     [&DOMAIN_ERRORS[..], &RANGE_ERRORS].iter().position(|family| family.iter().any(is)).map(|code| code as u8)
 }
 
@@ -36,15 +36,19 @@ impl Reader<'_> {
                     .is_some_and(|offset| offset + i128::from(other.bytes) > ERRNO_BYTES.into())
             };
             // How far the nest gets may rest on a load that the guard makes, and then proves nothing about that load.
-            let steers = self.nest.invariant_loads.iter().any(|fixed| fixed.access == access);
-            let vouches = |fixed: &InvariantLoad| {
-                fixed.access.address.base == base && is_beyond(&fixed.access) && (!steers || fixed.position.is_none())
+            let steers = self.nest.invariant_loads.iter().any(|invariant| invariant.access == access);
+            let vouches = |invariant: &InvariantLoad| {
+                invariant.access.address.base == base
+                    && is_beyond(&invariant.access)
+                    && (!steers || invariant.position.is_none())
             };
             if is_beyond(&access) || self.nest.invariant_loads.iter().any(vouches) {
                 continue;
             }
-            let mut runs = self.nest.groups.iter().filter(|_| !steers);
-            match runs.find_map(|run| run.statements.iter().find_map(|statement| self.reach(run, statement, base))) {
+            let mut groups = self.nest.groups.iter().filter(|_| !steers);
+            match groups
+                .find_map(|group| group.statements.iter().find_map(|statement| self.reach(group, statement, base)))
+            {
                 Some(reach) => {
                     let (condition, predicate) = (reach - i128::from(ERRNO_BYTES), Default::default());
                     self.nest.assumptions.push(Assumption {
@@ -62,20 +66,20 @@ impl Reader<'_> {
     }
 
     /// How far apart two addresses are that a statement is sure to touch through a base pointer.
-    fn reach(&self, run: &Group, statement: &Statement, base: Var) -> Option<Poly> {
+    fn reach(&self, group: &Group, statement: &Statement, base: Var) -> Option<Poly> {
         let symbols = &self.nest.symbols;
         let access = statement.accesses().iter().find(|access| access.address.base == base)?;
         let own_bounds = |&id: &LoopId| {
-            let (own, counter) = (self.nest.at(id), Poly::from(symbols.counter(id)));
-            [&counter - &own.first, &own.last - &counter].map(|bound| symbols.conjuncts(&bound)).concat()
+            let (counted, counter) = (self.nest.at(id), Poly::from(symbols.counter(id)));
+            [&counter - &counted.first, &counted.last - &counter].map(|bound| symbols.conjuncts(&bound)).concat()
         };
-        let bounds = Predicate { tests: run.loops.iter().flat_map(own_bounds).collect(), flags: Vec::new() };
-        let always = bounds.implies(&statement.predicate) && run.loops.iter().all(|&id| self.nest.at(id).never_empty);
-        run.loops.iter().filter(|&&id| always && !symbols.var_loops(base).contains(id)).find_map(|&id| {
-            let inner = LoopSet::of(run.loops.iter().copied().filter(|&other| other > id));
+        let bounds = Predicate { tests: group.loops.iter().flat_map(own_bounds).collect(), flags: Vec::new() };
+        let always = bounds.implies(&statement.predicate) && group.loops.iter().all(|&id| self.nest.at(id).never_empty);
+        group.loops.iter().filter(|&&id| always && !symbols.var_loops(base).contains(id)).find_map(|&id| {
+            let inner = LoopSet::of(group.loops.iter().copied().filter(|&other| other > id));
             let (slope, rest) = self.nest.at_first(&access.address.offset, inner).linear_in(symbols.counter(id))?;
             let reach = (&self.nest.at(id).last - &self.nest.at(id).first) * &slope * slope.leading().1.signum();
-            let is_listed = |var: &Var| self.nest.invariant_loads.iter().any(|fixed| fixed.var == *var);
+            let is_listed = |var: &Var| self.nest.invariant_loads.iter().any(|invariant| invariant.var == *var);
             (!reach.is_zero()
                 && symbols.loads(&reach).iter().all(is_listed)
                 && symbols.loops(&reach) == LoopSet::NONE

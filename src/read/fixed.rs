@@ -1,14 +1,13 @@
 //! Lists the loads behind the polynomials, each with the iterations in which the original is sure to make it.
 
-use super::context::EarlierLoad;
-use super::{Reader, Wish};
+use super::reader::{EarlierLoad, Pending, Reader};
 use crate::model::{Access, Address, InvariantLoad, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var, unique};
 use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
 
 impl Reader<'_> {
     /// Takes all loads of the nest, dead ones too, and what their addresses need.
-    pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Wish>) {
+    pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Pending>) {
         let (mut uses, mut read) = (self.loads_in_statements(), 0);
         while !uses.is_empty() || read < self.nest.assumptions.len() {
             let assumptions = &self.nest.assumptions[std::mem::replace(&mut read, self.nest.assumptions.len())..];

@@ -1,22 +1,14 @@
 //! Counters: the closed forms of phis, and how often a loop runs.
 
-use super::Reader;
 use super::formula::Formula;
-use super::symbolic::{Need, Sym};
+use super::memory::Trips;
+use super::reader::Reader;
+use super::shape::Shape;
+use super::sym::{Assumed, Sym};
 use crate::llvm::{Block, Opcode, Value};
-use crate::model::{LoopId, Poly, Symbol, Var, extend_unique};
+use crate::model::{FAR, LoopId, Poly, Symbol, Var, extend_unique};
 
 const MOST_CHOICES: usize = 4;
-
-/// The counter's values when the exit is first tested and when it is taken.
-#[derive(Clone)]
-pub struct Trips {
-    pub first: Poly,
-    pub last: Poly,
-    /// What must hold when the loop starts, and in each iteration that reaches the test.
-    pub on_entry: Vec<Need>,
-    pub on_test: Vec<Need>,
-}
 
 /// Whether a phi's next value may depend on the exit test, as with `i += (i < n)`.
 fn steps_by_condition(phi: Value) -> bool {
@@ -35,7 +27,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn phi(&mut self, phi: Value) -> Option<Sym> {
-        let loop_with = |test: &dyn Fn(&super::Shape) -> Block| {
+        let loop_with = |test: &dyn Fn(&Shape) -> Block| {
             self.shapes.iter().position(|shape| Some(test(shape)) == phi.block()).map(|at| LoopId(at as u8))
         };
         if let Some(id) = loop_with(&|shape| shape.header) {
@@ -71,18 +63,18 @@ impl Reader<'_> {
     fn replaced(&self, sym: Sym, var: Var, value: &Poly) -> Option<Sym> {
         let symbols = &self.nest.symbols;
         let replace = |poly: &Poly| symbols.substitute(poly, var, value);
-        let need = |need: Need| {
-            if need.throughout.is_some() {
-                need
+        let assumption = |assumption: Assumed| {
+            if assumption.throughout.is_some() {
+                assumption
             } else {
-                Need { condition: replace(&need.condition), throughout: None }
+                Assumed { condition: replace(&assumption.condition), throughout: None }
             }
         };
         let base = match sym.base {
             Some(base) => Some(replace(&base.into()).as_var()?),
             None => None,
         };
-        Some(Sym { poly: replace(&sym.poly), base, needs: sym.needs.into_iter().map(need).collect() })
+        Some(Sym { poly: replace(&sym.poly), base, assumed: sym.assumed.into_iter().map(assumption).collect() })
     }
 
     /// Whether a polynomial holds something that changes from one iteration of the loop to the next, other than
@@ -97,8 +89,12 @@ impl Reader<'_> {
     fn final_value(&mut self, sym: Sym, id: LoopId) -> Option<Sym> {
         let symbols = &self.nest.symbols;
         let polys = || {
-            std::iter::once(sym.number())
-                .chain(sym.needs.iter().filter(|need| need.throughout.is_none()).map(|need| need.condition.clone()))
+            std::iter::once(sym.number()).chain(
+                sym.assumed
+                    .iter()
+                    .filter(|assumption| assumption.throughout.is_none())
+                    .map(|assumption| assumption.condition.clone()),
+            )
         };
         if polys().any(|poly| {
             self.has_inner_data(&poly, id)
@@ -106,10 +102,10 @@ impl Reader<'_> {
         }) {
             return None;
         }
-        // While a phi further out is being guessed, this count may rest on other needs than the one that is kept.
+        // While a phi further out is being guessed, this count may rest on other assumptions than the one that is kept.
         let Trips { last, on_entry, .. } = self.trips(id)?;
         let mut sym = self.replaced(sym, self.nest.symbols.counter(id), &last)?;
-        extend_unique(&mut sym.needs, on_entry);
+        extend_unique(&mut sym.assumed, on_entry);
         Some(sym)
     }
 
@@ -118,14 +114,14 @@ impl Reader<'_> {
     fn closed_form(&mut self, phi: Value, id: LoopId, staying: bool) -> Option<Sym> {
         let shape = self.shapes[id.index()].clone();
         let (start, first) = (self.sym(phi.incoming_from(shape.preheader)), self.first_count(id));
-        let (own, loops) = (self.id(phi), self.loops_around(Some(id)));
-        let unknown = self.nest.symbols.var(Symbol::Unknown(own, loops));
+        let (value, loops) = (self.id(phi), self.loops_around(Some(id)));
+        let unknown = self.nest.symbols.var(Symbol::Unknown(value, loops));
         let stand_in =
             if phi.ty().is_pointer() { Sym { base: Some(unknown), ..Sym::default() } } else { Sym::of(unknown) };
         let next = self.with_phi(phi, stand_in, |reader| {
             let stays =
                 if staying { reader.edge(shape.exiting, shape.exit).negated() } else { Formula::All(Vec::new()) };
-            reader.assuming(stays, |reader| reader.sym(phi.incoming_from(shape.latch)))
+            reader.given(stays, |reader| reader.sym(phi.incoming_from(shape.latch)))
         });
         let symbols = &self.nest.symbols;
         let (counter, step) = (symbols.counter(id), next.number() - unknown);
@@ -136,10 +132,10 @@ impl Reader<'_> {
         } else {
             return None;
         };
-        for need in next.needs {
-            let condition = self.nest.symbols.substitute(&need.condition, unknown, &form.number());
-            let throughout = need.throughout.or(self.nest.symbols.loops(&condition).contains(id).then_some(id));
-            extend_unique(&mut form.needs, [Need { condition, throughout }]);
+        for assumption in next.assumed {
+            let condition = self.nest.symbols.substitute(&assumption.condition, unknown, &form.number());
+            let throughout = assumption.throughout.or(self.nest.symbols.loops(&condition).contains(id).then_some(id));
+            extend_unique(&mut form.assumed, [Assumed { condition, throughout }]);
         }
         Some(form)
     }
@@ -148,7 +144,7 @@ impl Reader<'_> {
     fn lagging(&mut self, start: Sym, next: &Sym, id: LoopId, first: &Poly, start_value: Value) -> Option<Sym> {
         let counter = self.nest.symbols.counter(id);
         let form =
-            self.replaced(Sym { needs: start.needs.clone(), ..next.clone() }, counter, &(Poly::from(counter) - 1))?;
+            self.replaced(Sym { assumed: start.assumed.clone(), ..next.clone() }, counter, &(Poly::from(counter) - 1))?;
         let at_start = self.replaced(form.clone(), counter, first)?;
         if (at_start.base, &at_start.poly) == (start.base, &start.poly) {
             return Some(form);
@@ -157,10 +153,10 @@ impl Reader<'_> {
         let entry = at_start.number().as_var().filter(|&var| !self.nest.symbols.varies(var))?;
         let Symbol::Loaded { address, .. } = &*self.nest.symbols.get(entry) else { return None };
         let source = (start_value.opcode() == Some(Opcode::Load)).then(|| self.sym(start_value.operand(0)))?;
-        source.address().filter(|own| own == address && !self.root.defines(start_value))?;
+        source.address().filter(|loaded| loaded == address && !self.root.defines(start_value))?;
         self.earlier_loads.iter().find(|earlier| earlier.load == start_value)?;
         let gap = start.number() - entry;
-        Some(Sym { needs: [form.needs, source.needs].concat(), ..form }.needing(-&gap).needing(gap))
+        Some(Sym { assumed: [form.assumed, source.assumed].concat(), ..form }.assuming(-&gap).assuming(gap))
     }
 
     /// LLVM loads a field ahead of a loop, and again after each store that may change it. Such a phi keeps its first
@@ -174,9 +170,11 @@ impl Reader<'_> {
             }
             next += 1;
         }
-        let (complete, own) = (next == web.len(), self.origin.loops[id.index()]);
-        web.retain(|&member| member != start_value && !(member.opcode() == Some(Opcode::Phi) && own.defines(member)));
-        if !complete || start_value.is_constant() || web.iter().any(|&member| !own.defines(member)) {
+        let (complete, natural) = (next == web.len(), self.origin.loops[id.index()]);
+        web.retain(|&member| {
+            member != start_value && !(member.opcode() == Some(Opcode::Phi) && natural.defines(member))
+        });
+        if !complete || start_value.is_constant() || web.iter().any(|&member| !natural.defines(member)) {
             return None;
         }
         let mut form = self.sym(start_value);
@@ -188,12 +186,12 @@ impl Reader<'_> {
             if !symbols.loops(&gap).is_empty() || !gap.is_zero() && (loads.is_empty() || gap.as_constant().is_some()) {
                 return None;
             }
-            extend_unique(&mut form.needs, value.needs);
-            form = form.needing(-&gap).needing(gap);
+            extend_unique(&mut form.assumed, value.assumed);
+            form = form.assuming(-&gap).assuming(gap);
         }
-        form.needs
+        form.assumed
             .iter()
-            .all(|need| need.throughout.is_some() || !symbols.loops(&need.condition).contains(id))
+            .all(|assumption| assumption.throughout.is_some() || !symbols.loops(&assumption.condition).contains(id))
             .then_some(form)
     }
 
@@ -226,7 +224,7 @@ impl Reader<'_> {
         let symbols = &self.nest.symbols;
         let first = symbols.split_varying(&start.poly).0.exact_div(step).unwrap_or_default();
         let bounds = symbols.conjuncts(&(Poly::from(symbols.counter(id)) - &first));
-        if start.needs.iter().all(|need| !symbols.has_data(&need.condition))
+        if start.assumed.iter().all(|assumption| !symbols.has_data(&assumption.condition))
             && bounds.iter().all(|bound| symbols.is_affine(bound))
         {
             first
@@ -254,7 +252,7 @@ impl Reader<'_> {
         let several = parts.len() > 1;
         for part in parts {
             let sym = part.as_sym(symbols);
-            extend_unique(&mut test.needs, sym.needs);
+            extend_unique(&mut test.assumed, sym.assumed);
             if let Formula::NotZero(gap) = &part
                 && let Some((slope, rest)) = gap.poly.linear_in(counter).filter(|(slope, _)| !slope.is_zero())
             {
@@ -264,28 +262,28 @@ impl Reader<'_> {
                 let end = Some(distance.divide(&step))
                     .filter(|(_, rest)| rest.is_zero())
                     .map_or_else(|| symbols.div(&distance, &step), |(whole, _)| whole);
-                entry = entry.needing(&step - 1).needing(&end * step - distance);
+                entry = entry.assuming(&step - 1).assuming(&end * step - distance);
                 ends.push(end);
                 continue;
             }
             for margin in symbols.conjuncts(&sym.poly) {
                 match margin.linear_in(counter) {
                     // A test against the end of the type only keeps the counter from wrapping.
-                    Some((slope, rest)) if slope.leading().1 < 0 && !(rest.constant_term() > 1 << 30 && several) => {
+                    Some((slope, rest)) if slope.leading().1 < 0 && !(rest.constant_term() > FAR && several) => {
                         let step = -slope;
                         let (whole, part) = rest.divide(&step);
                         if step.as_constant().is_none() && !symbols.loops(&part).is_empty() {
                             // A pointer that goes down column `j` to the end of a matrix takes one step a row for any `j`.
                             let short = i128::from(symbols.split_varying(&part).0.leading().1 < 0);
                             let part = part + &step * short;
-                            entry = entry.needing(&step - 1 - &part).needing(part);
+                            entry = entry.assuming(&step - 1 - &part).assuming(part);
                             ends.push(whole + (1 - short));
                         } else {
                             ends.push(symbols.div(&rest, &step) + 1);
                         }
-                        entry = entry.needing(step - 1);
+                        entry = entry.assuming(step - 1);
                     }
-                    _ => test = test.needing(margin),
+                    _ => test = test.assuming(margin),
                 }
             }
         }
@@ -302,16 +300,12 @@ impl Reader<'_> {
             let is_floor = |side: &Poly| symbols.loops(side).is_empty() || symbols.loops(&(side - &first)).is_empty();
             let (kept, other) = if is_floor(&a) { (b, a) } else { (a, b) };
             last = symbols.substitute(&last, var, &kept);
-            entry = entry.needing((kept - other) * sign);
+            entry = entry.assuming((kept - other) * sign);
             bounds = symbols.conjuncts(&(&last - counter));
         }
         let usable = !symbols.loops(&last).contains(id) && bounds.iter().all(|bound| symbols.is_affine(bound));
-        let on_entry = entry.needing(&last - &first).needs;
-        (usable && on_entry.iter().all(|need| !symbols.loops(&need.condition).contains(id))).then_some(Trips {
-            first,
-            last,
-            on_entry,
-            on_test: test.needs,
-        })
+        let on_entry = entry.assuming(&last - &first).assumed;
+        (usable && on_entry.iter().all(|assumption| !symbols.loops(&assumption.condition).contains(id)))
+            .then_some(Trips { first, last, on_entry, on_test: test.assumed })
     }
 }

@@ -1,7 +1,7 @@
 //! The instructions that may be reordered. Whatever is not listed here is an obstacle.
 
-use super::symbolic::Sym;
-use super::{Reader, Spot};
+use super::reader::{Reader, Spot};
+use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Access, Action, Effect, Place, Poly, Reason, Refusal};
 
@@ -105,13 +105,13 @@ impl Reader<'_> {
                 return;
             }
             Kind::Store => {
-                let (stored, own) = (instruction.operand(0), self.id(instruction));
+                let (stored, value) = (instruction.operand(0), self.id(instruction));
                 let access = self.access(instruction, instruction.operand(1), self.size_of(stored), true, spot);
                 if self.hold_back(instruction, &access, spot) {
                     return;
                 }
                 let action = Action::Store(Place::Memory(access), self.id(stored));
-                self.push(own, stored, instruction, spot, action);
+                self.push(value, stored, instruction, spot, action);
                 return;
             }
             Kind::Bulk { copies } => {
@@ -172,8 +172,8 @@ impl Reader<'_> {
             address.offset = &address.offset + self.data(instruction, Poly::ZERO, &size.poly - 1, Some(Poly::ZERO));
             1
         });
-        let (source, needs) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).needs);
-        self.assume(&needs, spot, Reason::IndexWrap, instruction, Some(source));
+        let (source, assumed) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).assumed);
+        self.assume(&assumed, spot, Reason::IndexWrap, instruction, Some(source));
         self.nest.positions.insert(source, self.position);
         Access { address, bytes: bytes as u32, write, update: self.update(instruction), source }
     }

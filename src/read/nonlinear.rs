@@ -1,9 +1,9 @@
 //! Operations that no polynomial follows: masks, choices, divisions and clamps. Each becomes a symbol of its own.
 
-use super::Reader;
 use super::formula::Formula;
-use super::symbolic::{NARROW_BITS, Sym};
-use crate::llvm::{IntPredicate, Opcode, Value};
+use super::reader::Reader;
+use super::sym::{NARROW_BITS, Sym};
+use crate::llvm::{Opcode, Value};
 use crate::model::{Interval, Poly};
 
 impl Reader<'_> {
@@ -49,7 +49,7 @@ impl Reader<'_> {
             && let step @ (-1 | 1) = (&edge.poly - &skipped).leading().1.signum()
         {
             *if step > 0 { &mut low } else { &mut high } = symbols.pick(edge.poly.clone(), &skipped + step, step < 0);
-            moving = Sym::from_parts(moving.poly.clone(), &[&moving, test]).needing((&moving.poly - skipped) * step);
+            moving = Sym::from_parts(moving.poly.clone(), &[&moving, test]).assuming((&moving.poly - skipped) * step);
         }
         let trend = moving.poly.clone();
         (!symbols.are_unwieldy(&low, &high))
@@ -60,7 +60,7 @@ impl Reader<'_> {
     fn divisor(&mut self, value: Value, signed: bool) -> Option<Sym> {
         let divisor = self.exact(value, signed);
         let positive = &divisor.poly - 1;
-        self.nest.symbols.loops(&divisor.poly).is_empty().then(|| divisor.needing(positive))
+        self.nest.symbols.loops(&divisor.poly).is_empty().then(|| divisor.assuming(positive))
     }
 
     pub(super) fn quotient(&mut self, value: Value, opcode: Opcode) -> Option<Sym> {
@@ -72,7 +72,7 @@ impl Reader<'_> {
         };
         let mut dividend = self.exact(value.operand(0), matches!(opcode, Opcode::AShr | Opcode::SDiv));
         if opcode == Opcode::SDiv {
-            dividend = dividend.clone().needing(dividend.poly);
+            dividend = dividend.clone().assuming(dividend.poly);
         }
         let symbols = &self.nest.symbols;
         if let Some(unit) = divisor.poly.as_constant().filter(|&unit| unit > 0) {
@@ -83,7 +83,7 @@ impl Reader<'_> {
             for stride in strides.collect::<Option<Vec<_>>>().unwrap_or_default() {
                 let even = symbols.div(&stride.into(), &divisor.poly) * unit;
                 dividend.poly = dividend.poly.replace(|var| (var == stride).then(|| even.clone()));
-                dividend = dividend.needing(even - stride);
+                dividend = dividend.assuming(even - stride);
             }
         }
         Some(Sym::from_parts(symbols.div(&dividend.poly, &divisor.poly), &[&dividend, &divisor]))
@@ -95,7 +95,7 @@ impl Reader<'_> {
             if signed { self.exact(value.operand(0), true) } else { Sym::of(self.sym(value.operand(0)).poly) };
         let rest = self.data(value, Poly::ZERO, &divisor.poly - 1, Some(dividend.poly.clone()));
         let divisor = self.within(divisor, Interval::signed(self.bits(value)?));
-        Some(Sym::from_parts(rest.into(), &[&dividend, &divisor]).needing(if signed {
+        Some(Sym::from_parts(rest.into(), &[&dividend, &divisor]).assuming(if signed {
             dividend.poly
         } else {
             Poly::ZERO
@@ -134,19 +134,4 @@ impl Reader<'_> {
         };
         Some(Sym::from_parts(poly, &[&a, &b]))
     }
-}
-
-/// Whether `bit` is the lowest bit of what `half` is half of.
-pub fn is_odd_bit(bit: Value, half: Value) -> bool {
-    let is = |value: Value, opcode| value.opcode() == Some(opcode) && value.operand(1).as_int() == Some(1);
-    is(bit, Opcode::And) && is(half, Opcode::LShr) && bit.operand(0) == half.operand(0)
-}
-
-pub fn is_remainder_test(comparison: Value) -> bool {
-    let left = comparison.operand(0);
-    let low_bits =
-        || left.operand(1).as_int().is_some_and(|mask| (1..1 << 30).contains(&mask) && mask & (mask + 1) == 0);
-    comparison.predicate() == IntPredicate::NE
-        && comparison.operand(1).as_int() == Some(0)
-        && (left.opcode() == Some(Opcode::URem) || left.opcode() == Some(Opcode::And) && low_bits())
 }

@@ -1,6 +1,6 @@
 //! The x87 unit, whose registers are more precise than memory. Its results depend on which values pass through memory.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::model::{Action, Group, LoopSet, Place, Refusal, Statement};
 
 impl Reader<'_> {
@@ -11,25 +11,26 @@ impl Reader<'_> {
         if !is_x86 || self.host.target().vector_bits > 0 {
             return;
         }
-        let lasting = self.nest.groups.iter().find_map(|run| {
-            let mut floats = run.statements.iter().filter(|own| self.origin.value(own.like).ty().is_float());
-            floats.find(|own| self.may_outlast_iteration(run, own))
+        let lasting = self.nest.groups.iter().find_map(|group| {
+            let mut floats =
+                group.statements.iter().filter(|statement| self.origin.value(statement.like).ty().is_float());
+            floats.find(|statement| self.may_outlast_iteration(group, statement))
         });
         if let Some(statement) = lasting {
             self.refuse(Refusal::ExcessPrecision(statement.source));
         }
     }
 
-    fn may_outlast_iteration(&self, run: &Group, statement: &Statement) -> bool {
+    fn may_outlast_iteration(&self, group: &Group, statement: &Statement) -> bool {
         let symbols = &self.nest.symbols;
         match &statement.action {
             Action::Load(Place::Memory(_)) => false,
             Action::Store(Place::Memory(store), _) => {
                 let mut loads = self.nest.statements().flat_map(Statement::accesses).filter(|access| !access.write);
-                symbols.loops(&store.address.sum()) != LoopSet::of(run.loops.iter().copied())
+                symbols.loops(&store.address.sum()) != LoopSet::of(group.loops.iter().copied())
                     || loads.any(|load| load.address.base == store.address.base && !load.same_bytes(store))
             }
-            _ => statement.scalar().is_some() || !self.nest.is_leaf(run),
+            _ => statement.scalar().is_some() || !self.nest.is_leaf(group),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! Finds totals that cross several loops and come out the same in any order.
+//! Finds reductions that cross several loops and come out the same in any order.
 //!
-//! The total flows from a header phi through a *web* of phis, selects and one kind of operation, and back.
+//! The reduction flows from a header phi through a *web* of phis, selects and one kind of operation, and back.
 //! Nothing else may look at it on the way.
 
-use super::Reader;
 use super::instructions::classify;
+use super::reader::Reader;
 use crate::llvm::{Opcode, Type, Value};
 use crate::model::{LoopId, Operator, extend_unique};
 use itertools::Itertools;
@@ -12,11 +12,11 @@ use itertools::Itertools;
 pub struct Web {
     pub operator: Operator,
     pub members: Vec<Value>,
-    /// A store that keeps a copy of the total in memory, as LLVM leaves `*total += ...` in a loop that can panic.
+    /// A store that keeps a copy of the result in memory, as LLVM leaves `*sum += ...` in a loop that can panic.
     pub mirror: Option<Value>,
 }
 
-/// The operation, and the operands through which a total may enter it.
+/// The operation, and the operands through which a reduction may enter it.
 fn operation(value: Value) -> Option<(Operator, &'static [usize])> {
     const EITHER: &[usize] = &[0, 1];
     let found = match (value.opcode()?, value.intrinsic()) {
@@ -49,7 +49,7 @@ fn operation(value: Value) -> Option<(Operator, &'static [usize])> {
     Some(found)
 }
 
-/// The value that changes no total.
+/// The value that changes no reduction.
 pub fn identity(operator: Operator, ty: Type) -> Value {
     let lowest = || -1i64 << (ty.int_bits().unwrap_or(64) - 1);
     match operator {
@@ -81,10 +81,11 @@ impl Reader<'_> {
             old.opcode() == Some(Opcode::Load) && old.operand(0) == store.operand(1) && only_user(old) == Some(change)
         };
         let load = entries.iter().map(|&at| change.operand(at)).find(is_old)?;
-        let mut between = load.block()?.instructions().skip_while(|&own| own != load).take_while(|&own| own != store);
+        let mut between =
+            load.block()?.instructions().skip_while(|&other| other != load).take_while(|&other| other != store);
         // Aligned elements of one size are the same or apart.
         let aligned = u64::from(load.alignment().min(store.alignment())) >= self.host.function.store_size(change.ty());
-        let alone = load.block() == store.block() && !between.any(|own| classify(own).has_effect());
+        let alone = load.block() == store.block() && !between.any(|other| classify(other).has_effect());
         (aligned && alone && [load, store].contains(&access)).then(|| {
             let change = self.id(change);
             self.origin.regrouped.insert(change);
@@ -93,12 +94,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn web(&self, phi: Value, id: LoopId) -> Option<Web> {
-        let own = self.origin.loops[id.index()];
+        let natural = self.origin.loops[id.index()];
         let mut members = vec![phi];
         let mut next = 0;
         while let Some(&member) = members.get(next).filter(|_| members.len() < 256) {
             let users = if member.opcode() == Some(Opcode::Store) { Vec::new() } else { self.live_users(member) };
-            extend_unique(&mut members, users.into_iter().filter(|&user| own.defines(user)));
+            extend_unique(&mut members, users.into_iter().filter(|&user| natural.defines(user)));
             next += 1;
         }
         let complete = next == members.len();
@@ -111,18 +112,18 @@ impl Reader<'_> {
             Some(Opcode::Phi) => self
                 .live_incoming(member)
                 .iter()
-                .all(|&(value, from)| inside(value) || member == phi && !own.contains(from)),
+                .all(|&(value, from)| inside(value) || member == phi && !natural.contains(from)),
             Some(Opcode::Select) if operation(member).is_none() => {
                 !inside(member.operand(0)) && inside(member.operand(1)) && inside(member.operand(2))
             }
-            _ => operation(member).is_some_and(|(own, entries)| {
+            _ => operation(member).is_some_and(|(found, entries)| {
                 let used: Vec<_> = (0..member.operand_count()).filter(|&at| inside(member.operand(at))).collect();
-                own == operator && matches!(used[..], [at] if entries.contains(&at))
+                found == operator && matches!(used[..], [at] if entries.contains(&at))
             }),
         };
         let scalar = phi.ty().int_bits().map_or(!phi.ty().is_vector(), |bits| bits <= 64);
         let linear = members.iter().all(|&member| self.is_handed_on(member, &members));
-        let mirrored = mirror.is_none_or(|store| self.is_mirror(store, &members) && !own.defines(store.operand(1)));
+        let mirrored = mirror.is_none_or(|store| self.is_mirror(store, &members) && !natural.defines(store.operand(1)));
         (complete && mirrored && scalar && members.iter().all(fits) && linear).then_some(Web {
             operator,
             members,
@@ -130,7 +131,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Whether a store writes the total after all that is ever added to it.
+    /// Whether a store writes the result after all that is ever added to it.
     fn is_mirror(&self, store: Value, members: &[Value]) -> bool {
         let scope = |value: Value| value.block().and_then(|block| self.scope_of(block));
         let Some((id, carrier)) = scope(store).and_then(|id| Some((id, self.carrier(id, members)?))) else {
@@ -161,7 +162,7 @@ impl Reader<'_> {
         phis.next().filter(|_| phis.next().is_none())
     }
 
-    /// Whether a value of the web enters inner loops only as their start, leaves its own only as the final total,
+    /// Whether a value of the web enters inner loops only as their start, leaves its own only as the final result,
     /// and is not picked up again after an inner loop has gone on from it.
     fn is_handed_on(&self, member: Value, members: &[Value]) -> bool {
         let Some((home, id)) = member.block().and_then(|block| Some((block, self.scope_of(block)?))) else {
@@ -169,8 +170,8 @@ impl Reader<'_> {
         };
         let Some(carrier) = self.carrier(id, members) else { return false };
         let shape = &self.shapes[id.index()];
-        let total = if shape.tests_first { carrier } else { carrier.incoming_from(shape.latch) };
-        if !total.block().is_some_and(|block| self.host.dominates(block, shape.exiting)) {
+        let result = if shape.tests_first { carrier } else { carrier.incoming_from(shape.latch) };
+        if !result.block().is_some_and(|block| self.host.dominates(block, shape.exiting)) {
             return false;
         }
         let later = self.reachable(id, home, None);
@@ -190,7 +191,7 @@ impl Reader<'_> {
                     .collect(),
                 _ => Vec::from_iter(user.block()),
             };
-            (user.block() != Some(shape.exit) || member == total)
+            (user.block() != Some(shape.exit) || member == result)
                 && places.iter().all(|block| {
                     self.scope_of(*block) == Some(id) && stale.iter().all(|behind| !behind.contains(block))
                 })

@@ -1,39 +1,14 @@
 //! Values that pass from one iteration to the next, or out of a loop. Counters become polynomials, and the
 //! others scalars.
 
+use super::carried::{Carried, Mirror};
+use super::reader::{Reader, Spot};
 use super::reduction::identity;
-use super::symbolic::Sym;
-use super::{Reader, Spot};
+use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
     Access, Action, LoopId, LoopSet, Operator, Place, Predicate, Reason, Refusal, Scalar, ScalarId, Symbol, ValueId,
 };
-use rustc_hash::FxHashMap as HashMap;
-
-#[derive(Clone)]
-enum Carried {
-    Counter(Sym),
-    Scalar(ScalarId),
-    /// Part of an order-free total. Each stretch of straight code starts from nothing and adds its share to the scalar.
-    Total(ScalarId, Operator),
-}
-
-/// A store of each new value of a total. The copy makes only the last, behind the total's outermost loop.
-struct Mirror {
-    store: Value,
-    scalar: ScalarId,
-    outermost: LoopId,
-    entry: Predicate,
-    access: Option<Access>,
-}
-
-#[derive(Default)]
-pub struct Scalars {
-    carried: HashMap<Value, Carried>,
-    mirrors: Vec<Mirror>,
-    /// The scalars of phis, each with its loop.
-    pub phi_scalars: Vec<(ScalarId, LoopId)>,
-}
 
 /// How a phi of the exit gets its value.
 pub enum Leaving {
@@ -56,26 +31,29 @@ impl Reader<'_> {
 
     /// The closed form of a phi, if the copy can compute it without more from the guard than its start needs.
     fn as_counter(&mut self, phi: Value) -> Option<Sym> {
-        let (sym, own) = (self.sym(phi), self.id(phi));
+        let (sym, itself) = (self.sym(phi), self.id(phi));
         let symbols = &self.nest.symbols;
         let plain = |poly| {
             !symbols.has(&poly, |symbol| {
-                matches!(symbol, Symbol::Loaded { .. }) || matches!(symbol, Symbol::Data { value, .. } if *value == own)
+                matches!(symbol, Symbol::Loaded { .. })
+                    || matches!(symbol, Symbol::Data { value, .. } if *value == itself)
             })
         };
         let narrow = phi.ty().int_bits().is_some_and(|bits| bits < 64);
-        let modest =
-            sym.needs.iter().all(|need| plain(need.condition.clone()) && (need.throughout.is_none() || !narrow));
+        let modest = sym
+            .assumed
+            .iter()
+            .all(|assumption| plain(assumption.condition.clone()) && (assumption.throughout.is_none() || !narrow));
         (symbols.is_small(&sym.poly) && plain(sym.number()) && modest).then_some(sym)
     }
 
     pub(super) fn define_counter(&mut self, phi: Value, sym: Sym, spot: &Spot) {
         let value = self.define(phi, spot, sym.address().map_or(Action::Index(sym.poly), Action::Pointer));
-        self.assume(&sym.needs, spot, Reason::IndexWrap, phi, Some(value));
+        self.assume(&sym.assumed, spot, Reason::IndexWrap, phi, Some(value));
     }
 
-    fn add_to_total(&mut self, scalar: ScalarId, operator: Operator, share: Value, spot: &Spot) {
-        // The total's phis in headers and exits stand for nothing added.
+    fn add_to_reduction(&mut self, scalar: ScalarId, operator: Operator, share: Value, spot: &Spot) {
+        // The reduction's phis in headers and exits stand for nothing added.
         let at_loop = |block| self.shapes.iter().any(|shape| shape.header == block || shape.exit == block);
         if share.opcode() != Some(Opcode::Phi) || !share.block().is_some_and(at_loop) {
             let (old, value) = (self.invent(share, spot, Action::Load(Place::Scalar(scalar))), self.id(share));
@@ -92,8 +70,8 @@ impl Reader<'_> {
         );
         for phi in shape.header.phis() {
             let start = phi.incoming_from(shape.preheader);
-            if let Some(&Carried::Total(scalar, operator)) = self.scalars.carried.get(&phi) {
-                self.add_to_total(scalar, operator, start, entry);
+            if let Some(&Carried::Reduction(scalar, operator)) = self.scalars.carried.get(&phi) {
+                self.add_to_reduction(scalar, operator, start, entry);
                 continue;
             }
             let web = if inner.len() > 1 { self.web(phi, id) } else { None };
@@ -113,7 +91,7 @@ impl Reader<'_> {
                         access: None,
                     }));
                     for member in web.members {
-                        self.scalars.carried.insert(member, Carried::Total(scalar, web.operator));
+                        self.scalars.carried.insert(member, Carried::Reduction(scalar, web.operator));
                         let member = self.id(member);
                         self.origin.regrouped.insert(member);
                     }
@@ -131,7 +109,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Takes a store out of the walk if it mirrors a total.
+    /// Takes a store out of the walk if it mirrors a reduction.
     pub(super) fn hold_back(&mut self, store: Value, access: &Access, spot: &Spot) -> bool {
         let Some(at) = self.scalars.mirrors.iter().position(|mirror| mirror.store == store) else { return false };
         // Two such stores may hit one element, so they keep their order.
@@ -162,7 +140,7 @@ impl Reader<'_> {
                     continue;
                 }
                 Carried::Scalar(scalar) => Action::Load(Place::Scalar(scalar)),
-                Carried::Total(_, operator) => Action::Copy(self.id(identity(operator, phi.ty()))),
+                Carried::Reduction(_, operator) => Action::Copy(self.id(identity(operator, phi.ty()))),
             };
             self.define(phi, inside, action);
         }
@@ -181,8 +159,8 @@ impl Reader<'_> {
                     self.store(scalar, phi, next, inside);
                     Ok(scalar)
                 }
-                Carried::Total(scalar, operator) => {
-                    self.add_to_total(scalar, operator, next, inside);
+                Carried::Reduction(scalar, operator) => {
+                    self.add_to_reduction(scalar, operator, next, inside);
                     let outermost = self.nest.scalars[scalar.0].order_free_in.iter().next() == Some(id);
                     if outermost { Ok(scalar) } else { Err(identity(operator, phi.ty())) }
                 }
@@ -214,10 +192,10 @@ impl Reader<'_> {
             self.scalars.mirrors.extract_if(.., |mirror| mirror.outermost == id).collect::<Vec<_>>()
         {
             let Some(access) = access else { continue };
-            let (total, own) =
+            let (result, value) =
                 (self.invent(store.operand(0), entry, Action::Load(Place::Scalar(scalar))), self.id(store));
-            self.push(own, store.operand(0), store, entry, Action::Store(Place::Memory(access), total));
-            self.nest.held_back.push((own, id));
+            self.push(value, store.operand(0), store, entry, Action::Store(Place::Memory(access), result));
+            self.nest.held_back.push((value, id));
         }
         for (phi, how) in phis {
             match how {

@@ -3,7 +3,7 @@
 //! Once the guard has made a slice's bounds check for every row, the elements are there to be read. That needs the
 //! slice to exist whatever the condition says, which the payload of an enum need not.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::Flag;
 use itertools::Itertools;

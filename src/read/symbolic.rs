@@ -1,113 +1,18 @@
 //! Integers and pointers as polynomials in counters and invariants.
 //!
 //! A value equals its polynomial modulo `2^width`, which sums and products keep whatever their flags say.
-//! An operation that needs the number itself, such as a widening or a division, adds a *need*: that the
-//! polynomial stays within the type. Needs travel with the value, and the guard checks those that are used.
+//! An operation that needs the number itself, such as a widening or a division, adds an *assumption*: that the
+//! polynomial stays within the type. Assumptions travel with the value, and the guard checks those that are used.
 
-use super::Reader;
-use super::formula::Formula;
-use super::induction::Trips;
-use super::nonlinear::{is_odd_bit, is_remainder_test};
+use super::idioms::{arithmetic, checked_operation, is_odd_bit, is_remainder_test};
+use super::reader::Reader;
+use super::sym::{Assumed, NARROW_BITS, Sym};
 use crate::llvm::{Opcode, Value};
-use crate::model::{Address, Interval, LoopId, Poly, Symbol, Symbols, Var, extend_unique};
-use rustc_hash::FxHashMap as HashMap;
+use crate::model::{Interval, LoopId, Poly, Symbol, Var, extend_unique};
 
-/// How far to follow the computation of an invariant, and of anything.
+/// How far to follow the computation of an invariant.
 const OUTSIDE_DEPTH: usize = 6;
-const DEPTH: usize = 200;
-const MOST_STEPS: usize = 100_000;
 const MOST_DEGREE: usize = 4;
-/// A value this narrow may well be meant to wrap.
-pub const NARROW_BITS: u32 = 31;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Need {
-    /// Must not be negative.
-    pub condition: Poly,
-    /// In every iteration of this loop, rather than only where the value is used.
-    pub throughout: Option<LoopId>,
-}
-
-impl Need {
-    /// Such a need stays even if it is sure to hold, since it also says that the nest must not change that memory.
-    pub fn is_about_memory(&self, symbols: &Symbols) -> bool {
-        !symbols.loads(&self.condition).is_empty()
-    }
-
-    /// Of data, the guard knows only bounds. Those that come from its type alone settle nothing at run time.
-    pub fn is_checkable(&self, symbols: &Symbols) -> bool {
-        let is_wild = |symbol: &Symbol| matches!(symbol, Symbol::Data { low, high, .. } if (high - low).as_constant().is_some() || symbols.has_data(&(high - low)));
-        !(self.condition.is_lost() || symbols.has_data(&self.condition) && symbols.has(&self.condition, is_wild))
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Sym {
-    /// For a pointer, the offset from `base`.
-    pub poly: Poly,
-    pub base: Option<Var>,
-    pub needs: Vec<Need>,
-}
-
-impl Sym {
-    pub fn of(poly: impl Into<Poly>) -> Self {
-        Self { poly: poly.into(), ..Self::default() }
-    }
-
-    pub fn number(&self) -> Poly {
-        self.base.map_or_else(|| self.poly.clone(), |base| &self.poly + base)
-    }
-
-    pub fn address(&self) -> Option<Address> {
-        self.base.map(|base| Address { base, offset: self.poly.clone() })
-    }
-
-    /// An integer that is made from others, and so has their needs.
-    pub fn from_parts(poly: Poly, parts: &[&Sym]) -> Self {
-        Self { poly, base: None, needs: crate::model::unique(parts.iter().flat_map(|part| part.needs.iter().cloned())) }
-    }
-
-    pub fn needing(mut self, condition: Poly) -> Self {
-        let trivial = condition.as_constant().is_some_and(|constant| constant >= 0);
-        extend_unique(&mut self.needs, (!trivial).then_some(Need { condition, throughout: None }));
-        self
-    }
-}
-
-/// What has been worked out so far.
-#[derive(Default)]
-pub struct Memory {
-    outside: HashMap<Value, Sym>,
-    /// Valid under `known` only.
-    pub inside: HashMap<Value, Sym>,
-    pub header_phis: HashMap<Value, Sym>,
-    pub trips: HashMap<LoopId, Option<Trips>>,
-    /// Conditions that hold for the purpose at hand.
-    pub known: Vec<Formula>,
-    pub open_operations: usize,
-    depth: usize,
-    outside_depth: usize,
-    steps: usize,
-}
-
-impl Memory {
-    pub fn forget(&mut self) {
-        (self.inside, self.header_phis, self.trips) = Default::default();
-    }
-
-    /// Counts a step down. Returns false, and counts none, once the work or the depth is used up.
-    pub fn enter(&mut self) -> bool {
-        self.steps += 1;
-        let allowed = self.steps < MOST_STEPS && self.depth < DEPTH;
-        self.depth += usize::from(allowed);
-        allowed
-    }
-
-    pub fn leave(&mut self) {
-        self.depth -= 1;
-    }
-}
-
 impl Reader<'_> {
     pub(super) fn bits(&self, value: Value) -> Option<u32> {
         if value.ty().is_pointer() {
@@ -158,17 +63,18 @@ impl Reader<'_> {
         value.opcode() == Some(Opcode::Phi) && value.block() == Some(self.shapes[0].exit)
     }
 
-    /// Refuses what grows too large, and needs that depend on data, which no guard could check.
+    /// Refuses what grows too large, and assumptions that depend on data, which no guard could check.
     fn tame(&self, mut sym: Sym, bits: u32) -> Option<Sym> {
         let symbols = &self.nest.symbols;
         sym.poly = sym.poly.wrapped(bits);
-        sym.needs.retain(|need| symbols.range(&need.condition).low < 0 || need.is_about_memory(symbols));
-        let checkable = |need: &Need| need.is_checkable(symbols);
+        sym.assumed
+            .retain(|assumption| symbols.range(&assumption.condition).low < 0 || assumption.is_about_memory(symbols));
+        let checkable = |assumption: &Assumed| assumption.is_checkable(symbols);
         (!symbols.are_unwieldy(&sym.number(), &Poly::ZERO)
             && symbols.is_small(&sym.poly)
             && sym.poly.leading().0.vars().len() <= MOST_DEGREE
-            && sym.needs.len() <= 32
-            && sym.needs.iter().all(checkable))
+            && sym.assumed.len() <= 32
+            && sym.assumed.iter().all(checkable))
         .then_some(sym)
     }
 
@@ -218,12 +124,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn within(&self, sym: Sym, range: Interval) -> Sym {
-        let own = self.nest.symbols.range(&sym.poly);
+        let known = self.nest.symbols.range(&sym.poly);
         let conditions = [
-            (own.low < range.low).then(|| &sym.poly - range.low),
-            (own.high > range.high).then(|| -&sym.poly + range.high),
+            (known.low < range.low).then(|| &sym.poly - range.low),
+            (known.high > range.high).then(|| -&sym.poly + range.high),
         ];
-        conditions.into_iter().flatten().fold(sym, Sym::needing)
+        conditions.into_iter().flatten().fold(sym, Sym::assuming)
     }
 
     /// Follows an invariant only as far as shows how sizes and strides relate.
@@ -239,7 +145,7 @@ impl Reader<'_> {
             // Fortran clamps each extent at zero.
             (_, Some("smax")) if matches!(value.operand(1).as_int(), Some(0 | 1)) => {
                 let (size, least) = (self.exact(value.operand(0), true), self.sym(value.operand(1)));
-                size.poly.as_var().map(|var| size.needing(Poly::from(var) - least.poly))
+                size.poly.as_var().map(|var| size.assuming(Poly::from(var) - least.poly))
             }
             _ => self.ring(value),
         }
@@ -331,14 +237,14 @@ impl Reader<'_> {
             .find(|earlier| earlier.is_current && earlier.address == address && earlier.load.ty() == load.ty());
         let (earlier, var) =
             (earlier.map(|earlier| earlier.load), self.nest.symbols.loaded(address, bits, load.ty().is_pointer(), id));
-        // Two loads of one address may cancel. This need keeps on record that they were taken to be equal.
-        let pointer = pointer.needing(Poly::from(var) - self.nest.symbols.var_range(var).low);
+        // Two loads of one address may cancel. This assumption keeps on record that they were taken to be equal.
+        let pointer = pointer.assuming(Poly::from(var) - self.nest.symbols.var_range(var).low);
         if let Some(earlier) = earlier {
             // One name for both, since LLVM uses them side by side.
             let mut same = self.sym(earlier);
             let gap = same.number() - var;
-            extend_unique(&mut same.needs, pointer.needs);
-            return Some(same.needing(-&gap).needing(gap));
+            extend_unique(&mut same.assumed, pointer.assumed);
+            return Some(same.assuming(-&gap).assuming(gap));
         }
         Some(if load.ty().is_pointer() {
             Sym { poly: Poly::ZERO, base: Some(var), ..pointer }
@@ -346,22 +252,4 @@ impl Reader<'_> {
             Sym::from_parts(var.into(), &[&pointer])
         })
     }
-}
-
-pub fn arithmetic(opcode: Opcode, a: &Poly, b: &Poly) -> Poly {
-    match opcode {
-        Opcode::Add => a + b,
-        Opcode::Sub => a - b,
-        _ => a * b,
-    }
-}
-
-/// The operation of a call that reports overflow, and whether it is signed.
-pub fn checked_operation(call: Value) -> Option<(Opcode, bool)> {
-    let name = call.intrinsic()?.strip_suffix(".with.overflow")?;
-    let opcode = [("add", Opcode::Add), ("sub", Opcode::Sub), ("mul", Opcode::Mul)]
-        .into_iter()
-        .find(|(own, _)| name.ends_with(own))?
-        .1;
-    Some((opcode, name.starts_with('s')))
 }

@@ -1,8 +1,8 @@
 //! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
 
 use super::control::is_dead_end;
-use super::symbolic::Sym;
-use super::{Reader, Wish};
+use super::reader::{Pending, Reader};
+use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
     Access, Action, Assumption, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
@@ -28,7 +28,7 @@ impl Reader<'_> {
         for (scalar, id) in self.scalars.phi_scalars.clone() {
             self.shorten_life(scalar, id);
         }
-        self.nest.groups.retain(|run| !run.statements.is_empty());
+        self.nest.groups.retain(|group| !group.statements.is_empty());
         self.nest.groups.dedup_by(|next, kept| {
             next.loops == kept.loops && {
                 kept.statements.append(&mut next.statements);
@@ -36,16 +36,16 @@ impl Reader<'_> {
             }
         });
         let live: std::collections::HashSet<_> = self.nest.statements().map(|statement| statement.value).collect();
-        let wishes = std::mem::take(&mut self.wishes);
-        for wish in wishes.iter().filter(|wish| wish.owner.is_none_or(|owner| live.contains(&owner))) {
-            self.grant(wish.clone());
+        let pending = std::mem::take(&mut self.pending);
+        for entry in pending.iter().filter(|entry| entry.owner.is_none_or(|owner| live.contains(&owner))) {
+            self.grant(entry.clone());
         }
         if let Err(refusal) = Limit::Accesses.allows(self.nest.statements().flat_map(Statement::accesses).count()) {
             self.refuse(refusal);
         }
         if self.obstacle.is_none() {
             self.bound_operands();
-            self.list_fixed_loads(&loads, wishes);
+            self.list_fixed_loads(&loads, pending);
             self.check_errno();
             self.check_precision();
             self.find_distinct_objects();
@@ -53,7 +53,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn grant(&mut self, Wish { mut assumption, throughout, .. }: Wish) {
+    pub(super) fn grant(&mut self, Pending { mut assumption, throughout, .. }: Pending) {
         if let Some(id) = throughout {
             assumption.predicate = self.nest.at(id).predicate.clone();
         }
@@ -72,10 +72,10 @@ impl Reader<'_> {
             });
             for (var, source) in parts.unique_by(|&(var, _)| var) {
                 let (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) = &*symbols.get(var) else { continue };
-                for need in
-                    [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), Interval::signed(64)).needs)
+                for assumption in
+                    [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), Interval::signed(64)).assumed)
                 {
-                    let (condition, predicate, reason) = (need.condition, predicate.clone(), Reason::IndexWrap);
+                    let (condition, predicate, reason) = (assumption.condition, predicate.clone(), Reason::IndexWrap);
                     assumptions.push(Assumption {
                         condition,
                         predicate,
@@ -103,7 +103,7 @@ impl Reader<'_> {
     /// message, matters to the side exits alone.
     fn drop_scratch_stores(&mut self) {
         for slot in unique(self.lifetimes.iter().map(|(slot, ..)| *slot)) {
-            let markers: Vec<_> = self.lifetimes.iter().filter(|(own, ..)| *own == slot).collect();
+            let markers: Vec<_> = self.lifetimes.iter().filter(|(marked, ..)| *marked == slot).collect();
             let balanced =
                 markers.chunks(2).all(|pair| matches!(pair, [(_, true, start), (_, false, end)] if start == end));
             if !balanced
@@ -114,11 +114,12 @@ impl Reader<'_> {
                 self.refuse_if(true, Refusal::Instruction, slot);
                 return;
             }
-            let mut runs = std::mem::take(&mut self.nest.groups);
+            let mut groups = std::mem::take(&mut self.nest.groups);
             let scratch = |access: &Access| access.write && self.pointer_of(access.address.base) == Some(slot);
-            runs.iter_mut()
-                .for_each(|run| run.statements.retain(|statement| !statement.accesses().iter().any(scratch)));
-            self.nest.groups = runs;
+            groups
+                .iter_mut()
+                .for_each(|group| group.statements.retain(|statement| !statement.accesses().iter().any(scratch)));
+            self.nest.groups = groups;
         }
     }
 
@@ -140,7 +141,7 @@ impl Reader<'_> {
     /// Lets statements use what a copy copies, so that equal values have one name.
     fn skip_copies(&mut self) {
         let mut sources = std::collections::HashMap::new();
-        for statement in self.nest.groups.iter_mut().flat_map(|run| &mut run.statements) {
+        for statement in self.nest.groups.iter_mut().flat_map(|group| &mut group.statements) {
             statement.rename_operands(&|value| sources.get(&value).copied().unwrap_or(value));
             if let Action::Copy(value) = statement.action {
                 sources.insert(statement.value, value);
@@ -148,33 +149,34 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads a phi's scalar as late as can be and writes it as early, which leaves the other runs free of it.
+    /// Reads a phi's scalar as late as can be and writes it as early, which leaves the other groups free of it.
     fn shorten_life(&mut self, scalar: ScalarId, id: LoopId) {
-        let (symbols, runs) = (&self.nest.symbols, &mut self.nest.groups);
-        let own: Vec<_> = (0..runs.len()).filter(|&run| runs[run].loops.last() == Some(&id)).collect();
-        let find = |runs: &[Group], run: usize, store: bool| {
-            runs[run]
+        let (symbols, groups) = (&self.nest.symbols, &mut self.nest.groups);
+        let direct: Vec<_> = (0..groups.len()).filter(|&group| groups[group].loops.last() == Some(&id)).collect();
+        let find = |groups: &[Group], group: usize, store: bool| {
+            groups[group]
                 .statements
                 .iter()
                 .position(|statement| statement.scalar() == Some(scalar) && statement.is_store() == store)
         };
-        let &[first, .., last] = &own[..] else { return };
-        let Some(store) = find(runs, last, true).map(|at| runs[last].statements.remove(at)) else { return };
+        let &[first, .., last] = &direct[..] else { return };
+        let Some(store) = find(groups, last, true).map(|at| groups[last].statements.remove(at)) else { return };
         let mut home = first;
-        if let Some(at) = find(runs, first, false) {
-            let value = runs[first].statements[at].value;
-            let user = (first..=last)
-                .find(|&run| runs[run].statements.iter().any(|statement| statement.uses(symbols).contains(&value)));
-            home = own.iter().copied().rfind(|&run| run <= user.unwrap_or(first)).unwrap_or(first);
-            let load = runs[first].statements.remove(at);
-            runs[home].statements.insert(0, load);
+        if let Some(at) = find(groups, first, false) {
+            let value = groups[first].statements[at].value;
+            let user = (first..=last).find(|&group| {
+                groups[group].statements.iter().any(|statement| statement.uses(symbols).contains(&value))
+            });
+            home = direct.iter().copied().rfind(|&group| group <= user.unwrap_or(first)).unwrap_or(first);
+            let load = groups[first].statements.remove(at);
+            groups[home].statements.insert(0, load);
         }
         let operands = store.uses(symbols);
-        let ready = own
+        let ready = direct
             .iter()
             .copied()
-            .rfind(|&run| runs[run].statements.iter().any(|statement| operands.contains(&statement.value)));
-        runs[ready.unwrap_or(first).max(home)].statements.push(store);
+            .rfind(|&group| groups[group].statements.iter().any(|statement| operands.contains(&statement.value)));
+        groups[ready.unwrap_or(first).max(home)].statements.push(store);
     }
 
     /// The accesses of the statements and of the guard.
@@ -182,7 +184,7 @@ impl Reader<'_> {
         self.nest
             .statements()
             .flat_map(Statement::accesses)
-            .chain(self.nest.invariant_loads.iter().map(|fixed| &fixed.access))
+            .chain(self.nest.invariant_loads.iter().map(|invariant| &invariant.access))
     }
 
     /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.

@@ -1,7 +1,7 @@
 //! Sets of iterations, given as affine forms that are not negative.
 
 use super::omega::{Answer, Row, System};
-use crate::model::{Limit, LoopId, LoopSet, Monomial, Poly, Symbol, Symbols, Var, extend_unique};
+use crate::model::{FAR, Limit, LoopId, LoopSet, Monomial, Poly, Symbol, Symbols, Var, extend_unique};
 use std::cell::Cell;
 
 /// The work that one nest may still cost.
@@ -103,7 +103,7 @@ impl<'a> Constraints<'a> {
             Symbol::Parameter { range, .. } => vec![&own - range.low],
             _ => Vec::new(),
         };
-        for fact in facts.iter().filter(|fact| fact.constant_term().abs() < 1 << 30) {
+        for fact in facts.iter().filter(|fact| fact.constant_term().abs() < FAR) {
             self.require(fact, side);
         }
     }

@@ -72,8 +72,8 @@ impl<'a> Prover<'a> {
         if let Some(&known) = self.known_ranges.borrow().get(&var) {
             return known;
         }
-        let own = Symbols::range_by(&self.symbols.get(var), |part| self.range(part));
-        let range = self.ranges.get(&var).map_or(own, |known| known.meet(own));
+        let by_parts = Symbols::range_by(&self.symbols.get(var), |part| self.range(part));
+        let range = self.ranges.get(&var).map_or(by_parts, |known| known.meet(by_parts));
         self.known_ranges.borrow_mut().insert(var, range);
         range
     }
@@ -101,9 +101,9 @@ impl<'a> Prover<'a> {
             self.budget.spend(4).is_some()
                 && (self.is_plainly_true(poly)
                     || self.facts.iter().filter(related).any(|fact| {
-                        fact.terms().iter().any(|own| {
-                            !own.0.vars().is_empty()
-                                && poly.terms().iter().any(|term| term.0 == own.0 && (term.1 < 0) == (own.1 < 0))
+                        fact.terms().iter().any(|known| {
+                            !known.0.vars().is_empty()
+                                && poly.terms().iter().any(|term| term.0 == known.0 && (term.1 < 0) == (known.1 < 0))
                         }) && self.is_plainly_true(&(poly - fact))
                     })
                     || self.alternatives(poly).is_some_and(|either| either.iter().any(|one| self.holds(one))))

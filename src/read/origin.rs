@@ -1,0 +1,27 @@
+//! The way back from the model to the function.
+
+use crate::llvm::{Block, Loop, Value};
+use crate::model::{LoopId, Poly, ValueId};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
+
+/// Where the parts of a nest are in the function.
+#[derive(Default)]
+pub struct Origin {
+    /// By [`ValueId`]. A value that the reader made up has one of its type here.
+    pub values: Vec<Value>,
+    /// By [`LoopId`].
+    pub loops: Vec<Loop>,
+    pub counted_exits: Vec<(Block, Block)>,
+    /// For each loop with a known trip count, the phis that are polynomials in its counter.
+    pub counters: HashMap<LoopId, Vec<(Value, Poly)>>,
+    /// Each phi of the outermost loop's counted exit, and its value in the copy.
+    pub results: Vec<(Value, ValueId)>,
+    /// Instructions that see other operands in the copy, so that their flags no longer hold.
+    pub regrouped: HashSet<ValueId>,
+}
+
+impl Origin {
+    pub fn value(&self, id: ValueId) -> Value {
+        self.values[id.0 as usize]
+    }
+}

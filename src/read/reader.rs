@@ -1,0 +1,153 @@
+//! The state of one reading. The other files add their steps to [`Reader`].
+
+use super::carried::Scalars;
+use super::memory::Memory;
+use super::origin::Origin;
+use super::shape::Shape;
+use crate::llvm::{Block, Host, Loop, Type, Value};
+use crate::model::{
+    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Predicate, Refusal, Statement, ValueId, ValueType,
+};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
+
+/// A load ahead of the nest whose memory is still there.
+pub struct EarlierLoad {
+    pub address: Address,
+    pub load: Value,
+    /// Whether nothing has been stored since.
+    pub is_current: bool,
+}
+
+/// Where the walk is: inside which loop, and under which condition.
+#[derive(Clone, Default)]
+pub struct Spot {
+    pub scope: Option<LoopId>,
+    pub predicate: Predicate,
+}
+
+/// An assumption whose fate is settled once the whole nest has been read.
+#[derive(Clone)]
+pub struct Pending {
+    pub assumption: Assumption,
+    /// It holds for this loop's iterations instead.
+    pub throughout: Option<LoopId>,
+    /// It matters only if this statement does.
+    pub owner: Option<ValueId>,
+}
+
+pub struct Reader<'a> {
+    pub host: &'a Host,
+    pub root: Loop,
+    pub version: usize,
+    pub has_versions: bool,
+    pub nest: Nest,
+    pub origin: Origin,
+    pub obstacle: Option<Refusal>,
+    pub ids: HashMap<Value, ValueId>,
+    pub types: Vec<Type>,
+    pub shapes: Vec<Shape>,
+    /// Edges that the copy lacks, since the guard shows that they are never taken.
+    pub dead_edges: HashSet<(Block, Block)>,
+    pub memory: Memory,
+    pub scalars: Scalars,
+    /// Counts up along the walk.
+    pub position: u32,
+    pub earlier_loads: Vec<EarlierLoad>,
+    /// Data that side exits depend on. Its loads count when the nest's walk through memory is judged.
+    pub watched: Vec<ValueId>,
+    pub pending: Vec<Pending>,
+    /// The lifetime markers of each stack slot: whether it starts there, and when.
+    pub lifetimes: Vec<(Value, bool, Predicate)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(root: Loop, host: &'a Host, version: usize) -> Self {
+        Self {
+            host,
+            root,
+            version,
+            has_versions: false,
+            nest: Nest {
+                pointer_bits: host.function.pointer_bits(),
+                is_repeated: root.parent().is_some(),
+                groups: vec![Group::default()],
+                ..Nest::default()
+            },
+            origin: Origin { loops: root.tree(), ..Origin::default() },
+            obstacle: None,
+            ids: HashMap::default(),
+            types: Vec::new(),
+            shapes: Vec::new(),
+            dead_edges: HashSet::default(),
+            memory: Memory::default(),
+            scalars: Scalars::default(),
+            position: 0,
+            earlier_loads: Vec::new(),
+            watched: Vec::new(),
+            pending: Vec::new(),
+            lifetimes: Vec::new(),
+        }
+    }
+
+    pub fn refuse(&mut self, refusal: Refusal) {
+        self.obstacle.get_or_insert(refusal);
+    }
+
+    pub fn id(&mut self, value: Value) -> ValueId {
+        match self.ids.get(&value) {
+            Some(&id) => id,
+            None => {
+                let id = self.fresh(value);
+                self.ids.insert(value, id);
+                id
+            }
+        }
+    }
+
+    /// A new value with the type of `like`.
+    pub fn fresh(&mut self, like: Value) -> ValueId {
+        let ty = like.ty();
+        crate::model::extend_unique(&mut self.types, [ty]);
+        let bytes =
+            if ty.is_storable() { self.host.function.element_size(ty).try_into().unwrap_or(u32::MAX) } else { 0 };
+        self.nest.types.push(ValueType { id: self.types.iter().position(|&other| other == ty).unwrap_or(0), bytes });
+        self.origin.values.push(like);
+        ValueId(self.origin.values.len() as u32 - 1)
+    }
+
+    /// The innermost loop of the nest around a block.
+    pub fn scope_of(&self, block: Block) -> Option<LoopId> {
+        let innermost = self.host.loop_of(block)?;
+        self.origin.loops.iter().position(|&other| other == innermost).map(|at| LoopId(at as u8))
+    }
+
+    pub fn loops_around(&self, scope: Option<LoopId>) -> LoopSet {
+        scope.map_or(LoopSet::NONE, |id| LoopSet::of(self.shapes[id.index()].path.iter().copied()))
+    }
+
+    /// Adds a statement with the type and source line of the given values.
+    pub fn push(&mut self, value: ValueId, like: Value, source: Value, spot: &Spot, action: Action) -> ValueId {
+        let (like, source) = (self.id(like), self.id(source));
+        let group = self.nest.groups.len() - 1;
+        self.nest.groups[group].statements.push(Statement {
+            value,
+            like,
+            source,
+            predicate: spot.predicate.clone(),
+            action,
+        });
+        value
+    }
+
+    /// Adds the statement that gives an instruction its value.
+    pub fn define(&mut self, instruction: Value, spot: &Spot, action: Action) -> ValueId {
+        let value = self.id(instruction);
+        self.push(value, instruction, instruction, spot, action)
+    }
+
+    /// Adds a statement that the program lacks, with the type and source line of `like`.
+    pub fn invent(&mut self, like: Value, spot: &Spot, action: Action) -> ValueId {
+        let value = self.fresh(like);
+        self.push(value, like, like, spot, action)
+    }
+}
