@@ -4,8 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub const VARIABLE: &str = "LOOP_INTERCHANGE";
 
-const KNOWN: &str =
-    "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, no-tile, no-jam, no-hoist, strip=N, fail-on-purpose";
+const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, no-tile, no-jam, no-hoist, stack=BYTES, strip=N, fail-on-purpose";
+
+/// A thread of 16 KiB, the least that glibc allows, has room for this beside its own frames.
+const DEFAULT_STACK: u64 = 4 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
@@ -19,6 +21,8 @@ pub struct Options {
     pub tile: bool,
     pub jam: bool,
     pub hoist: bool,
+    /// The most bytes of stack that a copy or the row test takes for buffers.
+    pub stack: u64,
     pub strip: Option<i128>,
     /// Panics after a copy is built and before it is attached, to show that a bug leaves the nest as it was.
     pub fail_on_purpose: bool,
@@ -40,6 +44,7 @@ impl Default for Options {
             tile: true,
             jam: true,
             hoist: true,
+            stack: DEFAULT_STACK,
             strip,
             fail_on_purpose,
             small_code,
@@ -61,10 +66,11 @@ impl Options {
                 ("no-jam", None) => self.jam = false,
                 ("no-hoist", None) => self.hoist = false,
                 ("fail-on-purpose", None) => self.fail_on_purpose = true,
-                ("only" | "skip" | "limit" | "strip", Some("")) => {}
+                ("only" | "skip" | "limit" | "stack" | "strip", Some("")) => {}
                 ("only", Some(names)) => self.only.extend(names.split(',').map(str::to_owned)),
                 ("skip", Some(names)) => self.skip.extend(names.split(',').map(str::to_owned)),
                 ("limit", Some(value)) => self.limit = Some(number(value)? as usize),
+                ("stack", Some(value)) => self.stack = number(value)?.into(),
                 ("strip", Some(value)) => {
                     ensure!(number(value)? > 0, "`{option}` needs a length of at least 1");
                     self.strip = Some(number(value)?.into());
@@ -116,7 +122,7 @@ mod tests {
 
     #[test]
     fn numbers_are_checked() {
-        assert!(["limit=-1", "limit=many", "strip=0", "limit"].iter().all(|text| parse(text).is_err()));
+        assert!(["limit=-1", "limit=many", "strip=0", "stack=4k", "limit"].iter().all(|text| parse(text).is_err()));
     }
 
     #[test]

@@ -4,7 +4,10 @@
 ; RUN: %opt -passes=interchange -S %s | FileCheck %s
 ; RUN: %compare %s 'interchange<trace>' | FileCheck %s --check-prefix=RAN
 ; RUN: %compare %s 'interchange<trace;strip=7>' | FileCheck %s --check-prefix=RAN
-; RUN: %opt -passes='interchange<strip=8>' -S %s | grep 'alloca.*[^0-9]32[^0-9]'
+; RUN: %opt -passes='interchange<strip=8>' -S %s | grep 'asm.*(i64 32)'
+; RUN: %opt -passes='interchange<stack=256>' -S %s | grep 'asm.*(i64 256)'
+; RUN: %compare %s 'interchange<trace;stack=256>' | FileCheck %s --check-prefix=RAN
+; RUN: %opt -passes='interchange<stack=0>' -S %s | not grep alloca
 
 @a = external global [256 x [256 x i32]]
 @b = external global [256 x [256 x i32]]
@@ -43,7 +46,8 @@ j.done:
 ; Here its old value is needed at the end.
 ; CHECK-LABEL: @on_stack(
 ; CHECK: @llvm.stacksave
-; CHECK-NEXT: alloca
+; CHECK-NEXT: %[[BYTES:.*]] = call i64 asm
+; CHECK-NEXT: alloca i8, i64 %[[BYTES]]
 ; CHECK: @llvm.stackrestore
 ; RAN: on_stack ?:0: reordered
 define void @on_stack() {

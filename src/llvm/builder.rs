@@ -1,7 +1,7 @@
 //! Makes instructions. Callers keep to LLVM's typing rules, which the `verify` option checks.
 
 use super::{Block, Function, IntPredicate, Location, Opcode, Type, Value};
-use inkwell::llvm_sys::{core::*, prelude::LLVMBuilderRef};
+use inkwell::llvm_sys::{LLVMInlineAsmDialect, core::*, prelude::LLVMBuilderRef};
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
@@ -71,12 +71,25 @@ impl Builder {
     }
 
     /// Takes bytes from the stack here, until the stack is restored or the function returns.
-    pub fn stack_bytes(&self, count: u64, alignment: u32) -> Value {
-        let (byte, count) = (self.function.int_type(8), self.function.int_type(32).int(count as i64));
+    pub fn stack_bytes(&self, count: Value, alignment: u32) -> Value {
+        let byte = self.function.int_type(8);
         // SAFETY: live.
         let buffer = Value(unsafe { LLVMBuildArrayAlloca(self.raw, byte.0, count.0, c"buffer".as_ptr()) });
         buffer.set_alignment(alignment);
         buffer
+    }
+
+    /// The same integer, out of empty inline assembly that no pass can see through. It must fit a register.
+    pub fn hidden(&self, number: Value) -> Value {
+        const SAME_REGISTER: &str = "=r,0";
+        let (ty, constraints) = (number.ty().function(&[number.ty()]), SAME_REGISTER.as_ptr().cast());
+        let dialect = LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        // SAFETY: live, and the lengths are those of the texts.
+        let code =
+            Value(unsafe { LLVMGetInlineAsm(ty.0, UNNAMED, 0, constraints, SAME_REGISTER.len(), 0, 0, dialect, 0) });
+        let call = self.call(ty, code, &[number]);
+        self.function.mark_pure(call);
+        call
     }
 
     pub fn binary(&self, opcode: Opcode, a: Value, b: Value) -> Value {

@@ -131,32 +131,8 @@ impl Function {
         !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index, Attribute::get_named_enum_kind_id(name)) }.is_null()
     }
 
-    pub fn has_attribute(self, name: &str) -> bool {
-        self.has_attribute_at(LLVMAttributeFunctionIndex, name)
-    }
-
     pub fn parameter_has_attribute(self, at: usize, name: &str) -> bool {
         self.has_attribute_at(at as LLVMAttributeIndex + 1, name)
-    }
-
-    pub fn add_attribute(self, name: &str) {
-        let kind = Attribute::get_named_enum_kind_id(name);
-        assert!(kind != 0, "unknown attribute {name}");
-        // SAFETY: live, and the kind exists.
-        unsafe {
-            LLVMAddAttributeAtIndex(
-                self.0,
-                LLVMAttributeFunctionIndex,
-                LLVMCreateEnumAttribute(self.context(), kind, 0),
-            )
-        }
-    }
-
-    pub fn remove_attribute(self, name: &str) {
-        // SAFETY: live.
-        unsafe {
-            LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, Attribute::get_named_enum_kind_id(name))
-        }
     }
 
     pub fn triple(self) -> String {
@@ -219,6 +195,27 @@ impl Function {
         let name = CString::new(name).ok()?;
         // SAFETY: live, and the name ends in a zero.
         Value::some(unsafe { LLVMGetNamedFunction(self.module(), name.as_ptr()) }).map(|value| Self(value.0))
+    }
+
+    /// Whether the module gives this name to a function with a body, an alias or a variable.
+    pub fn defines_global(self, name: &str) -> bool {
+        let Ok(text) = CString::new(name) else { return false };
+        // SAFETY: live, the name ends in a zero, and the length is the name's.
+        let others = unsafe {
+            [
+                LLVMGetNamedGlobalAlias(self.module(), text.as_ptr(), name.len()),
+                LLVMGetNamedGlobal(self.module(), text.as_ptr()),
+            ]
+        };
+        others.iter().any(|other| !other.is_null())
+            || self.sibling(name).is_some_and(|own| own.blocks().next().is_some())
+    }
+
+    /// The direct calls of the function, each with the function that makes it.
+    pub fn calls(self) -> Vec<(Function, Value)> {
+        let calls = self.as_value().users().filter(|user| user.callee() == Some(self.as_value()));
+        // SAFETY: live.
+        calls.filter_map(|call| Some((Self(unsafe { LLVMGetBasicBlockParent(call.block()?.0) }), call))).collect()
     }
 
     /// Adds a declaration to the module.

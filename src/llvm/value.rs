@@ -19,7 +19,7 @@ impl Value {
         !unsafe { cast(self.0) }.is_null()
     }
 
-    fn expect(self, opcodes: &[Opcode]) -> LLVMValueRef {
+    pub(super) fn expect(self, opcodes: &[Opcode]) -> LLVMValueRef {
         assert!(self.opcode().is_some_and(|opcode| opcodes.contains(&opcode)), "expected one of {opcodes:?}");
         self.0
     }
@@ -108,9 +108,9 @@ impl Value {
         (0..self.operand_count()).map(move |index| self.operand(index))
     }
 
-    /// The user behind each use of an instruction or argument.
+    /// The user behind each use of an instruction, an argument or a function.
     pub fn users(self) -> impl Iterator<Item = Value> {
-        assert!(!self.is_constant());
+        assert!(!self.is_constant() || self.is(LLVMIsAFunction));
         let some = |raw: llvm_sys::prelude::LLVMUseRef| (!raw.is_null()).then_some(raw);
         // SAFETY: live, and each use comes from the list of the one before.
         unsafe {

@@ -11,8 +11,6 @@ use crate::model::{
 use crate::profitability::stride::Stride;
 use std::cmp::Ordering;
 
-/// The most stack that the slots of one nest take.
-const BUFFER_BYTES: i128 = 16 << 10;
 /// Shorter strips than this are not worth it.
 const SHORTEST_STRIP: i128 = 16;
 const SLOT_ALIGNMENT: u64 = 64;
@@ -169,7 +167,7 @@ impl Draft<'_> {
                 if loops.len() > 1 {
                     return Err(no_room);
                 } else if !self.schedule.strips.contains_key(&id) {
-                    self.schedule.cut(id, BUFFER_BYTES, self.first_change(id));
+                    self.schedule.cut(id, self.options.stack.max(1).into(), self.first_change(id));
                     continue 'cut;
                 } else if !self.schedule.shared(&self.runs, first, last).contains(&Dim::Strip(id)) {
                     return Err(no_room);
@@ -195,7 +193,8 @@ impl Draft<'_> {
 
     fn fit_buffer(&mut self) -> Result<(), Refusal> {
         let Some(&(scalar, _)) = self.slotted.first() else { return Ok(()) };
-        let room = BUFFER_BYTES / self.slotted.iter().map(|&(scalar, _)| self.slot_bytes(scalar)).sum::<i128>().max(1);
+        let room = i128::from(self.options.stack)
+            / self.slotted.iter().map(|&(scalar, _)| self.slot_bytes(scalar)).sum::<i128>().max(1);
         let whole_lines = if room >= SLOT_ALIGNMENT.into() {
             room - room % i128::from(SLOT_ALIGNMENT)
         } else {

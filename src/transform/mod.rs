@@ -9,11 +9,13 @@
 
 mod flow;
 mod guard;
-mod heap;
+pub mod heap;
 mod hints;
 mod index;
 mod loops;
+mod promises;
 pub mod rows;
+mod scratch;
 mod starts;
 mod statements;
 mod steady;
@@ -24,6 +26,7 @@ use crate::llvm::{Block, Builder, Location, Value};
 use crate::model::{Monomial, Nest, Plan, Poly, ScalarId, ValueId, Var};
 use crate::read::Origin;
 use rustc_hash::FxHashMap as HashMap;
+use scratch::Scratch;
 
 /// One reading of a nest, and the copies that are planned for it.
 pub struct Version {
@@ -130,15 +133,14 @@ fn say(builder: &Builder, label: &str, way: &str) {
     let write = function.sibling("write").unwrap_or_else(|| function.declare("write", ty));
     let line = format!("loop-interchange: {label}: {way}\n");
     builder.call(ty, write.as_value(), &[int.int(2), builder.text(&line), size.int(line.len() as i64)]);
-    function.remove_attribute("memory");
+    promises::withdraw(function);
 }
 
 impl Emitter<'_> {
     fn copy(&mut self, location: Option<Location>) {
-        let (builder, pointer) = (self.builder, self.builder.function.pointer_type());
-        // The buffer is taken here rather than on entry, so that calls which run the original need no more stack.
-        let stack = (self.plan.buffer_bytes > 0).then(|| builder.intrinsic("stacksave", &[pointer], &[]));
-        self.buffer = stack.map(|_| builder.stack_bytes(self.plan.buffer_bytes, 16));
+        let (builder, bytes) = (self.builder, self.plan.buffer_bytes);
+        let scratch = (bytes > 0).then(|| Scratch::on_stack(builder, self.constant(bytes.into())));
+        self.buffer = scratch.as_ref().map(|scratch| scratch.memory);
         self.declare_scopes();
         let (entry, first) = (builder.block(), builder.new_block(c"interchange.copy"));
         self.invariants = Some((entry, self.scope.numbers.clone()));
@@ -146,9 +148,7 @@ impl Emitter<'_> {
         self.nodes(&self.plan.nodes);
         let last = builder.block();
         builder.set_location(location);
-        if let Some(stack) = stack {
-            builder.intrinsic("stackrestore", &[pointer], &[stack]);
-        }
+        scratch.inspect(|scratch| scratch.release(builder));
         builder.move_to(entry);
         builder.jump(first);
         builder.move_to(last);

@@ -66,7 +66,7 @@ pub fn apart(builder: &Builder, defined: &Defined, families: &[Rows]) -> Value {
     let (function, code) = (builder.function, Code::new(builder));
     let ty = function.int_type(1).function(&[code.pointer, code.word]);
     let callee = defined.for_use_in(function, ty);
-    let records = builder.at_entry(|entry| entry.stack_bytes(8 * FIELDS as u64 * families.len() as u64, 8));
+    let records = builder.at_entry(|entry| entry.stack_bytes(code.int(8 * FIELDS * families.len() as i64), 8));
     for (at, rows) in families.iter().enumerate() {
         let record = code.record(records, code.int(at as i64));
         let fields = [
@@ -91,7 +91,7 @@ fn define(user: Function, ty: Type) -> Function {
     builder.move_to(builder.new_block(c"entry"));
     let (code, bit) = (Code::new(&builder), function.int_type(1));
     let (records, count) = function.parameters().collect_tuple().expect("two parameters");
-    let (stack, tally) = (builder.stack_bytes(STACK_BYTES as u64, 8), builder.stack_bytes(8 * DIGITS as u64, 8));
+    let (stack, tally) = (builder.stack_bytes(code.int(STACK_BYTES), 8), builder.stack_bytes(code.int(8 * DIGITS), 8));
     let (failure, done) = (builder.new_block(c"failure"), builder.new_block(c"done"));
     let (verdict, heap, bytes) =
         (code.variable(bit.int(0)), code.variable(code.pointer.zero()), code.variable(code.int(0)));

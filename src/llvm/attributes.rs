@@ -1,0 +1,90 @@
+//! The attributes of functions and of calls.
+
+use super::{Function, Opcode, Value};
+use inkwell::attributes::Attribute;
+use inkwell::llvm_sys::prelude::LLVMAttributeRef;
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMCallConv, core::*};
+
+fn kind(name: &str) -> u32 {
+    Attribute::get_named_enum_kind_id(name)
+}
+
+impl Function {
+    /// One of LLVM's own attributes, or else one that is a string.
+    fn attribute(self, name: &str) -> Option<LLVMAttributeRef> {
+        // SAFETY: live, and the length is the name's.
+        let raw = unsafe {
+            match kind(name) {
+                0 => LLVMGetStringAttributeAtIndex(
+                    self.0,
+                    LLVMAttributeFunctionIndex,
+                    name.as_ptr().cast(),
+                    name.len() as u32,
+                ),
+                kind => LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind),
+            }
+        };
+        (!raw.is_null()).then_some(raw)
+    }
+
+    pub fn has_attribute(self, name: &str) -> bool {
+        self.attribute(name).is_some()
+    }
+
+    fn plain_attribute(self, name: &str) -> LLVMAttributeRef {
+        assert!(kind(name) != 0, "unknown attribute {name}");
+        // SAFETY: live, and the kind exists.
+        unsafe { LLVMCreateEnumAttribute(self.context(), kind(name), 0) }
+    }
+
+    pub fn add_attribute(self, name: &str) {
+        // SAFETY: live.
+        unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, self.plain_attribute(name)) }
+    }
+
+    pub fn remove_attribute(self, name: &str) {
+        // SAFETY: live.
+        unsafe { LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind(name)) }
+    }
+
+    /// Says of a call that nothing else points to the memory that it returns.
+    pub fn mark_fresh_result(self, call: Value) {
+        // SAFETY: live, and a call.
+        unsafe {
+            LLVMAddCallSiteAttribute(
+                call.expect(&[Opcode::Call]),
+                LLVMAttributeReturnIndex,
+                self.plain_attribute("noalias"),
+            )
+        }
+    }
+
+    /// Says of a call that it only computes its result.
+    pub(super) fn mark_pure(self, call: Value) {
+        // With the value zero, `memory` is `memory(none)`.
+        for name in ["memory", "nounwind", "willreturn", "nosync", "nofree"] {
+            // SAFETY: live, and a call.
+            unsafe {
+                LLVMAddCallSiteAttribute(
+                    call.expect(&[Opcode::Call]),
+                    LLVMAttributeFunctionIndex,
+                    self.plain_attribute(name),
+                )
+            }
+        }
+    }
+
+    /// Whether the calling convention is that of an interrupt. Other targets say so with an attribute.
+    pub fn is_interrupt_handler(self) -> bool {
+        // SAFETY: live.
+        unsafe { LLVMGetFunctionCallConv(self.0) == LLVMCallConv::LLVMX86INTRCallConv as u32 }
+    }
+}
+
+impl Value {
+    pub fn remove_call_attribute(self, name: &str) {
+        let call = self.expect(&[Opcode::Call, Opcode::Invoke]);
+        // SAFETY: live, and a call.
+        unsafe { LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind(name)) }
+    }
+}
