@@ -86,7 +86,8 @@ fn it_rebuilds_when_the_plugin_changes() {
 
 #[test]
 fn ordinary_builds_stay_fresh_and_untouched() {
-    for configuration in ["", "[build]\nbuild-dir = \"scratch\"\ntarget-dir = \"out\""] {
+    let folders = ["", "build-dir = \"scratch\"\ntarget-dir = \"out\"", "build-dir = \"target\""];
+    for configuration in folders.map(|folders| format!("[build]\n{folders}")) {
         let app = Project::app();
         app.write(".cargo/config.toml", configuration);
         app.cargo("build --release").succeeds();
@@ -114,6 +115,37 @@ fn a_cargo_that_the_program_starts_builds_without_the_plugin() {
     }";
     project.write("task/Cargo.toml", manifest("task", "")).write("task/src/main.rs", task);
     project.traced("run --release --manifest-path task/Cargo.toml").succeeds().says(TOTAL).never_says("reordered");
+}
+
+#[test]
+fn a_cargo_that_a_build_script_starts_keeps_its_own_nightly_features() {
+    let project = Project::app_with_dependency("");
+    project.write("app/tool/Cargo.toml", manifest("tool", "[workspace]"));
+    project.write("app/tool/src/lib.rs", "#![feature(never_type)]");
+    let script = r#"fn main() {
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        cargo.args(["build", "--release", "--manifest-path", "tool/Cargo.toml", "--target-dir"]);
+        cargo.arg(std::env::var("OUT_DIR").unwrap()).env("RUSTC_BOOTSTRAP", "1");
+        let output = cargo.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }"#;
+    project.write("app/build.rs", script);
+    let log = project.script("log", "echo \"$@\" >> \"$0.txt\"; exec \"$@\"");
+    let mut run = project.traced("run --release --manifest-path app/Cargo.toml");
+    run.env("RUSTC_WRAPPER", log).succeeds().ran_reordered();
+    let log = project.read("log.txt");
+    let tool = log.lines().find(|line| line.contains("--crate-name tool")).unwrap();
+    assert!(!tool.contains("-Zllvm-plugins"), "{tool}");
+}
+
+#[test]
+fn flags_that_bypass_the_plugin_get_a_warning_whose_cure_works() {
+    let app = Project::app();
+    let run = |flags: &str| app.traced("run --release").env("CARGO_ENCODED_RUSTFLAGS", flags).succeeds();
+    run("-Cno-prepopulate-passes").says("warning: `-Cno-prepopulate-passes` turns off").never_says("reordered");
+    run("-Clinker-plugin-lto").says("warning: `-Clinker-plugin-lto` leaves loops").never_says("reordered");
+    let cured = format!("-Clinker-plugin-lto\x1f-Clink-arg=-Wl,--load-pass-plugin={}", app.plugin());
+    run(&cured).never_says("warning").ran_reordered();
 }
 
 #[test]

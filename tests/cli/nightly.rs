@@ -66,6 +66,22 @@ fn a_crate_that_looks_for_the_variable_does_not_find_it() {
 }
 
 #[test]
+fn unstable_target_features_stay_hidden() {
+    let project = Project::app_with_dependency("");
+    let run = "run --release --manifest-path app/Cargo.toml";
+    let test = "#[cfg(target_feature = \"x87\")] compile_error!(\"seen\");";
+    let warning = "`app` may test for the unstable target feature `x87`";
+    project.write("app/src/main.rs", format!("mod other; use dep::kernel;{MAIN}"));
+    project.write("app/src/other.rs", test).traced(run).succeeds().says(warning).ran_reordered();
+
+    project.write("dep/src/lib.rs", format!("{KERNEL}#[macro_export] macro_rules! check {{ () => {{ {test} }} }}"));
+    project.write("app/src/other.rs", "dep::check!();").traced(run).succeeds().says(warning).says(TOTAL);
+
+    project.write("app/src/other.rs", "#[cfg(not(target_feature = \"sse2\"))] compile_error!(\"stable\");");
+    project.traced(run).succeeds().never_says(warning);
+}
+
+#[test]
 fn a_user_who_unlocked_nightly_features_keeps_them() {
     let app = Project::app();
     app.write("src/main.rs", format!("{UNSTABLE}{KERNEL}{MAIN}"));

@@ -5,12 +5,22 @@ use std::{fs, net::TcpListener, process::Command};
 
 #[test]
 fn a_wrapper_runs_wherever_it_is_configured() {
-    let ways: [fn(&Project, &mut Command); 5] = [
+    let ways: [fn(&Project, &mut Command); 7] = [
         |app, cargo| _ = cargo.env("RUSTC_WRAPPER", app.path("wrap")),
         |app, cargo| _ = cargo.env("CARGO_BUILD_RUSTC_WRAPPER", app.path("wrap")),
         |app, cargo| _ = cargo.env("RUSTC_WORKSPACE_WRAPPER", app.path("wrap")),
         |app, _| _ = app.write(".cargo/config.toml", "[build]\nrustc-wrapper = \"./wrap\""),
         |_, cargo| _ = cargo.args(["--config", "build.rustc-wrapper='./wrap'"]),
+        |app, _| {
+            app.write(".cargo/config.toml", "include = ['first.toml', { path = 'more/second.toml' }]");
+            app.write(".cargo/first.toml", "build.rustc-wrapper = 'overridden'");
+            app.write(".cargo/more/second.toml", "include = [{ path = 'gone.toml', optional = true }, 'third.toml']");
+            app.write(".cargo/more/third.toml", "\u{feff}[build]\r\nrustc-wrapper = '../wrap'\r\n");
+        },
+        |app, cargo| {
+            app.write("ci/a.toml", "include = ['b.toml']").write("ci/b.toml", "build.rustc-wrapper = './wrap'");
+            cargo.args(["--config", "ci/a.toml"]);
+        },
     ];
     for configure in ways {
         let app = Project::app();

@@ -2,6 +2,7 @@
 
 use crate::{
     cargo_args::CargoArgs,
+    config::Config,
     plugin::Plugin,
     toolchain::Toolchain,
     wrapper::{Mode, Settings},
@@ -36,6 +37,7 @@ pub struct Cargo<'a> {
     pub settings: Settings,
     target_dir: PathBuf,
     executable: PathBuf,
+    config: Config,
     arguments: &'a CargoArgs,
 }
 
@@ -43,7 +45,8 @@ impl<'a> Cargo<'a> {
     /// Finds the workspace and makes sure that the plugin loads.
     pub fn prepare(arguments: &'a CargoArgs, mode: Mode) -> Result<Self> {
         let workspace = workspace(arguments)?;
-        let toolchain = Toolchain::find(arguments)?;
+        let config = Config::load(arguments)?;
+        let toolchain = Toolchain::find(&config)?;
         let plugin = Plugin::unpack()?;
         toolchain.check(&plugin)?;
 
@@ -61,7 +64,7 @@ impl<'a> Cargo<'a> {
         let target_dir = workspace.target_directory.join(folder);
         let build_dir = workspace.build_directory.as_ref().map_or(target_dir.clone(), |shared| shared.join(folder));
         let settings = Settings { mode, plugin: plugin.path, inner_wrapper, nightly, build_dir };
-        Ok(Self { workspace, settings, target_dir, executable, arguments })
+        Ok(Self { workspace, settings, target_dir, executable, config, arguments })
     }
 
     pub fn target_dir(&self) -> &Path {
@@ -75,7 +78,8 @@ impl<'a> Cargo<'a> {
         let mut command = cargo(subcommand);
         command.args(extra).arg("--target-dir").arg(&self.target_dir);
         command.args(self.arguments.words(|argument| !argument.is("--target-dir")));
-        if self.settings.build_dir != self.target_dir {
+        // A configured build folder does not follow `--target-dir`, even if it was the target folder.
+        if self.settings.build_dir != self.target_dir || self.config.has(&["build", "build-dir"]) {
             let folder = toml::Value::from(self.settings.build_dir.to_string_lossy().as_ref());
             command.arg("--config").arg(format!("build.build-dir={folder}"));
         }

@@ -2,6 +2,7 @@
 
 use crate::{
     cargo_args::CargoArgs,
+    config::Config,
     plugin::{self, Plugin},
     shell::Shell,
     toolchain::Toolchain,
@@ -38,7 +39,7 @@ pub fn run(arguments: &CargoArgs) -> Result<ExitCode> {
     Shell::new(arguments);
     let finding = |subject: &str, text: &str| println!("{HEADER}{subject:>12}{HEADER:#} {text}");
 
-    let toolchain = Toolchain::find(arguments)?;
+    let toolchain = Toolchain::find(&Config::load(arguments)?)?;
     finding("Compiler", &format!("rustc {} with LLVM {}", toolchain.release, toolchain.llvm));
     let plugin = Plugin::unpack()?;
     let version = plugin.llvm.map_or("a replacement".to_owned(), |llvm| {

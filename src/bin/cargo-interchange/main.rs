@@ -6,6 +6,7 @@
 mod cargo;
 mod cargo_args;
 mod cli;
+mod config;
 mod doctor;
 mod plugin;
 mod report;

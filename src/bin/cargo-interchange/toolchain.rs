@@ -1,14 +1,13 @@
 //! The user's rustc, and whether the plugin can be loaded into it.
 
 use crate::{
-    cargo_args::CargoArgs,
+    config::Config,
     plugin::{self, Plugin},
 };
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cargo_config2::Config;
 use std::{
-    env, fs,
-    path::{self, Path, PathBuf},
+    env,
+    path::{self, PathBuf},
     process::{Command, Stdio},
 };
 
@@ -27,11 +26,10 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// Finds the rustc that Cargo would run, given these arguments.
-    pub fn find(arguments: &CargoArgs) -> Result<Self> {
-        let build = Config::load().context("cannot read Cargo's configuration")?.build;
-        let rustc = program(arguments, "RUSTC", "rustc", build.rustc).unwrap_or_else(|| "rustc".into());
-        let wrapper = program(arguments, "RUSTC_WRAPPER", "rustc-wrapper", build.rustc_wrapper);
+    /// Finds the rustc that Cargo would run.
+    pub fn find(config: &Config) -> Result<Self> {
+        let rustc = program(config, "RUSTC", "rustc").unwrap_or_else(|| "rustc".into());
+        let wrapper = program(config, "RUSTC_WRAPPER", "rustc-wrapper");
 
         let name = rustc.display();
         let output = Command::new(&rustc).arg("-vV").output().with_context(|| format!("cannot run `{name}`"))?;
@@ -116,25 +114,13 @@ impl Toolchain {
     }
 }
 
-/// The program that the key `build.KEY` names, where `variable` comes first, then `--config`, then `configured`.
-fn program(arguments: &CargoArgs, variable: &str, key: &str, configured: Option<PathBuf>) -> Option<PathBuf> {
-    let overridden = || arguments.values("--config").filter_map(|value| config_argument(value.as_ref(), key)).last();
-    let path = env::var_os(variable).map(PathBuf::from).or_else(overridden).or(configured)?;
+/// The program that `variable` names, or else the key `build.KEY`.
+fn program(config: &Config, variable: &str, key: &str) -> Option<PathBuf> {
+    let path = env::var_os(variable).map(PathBuf::from).or_else(|| config.program(&["build", key]))?;
     match path.components().count() {
         0 => None,
         1 => Some(path),
         // Cargo runs rustc in other folders.
         _ => path::absolute(path).ok(),
     }
-}
-
-/// `build.KEY` in the value of a `--config`, which is a file or a line of TOML. Cargo reports a malformed one.
-fn config_argument(value: &Path, key: &str) -> Option<PathBuf> {
-    let (text, base) = match fs::read_to_string(value) {
-        Ok(text) => (text, path::absolute(value).ok()?.parent()?.parent()?.to_owned()),
-        Err(_) => (value.to_str()?.to_owned(), PathBuf::new()),
-    };
-    let table: toml::Table = text.parse().ok()?;
-    let program = table.get("build")?.get(key)?.as_str()?;
-    Some(if program.contains('/') { base.join(program) } else { program.into() })
 }

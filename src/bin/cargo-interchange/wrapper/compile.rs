@@ -8,8 +8,12 @@ use std::{
 };
 
 pub enum Outcome {
-    Finished { status: ExitStatus, outputs: Vec<PathBuf> },
-    Abandoned,
+    Finished {
+        status: ExitStatus,
+        outputs: Vec<PathBuf>,
+    },
+    /// With the reason that was given.
+    Abandoned(String),
 }
 
 /// rustc's notice that it has written a file.
@@ -22,7 +26,7 @@ struct Artifact {
 /// Asks `abandon` once, when macros are expanded and the dep-info is written.
 ///
 /// Until then Cargo hears nothing, since it starts dependent crates as soon as it hears of the metadata.
-pub fn run(rustc: &mut Command, abandon: impl Fn() -> bool) -> io::Result<Outcome> {
+pub fn run(rustc: &mut Command, abandon: impl Fn() -> Option<String>) -> io::Result<Outcome> {
     let mut child = rustc.stderr(Stdio::piped()).spawn()?;
     let mut lines = BufReader::new(child.stderr.take().expect("stderr is piped")).split(b'\n');
     let artifact = |line: &[u8]| serde_json::from_slice::<Artifact>(line).ok();
@@ -36,12 +40,12 @@ pub fn run(rustc: &mut Command, abandon: impl Fn() -> bool) -> io::Result<Outcom
             break;
         }
     }
-    if abandon() {
+    if let Some(reason) = abandon() {
         // If the child is the user's wrapper, rustc outlives it; the end of the pipe shows that both are gone.
         child.kill()?;
         lines.for_each(drop);
         child.wait()?;
-        return Ok(Outcome::Abandoned);
+        return Ok(Outcome::Abandoned(reason));
     }
 
     let mut outputs = Vec::new();

@@ -5,7 +5,7 @@ use std::{
     env,
     fs::{self, File},
     io::Write,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 const VARIABLE: &str = "# env-dep:";
@@ -14,6 +14,13 @@ const VARIABLE: &str = "# env-dep:";
 pub fn mentions(dep_info: &Path, variable: &str) -> bool {
     let start = format!("{VARIABLE}{variable}=");
     fs::read_to_string(dep_info).is_ok_and(|text| text.lines().any(|line| line.starts_with(&start)))
+}
+
+/// The files that the crate was made from. Each has a rule of its own, `FILE:`.
+pub fn files(dep_info: &Path) -> Vec<PathBuf> {
+    let text = fs::read_to_string(dep_info).unwrap_or_default();
+    let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
+    rules.map(|file| file.replace("\\ ", " ").into()).collect()
 }
 
 /// Lists `variables` with their present values, as if the crate had read them.

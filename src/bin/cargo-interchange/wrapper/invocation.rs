@@ -28,11 +28,13 @@ impl Invocation {
             && values(&words, "--emit").any(|kinds| kinds.split(',').any(|kind| kind == "link"))
             && values(&words, "--crate-type").all(|kind| kind != "proc-macro")
             && !crate_name.starts_with("build_script_")
-            && out_dir.starts_with(build_dir);
+            && out_dir
+                .strip_prefix(build_dir)
+                .is_ok_and(|folder| is_of_outer_cargo(folder, values(&words, "--target").next().is_some()));
         is_ours.then_some(Self { words, crate_name, out_dir })
     }
 
-    /// The last value of `-C name=value`.
+    /// The last value of `-C name=value`, which is empty for `-C name`.
     pub fn codegen(&self, name: &str) -> Option<&str> {
         let mut found = None;
         for (index, word) in self.words.iter().enumerate() {
@@ -41,7 +43,7 @@ impl Invocation {
                 Some("-g") => Some("debuginfo=2"),
                 _ => value_at(&self.words, index, "-C").or(value_at(&self.words, index, "--codegen")),
             };
-            if let Some((key, value)) = option.and_then(|option| option.split_once('=')) {
+            if let Some((key, value)) = option.map(|option| option.split_once('=').unwrap_or((option, ""))) {
                 found = if key.replace('_', "-") == name { Some(value) } else { found };
             }
         }
@@ -50,6 +52,37 @@ impl Invocation {
 
     pub fn is_optimised(&self) -> bool {
         self.codegen("opt-level").is_some_and(|level| level != "0")
+    }
+
+    /// Whether `-C name` is given, with or without a value, and not turned off.
+    fn has_switch(&self, name: &str) -> bool {
+        !matches!(self.codegen(name), None | Some("n" | "no" | "off" | "false"))
+    }
+
+    /// Why the passes that the plugin joins will not run, and what to do about it.
+    pub fn bypass(&self) -> Option<(&'static str, &'static str)> {
+        let is_linked = values(&self.words, "--crate-type").any(|kind| kind != "lib" && kind != "rlib")
+            || self.words.iter().any(|word| word == "--test");
+        let rustc_does_lto = self.has_switch("lto") && self.codegen("lto") != Some("thin");
+        let linker_loads = self.words.iter().any(|word| word.to_string_lossy().contains("load-pass-plugin"));
+        if self.has_switch("linker-plugin-lto") && is_linked && !rustc_does_lto && !linker_loads {
+            Some((
+                "`-Clinker-plugin-lto` leaves loops to the linker, so no loop nest is interchanged",
+                "remove the flag, or have lld load the plugin: \
+                 `-Clink-arg=-Wl,--load-pass-plugin=$(cargo interchange path)`",
+            ))
+        } else if self.has_switch("no-prepopulate-passes") {
+            Some((
+                "`-Cno-prepopulate-passes` turns off LLVM's passes, so no loop nest is interchanged",
+                "remove the flag",
+            ))
+        } else if values(&self.words, "-Z")
+            .any(|flag| flag.strip_prefix("codegen-backend=").is_some_and(|backend| backend != "llvm"))
+        {
+            Some(("this code generator is not LLVM, so no loop nest is interchanged", "remove `codegen-backend`"))
+        } else {
+            None
+        }
     }
 
     pub fn is_library(&self) -> bool {
@@ -92,6 +125,15 @@ impl Invocation {
     }
 }
 
+/// Whether `folder`, within the build folder, is `[TARGET/]PROFILE/deps` or another place where our Cargo builds.
+///
+/// A Cargo that a build script or a test starts may have its target folder in there too, and so builds deeper down.
+fn is_of_outer_cargo(folder: &Path, has_target: bool) -> bool {
+    let parts: Vec<_> = folder.iter().skip(1 + usize::from(has_target)).map(|part| part.to_str()).collect();
+    // The second is Cargo's newer layout, `build/PACKAGE/HASH/out`.
+    matches!(parts[..], [_] | [Some("build"), _, _, _])
+}
+
 /// The value of `flag`, if that is the word at `index`: `--flag value`, `--flag=value`, `-C value` or `-Cvalue`.
 pub fn value_at<'a>(words: &'a [OsString], index: usize, flag: &str) -> Option<&'a str> {
     match words[index].to_str()?.strip_prefix(flag)? {
@@ -127,6 +169,22 @@ mod tests {
         assert!(unit("rustc -C opt-level=s").is_optimised());
         assert!(unit("rustc -Copt-level=0 -O").is_optimised());
         assert!(!unit("rustc -C opt-level=3 --codegen=opt_level=0").is_optimised());
+    }
+
+    #[test]
+    fn a_nested_target_folder_is_not_ours() {
+        let is_ours = |folder: &str, has_target| is_of_outer_cargo(Path::new(folder), has_target);
+        assert!(is_ours("release/deps", false) && is_ours("triple/release/examples", true));
+        assert!(is_ours("release/build/app/12ab/out", false));
+        assert!(!is_ours("release/build/app-12ab/out/release/deps", false) && !is_ours("tmp/release/deps", false));
+    }
+
+    #[test]
+    fn only_what_the_linker_optimises_is_bypassed() {
+        assert!(unit("rustc --crate-type bin -Clinker-plugin-lto -Clto=thin").bypass().is_some());
+        assert!(unit("rustc --crate-type bin -Clinker-plugin-lto -Clto").bypass().is_none());
+        assert!(unit("rustc --crate-type bin -Clinker-plugin-lto=no").bypass().is_none());
+        assert!(unit("rustc --crate-type lib -C linker-plugin-lto").bypass().is_none());
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod dep_info;
 mod invocation;
 mod recording;
 mod settings;
+mod target_features;
 
 pub use recording::Records;
 pub use settings::{Mode, Settings};
@@ -37,21 +38,25 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
                     "pass `--release`, or set `opt-level` in the profile",
                 );
             }
-        } else if let Some(code) = with_plugin(settings, words, &unit)? {
-            return Ok(code);
         } else {
-            unit.warn(
-                &format!("`{}` reads {BOOTSTRAP}, so it is compiled without the plugin", unit.crate_name),
-                "stable rustc loads a plugin only under that variable, which the crate would take for a nightly compiler",
-            );
+            if let Some((message, help)) = unit.bypass() {
+                unit.warn(message, help);
+            }
+            match with_plugin(settings, words, &unit)? {
+                Ok(code) => return Ok(code),
+                Err(reason) => unit.warn(
+                    &format!("`{}` {reason}, so it is compiled without the plugin", unit.crate_name),
+                    "stable rustc loads a plugin only under RUSTC_BOOTSTRAP, and the crate would take it for a nightly one",
+                ),
+            }
         }
     }
     let mut untouched = command(settings, words);
     Err(untouched.exec()).with_context(|| cannot_run(&untouched))
 }
 
-/// Gives up, with `None`, if the crate would notice how the plugin is let in.
-fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Result<Option<ExitCode>> {
+/// Gives up, with the reason, if the crate would notice how the plugin is let in.
+fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Result<Result<ExitCode, String>> {
     let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
     let loaded = |words: &[OsString], records: Option<&Path>| -> Result<Command> {
         let mut rustc = command(settings, words);
@@ -73,12 +78,12 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         Some(recording) => loaded(&recording::arguments(unit), Some(&recording.records.built))?,
         None => loaded(words, None)?,
     };
-    let notices = || unlocked && dep_info::mentions(&unit.dep_info(), BOOTSTRAP);
-    let outcome = compile::run(&mut rustc, notices).with_context(|| cannot_run(&rustc))?;
-    let Outcome::Finished { status, outputs } = outcome else { return Ok(None) };
-    if !status.success() {
-        return Ok(Some(crate::exit_code(status)));
-    }
+    let notices = || if unlocked { way_to_notice(settings, words, unit) } else { None };
+    let outputs = match compile::run(&mut rustc, notices).with_context(|| cannot_run(&rustc))? {
+        Outcome::Abandoned(reason) => return Ok(Err(reason)),
+        Outcome::Finished { status, .. } if !status.success() => return Ok(Ok(crate::exit_code(status))),
+        Outcome::Finished { outputs, .. } => outputs,
+    };
 
     dep_info::depend_on(&unit.dep_info(), &[plugin::OPTIONS, settings::PLUGIN])?;
     if let Some(recording) = recording {
@@ -89,7 +94,14 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         }
         recording.finish(&settings.build_dir, &outputs).context("cannot keep the remarks")?;
     }
-    Ok(Some(ExitCode::SUCCESS))
+    Ok(Ok(ExitCode::SUCCESS))
+}
+
+fn way_to_notice(settings: &Settings, words: &[OsString], unit: &Invocation) -> Option<String> {
+    match target_features::tested(unit, words, &settings.build_dir) {
+        Some(feature) => Some(format!("may test for the unstable target feature `{feature}`")),
+        None => dep_info::mentions(&unit.dep_info(), BOOTSTRAP).then(|| format!("reads {BOOTSTRAP}")),
+    }
 }
 
 /// sccache and incremental compilation look at arguments, and know nothing of the plugin's variables.
