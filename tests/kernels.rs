@@ -8,11 +8,31 @@ use std::process::ExitCode;
 use common::{Build, Output, Program, file_name, programs_in, succeed, tool};
 use libtest_mimic::{Arguments, Trial};
 
+/// A folder of kernels.
+struct Group {
+    folder: &'static str,
+    /// The arguments of the run with default options. Without any, a kernel runs at its own size.
+    size: &'static [&'static str],
+    /// Whether the plugin's choice is checked, beside the checksums: a `keep_*` kernel stays and any other changes.
+    checks_choice: bool,
+}
+
+const GROUPS: [Group; 4] = [
+    Group { folder: "bench/kernels", size: &[], checks_choice: true },
+    // Their own sizes would take a second each.
+    Group { folder: "bench/kernels/products", size: &["203"], checks_choice: false },
+    Group { folder: "bench/kernels/chains", size: &[], checks_choice: false },
+    // These must not get slower, which only the benchmark can tell.
+    Group { folder: "bench/kernels/harm", size: &[], checks_choice: false },
+];
+
 fn main() -> ExitCode {
-    let trials = programs_in("bench/kernels").into_iter().map(|source| {
-        Trial::test(file_name(&source).to_owned(), move || {
-            check(&source);
-            Ok(())
+    let trials = GROUPS.iter().flat_map(|group| {
+        programs_in(group.folder).into_iter().map(move |source| {
+            Trial::test(file_name(&source).to_owned(), move || {
+                check(&source, group);
+                Ok(())
+            })
         })
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
@@ -24,7 +44,7 @@ fn run(program: &Program, size: &[&str]) -> Output {
     output
 }
 
-fn check(source: &Path) {
+fn check(source: &Path, group: &Group) {
     let build = Build::new(source).level(3);
     let plain = build.compile();
 
@@ -34,9 +54,15 @@ fn check(source: &Path) {
     }
 
     let default = build.plugin("trace").compile();
-    let output = run(&default, &[]);
-    assert_eq!(output.stdout, run(&plain, &[]).stdout, "its own size: {}", default.report());
+    let output = run(&default, group.size);
+    assert_eq!(output.stdout, run(&plain, group.size).stdout, "default options: {}", default.report());
+    assert!(!default.remarks_in("kernel").is_empty(), "the kernel has no remark: {}", default.report());
+    if group.checks_choice {
+        check_choice(source, &default, &output);
+    }
+}
 
+fn check_choice(source: &Path, default: &Program, output: &Output) {
     let remarks = default.remarks_in("kernel");
     let reordered = output.traces.iter().any(|trace| trace.reordered && trace.function.contains("kernel"));
     let (holds, fault) = match file_name(source) {
@@ -49,5 +75,4 @@ fn check(source: &Path) {
         _ => (reordered, "the reordered copy does not run"),
     };
     assert!(holds, "{fault}: {}", default.report());
-    assert!(!remarks.is_empty(), "the kernel has no remark: {}", default.report());
 }

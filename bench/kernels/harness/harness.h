@@ -62,6 +62,14 @@ static inline float *floats(size_t count) {
     return p;
 }
 
+// An n x n matrix whose diagonal outweighs the rest, so that it can be factorised without pivots.
+static inline double *dominant_matrix(int n) {
+    double *a = doubles((size_t)n * n);
+    for (size_t i = 0; i < (size_t)n; i++)
+        a[i * n + i] += n;
+    return a;
+}
+
 static uint64_t checksum = 0xcbf29ce484222325u;
 
 static inline void hash(const void *p, size_t count, size_t width) {
@@ -109,7 +117,7 @@ static inline int next_batch(struct timer *timer) {
         printf("checksum %016llx\n", (unsigned long long)checksum);                                                    \
         struct timer timer = start_timer();                                                                            \
         do {                                                                                                           \
-            for (long left = timer.batch; left > 0; left--) {                                                          \
+            for (long calls_left = timer.batch; calls_left > 0; calls_left--) {                                        \
                 call;                                                                                                  \
                 __asm__ volatile("" ::: "memory");                                                                     \
             }                                                                                                          \
