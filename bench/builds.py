@@ -15,6 +15,7 @@ TITLES = {
     "llvm": "LLVM's pass",
     "polly": "Polly",
     "gcc": "GCC",
+    "blas": "OpenBLAS",
 }
 BUILDS = list(TITLES)
 CPUS = ["default", "native"]
@@ -39,6 +40,8 @@ class Executable:
 
 
 def takes(build: str, kernel: Kernel) -> bool:
+    if build in ("hand", "blas"):
+        return kernel.has_twin(build)
     return kernel.path.suffix != ".rs" or build not in ("polly", "gcc")
 
 
@@ -50,6 +53,7 @@ def command(kernel: Kernel, build: str, cpu: str, plugin: Path) -> list[str]:
         flags = {
             "plugin": [f"-Zllvm-plugins={plugin}"],
             "hand": ["--cfg=by_hand"],
+            "blas": ["--cfg=by_blas", "-lopenblas"],
             "llvm": ["-Cllvm-args=-enable-loopinterchange", "-Cllvm-args=-cache-line-size=64"],
         }
     else:
@@ -58,6 +62,7 @@ def command(kernel: Kernel, build: str, cpu: str, plugin: Path) -> list[str]:
         flags = {
             "plugin": [f"-fpass-plugin={plugin}"],
             "hand": ["-DBY_HAND"],
+            "blas": ["-DBY_BLAS", "-lopenblas"],
             "llvm": ["-floop-interchange", "-mllvm", "-cache-line-size=64"],
             "polly": ["-mllvm", "-polly"],
         }

@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
+KERNELS = ROOT / "bench" / "kernels"
+# The folder of each group of kernels.
+GROUPS = {"orders": KERNELS, **{name: KERNELS / name for name in ("products", "chains", "harm")}}
 
 # The most inner iterations that a kernel with three loops over its two sizes is asked for.
 CUBIC_WORK = 512**3
@@ -30,6 +33,7 @@ SWEEP = [*SQUARE, Shape(50_000, 3), Shape(20_000, 16), Shape(16, 20_000)]
 @dataclass(frozen=True)
 class Kernel:
     path: Path
+    group: str
     limits: frozenset[str]
     """The words after `limits:` in the file's opening comment."""
 
@@ -40,6 +44,9 @@ class Kernel:
     @property
     def should_gain(self) -> bool:
         return not self.name.startswith("keep_")
+
+    def has_twin(self, twin: str) -> bool:
+        return f"by_{twin}" in self.path.read_text().lower()
 
     def takes(self, shape: Shape) -> bool:
         refused = {
@@ -52,8 +59,9 @@ class Kernel:
 
 def all_kernels() -> list[Kernel]:
     kernels = []
-    for path in sorted((ROOT / "bench" / "kernels").iterdir()):
-        if path.suffix in (".c", ".cpp", ".f90", ".rs"):
-            _, _, limits = path.read_text().splitlines()[1].partition(" limits: ")
-            kernels.append(Kernel(path, frozenset(limits.replace(",", " ").split())))
+    for group, folder in GROUPS.items():
+        for path in sorted(folder.iterdir()):
+            if path.suffix in (".c", ".cpp", ".f90", ".rs"):
+                _, _, limits = path.read_text().splitlines()[1].partition(" limits: ")
+                kernels.append(Kernel(path, group, frozenset(limits.replace(",", " ").split())))
     return kernels

@@ -29,15 +29,26 @@ def mean(ratios: Iterable[float]) -> str:
 def speed(results: Sequence[Result]) -> str:
     """Each kernel at its own size."""
     builds = compared(results)
+    head = ["Kernel", "Plain, ms", *(TITLES[build] for build in builds)]
     rows = [[label(result), f"{result.seconds['plain'] * 1e3:.3g}", *map(result.cell, builds)] for result in results]
     gaining = [result for result in results if result.kernel.should_gain]
     # Polly and GCC do not compile Rust, so only the second mean compares all columns on the same kernels.
     not_rust = [result for result in gaining if result.kernel.path.suffix != ".rs"]
-    for title, group in [("Geometric mean without `keep_*`", gaining), ("The same for C, C++ and Fortran", not_rust)]:
+    means = {"Geometric mean without `keep_*`": gaining, "The same for C, C++ and Fortran": not_rust} if gaining else {}
+    for title, group in means.items():
         complete = [build for build in builds if all(build in result.seconds for result in group)]
-        means = [mean(result.speedup(build) for result in group if build in complete) for build in builds]
-        rows.append([f"**{title}**", "", *means])
-    return markdown(["Kernel", "Plain, ms", *(TITLES[build] for build in builds)], rows)
+        cells = [mean(result.speedup(build) for result in group if build in complete) for build in builds]
+        rows.append([f"**{title}**", "", *cells])
+    if "blas" in builds:
+        head.append("Plugin's share of OpenBLAS")
+        for row, group in zip(rows, [*([result] for result in results), *means.values()], strict=True):
+            row.append(mean(result.speedup("plugin", over="blas") for result in group if "blas" in result.seconds))
+    return markdown(head, rows)
+
+
+def speed_by_cpu(results: Sequence[Result]) -> str:
+    cpus = dict.fromkeys(result.cpu for result in results)
+    return "\n".join(speed([result for result in results if result.cpu == cpu]) for cpu in cpus)
 
 
 def cost(results: Sequence[Result]) -> str:

@@ -12,6 +12,8 @@ from builds import BenchmarkError, Executable
 from catalogue import Kernel, Shape
 
 LONG_CALL = 0.02
+# These would hold OpenBLAS to another processor's kernels.
+OPENBLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Result:
     seconds: dict[str, float]
     """For each build, the best time of one call; with several layouts, the geometric mean of their best times."""
     wrong: frozenset[str]
-    """The builds whose checksum is not that of the plain build."""
+    """The builds whose checksum is not that of the plain build. OpenBLAS sums in its own order, and is let off."""
 
     def speedup(self, build: str, over: str = "plain") -> float:
         return self.seconds[over] / self.seconds[build]
@@ -35,7 +37,7 @@ class Result:
     def __str__(self) -> str:
         cells = "  ".join(f"{build} {self.cell(build):>6}" for build in self.seconds if build != "plain")
         return (
-            f"{self.kernel.name:24} {self.cpu:8} {self.shape or ''!s:10}  plain {self.seconds['plain']:.2e} s  {cells}"
+            f"{self.kernel.name:30} {self.cpu:8} {self.shape or ''!s:10}  plain {self.seconds['plain']:.2e} s  {cells}"
         )
 
 
@@ -53,7 +55,8 @@ def one_processor() -> Iterator[None]:
 def run(program: Path, shape: Shape | None, budget: float) -> tuple[str, float]:
     """The checksum, and the best time of one call."""
     arguments = [str(program), *map(str, shape or ())]
-    environment = dict(os.environ, KERNEL_SECONDS=str(budget))
+    environment = {name: value for name, value in os.environ.items() if name not in OPENBLAS_OVERRIDES}
+    environment |= {"KERNEL_SECONDS": str(budget), "OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise BenchmarkError(f"{' '.join(arguments)} ended with status {done.returncode}\n{done.stderr}")
@@ -78,7 +81,7 @@ def measure(
     wrong = frozenset(
         build
         for build, executable in executables.items()
-        if any(checksum != expected for path in executable.paths for checksum, _ in runs[path])
+        if build != "blas" and any(checksum != expected for path in executable.paths for checksum, _ in runs[path])
     )
     seconds = {
         build: geometric_mean(min(time for _, time in runs[path]) for path in executable.paths)

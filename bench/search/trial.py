@@ -1,0 +1,130 @@
+"""Builds a file of nests with and without the plugin, and times those that it changes."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from builds import BenchmarkError
+from search import languages
+from search.driver import Crash, Driver, Timing
+from search.nest import Nest
+from search.shapes import shapes
+
+CPUS = {"default": [], "v3": ["x86-64-v3"], "native": ["native"]}
+# A short loop's time depends on where it lies in a cache line, so both builds get the same place.
+ALIGNMENT = ["-align-all-functions=6", "-x86-experimental-pref-innermost-loop-alignment=6"]
+# A speed-up below this is measured again, with each further number of rounds, while it stays there.
+SUSPECT = 0.93
+ROUNDS = (4, 8, 12)
+# No file of nests takes this long unless the plugin hangs.
+COMPILE_SECONDS = 120
+
+
+@dataclass
+class Outcome:
+    """A nest that the plugin changed, or failed on."""
+
+    nest: Nest
+    cpu: str
+    remark: str = ""
+    timings: list[Timing] = field(default_factory=list)
+    fault: str | None = None
+
+    @property
+    def worst(self) -> Timing:
+        return min(self.timings, key=lambda timing: timing.speedup)
+
+
+def command(language: str, cpu: str, plugin: Path | None) -> list[str]:
+    if language == "rust":
+        flags = ["--edition=2021", "--crate-type=cdylib", "-Copt-level=3", "-Ccodegen-units=1", "-Awarnings"]
+        flags += [f"-Ctarget-cpu={name}" for name in CPUS[cpu]] + [f"-Cllvm-args={option}" for option in ALIGNMENT]
+        return ["rustc", *flags, *([f"-Zllvm-plugins={plugin}"] if plugin else [])]
+    flags = ["-O3", "-fPIC", "-shared", "-fuse-ld=lld", "-lm", *(f"-march={name}" for name in CPUS[cpu])]
+    flags += [word for option in ALIGNMENT for word in ("-mllvm", option)]
+    return ["clang-22" if language == "c" else "flang-22", *flags, *([f"-fpass-plugin={plugin}"] if plugin else [])]
+
+
+def passed_remarks(records: str) -> dict[int, str]:
+    """The text of the remarks on changed nests, by the nest's number."""
+    remarks: dict[int, list[str]] = {}
+    for record in records.split("--- !")[1:]:
+        head, _, arguments = record.partition("\nArgs:")
+        if head.startswith("Passed") and (function := re.search(r"Function: .*nest_(\d+)", head)):
+            message = "".join(re.findall(r'- String: "(.*)"', arguments))
+            remarks.setdefault(int(function[1]), []).append(message)
+    return {number: "; ".join(texts) for number, texts in remarks.items()}
+
+
+class Bench:
+    def __init__(self, plugin: Path, seed: int, folder: Path) -> None:
+        self.plugin, self.seed, self.folder = plugin, seed, folder
+        self.driver = Driver(folder)
+
+    def build(self, nests: list[Nest], cpu: str, plugin: Path | None) -> tuple[str, str | None]:
+        """The library's name, and what went wrong if anything did."""
+        language = nests[0].language
+        stem = f"{'plugin' if plugin else 'plain'}_{nests[0].number}_{len(nests)}"
+        source = self.folder / (stem + languages.WRITERS[language].suffix)
+        source.write_text(languages.file(nests))
+        records = self.folder / "remarks.yaml"
+        records.write_text("")
+        try:
+            done = subprocess.run(
+                [*command(language, cpu, plugin), source.name, "-o", f"{stem}.so"],
+                cwd=self.folder,
+                env=dict(os.environ, RUSTC_BOOTSTRAP="1", LOOP_INTERCHANGE_RECORDS=str(records)),
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=COMPILE_SECONDS,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            return stem, f"the compiler did not end within {COMPILE_SECONDS} s"
+        # After a panic the plugin leaves the nest alone, and asks for a report in a warning.
+        failed = done.returncode or re.search(r"panicked at|warning.*report", done.stderr)
+        return f"{stem}.so", "the compiler says: " + "\n".join(done.stderr.splitlines()[:8]) if failed else None
+
+    def check_plugin(self, nest: Nest) -> None:
+        """Else a plugin that does not load, or a mistyped option, would count as a fault of every nest."""
+        _, fault = self.build([Nest(0, nest.kind, nest.language, nest.type, nest.index, False)], "default", self.plugin)
+        if fault:
+            raise BenchmarkError(f"cannot compile with {self.plugin}; {fault}")
+
+    def run(self, nests: list[Nest], cpu: str) -> Iterator[Outcome]:
+        changed, fault = self.build(nests, cpu, self.plugin)
+        if fault and len(nests) == 1:
+            yield Outcome(nests[0], cpu, fault=fault)
+        elif fault:
+            yield from self.run(nests[: len(nests) // 2], cpu)
+            yield from self.run(nests[len(nests) // 2 :], cpu)
+        else:
+            remarks = passed_remarks((self.folder / "remarks.yaml").read_text())
+            if outcomes := [Outcome(nest, cpu, remarks[nest.number]) for nest in nests if nest.number in remarks]:
+                plain, fault = self.build([outcome.nest for outcome in outcomes], cpu, None)
+                if fault:
+                    raise BenchmarkError(f"the plain build failed; {fault}")
+                # A rerun comes after the other nests, so that one slow spell of the machine does not hit both.
+                for rounds in ROUNDS:
+                    for outcome in outcomes:
+                        self.measure(outcome, (plain, changed), rounds)
+                yield from outcomes
+
+    def measure(self, outcome: Outcome, libraries: tuple[str, str], rounds: int) -> None:
+        """Times a new nest in all its shapes, and a known one in those that are suspect."""
+        if outcome.fault:
+            return
+        nest = outcome.nest
+        try:
+            outcome.timings = [
+                self.driver.time(libraries, nest, timing.shape, rounds) if timing.speedup < SUSPECT else timing
+                for timing in outcome.timings
+            ] or [self.driver.time(libraries, nest, shape, rounds) for shape in shapes(nest, self.seed)]
+        except Crash as crash:
+            outcome.fault = str(crash)
+        if wrong := [timing for timing in outcome.timings if not timing.same_result]:
+            outcome.fault = f"the checksums differ at {wrong[0].shape}"
