@@ -77,6 +77,12 @@ impl Pass {
         if host.remarks_wanted() {
             remarks::odd_cycles(host);
         }
+        // The guard and the copy freeze what may be poison, and the sanitizer takes a frozen value to be initialised.
+        if function.has_attribute("sanitize_memory") {
+            let (nests, target) = (host.top_loops().into_iter().filter(|&root| is_nest(root)), Target::new(0, 0, 0, 0));
+            nests.for_each(|root| remarks::missed(host, root, Refusal::DisabledBySanitizer, None, target));
+            return normalised;
+        }
         let facts = host.target();
         let target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, facts.vector_bits);
         let small_code = function.has_attribute("optsize") || function.has_attribute("minsize");

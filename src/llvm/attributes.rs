@@ -1,6 +1,6 @@
 //! The attributes of functions and of calls.
 
-use super::{Function, Opcode, Value};
+use super::{Function, Opcode, Value, string};
 use inkwell::attributes::Attribute;
 use inkwell::llvm_sys::prelude::LLVMAttributeRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMCallConv, core::*};
@@ -29,6 +29,15 @@ impl Function {
 
     pub fn has_attribute(self, name: &str) -> bool {
         self.attribute(name).is_some()
+    }
+
+    /// The value of an attribute that is a string, or nothing.
+    pub fn attribute_text(self, name: &str) -> String {
+        assert!(kind(name) == 0, "{name} is no string");
+        let mut size = 0;
+        // SAFETY: live, a string attribute, and LLVM reports the length.
+        let text = |raw| unsafe { string(LLVMGetStringAttributeValue(raw, &mut size), size as usize) };
+        self.attribute(name).map(text).unwrap_or_default()
     }
 
     fn plain_attribute(self, name: &str) -> LLVMAttributeRef {

@@ -139,6 +139,20 @@ impl Builder {
         Value(unsafe { LLVMBuildIntCast2(self.raw, value.0, ty.0, 1, UNNAMED) })
     }
 
+    /// The value itself if it has the type, or else a vector with it in each lane.
+    pub fn spread(&self, value: Value, ty: Type) -> Value {
+        if value.ty() == ty {
+            return value;
+        }
+        assert!(value.ty() == ty.lane());
+        let index = self.function.int_type(32);
+        // SAFETY: live, the value has the type of a lane, and every index is that of the first.
+        Value(unsafe {
+            let first = LLVMBuildInsertElement(self.raw, ty.poison().0, value.0, index.zero().0, UNNAMED);
+            LLVMBuildShuffleVector(self.raw, first, ty.poison().0, ty.with_lane(index).zero().0, UNNAMED)
+        })
+    }
+
     pub fn freeze(&self, value: Value) -> Value {
         // SAFETY: live.
         Value(unsafe { LLVMBuildFreeze(self.raw, value.0, UNNAMED) })

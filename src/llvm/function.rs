@@ -4,7 +4,7 @@ use super::{Opcode, Type, Value, ffi, string};
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
 use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeIndex, LLVMLinkage, core::*};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, core::*};
 use inkwell::{attributes::Attribute, intrinsics::Intrinsic};
 use std::ffi::{CStr, CString};
 use std::iter::successors;
@@ -124,15 +124,6 @@ impl Function {
     pub fn parameters(self) -> impl Iterator<Item = Value> {
         // SAFETY: live, and each index is below the count.
         unsafe { (0..LLVMCountParams(self.0)).map(move |index| Value(LLVMGetParam(self.0, index))) }
-    }
-
-    fn has_attribute_at(self, index: LLVMAttributeIndex, name: &str) -> bool {
-        // SAFETY: live. An index past the parameters has no attributes.
-        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, index, Attribute::get_named_enum_kind_id(name)) }.is_null()
-    }
-
-    pub fn parameter_has_attribute(self, at: usize, name: &str) -> bool {
-        self.has_attribute_at(at as LLVMAttributeIndex + 1, name)
     }
 
     pub fn triple(self) -> String {

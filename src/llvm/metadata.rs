@@ -30,6 +30,13 @@ impl Node {
         (!text.is_empty()).then_some(text)
     }
 
+    /// The integer that the node wraps, read as signed.
+    pub fn as_int(self, function: Function) -> Option<i64> {
+        let wrapper = function.tuple(&[self]).as_value(function);
+        // SAFETY: live, and the tuple has one operand, which LLVM unwraps if it is a constant.
+        Value::some(unsafe { LLVMGetOperand(wrapper.0, 0) })?.as_int()
+    }
+
     pub fn as_value(self, function: Function) -> Value {
         // SAFETY: live.
         Value(unsafe { LLVMMetadataAsValue(function.context(), self.0) })

@@ -32,6 +32,30 @@ impl Type {
         self.kind() == Kind::LLVMVectorTypeKind
     }
 
+    /// The type of a vector's lanes, or else the type itself.
+    pub fn lane(self) -> Type {
+        // SAFETY: live, and a vector.
+        if self.is_vector() { Self(unsafe { LLVMGetElementType(self.0) }) } else { self }
+    }
+
+    /// A vector with as many lanes as this one has, or the scalar type for a scalar.
+    pub fn with_lane(self, lane: Type) -> Type {
+        // SAFETY: live, and a vector.
+        if self.is_vector() { Self(unsafe { LLVMVectorType(lane.0, LLVMGetVectorSize(self.0)) }) } else { lane }
+    }
+
+    /// The width of a scalar floating-point type.
+    pub fn float_bits(self) -> Option<u32> {
+        match self.kind() {
+            Kind::LLVMHalfTypeKind | Kind::LLVMBFloatTypeKind => Some(16),
+            Kind::LLVMFloatTypeKind => Some(32),
+            Kind::LLVMDoubleTypeKind => Some(64),
+            Kind::LLVMX86_FP80TypeKind => Some(80),
+            Kind::LLVMFP128TypeKind | Kind::LLVMPPC_FP128TypeKind => Some(128),
+            _ => None,
+        }
+    }
+
     /// Whether a value of this type has a fixed size and can be kept in memory.
     pub fn is_storable(self) -> bool {
         match self.kind() {

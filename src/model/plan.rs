@@ -1,6 +1,6 @@
 //! The copy to build, with every decision made.
 
-use super::{Action, Guard, LoopId, Place, Poly, Predicate, ScalarId, Schedule, Statement, Var};
+use super::{Guard, LoopId, Poly, Predicate, ScalarId, Schedule, Statement, Var};
 
 /// How much of the copy's time a loop takes, which decides how much code it is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,13 +39,6 @@ pub struct CountedLoop {
 impl CountedLoop {
     pub fn has_constant_length(&self) -> bool {
         (&self.last - &self.first).as_constant().is_some()
-    }
-
-    /// Whether an iteration of an innermost loop may use a result of the one before.
-    pub fn carries_values(&self) -> bool {
-        let sets_cell = |statement: &Statement| matches!(statement.action, Action::Store(Place::Scalar(_), _));
-        !self.parallel
-            || self.body.iter().any(|node| matches!(node, Node::Statements(all) if all.iter().any(sets_cell)))
     }
 
     /// Whether a loop of unknown length lies inside it, so that no unrolling can make it an innermost one.

@@ -70,10 +70,13 @@ pub enum Refusal {
     Irreducible,
     NoExit,
     Beyond(Limit),
-    /// The function is optimised for size, and the original would have to stay as the fallback.
     /// The x87 unit would round a value at other points.
     ExcessPrecision(ValueId),
+    /// Whether this product is fused with a sum depends on how LLVM unrolls the original.
+    Contraction(ValueId),
+    /// The function is optimised for size, and the original would have to stay as the fallback.
     NeedsGuard,
+    DisabledBySanitizer,
     DisabledByPragma,
     DisabledByLimit,
 }

@@ -61,7 +61,9 @@ impl Reader<'_> {
         if exits.is_empty() {
             return Err(Refusal::NoExit);
         }
-        let normal = natural.preheader().zip(natural.latch()).filter(|_| natural.has_dedicated_exits());
+        // The edge of an indirect branch cannot be pointed at a guard.
+        let preheader = natural.preheader().filter(|block| block.terminator().opcode() == Some(Opcode::Br));
+        let normal = preheader.zip(natural.latch()).filter(|_| natural.has_dedicated_exits());
         let (preheader, latch) = normal.ok_or_else(|| Refusal::ControlFlow(self.id(header.terminator())))?;
         let parent = self.origin.loops.iter().position(|&other| Some(other) == natural.parent());
         let can_count = |&(from, to): &(Block, Block)| {

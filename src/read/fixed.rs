@@ -5,6 +5,9 @@ use crate::model::{Access, Address, InvariantLoad, Poly, Predicate, Refusal, Sta
 use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
 
+/// These sanitizers would report a load that the program does not make, although its memory is there.
+const WATCHING_LOADS: [&str; 4] = ["sanitize_thread", "sanitize_address", "sanitize_hwaddress", "sanitize_memtag"];
+
 impl Reader<'_> {
     /// Takes all loads of the nest, dead ones too, and what their addresses need.
     pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Pending>) {
@@ -69,7 +72,9 @@ impl Reader<'_> {
         let mut same = loads.iter().filter(|load| load.accesses()[0].same_bytes(&access));
         let first = same.clone().next();
         let load = same
-            .find(|load| self.is_unconditional(load) && (!varies || self.follows(&used.tests, &load.predicate.tests)))
+            .find(|load| {
+                load.predicate.flags.is_empty() && (!varies || self.follows(&used.tests, &load.predicate.tests))
+            })
             .or_else(|| loads.iter().find(|load| self.runs_one_ahead(load, &access, &used.tests, loads)))
             .ok_or(Refusal::UnsafeLoad(source))?;
         let position_of = |load: &Statement| self.nest.positions.get(&load.value).copied();
@@ -81,19 +86,16 @@ impl Reader<'_> {
 
     /// Whether memory can be read as soon as the nest is reached.
     fn is_readable(&self, address: &Address, bytes: u32) -> bool {
+        let is_watched = WATCHING_LOADS.iter().any(|name| self.host.function.has_attribute(name));
         let known_bytes = self
             .pointer_of(address.base)
-            .filter(|_| self.nest.symbols.load_of(address.base).is_none())
+            .filter(|_| self.nest.symbols.load_of(address.base).is_none() && !is_watched)
             .map_or(0, |base| self.host.dereferenceable_bytes(base));
         let is_known = |offset: i128| offset >= 0 && offset + i128::from(bytes) <= known_bytes.into();
         let touched = |earlier: &EarlierLoad| {
             earlier.address == *address && self.host.function.store_size(earlier.load.ty()) >= bytes.into()
         };
         self.earlier_loads.iter().any(touched) || address.offset.as_constant().is_some_and(is_known)
-    }
-
-    fn is_unconditional(&mut self, load: &Statement) -> bool {
-        load.predicate.flags.is_empty() || self.is_slice_element(self.origin.value(load.source), &load.predicate.flags)
     }
 
     fn follows(&self, known: &[Poly], tests: &[Poly]) -> bool {

@@ -148,6 +148,8 @@ impl Reader<'_> {
                 Effect::Errno(None)
             }
         };
+        self.bring_product(instruction);
+        self.restore_branch(instruction, spot);
         let operands = instruction.operands().map(|operand| self.id(operand)).collect();
         self.define(instruction, spot, Action::Compute(operands, effect));
     }

@@ -18,6 +18,8 @@ pub struct Origin {
     pub results: Vec<(Value, ValueId)>,
     /// Instructions that see other operands in the copy, so that their flags no longer hold.
     pub regrouped: HashSet<ValueId>,
+    /// Whether floating-point values are more precise in registers than in memory.
+    pub has_excess_precision: bool,
 }
 
 impl Origin {

@@ -11,6 +11,7 @@ impl Reader<'_> {
         if !is_x86 || self.host.target().vector_bits > 0 {
             return;
         }
+        self.origin.has_excess_precision = true;
         let lasting = self.nest.groups.iter().find_map(|group| {
             let mut floats =
                 group.statements.iter().filter(|statement| self.origin.value(statement.like).ty().is_float());

@@ -48,6 +48,7 @@ impl Reader<'_> {
             self.list_fixed_loads(&loads, pending);
             self.check_errno();
             self.check_precision();
+            self.check_contraction();
             self.find_distinct_objects();
             self.gather_facts();
         }

@@ -137,6 +137,14 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             format!("the x87 unit could round {} otherwise in another order", the(at)),
             Some("compile for SSE2"),
         ),
+        Refusal::Contraction(product) => (
+            "UnsupportedInstruction",
+            format!(
+                "{} is a product that the next iteration adds, and only some iterations fuse the two",
+                the(product)
+            ),
+            Some("multiply in the iteration that adds, or compile with -ffp-contract=off"),
+        ),
         Refusal::ControlFlow(at) => (
             "UnsupportedControlFlow",
             format!("{} has no place in a counted loop", the(at)),
@@ -172,6 +180,9 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             Some("optimise this function for speed"),
         ),
         Refusal::DisabledByPragma => ("Disabled", "a pragma turns off loop transforms here".to_owned(), None),
+        Refusal::DisabledBySanitizer => {
+            ("Disabled", "a copy would hide uninitialised values from MemorySanitizer".to_owned(), None)
+        }
         Refusal::DisabledByLimit => ("Disabled", "the option `limit` is used up".to_owned(), None),
     };
     Explanation { name, cause, obstacles, help }

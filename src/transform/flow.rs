@@ -25,6 +25,14 @@ impl Branch {
         builder.move_to(self.join);
         last
     }
+
+    /// Once closed: a value of the body, which is poison if the body was skipped.
+    pub fn merge(&self, builder: &Builder, value: Value, last: Block) -> Value {
+        let phi = builder.phi(value.ty(), c"");
+        phi.add_incoming(value, last);
+        phi.add_incoming(value.ty().poison(), self.skipped_from);
+        phi
+    }
 }
 
 /// A loop that tests at its end, and whose body is being built.

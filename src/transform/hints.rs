@@ -16,6 +16,8 @@ pub struct Hints {
     pub group: Option<Node>,
     /// Whether accesses go without the type tags of their sources.
     pub drops_tags: bool,
+    /// See [`Emitter::hidden_zero`].
+    pub zero: Option<Value>,
     /// For each access, its alias scope and those of the accesses that it never meets.
     scopes: HashMap<ValueId, (Node, Node)>,
 }
@@ -90,12 +92,9 @@ impl Hints {
         let key = |property: &Node| property.key(function).unwrap_or_default();
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
             source.properties(function).into_iter().partition(|property| property.as_location().is_some());
-        pragmas.retain(|pragma| own.keeps_pragmas && key(pragma) != PARALLEL);
         let innermost = own.body.iter().all(|node| matches!(node, crate::model::Node::Statements(_)));
-        // On an outer loop, a request to vectorize did nothing. On an innermost one, it lets LLVM regroup sums.
-        if innermost && !source.children().is_empty() && own.carries_values() {
-            pragmas.retain(|pragma| !key(pragma).starts_with("llvm.loop.vectorize"));
-        }
+        let stays_innermost = innermost && source.children().is_empty();
+        pragmas.retain(|&pragma| own.keeps_pragmas && super::pragmas::lasts(function, pragma, stays_innermost));
         let says = |topic: &str| pragmas.iter().any(|pragma| key(pragma).starts_with(topic));
         let mut more = vec![switch(function, DONE)];
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
@@ -104,9 +103,8 @@ impl Hints {
         more.extend(
             ((innermost || own.holds_loops()) && !says("llvm.loop.unroll")).then(|| switch(function, unrolling)),
         );
-        // A request to vectorize a loop that is no longer innermost would end in a warning.
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
-        more.extend((if innermost { own.heat == Heat::Cold && !asked } else { asked }).then(|| no_vectors(function)));
+        more.extend((innermost && own.heat == Heat::Cold && !asked).then(|| no_vectors(function)));
         more.extend((innermost && own.heat == Heat::Hot && !asked).then(|| short_remainder(function)));
         // The vectorizer counts the shuffles that reverse each vector, which cancel later, and then does not interleave.
         let twice = function.tuple(&[function.text_node("llvm.loop.interleave.count"), function.int_node(32, 2)]);

@@ -131,7 +131,8 @@ impl Emitter<'_> {
                 return builder.binary(Opcode::AShr, a, self.constant(constant.trailing_zeros().into()));
             }
             Some(constant) => self.constant(constant),
-            None => builder.intrinsic("smax", &[a.ty()], &[self.number(divisor), self.constant(1)]),
+            // Where the statement that needs it does not run, the divisor may be poison.
+            None => builder.intrinsic("smax", &[a.ty()], &[builder.freeze(self.number(divisor)), self.constant(1)]),
         };
         // Rounding down is dividing the complement of a negative number.
         let sign = builder.binary(Opcode::AShr, a, self.constant(63));

@@ -7,12 +7,15 @@
 //!
 //! Until they are attached, the new blocks are unreachable. So a failure half way leaves the nest as it was.
 
+mod conditions;
 mod flow;
 mod guard;
+mod harmless;
 pub mod heap;
 mod hints;
 mod index;
 mod loops;
+mod pragmas;
 mod promises;
 pub mod rows;
 mod scratch;

@@ -1,40 +1,15 @@
-//! Emits straight-line statements. Neighbours with the same predicate share one branch.
+//! Emits one statement at a time.
 
 use super::Emitter;
-use super::flow::Branch;
+use super::harmless::Mask;
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement};
+use crate::read::contraction::can_fuse;
 
 /// Metadata that holds for an instruction wherever it runs. Alias scopes and access groups do not.
-const LASTING_METADATA: [&str; 4] = ["tbaa", "tbaa.struct", "fpmath", "nontemporal"];
+const LASTING_METADATA: [&str; 3] = ["tbaa", "tbaa.struct", "fpmath"];
 
 impl Emitter<'_> {
-    pub(super) fn statements(&mut self, statements: &[Statement]) {
-        let builder = self.builder;
-        let mut rest = statements;
-        for group in statements.chunk_by(|a, b| a.predicate == b.predicate) {
-            rest = &rest[group.len()..];
-            if group[0].predicate.is_always() {
-                group.iter().for_each(|statement| self.statement(statement));
-                continue;
-            }
-            let branch = Branch::open(builder, self.holds(&group[0].predicate));
-            let inside = self.scoped(|emitter| {
-                group.iter().for_each(|statement| emitter.statement(statement));
-                emitter.scope.values.clone()
-            });
-            let last = branch.close(builder);
-            let used: Vec<_> = rest.iter().flat_map(|statement| statement.uses(&self.nest.symbols)).collect();
-            for statement in group.iter().filter(|statement| used.contains(&statement.value)) {
-                let value = inside[&statement.value];
-                let phi = builder.phi(value.ty(), c"");
-                phi.add_incoming(value, last);
-                phi.add_incoming(value.ty().poison(), branch.skipped_from);
-                self.scope.values.insert(statement.value, phi);
-            }
-        }
-    }
-
     /// Each stands for all stores of a loop to one element, which may differ in their type tags.
     pub(super) fn final_stores(&mut self, statements: &[Statement]) {
         self.hints.drops_tags = true;
@@ -57,7 +32,8 @@ impl Emitter<'_> {
             .unwrap_or(bit.int(1))
     }
 
-    fn statement(&mut self, statement: &Statement) {
+    /// With a mask if it runs under a condition and may trap or raise a flag.
+    pub(super) fn statement(&mut self, statement: &Statement, mask: Option<&mut Mask>) {
         let (builder, source) = (self.builder, self.origin.value(statement.source));
         let ty = self.origin.value(statement.like).ty();
         if let Some(location) = Location::of(source) {
@@ -66,7 +42,11 @@ impl Emitter<'_> {
         let value = match &statement.action {
             Action::Compute(operands, _) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
-                let copy = self.fused(source, &operands).unwrap_or_else(|| builder.copy(source, &operands));
+                let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
+                let copy = self.fused(source, &operands).unwrap_or_else(|| {
+                    let operands = if can_fuse(builder.function) { self.unfused(source, &operands) } else { operands };
+                    builder.copy(source, &operands)
+                });
                 builder.function.keep_only_metadata(copy, &LASTING_METADATA);
                 if self.origin.regrouped.contains(&statement.source) {
                     // Partial totals differ in the new order, so one may overflow where none did before.
@@ -88,8 +68,15 @@ impl Emitter<'_> {
                 self.combine(*operator, builder.freeze(self.value(*a)), builder.freeze(self.value(*b)))
             }
             Action::Combine(operator, a, b) => self.combine(*operator, self.value(*a), self.value(*b)),
-            Action::Load(place) => self.load(place, ty),
-            Action::Store(place, value) => return self.store(place, self.value(*value)),
+            Action::Load(place) => {
+                let load = self.load(place, ty);
+                self.keep_nontemporal(statement, load);
+                load
+            }
+            Action::Store(place, value) => {
+                let store = self.store(place, self.value(*value));
+                return self.keep_nontemporal(statement, store);
+            }
         };
         self.scope.values.insert(statement.value, value);
     }
@@ -123,11 +110,24 @@ impl Emitter<'_> {
         self.builder.cast(Opcode::Trunc, load, ty)
     }
 
-    fn store(&mut self, place: &Place, value: Value) {
+    fn store(&mut self, place: &Place, value: Value) -> Value {
         let value = if matches!(place, Place::Scalar(_)) { value } else { self.unmasked(value) };
         let value = self.builder.cast(Opcode::ZExt, value, self.stored_type(place, value.ty()));
         let store = self.builder.store(value, self.locate(place, value.ty()));
         self.describe_access(store, place);
+        store
+    }
+
+    /// Only the very access that asked for it goes past the cache, and not a slot that borrows its element.
+    fn keep_nontemporal(&self, statement: &Statement, copy: Value) {
+        let (function, source) = (self.builder.function, self.origin.value(statement.source));
+        let is_own = matches!(statement.accesses(), [access] if access.source == statement.source);
+        if is_own
+            && source.opcode() == copy.opcode()
+            && let Some(hint) = function.metadata(source, "nontemporal")
+        {
+            function.set_metadata(copy, "nontemporal", hint);
+        }
     }
 
     /// A slot holds a bit as a byte, which the vectorizer can handle.

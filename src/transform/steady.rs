@@ -2,34 +2,41 @@
 
 use super::Emitter;
 use crate::llvm::{Opcode, Value};
+use crate::read::contraction::{fused_operand, is_product, is_sum};
 
 impl Emitter<'_> {
-    /// A sum of a product as one operation, if the original's would be fused wherever the processor can.
+    /// A sum of a product as one operation, if the original's is fused. The operands may be vectors.
     ///
     /// The back end fuses only neighbours, and the copy's may be parted by hoisting or by a vectorizer. That would
     /// change the result's last bit.
     pub(super) fn fused(&self, source: Value, operands: &[Value]) -> Option<Value> {
-        let opcode = source.opcode().filter(|opcode| matches!(opcode, Opcode::FAdd | Opcode::FSub))?;
-        let is_product = |value: Value| value.opcode() == Some(Opcode::FMul) && value.allows_contraction();
-        let is_neighbour = |value: Value| is_product(value) && value.block() == source.block();
-        let at = match [0, 1].map(|at| is_neighbour(source.operand(at))) {
-            [true, false] => 0,
-            [false, true] => 1,
-            _ => return None,
-        };
-        // Where it may regroup, the back end promises no bits anyway.
-        let is_plain = source.allows_contraction() && !source.allows_reassociation();
-        if !is_plain || source.operand(at).users().count() != 1 || !is_product(operands[at]) {
-            return None;
-        }
+        let at = fused_operand(source).filter(|&at| is_product(operands[at]))?;
         let signed = |value: Value, side: usize| {
-            if opcode == Opcode::FSub && side == 1 { self.builder.negate_float(value) } else { value }
+            if source.opcode() == Some(Opcode::FSub) && side == 1 { self.builder.negate_float(value) } else { value }
         };
         let (product, term) = (operands[at], signed(operands[1 - at], 1 - at));
         // A negation that leaves the loop is no longer part of the operation, and would turn the sign of a NaN.
         let near = usize::from(product.operand(0).block() != Some(self.builder.block()));
         let factors = [signed(product.operand(near), at), product.operand(1 - near)];
-        Some(self.builder.intrinsic("fmuladd", &[source.ty()], &[factors[0], factors[1], term]))
+        Some(self.builder.intrinsic("fmuladd", &[product.ty()], &[factors[0], factors[1], term]))
+    }
+
+    /// The operands for a sum that the original does not fuse, with each product rounded first. They may be vectors.
+    ///
+    /// The copy may bring a product and a sum together that were apart. Dropping `contract` would not do, since
+    /// `-ffp-contract=fast` fuses without it.
+    pub(super) fn unfused(&mut self, source: Value, operands: &[Value]) -> Vec<Value> {
+        let builder = self.builder;
+        let round = |&operand: &Value| {
+            let Some(bits) = operand.ty().lane().float_bits().filter(|_| is_sum(source) && is_product(operand)) else {
+                return operand;
+            };
+            let ty = operand.ty().with_lane(builder.function.int_type(bits));
+            let zero = builder.spread(builder.resize(self.hidden_zero(), ty.lane()), ty);
+            let same = builder.binary(Opcode::Or, builder.cast(Opcode::BitCast, operand, ty), zero);
+            builder.cast(Opcode::BitCast, same, operand.ty())
+        };
+        operands.iter().map(round).collect()
     }
 
     /// A value to store. If it may be what was just loaded, the back end would store it under a mask, which takes

@@ -1,4 +1,4 @@
-// Rows of a Vec<Vec<T>> that are indexed only under a condition, some of them missing; expect: interchanged
+// Rows of a Vec<Vec<T>> that are indexed only under a condition, some of them missing; expect: same-output
 use std::hint::black_box;
 
 #[inline(never)]

@@ -130,9 +130,32 @@ fn product_sum(a: &[Vec<f64>], b: &[Vec<f64>], c: &mut [Vec<f64>], n: usize) {
     }
 }
 
+// form: `Vec<Vec<T>>` under a condition, with the row taken ahead of it: `let row = &mut out[i][..cols]`
+fn row_ahead(a: &Vec<Vec<f64>>, out: &mut Vec<Vec<f64>>, rows: usize, cols: usize) {
+    for j in 0..cols {
+        for i in 0..rows {
+            let row = &mut out[i][..cols];
+            if a[i][j] > 0.25 {
+                row[j] = a[i][j];
+            }
+        }
+    }
+}
+
+// refused UnsupportedAddress: A `Vec<Vec<T>>` that is indexed only under a condition
+fn row_under_condition(a: &Vec<Vec<f64>>, out: &mut Vec<Vec<f64>>, rows: usize, cols: usize) {
+    for j in 0..cols {
+        for i in 0..rows {
+            if a[i][j] > 0.25 {
+                out[i][j] = a[i][j];
+            }
+        }
+    }
+}
+
 fn main() {
     run! {
-        sized: nested, nested_sum, nested_triangle, slices, slices_sum, slices_triangle;
+        sized: row_ahead, row_under_condition, nested, nested_sum, nested_triangle, slices, slices_sum, slices_triangle;
         in_place: lengths, lengths_triangle, each_row, row_above;
         containers: lengths_sum, each_row_sum;
         product: product, product_sum;

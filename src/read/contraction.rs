@@ -1,0 +1,72 @@
+//! Which products the back end fuses with a sum, where the flag `contract` lets it. The copy must round as that does.
+//!
+//! It fuses within one block only, and only a product that nothing else uses. Of two such it takes the first.
+
+use super::Reader;
+use crate::llvm::{Function, Opcode, Value};
+use crate::model::Refusal;
+use itertools::Itertools;
+
+pub fn is_product(value: Value) -> bool {
+    value.opcode() == Some(Opcode::FMul) && value.allows_contraction()
+}
+
+/// Whether an instruction is a sum that may be fused. One that may also be regrouped promises no bits.
+pub fn is_sum(value: Value) -> bool {
+    matches!(value.opcode(), Some(Opcode::FAdd | Opcode::FSub))
+        && value.allows_contraction()
+        && !value.allows_reassociation()
+}
+
+/// The operand of a sum that the original fuses with it, if its target [`can_fuse`].
+pub fn fused_operand(sum: Value) -> Option<usize> {
+    let fuses = |value: Value| is_product(value) && value.block() == sum.block() && value.users().count() == 1;
+    is_sum(sum).then(|| sum.operands().position(fuses))?
+}
+
+/// Whether the function's own target may have a fused multiply-add.
+pub fn can_fuse(function: Function) -> bool {
+    let triple = function.triple();
+    let is_x86 = ["x86_64", "i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name));
+    let (features, processor) = (function.attribute_text("target-features"), function.attribute_text("target-cpu"));
+    // A processor's name implies features that the list need not repeat.
+    let is_old = ["", "generic", "x86-64", "x86-64-v2", "pentium4", "i686", "penryn", "core2"].contains(&&*processor);
+    let lists = |wanted: &str| features.split(',').any(|feature| feature == wanted);
+    !is_x86 || ["+fma", "+fma4", "+avx512f"].into_iter().any(lists) || !is_old && !lists("-fma")
+}
+
+impl Reader<'_> {
+    /// Runs just ahead of the statement for `sum`. Nothing can then come between it and the product that it fuses.
+    pub(super) fn bring_product(&mut self, sum: Value) {
+        let Some(product) = fused_operand(sum).map(|at| self.id(sum.operand(at))) else { return };
+        if let Some(group) = self.nest.groups.last_mut()
+            && let Some(at) = group.statements.iter().rposition(|statement| statement.value == product)
+        {
+            group.statements[at..].rotate_left(1);
+        }
+    }
+
+    /// A product that only the next iteration adds is fused in those iterations that LLVM happens to unroll together.
+    pub(super) fn check_contraction(&mut self) {
+        let innermost = self.origin.loops.iter().filter(|own| own.children().is_empty());
+        let carried = innermost.filter_map(|own| Some((own, own.latch()?))).find_map(|(&own, latch)| {
+            let used_inside = |value: Value| value.users().filter(|&user| own.defines(user)).exactly_one().ok();
+            let reaches_sum = |phi: Value| {
+                let chain = std::iter::successors(Some(phi), |&value| used_inside(value));
+                chain
+                    .take(own.header().phis().count() + 1)
+                    .find(|value| value.opcode() != Some(Opcode::Phi))
+                    .is_some_and(is_sum)
+            };
+            let carries = |phi: Value| {
+                let next = phi.incoming_from(latch);
+                (is_product(next) && own.defines(next) && used_inside(next) == Some(phi) && reaches_sum(phi))
+                    .then_some(next)
+            };
+            own.header().phis().find_map(carries)
+        });
+        if let Some(product) = carried.filter(|_| can_fuse(self.host.function)) {
+            self.refuse_if(true, Refusal::Contraction, product);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Emits statements under their predicates. Neighbours with the same predicate share one branch.
+//!
+//! No integer division stays inside such a branch. LLVM's vectorizer divides there once for each active lane, and may
+//! then take an invariant quotient from the first lane although that lane never ran.
+
+use super::Emitter;
+use super::flow::Branch;
+use super::harmless::{self, Mask};
+use crate::llvm::{IntPredicate, Opcode, Value};
+use crate::model::{Action, Statement, Symbol, Var, unique};
+
+impl Emitter<'_> {
+    pub(super) fn statements(&mut self, statements: &[Statement]) {
+        let (builder, mut rest, mut quotients) = (self.builder, statements, Vec::new());
+        let joins = |a: &Statement, b: &Statement| {
+            a.predicate == b.predicate && !self.may_trap(a) && !self.may_trap(b) && self.divisions(b).is_empty()
+        };
+        for group in statements.chunk_by(joins).collect::<Vec<_>>() {
+            rest = &rest[group.len()..];
+            if group[0].predicate.is_always() {
+                group.iter().for_each(|statement| self.statement(statement, None));
+                continue;
+            }
+            let holds = self.holds(&group[0].predicate);
+            if self.may_trap(&group[0]) {
+                let mut mask = self.mask(holds);
+                self.statement(&group[0], Some(&mut mask));
+                quotients.push(self.value(group[0].value));
+                continue;
+            }
+            let (branch, inside) = self.scoped(|emitter| {
+                quotients.extend(emitter.divide_ahead(&group[0], holds));
+                let raising = group.iter().find(|own| emitter.may_raise_flag(own));
+                let mut mask = raising.map(|_| emitter.mask(holds));
+                let gate =
+                    raising.zip(mask.as_mut()).map_or(holds, |(own, mask)| mask.gate(emitter.origin.value(own.source)));
+                let branch = Branch::open(builder, emitter.anchored(gate, std::mem::take(&mut quotients)));
+                group.iter().for_each(|statement| emitter.statement(statement, mask.as_mut()));
+                (branch, emitter.scope.values.clone())
+            });
+            let last = branch.close(builder);
+            let used: Vec<_> = rest.iter().flat_map(|statement| statement.uses(&self.nest.symbols)).collect();
+            for statement in group.iter().filter(|statement| used.contains(&statement.value)) {
+                self.scope.values.insert(statement.value, branch.merge(builder, inside[&statement.value], last));
+            }
+        }
+    }
+
+    fn may_trap(&self, statement: &Statement) -> bool {
+        matches!(statement.action, Action::Compute(..)) && harmless::may_trap(self.origin.value(statement.source))
+    }
+
+    /// The x87 unit has no vectors, and a mask would round its values.
+    fn may_raise_flag(&self, statement: &Statement) -> bool {
+        !self.origin.has_excess_precision
+            && matches!(statement.action, Action::Compute(..))
+            && harmless::may_raise_flag(self.origin.value(statement.source))
+    }
+
+    /// The quotients in a statement's polynomials that vary in the nest and have no constant divisor.
+    fn divisions(&self, statement: &Statement) -> Vec<Var> {
+        let symbols = &self.nest.symbols;
+        let is_division = |&var: &Var| {
+            matches!(&*symbols.get(var), Symbol::Div(_, divisor) if divisor.as_constant().is_none())
+                && symbols.varies(var)
+        };
+        unique(statement.polys().iter().flat_map(|poly| symbols.parts(poly)).filter(is_division))
+    }
+
+    /// Computes a statement's quotients whether or not it runs. The loads in them are made only if it does.
+    fn divide_ahead(&mut self, statement: &Statement, holds: Value) -> Vec<Value> {
+        let (builder, divisions) = (self.builder, self.divisions(statement));
+        let divide = |var: Var| {
+            let mut loads = self.nest.symbols.loads(&var.into());
+            loads.retain(|load| !self.scope.pointers.contains_key(load));
+            for load in loads {
+                let branch = Branch::open(builder, holds);
+                let value = self.scoped(|emitter| emitter.loaded(load));
+                let last = branch.close(builder);
+                self.scope.pointers.insert(load, branch.merge(builder, value, last));
+            }
+            self.number(&var.into())
+        };
+        divisions.into_iter().map(divide).collect()
+    }
+
+    /// The condition, made to depend on the quotients. A later pass would else sink each into the branch that uses it.
+    fn anchored(&mut self, holds: Value, mut quotients: Vec<Value>) -> Value {
+        let builder = self.builder;
+        quotients.retain(|quotient| quotient.ty().int_bits().is_some());
+        quotients.into_iter().fold(holds, |holds, quotient| {
+            let zero = self.hidden_zero();
+            let nothing = builder.binary(Opcode::And, builder.resize(builder.freeze(quotient), zero.ty()), zero);
+            builder.binary(Opcode::And, holds, builder.compare(IntPredicate::EQ, nothing, zero.ty().int(0)))
+        })
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// A mask for operations under a condition, which is one bit or one for each lane.
+    pub(super) fn mask(&mut self, condition: Value) -> Mask<'a> {
+        Mask::new(self.builder, condition, self.hidden_zero())
+    }
+
+    /// A zero that LLVM does not know to be one. It is made in front of the copy's loops.
+    pub(super) fn hidden_zero(&mut self) -> Value {
+        let (builder, entry) = (self.builder, self.invariants.as_ref().expect("a copy").0);
+        *self.hints.zero.get_or_insert_with(|| {
+            let here = builder.block();
+            builder.move_to(entry);
+            let zero = builder.hidden(builder.function.int_type(builder.function.pointer_bits()).int(0));
+            builder.move_to(here);
+            zero
+        })
+    }
+}
