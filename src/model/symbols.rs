@@ -45,6 +45,9 @@ pub enum Symbol {
 const MOST_PARTS: usize = 200;
 const MOST_SPLITS: usize = 6;
 
+/// The largest factor of a counter in a bound, so that combined bounds stay far from overflow.
+const STEEPEST: i128 = 1 << 8;
+
 struct Entry {
     symbol: Rc<Symbol>,
     loops: LoopSet,
@@ -176,7 +179,7 @@ impl Symbols {
     pub fn is_affine(&self, poly: &Poly) -> bool {
         let counter = |vars: &[Var]| matches!(vars, [var] if matches!(*self.get(*var), Symbol::Counter(_)));
         !poly.is_lost()
-            && self.split_varying(poly).0.terms().iter().all(|term| counter(term.0.vars()) && term.1.abs() <= 1 << 8)
+            && self.split_varying(poly).0.terms().iter().all(|term| counter(term.0.vars()) && term.1.abs() <= STEEPEST)
     }
 
     /// Whether every coefficient, inside its symbols too, fits 64 bits.

@@ -2,7 +2,7 @@
 
 use super::sym::Sym;
 use crate::llvm::Value;
-use crate::model::{Access, LoopId, Operator, Predicate, ScalarId};
+use crate::model::{Access, Action, LoopId, Operator, Predicate, ScalarId};
 use rustc_hash::FxHashMap as HashMap;
 
 #[derive(Clone)]
@@ -13,10 +13,11 @@ pub enum Carried {
     Reduction(ScalarId, Operator),
 }
 
-/// A store of each new value of a reduction. The copy makes only the last, behind the reduction's outermost loop.
+/// A store of each new value of a reduction or a counter. The copy makes only the last, behind `outermost`.
 pub struct Mirror {
     pub store: Value,
-    pub scalar: ScalarId,
+    /// How the last value is had.
+    pub value: Action,
     pub outermost: LoopId,
     pub entry: Predicate,
     pub access: Option<Access>,

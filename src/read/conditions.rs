@@ -104,8 +104,8 @@ impl Reader<'_> {
         if matches!(predicate, EQ | NE) {
             let (a, b) = (self.sym(a), self.sym(b));
             let gap = Sym::from_parts((a.number() - b.number()).wrapped(bits), &[&a, &b]);
-            return Formula::Zero(self.within(gap, Interval::new(1 - (1 << bits), (1 << bits) - 1)))
-                .holds_if(predicate == EQ);
+            let gap = self.within(gap, Interval::new(1 - (1 << bits), (1 << bits) - 1));
+            return Formula::zero(gap, &self.nest.symbols).holds_if(predicate == EQ);
         }
         let signed = matches!(predicate, SLT | SLE | SGT | SGE);
         let (low, high) = if matches!(predicate, SLT | SLE | ULT | ULE) { (a, b) } else { (b, a) };

@@ -33,6 +33,11 @@ impl Reader<'_> {
                     self.earlier_loads.extend(address.map(|address| EarlierLoad { address, load, is_current }));
                 }
                 Kind::Call | Kind::Lifetime { .. } => return,
+                Kind::Store if self.guesses.no_cold_paths && load.operand(0).as_int() == Some(0) => {
+                    let address = self.sym(load.operand(1)).address();
+                    self.zeroed.extend(address);
+                    is_current = false;
+                }
                 Kind::Store | Kind::Bulk { .. } => is_current = false,
                 _ if load.is_atomic_or_volatile() => return,
                 _ => {}

@@ -26,8 +26,15 @@ pub fn is_dead_end(start: Block, natural: Loop) -> bool {
 
 impl Reader<'_> {
     pub(super) fn find_shapes(&mut self) -> Result<(), Refusal> {
+        let cold = if self.guesses.no_cold_paths { self.cold_blocks() } else { HashSet::default() };
+        if self.origin.loops.iter().any(|natural| cold.contains(&natural.header())) {
+            return Err(Refusal::Unexplained);
+        }
+        for &to in &cold {
+            self.dead_edges.extend(to.predecessors().map(|from| (from, to)));
+        }
         for (at, natural) in self.origin.loops.clone().into_iter().enumerate() {
-            let shape = self.shape(LoopId(at as u8), natural)?;
+            let shape = self.shape(LoopId(at as u8), natural, &cold)?;
             self.dead_edges.extend(natural.exits().into_iter().filter(|&edge| edge != (shape.exiting, shape.exit)));
             self.shapes.push(shape);
         }
@@ -43,11 +50,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn shape(&mut self, id: LoopId, natural: Loop) -> Result<Shape, Refusal> {
+    fn shape(&mut self, id: LoopId, natural: Loop, cold: &HashSet<Block>) -> Result<Shape, Refusal> {
         let header = natural.header();
         let odd = natural
             .blocks()
             .into_iter()
+            .filter(|block| !cold.contains(block))
             .map(Block::terminator)
             .find(|end| !matches!(end.opcode(), Some(Opcode::Br | Opcode::Switch)));
         if let Some(end) = odd {
@@ -155,7 +163,7 @@ impl Reader<'_> {
     }
 
     /// Where a branch that is the same in all iterations skips a loop or chooses between loops, the copy is made
-    /// for one outcome, and the guard checks it.
+    /// for one outcome, and the guard checks it. With whole rows, so it is for any such branch on counters.
     fn assume_invariant_branches(&mut self, id: LoopId) -> Result<(), Refusal> {
         for block in self.shapes[id.index()].order.clone() {
             let next = self.next_blocks(id, block);
@@ -173,11 +181,22 @@ impl Reader<'_> {
                 .filter(|&at| !loops.iter().any(|other| other.len() > loops[at].len() && other.is_superset(&loops[at])))
                 .collect();
             let tied = richest.iter().any(|&at| richest.iter().any(|&other| other != at && loops[other] == loops[at]));
-            if tied || !self.edge(block, next[0]).is_invariant(&self.nest.symbols) {
+            let is_for_empty = block.condition().is_some_and(|test| self.is_ruled_out(test));
+            if tied && !is_for_empty {
                 continue;
             }
-            self.has_versions |= richest.len() > 1;
-            let taken = next[richest[self.version.min(richest.len() - 1)]];
+            let condition = self.edge(block, next[0]);
+            let taken = if tied {
+                next[1]
+            } else if condition.is_invariant(&self.nest.symbols) {
+                self.has_versions |= richest.len() > 1;
+                next[richest[self.version.min(richest.len() - 1)]]
+            } else if self.guesses.whole_rows && condition.is_about_counters(&self.nest.symbols) {
+                let size = |header: &Block| self.host.loop_of(*header).map_or(0, |inner| inner.tree().len());
+                next[richest.iter().copied().max_by_key(|&at| loops[at].iter().map(size).sum::<usize>()).unwrap_or(0)]
+            } else {
+                continue;
+            };
             self.dead_edges.extend(next.into_iter().filter(|&to| to != taken).map(|to| (block, to)));
             self.sort_body(id)?;
             self.memory.forget();

@@ -1,7 +1,7 @@
 //! Branch conditions as formulas over polynomials. A formula is exact wherever the assumptions of its parts hold.
 
 use super::sym::Sym;
-use crate::model::Symbols;
+use crate::model::{Poly, Symbol, Symbols};
 
 #[derive(Clone, Debug)]
 pub enum Formula {
@@ -15,6 +15,19 @@ pub enum Formula {
 impl Formula {
     pub fn constant(value: bool) -> Self {
         if value { Self::All(Vec::new()) } else { Self::Any(Vec::new()) }
+    }
+
+    /// That a value is zero. `a - min(a, b)` is where `a <= b`.
+    pub fn zero(value: Sym, symbols: &Symbols) -> Self {
+        let slack = value.poly.vars().find_map(|var| {
+            let Symbol::Min(a, b) = &*symbols.get(var) else { return None };
+            let is_rest = |side: &Poly| [side - var, -side + var].contains(&value.poly);
+            [(a, b), (b, a)].into_iter().find(|(side, _)| is_rest(side)).map(|(side, other)| other - side)
+        });
+        match slack {
+            Some(poly) => Self::NotNegative(Sym { poly, ..value }),
+            None => Self::Zero(value),
+        }
     }
 
     pub fn as_constant(&self) -> Option<bool> {
@@ -76,9 +89,27 @@ impl Formula {
         }
     }
 
+    /// `general`, if `special` is what it comes to wherever this holds, as `skip(0)` is for `skip(j)`.
+    pub fn special_case(self, special: &Sym, general: &Sym, symbols: &Symbols) -> Option<Sym> {
+        let gap = (special.base == general.base).then(|| &special.poly - &general.poly)?;
+        // What only the general way computes or loads has no value on the other.
+        (!symbols.has_data(&gap) && symbols.loads(&gap).is_empty()).then_some(())?;
+        self.conjuncts().into_iter().find_map(|part| match part {
+            Self::Zero(test) if !test.poly.is_lost() && gap.divide(&test.poly).1.is_zero() => {
+                Some(Sym { base: general.base, ..Sym::from_parts(general.poly.clone(), &[special, general, &test]) })
+            }
+            _ => None,
+        })
+    }
+
     pub fn is_invariant(&self, symbols: &Symbols) -> bool {
         let sym = self.as_sym(symbols);
         !sym.poly.is_lost() && symbols.loops(&sym.poly).is_empty()
+    }
+
+    pub fn is_about_counters(&self, symbols: &Symbols) -> bool {
+        let poly = self.as_sym(symbols).poly;
+        !poly.is_lost() && !symbols.has_data(&poly) && symbols.loads(&poly).iter().all(|&load| !symbols.varies(load))
     }
 
     /// Whether knowing this settles the other, which must then be exact wherever this is.
@@ -99,7 +130,7 @@ impl Formula {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Interval, Poly, Symbol, ValueId};
+    use crate::model::{Interval, ValueId};
 
     /// Whether a formula about `x` holds at each of -2 to 2.
     fn truth(formula: impl Fn(Poly) -> Formula) -> [bool; 5] {

@@ -7,14 +7,19 @@ use super::shape::Shape;
 use super::sym::{Assumed, Sym};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{FAR, LoopId, Poly, Symbol, Var, extend_unique};
+use itertools::Itertools;
+use std::iter::successors;
 
 const MOST_CHOICES: usize = 4;
+/// How far above a merge a test for a special case is sought.
+const MOST_EDGES: usize = 3;
 
-/// Whether a phi's next value may depend on the exit test, as with `i += (i < n)`.
+/// Whether a phi's next value may depend on the exit test, as with `i += (i < n)` or `left -= min(left, n)`.
 fn steps_by_condition(phi: Value) -> bool {
     let chooses = |value: Value| {
         matches!(value.opcode(), Some(Opcode::Select | Opcode::ZExt | Opcode::SExt))
             && value.operand(0).ty().int_bits() == Some(1)
+            || value.intrinsic() == Some("umin")
     };
     phi.operands().any(|next| chooses(next) || next.operands().any(chooses))
 }
@@ -39,7 +44,17 @@ impl Reader<'_> {
             });
         }
         let left = loop_with(&|shape| shape.exit);
-        let incoming: Vec<_> = self.live_incoming(phi).into_iter().map(|(value, _)| self.sym(value)).collect();
+        let ways = self.live_incoming(phi);
+        let incoming: Vec<_> = ways.iter().map(|&(value, _)| self.sym(value)).collect();
+        if let ([(_, a), (_, b)], [first, second], None) = (&ways[..], &incoming[..], left)
+            && (first.base, &first.poly) != (second.base, &second.poly)
+        {
+            let (first_if, second_if) = (self.way_in(*a, phi.block()?), self.way_in(*b, phi.block()?));
+            let symbols = &self.nest.symbols;
+            return first_if
+                .special_case(first, second, symbols)
+                .or_else(|| second_if.special_case(second, first, symbols));
+        }
         let first = incoming
             .first()
             .filter(|first| incoming.iter().all(|other| (other.base, &other.poly) == (first.base, &first.poly)))?;
@@ -49,6 +64,15 @@ impl Reader<'_> {
             Some(id) => self.final_value(merged, id),
             None => Some(merged),
         }
+    }
+
+    /// What must have held for control to pass from one block to the next, as far back as there is one way.
+    fn way_in(&mut self, from: Block, to: Block) -> Formula {
+        let above = |&(from, _): &(Block, Block)| {
+            Some((from.predecessors().exactly_one().ok().filter(|&above| self.root.contains(above))?, from))
+        };
+        let edges: Vec<_> = successors(Some((from, to)), above).take(MOST_EDGES).collect();
+        Formula::All(edges.into_iter().map(|(from, to)| self.edge(from, to)).collect())
     }
 
     /// Runs `work` without the assumptions at hand, which speak of one iteration only.
@@ -272,9 +296,10 @@ impl Reader<'_> {
                     Some((slope, rest)) if slope.leading().1 < 0 && !(rest.constant_term() > FAR && several) => {
                         let step = -slope;
                         let (whole, part) = rest.divide(&step);
-                        if step.as_constant().is_none() && !symbols.loops(&part).is_empty() {
+                        let (column, start) = symbols.split_varying(&part);
+                        if step.as_constant().is_none() && !column.is_zero() && start.as_constant().is_some() {
                             // A pointer that goes down column `j` to the end of a matrix takes one step a row for any `j`.
-                            let short = i128::from(symbols.split_varying(&part).0.leading().1 < 0);
+                            let short = i128::from(column.leading().1 < 0);
                             let part = part + &step * short;
                             entry = entry.assuming(&step - 1 - &part).assuming(part);
                             ends.push(whole + (1 - short));
@@ -288,6 +313,12 @@ impl Reader<'_> {
             }
         }
         let mut last = ends.into_iter().reduce(|a, b| symbols.min(a, b))?;
+        if self.guesses.whole_rows {
+            let even = self.over_whole_rows(&last, id);
+            extend_unique(&mut entry.assumed, even.assumed);
+            last = even.poly;
+        }
+        let symbols = &self.nest.symbols;
         // LLVM writes "no fewer than zero trips" into a bound as a maximum. Take the side that varies, and check.
         let mut bounds = symbols.conjuncts(&(&last - counter));
         let choice = |var: Var| match &*symbols.get(var) {

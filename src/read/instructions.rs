@@ -55,6 +55,12 @@ pub fn classify(instruction: Value) -> Kind {
     }
 }
 
+/// Whether no copy can hold the instruction.
+pub fn is_obstacle(instruction: Value) -> bool {
+    !matches!(instruction.opcode(), Some(Opcode::Phi | Opcode::Br | Opcode::Switch))
+        && matches!(classify(instruction), Kind::Call | Kind::Unsupported)
+}
+
 fn classify_call(call: Value) -> Kind {
     let facts = call.call_facts();
     let in_memory = |count: usize| call.operands().take(count).all(|pointer| pointer.ty().is_pointer());

@@ -5,6 +5,8 @@
 //!    Addresses and conditions come from `symbolic`, `conditions` and `induction`.
 //! 3. `tidy` removes what is dead, and `fixed` lists the loads that the guard is to make.
 //!
+//! Where that meets an obstacle, the nest is read again as its usual case; see `regular`.
+//!
 //! `reader` holds the state that these steps share. It and the types that it is made of import none of the steps.
 //!
 //! Reading goes on past an obstacle, so that a remark can still say how the nest walks memory.
@@ -28,6 +30,7 @@ mod origin;
 mod precision;
 mod reader;
 mod reduction;
+mod regular;
 mod scalars;
 mod selects;
 mod shape;
@@ -40,7 +43,7 @@ pub use origin::Origin;
 
 use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Nest, Refusal};
-use reader::{Reader, Spot};
+use reader::{Guesses, Reader, Spot};
 
 pub struct Reading {
     pub nest: Nest,
@@ -53,7 +56,14 @@ pub struct Reading {
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
-    let mut reader = Reader::new(root, host, version);
+    let exact = read(root, host, version, Guesses::default());
+    let usual = exact.obstacle.and_then(|obstacle| usual_case(root, host, version, Guesses::default(), obstacle));
+    let reader = usual.unwrap_or(exact);
+    Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
+}
+
+fn read(root: Loop, host: &Host, version: usize, guesses: Guesses) -> Reader<'_> {
+    let mut reader = Reader::new(root, host, version, guesses);
     match reader.find_shapes() {
         Ok(()) => {
             reader.read_loop(LoopId(0), &Spot::default());
@@ -61,5 +71,19 @@ pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
         }
         Err(refusal) => reader.refuse(refusal),
     }
-    Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
+    reader
+}
+
+/// Adds the guess that could remove an obstacle, until none is left.
+fn usual_case(root: Loop, host: &Host, version: usize, made: Guesses, obstacle: Refusal) -> Option<Reader<'_>> {
+    let guesses = match obstacle {
+        Refusal::Call(_) | Refusal::Instruction(_) if !made.no_cold_paths => Guesses { no_cold_paths: true, ..made },
+        Refusal::UnknownTripCount(_) if !made.whole_rows => Guesses { whole_rows: true, ..made },
+        _ => return None,
+    };
+    let reader = read(root, host, version, guesses);
+    match reader.obstacle {
+        Some(obstacle) => usual_case(root, host, version, guesses, obstacle),
+        None => reader.is_plausible().then_some(reader),
+    }
 }

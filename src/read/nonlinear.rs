@@ -25,6 +25,13 @@ impl Reader<'_> {
         if let Some(first) = condition.as_constant() {
             return Some(self.sym(select.operand(if first { 1 } else { 2 })));
         }
+        let (yes, no) = (self.sym(select.operand(1)), self.sym(select.operand(2)));
+        let general = condition.clone().special_case(&yes, &no, &self.nest.symbols);
+        if let Some(general) =
+            general.or_else(|| condition.clone().negated().special_case(&no, &yes, &self.nest.symbols))
+        {
+            return Some(general);
+        }
         select.ty().int_bits().filter(|&bits| bits > 1)?;
         let (a, b) = (self.exact(select.operand(1), true), self.exact(select.operand(2), true));
         let symbols = &self.nest.symbols;
@@ -54,6 +61,17 @@ impl Reader<'_> {
         let trend = moving.poly.clone();
         (!symbols.are_unwieldy(&low, &high))
             .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[edge, &moving]))
+    }
+
+    /// A choice ahead of the nest that only an empty slice makes the other way.
+    pub(super) fn unless_empty(&mut self, select: Value) -> Option<Sym> {
+        let test = select.operand(0);
+        let length = self.is_ruled_out(test).then(|| self.exact(test.operand(0), false))?;
+        let usual = self.sym(select.operand(2));
+        Some(
+            Sym { base: usual.base, ..Sym::from_parts(usual.poly.clone(), &[&usual, &length]) }
+                .assuming(length.poly - 1),
+        )
     }
 
     /// A positive invariant.
@@ -127,6 +145,18 @@ impl Reader<'_> {
         {
             let limit = self.within(limit.1.clone(), Interval::signed(self.bits(call)?));
             return Some(Sym::from_parts(self.data(call, Poly::ZERO, limit.poly.clone(), None).into(), &[&limit]));
+        }
+        let is_settled = |known: &'_ Formula| match known {
+            Formula::NotNegative(test) if name == "umin" => [(&a, &b), (&b, &a)]
+                .into_iter()
+                .find(|(more, less)| {
+                    (&more.poly - &less.poly - &test.poly).as_constant().is_some_and(|slack| slack >= 0)
+                })
+                .map(|(_, less)| Sym::from_parts(less.poly.clone(), &[&a, &b, test])),
+            _ => None,
+        };
+        if let Some(least) = self.memory.known.iter().find_map(is_settled) {
+            return Some(least);
         }
         let poly = match name {
             "usub.sat" => symbols.max(&a.poly - &b.poly, Poly::ZERO),

@@ -6,7 +6,7 @@ use super::origin::Origin;
 use super::shape::Shape;
 use crate::llvm::{Block, Host, Loop, Type, Value};
 use crate::model::{
-    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Predicate, Refusal, Statement, ValueId, ValueType,
+    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Statement, ValueId, ValueType,
 };
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
@@ -35,11 +35,23 @@ pub struct Pending {
     pub owner: Option<ValueId>,
 }
 
+/// What a reading takes for granted, and leaves to the guard.
+#[derive(Clone, Copy, Default)]
+pub struct Guesses {
+    /// No path with an obstacle on it is taken.
+    pub no_cold_paths: bool,
+    /// All rows are whole, and no loop is skipped.
+    pub whole_rows: bool,
+}
+
 pub struct Reader<'a> {
     pub host: &'a Host,
     pub root: Loop,
     pub version: usize,
     pub has_versions: bool,
+    pub guesses: Guesses,
+    /// What the trip counts of loops were divided by, on the guess that rows are whole.
+    pub pitches: Vec<(LoopId, Poly)>,
     pub nest: Nest,
     pub origin: Origin,
     pub obstacle: Option<Refusal>,
@@ -53,6 +65,8 @@ pub struct Reader<'a> {
     /// Counts up along the walk.
     pub position: u32,
     pub earlier_loads: Vec<EarlierLoad>,
+    /// Where the code ahead stores a zero, such as the capacity of a new `Vec`. Only guesses are judged by it.
+    pub zeroed: Vec<Address>,
     /// Data that side exits depend on. Its loads count when the nest's walk through memory is judged.
     pub watched: Vec<ValueId>,
     pub pending: Vec<Pending>,
@@ -61,12 +75,14 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(root: Loop, host: &'a Host, version: usize) -> Self {
+    pub fn new(root: Loop, host: &'a Host, version: usize, guesses: Guesses) -> Self {
         Self {
             host,
             root,
             version,
             has_versions: false,
+            guesses,
+            pitches: Vec::new(),
             nest: Nest {
                 pointer_bits: host.function.pointer_bits(),
                 is_repeated: root.parent().is_some(),
@@ -83,6 +99,7 @@ impl<'a> Reader<'a> {
             scalars: Scalars::default(),
             position: 0,
             earlier_loads: Vec::new(),
+            zeroed: Vec::new(),
             watched: Vec::new(),
             pending: Vec::new(),
             lifetimes: Vec::new(),

@@ -139,8 +139,10 @@ impl Reader<'_> {
                 self.evaluate(value, bits)
             }
             (Some(Opcode::Select), _) => {
-                let (_, set) = self.decided_bits().into_iter().find(|&(bit, _)| bit == value.operand(0))?;
-                Some(self.sym(value.operand(if set { 1 } else { 2 })))
+                match self.decided_bits().into_iter().find(|&(bit, _)| bit == value.operand(0)) {
+                    Some((_, set)) => Some(self.sym(value.operand(if set { 1 } else { 2 }))),
+                    None => self.unless_empty(value),
+                }
             }
             // Fortran clamps each extent at zero.
             (_, Some("smax")) if matches!(value.operand(1).as_int(), Some(0 | 1)) => {

@@ -18,6 +18,7 @@ pub fn expected(input: &str) -> Expected {
         "repeated-row" | "overlapping-rows" | "shared-row" => Expected::Original,
         "short-input" | "short-output" | "ragged-input" | "ragged-output" | "huge-pitch" => Expected::Stop,
         "one" | "no-rows" | "no-columns" | "same-operand" | "packed-triangle" => Expected::Either,
+        "short-last-row" | "one-more" | "one-row" | "half-a-row" | "two-rows" => Expected::Either,
         _ => panic!("nothing says what to expect of the input `{input}`"),
     }
 }

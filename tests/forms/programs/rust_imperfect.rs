@@ -238,7 +238,7 @@ fn search(a: &[f64], rows: usize, cols: usize) -> Option<(usize, usize)> {
     None
 }
 
-// refused CallInst: `push` in the body
+// refused CallInst: `push` in the inner loop, onto a `Vec` that must grow
 fn push(a: &[f64], rows: usize, cols: usize) -> Vec<f64> {
     let mut out = Vec::new();
     for j in 0..cols {

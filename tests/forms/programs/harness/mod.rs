@@ -150,3 +150,32 @@ pub fn product<A: Operand + ?Sized, B: Operand + ?Sized>(kernel: fn(&A, &A, &mut
     let whole = Shape { name: "large", ..shape };
     observe(B::output(shape), |out| black_box(kernel)(&A::input(whole), &A::input(shape), out, shape.cols));
 }
+
+/// The operands of functions that take their bounds from lengths, so that a short slice need not stop them.
+fn uneven(shape: Shape) -> Box<[f64]> {
+    let whole = shape.rows * shape.cols;
+    let length = match shape.name {
+        "short-last-row" => whole - shape.cols / 2,
+        "one-more" => whole + 1,
+        "one-row" => shape.cols,
+        "half-a-row" => shape.cols / 2,
+        "two-rows" => 2 * shape.cols,
+        _ => whole,
+    };
+    values(length).into()
+}
+
+const UNEVEN: &[&str] = &["short-last-row", "one-more", "one-row", "half-a-row", "two-rows"];
+
+/// For functions whose iterators end where their slices do.
+pub fn adapted(kernel: fn(&[f64], &mut [f64], usize, usize)) {
+    let shape = choose(&[UNEVEN]);
+    observe(uneven(shape), |out| black_box(kernel)(&uneven(shape), out, shape.rows, shape.cols));
+}
+
+/// For products of that kind.
+pub fn adapted_product(kernel: fn(&[f64], &[f64], &mut [f64], usize)) {
+    let shape = choose(&[UNEVEN]);
+    let shape = Shape { rows: shape.cols, ..shape };
+    observe(uneven(shape), |out| black_box(kernel)(&uneven(shape), &uneven(shape), out, shape.cols));
+}

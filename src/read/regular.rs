@@ -1,0 +1,121 @@
+//! Reads a nest as its usual case, where the general one cannot be read.
+//!
+//! Two things are taken for granted: that a path with an unknown call is not taken, as when a `Vec` has room for what
+//! is pushed; and that rows are whole, so that every column has the same length. Neither is trusted. An edge that is
+//! left out becomes an assumption like any side exit, and a form is replaced only by one that is equal to it wherever
+//! the new assumptions hold. So a wrong guess costs a failed guard and nothing else.
+
+use super::instructions::is_obstacle;
+use super::reader::Reader;
+use super::sym::Sym;
+use crate::llvm::{Block, IntPredicate, Opcode, Value};
+use crate::model::{LoopId, LoopSet, Poly, Symbol, Var, unique};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
+use rustc_hash::FxHashSet as HashSet;
+
+impl Reader<'_> {
+    /// The blocks of the nest from which an iteration cannot go on without meeting an obstacle.
+    pub(super) fn cold_blocks(&self) -> HashSet<Block> {
+        let blocks = self.root.blocks();
+        let mut cold: HashSet<_> =
+            blocks.iter().copied().filter(|block| block.instructions().any(is_obstacle)).collect();
+        loop {
+            let is_doomed = |block: &Block| {
+                !cold.contains(block)
+                    && block.successors().iter().all(|to| cold.contains(to) || !self.root.contains(*to))
+            };
+            let more: Vec<_> = blocks.iter().copied().filter(is_doomed).collect();
+            if more.is_empty() {
+                return cold;
+            }
+            cold.extend(more);
+        }
+    }
+
+    /// Whether a bit says that a length from ahead of the nest is zero, which it is not if rows are whole.
+    pub(super) fn is_ruled_out(&self, test: Value) -> bool {
+        self.guesses.whole_rows
+            && test.opcode() == Some(Opcode::ICmp)
+            && test.predicate() == IntPredicate::EQ
+            && test.operand(1).as_int() == Some(0)
+            && test.operand(0).ty().int_bits() == Some(self.nest.pointer_bits)
+            && !self.root.defines(test.operand(0))
+    }
+
+    /// A trip count as it is where all rows are whole.
+    pub(super) fn over_whole_rows(&mut self, count: &Poly, id: LoopId) -> Sym {
+        let mut conditions = Vec::new();
+        let poly = self.evened(count, id, false, &mut conditions);
+        conditions.into_iter().fold(Sym::of(poly), Sym::assuming)
+    }
+
+    fn evened(&mut self, poly: &Poly, id: LoopId, is_dividend: bool, conditions: &mut Vec<Poly>) -> Poly {
+        poly.replace(|var| self.nest.symbols.varies(var).then(|| self.evened_var(var, id, is_dividend, conditions)))
+    }
+
+    fn evened_var(&mut self, var: Var, id: LoopId, is_dividend: bool, conditions: &mut Vec<Poly>) -> Poly {
+        let symbol = self.nest.symbols.get(var);
+        match &*symbol {
+            // `(len - j) / pitch` is the same for each column `j`.
+            Symbol::Div(dividend, pitch) if self.nest.symbols.loops(pitch).is_empty() => {
+                let dividend = self.evened(dividend, id, true, conditions);
+                let symbols = &self.nest.symbols;
+                let (rows, within) = dividend.divide(pitch);
+                let (column, start) = symbols.split_varying(&within);
+                if column.is_zero() || symbols.is_affine(&(pitch * symbols.counter(id))) {
+                    return symbols.div(&dividend, pitch);
+                }
+                let quotient = symbols.div(&start, pitch);
+                let remainder = within - &quotient * pitch;
+                conditions.extend([pitch - &remainder - 1, remainder]);
+                self.pitches.push((id, pitch.clone()));
+                rows + quotient
+            }
+            Symbol::Min(a, b) | Symbol::Max(a, b) => {
+                let greater = matches!(*symbol, Symbol::Max(..));
+                let [a, b] = [a, b].map(|side| self.evened(side, id, is_dividend, conditions));
+                let symbols = &self.nest.symbols;
+                let (limit, moving) = if symbols.loops(&a).is_empty() { (a, b) } else { (b, a) };
+                let is_clamp = symbols.loops(&limit).is_empty() && !symbols.loops(&moving).is_empty();
+                // What is left of a slice is not negative, and not less than a row.
+                if is_clamp && (if greater { is_dividend } else { !symbols.is_affine(&moving) }) {
+                    conditions.push(&moving - &limit);
+                    if greater { moving } else { limit }
+                } else {
+                    symbols.pick(limit, moving, greater)
+                }
+            }
+            _ => var.into(),
+        }
+    }
+
+    /// Whether the guard stands a chance. If not, the obstacle that the guesses were to avoid is the better remark.
+    pub(super) fn is_plausible(&self) -> bool {
+        let (symbols, budget) = (&self.nest.symbols, Budget::default());
+        let mut prover = Prover::new(symbols, &budget, &self.nest.facts);
+        for load in self.nest.invariant_loads.iter().filter(|load| self.zeroed.contains(&load.access.address)) {
+            prover.assume(&load.var.into());
+            prover.assume(&-Poly::from(load.var));
+        }
+        let may_hold = self.nest.assumptions.iter().filter(|assumption| assumption.steers).all(|assumption| {
+            let condition = &assumption.condition;
+            symbols.loads(condition).iter().any(|&load| symbols.varies(load))
+                || prover.lowest(condition, &assumption.predicate.tests, LoopSet::NONE).is_some_and(|lowest| {
+                    let may_hold = !prover.refutes(&lowest);
+                    prover.assume(&lowest);
+                    may_hold
+                })
+        });
+        may_hold && unique(&self.pitches).into_iter().all(|(id, pitch)| self.steps_by(*id, pitch))
+    }
+
+    /// Whether a loop moves some access by this many elements. If not, the divisor is a step and no pitch.
+    fn steps_by(&self, id: LoopId, pitch: &Poly) -> bool {
+        let counter = self.nest.symbols.counter(id);
+        self.accesses().filter_map(|access| access.address.offset.linear_in(counter)).any(|(stride, _)| {
+            let (scale, rest) = stride.divide(pitch);
+            rest.is_zero() && scale.as_constant().is_some_and(|scale| scale != 0)
+        })
+    }
+}
