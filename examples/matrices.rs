@@ -22,5 +22,6 @@ fn main() {
         add(black_box(&a), black_box(&b), black_box(&mut c), rows, cols);
         best = best.min(start.elapsed().as_secs_f64());
     }
-    println!("total {} in {:.1} ms", c.iter().sum::<f64>(), best * 1e3);
+    println!("total {}", c.iter().sum::<f64>());
+    eprintln!("in {:.1} ms", best * 1e3);
 }

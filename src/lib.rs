@@ -17,6 +17,7 @@ mod model;
 mod options;
 mod pass;
 mod print;
+mod profile;
 mod profitability;
 mod read;
 mod remarks;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub const VARIABLE: &str = "LOOP_INTERCHANGE";
 
-const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, no-tile, no-jam, no-hoist, stack=BYTES, strip=N, fail-on-purpose";
+const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, stack=BYTES, strip=N, fail-on-purpose";
 
 /// A thread of 16 KiB, the least that glibc allows, has room for this beside its own frames.
 const DEFAULT_STACK: u64 = 4 << 10;
@@ -18,6 +18,7 @@ pub struct Options {
     pub limit: Option<usize>,
     pub verify: bool,
     pub trace: bool,
+    pub profile: bool,
     pub tile: bool,
     pub jam: bool,
     pub hoist: bool,
@@ -41,6 +42,7 @@ impl Default for Options {
             limit,
             verify,
             trace,
+            profile: false,
             tile: true,
             jam: true,
             hoist: true,
@@ -62,6 +64,7 @@ impl Options {
                 ("dry-run", None) => self.dry_run = true,
                 ("verify", None) => self.verify = true,
                 ("trace", None) => self.trace = true,
+                ("profile", None) => self.profile = true,
                 ("no-tile", None) => self.tile = false,
                 ("no-jam", None) => self.jam = false,
                 ("no-hoist", None) => self.hoist = false,

@@ -8,7 +8,7 @@ use crate::options::{Options, VARIABLE};
 use crate::profitability::{self, Target};
 use crate::read::{self, Reading, glance, survey};
 use crate::transform::{self, Version, rows};
-use crate::{print, remarks};
+use crate::{print, profile, remarks};
 use anyhow::{Context, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -57,6 +57,9 @@ impl Pass {
 
     fn run_unshielded(&mut self, host: &Host) -> bool {
         let function = host.function;
+        if self.options.profile {
+            host.keep_remarks();
+        }
         let has_nest = host.top_loops().into_iter().any(is_nest);
         if !has_nest && !self.prints && !host.remarks_wanted() {
             return false;
@@ -109,8 +112,10 @@ impl Pass {
             }
         }
         if options.dry_run || changes.is_empty() {
-            changes.iter().for_each(|versions| remarks::passed(host, versions, target));
-            return normalised;
+            changes.drain(..).for_each(|versions| remarks::passed(host, &versions, target));
+            if !options.profile {
+                return normalised;
+            }
         }
         apply(host, &changes, &self.rows_test, target, &options);
         true
@@ -148,6 +153,7 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: &rows::Defined, targe
     for (attachment, versions) in built.collect::<Vec<_>>() {
         attachment.attach(&builder, versions);
     }
+    profile::instrument(host, &builder);
     transform::finish(&builder);
     host.recompute();
     normalise(host, false);

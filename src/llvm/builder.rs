@@ -37,6 +37,11 @@ impl Builder {
         unsafe { LLVMPositionBuilderAtEnd(self.raw, block.0) }
     }
 
+    pub fn move_before(&self, instruction: Value) {
+        // SAFETY: live, and an instruction.
+        unsafe { LLVMPositionBuilderBefore(self.raw, instruction.instruction()) }
+    }
+
     pub fn block(&self) -> Block {
         // SAFETY: live.
         Block::some(unsafe { LLVMGetInsertBlock(self.raw) }).expect("a position")

@@ -1,6 +1,7 @@
 //! One function together with the analyses and the remark stream of the compiler that runs the pass.
 
 use super::{Block, Function, Location, Node, Opcode, Value, copied, ffi};
+use std::cell::RefCell;
 use std::ptr::null_mut;
 
 /// A natural loop. It describes the function as it was before the first transform.
@@ -83,6 +84,7 @@ impl Loop {
 }
 
 /// A message for the user, under the pass name `loop-interchange`.
+#[derive(Clone)]
 pub struct Remark {
     pub passed: bool,
     pub name: &'static str,
@@ -98,6 +100,7 @@ pub struct Host {
     analyses: ffi::Opaque,
     loops: ffi::Opaque,
     dominators: ffi::Opaque,
+    kept: RefCell<Option<Vec<Remark>>>,
 }
 
 impl Host {
@@ -105,7 +108,7 @@ impl Host {
         // SAFETY: both come from the pass manager, which keeps results until the pass returns.
         let (loops, dominators) =
             unsafe { (ffi::liLoopInfo(function.0, analyses), ffi::liDominators(function.0, analyses)) };
-        Self { function, analyses, loops, dominators }
+        Self { function, analyses, loops, dominators, kept: RefCell::default() }
     }
 
     /// Finds the loops and dominators anew after a transform. Earlier [`Loop`]s are dead afterwards.
@@ -210,7 +213,16 @@ impl Host {
     }
 
     pub fn remarks_wanted(&self) -> bool {
-        super::records::wanted() || self.takes_remarks()
+        super::records::wanted() || self.takes_remarks() || self.kept.borrow().is_some()
+    }
+
+    /// Makes remarks wanted, and keeps those that follow for [`Self::take_kept_remarks`].
+    pub fn keep_remarks(&self) {
+        self.kept.replace(Some(Vec::new()));
+    }
+
+    pub fn take_kept_remarks(&self) -> Vec<Remark> {
+        self.kept.take().unwrap_or_default()
     }
 
     fn takes_remarks(&self) -> bool {
@@ -219,6 +231,9 @@ impl Host {
     }
 
     pub fn emit(&self, remark: &Remark) {
+        if let Some(kept) = &mut *self.kept.borrow_mut() {
+            kept.push(remark.clone());
+        }
         super::records::append(&self.function.name(), remark);
         if !self.takes_remarks() {
             return super::records::print_for_rustc(remark);

@@ -12,9 +12,10 @@ mod ffi;
 mod function;
 mod host;
 mod metadata;
+mod module;
 #[cfg(not(test))]
 mod plugin;
-mod records;
+pub mod records;
 mod types;
 mod value;
 
@@ -23,6 +24,7 @@ pub use function::{Block, Function, Settings};
 pub use host::{Host, Loop, Remark};
 pub use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};
 pub use metadata::{Location, Node};
+pub use module::Module;
 pub use types::Type;
 pub use value::Value;
 

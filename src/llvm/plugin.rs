@@ -2,6 +2,7 @@
 
 use super::{Function, Host, ffi, string};
 use crate::pass::{NAME, Pass};
+use crate::profile::runtime;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -79,7 +80,9 @@ fn describe() -> PluginInfo {
 
 extern "C" fn register(builder: ffi::Opaque) {
     // SAFETY: the host passes its pass builder, and the name is static.
-    unsafe { ffi::liRegister(builder, ffi::Callbacks { create, destroy, run }, NAME.into()) }
+    unsafe { ffi::liRegister(builder, ffi::Callbacks { create, destroy, run }, NAME.into()) };
+    // SAFETY: as above.
+    unsafe { super::module::register(builder, runtime::PASS, runtime::define, crate::profile::is_set_in_variable()) }
 }
 
 extern "C" fn create(name: ffi::Text) -> ffi::Opaque {

@@ -37,6 +37,17 @@ pub fn print_for_rustc(remark: &Remark) {
 
 pub fn append(function: &str, remark: &Remark) {
     let Some(path) = &*PATH else { return };
+    let record = unfinished(function, remark) + "...\n";
+    // One write in append mode keeps the records of parallel threads apart.
+    let written =
+        File::options().create(true).append(true).open(path).and_then(|mut file| file.write_all(record.as_bytes()));
+    if let Err(error) = written {
+        eprintln!("warning: loop-interchange cannot write to {}: {error}", path.display());
+    }
+}
+
+/// The record without the line that ends it, so that more arguments can follow.
+pub fn unfinished(function: &str, remark: &Remark) -> String {
     let Remark { name, message, .. } = remark;
     let kind = if remark.passed { "Passed" } else { "Missed" };
     let mut record = format!("--- !{kind}\nPass: loop-interchange\nName: {name}\n{}", place("", remark.location));
@@ -44,13 +55,7 @@ pub fn append(function: &str, remark: &Remark) {
     for (key, text, location) in &remark.extra {
         record += &format!("  - {key}: {}\n{}", quoted(text), place("    ", *location));
     }
-    record += "...\n";
-    // One write in append mode keeps the records of parallel threads apart.
-    let written =
-        File::options().create(true).append(true).open(path).and_then(|mut file| file.write_all(record.as_bytes()));
-    if let Err(error) = written {
-        eprintln!("warning: loop-interchange cannot write to {}: {error}", path.display());
-    }
+    record
 }
 
 fn place(indent: &str, location: Option<Location>) -> String {

@@ -142,7 +142,7 @@ fn culprit(places: &Places, nest: &Nest, origin: &Origin, target: Target) -> Ext
     ]
 }
 
-fn check_name(reason: Reason) -> &'static str {
+pub fn check_name(reason: Reason) -> &'static str {
     match reason {
         Reason::Bounds => "bounds",
         Reason::IndexWrap => "index wrap",

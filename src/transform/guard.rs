@@ -19,6 +19,8 @@ pub struct Checking<'a> {
     established: Prover<'a>,
     /// The variable that the last check was a bound on.
     bounded: Option<Var>,
+    /// What is being checked.
+    reason: Reason,
 }
 
 impl<'a> Emitter<'a> {
@@ -27,6 +29,7 @@ impl<'a> Emitter<'a> {
             failure,
             established: Prover::new(&self.nest.symbols, budget, &self.nest.facts),
             bounded: None,
+            reason: Reason::IndexWrap,
         });
         for step in &self.plan.guard.steps {
             match step {
@@ -88,10 +91,13 @@ impl<'a> Emitter<'a> {
             self.builder.intrinsic("sideeffect", &[], &[]);
         }
         checking.bounded = bounded;
+        let block = self.builder.block();
         flow::require(self.builder, condition, checking.failure, odds);
+        crate::profile::label_check(self.builder.function, block.terminator(), checking.reason);
     }
 
     fn check(&mut self, check: &Check) {
+        self.checking.as_mut().expect("a guard").reason = check.reason;
         match &check.test {
             Test::NotNegative(poly) => {
                 if poly.constant_term() >> MODEST_BITS > 0 {
@@ -144,6 +150,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn rows_apart(&mut self, families: &[Family], pairs: &[(usize, usize)]) {
+        self.checking.as_mut().expect("a guard").reason = Reason::RowTable;
         let describe = |(at, family): (usize, &Family)| rows::Rows {
             table: self.builder.element(
                 self.builder.function.int_type(8),

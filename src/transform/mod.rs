@@ -16,7 +16,7 @@ mod hints;
 mod index;
 mod loops;
 mod pragmas;
-mod promises;
+pub mod promises;
 pub mod rows;
 mod scratch;
 mod starts;

@@ -69,8 +69,9 @@ fn every_host_example_builds_a_program_that_runs_reordered() {
         let printed = shell(&project, &format!("export LOOP_INTERCHANGE=trace\n{}{}", preamble.code, example.code));
         match &*example.heading {
             "Remarks" => printed.says("1 nest interchanged"),
+            "Profile" => printed.says("the copy ran in 1 of 1 call"),
             "flang" => printed.says(": reordered").says("total 240000\n"),
-            "rustc" => printed.says(": reordered").says("total 275998890 "),
+            "rustc" => printed.says(": reordered").says("total 275998890\n"),
             _ => printed.says(": reordered").says("total 719994\n"),
         };
     }

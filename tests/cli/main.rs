@@ -1,10 +1,12 @@
 //! `cargo interchange`, used as a person would: through Cargo, on small projects in temporary folders.
 
 mod build;
+mod compare;
 mod docs;
 mod install;
 mod markdown;
 mod nightly;
+mod profile;
 mod project;
 mod records;
 mod remarks;

@@ -70,10 +70,23 @@ fn json_has_the_same_facts() {
     let mut lines = [0, 1].map(|index| dependence["obstacles"][index]["location"]["line"].as_u64());
     lines.sort();
     assert_eq!(lines, [Some(5), Some(6)]);
-    assert_eq!(
-        report.messages("summary"),
-        [json!({ "reason": "summary", "interchanged": 1, "blocked": 2, "fine": 1 })]
-    );
+    let summary = &report.messages("summary")[0];
+    assert_eq!(["interchanged", "blocked", "fine", "not_analysed"].map(|count| &summary[count]), [1, 2, 1, 0]);
+}
+
+#[test]
+fn a_nest_that_was_only_refused_is_not_called_fine() {
+    let project = library();
+    let refused = "pub fn search(texts: &[String], visit: fn(&str)) {
+        for text in texts { for end in 0..text.len() { visit(&text[..end]) } }
+    }";
+    project.write("src/lib.rs", refused);
+    let report = project.interchange("report").succeeds().never_says("src/lib.rs");
+    report.says("0 fine as written, 1 not analysed (see them with `--include-not-analysed`)");
+    let listed = project.interchange("report --include-not-analysed").succeeds().never_says("Compiling");
+    listed.says("loop nest not analysed: ").says("--> src/lib.rs:2").never_says("see them");
+    let json = project.interchange("report --include-not-analysed --message-format json").succeeds();
+    assert_eq!(json.messages("nest")[0]["verdict"], "not-analysed");
 }
 
 #[test]
@@ -128,6 +141,8 @@ fn dependencies_are_shown_only_on_request() {
         let project = Project::app_with_dependency(profile);
         let report = "report --manifest-path app/Cargo.toml --message-format json";
         assert_eq!(places(&project.interchange(report).succeeds()), [""; 0], "{profile}");
+        let counted = project.interchange("report --manifest-path app/Cargo.toml").succeeds();
+        counted.says("Dependencies 1 nest interchanged, ").says("(see them with `--include-deps`)");
         let all = project.interchange(report).arg("--include-deps").succeeds().never_says("Compiling");
         assert!(places(&all).contains(&format!("{}:3", project.path("dep/src/lib.rs").display())), "{}", all.both);
     }

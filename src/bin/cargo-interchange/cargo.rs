@@ -4,6 +4,7 @@ use crate::{
     cargo_args::CargoArgs,
     config::Config,
     plugin::Plugin,
+    program::Program,
     toolchain::Toolchain,
     wrapper::{Mode, Settings},
 };
@@ -12,7 +13,7 @@ use serde::Deserialize;
 use std::{
     env,
     path::{self, Path, PathBuf},
-    process::Command,
+    process::{Command, ExitStatus},
 };
 
 /// The part of `cargo metadata` that matters here.
@@ -37,6 +38,7 @@ pub struct Cargo<'a> {
     pub settings: Settings,
     target_dir: PathBuf,
     executable: PathBuf,
+    host: String,
     config: Config,
     arguments: &'a CargoArgs,
 }
@@ -60,11 +62,12 @@ impl<'a> Cargo<'a> {
         let folder = match mode {
             Mode::Build => "interchange",
             Mode::Report => "interchange-report",
+            Mode::Profile => "interchange-profile",
         };
         let target_dir = workspace.target_directory.join(folder);
         let build_dir = workspace.build_directory.as_ref().map_or(target_dir.clone(), |shared| shared.join(folder));
         let settings = Settings { mode, plugin: plugin.path, inner_wrapper, nightly, build_dir };
-        Ok(Self { workspace, settings, target_dir, executable, config, arguments })
+        Ok(Self { workspace, settings, target_dir, executable, host: toolchain.host, config, arguments })
     }
 
     pub fn target_dir(&self) -> &Path {
@@ -86,6 +89,18 @@ impl<'a> Cargo<'a> {
         command.args(self.arguments.tail()).env("RUSTC_WRAPPER", &self.executable);
         self.settings.export(&mut command);
         command
+    }
+
+    /// What `cargo run` would run, built with the plugin; or the status of a build that failed.
+    pub fn program(&self) -> Result<Result<Program, ExitStatus>> {
+        Program::build(self.command("run", self.arguments.default_profile()), self.arguments, &self.host)
+    }
+
+    /// Like [`Self::program`], from the user's ordinary build.
+    pub fn plain_program(&self) -> Result<Result<Program, ExitStatus>> {
+        let mut run = cargo("run");
+        run.args(self.arguments.default_profile()).args(self.arguments.words(|_| true)).args(self.arguments.tail());
+        Program::build(run, self.arguments, &self.host)
     }
 }
 

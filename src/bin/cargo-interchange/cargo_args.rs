@@ -25,6 +25,8 @@ const LONG_WITH_VALUE: [&str; 17] = [
     "--target-dir",
     "--test",
 ];
+/// The same of our own subcommands.
+const OWN_WITH_VALUE: [&str; 3] = ["--ignore", "--runs", "--top"];
 const SHORT_WITH_VALUE: &[u8] = b"FZjp";
 
 /// An option with its value, a cluster of short options, or a free word.
@@ -61,7 +63,7 @@ impl Argument {
 
     fn wants_next_word(&self) -> bool {
         let letters = self.short_options();
-        LONG_WITH_VALUE.iter().any(|name| name.as_bytes() == self.first())
+        LONG_WITH_VALUE.iter().chain(&OWN_WITH_VALUE).any(|name| name.as_bytes() == self.first())
             || (letters.len() + 1 == self.first().len() && letters.last().is_some_and(|l| SHORT_WITH_VALUE.contains(l)))
     }
 
@@ -102,6 +104,11 @@ impl CargoArgs {
 
     pub fn has(&self, name: &str) -> bool {
         self.arguments.iter().any(|argument| argument.is(name))
+    }
+
+    /// `--release`, unless a profile is chosen.
+    pub fn default_profile(&self) -> &'static [&'static str] {
+        if ["--release", "-r", "--profile"].iter().any(|name| self.has(name)) { &[] } else { &["--release"] }
     }
 
     /// The values of a long option, in order.

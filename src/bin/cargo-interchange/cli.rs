@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::{cargo_args::CargoArgs, report};
+use crate::{cargo_args::CargoArgs, compare, profile, report};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -32,6 +32,10 @@ enum Command {
     Bench(Forwarded),
     /// Show which loop nests are reordered, and what holds the others back
     Report(report::Options),
+    /// Run the program, and list its loop nests by time with what became of each
+    Profile(profile::Options),
+    /// Run the program with and without the plugin, and compare speed and output
+    Compare(compare::Options),
     /// Print the path of the plugin, for opt, clang, flang, Make and CMake
     Path,
     /// Check that the plugin fits this rustc, loads and reorders a nest
@@ -52,6 +56,8 @@ struct Forwarded {
 pub enum Action {
     Forward(&'static str, CargoArgs),
     Report(report::Options, CargoArgs),
+    Profile(profile::Options, CargoArgs),
+    Compare(compare::Options, CargoArgs),
     Path,
     Doctor(CargoArgs),
 }
@@ -71,7 +77,16 @@ pub fn parse(arguments: &[OsString]) -> Action {
 
     // Cargo gets its arguments as they were typed: clap would drop a leading `--`, and knows none of its options.
     let mut cargo = CargoArgs::new(rest);
-    let ours = if name == ["report"] { cargo.extract(report::is_own_argument) } else { rest.to_vec() };
+    let subcommand = name.first().and_then(|name| name.to_str());
+    if matches!(subcommand, Some("profile" | "compare")) {
+        cargo = cargo.ending_at_free_word();
+    }
+    let ours = match subcommand {
+        Some("report") => cargo.extract(report::is_own_argument),
+        Some("profile") => cargo.extract(profile::is_own_argument),
+        Some("compare") => cargo.extract(compare::is_own_argument),
+        _ => rest.to_vec(),
+    };
 
     match Cli::parse_from([&["cargo-interchange".into()], name, &ours].concat()).command {
         Command::Build(_) => Action::Forward("build", cargo),
@@ -79,6 +94,8 @@ pub fn parse(arguments: &[OsString]) -> Action {
         Command::Test(_) => Action::Forward("test", cargo),
         Command::Bench(_) => Action::Forward("bench", cargo),
         Command::Report(options) => Action::Report(options, cargo),
+        Command::Profile(options) => Action::Profile(options, cargo),
+        Command::Compare(options) => Action::Compare(options, cargo),
         Command::Path => Action::Path,
         Command::Doctor { .. } => Action::Doctor(cargo),
     }

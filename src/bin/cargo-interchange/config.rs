@@ -55,6 +55,12 @@ impl Config {
         self.get(key).is_some()
     }
 
+    /// A string, or the first of a list of them.
+    pub fn text(&self, key: &[&str]) -> Option<String> {
+        let (value, _) = self.get(key)?;
+        value.get(0).unwrap_or(&value).as_str().map(str::to_owned)
+    }
+
     pub fn program(&self, key: &[&str]) -> Option<PathBuf> {
         let (value, base) = self.get(key)?;
         Some(program_path(value.as_str()?, &base))

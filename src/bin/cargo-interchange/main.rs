@@ -6,9 +6,12 @@
 mod cargo;
 mod cargo_args;
 mod cli;
+mod compare;
 mod config;
 mod doctor;
 mod plugin;
+mod profile;
+mod program;
 mod report;
 mod shell;
 mod toolchain;
@@ -38,6 +41,7 @@ const FAILURE: u8 = 101;
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let result = match wrapper::Settings::from_environment() {
+        _ if arguments.first().is_some_and(|first| first == program::DESCRIBE) => program::describe(&arguments[1..]),
         Some(settings) if !cli::is_for_us(&arguments) => wrapper::run(&settings, &arguments),
         _ => run(cli::parse(&arguments)),
     };
@@ -55,6 +59,8 @@ fn run(action: Action) -> Result<ExitCode> {
     match action {
         Action::Forward(subcommand, arguments) => forward(subcommand, &arguments),
         Action::Report(options, arguments) => report::run(&options, &arguments),
+        Action::Profile(options, arguments) => profile::run(&options, &arguments),
+        Action::Compare(options, arguments) => compare::run(&options, &arguments),
         Action::Doctor(arguments) => doctor::run(&arguments),
         Action::Path => {
             io::stdout().write_all(&[Plugin::unpack()?.path.as_os_str().as_bytes(), b"\n"].concat())?;

@@ -23,6 +23,8 @@ pub struct Toolchain {
     pub release: String,
     /// As in `22.1.2`.
     pub llvm: String,
+    /// As in `x86_64-unknown-linux-gnu`.
+    pub host: String,
 }
 
 impl Toolchain {
@@ -42,7 +44,8 @@ impl Toolchain {
                 "rustc {release} does not use LLVM, so it cannot load the plugin\nhelp: use a toolchain from rustup"
             )
         })?;
-        Ok(Self { rustc, wrapper, release, llvm })
+        let host = field("host:").with_context(|| format!("`{name} -vV` names no host"))?;
+        Ok(Self { rustc, wrapper, release, llvm, host })
     }
 
     pub fn is_nightly(&self) -> bool {

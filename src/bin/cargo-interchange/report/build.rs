@@ -29,16 +29,22 @@ enum Message {
     CompilerMessage,
 }
 
-/// The remarks and the folder that their paths start from, or the status of a build that failed.
-pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<(Vec<Remark>, PathBuf), ExitStatus>> {
+pub struct Remarks {
+    pub shown: Vec<Remark>,
+    /// Those outside the workspace's own code, unless they are shown.
+    pub dependencies: Vec<Remark>,
+    /// The folder that their paths start from.
+    pub base: PathBuf,
+}
+
+/// The status is that of a build that failed.
+pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<Remarks, ExitStatus>> {
     let cargo = Cargo::prepare(arguments, Mode::Report)?;
     let mut extra = vec![match options.message_format {
         Format::Human => "--message-format=json-render-diagnostics",
         Format::Json => "--message-format=json",
     }];
-    if !["--release", "-r", "--profile"].iter().any(|name| arguments.has(name)) {
-        extra.push("--release");
-    }
+    extra.extend(arguments.default_profile());
 
     let mut child = cargo.command("build", &extra).stdout(Stdio::piped()).spawn().context("cannot run Cargo")?;
     let mut packages = BTreeSet::new();
@@ -62,26 +68,22 @@ pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<(Vec<R
 
     // A generic function of the workspace is optimised wherever it is used, so the records of all crates count.
     let records = outputs.iter().map(|output| Records::of(&cargo.settings.build_dir, output));
-    let mut remarks = read(&records.collect::<Result<_>>()?)?;
+    let remarks = read(&records.collect::<Result<_>>()?)?;
 
     let workspace = cargo.workspace;
-    if !options.include_deps {
-        remarks.retain(|remark| remark.location.as_ref().is_some_and(|at| is_own(&at.file, &workspace, &packages)));
-    }
-    for location in remarks.iter_mut().flat_map(Remark::locations_mut) {
-        if let Ok(relative) = location.file.strip_prefix(&workspace.root) {
-            location.file = relative.to_owned();
-        }
-    }
-    Ok(Ok((remarks, workspace.root)))
+    let (mut shown, dependencies): (Vec<_>, _) = remarks.into_iter().partition(|remark| {
+        options.include_deps || remark.location.as_ref().is_some_and(|at| is_own(&at.file, &workspace, &packages))
+    });
+    record::make_relative(&mut shown, &workspace.root);
+    Ok(Ok(Remarks { shown, dependencies, base: workspace.root }))
 }
 
 /// What happened to a nest in the real build goes before what would happen to it on its own.
 fn read(records: &BTreeSet<Records>) -> Result<Vec<Remark>> {
     let (mut built, mut standalone) = (Vec::new(), Vec::new());
     for files in records.iter().filter(|files| files.built.exists()) {
-        built.extend(record::read(&files.built)?);
-        standalone.extend(record::read(&files.standalone)?);
+        built.extend(record::read(&files.built)?.remarks);
+        standalone.extend(record::read(&files.standalone)?.remarks);
     }
     let seen: BTreeSet<_> = built.iter().map(|remark| remark.location.clone()).collect();
     built.extend(standalone.into_iter().filter(|remark| !seen.contains(&remark.location)));

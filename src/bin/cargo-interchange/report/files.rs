@@ -1,6 +1,6 @@
 //! Gets the remarks from the YAML files that clang, flang, opt and lld write.
 
-use super::record::{self, Remark};
+use super::record::{self, Records, Remark};
 use crate::shell;
 use anyhow::{Context, Result, ensure};
 use std::{
@@ -8,9 +8,9 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-pub fn remarks(paths: &[PathBuf]) -> Result<Vec<Remark>> {
+pub fn records(paths: &[PathBuf]) -> Result<Records> {
     let here = env::current_dir()?;
-    let mut all = Vec::new();
+    let mut all = Records::default();
     for path in paths {
         let files = if path.is_dir() { records_under(path)? } else { vec![path.clone()] };
         ensure!(
@@ -19,16 +19,17 @@ pub fn remarks(paths: &[PathBuf]) -> Result<Vec<Remark>> {
             path.display()
         );
         for file in files {
-            let mut remarks = record::read(&file)?;
+            let Records { mut remarks, processes } = record::read(&file)?;
             for location in remarks.iter_mut().flat_map(Remark::locations_mut) {
                 if let Some(source) = find_source(&location.file, &file) {
                     location.file = source.strip_prefix(&here).unwrap_or(&source).to_owned();
                 }
             }
-            all.extend(remarks);
+            all.remarks.extend(remarks);
+            all.processes.extend(processes);
         }
     }
-    if all.is_empty() {
+    if all.remarks.is_empty() && all.processes.is_empty() {
         shell::warning("the records hold no remark of loop-interchange; was the plugin loaded, with `-O2` or `-O3`?");
     }
     Ok(all)

@@ -1,13 +1,16 @@
 //! The report as diagnostics, in rustc's manner.
 
 use super::{
-    nest::{Findings, Nest, Verdict},
+    Report,
+    nest::{Nest, Verdict},
     record::{Location, Mark, Remark},
     source::{Shape, Source},
 };
+use crate::shell::counted;
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use anyhow::Result;
 use clap_cargo::style::HEADER;
+use itertools::Itertools;
 use std::{io::Write, path::Path};
 
 /// A note beside a place in the source.
@@ -18,25 +21,42 @@ struct Label<'a> {
     text: String,
 }
 
-/// Relative paths start at `base`.
-pub fn print(findings: &Findings, base: &Path) -> Result<()> {
+pub fn print(report: &Report) -> Result<()> {
     let mut out = anstream::stdout().lock();
-    for nest in findings.notable() {
-        writeln!(out, "{}\n", render(nest, base))?;
+    for nest in report.findings.up_to(report.last).sorted_by_key(|nest| nest.rank()) {
+        writeln!(out, "{}\n", render(nest, &report.base))?;
     }
-    let [interchanged, blocked, fine] =
-        [Verdict::Interchanged, Verdict::Blocked, Verdict::Fine].map(|verdict| findings.count(verdict));
-    let nests = if interchanged == 1 { "nest" } else { "nests" };
-    let summary = format!("{interchanged} {nests} interchanged, {blocked} blocked, {fine} fine as written");
-    Ok(writeln!(out, "{HEADER}{:>12}{HEADER:#} {summary}", "Summary")?)
+    let mut line = |subject: &str, text: &str| writeln!(out, "{HEADER}{subject:>12}{HEADER:#} {text}");
+    let [interchanged, blocked, not_analysed, fine] = Verdict::ALL.map(|verdict| report.findings.count(verdict));
+    let mut summary =
+        format!("{} interchanged, {blocked} blocked, {fine} fine as written", counted(interchanged, "nest"));
+    if not_analysed > 0 {
+        let hint = if report.last < Verdict::NotAnalysed { " (see them with `--include-not-analysed`)" } else { "" };
+        summary += &format!(", {not_analysed} not analysed{hint}");
+    }
+    line("Summary", &summary)?;
+    let [interchanged, blocked, ..] = Verdict::ALL.map(|verdict| report.dependencies.count(verdict));
+    if interchanged + blocked > 0 {
+        let interchanged = counted(interchanged, "nest");
+        line(
+            "Dependencies",
+            &format!("{interchanged} interchanged, {blocked} blocked (see them with `--include-deps`)"),
+        )?;
+    }
+    Ok(())
 }
 
+/// Relative paths start at `base`.
 pub fn render(nest: &Nest, base: &Path) -> String {
     let remark = &nest.remark;
-    let title = if remark.passed {
-        Level::NOTE.primary_title("loop nest interchanged")
-    } else {
-        Level::WARNING.primary_title(format!("loop nest {}", remark.message)).id(&remark.name)
+    let title = match nest.verdict {
+        Verdict::Interchanged if keeps_order(remark) => Level::NOTE.primary_title("loop nest rescheduled"),
+        Verdict::Interchanged => Level::NOTE.primary_title("loop nest interchanged"),
+        Verdict::Blocked => Level::WARNING.primary_title(format!("loop nest {}", remark.message)).id(&remark.name),
+        verdict => {
+            let cause = remark.message.trim_start_matches("not interchanged: ");
+            Level::NOTE.primary_title(format!("loop nest {verdict}: {cause}")).id(&remark.name)
+        }
     };
 
     let labels = labels(remark);
@@ -56,6 +76,15 @@ pub fn render(nest: &Nest, base: &Path) -> String {
         help.push(Level::HELP.message("compile with `-g` to see the source lines"));
     }
     Renderer::styled().render(&[title.elements(excerpts).elements(notes).elements(help)])
+}
+
+/// Whether the nest was only tiled, say.
+fn keeps_order(remark: &Remark) -> bool {
+    !remark.new_order.is_empty() && remark.old_order == remark.new_order
+}
+
+pub fn sizes_note(sizes: &str) -> String {
+    format!("the original runs for {sizes}")
 }
 
 /// The outermost loop comes first.
@@ -143,19 +172,21 @@ fn notes(nest: &Nest) -> Vec<String> {
     if remark.passed && remark.new_order.is_empty() {
         notes.push(remark.message.clone());
     } else if remark.passed {
-        let (old, new) = (order(&remark.old_order), order(&remark.new_order));
-        notes.push(if old == new {
-            format!("the order is still {old}")
-        } else {
-            format!("the order was {old} and is now {new}")
-        });
+        if !keeps_order(remark) {
+            notes.push(format!("the order was {} and is now {}", order(&remark.old_order), order(&remark.new_order)));
+        }
         if !remark.also.is_empty() {
-            notes.push(format!("also: {}", remark.also.join(", ")));
+            notes.push(format!(
+                "{}: {}",
+                if keeps_order(remark) { "it is now" } else { "also" },
+                remark.also.join(", ")
+            ));
         }
         notes.push(match &remark.checks[..] {
             [] => "nothing is checked at run time".to_owned(),
             checks => format!("checked at run time: {}; otherwise the original runs", checks.join(", ")),
         });
+        notes.extend(remark.sizes.as_deref().map(sizes_note));
     }
     if let Some(copy) = &nest.blocked_copy {
         notes.push(format!("a copy in `{}` was {}", copy.function, copy.message));

@@ -1,26 +1,49 @@
 //! From remarks to source nests. Inlining, generics and unswitching make many copies of one nest.
 
-use super::record::{Location, Remark};
+use super::record::Remark;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::{
+    cmp::Reverse,
+    collections::BTreeMap,
+    fmt::{self, Display},
+};
+
+/// The only remark that means that the nest was read and found good.
+const FINE: &str = "InterchangeNotProfitable";
 
 /// Most telling first: a nest is reported as the first that any copy of it reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Interchanged,
     /// It walks memory badly, but had to stay.
     Blocked,
+    /// It had to stay, and whether another order would be faster is not known.
+    NotAnalysed,
     Fine,
 }
 
 impl Verdict {
-    fn of(remark: &Remark) -> Self {
+    pub const ALL: [Self; 4] = [Self::Interchanged, Self::Blocked, Self::NotAnalysed, Self::Fine];
+
+    pub fn of(remark: &Remark) -> Self {
         match (remark.passed, remark.strided) {
             (true, _) => Self::Interchanged,
             (false, true) => Self::Blocked,
-            (false, false) => Self::Fine,
+            (false, false) if remark.name == FINE => Self::Fine,
+            (false, false) => Self::NotAnalysed,
         }
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Interchanged => "interchanged",
+            Self::Blocked => "blocked",
+            Self::NotAnalysed => "not analysed",
+            Self::Fine => "fine as written",
+        })
     }
 }
 
@@ -31,28 +54,44 @@ pub struct Nest {
     pub blocked_copy: Option<Remark>,
 }
 
+impl Nest {
+    /// Sorts the likeliest gain first. A blocked nest has no estimate; more loops and longer jumps promise more.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let remark = &self.remark;
+        let gain = (100.0 * remark.gain.unwrap_or(0.0)) as u64;
+        let bytes = remark.stride.as_ref().map(|stride| stride.trim_end_matches(" bytes").parse().unwrap_or(u64::MAX));
+        (self.verdict, Reverse((gain, bytes, remark.loops.len())))
+    }
+}
+
 /// Every nest, in source order.
+#[derive(Default)]
 pub struct Findings(Vec<Nest>);
 
 impl Findings {
     pub fn new(remarks: Vec<Remark>) -> Self {
-        let mut copies = BTreeMap::<_, Vec<Remark>>::new();
-        for (index, remark) in remarks.into_iter().enumerate() {
-            // Without a location there is no telling whether two remarks mean the same nest.
-            let key: Result<Location, usize> = remark.location.clone().ok_or(index);
-            copies.entry(key).or_default().push(remark);
-        }
-        Self(copies.into_values().filter_map(merge).collect())
+        Self(by_source(remarks).filter_map(merge).collect())
     }
 
-    /// The nests that have something to tell.
-    pub fn notable(&self) -> impl Iterator<Item = &Nest> {
-        self.0.iter().filter(|nest| nest.verdict != Verdict::Fine)
+    /// The nests up to the verdict `last`.
+    pub fn up_to(&self, last: Verdict) -> impl Iterator<Item = &Nest> {
+        self.0.iter().filter(move |nest| nest.verdict <= last)
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
         self.0.iter().filter(|nest| nest.verdict == verdict).count()
     }
+}
+
+/// The copies of each source nest, in source order.
+pub fn by_source(remarks: impl IntoIterator<Item = Remark>) -> impl Iterator<Item = Vec<Remark>> {
+    let mut copies = BTreeMap::<_, Vec<Remark>>::new();
+    for (index, remark) in remarks.into_iter().enumerate() {
+        // Without a location, only a profile can tell whether two remarks mean the same nest.
+        let key = remark.location.clone().ok_or_else(|| remark.id.clone().ok_or(index));
+        copies.entry(key).or_default().push(remark);
+    }
+    copies.into_values()
 }
 
 fn merge(mut copies: Vec<Remark>) -> Option<Nest> {
@@ -67,6 +106,7 @@ fn merge(mut copies: Vec<Remark>) -> Option<Nest> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::Location;
 
     fn remark(line: Option<usize>, passed: bool, strided: bool) -> Remark {
         let location = line.map(|line| Location { file: "a.rs".into(), line, column: 1 });
@@ -79,6 +119,24 @@ mod tests {
         let Findings(nests) = Findings::new(copies);
         assert_eq!((nests.len(), nests[0].verdict), (1, Verdict::Interchanged));
         assert!(nests[0].blocked_copy.is_some());
+    }
+
+    #[test]
+    fn only_a_nest_that_was_judged_is_fine() {
+        let named = |name: &str| Verdict::of(&Remark { name: name.to_owned(), ..Remark::default() });
+        assert_eq!([named(FINE), named("CallInst")], [Verdict::Fine, Verdict::NotAnalysed]);
+    }
+
+    #[test]
+    fn the_likeliest_gain_comes_first() {
+        let changed = |line, gain| Remark { gain: Some(gain), ..remark(Some(line), true, false) };
+        let blocked =
+            |line, stride: &str| Remark { stride: Some(stride.to_owned()), ..remark(Some(line), false, true) };
+        let remarks = vec![blocked(1, "64 bytes"), blocked(2, "a whole row"), changed(3, 1.5), changed(4, 12.0)];
+        let Findings(mut nests) = Findings::new(remarks);
+        nests.sort_by_key(Nest::rank);
+        let lines: Vec<_> = nests.iter().filter_map(|nest| Some(nest.remark.location.as_ref()?.line)).collect();
+        assert_eq!(lines, [4, 3, 2, 1]);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Reads the plugin's remarks from LLVM's YAML optimisation records.
 
+use super::timing::{Counts, NANOSECOND, Process};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_norway::{Deserializer, Mapping, Value};
@@ -45,6 +46,16 @@ pub struct Remark {
     pub also: Vec<String>,
     pub obstacles: Vec<Mark>,
     pub help: Option<String>,
+    /// The sizes below which the original runs.
+    pub sizes: Option<String>,
+    pub moves: Vec<String>,
+    /// How many times as fast the cost model expects the copy to be.
+    pub gain: Option<f64>,
+    /// In a profile: the name of the nest's switch, and what was measured.
+    #[serde(skip)]
+    pub id: Option<String>,
+    #[serde(skip)]
+    pub counts: Counts,
     #[serde(skip)]
     pub passed: bool,
     #[serde(skip)]
@@ -58,6 +69,21 @@ impl Remark {
     }
 }
 
+pub fn make_relative(remarks: &mut [Remark], base: &Path) {
+    for location in remarks.iter_mut().flat_map(Remark::locations_mut) {
+        if let Ok(relative) = location.file.strip_prefix(base) {
+            location.file = relative.to_owned();
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Records {
+    pub remarks: Vec<Remark>,
+    /// Only a profile has these.
+    pub processes: Vec<Process>,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Record {
@@ -68,15 +94,15 @@ struct Record {
     args: Vec<Mapping>,
 }
 
-pub fn read(path: &Path) -> Result<Vec<Remark>> {
+pub fn read(path: &Path) -> Result<Records> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     parse(&String::from_utf8_lossy(&bytes))
         .with_context(|| format!("{} is not a valid file of YAML optimisation records", path.display()))
 }
 
-fn parse(text: &str) -> Result<Vec<Remark>> {
-    let mut remarks = Vec::new();
-    for (index, document) in Deserializer::from_str(text).enumerate() {
+fn parse(text: &str) -> Result<Records> {
+    let mut records = Records::default();
+    for (index, document) in Deserializer::from_str(text.trim_start_matches('\u{feff}')).enumerate() {
         let context = || format!("record {} is malformed", index + 1);
         let tagged = match Value::deserialize(document)? {
             Value::Null => continue,
@@ -85,10 +111,20 @@ fn parse(text: &str) -> Result<Vec<Remark>> {
         };
         if tagged.value["Pass"] == PASS && (tagged.tag == "Passed" || tagged.tag == "Missed") {
             let record = Record::deserialize(&tagged.value).with_context(context)?;
-            remarks.push(remark(record, tagged.tag == "Passed").with_context(context)?);
+            records.remarks.push(remark(record, tagged.tag == "Passed").with_context(context)?);
+        } else if tagged.value["Pass"] == PASS && tagged.value["Name"] == "Process" {
+            let record = Record::deserialize(&tagged.value).with_context(context)?;
+            records.processes.push(process(&record).with_context(context)?);
         }
     }
-    Ok(remarks)
+    Ok(records)
+}
+
+fn process(record: &Record) -> Result<Process> {
+    let number =
+        |key| record.args.iter().find_map(|args| args.get(key)?.as_u64()).with_context(|| format!("no `{key}`"));
+    let time = |key| number(key).map(|nanoseconds| nanoseconds as f64 * NANOSECOND);
+    Ok(Process { id: number("Id")?, start: time("Start")?, end: time("End")?, cpu: time("Cpu")? })
 }
 
 fn remark(record: Record, passed: bool) -> Result<Remark> {
@@ -121,10 +157,30 @@ fn remark(record: Record, passed: bool) -> Result<Remark> {
             "Obstacle" => remark.obstacles.push(Mark { what, location }),
             "Help" => remark.help = Some(what),
             "Walk" => remark.strided = what == "strided",
+            "Sizes" => remark.sizes = Some(what),
+            "Moves" => remark.moves = items(&what).map(String::from).collect(),
+            "Gain" => remark.gain = what.parse().ok().filter(|gain: &f64| gain.is_finite()),
+            "Id" => remark.id = Some(what),
+            // Clocks of different processors may disagree a little.
+            "Nanoseconds" => remark.counts.seconds = what.parse::<i64>()?.max(0) as f64 * NANOSECOND,
+            key @ ("Copy" | "Original" | "Failed") => count(&mut remark.counts, key, &what)?,
             _ => {}
         }
     }
     Ok(remark)
+}
+
+/// `text` is a number of calls, and for `Failed` the check behind it.
+fn count(counts: &mut Counts, key: &str, text: &str) -> Result<()> {
+    let (calls, check) = text.split_once(' ').unwrap_or((text, ""));
+    let calls: u64 = calls.parse().with_context(|| format!("`{text}` is not a number of calls"))?;
+    counts.calls += calls;
+    match key {
+        "Copy" => counts.copy_calls += calls,
+        "Failed" if calls > 0 => _ = counts.failed_checks.insert(check.to_owned(), calls),
+        _ => {}
+    }
+    Ok(())
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
@@ -163,7 +219,7 @@ Args:
     #[test]
     fn only_our_records_are_read_whatever_the_line_ends() {
         for text in [RECORDS.to_owned(), RECORDS.replace('\n', "\r\n")] {
-            let [remark] = &parse(&text).unwrap()[..] else { panic!("not one remark") };
+            let [remark] = &parse(&text).unwrap().remarks[..] else { panic!("not one remark") };
             assert_eq!((&*remark.message, &*remark.function), ("interchanged: swapped", "a::f"));
             assert_eq!(remark.location, Some(Location { file: "a b.c".into(), line: 2, column: 3 }));
             assert_eq!((&remark.new_order[..], &remark.loops[0].location), (&[2, 1][..], &None));
@@ -173,7 +229,7 @@ Args:
 
     #[test]
     fn an_empty_file_has_no_remarks() {
-        assert!(parse("").unwrap().is_empty());
+        assert!(parse("").unwrap().remarks.is_empty());
     }
 
     #[test]

@@ -61,7 +61,13 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
     let loaded = |words: &[OsString], records: Option<&Path>| -> Result<Command> {
         let mut rustc = command(settings, words);
         plugin::load_into(&mut rustc, &settings.plugin)?;
-        rustc.args(env::var_os(plugin::OPTIONS).as_deref().map(cache_key));
+        let mut options = env::var_os(plugin::OPTIONS);
+        if settings.mode == Mode::Profile {
+            let options = options.get_or_insert_default();
+            options.push(";profile");
+            rustc.env(plugin::OPTIONS, options);
+        }
+        rustc.args(options.as_deref().map(cache_key));
         if let Some(file) = records {
             recording::record_to(file, &mut rustc);
         }
@@ -76,6 +82,7 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
     let recording = (settings.mode == Mode::Report).then(|| Recording::start(&settings.build_dir)).transpose()?;
     let mut rustc = match &recording {
         Some(recording) => loaded(&recording::arguments(unit), Some(&recording.records.built))?,
+        None if settings.mode == Mode::Profile => loaded(&recording::arguments(unit), None)?,
         None => loaded(words, None)?,
     };
     let notices = || if unlocked { way_to_notice(settings, words, unit) } else { None };

@@ -9,13 +9,21 @@ pub const PLUGIN: &str = "LOOP_INTERCHANGE_WRAPPER_PLUGIN";
 const BUILD_DIR: &str = "LOOP_INTERCHANGE_WRAPPER_BUILD_DIR";
 const INNER_WRAPPER: &str = "LOOP_INTERCHANGE_WRAPPER_INNER";
 const NIGHTLY: &str = "LOOP_INTERCHANGE_WRAPPER_NIGHTLY";
-const REPORT: &str = "LOOP_INTERCHANGE_WRAPPER_REPORT";
+const MODE: &str = "LOOP_INTERCHANGE_WRAPPER_MODE";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Build,
     /// Also keeps the plugin's remarks.
     Report,
+    /// Puts a timer around each nest.
+    Profile,
+}
+
+impl Mode {
+    fn name(self) -> String {
+        format!("{self:?}")
+    }
 }
 
 pub struct Settings {
@@ -34,7 +42,9 @@ impl Settings {
         let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let flag = |name| env::var_os(name).is_some_and(|value| value == "true");
         Some(Self {
-            mode: if flag(REPORT) { Mode::Report } else { Mode::Build },
+            mode: [Mode::Build, Mode::Report, Mode::Profile]
+                .into_iter()
+                .find(|mode| env::var(MODE) == Ok(mode.name()))?,
             plugin: path(PLUGIN)?,
             inner_wrapper: path(INNER_WRAPPER),
             nightly: flag(NIGHTLY),
@@ -44,7 +54,7 @@ impl Settings {
 
     pub fn export(&self, cargo: &mut Command) {
         cargo
-            .env(REPORT, (self.mode == Mode::Report).to_string())
+            .env(MODE, self.mode.name())
             .env(PLUGIN, &self.plugin)
             .env(INNER_WRAPPER, self.inner_wrapper.clone().unwrap_or_default())
             .env(NIGHTLY, self.nightly.to_string())

@@ -1,0 +1,113 @@
+//! A profile as a table.
+
+use super::{
+    nest::Verdict,
+    record::Remark,
+    timing::{Counts, NANOSECOND, Profile, TimedNest},
+};
+use crate::shell::{counted, seconds};
+use anyhow::Result;
+use clap_cargo::style::{HEADER, LITERAL, WARN};
+use itertools::Itertools;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+/// Reading the clock twice takes some tens of nanoseconds, which distorts calls shorter than this.
+const SHORT_CALL: f64 = 200.0 * NANOSECOND;
+
+pub fn print(profile: &Profile, top: usize) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    let (shown, rest) = profile.nests.split_at(top.min(profile.nests.len()));
+    if !shown.is_empty() {
+        writeln!(out, "{HEADER}{:>6} {:>9} {:>9}  Nest{HEADER:#}", "Share", "Time", "Calls")?;
+    }
+    for nest in shown {
+        let (share, time, calls) = (percent(nest.share), seconds(nest.counts.seconds), nest.counts.calls);
+        writeln!(out, "{share:>6} {time:>9} {calls:>9}  {LITERAL}{}{LITERAL:#}", place(&nest.remark))?;
+        for line in details(nest) {
+            writeln!(out, "{:8}{line}", "")?;
+        }
+    }
+    if !rest.is_empty() {
+        let share = percent(rest.iter().map(|nest| nest.share).sum());
+        writeln!(out, "{share:>6} in {}; `--top N` lists more", counted(rest.len(), "other nest"))?;
+    }
+    let shares = Verdict::ALL.map(|verdict| profile.share(verdict));
+    let parts = Verdict::ALL.iter().zip(shares).map(|(verdict, share)| format!("{} {verdict}", percent(share)));
+    let (parts, outside) = (parts.format(", "), percent((1.0 - shares.iter().sum::<f64>()).max(0.0)));
+    Ok(writeln!(
+        out,
+        "{HEADER}{:>12}{HEADER:#} {}: {parts}, {outside} in no nest",
+        "Summary",
+        seconds(profile.seconds)
+    )?)
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+fn place(remark: &Remark) -> String {
+    match &remark.location {
+        Some(at) => format!("{}:{}", shortened(&at.file).display(), at.line),
+        None => format!("in `{}`; compile with `-g` to see the line", remark.function),
+    }
+}
+
+/// A downloaded package goes by its name and version, and the standard library by its folder.
+fn shortened(file: &Path) -> PathBuf {
+    let parts: Vec<_> = file.iter().collect();
+    let behind = |marks: [&str; 2], more| Some(parts.windows(2).position(|pair| pair == marks)? + more);
+    let start = behind(["registry", "src"], 3).or(behind(["git", "checkouts"], 2)).or(behind(["/", "rustc"], 3));
+    parts.iter().skip(start.unwrap_or(0)).collect()
+}
+
+fn details(nest: &TimedNest) -> Vec<String> {
+    let (remark, counts, verdict) = (&nest.remark, &nest.counts, nest.verdict);
+    let cause = remark.message.trim_start_matches("not interchanged: ");
+    let mut lines = vec![match verdict {
+        Verdict::Interchanged if counts.copy_calls == 0 => {
+            format!("{WARN}{verdict}, in vain{WARN:#}: {}", ways(counts))
+        }
+        Verdict::Interchanged => format!("{HEADER}{verdict}{HEADER:#}: {}", ways(counts)),
+        Verdict::Fine => format!("{verdict}: {cause}"),
+        Verdict::Blocked | Verdict::NotAnalysed => format!("{WARN}{verdict}{WARN:#} [{}]: {cause}", remark.name),
+    }];
+    if !remark.passed && counts.copy_calls > 0 {
+        lines.push(format!("note: interchanged in other callers; {}", ways(counts)));
+    }
+    if let Some(sizes) = remark.sizes.as_ref().filter(|_| counts.failed_checks.contains_key("size")) {
+        lines.push(format!("note: {}", super::human::sizes_note(sizes)));
+    }
+    lines.extend(remark.help.iter().map(|help| format!("help: {help}")));
+    if counts.seconds < SHORT_CALL * counts.calls as f64 && nest.share >= 0.01 {
+        lines.push("note: its calls are so short that much of this time is the timer's own".to_owned());
+    }
+    lines
+}
+
+/// Which way the calls went.
+fn ways(counts: &Counts) -> String {
+    let calls = counted(counts.calls as usize, "call");
+    let mut parts = vec![format!("the copy ran in {} of {calls}", counts.copy_calls)];
+    let failed = counts.failed_checks.iter().sorted_by_key(|(_, calls)| std::cmp::Reverse(**calls));
+    parts.extend(failed.map(|(check, calls)| format!("the {check} check sent {calls} to the original")));
+    let others = counts.calls.saturating_sub(counts.copy_calls + counts.failed_checks.values().sum::<u64>());
+    parts.extend((others > 0).then(|| format!("{others} ran where the nest has no copy")));
+    parts.join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_downloaded_sources_lose_their_folders() {
+        let short = |file: &str| shortened(Path::new(file)).to_string_lossy().into_owned();
+        assert_eq!(short("/home/a/.cargo/registry/src/index-12ab/image-0.25.1/src/b.rs"), "image-0.25.1/src/b.rs");
+        assert_eq!(short("/rustc/12ab/library/core/src/b.rs"), "library/core/src/b.rs");
+        assert_eq!(short("/home/a/src/b.rs"), "/home/a/src/b.rs");
+    }
+}

@@ -1,0 +1,70 @@
+//! The code that keeps the counts and writes them at exit, and the calls into it. `runtime.ll` is its source.
+
+use crate::llvm::{Builder, IntPredicate, Module, Type, Value};
+use std::ffi::CStr;
+
+/// The module pass that adds the code, which `opt` has to be told to run.
+pub const PASS: &CStr = c"interchange-profile";
+const SOURCE: &str = include_str!("runtime.ll");
+const ENTER: &CStr = c"loop_interchange_enter";
+const SECTION: &CStr = c"loop_interchange_nests";
+/// The size of `%Counters`, and of one of its shards.
+const COUNTER_BYTES: u64 = 16 * SHARD_BYTES as u64;
+const SHARD_BYTES: u32 = 16 * 8;
+/// The ways through a nest that a shard can count.
+pub const WAYS: usize = 15;
+
+/// The code needs ELF's sections, and has Linux's numbers for the clocks.
+pub fn runs_on(triple: &str) -> bool {
+    triple.contains("linux")
+}
+
+/// Adds the code to a module that calls it.
+pub extern "C" fn define(module: Module) -> bool {
+    if !module.lacks(ENTER) {
+        return false;
+    }
+    // Elsewhere, a program may not be allowed to read the cycle counter.
+    let is_x86 = ["x86_64", "i686", "i586", "i386"].iter().any(|name| module.triple().starts_with(name));
+    let ticks = if is_x86 { "@llvm.readcyclecounter" } else { "@nanoseconds" };
+    let source = SOURCE.replace("iWORD", &format!("i{}", module.pointer_bits())).replace("@TICKS", ticks);
+    if let Err(error) = module.link(&source) {
+        eprintln!("warning: loop-interchange cannot add the code for `profile`; please report this bug: {error}");
+    }
+    true
+}
+
+/// A `%Nest`.
+#[derive(Clone, Copy)]
+pub struct Record(Value);
+
+impl Record {
+    /// `format` is for `fprintf`, and gets the nanoseconds and then the calls of each way.
+    pub fn new(builder: &Builder, format: &str, id: &str) -> Self {
+        let function = builder.function;
+        let counters = function.zeroed_global(c"interchange.counters", COUNTER_BYTES, SHARD_BYTES);
+        let fields = [builder.text(format), builder.text(id), counters, function.pointer_type().zero()];
+        Self(function.table_in_section(c"interchange.nest", SECTION, &fields))
+    }
+
+    /// Gives what [`Self::leave`] wants back.
+    pub fn enter(builder: &Builder) -> Value {
+        call(builder, &ENTER.to_string_lossy(), builder.function.int_type(64), &[])
+    }
+
+    pub fn leave(self, builder: &Builder, entered: Value, way: Value) {
+        call(builder, "loop_interchange_leave", builder.function.void_type(), &[self.0, entered, way]);
+    }
+
+    pub fn may_copy(self, builder: &Builder) -> Value {
+        let answer = call(builder, "loop_interchange_may_copy", builder.function.int_type(32), &[self.0]);
+        builder.compare(IntPredicate::NE, answer, answer.ty().zero())
+    }
+}
+
+fn call(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let ty = result.function(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<_>>());
+    let callee = builder.function.sibling(name).unwrap_or_else(|| builder.function.declare(name, ty));
+    callee.add_attribute("nounwind");
+    builder.call(ty, callee.as_value(), arguments)
+}

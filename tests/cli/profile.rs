@@ -1,0 +1,124 @@
+//! `profile`, and the plugin's option of that name in other hosts.
+
+use crate::project::{Printed, Project, Run, TOTAL, repository};
+use serde_json::{Value, json};
+
+/// Four threads call the dependency's `kernel` with large, tiny and short slices. The nest at line 3 calls a function.
+const THREADS: &str = "#[inline(never)]
+fn visit(cells: &mut [[u64; 500]], observe: fn(u64)) {
+    for j in 0..500 {
+        for i in 0..cells.len() {
+            cells[i][j] += 1;
+            observe(cells[i][j]);
+        }
+    }
+}
+fn main() {
+    use std::hint::black_box;
+    std::panic::set_hook(Box::new(|_| {}));
+    let work = || {
+        let mut cells = vec![1; 20000];
+        (0..50).for_each(|_| dep::kernel(&mut cells, black_box(100), black_box(200)));
+        (0..7).for_each(|_| dep::kernel(&mut cells, black_box(1), black_box(2)));
+        dep::kernel(&mut cells[..10], black_box(100), black_box(200));
+    };
+    let threads = [(); 4].map(|()| std::thread::spawn(work));
+    let panics = threads.into_iter().filter_map(|thread| thread.join().err()).count();
+    visit(&mut vec![[0; 500]; black_box(40)], black_box(|_| {}));
+    println!(\"{panics} panics for {:?}\", std::env::args().nth(1));
+    std::process::exit(3)
+}";
+
+fn nest_at(profile: &Printed, file: &str, line: u32) -> Value {
+    let is_there = |at: &Value| at["file"].as_str().is_some_and(|path| path.ends_with(file)) && at["line"] == line;
+    let found: Vec<_> = profile.messages("timed-nest").into_iter().filter(|nest| is_there(&nest["location"])).collect();
+    assert_eq!(found.len(), 1, "{file}:{line} in {}", profile.both);
+    found[0].clone()
+}
+
+#[test]
+fn it_counts_every_way_through_nests_in_all_threads_and_crates() {
+    for profile in ["", "lto = true"] {
+        let project = Project::app_with_dependency(profile);
+        project.write("app/src/main.rs", THREADS);
+        let run =
+            |flags: &str| project.interchange(&format!("profile --manifest-path app/Cargo.toml {flags}")).exits_with(3);
+        let profile = run("--message-format json -- --top").says("4 panics for Some(\"--top\")");
+        let kernel = nest_at(&profile, "dep/src/lib.rs", 3);
+        assert_eq!(kernel["verdict"], "interchanged");
+        assert_eq!([&kernel["calls"], &kernel["copy_calls"]], [232, 200]);
+        assert_eq!(kernel["failed_checks"], json!({ "bounds": 4, "size": 28 }));
+        let visit = nest_at(&profile, "src/main.rs", 3);
+        assert_eq!(
+            [&visit["verdict"], &visit["name"], &visit["calls"]],
+            [&json!("blocked"), &json!("CallInst"), &json!(1)]
+        );
+
+        // A second run starts from zero.
+        let table = run("").never_says("Compiling").says("the copy ran in 200 of 232 calls");
+        table
+            .says("the size check sent 28 to the original")
+            .says("blocked [CallInst]")
+            .says("help: ")
+            .says("in no nest");
+        run("--top 1").says("other nest");
+    }
+}
+
+#[test]
+fn it_runs_what_cargo_run_would() {
+    let app = Project::app();
+    app.write("src/bin/other.rs", "fn main() { println!(\"{}\", std::env::var(\"WORD\").unwrap()) }");
+    app.script("run", "echo \"runner $1\"; shift; exec \"$@\"");
+    let runner = "[target.x86_64-unknown-linux-gnu]\nrunner = ['./run', 'two words']";
+    app.write(".cargo/config.toml", format!("env.WORD = 'configured'\n{runner}"));
+    app.interchange("profile").fails().says("could not determine which binary to run");
+    app.interchange("profile --bin app").succeeds().says(TOTAL).says("the copy ran in 1 of 1 call");
+    app.interchange("profile --bin other").succeeds().says("runner two words\nconfigured").says("wrote no profile");
+}
+
+/// Builds `examples/` or a program in the project with the option `profile`, runs it, and reports on its file.
+fn profiled(project: &Project, compiler: &str, flags: &str) -> Printed {
+    let plugin = project.plugin();
+    let mut compile = project.command(compiler);
+    compile.args(["-O2", "-g", "-o", "program", &format!("-fpass-plugin={plugin}")]).args(flags.split(' '));
+    if flags.contains("-flto") {
+        compile.args(["-fuse-ld=lld", &format!("-Wl,--load-pass-plugin={plugin}")]);
+    }
+    compile.env("LOOP_INTERCHANGE", "profile;verify").succeeds().never_says("warning");
+    project.write("100%.yaml", "");
+    project.command(project.path("program")).env("LOOP_INTERCHANGE_PROFILE", "100%.yaml").succeeds();
+    project.interchange("report 100%.yaml --message-format json").succeeds()
+}
+
+#[test]
+fn c_and_fortran_programs_write_a_file_that_report_reads() {
+    let project = Project::empty();
+    project.copy("examples", ".");
+    for flags in ["", "-flto ", "-flto=thin ", "-m32 ", "-static "] {
+        let profile = profiled(&project, "clang-22", &format!("{flags}c/main.c c/scale.c"));
+        let nest = nest_at(&profile, "scale.c", 2);
+        assert_eq!([&nest["calls"], &nest["copy_calls"]], [1, 1], "{flags}");
+    }
+    assert_eq!(nest_at(&profiled(&project, "flang-22", "fortran/scale.f90"), "scale.f90", 6)["copy_calls"], 1);
+
+    // Without the variable the file has its default name, and runs add up.
+    for _ in 0..2 {
+        project.command(project.path("program")).succeeds();
+    }
+    project.interchange("report loop-interchange.profile.yaml").succeeds().says("the copy ran in 2 of 2 calls");
+    let mut lost = project.command(project.path("program"));
+    lost.env("LOOP_INTERCHANGE_PROFILE", "no/folder").succeeds().says("no/folder: No such file");
+}
+
+#[test]
+fn time_and_calls_are_counted_once_across_callers_exceptions_and_forks() {
+    let project = Project::empty();
+    project.write("%s%n.cpp", std::fs::read(repository().join("tests/cli/programs/callers.cpp")).unwrap());
+    let profile = profiled(&project, "clang++-22", "%s%n.cpp");
+    let [inner, outer] = [6, 16].map(|line| nest_at(&profile, "%s%n.cpp", line));
+    assert_eq!([&inner["calls"], &outer["calls"]], [7, 1]);
+    // The sleeps are a lower bound however busy the machine is, and the process an upper one.
+    let seconds = |record: &Value| record["seconds"].as_f64().unwrap();
+    assert!(seconds(&inner) >= 0.1 && seconds(&outer) < seconds(&inner), "{}", profile.both);
+}
