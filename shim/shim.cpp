@@ -8,13 +8,16 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/AsmParser/Parser.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/KnownBits.h"
+#include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -36,9 +39,16 @@ struct LiText {
 
 // The Rust side of a pass. `Create` returns null for a name that is not ours.
 struct LiCallbacks {
-  void *(*Create)(LiText Name);
+  void *(*Create)(LiText Name, bool OnModule, bool Standard);
   void (*Destroy)(void *State);
   bool (*Run)(void *State, Function *F, FunctionAnalysisManager *FAM);
+  bool (*RunOnModule)(void *State, Module *M);
+};
+
+struct LiStandard {
+  LiText BeforeInlining;
+  LiText BeforeVectorizing;
+  LiText LastOnModule;
 };
 
 struct LiRemarkArgument {
@@ -90,11 +100,30 @@ struct InterchangePass : PassInfoMixin<InterchangePass> {
   void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)> /*ClassToName*/) const { Out << Name; }
 };
 
-bool addPass(LiCallbacks Callbacks, StringRef Name, FunctionPassManager &Passes) {
-  void *State = Callbacks.Create({Name.data(), Name.size()});
-  if (State != nullptr)
-    Passes.addPass(InterchangePass{{}, Callbacks, {State, Callbacks.Destroy}, Name.str()});
-  return State != nullptr;
+struct InterchangeModulePass : PassInfoMixin<InterchangeModulePass> {
+  InterchangePass Inner;
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*MAM*/) const {
+    return Inner.Callbacks.RunOnModule(Inner.State.get(), &M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)> /*ClassToName*/) const { Out << Inner.Name; }
+
+  // Without it, what the function pass has declared would not link.
+  static bool isRequired() { return true; }
+};
+
+template <typename Manager> bool addPass(LiCallbacks Callbacks, StringRef Name, bool Standard, Manager &Passes) {
+  constexpr bool OnModule = std::is_same_v<Manager, ModulePassManager>;
+  void *State = Callbacks.Create({Name.data(), Name.size()}, OnModule, Standard);
+  if (State == nullptr)
+    return false;
+  InterchangePass Pass{{}, Callbacks, {State, Callbacks.Destroy}, Name.str()};
+  if constexpr (OnModule)
+    Passes.addPass(InterchangeModulePass{{}, std::move(Pass)});
+  else
+    Passes.addPass(std::move(Pass));
+  return true;
 }
 
 template <typename Remark> void emitRemark(const LiRemark &Given, OptimizationRemarkEmitter &Emitter) {
@@ -121,15 +150,29 @@ extern "C" {
 
 uint32_t liPluginApiVersion() { return LLVM_PLUGIN_API_VERSION; }
 
-void liRegister(PassBuilder *Builder, LiCallbacks Callbacks, LiText DefaultName) {
+void liRegister(PassBuilder *Builder, LiCallbacks Callbacks, LiStandard Names) {
+  using Inner = ArrayRef<PassBuilder::PipelineElement>;
   Builder->registerPipelineParsingCallback(
-      [=](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-        return addPass(Callbacks, Name, Passes);
-      });
-  Builder->registerVectorizerStartEPCallback([=](FunctionPassManager &Passes, OptimizationLevel Level) {
-    if (Level.getSpeedupLevel() != 0)
-      addPass(Callbacks, text(DefaultName), Passes);
+      [=](StringRef Name, FunctionPassManager &Passes, Inner) { return addPass(Callbacks, Name, false, Passes); });
+  Builder->registerPipelineParsingCallback(
+      [=](StringRef Name, ModulePassManager &Passes, Inner) { return addPass(Callbacks, Name, false, Passes); });
+
+  const auto Adding = [=](LiText Name) {
+    return [=](auto &Passes, OptimizationLevel Level, auto... /*Phase*/) {
+      if (Level.getSpeedupLevel() != 0)
+        addPass(Callbacks, text(Name), true, Passes);
+    };
+  };
+  Builder->registerPipelineStartEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level) {
+    FunctionPassManager Early;
+    Adding(Names.BeforeInlining)(Early, Level);
+    if (!Early.isEmpty())
+      Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Early)));
   });
+  Builder->registerPeepholeEPCallback(Adding(Names.BeforeInlining));
+  Builder->registerVectorizerStartEPCallback(Adding(Names.BeforeVectorizing));
+  Builder->registerOptimizerLastEPCallback(Adding(Names.LastOnModule));
+  Builder->registerFullLinkTimeOptimizationLastEPCallback(Adding(Names.LastOnModule));
 }
 
 // Loops and dominators
@@ -262,6 +305,16 @@ LiTargetFacts liTargetFacts(Function *F, FunctionAnalysisManager *FAM) {
 
 // Changes
 
+// Returns null for a text with errors. The parser refuses a context that discards names, as clang's does.
+Module *liParse(LLVMContext *Context, LiText Text) {
+  const bool Discards = Context->shouldDiscardValueNames();
+  Context->setDiscardValueNames(false);
+  SMDiagnostic Error;
+  std::unique_ptr<Module> Parsed = parseAssemblyString(text(Text).str(), Error, *Context);
+  Context->setDiscardValueNames(Discards);
+  return Parsed.release();
+}
+
 void liKeepOnlyMetadata(Instruction *I, const unsigned *Kinds, size_t Count) {
   I->dropUnknownNonDebugMetadata(ArrayRef(Kinds, Count));
   I->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
@@ -304,11 +357,20 @@ void liPromoteToRegisters(Function *F, AllocaInst *const *Variables, size_t Coun
 
 bool liRemarksWanted(const Function *F) { return OptimizationRemarkEmitter::allowExtraAnalysis(*F, RemarkPassName); }
 
+void liPrepareRemarks(Function *F, FunctionAnalysisManager *FAM) {
+  FAM->getResult<OptimizationRemarkEmitterAnalysis>(*F);
+}
+
 void liEmitRemark(Function *F, FunctionAnalysisManager *FAM, const LiRemark *Remark) {
   OptimizationRemarkEmitter &Emitter = FAM->getResult<OptimizationRemarkEmitterAnalysis>(*F);
   if (Remark->Passed)
     emitRemark<OptimizationRemark>(*Remark, Emitter);
   else
     emitRemark<OptimizationRemarkMissed>(*Remark, Emitter);
+}
+
+// rustc drops the kinds of diagnostic that it does not know, and this is one that it does.
+void liReportError(const Function *F, LiText Message) {
+  F->getContext().diagnose(DiagnosticInfoUnsupported(*F, text(Message), F->getSubprogram()));
 }
 }

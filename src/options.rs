@@ -86,8 +86,11 @@ impl Options {
 
     /// Whether the function with this symbol may be changed.
     pub fn selects(&self, symbol: &str) -> bool {
-        let any = |names: &[String]| names.iter().any(|name| is_named(symbol, name.trim()));
-        (self.only.is_empty() || any(&self.only)) && !any(&self.skip)
+        (self.only.is_empty() || self.only.iter().any(|name| is_named(symbol, name.trim()))) && !self.skips(symbol)
+    }
+
+    pub fn skips(&self, symbol: &str) -> bool {
+        self.skip.iter().any(|name| is_named(symbol, name.trim()))
     }
 }
 

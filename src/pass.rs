@@ -4,17 +4,13 @@
 
 use crate::llvm::{Builder, Host, Loop, Opcode};
 use crate::model::{Dim, LoopId, Refusal, Schedule};
-use crate::options::{Options, VARIABLE};
+use crate::options::Options;
 use crate::profitability::{self, Target};
 use crate::read::{self, Reading, glance, survey};
 use crate::transform::{self, Version, rows};
-use crate::{print, profile, remarks};
-use anyhow::{Context, Result};
+use crate::{print, profile, remarks, skip};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// `loop-interchange` is taken by LLVM's own pass.
-pub const NAME: &str = "interchange";
-const PRINTER: &str = "print<interchange>";
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
 const UNFIT_TARGETS: [&str; 6] = ["amdgcn", "nvptx", "spir", "bpf", "avr", "msp430"];
 
@@ -23,7 +19,7 @@ pub struct Pass {
     prints: bool,
     /// The nests changed so far in this module.
     changed: usize,
-    rows_test: rows::Defined,
+    rows_test: rows::Test,
 }
 
 enum Outcome {
@@ -39,15 +35,8 @@ impl Outcome {
 }
 
 impl Pass {
-    /// The pass that a pipeline names, if it is ours.
-    pub fn named(name: &str) -> Result<Option<Self>> {
-        let parameters = name.strip_prefix(NAME).and_then(|rest| rest.strip_prefix('<')?.strip_suffix('>'));
-        let Some(parameters) = parameters.or([NAME, PRINTER].contains(&name).then_some("")) else { return Ok(None) };
-        let variable = std::env::var_os(VARIABLE).unwrap_or_default();
-        let options = Options::default().with(&variable.to_string_lossy()).context(VARIABLE)?.with(parameters)?;
-        // The plugin has its own copy of the standard library, so this hook is not the host's.
-        std::panic::set_hook(Box::new(remarks::warn_of_bug));
-        Ok(Some(Self { options, prints: name == PRINTER, changed: 0, rows_test: rows::Defined::default() }))
+    pub fn new(options: Options, prints: bool, rows_test: rows::Test) -> Self {
+        Self { options, prints, changed: 0, rows_test }
     }
 
     /// Returns whether the function may have changed.
@@ -97,7 +86,8 @@ impl Pass {
         };
         let planner = Planner { host, target, options: &options, explains: host.remarks_wanted() };
         let mut changes = Vec::new();
-        for outcome in host.top_loops().into_iter().flat_map(|root| planner.outcomes(root)) {
+        let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
+        for outcome in nests.flat_map(|root| skip::unmarked(root, host)).flat_map(|root| planner.outcomes(root)) {
             match outcome {
                 Outcome::Change(versions) if options.limit.is_none_or(|limit| self.changed < limit) => {
                     self.changed += 1;
@@ -117,13 +107,13 @@ impl Pass {
                 return normalised;
             }
         }
-        apply(host, &changes, &self.rows_test, target, &options);
+        apply(host, &changes, self.rows_test, target, &options);
         true
     }
 }
 
 /// Stops a panic. The hook has asked for a bug report by then.
-fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
@@ -138,10 +128,9 @@ fn normalise(host: &Host, all: bool) -> bool {
     roots().fold(simplified, |changed, root| host.form_lcssa(root) | changed)
 }
 
-fn apply(host: &Host, changes: &[Vec<Version>], rows_test: &rows::Defined, target: Target, options: &Options) {
+fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, target: Target, options: &Options) {
     let builder = Builder::new(host.function);
-    // Remarks read the analyses, which hold only until the first block is added.
-    changes.iter().filter(|_| !options.fail_on_purpose).for_each(|versions| remarks::passed(host, versions, target));
+    host.prepare_remarks();
     let built = changes.iter().filter_map(|versions| {
         shielded(|| {
             let label = options.trace.then(|| remarks::trace_label(host, versions[0].origin.loops[0]));
@@ -150,7 +139,10 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: &rows::Defined, targe
             (attachment, versions)
         })
     });
-    for (attachment, versions) in built.collect::<Vec<_>>() {
+    let built: Vec<_> = built.collect();
+    // Remarks read the analyses, which hold only until the first copy is attached.
+    built.iter().for_each(|(_, versions)| _ = shielded(|| remarks::passed(host, versions, target)));
+    for (attachment, versions) in built {
         attachment.attach(&builder, versions);
     }
     profile::instrument(host, &builder);
@@ -158,8 +150,7 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: &rows::Defined, targe
     host.recompute();
     normalise(host, false);
     if options.verify && !host.function.verify() {
-        eprintln!("error: loop-interchange made invalid IR in `{}`; please report this bug", host.function.name());
-        std::process::exit(1);
+        host.function.report_error("loop-interchange made invalid IR; please report this bug");
     }
 }
 

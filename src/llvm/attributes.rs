@@ -40,10 +40,29 @@ impl Function {
         self.attribute(name).map(text).unwrap_or_default()
     }
 
+    /// An attribute without a value: one of LLVM's own, or else a string.
     fn plain_attribute(self, name: &str) -> LLVMAttributeRef {
-        assert!(kind(name) != 0, "unknown attribute {name}");
-        // SAFETY: live, and the kind exists.
-        unsafe { LLVMCreateEnumAttribute(self.context(), kind(name), 0) }
+        // SAFETY: live, and the lengths are those of the texts.
+        unsafe {
+            match kind(name) {
+                0 => {
+                    LLVMCreateStringAttribute(self.context(), name.as_ptr().cast(), name.len() as u32, c"".as_ptr(), 0)
+                }
+                kind => LLVMCreateEnumAttribute(self.context(), kind, 0),
+            }
+        }
+    }
+
+    /// Whether both functions lack an attribute, or have it with the same value.
+    pub fn shares_attribute(self, other: Function, name: &str) -> bool {
+        self.attribute(name) == other.attribute(name)
+    }
+
+    pub fn copy_attribute(self, from: Function, name: &str) {
+        if let Some(attribute) = from.attribute(name) {
+            // SAFETY: live.
+            unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute) }
+        }
     }
 
     pub fn add_attribute(self, name: &str) {

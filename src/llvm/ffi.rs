@@ -1,6 +1,6 @@
 //! The declarations of `shim/shim.cpp`, in its order.
 
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMMetadataRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use std::ffi::{c_int, c_uint, c_void};
 
 /// A C++ object that only the shim looks into.
@@ -21,9 +21,18 @@ impl From<&str> for Text {
 
 #[repr(C)]
 pub struct Callbacks {
-    pub create: extern "C" fn(Text) -> Opaque,
+    pub create: extern "C" fn(Text, bool, bool) -> Opaque,
     pub destroy: extern "C" fn(Opaque),
     pub run: extern "C" fn(Opaque, LLVMValueRef, Opaque) -> bool,
+    pub run_on_module: extern "C" fn(Opaque, LLVMModuleRef) -> bool,
+}
+
+/// The passes for LLVM's standard pipelines, by the place at which they run.
+#[repr(C)]
+pub struct Standard {
+    pub before_inlining: Text,
+    pub before_vectorizing: Text,
+    pub last_on_module: Text,
 }
 
 #[repr(C)]
@@ -67,7 +76,7 @@ pub struct TargetFacts {
 
 unsafe extern "C" {
     pub fn liPluginApiVersion() -> u32;
-    pub fn liRegister(builder: Opaque, callbacks: Callbacks, default_name: Text);
+    pub fn liRegister(builder: Opaque, callbacks: Callbacks, standard: Standard);
 
     pub fn liLoopInfo(function: LLVMValueRef, analyses: Opaque) -> Opaque;
     pub fn liDominators(function: LLVMValueRef, analyses: Opaque) -> Opaque;
@@ -107,6 +116,7 @@ unsafe extern "C" {
     pub fn liCallFacts(call: LLVMValueRef) -> CallFacts;
     pub fn liTargetFacts(function: LLVMValueRef, analyses: Opaque) -> TargetFacts;
 
+    pub fn liParse(context: LLVMContextRef, text: Text) -> LLVMModuleRef;
     pub fn liKeepOnlyMetadata(instruction: LLVMValueRef, kinds: *const c_uint, count: usize);
     pub fn liDropPromises(instruction: LLVMValueRef);
     pub fn liDistinctNode(
@@ -122,5 +132,7 @@ unsafe extern "C" {
     pub fn liPromoteToRegisters(function: LLVMValueRef, variables: *const LLVMValueRef, count: usize);
 
     pub fn liRemarksWanted(function: LLVMValueRef) -> bool;
+    pub fn liPrepareRemarks(function: LLVMValueRef, analyses: Opaque);
     pub fn liEmitRemark(function: LLVMValueRef, analyses: Opaque, remark: &Remark);
+    pub fn liReportError(function: LLVMValueRef, message: Text);
 }

@@ -1,18 +1,13 @@
 //! Functions, their blocks, and what they reach of their module.
 
 use super::{Opcode, Type, Value, ffi, string};
+use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
-use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, core::*};
-use inkwell::{attributes::Attribute, intrinsics::Intrinsic};
+use inkwell::llvm_sys::{LLVMLinkage, core::*};
 use std::ffi::{CStr, CString};
 use std::iter::successors;
-use std::ptr::null_mut;
-
-/// The target, floating-point and unwinding settings of a function.
-#[derive(PartialEq, Eq)]
-pub struct Settings(Vec<LLVMAttributeRef>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
@@ -233,22 +228,10 @@ impl Function {
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMExternalWeakLinkage) }
     }
 
-    pub fn settings(self) -> Settings {
-        let kinds = ["uwtable", "noredzone", "noimplicitfloat"].map(Attribute::get_named_enum_kind_id);
-        // SAFETY: live, the array has room for all attributes, and only one that is no string is asked for its kind.
-        unsafe {
-            let mut all = vec![null_mut(); LLVMGetAttributeCountAtIndex(self.0, LLVMAttributeFunctionIndex) as usize];
-            LLVMGetAttributesAtIndex(self.0, LLVMAttributeFunctionIndex, all.as_mut_ptr());
-            all.retain(|&own| LLVMIsStringAttribute(own) != 0 || kinds.contains(&LLVMGetEnumAttributeKind(own)));
-            Settings(all)
-        }
-    }
-
-    pub fn apply(self, settings: &Settings) {
-        for &attribute in &settings.0 {
-            // SAFETY: live, and attributes last as long as their context.
-            unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute) }
-        }
+    /// Fails the compilation through LLVM's diagnostics. The host decides when to stop.
+    pub fn report_error(self, message: &str) {
+        // SAFETY: live, and the text outlives the call.
+        unsafe { ffi::liReportError(self.0, message.into()) }
     }
 
     pub fn new_block(self, name: &CStr) -> Block {

@@ -13,6 +13,7 @@ mod function;
 mod host;
 mod metadata;
 mod module;
+mod paste;
 #[cfg(not(test))]
 mod plugin;
 pub mod records;
@@ -20,7 +21,7 @@ mod types;
 mod value;
 
 pub use builder::Builder;
-pub use function::{Block, Function, Settings};
+pub use function::{Block, Function};
 pub use host::{Host, Loop, Remark};
 pub use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};
 pub use metadata::{Location, Node};

@@ -1,34 +1,25 @@
 //! Whole modules, and their global variables.
 
-use super::{Function, Value, ffi, string};
-use anyhow::{Result, bail, ensure};
+use super::{Function, Value, ffi};
+use anyhow::{Result, ensure};
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMPointerSize};
-use inkwell::llvm_sys::{LLVMLinkage, core::*, ir_reader, linker::LLVMLinkModules2};
-use std::ffi::{CStr, c_char};
-use std::ptr::null_mut;
+use inkwell::llvm_sys::{LLVMLinkage, core::*, linker::LLVMLinkModules2};
+use std::ffi::CStr;
+use std::iter::successors;
 
-#[repr(transparent)]
 #[derive(Clone, Copy)]
-pub struct Module(LLVMModuleRef);
-
-/// Returns whether the module changed.
-type FinalPass = extern "C" fn(Module) -> bool;
-
-unsafe extern "C" {
-    fn liRegisterFinalPass(builder: ffi::Opaque, name: *const c_char, run: FinalPass, by_default: bool);
-}
-
-/// Makes a module pass known by name and, if `by_default`, ends the default pipelines with it.
-///
-/// # Safety
-/// `builder` is the host's pass builder.
-pub(super) unsafe fn register(builder: ffi::Opaque, name: &'static CStr, run: FinalPass, by_default: bool) {
-    // SAFETY: the caller's promise, and the name is static.
-    unsafe { liRegisterFinalPass(builder, name.as_ptr(), run, by_default) }
-}
+pub struct Module(pub(super) LLVMModuleRef);
 
 impl Module {
+    pub fn functions(self) -> Vec<Function> {
+        // SAFETY: live, and each is a function of the module.
+        let all = unsafe {
+            successors(Value::some(LLVMGetFirstFunction(self.0)), |at| Value::some(LLVMGetNextFunction(at.0)))
+        };
+        all.map(|function| Function(function.0)).collect()
+    }
+
     pub fn triple(self) -> String {
         // SAFETY: live, and the text ends in a zero.
         unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
@@ -50,22 +41,10 @@ impl Module {
 
     /// Adds the definitions in a text of IR. The declarations that they replace are dead afterwards.
     pub fn link(self, source: &str) -> Result<()> {
-        let (mut parsed, mut message) = (null_mut(), null_mut());
-        // SAFETY: live. The parser takes the buffer and the linker the new module; a message is freed after its use.
+        // SAFETY: live, and the linker takes the new module.
         unsafe {
-            let context = LLVMGetModuleContext(self.0);
-            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(source.as_ptr().cast(), source.len(), c"".as_ptr());
-            // The parser needs the names that compilers have their contexts drop.
-            let discards = LLVMContextShouldDiscardValueNames(context);
-            LLVMContextSetDiscardValueNames(context, 0);
-            #[allow(deprecated, reason = "its successor is new in LLVM 22")]
-            let failed = ir_reader::LLVMParseIRInContext(context, buffer, &mut parsed, &mut message) != 0;
-            LLVMContextSetDiscardValueNames(context, discards);
-            if failed {
-                let complaint = string(message, CStr::from_ptr(message).count_bytes());
-                LLVMDisposeMessage(message);
-                bail!(complaint);
-            }
+            let parsed = ffi::liParse(LLVMGetModuleContext(self.0), source.into());
+            ensure!(!parsed.is_null(), "the definitions do not parse");
             LLVMSetTarget(parsed, LLVMGetTarget(self.0));
             LLVMSetDataLayout(parsed, LLVMGetDataLayoutStr(self.0));
             ensure!(LLVMLinkModules2(self.0, parsed) == 0, "the definitions do not link");

@@ -1,9 +1,8 @@
 //! The entry point that hosts look for, and the callbacks through which they run the pass.
 
-use super::{Function, Host, ffi, string};
-use crate::pass::{NAME, Pass};
-use crate::profile::runtime;
-use inkwell::llvm_sys::prelude::LLVMValueRef;
+use super::{Function, Host, Module, ffi, string};
+use crate::pipeline::{DEFINE_HELPERS, INTERCHANGE, MARK_SKIPPED, Step};
+use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 
@@ -79,31 +78,33 @@ fn describe() -> PluginInfo {
 }
 
 extern "C" fn register(builder: ffi::Opaque) {
-    // SAFETY: the host passes its pass builder, and the name is static.
-    unsafe { ffi::liRegister(builder, ffi::Callbacks { create, destroy, run }, NAME.into()) };
-    // SAFETY: as above.
-    unsafe { super::module::register(builder, runtime::PASS, runtime::define, crate::profile::is_set_in_variable()) }
+    let standard = ffi::Standard {
+        before_inlining: MARK_SKIPPED.into(),
+        before_vectorizing: INTERCHANGE.into(),
+        last_on_module: DEFINE_HELPERS.into(),
+    };
+    // SAFETY: the host passes its pass builder, and the names are static.
+    unsafe { ffi::liRegister(builder, ffi::Callbacks { create, destroy, run, run_on_module }, standard) }
 }
 
-extern "C" fn create(name: ffi::Text) -> ffi::Opaque {
+extern "C" fn create(name: ffi::Text, on_module: bool, standard: bool) -> ffi::Opaque {
     // SAFETY: the shim passes the bytes of a live string.
-    match Pass::named(&unsafe { string(name.data.cast(), name.size) }) {
-        Ok(pass) => pass.map_or(null_mut(), |pass| Box::into_raw(Box::new(pass)).cast()),
-        Err(error) => {
-            // rustc drops the diagnostics of plugins, so this is the one way to fail in every host.
-            eprintln!("error: loop-interchange: {error:#}");
-            std::process::exit(1)
-        }
-    }
+    let name = unsafe { string(name.data.cast(), name.size) };
+    Step::named(&name, on_module, standard).map_or(null_mut(), |step| Box::into_raw(Box::new(step)).cast())
 }
 
-extern "C" fn destroy(pass: ffi::Opaque) {
+extern "C" fn destroy(step: ffi::Opaque) {
     // SAFETY: the shim calls this once with what `create` returned.
-    drop(unsafe { Box::from_raw(pass.cast::<Pass>()) });
+    drop(unsafe { Box::from_raw(step.cast::<Step>()) });
 }
 
-extern "C" fn run(pass: ffi::Opaque, function: LLVMValueRef, analyses: ffi::Opaque) -> bool {
-    // SAFETY: `pass` came from `create`, and a pass manager runs its passes on one thread.
-    let pass = unsafe { &mut *pass.cast::<Pass>() };
-    pass.run(&Host::new(Function(function), analyses))
+extern "C" fn run(step: ffi::Opaque, function: LLVMValueRef, analyses: ffi::Opaque) -> bool {
+    // SAFETY: `step` came from `create`, and a pass manager runs its passes on one thread.
+    let (step, function) = (unsafe { &mut *step.cast::<Step>() }, Function(function));
+    step.run(function, || Host::new(function, analyses))
+}
+
+extern "C" fn run_on_module(step: ffi::Opaque, module: LLVMModuleRef) -> bool {
+    // SAFETY: as for `run`.
+    unsafe { &*step.cast::<Step>() }.run_on_module(Module(module))
 }

@@ -13,7 +13,6 @@ mod sites;
 
 use crate::llvm::{Block, Builder, Function, Host, Opcode, Remark, Value, records};
 use crate::model::Reason;
-use crate::options::{Options, VARIABLE};
 use crate::remarks::check_name;
 use crate::transform::{loop_location, promises};
 use itertools::Itertools;
@@ -29,11 +28,6 @@ const CHECK: &str = "loop-interchange.check";
 const ORIGINAL: i64 = 0;
 const COPY: i64 = 1;
 const FIRST_CHECK: i64 = 2;
-
-/// Whether default pipelines need the pass that adds the run-time code.
-pub fn is_set_in_variable() -> bool {
-    std::env::var(VARIABLE).is_ok_and(|text| Options::default().with(&text).is_ok_and(|options| options.profile))
-}
 
 pub fn label_check(function: Function, branch: Value, reason: Reason) {
     function.set_metadata(branch, CHECK, function.tuple(&[function.text_node(check_name(reason))]));

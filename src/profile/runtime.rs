@@ -4,7 +4,7 @@ use crate::llvm::{Builder, IntPredicate, Module, Type, Value};
 use std::ffi::CStr;
 
 /// The module pass that adds the code, which `opt` has to be told to run.
-pub const PASS: &CStr = c"interchange-profile";
+pub const PASS: &str = "interchange-profile";
 const SOURCE: &str = include_str!("runtime.ll");
 const ENTER: &CStr = c"loop_interchange_enter";
 const SECTION: &CStr = c"loop_interchange_nests";
@@ -20,7 +20,7 @@ pub fn runs_on(triple: &str) -> bool {
 }
 
 /// Adds the code to a module that calls it.
-pub extern "C" fn define(module: Module) -> bool {
+pub fn define(module: Module) -> bool {
     if !module.lacks(ENTER) {
         return false;
     }

@@ -1,6 +1,6 @@
 //! Structured control flow on top of the builder.
 
-use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
+use crate::llvm::{Block, Builder, IntPredicate, Value};
 use std::ffi::CStr;
 
 /// An `if` without `else` whose body is being built.
@@ -71,29 +71,6 @@ pub fn when<T>(builder: &Builder, condition: Value, body: impl FnOnce() -> T) {
     let branch = Branch::open(builder, condition);
     body();
     branch.close(builder);
-}
-
-/// `for counter in first..end`
-pub fn for_each<T>(builder: &Builder, first: Value, end: Value, body: impl FnOnce(Value) -> T) {
-    when(builder, builder.compare(IntPredicate::SLT, first, end), || {
-        let last = builder.binary(Opcode::Sub, end, end.ty().int(1));
-        let repeat = Repeat::open(builder, first, c"at");
-        body(repeat.counter);
-        repeat.close(builder, last, 1);
-    });
-}
-
-/// `while condition() { body() }`
-pub fn while_true(builder: &Builder, condition: impl FnOnce() -> Value, body: impl FnOnce()) {
-    let [test, run, exit] =
-        [c"interchange.test", c"interchange.loop", c"interchange.exit"].map(|name| builder.new_block(name));
-    builder.jump(test);
-    builder.move_to(test);
-    builder.branch(condition(), run, exit);
-    builder.move_to(run);
-    body();
-    builder.jump(test);
-    builder.move_to(exit);
 }
 
 /// Goes on only if the condition holds, as it does in `odds` of `odds + 1` cases.

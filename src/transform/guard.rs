@@ -164,7 +164,7 @@ impl<'a> Emitter<'a> {
             rivals: self.constant(pairs.iter().filter(|pair| pair.0 == at).map(|pair| 1 << pair.1).sum()),
         };
         let rows: Vec<_> = families.iter().enumerate().map(describe).collect();
-        let apart = rows::apart(self.builder, self.rows_test, &rows);
+        let apart = self.rows_test.apart(self.builder, &rows);
         self.require(apart);
     }
 }

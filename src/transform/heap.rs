@@ -22,9 +22,11 @@ const SYSTEMS: [(&str, &str); 6] = [
 /// A module that defines one of these is the allocator, and a call of `malloc` could enter it twice.
 const ALLOCATOR: [&str; 7] = ["malloc", "free", "calloc", "realloc", "aligned_alloc", "memalign", "posix_memalign"];
 
+pub const FREESTANDING: &str = "no-builtins";
+
 /// The attributes of freestanding code, and of code that may interrupt `malloc`.
 const WITHOUT_LIBRARY: [&str; 6] =
-    ["no-builtins", "no-builtin-malloc", "no-builtin-free", "interrupt", "signal", "no_caller_saved_registers"];
+    [FREESTANDING, "no-builtin-malloc", "no-builtin-free", "interrupt", "signal", "no_caller_saved_registers"];
 
 type Callee = (Type, Value);
 
@@ -52,7 +54,6 @@ fn library(function: Function) -> Option<[(&'static str, Type); 3]> {
 }
 
 /// Whether code in the function may use the heap. It changes nothing.
-#[allow(dead_code, reason = "no plan asks for the heap")]
 pub fn is_available(function: Function) -> bool {
     library(function).is_some()
 }

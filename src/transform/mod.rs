@@ -55,7 +55,7 @@ struct Emitter<'a> {
     nest: &'a Nest,
     origin: &'a Origin,
     plan: &'a Plan,
-    rows_test: &'a rows::Defined,
+    rows_test: rows::Test,
     scope: Scope,
     /// While the guard is built: where it fails to, and what it has established.
     checking: Option<guard::Checking<'a>>,
@@ -79,7 +79,7 @@ pub struct Attachment {
 }
 
 /// Builds the guards and copies of a nest. With a `trace` label, each way through says that it was taken.
-pub fn build(builder: &Builder, versions: &[Version], rows_test: &rows::Defined, trace: Option<&str>) -> Attachment {
+pub fn build(builder: &Builder, versions: &[Version], rows_test: rows::Test, trace: Option<&str>) -> Attachment {
     let root = versions[0].origin.loops[0];
     let (preheader, header) = (root.preheader().expect("normal form"), root.header());
     let location = hints::loop_location(builder.function, root);

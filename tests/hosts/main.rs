@@ -7,9 +7,13 @@ mod determinism;
 #[cfg(target_arch = "x86_64")]
 mod dispatch;
 mod freestanding;
+mod hints;
 mod opt;
 mod remarks;
+mod row_test;
+mod sanitizers;
 mod size;
+mod stack;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +21,11 @@ use common::{Build, Language, Output, execute, in_repository, tool};
 
 fn source(name: &str) -> PathBuf {
     in_repository("tests/hosts/programs").join(name)
+}
+
+/// What a build writes with `-S`: assembly, or IR if its flags ask for that.
+fn listing(build: Build) -> String {
+    std::fs::read_to_string(build.flags(["-S", "-g0"]).compile().path()).unwrap()
 }
 
 /// Runs a build of one of the `add` programs with `trace` on, and compares it with a build at `-O0`.

@@ -105,6 +105,24 @@ fn skip_leaves_functions_out() {
 }
 
 #[test]
+fn skip_holds_where_the_function_is_inlined() {
+    for (name, flags) in [("inlined.c", ["-g0", "-g"]), ("inlined.rs", ["-Cdebuginfo=0", "-Cdebuginfo=2"])] {
+        let build = Build::new(in_repository("tests/options/programs").join(name));
+        let expected = build.clone().compile().run(&[]);
+        for flag in flags {
+            let copies = |options: &str| {
+                let output = build.clone().flags([flag]).plugin(&format!("trace;{options}")).compile().run(&[]);
+                assert_eq!(output.behaviour(), expected.behaviour());
+                assert!(output.traces.iter().all(|trace| trace.function.contains("caller")), "{output:?}");
+                output.traces.len()
+            };
+            assert_eq!(copies("skip=nobody"), 4, "{name} {flag}");
+            assert_eq!(copies("skip=plain,always,through_helper"), 1, "{name} {flag}");
+        }
+    }
+}
+
+#[test]
 fn only_takes_a_rust_path() {
     let program = rust_paths().plugin("only=sound::scale").compile();
     assert!(program.interchanged("sound") && !program.interchanged("image"), "{}", program.report());
@@ -167,8 +185,8 @@ fn strip_sets_the_length_of_strips() {
 
 #[test]
 fn an_unknown_option_fails_and_lists_the_known_ones() {
-    let known = "force dry-run only skip limit verify trace no-tile no-jam no-hoist strip";
-    for build in [build(), rust_paths()] {
+    let known = "force dry-run only skip limit verify trace no-tile no-jam no-hoist stack strip";
+    for build in [build(), rust_paths(), rust_paths().flags(["-Ccodegen-units=4"])] {
         let message = error(build.plugin("verify;froce"));
         assert!(message.contains("froce") && known.split(' ').all(|option| message.contains(option)), "{message}");
     }
@@ -176,7 +194,7 @@ fn an_unknown_option_fails_and_lists_the_known_ones() {
 
 #[test]
 fn a_bad_value_fails() {
-    for option in ["limit", "limit=many", "limit=-1", "strip=0", "only", "force=1"] {
+    for option in ["limit", "limit=many", "limit=-1", "strip=0", "stack=4k", "only", "force=1"] {
         let message = error(build().plugin(option));
         assert!(message.contains(option.split('=').next().unwrap()), "{message}");
     }
