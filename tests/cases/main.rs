@@ -2,6 +2,11 @@
 //!
 //! The first line of a program ends in `expect: same-output` or `expect: interchanged`. A line
 //! `// flags: ...` gives compiler flags.
+//!
+//! A program whose hazard lies in the guard or the copy says what must happen under `force`, so that it does not pass
+//! by being refused: `// when forced: kernel reordered, kernel original, other jammed`. That holds for each function
+//! whose name has the first word in it. `reordered` and `original` say which way a run takes through the changed nest,
+//! and any other word is one that its remark must list.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -10,7 +15,7 @@ use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use common::{Build, file_name, flags_in, programs_in};
+use common::{Build, Language, Output, Program, comment, file_name, flags_in, plugin, programs_in, succeed, tool};
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> ExitCode {
@@ -44,7 +49,14 @@ fn check(source: &Path) {
     };
     run(2, "");
     run(3, "force;verify");
-    run(2, "force;verify;strip=3");
+    let (program, output) = run(2, "force;verify;trace;strip=3");
+    check_forced(source, &program, &output);
+
+    if Language::of(source) == Some(Language::Ir) {
+        for passes in ["interchange<verify>", "interchange<force;verify>"] {
+            assert_eq!(run_after(passes, source).behaviour(), expected.behaviour(), "after {passes}");
+        }
+    }
 
     if expects_interchange(source) {
         for level in [2, 3] {
@@ -55,5 +67,39 @@ fn check(source: &Path) {
             let reordered = output.traces.iter().any(|trace| trace.reordered && places.contains(&&trace.location));
             assert!(reordered, "the reordered copy never ran: {}", program.report());
         }
+    }
+}
+
+/// Runs IR after the pass alone. A pipeline would tidy away what such a case is about.
+fn run_after(passes: &str, source: &Path) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    let changed = folder.path().join("changed.ll");
+    let mut opt = tool("opt-22");
+    opt.arg("-load-pass-plugin").arg(plugin()).arg(format!("-passes={passes}"));
+    let printed = succeed(opt.arg(source).args(["-S", "-o"]).arg(&changed)).stderr;
+    assert!(printed.is_empty(), "{printed}");
+    Build::new(changed).level(0).compile().run(&[])
+}
+
+fn check_forced(source: &Path, program: &Program, output: &Output) {
+    let text = fs::read_to_string(source).unwrap();
+    let lists = text.lines().filter_map(|line| comment(line)?.strip_prefix("when forced: "));
+    for claim in lists.flat_map(|list| list.split(", ")) {
+        let (name, word) = claim.split_once(' ').expect("a name and a word");
+        let remarks = program.remarks_in(name);
+        let holds_in = |function: &str| {
+            remarks.iter().filter(|remark| remark.function == function && remark.interchanged()).any(|remark| {
+                let mut runs = output
+                    .traces
+                    .iter()
+                    .filter(|trace| trace.function == function || remark.location.as_ref() == Some(&trace.location));
+                match word {
+                    "reordered" | "original" => runs.any(|trace| trace.reordered == (word == "reordered")),
+                    _ => remark.lists("Also", word),
+                }
+            })
+        };
+        let holds = !remarks.is_empty() && remarks.iter().all(|remark| holds_in(&remark.function));
+        assert!(holds, "not so: {claim}\n{:?}\n{}", output.traces.first(), program.report());
     }
 }

@@ -12,5 +12,5 @@ pub fn flags_in(source: &Path) -> Vec<String> {
 
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    line.strip_prefix("// ").or_else(|| line.strip_prefix("! "))
+    ["// ", "! ", "; "].into_iter().find_map(|start| line.strip_prefix(start))
 }

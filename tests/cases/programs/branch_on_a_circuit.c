@@ -1,4 +1,5 @@
 // A condition is a circuit with shared parts; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
 KERNEL void kernel(long n, long p, long q) {

@@ -1,4 +1,5 @@
 // Each operation would raise a flag where its condition fails; expect: interchanged
+// when forced: kernel_ reordered
 // flags: -march=x86-64-v3 -fno-math-errno
 #include <fenv.h>
 #include <math.h>

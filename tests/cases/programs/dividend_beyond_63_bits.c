@@ -1,4 +1,5 @@
 // Subscripts divide numbers that fit 64 bits only without a sign; expect: same-output
+// when forced: kernel reordered, rounding_up original
 #include "support.h"
 
 KERNEL void kernel(unsigned long d, long n) {

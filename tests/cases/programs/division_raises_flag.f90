@@ -1,4 +1,5 @@
 ! A division under a condition raises no flag as written, and one in the vectorized copy; expect: same-output
+! when forced: kernel reordered
 ! flags: -O2 -march=x86-64-v3
 module work
 contains

@@ -1,4 +1,5 @@
 // Quotients that the new inner loop does not change, and divisors that only a condition keeps from trapping; expect: interchanged
+// when forced: kernel_ reordered
 // flags: -march=x86-64-v3
 #include "support.h"
 
@@ -29,5 +30,5 @@ int main(void) {
   kernel_remainder(n, period), kernel_quotient(n, period), kernel_signed_remainder(n, period), report(0);
   kernel_one_column(n, period), kernel_loaded_divisor(n, period), kernel_loaded_dividend(n, period), report(1);
   kernel_zero(n, period), report(2);
-  kernel_least(n, period), kernel_never(n, zero), report(3);
+  kernel_least(n, period), kernel_never(n, zero), kernel_never(n, period), report(3);
 }

@@ -1,4 +1,5 @@
 // The guard finds no memory to sort a long table in; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 #include <sys/resource.h>

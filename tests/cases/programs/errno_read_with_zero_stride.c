@@ -1,4 +1,5 @@
 // errno is read through a pointer with a stride of zero; expect: same-output
+// when forced: kernel original, kernel2 original
 #include "support.h"
 
 double x[N][N];

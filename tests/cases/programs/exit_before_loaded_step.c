@@ -1,4 +1,5 @@
 // An exit looks at a position whose step is loaded only behind it; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 KERNEL void kernel(long n, long m, long at, long limit, const long *step) {

@@ -1,4 +1,5 @@
 // An exit behind the load of a row ends the nest before the table does; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 KERNEL void kernel(int **rows, const long *last, long n) {

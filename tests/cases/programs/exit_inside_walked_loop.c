@@ -1,4 +1,5 @@
 // The loop inside the one over a table ends the program in the first row; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 KERNEL void kernel(int (*out)[N], int **rows, const long *room, long n, long m, long p) {

@@ -1,4 +1,5 @@
 // A store whose 32-bit index wraps sets the flag that ends the nest; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 KERNEL void kernel(long n, long m, long *marks, const unsigned *where, unsigned bias, const long *flag, const long *shift) {

@@ -1,4 +1,5 @@
 // A product overwrites a length in its table, and so stops before the table ends; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 struct row {

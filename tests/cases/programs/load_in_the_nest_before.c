@@ -1,4 +1,5 @@
 // The last load of one nest is the load that the next nest repeats; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
 KERNEL void kernel(long *shift, long *out, long *restrict x) {

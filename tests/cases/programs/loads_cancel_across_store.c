@@ -1,4 +1,5 @@
 // Two loads of one address differ when a store lies between them; expect: same-output
+// when forced: exits original, kernel original
 #include "support.h"
 
 KERNEL long kernel(int *sums, int *watch, long n) {

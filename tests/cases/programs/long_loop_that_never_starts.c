@@ -1,4 +1,5 @@
 // A very long inner loop under a condition on the outer counter that never holds; expect: same-output
+// when forced: kernel reordered
 #include <stdio.h>
 
 long cell[64][64], total[64];

@@ -1,4 +1,5 @@
 // A sorting network feeds a subscript; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
 #define SORT(x, y) { int low = x < y ? x : y; y = x < y ? y : x; x = low; }

@@ -1,4 +1,5 @@
 // The new order brings products and sums together that were apart, and parts others; expect: interchanged
+// when forced: kernel_ reordered
 // flags: -O2 -march=x86-64-v3 -ffp-contract=fast
 #include <stdint.h>
 #include <stdio.h>

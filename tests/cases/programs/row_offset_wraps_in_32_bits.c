@@ -1,4 +1,5 @@
 // With 32-bit pointers, an offset into a row wraps round to zero; expect: same-output
+// when forced: kernel original
 // flags: -m32
 #include "support.h"
 

@@ -1,4 +1,5 @@
 // Two comparisons with one difference are not one test when a side wraps; expect: same-output
+// when forced: counts reordered, kernel reordered
 #include "support.h"
 
 KERNEL void kernel(long n, long skip, long limit) {

@@ -1,4 +1,5 @@
 // A choice whose two sides agree where it switches; expect: same-output
+// when forced: exits original, kernel original
 #include "support.h"
 
 KERNEL void kernel(int *to, const int *from, long n, long k) {

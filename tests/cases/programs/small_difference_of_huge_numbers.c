@@ -1,4 +1,5 @@
 // A small difference of two huge numbers limits a counter; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
 KERNEL void kernel(long n, long from, long to) {

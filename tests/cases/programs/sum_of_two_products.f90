@@ -1,4 +1,5 @@
 ! The original fuses one product of a sum, and the copy the other; expect: same-output
+! when forced: kernel reordered
 ! flags: -O2 -march=x86-64-v3
 module work
 contains

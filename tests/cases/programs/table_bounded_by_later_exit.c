@@ -1,4 +1,5 @@
 // Only exits behind the inner loop would show that a condition always holds; expect: same-output
+// when forced: kernel original
 #include "support.h"
 
 long sums[N][N], terms[N][N];

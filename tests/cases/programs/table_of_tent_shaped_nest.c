@@ -1,4 +1,5 @@
 // A table has only the rows that a tent-shaped nest reaches; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
 KERNEL void kernel(int **rows, long n) {

@@ -1,4 +1,5 @@
 // Two running totals are stored to one place, and the later store wins; expect: same-output
+// when forced: fixed reordered, kernel reordered, reversed reordered
 #include "support.h"
 
 KERNEL void kernel(long *first, long *second, long n) {
