@@ -1,19 +1,26 @@
 //! Emits statements under their predicates. Neighbours with the same predicate share one branch.
 //!
-//! No integer division stays inside such a branch. LLVM's vectorizer divides there once for each active lane, and may
-//! then take an invariant quotient from the first lane although that lane never ran.
+//! An integer division stays inside such a branch only if it differs from one iteration to the next. LLVM's vectorizer
+//! divides there once for each active lane, and may then take a quotient that all lanes share from the first lane,
+//! although that lane never ran.
 
 use super::Emitter;
 use super::flow::Branch;
 use super::harmless::{self, Mask};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Action, Statement, Symbol, Var, unique};
+use crate::model::{Action, LoopId, Poly, Statement, Symbol, ValueId, Var, unique};
+use rustc_hash::FxHashSet as HashSet;
+
+/// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
+const LONGEST_UNROLLED: i128 = 128;
 
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         let (builder, mut rest, mut quotients) = (self.builder, statements, Vec::new());
+        let lifted = self.lifted_divisions(statements);
+        let is_lifted = |statement: &Statement| lifted.contains(&statement.value);
         let joins = |a: &Statement, b: &Statement| {
-            a.predicate == b.predicate && !self.may_trap(a) && !self.may_trap(b) && self.divisions(b).is_empty()
+            a.predicate == b.predicate && !is_lifted(a) && !is_lifted(b) && self.divisions(b).is_empty()
         };
         for group in statements.chunk_by(joins).collect::<Vec<_>>() {
             rest = &rest[group.len()..];
@@ -22,7 +29,7 @@ impl Emitter<'_> {
                 continue;
             }
             let holds = self.holds(&group[0].predicate);
-            if self.may_trap(&group[0]) {
+            if is_lifted(&group[0]) {
                 let mut mask = self.mask(holds);
                 self.statement(&group[0], Some(&mut mask));
                 quotients.push(self.value(group[0].value));
@@ -46,8 +53,39 @@ impl Emitter<'_> {
         }
     }
 
-    fn may_trap(&self, statement: &Statement) -> bool {
-        matches!(statement.action, Action::Compute(..)) && harmless::may_trap(self.origin.value(statement.source))
+    /// The divisions that may trap and that have no operand which is sure to differ between lanes.
+    fn lifted_divisions(&self, statements: &[Statement]) -> Vec<ValueId> {
+        let (mut differing, mut lifted) = (HashSet::default(), Vec::new());
+        for statement in statements {
+            let differs = match &statement.action {
+                Action::Compute(operands, _) => operands.iter().any(|operand| differing.contains(operand)),
+                Action::Copy(value) => differing.contains(value),
+                Action::Index(_) | Action::Load(_) => statement.polys().iter().any(|poly| self.differs_by_lane(poly)),
+                _ => false,
+            };
+            if differs {
+                differing.insert(statement.value);
+            } else if matches!(statement.action, Action::Compute(..))
+                && harmless::may_trap(self.origin.value(statement.source))
+            {
+                lifted.push(statement.value);
+            }
+        }
+        lifted
+    }
+
+    /// Whether a form moves with each loop that LLVM could vectorize here: the innermost, and the next one out if that
+    /// may be unrolled in full. Neighbours can share a quotient, and data can be anything.
+    fn differs_by_lane(&self, poly: &Poly) -> bool {
+        let symbols = &self.nest.symbols;
+        let is_plain = |var: Var| !matches!(*symbols.get(var), Symbol::Div(..) | Symbol::Data { .. });
+        let (moving, mut around) = (symbols.loops(poly), self.hints.open_loops().iter().rev());
+        let is_short = |&id: &LoopId| {
+            let own = self.nest.at(id);
+            (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED)
+        };
+        let last = around.find(|&id| !moving.contains(*id) || !is_short(id));
+        symbols.parts(poly).into_iter().all(is_plain) && last.is_some_and(|&id| moving.contains(id))
     }
 
     /// The x87 unit has no vectors, and a mask would round its values.
@@ -57,12 +95,13 @@ impl Emitter<'_> {
             && harmless::may_raise_flag(self.origin.value(statement.source))
     }
 
-    /// The quotients in a statement's polynomials that vary in the nest and have no constant divisor.
+    /// The quotients in a statement's polynomials that may trap, that vary in the nest, and that lanes may share.
     fn divisions(&self, statement: &Statement) -> Vec<Var> {
         let symbols = &self.nest.symbols;
         let is_division = |&var: &Var| {
-            matches!(&*symbols.get(var), Symbol::Div(_, divisor) if divisor.as_constant().is_none())
-                && symbols.varies(var)
+            let Symbol::Div(dividend, divisor) = &*symbols.get(var) else { return false };
+            let differs = self.differs_by_lane(dividend) || self.differs_by_lane(divisor);
+            divisor.as_constant().is_none() && symbols.varies(var) && !differs
         };
         unique(statement.polys().iter().flat_map(|poly| symbols.parts(poly)).filter(is_division))
     }

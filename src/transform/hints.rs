@@ -72,6 +72,10 @@ impl Hints {
         self.group = None;
     }
 
+    pub fn open_loops(&self) -> &[LoopId] {
+        &self.open
+    }
+
     /// How deep the innermost open one of the loops is.
     pub fn depth(&self, loops: LoopSet) -> Option<usize> {
         self.open.iter().rposition(|&id| loops.contains(id))
