@@ -344,6 +344,11 @@ const MDOperand *liNodeOperands(const Metadata *Node, size_t *Count) {
 
 bool liIsLocation(const Metadata *Node) { return isa<DILocation>(Node); }
 
+LiText liSymbolAt(const DILocation *Location) {
+  const StringRef Symbol = Location->getSubprogramLinkageName();
+  return {Symbol.data(), Symbol.size()};
+}
+
 void liRenamePredecessor(BasicBlock *Block, BasicBlock *Old, BasicBlock *New) { Block->replacePhiUsesWith(Old, New); }
 
 void liRemoveUnreachableBlocks(Function *F) { EliminateUnreachableBlocks(*F, nullptr, true); }

@@ -87,7 +87,9 @@ impl Pass {
         let planner = Planner { host, target, options: &options, explains: host.remarks_wanted() };
         let mut changes = Vec::new();
         let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
-        for outcome in nests.flat_map(|root| skip::unmarked(root, host)).flat_map(|root| planner.outcomes(root)) {
+        for outcome in
+            nests.flat_map(|root| skip::remaining(root, host, &options)).flat_map(|root| planner.outcomes(root))
+        {
             match outcome {
                 Outcome::Change(versions) if options.limit.is_none_or(|limit| self.changed < limit) => {
                     self.changed += 1;

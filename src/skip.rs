@@ -2,8 +2,12 @@
 //!
 //! While the function still stands alone, every instruction of its loops gets a mark, which inlining copies. A loop
 //! property would not do: LLVM loses those when it rewrites a latch, and keeps blocks for them that it would merge.
+//!
+//! What rustc has inlined before LLVM sees it can be known by its debug information only.
 
-use crate::llvm::{Block, Host, Loop};
+use crate::llvm::{Block, Host, Location, Loop};
+use crate::options::Options;
+use std::iter::successors;
 
 const MARK: &str = "loop-interchange.skip";
 
@@ -12,11 +16,14 @@ pub fn mark_loops(host: &Host) {
     blocks.flat_map(Block::instructions).for_each(|each| function.set_metadata(each, MARK, function.tuple(&[])));
 }
 
-/// The largest loops under `root`, or that one itself, that hold no marked code.
-pub fn unmarked(root: Loop, host: &Host) -> Vec<Loop> {
+/// The largest loops under `root`, or that one itself, that hold no skipped code.
+pub fn remaining(root: Loop, host: &Host, options: &Options) -> Vec<Loop> {
     let mut instructions = root.blocks().into_iter().flat_map(Block::instructions);
-    if instructions.any(|each| host.function.metadata(each, MARK).is_some()) {
-        root.children().into_iter().flat_map(|child| unmarked(child, host)).collect()
+    let is_marked = instructions.any(|each| host.function.metadata(each, MARK).is_some());
+    let places = root.tree().into_iter().flat_map(Loop::back_edges).map(Location::of);
+    let mut frames = places.flat_map(|place| successors(place, |frame| frame.caller()));
+    if is_marked || !options.skip.is_empty() && frames.any(|frame| options.skips(&frame.symbol())) {
+        root.children().into_iter().flat_map(|child| remaining(child, host, options)).collect()
     } else {
         vec![root]
     }

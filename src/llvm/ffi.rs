@@ -127,6 +127,7 @@ unsafe extern "C" {
     ) -> LLVMMetadataRef;
     pub fn liNodeOperands(node: LLVMMetadataRef, count: &mut usize) -> *const LLVMMetadataRef;
     pub fn liIsLocation(node: LLVMMetadataRef) -> bool;
+    pub fn liSymbolAt(location: LLVMMetadataRef) -> Text;
     pub fn liRenamePredecessor(block: LLVMBasicBlockRef, old: LLVMBasicBlockRef, new: LLVMBasicBlockRef);
     pub fn liRemoveUnreachableBlocks(function: LLVMValueRef);
     pub fn liPromoteToRegisters(function: LLVMValueRef, variables: *const LLVMValueRef, count: usize);

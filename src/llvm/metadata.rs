@@ -122,6 +122,15 @@ impl Location {
         unsafe { LLVMDILocationGetColumn(self.0) }
     }
 
+    /// The symbol of this frame's function, or its name if the debug information has no more.
+    pub fn symbol(self) -> String {
+        // SAFETY: live, and the shim reports the length.
+        unsafe {
+            let text = ffi::liSymbolAt(self.0);
+            string(text.data.cast(), text.size)
+        }
+    }
+
     /// The call through which this frame was inlined.
     pub fn caller(self) -> Option<Self> {
         // SAFETY: live.

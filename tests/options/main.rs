@@ -123,6 +123,13 @@ fn skip_holds_where_the_function_is_inlined() {
 }
 
 #[test]
+fn skip_finds_by_debug_information_what_rustc_has_inlined() {
+    let build = Build::new(in_repository("tests/options/programs/inlined_early.rs")).flags(["--crate-type=rlib"]);
+    assert!(build.clone().plugin("").compile().interchanged("caller"));
+    assert!(!build.plugin("skip=small").compile().interchanged("caller"));
+}
+
+#[test]
 fn only_takes_a_rust_path() {
     let program = rust_paths().plugin("only=sound::scale").compile();
     assert!(program.interchanged("sound") && !program.interchanged("image"), "{}", program.report());
