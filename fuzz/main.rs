@@ -11,7 +11,7 @@ use clap::Parser;
 use std::process::ExitCode;
 
 fn main() -> Result<ExitCode> {
-    let report = nests::Campaign::parse().run()?;
+    let report: nests::Report = nests::Campaign::parse().run()?;
     print!("{report}");
     Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

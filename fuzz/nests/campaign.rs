@@ -3,17 +3,26 @@
 //! A seed, a language and a number determine a nest, its inputs and its compiler settings, whatever else is run.
 
 use super::dice::Dice;
-use super::model::{Language, Nest, Target};
+use super::model::{Family, Language, Nest, Target};
 use super::report::Report;
 use super::run::{Bench, Build, Compiler, Driver, Settings, Verdict};
 use super::shrink::{Failure, shrink};
 use super::{generate, input, print};
 use anyhow::{Context, Result, ensure};
 use std::sync::Mutex;
-use std::{ops::Range, path::PathBuf, slice, thread, time::Instant};
+use std::time::{Duration, Instant};
+use std::{fs, ops::Range, path::PathBuf, thread};
 
-/// Each language's percentage of a campaign, which follows from its cost, and how many nests share a compiler run.
-const MIX: [(Language, u64, u64); 3] = [(Language::Ir, 96, 250), (Language::C, 3, 40), (Language::Rust, 1, 25)];
+/// Each language's share of a thousand nests, which follows from its cost, and how many nests share a compiler run.
+const MIX: [(Language, u64, u64); 5] = [
+    (Language::Ir, 980, 250),
+    (Language::C, 9, 30),
+    (Language::Cpp, 3, 30),
+    (Language::Fortran, 3, 30),
+    (Language::Rust, 5, 25),
+];
+/// How often the totals so far are printed.
+const PROGRESS: Duration = Duration::from_secs(30);
 
 /// Compares random loop nests built with and without the plugin.
 #[derive(clap::Parser)]
@@ -29,7 +38,13 @@ pub struct Campaign {
     /// Run one language instead of a mix.
     #[arg(long)]
     pub language: Option<Language>,
-    /// i686 leaves out Rust.
+    /// Run one family of nests instead of a mix.
+    #[arg(long)]
+    pub family: Option<Family>,
+    /// Start no batch after this many seconds.
+    #[arg(long)]
+    pub seconds: Option<u64>,
+    /// i686 has only IR and C.
     #[arg(long, default_value = "host")]
     pub target: Target,
     #[arg(long, default_value = "target/release/libloop_interchange.so")]
@@ -43,6 +58,12 @@ pub struct Campaign {
     /// Print failures as they are, without shrinking them.
     #[arg(long)]
     pub no_shrink: bool,
+    /// How many seconds shrinking one failure may take.
+    #[arg(long, default_value_t = 120)]
+    pub shrink_seconds: u64,
+    /// Write each failure into this folder, as a source file with its command on top.
+    #[arg(long)]
+    pub save: Option<PathBuf>,
     /// Print each nest with its remarks and how many of its runs were reordered.
     #[arg(long)]
     pub show: bool,
@@ -65,19 +86,25 @@ struct Batch {
 
 impl Campaign {
     pub fn run(&self) -> Result<Report> {
-        ensure!(
-            self.target == Target::Host || self.language != Some(Language::Rust),
-            "Rust nests run only on the host"
-        );
+        ensure!(self.language.is_none_or(|only| self.can_run(only)), "there are no such nests in this language");
         let plugin = self.plugin.canonicalize().with_context(|| format!("no plugin at {}", self.plugin.display()))?;
         let driver = Driver::build(self.target)?;
         let batches = Mutex::new(self.batches().into_iter());
         let report = Mutex::new(Report::default());
-        let next = || batches.lock().unwrap().next().filter(|_| self.goes_on(&report));
+        let (start, printed) = (Instant::now(), Mutex::new(Instant::now()));
+        let next = || {
+            let mut printed = printed.lock().unwrap();
+            if printed.elapsed() > PROGRESS {
+                eprintln!("{}", report.lock().unwrap().progress());
+                *printed = Instant::now();
+            }
+            let in_time = self.seconds.is_none_or(|seconds| start.elapsed().as_secs() < seconds);
+            batches.lock().unwrap().next().filter(|_| in_time && self.goes_on(&report))
+        };
         let work = || {
             std::iter::from_fn(next).try_for_each(|batch| {
-                let settings =
-                    Settings::new(&mut Dice::new(&self.key(&batch, Purpose::Settings, batch.number)), batch.language);
+                let mut dice = Dice::new(&self.key(&batch, Purpose::Settings, batch.number));
+                let settings = Settings::new(&mut dice, batch.language, self.seed.wrapping_add(batch.number));
                 let compiler =
                     Compiler { language: batch.language, target: self.target, plugin: plugin.clone(), settings };
                 self.run_batch(&Bench { compiler, driver: &driver }, &batch, &report)
@@ -90,15 +117,18 @@ impl Campaign {
         Ok(report.into_inner()?)
     }
 
+    fn can_run(&self, language: Language) -> bool {
+        let has_family = language != Language::Fortran || self.family != Some(Family::Steered);
+        has_family && (self.target == Target::Host || matches!(language, Language::Ir | Language::C))
+    }
+
     fn goes_on(&self, report: &Mutex<Report>) -> bool {
         report.lock().unwrap().failures.len() < self.max_failures
     }
 
     /// The batches, with the languages spread evenly among them.
     fn batches(&self) -> Vec<Batch> {
-        let wanted = |language| {
-            self.language.map_or(self.target == Target::Host || language != Language::Rust, |only| only == language)
-        };
+        let wanted = |language| self.language.map_or(self.can_run(language), |only| only == language);
         let mix: Vec<_> = MIX.into_iter().filter(|part| wanted(part.0)).collect();
         let (mut nests_left, mut shares_left) = (self.nests, mix.iter().map(|part| part.1).sum::<u64>());
         let mut batches = Vec::new();
@@ -122,86 +152,105 @@ impl Campaign {
     }
 
     fn run_batch(&self, bench: &Bench, batch: &Batch, report: &Mutex<Report>) -> Result<()> {
-        let mut numbers: Vec<u64> = batch.nests.clone().collect();
-        while !numbers.is_empty() && self.goes_on(report) {
-            let start = Instant::now();
-            let dice = |purpose, number| Dice::new(&self.key(batch, purpose, number));
-            let nests: Vec<Nest> = numbers
-                .iter()
-                .map(|&number| generate::nest(dice(Purpose::Nest, number), batch.language, self.target))
-                .collect();
-            let mut inputs: Vec<_> = nests
-                .iter()
-                .zip(&numbers)
-                .map(|(nest, &number)| input::inputs(nest, &mut dice(Purpose::Inputs, number)))
-                .collect();
-            let verdicts = bench.judge(&nests, &inputs, &[Build::Default, Build::Forced])?;
-            let seconds = start.elapsed().as_secs_f64() / nests.len() as f64;
+        let mut start = processor_seconds();
+        let dice = |purpose, number| Dice::new(&self.key(batch, purpose, number));
+        let nest =
+            |number| generate::nest(dice(Purpose::Nest, number), number, batch.language, self.target, self.family);
+        let inputs = |nest: &Nest, changed| input::inputs(nest, changed, &mut dice(Purpose::Inputs, nest.number));
+        let mut nests: Vec<Nest> = batch.nests.clone().map(nest).collect();
+        while !nests.is_empty() && self.goes_on(report) {
+            let verdicts = bench.judge(&nests, &inputs, &bench.compiler.settings.builds)?;
             // A nest that breaks the compiler takes its batch with it, so the others run again.
-            let broken = verdicts.iter().position(|verdict| verdict.faults.iter().any(|fault| fault.input.is_none()));
-            for (at, verdict) in verdicts.iter().enumerate().filter(|(at, _)| broken.is_none_or(|broken| broken == *at))
-            {
-                report.lock().unwrap().add(batch.language, verdict, seconds);
-                if self.show {
-                    show(&nests[at], numbers[at], verdict);
-                }
-                let Some(fault) = verdict.faults.first().cloned().filter(|_| self.goes_on(report)) else { continue };
-                if bench.llvm_is_at_fault(&nests[at], &inputs[at], &verdict.faults)? {
-                    report.lock().unwrap().broken_by_llvm.push(self.replay_flags(batch, numbers[at]));
-                } else {
-                    let failure = Failure { nest: nests[at].clone(), inputs: std::mem::take(&mut inputs[at]), fault };
-                    let description = self.describe(bench, batch, numbers[at], failure)?;
-                    eprintln!("{description}");
-                    report.lock().unwrap().failures.push(description);
-                }
+            let broken = verdicts.iter().position(Verdict::broke_compiler);
+            let judged = broken.map_or(0..nests.len(), |at| at..at + 1);
+            let seconds = (processor_seconds() - start) / (judged.len() * self.jobs.max(1)) as f64;
+            for at in judged {
+                report.lock().unwrap().add(&nests[at], &verdicts[at], seconds);
+                self.conclude(bench, batch, &nests[at], &verdicts[at], report)?;
             }
             let Some(broken) = broken else { break };
-            numbers.remove(broken);
+            nests.remove(broken);
+            start = processor_seconds();
         }
         Ok(())
     }
 
-    fn replay_flags(&self, batch: &Batch, number: u64) -> String {
-        let target = if self.target == Target::I686 { " --target i686" } else { "" };
-        format!("--seed {} --language {} --first {number} --nests 1{target}", self.seed, batch.language.name())
+    fn conclude(
+        &self,
+        bench: &Bench,
+        batch: &Batch,
+        nest: &Nest,
+        verdict: &Verdict,
+        report: &Mutex<Report>,
+    ) -> Result<()> {
+        if self.show {
+            show(nest, verdict);
+        }
+        let set_apart = |what: &str| {
+            let what = what.lines().find(|line| line.contains("error")).or(what.lines().next()).unwrap_or_default();
+            report.lock().unwrap().wrong_without_plugin.push(format!("{}: {what}", self.replay_flags(nest)));
+        };
+        match (&verdict.fault, &verdict.fault_of_llvm) {
+            (Some(fault), _) if fault.build == Build::Plain => set_apart(&fault.what),
+            (Some(fault), _) if self.goes_on(report) => {
+                let description = self.describe(bench, batch, Failure { nest: nest.clone(), fault: fault.clone() })?;
+                eprintln!("{description}");
+                report.lock().unwrap().failures.push(description);
+            }
+            (None, Some(what)) => set_apart(what),
+            _ => {}
+        }
+        Ok(())
     }
 
-    fn describe(&self, bench: &Bench, batch: &Batch, number: u64, failure: Failure) -> Result<String> {
-        let key = self.key(batch, Purpose::Inputs, number);
-        let Failure { nest, inputs, fault } = if self.no_shrink { failure } else { shrink(bench, failure, &key)? };
-        let language = batch.language.name();
-        let mut text = format!(
-            "FAILURE in {language} nest {number} of seed {}, {} build: {}\n",
+    fn replay_flags(&self, nest: &Nest) -> String {
+        let target = if self.target == Target::I686 { " --target i686" } else { "" };
+        let family = self.family.map_or(String::new(), |family| format!(" --family {}", family.name()));
+        format!(
+            "--seed {} --language {} --first {} --nests 1{target}{family}",
             self.seed,
+            nest.language.name(),
+            nest.number
+        )
+    }
+
+    fn describe(&self, bench: &Bench, batch: &Batch, failure: Failure) -> Result<String> {
+        let (language, number, flags) = (batch.language, failure.nest.number, self.replay_flags(&failure.nest));
+        let deadline = Instant::now() + Duration::from_secs(if self.no_shrink { 0 } else { self.shrink_seconds });
+        let Failure { nest, fault } = shrink(bench, failure, &self.key(batch, Purpose::Inputs, number), deadline)?;
+        let head = format!(
+            "FAILURE in the {} build: {}\n{}build: {}\nreplay: cargo run --release --example fuzz -- {flags}\n",
             fault.build.name(),
-            fault.what
-        );
-        if bench.fails_without_plugin(&nest, &inputs, slice::from_ref(&fault))? {
-            text += "It also fails without the plugin, so the compiler or the generator is at fault.\n";
-        }
-        if let Some(input) = fault.input {
-            text += &format!("input: {}", inputs[input].describe(&nest));
-        }
-        text += &format!(
-            "build, after the language's prelude from fuzz/support: {}\n\
-             replay: cargo run --release --example fuzz -- {}\n\n{}",
+            fault.what,
+            fault.input.map_or(String::new(), |input| format!("input: {input}")),
             bench.compiler.script(fault.build),
-            self.replay_flags(batch, number),
-            print::kernel(&nest, 0),
         );
-        Ok(text)
+        if let Some(folder) = &self.save {
+            let name = bench.compiler.source_name().replace("nests", &format!("seed{}-nest{number}", self.seed));
+            let comment: String = head.lines().flat_map(|line| [language.comment(), " ", line, "\n"]).collect();
+            fs::create_dir_all(folder)?;
+            fs::write(folder.join(name), comment + "\n" + &print::file(std::slice::from_ref(&nest)))?;
+        }
+        Ok(format!("{head}\nAfter the language's prelude from fuzz/support:\n{}", print::kernel(&nest)))
     }
 }
 
-fn show(nest: &Nest, number: u64, verdict: &Verdict) {
-    let mut text = format!(
-        "=== {} nest {number}: {} of {} runs reordered\n",
-        nest.language.name(),
-        verdict.reordered[1],
-        verdict.runs
-    );
-    for remark in &verdict.remarks {
-        text += &format!("{}: {}\n", remark.name, remark.message);
+/// The processor time of this process and of the compilers and drivers that it has waited for.
+fn processor_seconds() -> f64 {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let status = fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    // After the command's name come eleven other fields, and then the four times.
+    let times = status.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(4);
+    times.filter_map(|ticks| ticks.parse::<f64>().ok()).sum::<f64>() / TICKS_PER_SECOND
+}
+
+fn show(nest: &Nest, verdict: &Verdict) {
+    let mut text = format!("=== {} nest {}, {}\n", nest.language.name(), nest.number, nest.family.name());
+    for tally in &verdict.builds {
+        text += &format!("{}: {} of {} runs reordered\n", tally.build.name(), tally.reordered, verdict.runs);
+        for remark in &tally.remarks {
+            text += &format!("    {}: {}\n", remark.name, remark.message);
+        }
     }
-    println!("{text}{}", print::kernel(nest, 0));
+    println!("{text}{}", print::kernel(nest));
 }

@@ -11,6 +11,14 @@ impl Dice {
         Dice(fastrand::Rng::with_seed(key.iter().fold(0, mix)))
     }
 
+    pub fn split(&mut self) -> Dice {
+        Dice(self.0.fork())
+    }
+
+    pub fn one_in(&mut self, count: i64) -> bool {
+        self.0.i64(0..count) == 0
+    }
+
     pub fn percent(&mut self, chance: u32) -> bool {
         self.0.u32(..100) < chance
     }

@@ -1,7 +1,7 @@
 //! Differential testing with random loop nests.
 //!
 //! ```text
-//! seed ──generate──▶ Nest ──print──▶ C, Rust or IR ──run──▶ Verdict ──▶ Report
+//! seed ──generate──▶ Nest ──print──▶ source or IR ───run──▶ Verdict ──▶ Report
 //!                     └────input───▶ Inputs ─────────┘         └──shrink──▶ a small failing Nest
 //! ```
 
@@ -16,3 +16,4 @@ mod run;
 mod shrink;
 
 pub use campaign::Campaign;
+pub use report::Report;

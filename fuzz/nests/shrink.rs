@@ -1,41 +1,38 @@
 //! Makes a failing nest smaller while it still fails.
 
 use super::dice::Dice;
-use super::input::{self, Input};
+use super::input;
 use super::model::{Expr, Language, Nest, Op, Order, Spelling, Stmt, Unary, Wiring};
 use super::print;
 use super::run::{Bench, Fault};
 use anyhow::Result;
+use std::time::Instant;
 
 /// Rounds of inputs that each smaller nest gets, since the input that failed may no longer suit it.
 const ROUNDS: usize = 6;
 
 pub struct Failure {
     pub nest: Nest,
-    pub inputs: Vec<Input>,
     pub fault: Fault,
 }
 
-/// `inputs_from` holds the seed from which the failing inputs were made.
-pub fn shrink(bench: &Bench, mut failure: Failure, inputs_from: &[u64]) -> Result<Failure> {
+/// `inputs_from` holds the seed from which the failing inputs were made. Shrinking stops early at the `deadline`.
+pub fn shrink(bench: &Bench, mut failure: Failure, inputs_from: &[u64], deadline: Instant) -> Result<Failure> {
     let at_once = if failure.nest.language == Language::Ir { 40 } else { 10 };
-    let inputs_for = |nest: &Nest| {
+    let inputs = |nest: &Nest, changed: bool| {
         let mut dice = Dice::new(inputs_from);
-        (0..ROUNDS).flat_map(|_| input::inputs(nest, &mut dice)).collect()
+        (0..ROUNDS).flat_map(|_| input::inputs(nest, changed, &mut dice)).collect()
     };
+    let (bench, build, runs) = (bench.careful(), failure.fault.build, failure.fault.input.is_some());
     'smaller: loop {
-        for nests in smaller(&failure.nest).chunks(at_once) {
-            let mut inputs: Vec<Vec<Input>> = nests.iter().map(inputs_for).collect();
-            let verdicts = bench.judge(nests, &inputs, &[failure.fault.build])?;
-            let alike = |fault: &Fault| {
-                fault.build == failure.fault.build && fault.input.is_some() == failure.fault.input.is_some()
-            };
-            let found = verdicts
-                .into_iter()
-                .enumerate()
-                .find_map(|(at, verdict)| Some((at, verdict.faults.into_iter().find(alike)?)));
-            if let Some((at, fault)) = found {
-                failure = Failure { nest: nests[at].clone(), inputs: inputs.swap_remove(at), fault };
+        for nests in smaller(&failure.nest).chunks_mut(at_once).take_while(|_| Instant::now() < deadline) {
+            nests.iter_mut().zip(failure.nest.number..).for_each(|(nest, number)| nest.number = number);
+            let verdicts = bench.compare(nests, &inputs, &[build], true)?;
+            let alike = |fault: &Fault| fault.build == build && fault.input.is_some() == runs;
+            if let Some((nest, fault)) =
+                nests.iter().zip(verdicts).find_map(|(nest, verdict)| Some((nest, verdict.fault.filter(alike)?)))
+            {
+                failure = Failure { nest: nest.clone(), fault };
                 continue 'smaller;
             }
         }
@@ -59,7 +56,7 @@ fn smaller(nest: &Nest) -> Vec<Nest> {
     }
     vary(&|nest| nest.style.cleanup = false);
     vary(&|nest| nest.style.compact = false);
-    let length = |nest: &Nest| print::kernel(nest, 0).len();
+    let length = |nest: &Nest| print::kernel(&Nest { number: 0, ..nest.clone() }).len();
     let limit = length(nest);
     nests.retain(|nest| length(nest) < limit);
     nests.sort_by_cached_key(length);

@@ -1,19 +1,29 @@
-// Comes before the C kernels.
+// Comes before the C and C++ kernels.
 
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+#include <cstring>
+#define restrict __restrict
+#define _Bool bool
+extern "C" {
+#else
 void *memset(void *, int, size_t);
 void *memcpy(void *, const void *, size_t);
 void *memmove(void *, const void *, size_t);
-double sqrt(double), exp(double), log(double);
+#endif
+double sqrt(double), exp(double), log(double), pow(double, double);
 void put(void *to, uint64_t value, int bytes);
 __attribute__((pure)) uint64_t get(const void *from, int bytes);
 __attribute__((const)) uint32_t reciprocal(uint32_t value);
 __attribute__((const, convergent)) uint32_t together(uint32_t value);
 void stop_if(int condition);
 void observe(uint64_t value);
-_Noreturn void stop(size_t index, size_t length);
+__attribute__((noreturn)) void stop(size_t index, size_t length);
+#ifdef __cplusplus
+}
+#endif
 
 #define TYPE(name, type)                                                                                               \
   typedef type name;                                                                                                   \

@@ -10,6 +10,7 @@ declare void @stop_if(i32) memory(errnomem: write)
 
 declare double @sqrt(double) nounwind willreturn memory(errnomem: write)
 declare double @exp(double) nounwind willreturn memory(errnomem: write)
+declare double @pow(double, double) nounwind willreturn memory(errnomem: write)
 declare double @log(double) nounwind willreturn memory(errnomem: write)
 
 !0 = !{!"the domain of every alias scope"}

@@ -31,6 +31,17 @@ impl Drop for Cleanup {
     }
 }
 
+/// A vector whose elements the driver observes when it ends, also by a panic.
+struct Kept<T>(Vec<T>);
+
+impl<T> Drop for Kept<T> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        let bytes = unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast::<u8>(), size_of_val(&self.0[..])) };
+        bytes.iter().for_each(|&byte| unsafe { observe(byte.into()) });
+    }
+}
+
 #[repr(C)]
 pub struct Row<T> {
     data: *mut T,
@@ -52,6 +63,33 @@ struct Vectors<T>(Vec<Vec<T>>);
 unsafe fn vectors<T>(rows: *const Row<T>, count: usize) -> Vectors<T> {
     let rows = std::slice::from_raw_parts(rows, count);
     Vectors(rows.iter().map(|row| Vec::from_raw_parts(row.data, row.length, row.length)).collect())
+}
+
+/// Where the rows would be, the other variant has numbers that look like a vector's pointer and length.
+enum Source<T> {
+    Rows(Vec<Vec<T>>),
+    Plain([usize; 3]),
+}
+
+impl<T> Source<T> {
+    #[inline(always)]
+    unsafe fn new(has_rows: bool, (rows, count): (*const Row<T>, usize)) -> Self {
+        if has_rows { Source::Rows(table(rows, count)) } else { Source::Plain(std::hint::black_box([4096; 3])) }
+    }
+}
+
+#[inline(never)]
+unsafe fn table<T>(rows: *const Row<T>, count: usize) -> Vec<Vec<T>> {
+    std::mem::take(&mut vectors(rows, count).0)
+}
+
+impl<T> Drop for Source<T> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        if let Source::Rows(rows) = self {
+            unsafe { rows.set_len(0) }
+        }
+    }
 }
 
 impl<T> Drop for Vectors<T> {

@@ -1,7 +1,7 @@
 //! Arrays and their subscripts.
 
-use super::Builder;
-use crate::nests::model::{Access, Array, Cmp, Expr, Layout, MAX_ARRAYS, Op, Role, Stmt, Ty, Var};
+use super::{Builder, FREE_ARRAYS};
+use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Role, Spelling, Stmt, Ty, Var};
 
 #[derive(Clone, Default)]
 pub struct Shape {
@@ -28,7 +28,7 @@ impl Builder {
 
     /// An element to store to that only `rank` of the open loops choose, if there is room for another array.
     pub(super) fn shared_element(&mut self, rank: usize) -> Access {
-        if self.shapes.len() + 2 >= MAX_ARRAYS {
+        if self.shapes.len() + 2 >= FREE_ARRAYS {
             return self.destination();
         }
         let mut levels = self.levels(rank);
@@ -133,18 +133,12 @@ impl Builder {
     pub(super) fn reloaded(&mut self, value: Expr) -> Expr {
         let Expr::Var(var) = value else { return value };
         let existing = self.nest.arrays.iter().position(|array| !array.holds.is_empty());
-        if !self.habits.reloads || existing.is_none() && self.nest.arrays.len() == MAX_ARRAYS {
+        if !self.habits.reloads || existing.is_none() && self.nest.arrays.len() >= FREE_ARRAYS {
             return value;
         }
         let ty = if self.nest.style.stores_are_small { self.habits.data } else { self.habits.counter };
         let array = existing.unwrap_or_else(|| {
-            self.nest.arrays.push(Array {
-                ty,
-                layout: Layout::Flat,
-                checked: false,
-                written: false,
-                holds: Vec::new(),
-            });
+            self.nest.arrays.push(Array::new(ty, Layout::Flat, false, false));
             self.shapes.push(Shape::default());
             self.shapes.len() - 1
         });
@@ -182,16 +176,33 @@ impl Builder {
         (self.is_raw(array) && to != from).then_some(Stmt::Restricted(to, from))
     }
 
+    /// An element of a new array that is only read, and that the innermost loops subscript across its rows.
+    pub(super) fn across_rows(&mut self, row: impl FnOnce(&mut Builder, Expr) -> Expr) -> Option<Access> {
+        let depth = self.scope.coordinates.len();
+        if depth < 2 || self.shapes.len() + 2 >= FREE_ARRAYS {
+            return None;
+        }
+        let levels = vec![depth - 1, self.dice.below(depth - 1)];
+        let [inner, outer] = [0, 1].map(|axis| self.scope.coordinates[levels[axis]].clone());
+        let array = self.new_array(false, levels);
+        let row = row(self, inner);
+        Some(self.element(array, vec![row, outer]))
+    }
+
     /// Whether the array may be reached through other types and other pointers.
     fn is_raw(&self, array: usize) -> bool {
         let array = &self.nest.arrays[array];
-        array.layout == Layout::Flat && !array.checked && !self.nest.style.stores_are_small
+        let has_pointers = self.nest.language != Language::Fortran;
+        has_pointers && array.layout == Layout::Flat && !array.checked && !self.nest.style.stores_are_small
     }
 
     /// An old or a new array that the open loops can subscript, with at least `fewest` subscripts if possible.
     fn array(&mut self, written: bool, fewest: usize) -> usize {
         let depth = self.scope.coordinates.len();
-        let of_kind = |id: &usize| self.nest.arrays[*id].written == written && self.nest.arrays[*id].holds.is_empty();
+        let of_kind = |id: &usize| {
+            let array = &self.nest.arrays[*id];
+            array.written == written && array.holds.is_empty() && array.variant.is_none()
+        };
         let kind: Vec<usize> = (0..self.shapes.len()).filter(of_kind).collect();
         let fits = |id: &usize| {
             let levels = &self.shapes[*id].levels;
@@ -199,7 +210,7 @@ impl Builder {
         };
         let fitting: Vec<usize> = kind.iter().copied().filter(fits).collect();
         // The last two places are kept free, so that there is always an array of each kind.
-        let full = self.shapes.len() + 2 >= MAX_ARRAYS && !kind.is_empty();
+        let full = self.shapes.len() + 2 >= FREE_ARRAYS && !kind.is_empty();
         match self.dice.pick_any(&fitting) {
             // An array made for an outer statement does not vary with the inner loops, and LLVM would delete those.
             Some(array)
@@ -215,7 +226,7 @@ impl Builder {
         }
     }
 
-    fn new_array(&mut self, written: bool, levels: Vec<usize>) -> usize {
+    pub(super) fn new_array(&mut self, written: bool, levels: Vec<usize>) -> usize {
         let layout = match levels.len() {
             2 if self.habits.tables && self.dice.percent(75) => Layout::Table,
             _ if self.habits.reloads && self.dice.percent(70) => Layout::Held,
@@ -226,7 +237,7 @@ impl Builder {
         if matches!(layout, Layout::Flat | Layout::Held) {
             shape.pitches = levels.iter().skip(1).map(|&level| self.pitch(level)).collect();
             shape.fields = self.dice.weighted(&[(92, 1), (3, 2), (5, 3)]);
-            shape.stride = self.dice.percent(4).then(|| self.knob(1));
+            shape.stride = (!self.habits.fixed && self.dice.percent(4)).then(|| self.knob(1));
             if let [Expr::Var(pitch)] = shape.pitches[..]
                 && self.dice.percent(25)
             {
@@ -235,8 +246,8 @@ impl Builder {
         }
         let other = self.dice.pick(&[Ty::Unsigned(8), Ty::Signed(16), Ty::Unsigned(32)]);
         let ty = if self.dice.percent(if written { 5 } else { 12 }) { other } else { self.habits.data };
-        let checked = self.habits.checked && self.dice.percent(92);
-        self.nest.arrays.push(Array { ty, layout, checked, written, holds: Vec::new() });
+        let checked = self.habits.checked && (self.habits.spelling == Spelling::Iterators || self.dice.percent(92));
+        self.nest.arrays.push(Array::new(ty, layout, checked, written));
         self.shapes.push(Shape { levels, ..shape });
         self.shapes.len() - 1
     }
@@ -255,7 +266,7 @@ impl Builder {
     }
 
     fn pitch(&mut self, level: usize) -> Expr {
-        match self.dice.below(10) {
+        match self.dice.below(if self.habits.fixed { 4 } else { 10 }) {
             0..4 => self.size(level),
             4..8 => self.var(self.habits.subscript, Role::Pitch(level)).into(),
             _ => Expr::Const(self.habits.subscript, self.constant_pitch(level)),
@@ -263,7 +274,8 @@ impl Builder {
     }
 
     fn constant_pitch(&mut self, level: usize) -> i64 {
-        let roomy = if self.nest.sizes.len() == 2 { self.dice.pick(&[80, 128]) } else { 32 };
+        let roomy =
+            if self.nest.sizes.len() == 2 || self.nest.family.is_regular() { self.dice.pick(&[80, 128]) } else { 32 };
         if self.hazard(12) { self.dice.range(1..=9) } else { self.nest.sizes[level].unwrap_or(roomy) }
     }
 
@@ -327,7 +339,7 @@ impl Builder {
         data.cast(Ty::Unsigned(32)).op(Op::Rem, limit.op_const(Op::Max, 1)).cast(ty)
     }
 
-    fn element(&mut self, array: usize, subscripts: Vec<Expr>) -> Access {
+    pub(super) fn element(&mut self, array: usize, subscripts: Vec<Expr>) -> Access {
         let Array { ty, layout, .. } = self.nest.arrays[array];
         let shape = self.shapes[array].clone();
         let wide = self.habits.subscript;

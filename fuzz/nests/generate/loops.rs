@@ -1,14 +1,15 @@
 //! Loops and their bounds.
 
 use super::Builder;
-use crate::nests::model::{Access, Cmp, Expr, Loop, Op, Order, Role, Spelling, Stmt};
+use crate::nests::model::{Access, Cmp, Expr, Language, Loop, Op, Order, Role, Spelling, Stmt, Ty};
 
 impl Builder {
     /// A loop with all that is inside it, after whatever it needs set up.
     pub(super) fn nested_loop(&mut self) -> Vec<Stmt> {
         let outside = self.scope.clone();
         let level = outside.coordinates.len();
-        let ty = if self.dice.percent(4) { self.nest.target.size_ty() } else { self.habits.counter };
+        let other = if self.nest.language == Language::Fortran { Ty::Signed(64) } else { self.nest.target.size_ty() };
+        let ty = if self.dice.percent(4) { other } else { self.habits.counter };
         let counter = self.var(ty, Role::Index);
         let (mut start, mut end, ordered) = self.bounds(level);
         let until = if ordered && !self.habits.reloads { 10 } else { 0 };

@@ -6,43 +6,48 @@
 mod arrays;
 mod loops;
 mod obstacles;
+mod regular;
 mod scalars;
 mod statements;
+mod steered;
 mod totals;
 mod values;
 mod wiring;
 
 use super::dice::Dice;
-use super::model::{Expr, Language, Nest, Op, Role, Spelling, Style, Target, Ty, Unary, Var};
+use super::model::{Expr, Family, Language, MAX_ARRAYS, Nest, Op, Role, Spelling, Style, Target, Ty, Unary, Var};
 
-pub fn nest(mut dice: Dice, language: Language, target: Target) -> Nest {
-    let mut habits = Habits::new(&mut dice, language, target);
-    let style = Style {
-        exclusive: dice.percent(if language == Language::Rust { 70 } else { 30 }),
-        check_returns: dice.percent(40),
-        stores_are_small: habits.reloads && !habits.data.is_float() && dice.percent(60),
-        vectors: dice.percent(60),
-        cleanup: dice.percent(25),
-        compact: habits.risk > 0 && dice.percent(2),
-        margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
+pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, family: Option<Family>) -> Nest {
+    // Fortran's arguments may not overlap, and it has no tables of pointers.
+    let steered = match language {
+        Language::Ir | Language::C => 17,
+        Language::Cpp | Language::Rust => 5,
+        Language::Fortran => 0,
     };
-    // Nothing checks what the nest computes from sizes that it has overwritten, so that must not be able to overflow.
-    habits.wraps |= style.stores_are_small && !habits.counter.is_signed() && language != Language::Rust;
-    let depth = dice.weighted(&[(72, 2), (25, 3), (3, 4)]);
-    let largest = [66, 20, 7][depth - 2];
-    let constant = dice.weighted(&[(93, 4), (7, 100)]);
-    let sizes = (0..depth)
-        .map(|_| dice.percent(constant).then(|| 2 * style.margin + dice.range(largest / 4..=largest)))
-        .collect();
-    let (vars, arrays, body, results) = Default::default();
-    let nest = Nest { language, target, style, sizes, vars, arrays, body, results };
-    let mut builder = Builder { dice, habits, nest, shapes: Vec::new(), scope: Scope { depth, ..Scope::default() } };
-    for level in 0..depth {
-        builder.var(habits.counter, Role::Size(level));
+    let family = family.unwrap_or(dice.weighted(&[
+        (if language == Language::Ir { 42 } else { 30 }, Family::Free),
+        (steered, Family::Steered),
+        (18, Family::Product),
+        (6, Family::Solver),
+        (7, Family::Stencil),
+        (7, Family::Siblings),
+        (if language == Language::Ir { 8 } else { 20 }, Family::Columns),
+    ]));
+    loop {
+        let mut builder = Builder::new(dice.split(), language, target, family);
+        match family {
+            Family::Free => builder.free(),
+            Family::Steered => steered::write(&mut builder),
+            _ => builder.regular(),
+        }
+        if builder.nest.arrays.len() <= MAX_ARRAYS {
+            return Nest { number, ..builder.nest };
+        }
     }
-    builder.nest.body = builder.block();
-    builder.nest
 }
+
+/// How many arrays a free nest has at most. With few of them, statements meet in the same ones.
+const FREE_ARRAYS: usize = 8;
 
 /// What stays the same throughout a nest, as it does in code that one person wrote.
 #[derive(Clone, Copy)]
@@ -65,13 +70,17 @@ struct Habits {
     /// Counters, sizes and data pass through `freeze` at times.
     freezes: bool,
     pragmas: bool,
+    /// Sizes are constants and arrays are apart, so the copy needs no guard and replaces the original.
+    fixed: bool,
+    /// Rust keeps rows in one variant of an enum.
+    enums: bool,
     spelling: Spelling,
 }
 
 impl Habits {
     fn new(dice: &mut Dice, language: Language, target: Target) -> Habits {
         use Ty::{Float, Signed, Unsigned};
-        let rust = language == Language::Rust;
+        let (rust, fortran) = (language == Language::Rust, language == Language::Fortran);
         // Rust nests are few, and their bounds checks alone send many runs to the original.
         let risk = dice.weighted(&[(if rust { 210 } else { 95 }, 0), (36, 1), (9, 3)]);
         let (size, offset) = (target.size_ty(), Signed(target.pointer_bits()));
@@ -84,28 +93,37 @@ impl Habits {
             (10, Unsigned(32)),
             (7, narrow),
         ]);
+        let counter = if fortran { dice.pick(&[Signed(32), Signed(32), Signed(64)]) } else { counter };
+        let narrow = if fortran { Signed(16) } else { narrow };
         let wide = if counter.is_signed() { offset } else { size };
         let subscript =
             dice.weighted(&[(if counter.bits() < 32 { 0 } else { 60 }, counter), (40, wide), (3 * risk, narrow)]);
         let integer =
             dice.pick(&[Unsigned(8), Signed(16), Signed(32), Unsigned(32), Unsigned(32), Signed(64), size, size]);
+        let integer = if fortran { Signed(integer.bits()) } else { integer };
+        let fixed = dice.percent(7);
+        let enums = rust && !fixed && dice.percent(20);
+        let checked = enums || !fixed && !fortran && dice.percent(if rust { 85 } else { 30 });
         Habits {
             risk,
+            fixed,
+            enums,
             data: dice.weighted(&[(25, Float(64)), (15, Float(32)), (60, integer)]),
             counter,
             subscript,
-            wraps: subscript.bits() < 32 || dice.percent(if counter.is_signed() || rust { 12 } else { 65 }),
-            checked: dice.percent(if rust { 85 } else { 30 }),
+            wraps: subscript.bits() < 32 || !fortran && dice.percent(if counter.is_signed() || rust { 12 } else { 65 }),
+            checked,
             imperfect: dice.percent(55),
             slanted: dice.percent(22),
-            reloads: dice.percent(14),
-            tables: dice.percent(if rust { 28 } else { 14 }),
+            reloads: !fixed && !fortran && dice.percent(14),
+            tables: enums || !fixed && !fortran && dice.percent(if rust { 20 } else { 14 }),
             freezes: language == Language::Ir && dice.percent(10),
-            pragmas: !rust && dice.percent(12),
+            pragmas: !language.has_ranges() && dice.percent(12),
             spelling: dice.weighted(&[
                 (55, Spelling::For),
-                (if rust { 8 } else { 40 }, Spelling::While),
+                (if language.has_ranges() { 8 } else { 40 }, Spelling::While),
                 (15, Spelling::Closure),
+                (if rust && checked && !enums { 60 } else { 0 }, Spelling::Iterators),
             ]),
         }
     }
@@ -136,6 +154,58 @@ struct Builder {
 }
 
 impl Builder {
+    fn new(mut dice: Dice, language: Language, target: Target, family: Family) -> Builder {
+        let mut habits = Habits::new(&mut dice, language, target);
+        let exclusive =
+            habits.fixed || habits.enums || habits.spelling == Spelling::Iterators || language == Language::Fortran;
+        let style = Style {
+            exclusive: exclusive || dice.percent(if language == Language::Rust { 60 } else { 26 }),
+            check_returns: dice.percent(40),
+            stores_are_small: habits.reloads && !habits.data.is_float() && dice.percent(60),
+            vectors: dice.percent(60),
+            cleanup: dice.percent(25),
+            compact: habits.risk > 0 && dice.percent(2),
+            fuses: dice.percent(50),
+            only_compares: false,
+            margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
+        };
+        // Nothing checks what the nest computes from sizes that it has overwritten, so that must not overflow.
+        habits.wraps |= style.stores_are_small && !habits.counter.is_signed() && language != Language::Rust;
+        let (sizes, vars, arrays, body, results, pushed) = Default::default();
+        let nest = Nest { number: 0, language, target, family, style, sizes, vars, arrays, body, results, pushed };
+        Builder { dice, habits, nest, shapes: Vec::new(), scope: Scope::default() }
+    }
+
+    /// Gives the nest a size for each of `depth` levels of loops.
+    fn measure(&mut self, depth: usize) {
+        let largest = if self.nest.family.is_regular() { [40, 36, 12] } else { [66, 20, 7] }[depth - 2];
+        let constant = if self.habits.fixed { 100 } else { 4 };
+        for level in 0..depth {
+            let size = 2 * self.nest.style.margin + self.dice.range(largest / 4..=largest);
+            self.nest.sizes.push(self.dice.percent(constant).then_some(size));
+            self.var(self.habits.counter, Role::Size(level));
+        }
+    }
+
+    fn free(&mut self) {
+        self.scope.depth = self.dice.weighted(&[(72, 2), (25, 3), (3, 4)]);
+        self.measure(self.scope.depth);
+        self.nest.body = self.block();
+    }
+
+    /// Makes all index arithmetic wrap, if that is the habit.
+    fn finish(&mut self) {
+        let mut wrap = |expr: &mut Expr| match expr {
+            Expr::Binary(op @ Op::ExactAdd, ..) => *op = Op::Add,
+            Expr::Binary(op @ Op::ExactSub, ..) => *op = Op::Sub,
+            Expr::Binary(op @ Op::ExactMul, ..) => *op = Op::Mul,
+            _ => {}
+        };
+        if self.habits.wraps {
+            self.nest.body.iter_mut().for_each(|stmt| stmt.each_expr(&mut wrap));
+        }
+    }
+
     fn hazard(&mut self, percent: u32) -> bool {
         self.dice.percent(percent * self.habits.risk)
     }

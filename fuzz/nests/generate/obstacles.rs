@@ -49,7 +49,8 @@ impl Builder {
     fn odd_instruction(&mut self) -> Stmt {
         let to = self.destination();
         let value = self.value(to.ty);
-        match self.dice.below(13) {
+        // Fortran has none of these but the last.
+        match if self.nest.language == Language::Fortran { 12 } else { self.dice.below(13) } {
             0..4 if !self.nest.style.stores_are_small => {
                 let to = self.whole_element(to);
                 Stmt::OddStore(self.manner(to.ty), to.clone(), convert(value, to.ty))

@@ -100,7 +100,7 @@ impl Builder {
     }
 
     fn innermost(&mut self) -> Vec<Stmt> {
-        let mut parts = Vec::new();
+        let mut parts = Vec::from_iter(self.habits.enums.then(|| self.variant()).flatten());
         let temporary = self.dice.percent(12).then(|| self.temporary());
         for carried in self.scope.carried.clone() {
             let mut update = self.update(carried);
@@ -139,6 +139,9 @@ impl Builder {
     /// Something that writes memory.
     pub(super) fn effect(&mut self) -> Vec<Stmt> {
         match self.dice.below(100) {
+            30..35 => vec![self.repeated_pattern().unwrap_or_else(|| self.assignment())],
+            35..38 if self.habits.data.is_float() => vec![self.float_division()],
+            38..40 => self.variant().unwrap_or_else(|| vec![self.assignment()]),
             0..4 => vec![self.bulk().unwrap_or_else(|| self.assignment())],
             4..7 => vec![self.division()],
             21..24 => vec![self.restricted().unwrap_or_else(|| self.assignment())],
@@ -161,6 +164,45 @@ impl Builder {
             _ => new,
         };
         self.store(to, value)
+    }
+
+    /// A load under a condition, whose row is a quotient or a remainder that the new inner loop does not change.
+    fn repeated_pattern(&mut self) -> Option<Stmt> {
+        let op = self.dice.pick(&[Op::Rem, Op::Rem, Op::Div]);
+        let from = self.across_rows(|builder, row| row.op(op, builder.knob(3)))?;
+        let to = self.destination();
+        let store = self.store(to.clone(), convert(from.load(), to.ty));
+        Some(Stmt::when(self.data_condition(), vec![store]))
+    }
+
+    /// A division that raises an exception flag if it is made where its condition fails.
+    fn float_division(&mut self) -> Stmt {
+        let to = self.destination();
+        let ty = self.habits.data;
+        let divisor = self.source().load().cast(ty);
+        let dividend = if self.dice.percent(50) { to.clone().load().cast(ty) } else { self.value(ty) };
+        let store = self.store(to.clone(), convert(dividend.op(Op::Div, divisor.clone()), to.ty));
+        Stmt::when(divisor.compare_const(self.dice.pick(&[Cmp::Ne, Cmp::Gt]), 0), vec![store])
+    }
+
+    /// Loads from an array that exists only if a parameter says so.
+    fn variant(&mut self) -> Option<Vec<Stmt>> {
+        let from = self.across_rows(|_, row| row)?;
+        let usual = self.dice.range(0..=1);
+        let (present, element) = (self.var(self.habits.counter, Role::Knob(usual)), self.var(from.ty, Role::Scalar));
+        self.nest.arrays[from.array].variant = Some(present);
+        let arms = [from.load(), self.constant(element.ty)].map(|value| vec![Stmt::Assign(element, value)]);
+        let [then, otherwise] = arms;
+        let mut block = vec![Stmt::If(Expr::from(present).compare_const(Cmp::Ne, 0), then, otherwise)];
+        // LLVM moves the test out of the loops unless their body is long.
+        for step in 0..self.dice.pick(&[0, 30, 30]) {
+            let shifted = Expr::from(element).op_const(Op::Add, 4 + step);
+            let bent = if element.ty.is_float() { Expr::Root(Box::new(shifted)) } else { shifted.op_const(Op::Shr, 1) };
+            block.push(Stmt::Assign(element, Expr::from(element).op_const(Op::Mul, 3).op(Op::Add, bent)));
+        }
+        let to = self.destination();
+        block.push(self.store(to.clone(), convert(element.into(), to.ty)));
+        Some(block)
     }
 
     /// A division that is safe only under its condition, or only because of the kernel's parameters.

@@ -1,7 +1,7 @@
 //! Data: values that are defined whatever memory holds, and conditions.
 
 use super::Builder;
-use crate::nests::model::{Cmp, Expr, Language, Op, Ty};
+use crate::nests::model::{Cmp, Expr, Op, Ty};
 
 const COMPARISONS: [Cmp; 6] = [Cmp::Lt, Cmp::Le, Cmp::Gt, Cmp::Ge, Cmp::Eq, Cmp::Ne];
 
@@ -73,7 +73,7 @@ impl Builder {
 
     /// These calls make NaNs, so they go only where no other NaN could hide behind them.
     fn may_set_errno(&self) -> bool {
-        self.nest.language != Language::Rust && !self.habits.data.is_float()
+        !self.nest.language.has_ranges() && !self.habits.data.is_float()
     }
 
     fn operand(&mut self, ty: Ty) -> Expr {
@@ -94,7 +94,7 @@ impl Builder {
             1 if ty.is_float() => value.op(Op::Div, Expr::Root(Box::new(other)).op_const(Op::Add, 4)),
             1 => value.op(self.dice.pick(&[Op::Div, Op::Rem]), other.op_const(Op::And, 63).op_const(Op::Or, 1)),
             8 if self.may_set_errno() && self.dice.percent(40) => {
-                let function = self.dice.pick(&["sqrt", "sqrt", "exp", "log"]);
+                let function = self.dice.pick(&["sqrt", "sqrt", "exp", "log", "pow"]);
                 let argument = other.cast(Ty::Signed(16)).op_const(Op::Sub, 1).cast(Ty::Float(64));
                 value.op(Op::Add, Expr::Positive(function, Box::new(argument)))
             }

@@ -1,11 +1,14 @@
 //! Odd edges into loops, loops without an exit, and pragmas.
 
 use super::Builder;
-use crate::nests::model::{Cmp, Expr, Language, Loop, Order, Pragma, Role, Spelling, Stmt, Wiring};
+use crate::nests::model::{Cmp, Expr, Language, Loop, Pragma, Role, Spelling, Stmt, Wiring};
 
 impl Builder {
     pub(super) fn wiring(&mut self) -> Wiring {
-        if self.nest.language == Language::Rust || !self.hazard(4) {
+        if self.nest.language == Language::Ir && self.dice.percent(1) {
+            return Wiring::Jump;
+        }
+        if self.nest.language.has_ranges() || !self.hazard(4) {
             return Wiring::Plain;
         }
         match self.dice.below(if self.nest.language == Language::Ir { 7 } else { 3 }) {
@@ -36,20 +39,8 @@ impl Builder {
     /// Repeats `body` for ever, but only if a parameter that is as a rule zero is not.
     pub(super) fn endless(&mut self, body: Vec<Stmt>) -> Stmt {
         let ty = self.habits.counter;
-        let endless = Loop {
-            counter: self.var(ty, Role::Index),
-            start: Expr::Const(ty, 0),
-            end: Expr::Const(ty, 0),
-            step: Expr::Const(ty, 1),
-            order: Order::Below,
-            wraps: true,
-            also: None,
-            pointer_test: None,
-            spelling: Spelling::While,
-            wiring: Wiring::Endless,
-            pragma: None,
-            body,
-        };
-        Stmt::when(self.knob(0).compare_const(Cmp::Ne, 0), vec![Stmt::Loop(Box::new(endless))])
+        let counted = Loop::counted(self.var(ty, Role::Index), Expr::Const(ty, 0), Expr::Const(ty, 0), body);
+        let endless = Loop { wraps: true, spelling: Spelling::While, wiring: Wiring::Endless, ..counted };
+        Stmt::when(self.knob(0).compare_const(Cmp::Ne, 0), vec![endless.into()])
     }
 }

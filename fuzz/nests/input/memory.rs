@@ -5,33 +5,39 @@
 
 use super::{Mishap, walk::Footprint};
 use crate::nests::dice::Dice;
-use crate::nests::model::{Array, Layout, MAX_ARRAYS, Nest, Ty};
+use crate::nests::model::{Array, Family, Layout, MAX_ARRAYS, Nest, Ty};
 use std::ops::Range;
 
 /// The size of the driver's largest region.
-const REGION_BYTES: i64 = 2 << 20;
+pub const REGION_BYTES: i64 = 2 << 20;
 
 /// A byte offset into a region, or a plain number if the region is `NUMBER`.
-type Address = [i64; 2];
-const NUMBER: i64 = -1;
+pub type Address = [i64; 2];
+pub const NUMBER: i64 = -1;
 
 /// Each array has a region for its elements and, `MAX_ARRAYS` further on, one for its table.
 #[derive(Default)]
 pub struct Memory {
-    regions: [Region; 2 * MAX_ARRAYS],
-    pointers: [Address; MAX_ARRAYS],
+    pub regions: [Region; 2 * MAX_ARRAYS],
+    pub pointers: [Address; MAX_ARRAYS],
     pub lengths: [i64; MAX_ARRAYS],
     /// Where to write what, and how many bytes, after the regions are filled.
-    pokes: Vec<(Address, Address, i64)>,
+    pub pokes: Vec<(Address, Address, i64)>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Region {
-    bytes: i64,
+pub struct Region {
+    pub bytes: i64,
     /// One of the driver's patterns, and where in it to start.
-    fill: i64,
-    phase: i64,
-    at_end: bool,
+    pub fill: i64,
+    pub phase: i64,
+    pub at_end: bool,
+}
+
+impl Region {
+    pub fn new(bytes: i64, nest: &Nest, array: usize, mishap: Option<Mishap>, dice: &mut Dice) -> Region {
+        Region { bytes, fill: fill(nest, array, mishap, dice), phase: dice.range(0..=4000), at_end: dice.percent(65) }
+    }
 }
 
 /// An array on its way into a region. All positions are in bytes from the origin of that region.
@@ -73,8 +79,7 @@ impl Memory {
             let unit = members().map(|(id, _)| nest.arrays[id].ty.bytes()).max()?;
             let start = start - start.rem_euclid(unit);
             let bytes = end - start + (-end).rem_euclid(unit);
-            let fill = fill(nest.arrays[region].ty, mishap, dice);
-            memory.regions[region] = Region { bytes, fill, phase: dice.range(0..=4000), at_end: dice.percent(70) };
+            memory.regions[region] = Region::new(bytes, nest, region, mishap, dice);
             for (id, block) in members() {
                 memory.place(nest, parameters, id, block, start);
             }
@@ -110,10 +115,6 @@ impl Memory {
         }
     }
 
-    pub fn poke_count(&self) -> usize {
-        self.pokes.len()
-    }
-
     pub fn encode(&self, words: &mut Vec<i64>) {
         words.extend(
             self.regions.iter().flat_map(|region| [region.bytes, region.fill, region.phase, region.at_end.into()]),
@@ -128,12 +129,12 @@ impl Memory {
             _ => format!("region {region} + {offset}"),
         };
         let mut text = String::new();
-        for id in (0..nest.arrays.len()).filter(|&id| self.lengths[id] > 0) {
+        for id in 0..nest.arrays.len() {
             let [region, _] = self.pointers[id];
-            let bytes = self.regions[region as usize].bytes;
+            let bytes = self.regions.get(region as usize).map_or(0, |region| region.bytes);
             text += &format!("a{id} = {} (of {bytes} bytes), length {}", show(self.pointers[id]), self.lengths[id]);
-            let held: Vec<String> =
-                self.pokes.iter().filter(|poke| poke.0[0] == region).take(24).map(|poke| show(poke.1)).collect();
+            let pokes = self.pokes.iter().filter(|poke| poke.0[0] == region).take(24);
+            let held: Vec<String> = pokes.map(|(to, value, _)| format!("{} at {}", show(*value), to[1])).collect();
             text += &if held.is_empty() { "\n".into() } else { format!(", holding {}\n", held.join(", ")) };
         }
         text
@@ -145,7 +146,16 @@ fn entry_bytes(nest: &Nest, array: &Array) -> i64 {
 }
 
 /// The number of one of the driver's patterns. Few distinct values give ties and zeros; only zeros skip whole loops.
-fn fill(ty: Ty, mishap: Option<Mishap>, dice: &mut Dice) -> i64 {
+fn fill(nest: &Nest, array: usize, mishap: Option<Mishap>, dice: &mut Dice) -> i64 {
+    let ty = nest.arrays[array].ty;
+    // Values that are multiplied in place would soon overflow unless they start small.
+    let feeds_back = matches!(nest.family, Family::Solver | Family::Siblings) || mishap == Some(Mishap::Overlap);
+    if ty.is_float() && nest.family.is_regular() && dice.percent(if feeds_back { 90 } else { 15 }) {
+        return if ty.bits() == 32 { 10 } else { 11 };
+    }
+    if ty.is_float() && nest.style.only_compares && dice.percent(60) {
+        return dice.pick(&[12, 14]) + i64::from(ty.bits() == 64);
+    }
     let (any, few) = match ty {
         Ty::Float(32) => (6, 8),
         Ty::Float(_) => (7, 9),
@@ -230,6 +240,7 @@ fn overlap(nest: &Nest, blocks: &mut [Block], dice: &mut Dice) {
             && (a.written || b.written) != nest.style.exclusive
             && in_use(moved)
             && in_use(host)
+            && !(a.local || b.local)
     };
     let pairs: Vec<_> =
         (0..blocks.len()).flat_map(|a| (0..blocks.len()).map(move |b| (a, b))).filter(may_share).collect();

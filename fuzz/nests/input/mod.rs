@@ -1,11 +1,14 @@
 //! Inputs for a nest: its parameters, and the memory that the driver lays out for it.
 
+mod arithmetic;
+mod contents;
 mod memory;
 mod parameters;
+mod steered;
 mod walk;
 
 use super::dice::Dice;
-use super::model::{Language, Nest, Role};
+use super::model::{Family, Language, Nest, Role};
 use memory::Memory;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -18,11 +21,15 @@ enum Shape {
     Large,
     /// One loop ends at or near a multiple of a vector's length, and the others are short.
     Long,
+    /// Sizes up to 70, which cross the edges of vectors and register tiles. Only in a regular nest, like the next.
+    Wide,
+    /// One size up to 600, which crosses the edges of cache tiles.
+    Skinny,
 }
 
 /// The way in which an input is unfriendly.
 #[derive(Clone, Copy, PartialEq, Debug)]
-enum Mishap {
+pub enum Mishap {
     /// A pitch is small, zero or negative.
     Pitch,
     /// Counters, steps and other parameters are at the edge of their type or otherwise odd.
@@ -58,6 +65,31 @@ const RUNS: [(Shape, bool); 16] = [
     (Shape::Small, true),
 ];
 
+const REGULAR_RUNS: [(Shape, bool); 8] = [
+    (Shape::Empty, false),
+    (Shape::Tiny, false),
+    (Shape::Small, false),
+    (Shape::Small, false),
+    (Shape::Small, false),
+    (Shape::Tiny, true),
+    (Shape::Small, true),
+    (Shape::Small, true),
+];
+const WIDE_RUNS: [(Shape, bool); 7] = [
+    (Shape::Wide, false),
+    (Shape::Wide, false),
+    (Shape::Wide, false),
+    (Shape::Wide, false),
+    (Shape::Skinny, false),
+    (Shape::Wide, true),
+    (Shape::Wide, true),
+];
+
+/// The runs of a steered nest. They are tiny, and most are meant to fail the guard.
+const STEERED_RUNS: usize = 100;
+/// The runs of a nest that the plugin says it left alone.
+const UNCHANGED_RUNS: usize = 3;
+
 pub struct Input {
     mishap: Option<Mishap>,
     /// A value for each variable of the nest.
@@ -66,22 +98,42 @@ pub struct Input {
 }
 
 /// One round of inputs. A run for which a few tries find nothing that is defined is left out.
-pub fn inputs(nest: &Nest, dice: &mut Dice) -> Vec<Input> {
+pub fn inputs(nest: &Nest, changed: bool, dice: &mut Dice) -> Vec<Input> {
+    if nest.family == Family::Steered {
+        let runs = if changed { STEERED_RUNS } else { UNCHANGED_RUNS };
+        return (0..2 * runs).filter_map(|_| steered::input(nest, dice)).take(runs).collect();
+    }
     let large = if nest.has_tables() { 100 } else { 12 };
     let extra =
         dice.weighted(&[(large, (Shape::Large, true)), (15, (Shape::Empty, true)), (70, (Shape::Small, false))]);
     let input = |(shape, unfriendly): (Shape, bool)| {
-        (0..3).find_map(|_| {
+        let skims = matches!(shape, Shape::Wide | Shape::Skinny);
+        let iterations = match shape {
+            _ if skims && nest.language != Language::Ir => 400_000,
+            Shape::Wide => dice.pick(&[20_000, 20_000, 60_000, 150_000]),
+            Shape::Skinny => 100_000,
+            Shape::Large => 12_000,
+            _ => 2_500,
+        };
+        (0..if skims { 6 } else { 3 }).find_map(|_| {
             let mishap = unfriendly.then(|| mishap(nest, dice));
+            if skims && matches!(mishap, Some(Mishap::Edge | Mishap::Enormous)) {
+                return None;
+            }
             let parameters = parameters::choose(nest, shape, mishap, dice);
-            let footprints =
-                walk::footprints(nest, &parameters, if shape == Shape::Large { 12_000 } else { 2_500 }).ok()?;
+            let footprints = walk::footprints(nest, &parameters, iterations, skims).ok()?;
             let memory = Memory::lay_out(nest, &parameters, &footprints, mishap, dice)?;
             Some(Input { mishap, parameters, memory })
         })
     };
-    // C and Rust cost far more to compile than to run, and only longer rows reach their vectorized loops.
+    if !changed {
+        return [(Shape::Small, false); UNCHANGED_RUNS].into_iter().filter_map(input).collect();
+    }
+    // Source code costs far more to compile than to run, and only longer rows reach its vectorized loops.
     let more = if nest.language == Language::Ir { 0 } else { 5 };
+    if nest.family.is_regular() {
+        return REGULAR_RUNS.into_iter().chain(WIDE_RUNS.repeat(1 + more / 2)).filter_map(input).collect();
+    }
     let longer = [(Shape::Large, false), (Shape::Small, false), (Shape::Long, false)].repeat(more);
     RUNS.into_iter().chain([extra]).chain(longer).filter_map(input).collect()
 }
@@ -103,9 +155,9 @@ fn mishap(nest: &Nest, dice: &mut Dice) -> Mishap {
 
 impl Input {
     /// Appends the driver's `Input` for the kernel with this number.
-    pub fn encode(&self, kernel: usize, words: &mut Vec<i64>) {
+    pub fn encode(&self, kernel: u64, words: &mut Vec<i64>) {
         let values = self.memory.lengths.iter().chain(&self.parameters);
-        words.extend([kernel, self.memory.poke_count(), values.clone().count()].map(|number| number as i64));
+        words.extend([kernel as usize, self.memory.pokes.len(), values.clone().count()].map(|number| number as i64));
         self.memory.encode(words);
         words.extend(values);
     }

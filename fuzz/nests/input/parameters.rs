@@ -7,6 +7,7 @@ use crate::nests::model::{Nest, Role, Ty};
 /// A value for each variable. Those that are no parameters get zero.
 pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice) -> Vec<i64> {
     let sizes = sizes(nest, shape, dice);
+    let widest = sizes.iter().copied().filter(|size| *size < 200).max().unwrap_or(0);
     let level = dice.below(sizes.len());
     let enormous = mishap == Some(Mishap::Enormous);
     let edge = mishap == Some(Mishap::Edge);
@@ -18,7 +19,7 @@ pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice
             Role::Size(level) => sizes[level],
             Role::Pitch(level) if mishap == Some(Mishap::Pitch) && dice.percent(65) => bad_pitch(sizes[level], dice),
             Role::Pitch(level) if dice.percent(35) => sizes[level].max(0),
-            Role::Pitch(_) => sizes.iter().max().unwrap_or(&0) + dice.range(1..=6),
+            Role::Pitch(level) => widest.max(sizes[level]) + dice.range(1..=6),
             Role::Offset(level, pitch) => {
                 values[pitch].saturating_mul(1 - sizes[level]).clamp(0, 1 << 20) + dice.range(0..=2)
             }
@@ -29,7 +30,7 @@ pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice
                 dice.pick(&[0, 1, 2, -1, any, any, any, var.ty.highest() as i64])
             }
             Role::Knob(usual) => usual,
-            Role::Index | Role::Cursor | Role::Scalar => 0,
+            Role::Control(_) | Role::Index | Role::Cursor | Role::Scalar => 0,
         });
     }
     values
@@ -41,6 +42,8 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
     let tables = nest.has_tables();
     let range = match (shape, depth) {
         (Shape::Empty | Shape::Tiny, _) => 1..=4,
+        (Shape::Wide, _) => 1..=dice.pick(&[20, 40, 70, 70]),
+        (Shape::Skinny, _) => 1..=dice.pick(&[5, 12, 30]),
         (Shape::Small, 2) => 3..=13,
         (Shape::Small, 3) => 2..=8,
         (Shape::Small, _) => 2..=5,
@@ -51,6 +54,11 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         (Shape::Long, _) => 2..=3,
     };
     let mut sizes: Vec<i64> = (0..depth).map(|_| dice.range(range.clone())).collect();
+    for size in sizes.iter_mut().filter(|_| shape == Shape::Wide) {
+        if *size > 4 && dice.percent(35) {
+            *size = (*size + 4) / 8 * 8 + dice.range(-1..=1);
+        }
+    }
     if dice.percent(25) {
         sizes = vec![sizes[0]; depth];
     }
@@ -69,6 +77,10 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         let level = if dice.percent(60) { 0 } else { level };
         sizes[level] =
             dice.pick(&[16, 16, 24, 32, 32, 48, 64, 64, 128]) + dice.pick(&[-1, -1, 0, 0, 1, 1, 3, 4, 7, 8, 9]);
+    }
+    if shape == Shape::Skinny {
+        let edge = dice.pick(&[96, 128, 192, 256, 384, 512]) + dice.range(-1..=1);
+        sizes[level] = if dice.percent(40) { edge } else { dice.range(71..=600) };
     }
     if shape == Shape::Empty {
         sizes[level] = if nest.vars[level].0.ty.is_signed() && dice.percent(30) { -3 - margins } else { 0 };

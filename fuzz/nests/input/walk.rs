@@ -1,14 +1,15 @@
 //! Walks a nest without its data, to find what it touches and whether it is defined for given parameters.
 //!
-//! Where a condition depends on data, both ways count, so the footprint covers whatever memory holds.
+//! Where a condition depends on data, both ways count, so the footprint covers whatever memory holds. Only a steered
+//! nest has its data at hand, and is run exactly.
 
-use crate::nests::model::{
-    Access, Cmp, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring,
-};
+use super::arithmetic::{apply, holds};
+use super::contents::{Cell, Contents};
+use crate::nests::model::{Access, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring};
 use std::ops::Range;
 
 /// How far from an array's start an element may lie.
-const REACH: i64 = 100_000;
+pub const REACH: i64 = 100_000;
 /// The most rows in a table.
 const ROWS: i64 = 1200;
 
@@ -18,27 +19,26 @@ pub struct Unfit;
 /// The elements touched in each row of one array. Only a table has several rows.
 pub type Footprint = Vec<Range<i64>>;
 
-/// `iterations` is how many loop iterations the run may take.
-pub fn footprints(nest: &Nest, parameters: &[i64], iterations: u32) -> Result<Vec<Footprint>, Unfit> {
-    let first = |&(var, role): &(Var, Role)| {
-        (role.is_parameter() || role == Role::Index).then(|| var.ty.wrap(parameters[var.id].into()))
-    };
-    let values: Vec<Value> = nest.vars.iter().map(first).collect();
-    let footprints = vec![Vec::new(); nest.arrays.len()];
-    let mut walk = Walk {
-        nest,
-        held: values.clone(),
-        values,
-        sure: true,
-        ahead: false,
-        stopped: false,
-        footprints,
-        iterations,
-        guess: Guess::Nothing,
-        guessed: false,
-    };
+/// A walk that skims takes this many iterations at each end of a loop. In a triangle, the outermost may be empty.
+const ENDS: i128 = 2;
+
+/// `iterations` is how many loop iterations the run may take. A walk that `skims` leaves out the middle of each loop,
+/// which is right for affine bounds and subscripts.
+pub fn footprints(nest: &Nest, parameters: &[i64], iterations: u32, skims: bool) -> Result<Vec<Footprint>, Unfit> {
+    let mut walk = Walk::new(nest, parameters, iterations, None);
+    walk.skims = skims;
     walk.block(&nest.body)?;
+    for rows in walk.footprints.iter_mut().filter(|_| skims) {
+        let touched = rows.iter().filter(|row| !row.is_empty()).cloned();
+        let widest = touched.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        rows.fill(widest);
+    }
     Ok(walk.footprints)
+}
+
+/// Runs a steered nest on `contents`, which records what it touches.
+pub fn run(nest: &Nest, parameters: &[i64], iterations: u32, contents: &mut Contents) -> Result<(), Unfit> {
+    Walk::new(nest, parameters, iterations, Some(contents)).block(&nest.body).map(drop)
 }
 
 /// A number, or `None` if it depends on data.
@@ -71,12 +71,47 @@ struct Walk<'a> {
     /// A bounds check has failed for sure.
     stopped: bool,
     footprints: Vec<Footprint>,
+    contents: Option<&'a mut Contents>,
     iterations: u32,
+    skims: bool,
+    /// How many iterations of the program the current one of the walk stands for.
+    weight: u32,
     guess: Guess,
     guessed: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(nest: &'a Nest, parameters: &[i64], iterations: u32, contents: Option<&'a mut Contents>) -> Self {
+        let first = |&(var, role): &(Var, Role)| {
+            let is_known = role.is_parameter() || role == Role::Index || contents.is_some();
+            is_known.then(|| var.ty.wrap(parameters[var.id].into()))
+        };
+        let values: Vec<Value> = nest.vars.iter().map(first).collect();
+        Walk {
+            nest,
+            held: values.clone(),
+            values,
+            sure: true,
+            ahead: false,
+            stopped: false,
+            footprints: vec![Vec::new(); nest.arrays.len()],
+            contents,
+            iterations,
+            skims: false,
+            weight: 1,
+            guess: Guess::Nothing,
+            guessed: false,
+        }
+    }
+
+    /// The element that an access of a steered nest means, and that nest's memory.
+    fn cell(&mut self, access: &Access) -> Result<(Cell, &mut Contents), Unfit> {
+        let (row, index) = self.position(access, Guess::Nothing)?;
+        let is_near = (-ROWS..ROWS).contains(&row) && (-REACH..REACH).contains(&index);
+        let contents = self.contents.as_deref_mut().filter(|_| is_near).ok_or(Unfit)?;
+        Ok((Cell { array: access.array, row, index }, contents))
+    }
+
     fn block(&mut self, stmts: &[Stmt]) -> Result<Flow, Unfit> {
         for stmt in stmts {
             let flow = self.statement(stmt)?;
@@ -92,7 +127,17 @@ impl Walk<'_> {
     fn statement(&mut self, stmt: &Stmt) -> Result<Flow, Unfit> {
         match stmt {
             Stmt::Assign(var, value) => {
-                self.values[var.id] = self.value(value)?.filter(|_| self.nest.vars[var.id].1 == Role::Index);
+                let is_followed = self.nest.vars[var.id].1 == Role::Index || self.contents.is_some();
+                self.values[var.id] = self.value(value)?.filter(|_| is_followed);
+            }
+            Stmt::Store(to, value) if self.contents.is_some() => {
+                let value = self.known(value, Guess::Nothing)?;
+                let (cell, contents) = self.cell(to)?;
+                contents.store(cell, value);
+            }
+            Stmt::SetRow(to, array) => {
+                let (cell, contents) = self.cell(to)?;
+                contents.set_row(cell, *array);
             }
             Stmt::Store(to, value) | Stmt::OddStore(_, to, value) | Stmt::HiddenStore(to, value) => {
                 let value = self.value(value)?;
@@ -119,11 +164,11 @@ impl Walk<'_> {
             },
             Stmt::Loop(inner) => return self.repeat(inner),
             Stmt::Break => return Ok(Flow::Break),
-            Stmt::Return if !self.ahead => return Ok(Flow::Return),
-            Stmt::Observe(value) => drop(self.value(value)?),
+            Stmt::Return | Stmt::Stop(_) if !self.ahead => return Ok(Flow::Return),
+            Stmt::Observe(value) | Stmt::Push(value) => drop(self.value(value)?),
             Stmt::StopIf(condition) if self.value(condition)? == Some(1) && !self.ahead => return Ok(Flow::Return),
             Stmt::Assume(condition) if self.value(condition)? != Some(1) => return Err(Unfit),
-            Stmt::Return | Stmt::StopIf(_) | Stmt::Assume(_) | Stmt::Fence => {}
+            Stmt::Return | Stmt::Stop(_) | Stmt::StopIf(_) | Stmt::Assume(_) | Stmt::Fence => {}
             Stmt::Point(cursor, to) => self.values[cursor.id] = Some(self.position(to, Guess::Nothing)?.1.into()),
             Stmt::Clear(to, count) => self.touch_many(to, count)?,
             Stmt::Copy(to, from, count) => {
@@ -135,19 +180,26 @@ impl Walk<'_> {
     }
 
     fn repeat(&mut self, inner: &Loop) -> Result<Flow, Unfit> {
-        let (test, next) = (inner.test(), inner.next());
         let counter = inner.counter.id;
-        let stops_at_edge = self.nest.language == Language::Rust && inner.is_range();
+        let is_range = self.nest.language.has_ranges() && inner.is_range();
         self.values[counter] = Some(self.known(&inner.first(), Guess::Highest)?);
         match &inner.wiring {
-            Wiring::Endless => return Err(Unfit),
+            Wiring::Endless if self.contents.is_none() => return Err(Unfit),
             Wiring::SideEntry(condition) => drop(self.value(condition)?),
             _ => {}
         }
-        while self.known(&test, Guess::Highest)? != 0 {
-            self.iterations = self.iterations.checked_sub(1).ok_or(Unfit)?;
+        let limit = is_range.then(|| self.known(inner.limit().1, Guess::Highest)).transpose()?;
+        let (outside, (skipped, jump)) = (self.weight, self.middle(inner)?);
+        self.weight = u32::try_from(i128::from(outside) * (skipped + 2 * ENDS) / (2 * ENDS)).map_err(|_| Unfit)?;
+        let mut done = 0;
+        while self.goes_on(inner, limit)? {
+            self.iterations = self.iterations.checked_sub(self.weight).ok_or(Unfit)?;
+            done += 1;
+            if done == ENDS + 1 {
+                self.values[counter] = self.values[counter].map(|value| value + jump);
+            }
             if inner.steps_first() {
-                self.values[counter] = self.value(&next)?;
+                self.step(inner)?;
             }
             match self.block(&inner.body)? {
                 Flow::Next => {}
@@ -155,14 +207,47 @@ impl Walk<'_> {
                 Flow::Return => return Ok(Flow::Return),
             }
             if !inner.steps_first() {
-                let (before, after) = (self.values[counter], self.value(&next)?);
-                self.values[counter] = after;
-                if stops_at_edge && (after < before) != (inner.order == Order::Down) {
+                let before = self.values[counter];
+                self.step(inner)?;
+                if is_range && (self.values[counter] < before) != (inner.order == Order::Down) {
                     break;
                 }
             }
         }
+        self.weight = outside;
         Ok(Flow::Next)
+    }
+
+    /// How many iterations of a loop that is about to start are left out, and how far they take the counter.
+    fn middle(&mut self, inner: &Loop) -> Result<(i128, i128), Unfit> {
+        if !self.skims {
+            return Ok((0, 0));
+        }
+        let step = self.known(&inner.step, Guess::Nothing)?.max(1) * if inner.order == Order::Down { -1 } else { 1 };
+        let distance = self.known(inner.limit().1, Guess::Nothing)? - self.values[inner.counter.id].ok_or(Unfit)?;
+        let skipped = (distance / step - 2 * ENDS).max(0);
+        Ok((skipped, skipped * step))
+    }
+
+    /// The loop's test, with a `limit` that is read only once.
+    fn goes_on(&mut self, inner: &Loop, limit: Option<i128>) -> Result<bool, Unfit> {
+        if inner.also.is_some() || inner.pointer_test.is_some() || inner.wiring == Wiring::Endless {
+            return Ok(self.known(&inner.test(), Guess::Highest)? != 0);
+        }
+        let (cmp, written) = inner.limit();
+        let limit = limit.map_or_else(|| self.known(written, Guess::Highest), Ok)?;
+        Ok(holds(cmp, self.values[inner.counter.id].ok_or(Unfit)?, inner.counter.ty.wrap(limit)))
+    }
+
+    fn step(&mut self, inner: &Loop) -> Result<(), Unfit> {
+        let (Var { id, ty }, step) = (inner.counter, self.value(&inner.step)?);
+        // Fortran divides by the step, and has no rule for a counter that wraps.
+        let is_strict = self.nest.language == Language::Fortran && inner.is_range();
+        if is_strict && (step <= Some(0) || self.values[id] > step.map(|step| ty.highest() - step)) {
+            return Err(Unfit);
+        }
+        self.values[id] = self.binary(inner.stepping(), ty, self.values[id], step)?;
+        Ok(())
     }
 
     /// The parameter that an element of a struct of sizes starts out with.
@@ -239,6 +324,10 @@ impl Walk<'_> {
         Ok(match expr {
             Expr::Const(ty, number) => (!ty.is_float()).then(|| ty.wrap((*number).into())),
             Expr::Var(var) => self.values[var.id],
+            Expr::Load(access) if self.contents.is_some() => {
+                let (cell, contents) = self.cell(access)?;
+                Some(access.ty.wrap(contents.load(cell)))
+            }
             Expr::Load(access) | Expr::OddLoad(_, access) => {
                 let guessed = self.guessed;
                 self.touch(access, 1)?;
@@ -284,32 +373,9 @@ impl Walk<'_> {
             (_, Some(left), Some(right)) => (left, right),
             _ => return Ok(None),
         };
-        let exact = match op {
-            Op::Add | Op::ExactAdd | Op::LooseAdd => left + right,
-            Op::Sub | Op::ExactSub => left - right,
-            Op::Mul | Op::ExactMul | Op::LooseMul => left.wrapping_mul(right),
-            Op::Div => left / right,
-            Op::Rem => left % right,
-            Op::And => left & right,
-            Op::Or => left | right,
-            Op::Xor => left ^ right,
-            Op::Shr => left >> (right & 63),
-            Op::Min | Op::LooseMin => left.min(right),
-            Op::Max | Op::LooseMax => left.max(right),
-        };
+        let exact = apply(op, left, right);
         let wrapped = ty.wrap(exact);
         let may_wrap = rust || matches!(op, Op::Add | Op::Sub | Op::Mul);
         if wrapped == exact || may_wrap { Ok(Some(wrapped)) } else { Err(Unfit) }
-    }
-}
-
-fn holds(cmp: Cmp, left: i128, right: i128) -> bool {
-    match cmp {
-        Cmp::Lt => left < right,
-        Cmp::Le => left <= right,
-        Cmp::Gt => left > right,
-        Cmp::Ge => left >= right,
-        Cmp::Eq => left == right,
-        Cmp::Ne => left != right,
     }
 }

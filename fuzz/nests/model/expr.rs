@@ -26,7 +26,8 @@ pub enum Expr {
     Cast(Ty, Box<Expr>),
     /// The square root of the magnitude: a pure call.
     Root(Box<Expr>),
-    /// Whether a function of the C library gives a positive result. The call may set `errno`.
+    /// Whether a function of the C library gives a positive result. The call may set `errno`. The exponent
+    /// of `pow` is fixed.
     Positive(&'static str, Box<Expr>),
 }
 
@@ -167,6 +168,12 @@ impl Expr {
             Expr::Const(from, value) if !from.is_float() && !ty.is_float() => Expr::Const(ty, value),
             _ => Expr::Cast(ty, Box::new(self)),
         }
+    }
+
+    /// Visits the operands and then this expression.
+    pub fn each(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        self.operands_mut().into_iter().for_each(|operand| operand.each(visit));
+        visit(self);
     }
 
     pub fn operands_mut(&mut self) -> Vec<&mut Expr> {

@@ -1,6 +1,7 @@
 //! One description of a loop nest, from which every language is printed.
 
 mod expr;
+mod operators;
 mod stmt;
 mod types;
 
@@ -8,15 +9,18 @@ pub use expr::{Access, Cmp, Expr, Manner, Op, Unary, Var};
 pub use stmt::{Loop, Order, Pragma, Spelling, Stmt, Wiring};
 pub use types::{Language, Target, Ty};
 
-/// How many pointers every kernel takes. Their lengths come first in the kernel's list of values.
-pub const MAX_ARRAYS: usize = 8;
+/// How many pointers a kernel can take. Their lengths come first in the kernel's list of values.
+pub const MAX_ARRAYS: usize = 14;
 /// How many scalars a kernel can hand back. One more slot follows, for an index that failed its check.
 pub const MAX_RESULTS: usize = 15;
 
 #[derive(Clone)]
 pub struct Nest {
+    /// The kernel is called `nest` and this number.
+    pub number: u64,
     pub language: Language,
     pub target: Target,
+    pub family: Family,
     pub style: Style,
     /// One size for each level of loops, where it is a constant.
     pub sizes: Vec<Option<i64>>,
@@ -24,6 +28,36 @@ pub struct Nest {
     pub arrays: Vec<Array>,
     pub body: Vec<Stmt>,
     pub results: Vec<Var>,
+    /// The elements and the first capacity of the vector that the nest pushes onto, in Rust and C++.
+    pub pushed: Option<(Ty, Expr)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, clap::ValueEnum)]
+pub enum Family {
+    /// Loops, statements and subscripts that are drawn one by one.
+    Free,
+    /// Bounds, flags, indices and rows are loaded and may be overwritten. What the nest does not read is unreadable.
+    Steered,
+    /// Products of matrices and vectors, sums along rows, and convolutions.
+    Product,
+    /// Factorisations and triangular solves.
+    Solver,
+    Stencil,
+    /// Loops side by side.
+    Siblings,
+    /// Walks down columns with one twist: a push, a flat counter, a maximum, a work array and the like.
+    Columns,
+}
+
+impl Family {
+    /// Whether all bounds and subscripts are affine.
+    pub fn is_regular(self) -> bool {
+        !matches!(self, Family::Free | Family::Steered | Family::Columns)
+    }
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -34,12 +68,16 @@ pub struct Style {
     pub check_returns: bool,
     /// Every stored value lies in `2..6`, so the nest survives overwriting its own sizes.
     pub stores_are_small: bool,
-    /// Rust's slices behind a pointer are vectors: `Vec<T>` and `Vec<Vec<T>>`.
+    /// Arrays are vectors in Rust and C++, and have an assumed shape in Fortran.
     pub vectors: bool,
     /// A Rust kernel has something to drop when it unwinds.
     pub cleanup: bool,
     /// The kernel is optimised for size, except in Rust.
     pub compact: bool,
+    /// In IR, a product and the sum beside it are one `fmuladd`, as C makes them.
+    pub fuses: bool,
+    /// Data is only compared and copied, so it may hold NaNs.
+    pub only_compares: bool,
     /// Loops keep this far from both ends of a row, which leaves room for neighbours.
     pub margin: i64,
 }
@@ -56,11 +94,30 @@ pub enum Role {
     Origin(usize),
     /// Any other parameter, with its usual value.
     Knob(i64),
+    /// A parameter of a steered nest.
+    Control(Control),
     /// A counter, or another integer that does not depend on data.
     Index,
     /// A pointer into an array. The variable has the type of the elements.
     Cursor,
     Scalar,
+}
+
+/// What an integer that steers a nest stands for, which says what values it gets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Control {
+    Size,
+    /// Mostly beyond the reach of every loop.
+    Limit,
+    /// Mostly zero.
+    Flag,
+    Small,
+    Pitch,
+    /// Mostly its own subscript.
+    Index,
+    Bias,
+    /// Its own subscript less the bias, in 32 bits.
+    Biased,
 }
 
 impl Role {
@@ -78,6 +135,18 @@ pub struct Array {
     pub written: bool,
     /// Parameters whose values are the elements: the array stands for a struct of sizes.
     pub holds: Vec<Var>,
+    /// The elements steer the nest, so the input says what they are.
+    pub control: Option<Control>,
+    /// The array exists only where this parameter is not zero. In Rust it is one variant of an enum.
+    pub variant: Option<Var>,
+    /// The kernel makes this flat array itself, full of zeros.
+    pub local: bool,
+}
+
+impl Array {
+    pub fn new(ty: Ty, layout: Layout, checked: bool, written: bool) -> Array {
+        Array { ty, layout, checked, written, holds: Vec::new(), control: None, variant: None, local: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -102,7 +171,7 @@ impl Nest {
             Role::Pitch(_) => "pitch",
             Role::Offset(..) => "offset",
             Role::Origin(_) => "origin",
-            Role::Knob(_) => "k",
+            Role::Knob(_) | Role::Control(_) => "k",
             Role::Index => "j",
             Role::Cursor => "p",
             Role::Scalar => "s",

@@ -15,10 +15,16 @@ pub enum Stmt {
     Loop(Box<Loop>),
     Break,
     Return,
+    /// A call that does not return, with the number of this exit.
+    Stop(i64),
+    /// Makes the row of an access to a table the flat array with this id.
+    SetRow(Access, usize),
     /// Hands a value to the driver, which notices the order of such calls.
     Observe(Expr),
     /// A call that touches none of the kernel's memory, and does not return if the condition holds.
     StopIf(Expr),
+    /// Appends to the nest's vector, which the driver observes at the end.
+    Push(Expr),
     Fence,
     /// Promises that a condition holds, which does not depend on data.
     Assume(Expr),
@@ -53,7 +59,7 @@ pub struct Loop {
 #[derive(Clone, PartialEq)]
 pub enum Wiring {
     Plain,
-    /// There is no exit test, so no input may reach the loop.
+    /// There is no exit test. Unless the body breaks, no input may reach the loop.
     Endless,
     /// If the condition and the first test hold, a jump leads straight into the body: an irreducible cycle.
     SideEntry(Expr),
@@ -65,6 +71,8 @@ pub enum Wiring {
     /// Two cases of a `switch` enter the loop.
     TwoEntries,
     TwoBackEdges,
+    /// A computed `goto` with no other target enters the loop.
+    Jump,
 }
 
 /// A hint that changes no result. Rust has none.
@@ -101,9 +109,29 @@ pub enum Spelling {
     While,
     /// `sum`, `fold` or `for_each` in Rust.
     Closure,
+    /// Rust walks the slices with iterators. Those may end the loop early, so all arrays must be slices.
+    Iterators,
 }
 
 impl Loop {
+    /// `for (counter = start; counter < end; counter++)`.
+    pub fn counted(counter: Var, start: Expr, end: Expr, body: Vec<Stmt>) -> Loop {
+        Loop {
+            counter,
+            start,
+            end,
+            step: Expr::Const(counter.ty, 1),
+            order: Order::Below,
+            wraps: false,
+            also: None,
+            pointer_test: None,
+            spelling: Spelling::For,
+            wiring: Wiring::Plain,
+            pragma: None,
+            body,
+        }
+    }
+
     /// An unsigned counter cannot go below zero, so it steps down after the test instead of before it.
     pub fn steps_first(&self) -> bool {
         self.order == Order::Down && !self.counter.ty.is_signed()
@@ -117,28 +145,36 @@ impl Loop {
         }
     }
 
-    pub fn test(&self) -> Expr {
-        if self.wiring == Wiring::Endless {
-            return Expr::Const(Ty::Bool, 1);
-        }
-        let (cmp, limit) = match self.order {
+    /// What the counter is compared with, and how.
+    pub fn limit(&self) -> (Cmp, &Expr) {
+        match self.order {
             Order::Below => (Cmp::Lt, &self.end),
             Order::Through => (Cmp::Le, &self.end),
             Order::Until => (Cmp::Ne, &self.end),
             Order::Down if self.steps_first() => (Cmp::Gt, &self.start),
             Order::Down => (Cmp::Ge, &self.start),
-        };
+        }
+    }
+
+    pub fn test(&self) -> Expr {
+        if self.wiring == Wiring::Endless {
+            return Expr::Const(Ty::Bool, 1);
+        }
+        let (cmp, limit) = self.limit();
         let test = self.pointer_test.clone().unwrap_or_else(|| Expr::from(self.counter).compare(cmp, limit.clone()));
         self.also.iter().fold(test, |test, also| test.op(Op::And, also.clone()))
     }
 
     pub fn next(&self) -> Expr {
-        let addition = if self.wraps { Op::Add } else { Op::ExactAdd };
-        let op = if self.order == Order::Down { self.subtraction() } else { addition };
-        Expr::from(self.counter).op(op, self.step.clone())
+        Expr::from(self.counter).op(self.stepping(), self.step.clone())
     }
 
-    /// Whether Rust writes this loop over a range, which ends where the counter would overflow.
+    pub fn stepping(&self) -> Op {
+        let addition = if self.wraps { Op::Add } else { Op::ExactAdd };
+        if self.order == Order::Down { self.subtraction() } else { addition }
+    }
+
+    /// Whether a language that has ranges writes this loop over one.
     pub fn is_range(&self) -> bool {
         let counted = self.also.is_none() && self.pointer_test.is_none() && self.wiring == Wiring::Plain;
         counted && self.spelling != Spelling::While && self.order != Order::Until
@@ -146,6 +182,12 @@ impl Loop {
 
     fn subtraction(&self) -> Op {
         if self.wraps { Op::Sub } else { Op::ExactSub }
+    }
+}
+
+impl From<Loop> for Stmt {
+    fn from(inner: Loop) -> Stmt {
+        Stmt::Loop(Box::new(inner))
     }
 }
 
@@ -184,6 +226,7 @@ impl Stmt {
         match self {
             Stmt::Assign(_, value)
             | Stmt::Observe(value)
+            | Stmt::Push(value)
             | Stmt::StopIf(value)
             | Stmt::Assume(value)
             | Stmt::If(value, ..) => vec![value],
@@ -195,10 +238,37 @@ impl Stmt {
                 let Loop { start, end, step, also, .. } = &mut **inner;
                 [start, end, step].into_iter().chain(also).collect()
             }
-            Stmt::Point(_, to) => to.subscripts_mut(),
+            Stmt::Point(_, to) | Stmt::SetRow(to, _) => to.subscripts_mut(),
             Stmt::Copy(to, from, count) => vec![&mut to.index, &mut from.index, count],
             Stmt::Restricted(to, from) => vec![&mut to.index, &mut from.index],
-            Stmt::Break | Stmt::Return | Stmt::Fence => Vec::new(),
+            Stmt::Break | Stmt::Return | Stmt::Stop(_) | Stmt::Fence => Vec::new(),
+        }
+    }
+
+    /// Visits every expression in this statement and those inside it, operands first.
+    pub fn each_expr(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        self.exprs_mut().into_iter().for_each(|expr| expr.each(visit));
+        self.blocks_mut().into_iter().flatten().for_each(|stmt| stmt.each_expr(visit));
+    }
+
+    /// Visits every access in this statement and those inside it.
+    pub fn each_access(&mut self, visit: &mut impl FnMut(&mut Access)) {
+        for expr in self.exprs_mut() {
+            expr.each(&mut |expr| {
+                if let Expr::Load(from) | Expr::OddLoad(_, from) = expr {
+                    visit(from);
+                }
+            });
+        }
+        match self {
+            Stmt::Store(to, _)
+            | Stmt::OddStore(_, to, _)
+            | Stmt::HiddenStore(to, _)
+            | Stmt::Clear(to, _)
+            | Stmt::Point(_, to)
+            | Stmt::SetRow(to, _) => visit(to),
+            Stmt::Copy(to, from, _) | Stmt::Restricted(to, from) => [to, from].into_iter().for_each(visit),
+            _ => self.blocks_mut().into_iter().flatten().for_each(|stmt| stmt.each_access(visit)),
         }
     }
 }

@@ -6,6 +6,8 @@ use clap::ValueEnum;
 pub enum Language {
     Ir,
     C,
+    Cpp,
+    Fortran,
     Rust,
 }
 
@@ -14,8 +16,24 @@ impl Language {
         match self {
             Language::Ir => "ir",
             Language::C => "c",
+            Language::Cpp => "cpp",
+            Language::Fortran => "fortran",
             Language::Rust => "rust",
         }
+    }
+
+    /// What starts a comment.
+    pub fn comment(self) -> &'static str {
+        match self {
+            Language::Ir => ";",
+            Language::Fortran => "!",
+            Language::C | Language::Cpp | Language::Rust => "//",
+        }
+    }
+
+    /// Whether a counted loop reads its bounds once, and ends where its counter would overflow.
+    pub fn has_ranges(self) -> bool {
+        matches!(self, Language::Fortran | Language::Rust)
     }
 }
 

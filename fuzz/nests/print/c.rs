@@ -1,14 +1,28 @@
-//! Prints a nest as C.
+//! Prints a nest as C, and the body of one as C++.
 
-use super::{comparison, indent, symbol, words};
+use super::{comparison, cpp, indent, symbol, words};
 use crate::nests::model::{
-    Access, Expr, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Wiring,
+    Access, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Wiring,
 };
 
-pub fn kernel(nest: &Nest, number: usize) -> String {
+pub fn kernel(nest: &Nest) -> String {
+    function(nest, &format!("nest{}", nest.number), |id| parameter(nest, id))
+}
+
+pub fn function(nest: &Nest, symbol: &str, parameter: impl Fn(usize) -> String) -> String {
     let mut body = block(nest, &nest.body);
     for (slot, &var) in nest.results.iter().enumerate() {
         body += &format!("*({} *)(out + {slot}) = {};\n", name(var.ty), nest.name(var));
+    }
+    if let Some((ty, capacity)) = &nest.pushed {
+        body = format!("Kept<{}> pushed;\npushed.reserve({});\n{body}", name(*ty), expr(nest, capacity));
+    }
+    for (id, array) in nest.arrays.iter().enumerate().filter(|(_, array)| array.local) {
+        let ty = name(array.ty);
+        body = match nest.language == Language::Cpp && cpp::is_container(nest, id) {
+            true => format!("std::vector<{ty}> a{id}(len{id});\n{body}"),
+            false => format!("{ty} a{id}[len{id} + 1];\nmemset(a{id}, 0, sizeof a{id});\n{body}"),
+        };
     }
     let used = words(&body);
     let mut head = String::new();
@@ -20,16 +34,17 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
         let first = if role.is_parameter() { format!("values[{}]", MAX_ARRAYS + var.id) } else { "0".into() };
         head += &format!("{} {star}{} = {first};\n", name(var.ty), nest.name(var));
     }
-    let arrays: String = (0..MAX_ARRAYS).map(|id| parameter(nest, id) + ", ").collect();
+    let parameter = |id: usize| if nest.arrays[id].local { format!("void *unused{id}") } else { parameter(id) };
+    let arrays: String = (0..nest.arrays.len()).map(|id| format!(", {}", parameter(id))).collect();
     let attribute = if nest.style.compact { "__attribute__((minsize)) " } else { "" };
     format!(
-        "{attribute}int nest{number}({arrays}const i64 *values, u64 *out) {{\n{}}}\n",
+        "{attribute}int {symbol}(const i64 *values, u64 *out{arrays}) {{\n{}}}\n",
         indent(&(head + &body + "return 0;"))
     )
 }
 
-fn parameter(nest: &Nest, id: usize) -> String {
-    let Some(array) = nest.arrays.get(id) else { return format!("void *a{id}") };
+pub fn parameter(nest: &Nest, id: usize) -> String {
+    let array = &nest.arrays[id];
     let ty = name(array.ty);
     let pointer = format!("*{}a{id}", if nest.style.exclusive { "restrict " } else { "" });
     match array.layout {
@@ -40,7 +55,7 @@ fn parameter(nest: &Nest, id: usize) -> String {
     }
 }
 
-fn name(ty: Ty) -> String {
+pub fn name(ty: Ty) -> String {
     match ty {
         Ty::Bool => "_Bool".into(),
         Ty::Signed(bits) => format!("i{bits}"),
@@ -88,6 +103,9 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         }
         Stmt::Break => "break;".into(),
         Stmt::Return => "return 1;".into(),
+        Stmt::Stop(exit) => format!("stop({exit}, 0);"),
+        Stmt::SetRow(to, array) => format!("a{}[{}] = a{array};", to.array, to.row.as_ref().map_or("0".into(), expr)),
+        Stmt::Push(value) => format!("pushed.push_back({});", expr(value)),
         Stmt::Observe(value) => format!("observe({});", expr(value)),
         Stmt::Point(cursor, to) => format!("{} = &{};", nest.name(*cursor), place(nest, to)),
         Stmt::Clear(to, count) => {
@@ -140,6 +158,9 @@ fn pragma(pragma: Pragma) -> Option<String> {
 fn place(nest: &Nest, access: &Access) -> String {
     let id = access.array;
     let array = &nest.arrays[id];
+    if nest.language == Language::Cpp && cpp::is_container(nest, id) {
+        return cpp::element(nest, access, |index| expr(nest, index));
+    }
     let check = if nest.style.check_returns { "OR_RETURN" } else { "or_stop" };
     let subscript = |index: &Expr, length: &str| match array.checked {
         true => format!("[{check}({}, {length})]", expr(nest, index)),
@@ -189,7 +210,9 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         }
         Expr::Select(parts) => format!("({} ? {} : {})", expr(&parts[0]), expr(&parts[1]), expr(&parts[2])),
         Expr::Cast(_, operand) => format!("({}){}", name(ty), expr(operand)),
-        Expr::Positive(function, operand) => format!("({function}({}) > 0)", expr(operand)),
+        Expr::Positive(function, operand) => {
+            format!("({function}({}{}) > 0)", expr(operand), super::further_arguments(function, ""))
+        }
         Expr::Root(operand) => format!("root_{}({})", name(ty), expr(operand)),
     }
 }

@@ -6,10 +6,10 @@ use super::ir_values::{constant, name};
 use crate::nests::model::{Cmp, Expr, MAX_ARRAYS, Nest, Op, Role, Stmt, Ty, Var};
 use std::collections::{HashMap, HashSet};
 
-pub fn kernel(nest: &Nest, number: usize) -> String {
+pub fn kernel(nest: &Nest) -> String {
+    let number = nest.number;
     let mut writer = Writer {
         nest,
-        number,
         lines: Vec::new(),
         metadata: String::new(),
         here: Edge { block: "entry".into(), values: Vec::new() },
@@ -17,8 +17,11 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
     };
     writer.lines.push("entry:".into());
     writer.emit("%local = alloca i64".into());
-    for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].checked) {
+    for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].checked || nest.arrays[id].local) {
         writer.parameter(&format!("%len{id}"), id, nest.target.size_ty());
+        if nest.arrays[id].local {
+            writer.local_array(id);
+        }
     }
     for &(var, role) in &nest.vars {
         let value = match role {
@@ -35,10 +38,12 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
     }
     writer.emit("ret i32 0".into());
     let noalias = if nest.style.exclusive { "noalias " } else { "" };
-    let arrays: String = (0..MAX_ARRAYS).map(|id| format!("ptr {noalias}%a{id}, ")).collect();
+    let arrays: String = (0..nest.arrays.len())
+        .map(|id| format!(", ptr {noalias}%{}{id}", if nest.arrays[id].local { "unused" } else { "a" }))
+        .collect();
     let attributes = if nest.style.compact { " optsize" } else { "" };
     let body = without_dead_lines(&writer.lines);
-    format!("define i32 @nest{number}({arrays}ptr %values, ptr %out){attributes} {{\n{body}}}\n{}", writer.metadata)
+    format!("define i32 @nest{number}(ptr %values, ptr %out{arrays}){attributes} {{\n{body}}}\n{}", writer.metadata)
 }
 
 /// Leaves out definitions that nothing needs. A dead phi would make a scalar look carried when it is not.
@@ -64,7 +69,6 @@ pub struct Edge {
 
 pub struct Writer<'a> {
     pub nest: &'a Nest,
-    pub number: usize,
     pub lines: Vec<String>,
     /// What follows the function: the nodes of its loops' pragmas.
     pub metadata: String,
@@ -171,6 +175,7 @@ impl Writer<'_> {
                 let condition = self.expr(condition);
                 self.emit(format!("call void @llvm.assume(i1 {condition})"));
             }
+            Stmt::Push(_) => unreachable!("IR has no vectors"),
             Stmt::Fence => self.emit("fence seq_cst".into()),
             Stmt::StopIf(condition) => {
                 let condition = self.expr(&condition.clone().cast(Ty::Signed(32)));
@@ -184,6 +189,12 @@ impl Writer<'_> {
                 self.emit("br label %".into());
             }
             Stmt::Return => self.emit("ret i32 1".into()),
+            Stmt::Stop(exit) => {
+                let size = name(self.nest.target.size_ty());
+                self.emit(format!("call void @stop({size} {exit}, {size} 0)"));
+                self.emit("unreachable".into());
+            }
+            Stmt::SetRow(to, array) => self.set_row(to, *array),
             Stmt::Observe(value) => {
                 let value = self.expr(value);
                 self.emit(format!("call void @observe(i64 {value})"));
@@ -198,7 +209,7 @@ impl Writer<'_> {
                 );
             }
         }
-        !matches!(stmt, Stmt::Break | Stmt::Return)
+        !matches!(stmt, Stmt::Break | Stmt::Return | Stmt::Stop(_))
     }
 
     fn conditional(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt], exits: &mut Vec<(usize, Edge)>) {

@@ -5,11 +5,13 @@ use crate::nests::model::{Expr, Loop, Op, Pragma, Spelling, Stmt, Ty, Var, Wirin
 
 /// How many numbers each kernel of a file may use for its metadata nodes.
 const NODES: usize = 100_000;
+/// The numbers of nodes have 32 bits, so kernels whose own numbers are this far apart may not share a file.
+const KERNELS: u64 = 40_000;
 
 impl Writer<'_> {
     pub fn counted_loop(&mut self, inner: &Loop) {
         let rotated = match inner.wiring {
-            Wiring::Plain => inner.spelling != Spelling::While,
+            Wiring::Plain | Wiring::Jump => inner.spelling != Spelling::While,
             Wiring::Endless | Wiring::SideEntry(_) | Wiring::AsmGoto => false,
             Wiring::ComputedGoto | Wiring::TwoEntries | Wiring::TwoBackEdges => true,
         };
@@ -19,6 +21,9 @@ impl Writer<'_> {
         let mut entries = self.enter(inner, rotated, [&header, &body, &exit]);
         let entry = entries[0].clone();
         let mut edges = if rotated || inner.wiring == Wiring::AsmGoto { vec![entry.clone()] } else { Vec::new() };
+        if inner.wiring == Wiring::Jump {
+            entries = vec![self.jump_by_address(&header)];
+        }
 
         self.open(&header);
         let changes = |var: &Var| *var == inner.counter || inner.body.iter().any(|stmt| stmt.assigns(*var));
@@ -64,6 +69,12 @@ impl Writer<'_> {
     /// Ends the block in front of a loop. Returns its edges to the header.
     fn enter(&mut self, inner: &Loop, rotated: bool, [header, body, exit]: [&str; 3]) -> Vec<Edge> {
         match &inner.wiring {
+            Wiring::Jump => {
+                let before = format!("before.{header}");
+                let edge = if rotated { self.branch(&inner.test(), &before, exit) } else { self.jump(&before) };
+                self.open(&before);
+                return vec![edge];
+            }
             Wiring::TwoEntries => return self.branch_twice(&inner.test(), header, exit),
             Wiring::SideEntry(condition) => {
                 drop(self.branch(&inner.test().op(Op::And, condition.clone()), body, header))
@@ -71,7 +82,7 @@ impl Writer<'_> {
             Wiring::AsmGoto => self.emit(format!("callbr void asm \"\", \"!i\"() to label %{header} [label %{exit}]")),
             Wiring::ComputedGoto => {
                 let [taken, skipped] =
-                    [header, exit].map(|to| format!("ptr blockaddress(@nest{}, %{to})", self.number));
+                    [header, exit].map(|to| format!("ptr blockaddress(@nest{}, %{to})", self.nest.number));
                 let test = self.expr(&inner.test());
                 let target = self.define(format!("select i1 {test}, {taken}, {skipped}"));
                 self.emit(format!("indirectbr ptr {target}, [label %{header}, label %{exit}]"));
@@ -80,6 +91,11 @@ impl Writer<'_> {
             _ => drop(self.jump(header)),
         }
         vec![self.here.clone()]
+    }
+
+    fn jump_by_address(&mut self, to: &str) -> Edge {
+        self.emit(format!("indirectbr ptr blockaddress(@nest{}, %{to}), [label %{to}]", self.nest.number));
+        self.here.clone()
     }
 
     /// A branch with two edges to `then`, which it returns. The second is never taken.
@@ -101,7 +117,7 @@ impl Writer<'_> {
             Pragma::OnlyForced => "disable_nonforced\"".into(),
         };
         self.names += 1;
-        let node = self.number * NODES + self.names;
+        let node = (self.nest.number % KERNELS) as usize * NODES + self.names;
         self.metadata += &format!("!{node} = distinct !{{!{node}, !{{!\"llvm.loop.{property}}}}}\n");
         let branch = self.lines.len() - 1;
         self.lines[branch] += &format!(", !llvm.loop !{node}");

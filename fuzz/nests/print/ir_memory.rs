@@ -34,6 +34,20 @@ impl Writer<'_> {
         });
     }
 
+    pub fn local_array(&mut self, id: usize) {
+        let (ty, size) = (self.nest.arrays[id].ty, name(self.nest.target.size_ty()));
+        self.emit(format!("%a{id} = alloca {}, {size} %len{id}", name(ty)));
+        let bytes = self.define(format!("mul {size} %len{id}, {}", ty.bytes()));
+        self.emit(format!("call void @llvm.memset.p0.{size}(ptr %a{id}, i8 0, {size} {bytes}, i1 false)"));
+    }
+
+    pub fn set_row(&mut self, to: &Access, array: usize) {
+        let size = self.nest.target.size_ty();
+        let row = self.expr(&to.row.clone().expect("a table has rows").cast(size));
+        let entry = self.define(format!("getelementptr inbounds ptr, ptr %a{}, {} {row}", to.array, name(size)));
+        self.emit(format!("store ptr %a{array}, ptr {entry}"));
+    }
+
     /// Stores an integer through the driver.
     pub fn put(&mut self, to: &Access, value: &Expr, attributes: &str) {
         let (value, address) = (self.expr(&value.clone().cast(Ty::Unsigned(64))), self.address(to));
@@ -48,7 +62,7 @@ impl Writer<'_> {
     pub fn restricted(&mut self, to: &Access, from: &Access) {
         let (ty, from, address) = (name(to.ty), self.address(from), self.address(to));
         let scope = self.fresh("scope");
-        let scopes = format!("!{{!{{!\"{}.{scope}\", !0}}}}", self.number);
+        let scopes = format!("!{{!{{!\"{}.{scope}\", !0}}}}", self.nest.number);
         self.emit(format!("call void @llvm.experimental.noalias.scope.decl(metadata {scopes})"));
         let old = self.define(format!("load {ty}, ptr {from}, align 1, !noalias {scopes}"));
         let new = self.define(format!(

@@ -42,6 +42,13 @@ impl Writer<'_> {
                     Unary::Convergent => format!("call i32 @together({operand})"),
                 }
             }
+            Expr::Binary(Op::Add, Ty::Float(bits), operands)
+                if self.nest.style.fuses && matches!(operands[1], Expr::Binary(Op::Mul, ..)) =>
+            {
+                let [term, Expr::Binary(_, _, factors)] = &**operands else { unreachable!("the guard matched") };
+                let [term, left, right] = [term, &factors[0], &factors[1]].map(|operand| self.expr(operand));
+                format!("call {0} @llvm.fmuladd.f{bits}({0} {left}, {0} {right}, {0} {term})", name(ty))
+            }
             Expr::Binary(op, _, operands) => {
                 let (left, right) = (self.expr(&operands[0]), self.expr(&operands[1]));
                 self.binary(*op, ty, &left, &right)
@@ -64,7 +71,8 @@ impl Writer<'_> {
             }
             Expr::Positive(function, operand) => {
                 let operand = self.expr(operand);
-                let result = self.define(format!("call double @{function}(double {operand})"));
+                let more = super::further_arguments(function, "double ");
+                let result = self.define(format!("call double @{function}(double {operand}{more})"));
                 format!("fcmp ogt double {result}, 0.0")
             }
             Expr::Root(operand) => {

@@ -1,30 +1,37 @@
-//! Prints nests as source files. Every kernel has the signature that the driver calls.
+//! Prints nests as source files. The driver calls each kernel with its values, its results and its arrays.
 
 mod c;
+mod cpp;
+mod fortran;
 mod ir;
 mod ir_loops;
 mod ir_memory;
 mod ir_values;
 mod rust;
+mod rust_iterators;
 
 use super::model::{Cmp, Language, Nest, Op};
 use std::collections::HashSet;
 
-/// One file with a kernel for each nest, named `nest0`, `nest1` and so on. All nests have one language and target.
+/// One file with a kernel for each nest. All nests have one language and target.
 pub fn file(nests: &[Nest]) -> String {
     let prelude = match nests[0].language {
         Language::Ir => include_str!("../../support/prelude.ll"),
         Language::C => include_str!("../../support/prelude.h"),
+        Language::Cpp => concat!(include_str!("../../support/prelude.h"), include_str!("../../support/prelude.hpp")),
+        Language::Fortran => include_str!("../../support/prelude.f90"),
         Language::Rust => include_str!("../../support/prelude.rs"),
     };
-    nests.iter().enumerate().fold(prelude.to_owned(), |file, (number, nest)| file + "\n" + &kernel(nest, number))
+    nests.iter().fold(prelude.to_owned(), |file, nest| file + "\n" + &kernel(nest))
 }
 
-pub fn kernel(nest: &Nest, number: usize) -> String {
+pub fn kernel(nest: &Nest) -> String {
     match nest.language {
-        Language::Ir => ir::kernel(nest, number),
-        Language::C => c::kernel(nest, number),
-        Language::Rust => rust::kernel(nest, number),
+        Language::Ir => ir::kernel(nest),
+        Language::C => c::kernel(nest),
+        Language::Cpp => cpp::kernel(nest),
+        Language::Fortran => fortran::kernel(nest),
+        Language::Rust => rust::kernel(nest),
     }
 }
 
@@ -51,6 +58,11 @@ fn symbol(op: Op) -> Option<&'static str> {
         Op::Shr => ">>",
         Op::Min | Op::Max | Op::LooseMin | Op::LooseMax => return None,
     })
+}
+
+/// What follows the first argument of a function of the C library. With it, `pow` fails in two ways.
+fn further_arguments(function: &str, ty: &str) -> String {
+    if function == "pow" { format!(", {ty}-2.5") } else { String::new() }
 }
 
 fn comparison(cmp: Cmp) -> &'static str {

@@ -1,27 +1,51 @@
 //! Prints a nest as Rust. Checked arrays of an exclusive nest are slices, and all others are raw pointers.
 
-use super::{comparison, indent, symbol, words};
+use super::{comparison, indent, rust_iterators, symbol, words};
 use crate::nests::model::{
-    Access, Expr, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Order, Role, Spelling, Stmt, Ty, Unary,
+    Access, Cmp, Expr, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Order, Role, Spelling, Stmt, Ty, Unary, Var,
 };
 
-pub fn kernel(nest: &Nest, number: usize) -> String {
+pub fn kernel(nest: &Nest) -> String {
+    let number = nest.number;
     let mut body = block(nest, &nest.body);
     for (slot, &var) in nest.results.iter().enumerate() {
         body += &format!("*out.add({slot}).cast() = {};\n", nest.name(var));
     }
+    if let Some((ty, capacity)) = &nest.pushed {
+        let vector = format!("Vec::<{}>::with_capacity({} as usize)", name(*ty), expr(nest, capacity));
+        body = match nest.style.vectors {
+            true => format!("let mut pushed = {vector};\n{body}Kept(pushed);\n"),
+            false => format!("let mut kept = Kept({vector});\nlet pushed = &mut kept.0;\n{body}"),
+        };
+    }
+    for (id, array) in nest.arrays.iter().enumerate().filter(|(_, array)| array.local) {
+        let view = if is_slice(nest, id) { "as_mut_slice" } else { "as_mut_ptr" };
+        body = format!("let mut work = vec![0{}; len{id}];\nlet a{id} = work.{view}();\n{body}", name(array.ty));
+    }
     let used = words(&body);
     let mut head = String::from(if nest.style.cleanup { "let _cleanup = Cleanup;\n" } else { "" });
+    let needed: Vec<String> = (0..nest.arrays.len()).filter_map(|id| Some(nest.name(variant(nest, id)?))).collect();
     let (mut parameters, mut arguments) = (String::new(), String::new());
     let mut pass = |name: &str, ty: &str, argument: &str| {
-        if used.contains(name) {
+        if used.contains(name) || needed.iter().any(|needed| needed == name) {
             parameters += &format!("{name}: {ty}, ");
             arguments += &format!("{argument}, ");
         }
     };
     for id in 0..nest.arrays.len() {
         let (ty, argument) = array_parameter(nest, id);
-        pass(&format!("a{id}"), &ty, &argument);
+        match variant(nest, id).filter(|_| used.contains(&*format!("source{id}"))) {
+            Some(present) => {
+                let (element, present) = (name(nest.arrays[id].ty), nest.name(present));
+                pass(
+                    &format!("source{id}"),
+                    &format!("(*const Row<{element}>, usize)"),
+                    &format!("(a{id}.cast(), *values.add({id}) as _)"),
+                );
+                head += &format!("let source{id} = Source::new({present} != 0, source{id});\n");
+            }
+            None => pass(&format!("a{id}"), &ty, &argument),
+        }
         pass(&format!("len{id}"), "usize", &format!("*values.add({id}) as _"));
     }
     for &(var, role) in &nest.vars {
@@ -33,18 +57,32 @@ pub fn kernel(nest: &Nest, number: usize) -> String {
             head += &format!("let mut {var_name}: {pointer}{ty} = std::mem::zeroed();\n");
         }
     }
-    let pointers: String = (0..MAX_ARRAYS).map(|id| format!("a{id}: *mut u8, ")).collect();
+    let pointers: String = (0..nest.arrays.len()).map(|id| format!(", a{id}: *mut u8")).collect();
     format!(
         "#[no_mangle]\n#[inline(never)]\n\
          pub unsafe fn nest{number}_body({parameters}out: *mut u64) -> i32 {{\n{}}}\n\n\
          #[no_mangle]\n\
-         pub unsafe extern \"C\" fn nest{number}({pointers}values: *const i64, out: *mut u64) -> i32 {{\n    \
+         pub unsafe extern \"C\" fn nest{number}(values: *const i64, out: *mut u64{pointers}) -> i32 {{\n    \
          catch(&|| nest{number}_body({arguments}out))\n}}\n",
         indent(&(head + &body + "0")),
     )
 }
 
-fn is_slice(nest: &Nest, id: usize) -> bool {
+/// The parameter that says whether an enum holds this table.
+fn variant(nest: &Nest, id: usize) -> Option<Var> {
+    nest.arrays[id].variant.filter(|_| is_slice(nest, id) && nest.arrays[id].layout == Layout::Table)
+}
+
+/// A condition, which is a pattern if it asks for the variant of an enum.
+fn condition(nest: &Nest, test: &Expr) -> String {
+    let asks = |present: Var| *test == Expr::from(present).compare_const(Cmp::Ne, 0);
+    match (0..nest.arrays.len()).find(|&id| variant(nest, id).is_some_and(asks)) {
+        Some(id) => format!("let Source::Rows(a{id}) = &source{id}"),
+        None => expr(nest, test),
+    }
+}
+
+pub fn is_slice(nest: &Nest, id: usize) -> bool {
     nest.style.exclusive && nest.arrays[id].checked
 }
 
@@ -117,11 +155,11 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::StopIf(condition) => format!("stop_if({});", expr(condition)),
         Stmt::Assume(condition) => format!("std::hint::assert_unchecked({});", expr(condition)),
         Stmt::Fence => "fence(SeqCst);".into(),
-        Stmt::If(condition, then, otherwise) if otherwise.is_empty() => {
-            format!("if {} {}", expr(condition), braced(nest, then))
+        Stmt::If(test, then, otherwise) if otherwise.is_empty() => {
+            format!("if {} {}", condition(nest, test), braced(nest, then))
         }
-        Stmt::If(condition, then, otherwise) => {
-            format!("if {} {} else {}", expr(condition), braced(nest, then), braced(nest, otherwise))
+        Stmt::If(test, then, otherwise) => {
+            format!("if {} {} else {}", condition(nest, test), braced(nest, then), braced(nest, otherwise))
         }
         Stmt::Loop(inner) if inner.is_range() => range_loop(nest, inner),
         Stmt::Loop(inner) => {
@@ -141,6 +179,11 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::Restricted(to, from) => format!("restricted(&mut {}, &{});", place(nest, to), place(nest, from)),
         Stmt::Break => "break;".into(),
         Stmt::Return => "return 1;".into(),
+        Stmt::Stop(exit) => format!("panic!(\"exit {exit}\");"),
+        Stmt::SetRow(to, array) => {
+            format!("*a{}.offset({} as isize) = a{array};", to.array, to.row.as_ref().map_or("0".into(), expr))
+        }
+        Stmt::Push(value) => format!("pushed.push({});", expr(value)),
         Stmt::Observe(value) => format!("observe({} as u64);", expr(value)),
         Stmt::Point(cursor, to) => format!("{} = {};", nest.name(*cursor), pointer(to)),
         Stmt::Clear(to, count) => format!("{}.write_bytes(0, {} as usize);", pointer(to), expr(count)),
@@ -166,10 +209,16 @@ fn range_loop(nest: &Nest, inner: &Loop) -> String {
     if !matches!(inner.step, Expr::Const(_, 1)) {
         range += &format!(".step_by({} as usize)", expr(nest, &inner.step));
     }
-    if inner.spelling != Spelling::Closure || inner.body.iter().any(Stmt::jumps) {
-        return format!("for {counter} in {range} {}", braced(nest, &inner.body));
+    let (counter, range, body) = match rust_iterators::rewrite(nest, inner, &range) {
+        Some(rewritten) => rewritten,
+        None => (counter, range, inner.body.clone()),
+    };
+    let is_closure = inner.spelling == Spelling::Closure
+        || inner.spelling == Spelling::Iterators && inner.counter.id.is_multiple_of(3);
+    if !is_closure || body.iter().any(Stmt::jumps) {
+        return format!("for {counter} in {range} {}", braced(nest, &body));
     }
-    match &inner.body[..] {
+    match &body[..] {
         [Stmt::Assign(var, Expr::Binary(Op::Add, _, terms))] if var.ty.is_float() && terms[0] == Expr::Var(*var) => {
             format!(
                 "{} += {range}.map(|{counter}| {}).sum::<{}>();",
@@ -188,6 +237,10 @@ fn range_loop(nest: &Nest, inner: &Loop) -> String {
 fn place(nest: &Nest, access: &Access) -> String {
     let id = access.array;
     let array = &nest.arrays[id];
+    if is_slice(nest, id) && access.cursor.is_some() {
+        // An iterator's item has taken the array's name.
+        return format!("(*a{id})");
+    }
     let base = access.cursor.map_or(format!("a{id}"), |cursor| nest.name(cursor));
     let subscript = |index: &Expr| expr(nest, &index.clone().cast(Ty::Unsigned(64)));
     let (row, index) = (access.row.as_ref().map(subscript), subscript(&access.index));
@@ -207,7 +260,7 @@ fn place(nest: &Nest, access: &Access) -> String {
     }
 }
 
-fn expr(nest: &Nest, value: &Expr) -> String {
+pub fn expr(nest: &Nest, value: &Expr) -> String {
     let ty = value.ty();
     let expr = |operand: &Expr| expr(nest, operand);
     match value {

@@ -11,14 +11,16 @@ const CPU_SECONDS: u32 = 120;
 /// By itself, a forced width or a pragma would let the vectorizer reassociate floating-point sums.
 const IN_ORDER: &str = "-hints-allow-reordering=false";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Build {
     /// Without optimisation.
     Reference,
-    /// Optimised without the plugin, to tell its faults from those of the compiler or the generator.
+    /// Optimised without the plugin.
     Plain,
     Default,
     Forced,
+    /// Forced, with a random schedule for each nest.
+    Seeded,
 }
 
 impl Build {
@@ -28,7 +30,12 @@ impl Build {
             Build::Plain => "plain",
             Build::Default => "default",
             Build::Forced => "forced",
+            Build::Seeded => "seeded",
         }
+    }
+
+    pub fn records(self) -> String {
+        format!("{}.yaml", self.name())
     }
 
     pub fn library(self) -> String {
@@ -49,22 +56,20 @@ impl Compiler {
         match self.language {
             Language::Ir => "nests.ll",
             Language::C => "nests.c",
+            Language::Cpp => "nests.cpp",
+            Language::Fortran => "nests.f90",
             Language::Rust => "nests.rs",
         }
     }
 
-    /// The shell commands that build the library. A forced build also leaves its remarks in the folder `remarks`.
+    /// The shell commands that build the library.
     pub fn script(&self, build: Build) -> String {
-        let options = match build {
-            Build::Reference | Build::Plain => None,
-            Build::Default => Some(self.settings.default_options()),
-            Build::Forced => Some(self.settings.forced_options()),
-        };
+        let options = self.settings.plugin_options(build);
         let variable = options.as_ref().map_or(String::new(), |options| format!("LOOP_INTERCHANGE='{options}' "));
         let level = if build == Build::Reference { 0 } else { self.settings.level };
         let commands = match self.language {
             Language::Ir => self.opt(build, options.is_some()),
-            Language::C => self.clang(build, level, options.is_some()),
+            Language::C | Language::Cpp | Language::Fortran => self.clang(build, level, options.is_some()),
             Language::Rust => self.rustc(build, level, options.is_some()),
         };
         variable + &commands
@@ -72,12 +77,13 @@ impl Compiler {
 
     /// Builds the library in `folder`. Returns what the compiler said, if it failed or warned.
     pub fn complaint(&self, build: Build, folder: &Path) -> Result<Option<String>> {
-        let script = format!("ulimit -c 0; ulimit -t {CPU_SECONDS}; mkdir -p remarks; {}", self.script(build));
+        let script = format!("ulimit -c 0; ulimit -t {CPU_SECONDS}; {}", self.script(build));
         let mut shell = Command::new("sh");
         shell
             .args(["-c", &script])
             .current_dir(folder)
             .env("PLUGIN", &self.plugin)
+            .env("LOOP_INTERCHANGE_RECORDS", folder.join(build.records()))
             .env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let output = shell.env_remove("LOOP_INTERCHANGE").output().context("cannot start a shell")?;
         let said = String::from_utf8_lossy(&output.stderr);
@@ -88,66 +94,59 @@ impl Compiler {
 
     fn opt(&self, build: Build, plugin: bool) -> String {
         let triple = if self.target == Target::I686 { "i686-linux-gnu" } else { "x86_64-linux-gnu" };
-        let machine = format!("-mtriple={triple} -mattr=+{}", if self.settings.avx2 { "avx2" } else { "sse2" });
-        // With AVX and without optimisation, LLVM 22 selects between two floats by loading a whole vector.
+        let machine = format!("-mtriple={triple} -mcpu={}", self.settings.cpu);
+        let selector = if self.settings.fast_selector { "" } else { " -fast-isel=false" };
         let llc =
-            format!("llc-22 -mtriple={triple} -mattr=+sse2,-avx -O0 -relocation-model=pic -filetype=obj -o nests.o");
-        let link = format!("ld.lld-22 -shared --threads=1 nests.o -o {}", build.library());
+            format!("llc-22 {machine} -O0{selector} -disable-verify -relocation-model=pic -filetype=obj -o nests.o");
         if build == Build::Reference {
-            return format!("{llc} nests.ll && {link}");
+            return format!("{llc} nests.ll && {}", link(build));
         }
         let (lanes, count) = self.settings.vectors;
         let vectors = format!("-force-vector-width={lanes} -force-vector-interleave={count} {IN_ORDER}");
-        let mut opt = format!("opt-22 {machine} {vectors} nests.ll -o nests.bc");
-        if !self.settings.loads_gaps {
-            opt += " -enable-interleaved-mem-accesses=false";
-        }
         let (load, pass) =
             if plugin { (" -load-pass-plugin=\"$PLUGIN\"", "interchange") } else { ("", "no-op-function") };
-        opt += &format!("{load} -passes='{}{pass}{}'", self.settings.lead_in, self.settings.follow_up);
-        if build == Build::Forced {
-            opt += " -pass-remarks-output=remarks/nests.yaml -pass-remarks-filter=loop-interchange";
-        }
-        format!("{opt} && {llc} -disable-verify nests.bc && {link}")
+        let passes = format!("{}{pass}{}", self.settings.lead_in, self.settings.follow_up);
+        format!(
+            "opt-22 {machine} {vectors}{load} -passes='{passes}' nests.ll -o nests.bc && {llc} nests.bc && {}",
+            link(build)
+        )
     }
 
     fn clang(&self, build: Build, level: i64, plugin: bool) -> String {
         // With exceptions, `stop` may unwind, so stores through `restrict` pointers must be done by then.
-        let mut clang = format!(
-            "clang-22 -O{level} -fPIC -fexceptions -fno-crash-diagnostics -Wno-everything -Wbackend-plugin \
-             -mllvm {IN_ORDER} -c nests.c"
-        );
+        let flags = "-fexceptions -fno-crash-diagnostics -Wno-everything -Wbackend-plugin";
+        let compiler = match self.language {
+            // Where a sum has two products, contraction leaves open which one is fused.
+            Language::Fortran => "flang-22 -w -ffp-contract=off".into(),
+            Language::Cpp => format!("clang++-22 -std=c++20 {flags}"),
+            _ => format!("clang-22 {flags}"),
+        };
+        let (cpu, source) = (self.settings.cpu, self.source_name());
+        let mut command = format!("{compiler} -O{level} -march={cpu} -fPIC -mllvm {IN_ORDER} -c {source}");
         for (wanted, flags) in [
             (self.target == Target::I686, I686_FLAGS),
-            (self.settings.avx2, "-mavx2"),
             (self.settings.debug_info && plugin, "-g"),
             (plugin, "-fpass-plugin=\"$PLUGIN\""),
-            (
-                build == Build::Forced,
-                "-foptimization-record-file=remarks/nests.yaml -foptimization-record-passes=loop-interchange",
-            ),
         ] {
             if wanted {
-                clang = clang + " " + flags;
+                command = command + " " + flags;
             }
         }
-        format!("{clang} && ld.lld-22 -shared --threads=1 nests.o -o {}", build.library())
+        format!("{command} && {}", link(build))
     }
 
     fn rustc(&self, build: Build, level: i64, plugin: bool) -> String {
         let mut rustc = format!(
             "RUSTC_BOOTSTRAP=1 rustc --edition=2021 --crate-type=cdylib -Copt-level={level} -Ccodegen-units=1 \
-             -Cdebug-assertions=no -Coverflow-checks={} nests.rs -o {}",
+             -Ctarget-cpu={} -Cstrip=debuginfo -Cdebug-assertions=no -Coverflow-checks={} nests.rs -o {}",
+            self.settings.cpu,
             self.settings.overflow_checks,
             build.library(),
         );
         for (wanted, flags) in [
             (self.settings.aborts, "-Cpanic=abort"),
-            (self.settings.avx2, "-Ctarget-feature=+avx2"),
             (self.settings.debug_info && plugin, "-Cdebuginfo=2"),
             (plugin, "-Zllvm-plugins=\"$PLUGIN\""),
-            (build == Build::Forced && !self.settings.debug_info, "-Cdebuginfo=1"),
-            (build == Build::Forced, "-Cremark=loop-interchange -Zremark-dir=remarks"),
         ] {
             if wanted {
                 rustc = rustc + " " + flags;
@@ -155,6 +154,10 @@ impl Compiler {
         }
         rustc
     }
+}
+
+fn link(build: Build) -> String {
+    format!("ld.lld-22 -shared --eh-frame-hdr --threads=1 nests.o -o {}", build.library())
 }
 
 /// The x87 unit would round differently in registers and in memory.

@@ -1,10 +1,23 @@
 //! The C program that runs kernels.
 
-use super::{Build, Fault, Verdict, compile::I686_FLAGS};
+use super::{Build, compile::I686_FLAGS};
 use crate::nests::{input::Input, model::Target};
 use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
 use tempfile::TempDir;
+
+/// How one build did on one input, beside the reference.
+#[derive(Default)]
+pub struct Outcome {
+    pub reordered: bool,
+    /// The bytes of stack that it took, if they were measured.
+    pub stack: u64,
+    /// The floating-point traps that it raised and the reference did not.
+    pub traps: u64,
+    /// Zero if it did what the reference did, and otherwise a digest of what it did.
+    pub digest: u64,
+    pub difference: String,
+}
 
 pub struct Driver(TempDir);
 
@@ -23,44 +36,46 @@ impl Driver {
             "driver",
             "-Wl,--no-as-needed",
             "-lm",
+            // Kernels divide wide numbers through this library.
+            "-lgcc_s",
         ]);
-        if target == Target::I686 {
-            // Kernels divide 64-bit numbers through this library.
-            clang.args(I686_FLAGS.split(' ')).arg("-lgcc_s");
-        }
+        match target {
+            Target::Host => clang.arg("-l:libstdc++.so.6"),
+            Target::I686 => clang.args(I686_FLAGS.split(' ')),
+        };
         ensure!(clang.status().context("cannot start clang-22")?.success(), "cannot build the driver");
         Ok(Driver(folder))
     }
 
-    /// Runs the libraries in `folder`, and adds what happened to the verdicts.
-    pub fn run(&self, folder: &Path, inputs: &[Vec<Input>], builds: &[Build], verdicts: &mut [Verdict]) -> Result<()> {
-        let runs: Vec<(usize, usize)> = inputs
-            .iter()
-            .enumerate()
-            .flat_map(|(kernel, inputs)| (0..inputs.len()).map(move |input| (kernel, input)))
-            .collect();
+    /// Runs the libraries in `folder` on each input of a kernel. Returns the outcome of each build for each run, or
+    /// none if the reference does not define that run.
+    pub fn run(
+        &self,
+        folder: &Path,
+        runs: &[(u64, &Input)],
+        builds: &[Build],
+        stack: bool,
+    ) -> Result<Vec<Vec<Outcome>>> {
         let mut words = Vec::new();
-        for &(kernel, input) in &runs {
-            inputs[kernel][input].encode(kernel, &mut words);
-        }
-        fs::write(folder.join("inputs"), words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>())?;
+        runs.iter().for_each(|(kernel, input)| input.encode(*kernel, &mut words));
+        fs::write(folder.join("inputs"), words.into_iter().map(i64::to_le_bytes).collect::<Vec<_>>().as_flattened())?;
         let libraries = [Build::Reference].iter().chain(builds).map(|build| build.library());
-        let output =
-            Command::new(self.0.path().join("driver")).current_dir(folder).arg("inputs").args(libraries).output()?;
+        let mut driver = Command::new(self.0.path().join("driver"));
+        let output = driver.current_dir(folder).args(["inputs", &stack.to_string()]).args(libraries).output()?;
         let lines = String::from_utf8_lossy(&output.stdout);
         let complete = output.status.success() && lines.lines().count() == runs.len();
         ensure!(complete, "the driver failed ({}): {}", output.status, String::from_utf8_lossy(&output.stderr));
-        for (&(kernel, input), line) in runs.iter().zip(lines.lines()).filter(|(_, line)| *line != "undefined") {
-            let verdict = &mut verdicts[kernel];
-            verdict.runs += 1;
-            for ((field, &build), count) in line.split('\t').zip(builds).zip(&mut verdict.reordered) {
-                let (reordered, what) = field.split_once(' ').context("the driver wrote a broken line")?;
-                *count += usize::from(reordered != "0");
-                if what != "same" {
-                    verdict.faults.push(Fault { build, input: Some(input), what: what.into() });
-                }
-            }
-        }
-        Ok(())
+        lines
+            .lines()
+            .map(|line| line.split('\t').filter(|field| *field != "undefined").map(outcome).collect())
+            .collect()
     }
+}
+
+fn outcome(field: &str) -> Result<Outcome> {
+    let mut parts = field.splitn(5, ' ');
+    let mut number =
+        || parts.next().and_then(|part| part.parse::<u64>().ok()).context("the driver wrote a broken line");
+    let (reordered, stack, traps, digest) = (number()? > 0, number()?, number()?, number()?);
+    Ok(Outcome { reordered, stack, traps, digest, difference: parts.collect() })
 }

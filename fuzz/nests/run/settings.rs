@@ -1,51 +1,67 @@
 //! The compiler flags and plugin options of one batch.
 
+use super::Build;
 use crate::nests::dice::Dice;
 use crate::nests::model::Language;
 
+/// Whether the plugin knows `force=N`.
+const HAS_SCHEDULES: bool = false;
+
 #[derive(Clone)]
 pub struct Settings {
+    /// The builds with the plugin.
+    pub builds: Vec<Build>,
+    /// The seed from which `force` draws schedules.
+    pub schedules: i64,
     /// 2 or 3.
     pub level: i64,
     pub debug_info: bool,
     pub overflow_checks: bool,
     /// A Rust panic ends the program instead of unwinding.
     pub aborts: bool,
-    /// Vectors have 32 bytes instead of 16. Never on a machine that could not run the result.
-    pub avx2: bool,
+    /// The processor to build for. This machine can run the result.
+    pub cpu: &'static str,
     /// In IR, how many lanes the vectorizer must use, and how many vectors in each iteration.
     pub vectors: (u32, u32),
     /// In IR, passes that act on flags and metadata run after the plugin, so that a wrong one shows.
     pub follow_up: &'static str,
     /// In IR, passes that run before the plugin and give it other shapes of the same nests.
     pub lead_in: &'static str,
-    /// In IR, the vectorizer may load every second element by loading them all.
-    pub loads_gaps: bool,
-    /// The options of the forced build, besides `force`, `verify` and `trace`.
+    /// In IR, the back end selects instructions as it does by default at -O0.
+    pub fast_selector: bool,
+    /// The options of the forced builds, besides `force`, `verify` and `trace`.
     pub options: Vec<String>,
     /// The build without `force` gets those options too.
     pub tuned: bool,
 }
 
 impl Settings {
-    pub fn new(dice: &mut Dice, language: Language) -> Settings {
+    /// Processors and builds take turns, so that a few batches cover them all.
+    pub fn new(dice: &mut Dice, language: Language, turn: u64) -> Settings {
         let strip =
             format!("strip={}", if dice.percent(75) { dice.range(1..=7) } else { dice.pick(&[8, 9, 16, 17, 32]) });
         let options = [(70, &*strip), (25, "no-jam"), (25, "no-tile"), (25, "no-hoist")];
+        let cpu = ["x86-64-v3", "x86-64", "native", "x86-64", "x86-64-v3"][turn as usize % 5];
+        let seeded = if HAS_SCHEDULES { Build::Seeded } else { Build::Forced };
+        let forced = [seeded, Build::Forced, seeded][turn as usize % 3];
+        // Nests in IR are cheap and many, so only some get the build with default options, which changes the least.
+        let has_default = language != Language::Ir || turn.is_multiple_of(4);
         Settings {
+            builds: has_default.then_some(Build::Default).into_iter().chain([forced]).collect(),
+            schedules: dice.range(1..=1_000_000),
             options: options.iter().filter(|option| dice.percent(option.0)).map(|option| option.1.into()).collect(),
             tuned: dice.percent(35),
             aborts: language == Language::Rust && dice.percent(25),
-            avx2: dice.percent(35) && has_avx2(),
+            cpu: if cpu == "x86-64-v3" && !has_avx2() { "x86-64" } else { cpu },
             vectors: dice.weighted(&[(4, (2, 1)), (2, (2, 2)), (3, (4, 1)), (1, (4, 2)), (1, (8, 1))]),
-            loads_gaps: true,
+            fast_selector: true,
             level: dice.range(2..=3),
             debug_info: language != Language::Ir && dice.percent(25),
             overflow_checks: language == Language::Rust && dice.percent(30),
             follow_up: dice.weighted(&[
-                (80, ""),
+                (74, ""),
                 (8, ",instcombine<no-verify-fixpoint>,loop-mssa(licm),gvn,dse"),
-                (12, ",early-cse,simplifycfg,loop-vectorize"),
+                (18, ",early-cse,simplifycfg,loop-vectorize"),
             ]),
             lead_in: dice.weighted(&[
                 (60, ""),
@@ -56,12 +72,16 @@ impl Settings {
         }
     }
 
-    pub fn default_options(&self) -> String {
-        self.options.iter().filter(|_| self.tuned).fold("verify;trace".into(), |all, option| all + ";" + option)
-    }
-
-    pub fn forced_options(&self) -> String {
-        self.options.iter().fold("force;verify;trace".into(), |all, option| all + ";" + option)
+    /// The value of `LOOP_INTERCHANGE`, for a build with the plugin.
+    pub fn plugin_options(&self, build: Build) -> Option<String> {
+        let force = match build {
+            Build::Reference | Build::Plain => return None,
+            Build::Default => String::new(),
+            Build::Forced => "force;".into(),
+            Build::Seeded => format!("force={};", self.schedules),
+        };
+        let tuning = self.options.iter().filter(|_| self.tuned || build != Build::Default);
+        Some(tuning.fold(force + "verify;trace", |all, option| all + ";" + option))
     }
 }
 
