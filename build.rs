@@ -4,6 +4,8 @@
 mod embed;
 #[path = "build/llvm.rs"]
 mod llvm;
+#[path = "src/versions.rs"]
+mod versions;
 
 use anyhow::{Context, Result};
 use std::fs;
@@ -19,6 +21,7 @@ fn main() {
 
 fn build() -> Result<()> {
     let major = llvm::chosen_major()?;
+    llvm::warn_of_other_rustc(major);
     compile_shim(&llvm::headers(major)?)?;
     println!("cargo::rustc-env=LOOP_INTERCHANGE_LLVM_MAJOR={major}");
     println!("cargo::rustc-env=LOOP_INTERCHANGE_EMBEDDED={}", embed::plugin_path(major)?.display());

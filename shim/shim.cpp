@@ -9,7 +9,6 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/AsmParser/Parser.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -22,11 +21,8 @@
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
-#if LLVM_VERSION_MAJOR >= 22
-#include "llvm/Plugins/PassPlugin.h"
-#else
-#include "llvm/Passes/PassPlugin.h"
-#endif
+
+#include "versions.h"
 
 using namespace llvm;
 
@@ -284,12 +280,7 @@ LiText liIntrinsicName(Intrinsic::ID Id) {
 
 LiCallFacts liCallFacts(const CallInst *Call) {
   const MemoryEffects Effects = Call->getMemoryEffects();
-#if LLVM_VERSION_MAJOR >= 21
-  const bool OnlyErrno = Effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
-#else
-  const bool OnlyErrno = false;
-#endif
-  return {Effects.doesNotAccessMemory(), OnlyErrno && Effects.onlyWritesMemory(),
+  return {Effects.doesNotAccessMemory(), touchesOnlyErrno(Effects) && Effects.onlyWritesMemory(),
           Call->willReturn() && Call->doesNotThrow(),
           !Call->isConvergent() && !Call->cannotDuplicate() && !Call->hasOperandBundles() && !Call->isInlineAsm() &&
               !Call->isStrictFP() && !Call->isMustTailCall()};

@@ -24,4 +24,6 @@ mod read;
 mod remarks;
 mod skip;
 mod solver;
+mod symbols;
 mod transform;
+mod versions;

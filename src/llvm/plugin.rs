@@ -2,6 +2,7 @@
 
 use super::{Function, Host, Module, ffi, string};
 use crate::pipeline::{DEFINE_HELPERS, INTERCHANGE, MARK_SKIPPED, Step};
+use crate::versions;
 use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
@@ -13,12 +14,23 @@ pub struct PluginInfo {
     name: *const c_char,
     version: *const c_char,
     register: extern "C" fn(ffi::Opaque),
-    /// LLVM 22 has one more field. Older hosts reserve no room for it, so it is written only for newer ones.
+    /// Hosts with the first version of the API reserve no room for this, so it is written only for newer ones.
     before_code_generation: *const c_void,
 }
 
-/// The part of [`PluginInfo`] that hosts before LLVM 22 know.
-const SHORT_INFO: usize = std::mem::offset_of!(PluginInfo, before_code_generation);
+/// The LLVM that the shim was compiled for.
+const OWN: u32 = match u32::from_str_radix(env!("LOOP_INTERCHANGE_LLVM_MAJOR"), 10) {
+    Ok(major) => major,
+    Err(_) => panic!("the build script gives a number"),
+};
+
+/// The part of [`PluginInfo`] that a host knows.
+const fn info_size(llvm: u32) -> usize {
+    match versions::plugin_api(llvm) {
+        1 => std::mem::offset_of!(PluginInfo, before_code_generation),
+        _ => size_of::<PluginInfo>(),
+    }
+}
 
 /// Describes the plugin to its host.
 ///
@@ -28,7 +40,7 @@ const SHORT_INFO: usize = std::mem::offset_of!(PluginInfo, before_code_generatio
 #[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo(out: *mut PluginInfo) -> *mut PluginInfo {
     let info = describe();
-    let size = if host_major() >= 22 { size_of::<PluginInfo>() } else { SHORT_INFO };
+    let size = info_size(host_major());
     // SAFETY: the host passes room for its own version of the structure, which is `size` bytes.
     unsafe { out.cast::<u8>().copy_from((&raw const info).cast(), size) };
     out
@@ -45,31 +57,26 @@ extern "C" fn llvmGetPassPluginInfo() -> Words {
 
 #[cfg(not(target_arch = "x86_64"))]
 #[repr(C)]
-struct Words(
-    [usize; if matches!(env!("LOOP_INTERCHANGE_LLVM_MAJOR").as_bytes(), b"22") {
-        size_of::<PluginInfo>()
-    } else {
-        SHORT_INFO
-    } / size_of::<usize>()],
-);
+struct Words([usize; info_size(OWN) / size_of::<usize>()]);
 
 fn host_major() -> u32 {
     inkwell::support::get_llvm_version().0
 }
 
 fn describe() -> PluginInfo {
-    let (host, own) = (host_major(), env!("LOOP_INTERCHANGE_LLVM_MAJOR"));
-    let fits = host.to_string() == own;
+    let host = host_major();
+    let fits = host == OWN;
     if !fits {
         eprintln!(
-            "warning: loop-interchange was built for LLVM {own} but this compiler has LLVM {host}, so it does \
-             nothing. Build it with `--no-default-features --features llvm{host}`; LLVM 20, 21 and 22 are supported."
+            "warning: loop-interchange was built for LLVM {OWN} but this compiler has LLVM {host}, so it does \
+             nothing: {}",
+            versions::advice(host)
         );
     }
     extern "C" fn register_nothing(_: ffi::Opaque) {}
     PluginInfo {
         // SAFETY: returns a constant.
-        api_version: if fits { unsafe { ffi::liPluginApiVersion() } } else { 1 + u32::from(host >= 22) },
+        api_version: if fits { unsafe { ffi::liPluginApiVersion() } } else { versions::plugin_api(host) },
         name: c"loop-interchange".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register: if fits { register } else { register_nothing },

@@ -1,5 +1,7 @@
 //! Plans and refusals in the user's words, at the user's lines.
 
+mod cures;
+mod nouns;
 mod places;
 mod reasons;
 

@@ -16,19 +16,28 @@ const LIBRARIES: [&str; 8] = [
     "/rust/deps/",
 ];
 
+/// Whose words a cure is in. C stands for C++ and for whatever is not known.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    Rust,
+    C,
+    Fortran,
+}
+
 pub struct Places<'a> {
     host: Option<&'a Host>,
+    root: Option<Loop>,
     /// The line of the nest's outermost loop.
     pub nest: Option<Location>,
 }
 
-fn is_library(location: Location) -> bool {
+pub fn is_library(location: Location) -> bool {
     let (folder, name) = location.file();
     let path = if name.starts_with('/') { name } else { format!("{folder}/{name}") };
     LIBRARIES.iter().any(|library| path.replace('\\', "/").contains(library))
 }
 
-fn frames(location: Location) -> impl Iterator<Item = Location> {
+pub fn frames(location: Location) -> impl Iterator<Item = Location> {
     successors(Some(location), |frame| frame.caller())
 }
 
@@ -44,11 +53,27 @@ impl<'a> Places<'a> {
         let inside = root.blocks().into_iter().flat_map(Block::instructions).filter_map(Location::of).map(user_frame);
         let nest =
             own.clone().chain(inside).find(|&frame| !is_library(frame) && frame.line() != 0).or(own.clone().next());
-        Self { host: Some(host), nest }
+        Self { host: Some(host), root: Some(root), nest }
     }
 
     pub fn at(location: Option<Location>) -> Self {
-        Self { host: None, nest: location.map(user_frame) }
+        Self { host: None, root: None, nest: location.map(user_frame) }
+    }
+
+    pub fn holds(&self, instruction: Value) -> bool {
+        self.root.is_some_and(|root| root.defines(instruction))
+    }
+
+    pub fn language(&self) -> Language {
+        let symbol = self.host.map(|host| host.function.name()).unwrap_or_default();
+        let file = self.nest.map(|at| at.file().1.to_lowercase()).unwrap_or_default();
+        match file.rsplit_once('.').map(|(_, extension)| extension) {
+            Some("rs") => Language::Rust,
+            Some("f" | "for" | "f77" | "f90" | "f95" | "f03" | "f08") => Language::Fortran,
+            None if rustc_demangle::try_demangle(&symbol).is_ok() => Language::Rust,
+            None if symbol.starts_with("_Q") || symbol.ends_with('_') => Language::Fortran,
+            _ => Language::C,
+        }
     }
 
     pub fn of_loop(&self, own: Loop) -> Option<Location> {

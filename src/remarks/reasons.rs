@@ -1,5 +1,7 @@
 //! What each refusal is called, what it says, and what the user can do about it.
 
+use super::cures;
+use super::nouns::{Callee, noun};
 use super::places::Places;
 use crate::llvm::{Block, Location, Opcode, Value};
 use crate::model::{Limit, Refusal, ValueId};
@@ -12,40 +14,24 @@ pub struct Explanation {
     pub help: Option<&'static str>,
 }
 
-/// What a user would call an instruction.
-fn noun(instruction: Value) -> String {
-    let callee = instruction.callee().map(|callee| format!("{:#}", rustc_demangle::demangle(&callee.name())));
-    let word = match instruction.opcode() {
-        Some(Opcode::Call | Opcode::Invoke) => {
-            return callee.map_or("indirect call".to_owned(), |name| format!("call to {name}"));
-        }
-        _ if instruction.opcode().is_some() && instruction.is_atomic_or_volatile() => "atomic or volatile access",
-        Some(Opcode::Load) => "load",
-        Some(Opcode::Store) => "store",
-        Some(Opcode::Br | Opcode::Switch | Opcode::IndirectBr | Opcode::CallBr) => "branch",
-        Some(Opcode::Alloca) => "local array or variable",
-        _ => "value",
-    };
-    word.to_owned()
-}
-
-/// A phi has no line, and a branch may have lost its own. Then take that of what it carries, tests or leads to.
+/// A phi or a local variable has no line, and a branch may have lost its own.
+/// Then take that of what it carries, tests, leads to or is used by.
 fn located(value: Value, places: &Places) -> Option<Location> {
     let is_branch = matches!(value.opcode(), Some(Opcode::Br | Opcode::Switch));
     let operands = value.operands().filter(|_| is_branch || value.opcode() == Some(Opcode::Phi));
     let targets =
         value.block().filter(|_| is_branch).into_iter().flat_map(Block::successors).flat_map(Block::instructions);
-    std::iter::once(value)
-        .chain(operands)
-        .chain(targets.filter(|call| call.callee().is_some()))
-        .find_map(|near| places.of(near))
+    let users = value.opcode().into_iter().flat_map(|_| value.users());
+    let near = std::iter::once(value).chain(operands).chain(targets.filter(|call| call.callee().is_some()));
+    near.chain(users.filter(|&user| places.holds(user))).find_map(|near| places.of(near))
 }
 
 pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strided: bool) -> Explanation {
-    let mut obstacles = Vec::new();
+    let (mut obstacles, language) = (Vec::new(), places.language());
+    let value_of = |id| origin.map(|origin| origin.value(id));
     let mut the = |id: ValueId| {
-        let value = origin.map(|origin| origin.value(id));
-        let (what, location) = (value.map_or("value".to_owned(), noun), value.and_then(|value| located(value, places)));
+        let what = value_of(id).map_or("value".to_owned(), |value| noun(value, language));
+        let location = value_of(id).and_then(|value| located(value, places));
         obstacles.push((what.clone(), location));
         format!("the {what}{}", location.map(|location| format!(" at line {}", location.line())).unwrap_or_default())
     };
@@ -81,42 +67,48 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
         Refusal::Carried(value) => (
             "UnsupportedPHI",
             format!("{} is carried across both loops, and the result depends on their order", the(value)),
-            Some(
-                "keep one total for each iteration of the outer loop and combine them afterwards, or allow reassociation",
-            ),
+            value_of(value).map(|value| cures::carried(value, language)),
         ),
         Refusal::NoRoom(value) => (
             "NotTightlyNested",
             format!("{} lives between the loops, and its copies would not fit the stack buffer", the(value)),
             Some("compute it inside the innermost loop, or keep it in an array"),
         ),
-        Refusal::Call(call) => (
-            "CallInst",
-            format!("{} may have effects whose order matters", the(call)),
-            Some("move the call out of the nest, or let the function be inlined"),
-        ),
+        Refusal::Call(call) => {
+            let (trouble, help) = value_of(call).map_or(("is in the way", None), |call| cures::call(call, language));
+            let subject = the(call);
+            let place =
+                subject.rsplit_once(" at line ").map_or("the nest".to_owned(), |(_, line)| format!("line {line}"));
+            let cause = match value_of(call).map(Callee::of) {
+                Some(Callee::Allocates(what)) => format!("{place} allocates {what}, which {trouble}"),
+                Some(Callee::Frees(what)) => format!("{place} frees {what}, which {trouble}"),
+                _ => format!("{subject} {trouble}"),
+            };
+            ("CallInst", cause, help)
+        }
         Refusal::Errno(call) => (
             "CallInst",
             format!("{} may set errno, so its order matters", the(call)),
             Some("compile with -fno-math-errno"),
         ),
-        Refusal::Instruction(value) => (
-            "UnsupportedInstruction",
-            format!("{} cannot be reordered", the(value)),
-            Some("use plain loads, stores and scalar variables inside the nest"),
-        ),
+        Refusal::Instruction(value) => {
+            let (trouble, help) = value_of(value).map_or(("is in the way", None), cures::instruction);
+            ("UnsupportedInstruction", format!("{} {trouble}", the(value)), help)
+        }
         Refusal::UnknownTripCount(test) => (
             "UnknownTripCount",
-            format!("the number of iterations up to {} is not known when the nest starts", the(test)),
-            Some("give the loop bounds that are sums of sizes and outer counters"),
+            format!("{} ends a loop whose number of iterations is not known when the nest starts", the(test)),
+            Some("if it does not depend on data, count with a fixed step to a bound made of sizes and outer counters"),
         ),
-        Refusal::Exit(branch) => (
-            "UnsupportedExit",
-            format!("{} may leave a loop early, and that cannot be ruled out in advance", the(branch)),
-            Some(
-                "check the data before the nest, or use arithmetic and indexing that cannot fail, such as wrapping_add",
-            ),
-        ),
+        Refusal::Exit(branch) => {
+            let (trouble, help) = value_of(branch).map(cures::exit).unzip();
+            let trouble = trouble.unwrap_or("may leave a loop early");
+            (
+                "UnsupportedExit",
+                format!("{} {trouble}, and no check in front of the nest can rule that out", the(branch)),
+                help,
+            )
+        }
         Refusal::Address(access) => (
             "UnsupportedAddress",
             format!("the index of {} wraps around, or its range cannot be worked out", the(access)),
@@ -129,7 +121,7 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
         ),
         Refusal::UnsafeLoad(load) => (
             "UnsupportedAddress",
-            format!("the guard would need {}, which the nest makes only under a condition", the(load)),
+            format!("the run-time checks would need {}, which the nest makes only under a condition", the(load)),
             Some("load the pointer or length ahead of the condition"),
         ),
         Refusal::ExcessPrecision(at) => (

@@ -40,6 +40,15 @@ fn the_readme_works() {
 }
 
 #[test]
+fn all_pages_name_the_same_oldest_rust() {
+    let oldest = env!("CARGO_PKG_RUST_VERSION");
+    assert!(text_of("README.md").contains(&format!("Rust {oldest} or later")));
+    for page in ["docs/hosts.md", "src/versions.rs"] {
+        assert!(text_of(page).contains(&format!("{oldest} to ")), "{page}");
+    }
+}
+
+#[test]
 fn the_page_on_the_command_works() {
     let project = matrices();
     let script: String = in_language("docs/cargo.md", "sh").into_iter().map(|block| block.code).collect();

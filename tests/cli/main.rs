@@ -12,4 +12,5 @@ mod records;
 mod remarks;
 mod report;
 mod toolchain;
+mod wording;
 mod wrappers;

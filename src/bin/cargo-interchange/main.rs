@@ -14,7 +14,11 @@ mod profile;
 mod program;
 mod report;
 mod shell;
+#[path = "../../symbols.rs"]
+mod symbols;
 mod toolchain;
+#[path = "../../versions.rs"]
+mod versions;
 mod wrapper;
 
 use anyhow::{Context, Result};

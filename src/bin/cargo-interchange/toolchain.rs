@@ -3,6 +3,7 @@
 use crate::{
     config::Config,
     plugin::{self, Plugin},
+    versions,
 };
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::{
@@ -10,10 +11,6 @@ use std::{
     path::{self, PathBuf},
     process::{Command, Stdio},
 };
-
-/// Each supported LLVM, with the releases of Rust that use it and one of those by name.
-const RELEASES: [(&str, &str, &str); 3] =
-    [("20", "1.87 to 1.90", "1.90"), ("21", "1.91 to 1.94", "1.94"), ("22", "from 1.95", "1.95")];
 
 pub struct Toolchain {
     rustc: PathBuf,
@@ -81,23 +78,17 @@ impl Toolchain {
         Ok(command)
     }
 
-    fn llvm_major(&self) -> &str {
-        self.llvm.split('.').next().unwrap_or_default()
-    }
-
     fn check_version(&self, plugin: &Plugin) -> Result<()> {
-        let host = self.llvm_major();
-        let Some(ours) = plugin.llvm.filter(|ours| *ours != host) else { return Ok(()) };
-        let mut message = format!("rustc {} uses LLVM {host}, but the plugin was built for LLVM {ours}", self.release);
-        if let Some((_, range, one)) = RELEASES.iter().find(|(llvm, ..)| *llvm == ours) {
-            message += &format!("\nhelp: use a Rust with LLVM {ours} ({range}), as in `cargo +{one} interchange`");
-        }
-        if RELEASES.iter().any(|(llvm, ..)| *llvm == host) {
-            bail!(
-                "{message}\nhelp: or install the command again for this one: `cargo install --path . --features llvm{host}`"
-            );
-        }
-        bail!("{message}\nnote: this release of loop-interchange supports LLVM 20, 21 and 22")
+        let host = versions::major(&self.llvm).with_context(|| format!("`{}` is no version of LLVM", self.llvm))?;
+        let ours = plugin.llvm.and_then(versions::major).filter(|ours| *ours != host).and_then(versions::find);
+        let Some(versions::Version { llvm, rust, one_rust }) = ours else { return Ok(()) };
+        bail!(
+            "rustc {} uses LLVM {host}, but the plugin was built for LLVM {llvm}\n\
+             help: {}\n\
+             help: a Rust with LLVM {llvm} ({rust}) can load it, as in `cargo +{one_rust} interchange`",
+            self.release,
+            versions::advice(host)
+        )
     }
 
     fn explain(&self, complaint: &str, plugin: &Plugin) -> String {
@@ -107,7 +98,7 @@ impl Toolchain {
             format!(
                 "rustc {release} does not offer the plugin the symbols of LLVM {}: it has no shared LLVM{other_version}\n\
                  help: use a rustc that links libLLVM.so, such as rustup's for x86_64-unknown-linux-gnu",
-                self.llvm_major()
+                self.llvm
             )
         } else if let Some(options) = env::var_os(plugin::OPTIONS).filter(|_| complaint.contains("option")) {
             format!("the plugin does not accept {}='{}'", plugin::OPTIONS, options.display())

@@ -132,7 +132,7 @@ fn remark(record: Record, passed: bool) -> Result<Remark> {
     let known = |location: Option<Location>| location.filter(|location| location.line > 0);
     let mut remark = Remark {
         name: record.name,
-        function: format!("{:#}", rustc_demangle::demangle(&record.function)),
+        function: crate::symbols::source_name(&record.function),
         location: known(record.debug_loc),
         passed,
         ..Remark::default()
