@@ -17,6 +17,7 @@ mod model;
 mod options;
 mod pass;
 mod pipeline;
+mod prepare;
 mod print;
 mod profile;
 mod profitability;

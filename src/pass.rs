@@ -8,7 +8,7 @@ use crate::options::Options;
 use crate::profitability::{self, Target};
 use crate::read::{self, Reading, glance, survey};
 use crate::transform::{self, Version, rows};
-use crate::{print, profile, remarks, skip};
+use crate::{prepare, print, profile, remarks, skip};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
@@ -49,7 +49,7 @@ impl Pass {
         if self.options.profile {
             host.keep_remarks();
         }
-        let has_nest = host.top_loops().into_iter().any(is_nest);
+        let has_nest = host.top_loops().into_iter().any(is_nest) || prepare::may_hide_nest(host);
         if !has_nest && !self.prints && !host.remarks_wanted() {
             return false;
         }
@@ -84,6 +84,19 @@ impl Pass {
             jam: self.options.jam && !small_code,
             ..self.options.clone()
         };
+        let judge = |host: &Host, root| {
+            let planner = Planner { host, target, options: &options, explains: false };
+            skip::remaining(root, host, &options)
+                .into_iter()
+                .flat_map(|root| planner.outcomes(root))
+                .filter_map(|outcome| match outcome {
+                    Outcome::Change(versions) => Some(versions[0].origin.loops[0]),
+                    Outcome::Stay(..) => None,
+                })
+                .collect()
+        };
+        let may_prepare = !small_code && options.limit.is_none_or(|limit| self.changed < limit);
+        let normalised = (may_prepare && prepare::function(host, &judge)) | normalised;
         let planner = Planner { host, target, options: &options, explains: host.remarks_wanted() };
         let mut changes = Vec::new();
         let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));

@@ -42,6 +42,10 @@ impl Builder {
         unsafe { LLVMPositionBuilderBefore(self.raw, instruction.instruction()) }
     }
 
+    pub fn move_behind_phis(&self, block: Block) {
+        self.move_before(block.instructions().nth(block.phis().count()).expect("a finished block"));
+    }
+
     pub fn block(&self) -> Block {
         // SAFETY: live.
         Block::some(unsafe { LLVMGetInsertBlock(self.raw) }).expect("a position")

@@ -97,7 +97,7 @@ pub struct Remark {
 
 pub struct Host {
     pub function: Function,
-    analyses: ffi::Opaque,
+    pub(super) analyses: ffi::Opaque,
     loops: ffi::Opaque,
     dominators: ffi::Opaque,
     kept: RefCell<Option<Vec<Remark>>>,

@@ -8,6 +8,7 @@
 
 mod attributes;
 mod builder;
+mod edit;
 mod ffi;
 mod function;
 mod host;
@@ -21,6 +22,7 @@ mod types;
 mod value;
 
 pub use builder::Builder;
+pub use edit::{Draft, Relation};
 pub use function::{Block, Function};
 pub use host::{Host, Loop, Remark};
 pub use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};

@@ -85,6 +85,7 @@ impl Reader<'_> {
             (Some(Opcode::Freeze), _) => Some(self.formula(value.operand(0)))
                 .filter(|formula| !self.nest.symbols.has_data(&formula.as_sym(&self.nest.symbols).poly)),
             (Some(Opcode::ICmp), _) => Some(self.comparison(value.predicate(), value.operand(0), value.operand(1))),
+            (Some(Opcode::Trunc), _) => self.flag_bit(value.operand(0)),
             (Some(Opcode::ExtractValue), _) => checked_operation(value.operand(0))
                 .and_then(|(opcode, signed)| self.overflow(value.operand(0), opcode, signed)),
             (Some(Opcode::Call), _) if value.intrinsic() == Some("expect") => Some(self.formula(value.operand(0))),

@@ -2,6 +2,7 @@
 
 use super::instructions::{Kind, classify};
 use super::reader::Reader;
+use super::regular::cold_blocks;
 use super::shape::Shape;
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
@@ -26,7 +27,7 @@ pub fn is_dead_end(start: Block, natural: Loop) -> bool {
 
 impl Reader<'_> {
     pub(super) fn find_shapes(&mut self) -> Result<(), Refusal> {
-        let cold = if self.guesses.no_cold_paths { self.cold_blocks() } else { HashSet::default() };
+        let cold = if self.guesses.no_cold_paths { cold_blocks(self.root) } else { HashSet::default() };
         if self.origin.loops.iter().any(|natural| cold.contains(&natural.header())) {
             return Err(Refusal::Unexplained);
         }
@@ -162,6 +163,17 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Of two ways with the same loops behind them, the one that the guesses choose.
+    fn guessed_way(&mut self, id: LoopId, block: Block, next: &[Block]) -> Option<Block> {
+        if block.condition().is_some_and(|test| self.is_ruled_out(test)) {
+            return Some(next[1]);
+        }
+        let behind: Vec<_> =
+            self.guesses.one_layout.then(|| next.iter().map(|&to| self.reachable(id, to, None)))?.collect();
+        let merge = *self.shapes[id.index()].order.iter().find(|to| behind.iter().all(|blocks| blocks.contains(to)))?;
+        self.way_of_layout(block, next, merge)
+    }
+
     /// Where a branch that is the same in all iterations skips a loop or chooses between loops, the copy is made
     /// for one outcome, and the guard checks it. With whole rows, so it is for any such branch on counters.
     fn assume_invariant_branches(&mut self, id: LoopId) -> Result<(), Refusal> {
@@ -181,17 +193,13 @@ impl Reader<'_> {
                 .filter(|&at| !loops.iter().any(|other| other.len() > loops[at].len() && other.is_superset(&loops[at])))
                 .collect();
             let tied = richest.iter().any(|&at| richest.iter().any(|&other| other != at && loops[other] == loops[at]));
-            let is_for_empty = block.condition().is_some_and(|test| self.is_ruled_out(test));
-            if tied && !is_for_empty {
-                continue;
-            }
-            let condition = self.edge(block, next[0]);
             let taken = if tied {
-                next[1]
-            } else if condition.is_invariant(&self.nest.symbols) {
+                let Some(taken) = self.guessed_way(id, block, &next) else { continue };
+                taken
+            } else if self.edge(block, next[0]).is_invariant(&self.nest.symbols) {
                 self.has_versions |= richest.len() > 1;
                 next[richest[self.version.min(richest.len() - 1)]]
-            } else if self.guesses.whole_rows && condition.is_about_counters(&self.nest.symbols) {
+            } else if self.guesses.whole_rows && self.tests_a_length(block, next[0]) {
                 let size = |header: &Block| self.host.loop_of(*header).map_or(0, |inner| inner.tree().len());
                 next[richest.iter().copied().max_by_key(|&at| loops[at].iter().map(size).sum::<usize>()).unwrap_or(0)]
             } else {

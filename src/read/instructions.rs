@@ -106,6 +106,9 @@ impl Reader<'_> {
                 return;
             }
             Kind::Load => {
+                if let Some(length) = self.counted(instruction) {
+                    return self.define_counter(instruction, length, spot);
+                }
                 let access = self.access(instruction, instruction.operand(0), self.size_of(instruction), false, spot);
                 self.define(instruction, spot, Action::Load(Place::Memory(access)));
                 return;

@@ -24,6 +24,8 @@ pub mod glance;
 mod idioms;
 mod induction;
 mod instructions;
+mod layouts;
+mod lengths;
 mod memory;
 mod nonlinear;
 mod origin;
@@ -39,7 +41,11 @@ mod sym;
 mod symbolic;
 mod tidy;
 
+pub use control::is_dead_end;
+pub use instructions::is_obstacle;
+pub use lengths::increment;
 pub use origin::Origin;
+pub use regular::cold_blocks;
 
 use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Nest, Refusal};
@@ -57,8 +63,7 @@ pub struct Reading {
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
     let exact = read(root, host, version, Guesses::default());
-    let usual = exact.obstacle.and_then(|obstacle| usual_case(root, host, version, Guesses::default(), obstacle));
-    let reader = usual.unwrap_or(exact);
+    let reader = usual_case(&exact).unwrap_or(exact);
     Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
 }
 
@@ -74,16 +79,20 @@ fn read(root: Loop, host: &Host, version: usize, guesses: Guesses) -> Reader<'_>
     reader
 }
 
-/// Adds the guess that could remove an obstacle, until none is left.
-fn usual_case(root: Loop, host: &Host, version: usize, made: Guesses, obstacle: Refusal) -> Option<Reader<'_>> {
-    let guesses = match obstacle {
-        Refusal::Call(_) | Refusal::Instruction(_) if !made.no_cold_paths => Guesses { no_cold_paths: true, ..made },
-        Refusal::UnknownTripCount(_) if !made.whole_rows => Guesses { whole_rows: true, ..made },
+/// Adds the guess that could remove what stands in the way of a reading, until nothing is left.
+fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
+    let made = last.guesses;
+    let guesses = match last.obstacle {
+        Some(Refusal::Call(_) | Refusal::Instruction(_)) if !made.no_cold_paths => {
+            Guesses { no_cold_paths: true, ..made }
+        }
+        _ if !made.one_layout && last.has_chosen_address() => Guesses { one_layout: true, ..made },
+        Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows => {
+            Guesses { whole_rows: true, ..made }
+        }
         _ => return None,
     };
-    let reader = read(root, host, version, guesses);
-    match reader.obstacle {
-        Some(obstacle) => usual_case(root, host, version, guesses, obstacle),
-        None => reader.is_plausible().then_some(reader),
-    }
+    let reader = read(last.root, last.host, last.version, guesses);
+    let helps = last.obstacle.is_some() || !reader.has_chosen_address();
+    usual_case(&reader).or_else(|| (helps && reader.obstacle.is_none() && reader.is_plausible()).then_some(reader))
 }

@@ -25,6 +25,9 @@ impl Reader<'_> {
         if let Some(first) = condition.as_constant() {
             return Some(self.sym(select.operand(if first { 1 } else { 2 })));
         }
+        if let Some(chosen) = self.laid_out(select, &condition) {
+            return Some(chosen);
+        }
         let (yes, no) = (self.sym(select.operand(1)), self.sym(select.operand(2)));
         let general = condition.clone().special_case(&yes, &no, &self.nest.symbols);
         if let Some(general) =

@@ -42,6 +42,8 @@ pub struct Guesses {
     pub no_cold_paths: bool,
     /// All rows are whole, and no loop is skipped.
     pub whole_rows: bool,
+    /// Each flag that chooses between addresses is as the version says.
+    pub one_layout: bool,
 }
 
 pub struct Reader<'a> {

@@ -146,7 +146,7 @@ impl Reader<'_> {
             && members.iter().all(|member| scope(*member) == Some(id) || is_handover(member))
     }
 
-    fn live_users(&self, value: Value) -> Vec<Value> {
+    pub(super) fn live_users(&self, value: Value) -> Vec<Value> {
         let is_live = |user: &Value| match (user.opcode(), user.block()) {
             (Some(Opcode::Phi), _) => self.live_incoming(*user).iter().any(|&(incoming, _)| incoming == value),
             (_, block) => {

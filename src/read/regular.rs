@@ -8,31 +8,31 @@
 use super::instructions::is_obstacle;
 use super::reader::Reader;
 use super::sym::Sym;
-use crate::llvm::{Block, IntPredicate, Opcode, Value};
+use crate::llvm::{Block, IntPredicate, Loop, Opcode, Value};
 use crate::model::{LoopId, LoopSet, Poly, Symbol, Var, unique};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use rustc_hash::FxHashSet as HashSet;
 
-impl Reader<'_> {
-    /// The blocks of the nest from which an iteration cannot go on without meeting an obstacle.
-    pub(super) fn cold_blocks(&self) -> HashSet<Block> {
-        let blocks = self.root.blocks();
-        let mut cold: HashSet<_> =
-            blocks.iter().copied().filter(|block| block.instructions().any(is_obstacle)).collect();
-        loop {
-            let is_doomed = |block: &Block| {
-                !cold.contains(block)
-                    && block.successors().iter().all(|to| cold.contains(to) || !self.root.contains(*to))
-            };
-            let more: Vec<_> = blocks.iter().copied().filter(is_doomed).collect();
-            if more.is_empty() {
-                return cold;
-            }
-            cold.extend(more);
+/// The blocks of a loop that no iteration passes without meeting an obstacle.
+pub fn cold_blocks(root: Loop) -> HashSet<Block> {
+    let blocks = root.blocks();
+    let mut cold: HashSet<_> = blocks.iter().copied().filter(|block| block.instructions().any(is_obstacle)).collect();
+    loop {
+        let is_doomed = |block: &Block| {
+            let is_out = |other: Block| cold.contains(&other) || !root.contains(other);
+            !cold.contains(block)
+                && (block.successors().into_iter().all(is_out) || block.predecessors().all(|from| cold.contains(&from)))
+        };
+        let more: Vec<_> = blocks.iter().copied().filter(is_doomed).collect();
+        if more.is_empty() {
+            return cold;
         }
+        cold.extend(more);
     }
+}
 
+impl Reader<'_> {
     /// Whether a bit says that a length from ahead of the nest is zero, which it is not if rows are whole.
     pub(super) fn is_ruled_out(&self, test: Value) -> bool {
         self.guesses.whole_rows
@@ -41,6 +41,17 @@ impl Reader<'_> {
             && test.operand(1).as_int() == Some(0)
             && test.operand(0).ty().int_bits() == Some(self.nest.pointer_bits)
             && !self.root.defines(test.operand(0))
+    }
+
+    /// Whether a branch compares counters and lengths. A length that is loaded again and again is a phi until the
+    /// branch is settled.
+    pub(super) fn tests_a_length(&mut self, from: Block, to: Block) -> bool {
+        let is_phi = |side: Value| {
+            side.opcode() == Some(Opcode::Phi) && self.shapes.iter().any(|shape| Some(shape.header) == side.block())
+        };
+        from.condition().is_some_and(|test| {
+            test.opcode() == Some(Opcode::ICmp) && is_phi(test.operand(0)) && test.operand(1).is_constant()
+        }) || self.edge(from, to).is_about_counters(&self.nest.symbols)
     }
 
     /// A trip count as it is where all rows are whole.

@@ -7,8 +7,7 @@ use super::reduction::identity;
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, Address, LoopId, LoopSet, Operator, Place, Poly, Predicate, Reason, Refusal, Scalar, ScalarId,
-    Symbol, ValueId,
+    Access, Action, LoopId, LoopSet, Operator, Place, Predicate, Reason, Refusal, Scalar, ScalarId, Symbol, ValueId,
 };
 
 /// How a phi of the exit gets its value.
@@ -113,6 +112,8 @@ impl Reader<'_> {
     /// Takes a store out of the walk if it mirrors a reduction or a length.
     pub(super) fn hold_back(&mut self, store: Value, access: &Access, spot: &Spot) -> bool {
         let length = self.as_length(store, spot);
+        let is_lost = length.is_none() && self.counted_at(store.operand(1)).is_some();
+        self.refuse_if(is_lost, Refusal::Carried, store.operand(0));
         self.scalars.mirrors.extend(length);
         let Some(at) = self.scalars.mirrors.iter().position(|mirror| mirror.store == store) else { return false };
         // Two such stores may hit one element, so they keep their order.
@@ -124,7 +125,7 @@ impl Reader<'_> {
     }
 
     /// Whether each iteration of `outermost` and the loops inside comes by a spot, and there is at least one.
-    fn is_sure_to_run(&self, spot: &Spot, outermost: LoopId, entry: &Predicate) -> bool {
+    pub(super) fn is_sure_to_run(&self, spot: &Spot, outermost: LoopId, entry: &Predicate) -> bool {
         let (symbols, nest) = (&self.nest.symbols, &self.nest);
         let loops: Vec<_> = self.loops_around(spot.scope).iter().filter(|&id| id >= outermost).collect();
         let bounds = loops
@@ -133,27 +134,6 @@ impl Reader<'_> {
         let tests = bounds.flat_map(|bound| symbols.conjuncts(&bound)).collect();
         entry.and(&Predicate { tests, flags: Vec::new() }).implies(&spot.predicate)
             && loops.iter().all(|&id| nest.at(id).never_empty)
-    }
-
-    /// Each push stores the new length, which would tie all iterations to their order.
-    fn as_length(&mut self, store: Value, spot: &Spot) -> Option<Mirror> {
-        let (outermost, entry) = (LoopId(0), Predicate::default());
-        let is_candidate = self.guesses.no_cold_paths && !self.root.defines(store.operand(1));
-        let length =
-            (is_candidate && self.is_sure_to_run(spot, outermost, &entry)).then(|| self.sym(store.operand(0)))?;
-        let (symbols, number) = (&self.nest.symbols, length.number());
-        if number.is_lost() || symbols.has_data(&number) || !symbols.loads(&number).is_empty() {
-            return None;
-        }
-        let at_last = |poly: Poly, id| symbols.substitute(&poly, symbols.counter(id), &self.nest.at(id).last);
-        let offset = self.loops_around(spot.scope).iter().rev().fold(length.poly, at_last);
-        (symbols.is_small(&offset) && symbols.loads(&offset).is_empty()).then_some(())?;
-        let value = match length.base {
-            Some(base) => Action::Pointer(Address { base, offset }),
-            None => Action::Index(offset),
-        };
-        self.assume(&length.assumed, spot, Reason::IndexWrap, store, None);
-        Some(Mirror { store, value, outermost, entry, access: None })
     }
 
     /// At the top of the body.

@@ -191,7 +191,7 @@ impl Reader<'_> {
     fn evaluate(&mut self, value: Value, bits: u32) -> Option<Sym> {
         match value.opcode()? {
             Opcode::Phi => self.phi(value),
-            Opcode::Load => self.loaded(value, bits),
+            Opcode::Load => self.counted(value).or_else(|| self.loaded(value, bits)),
             Opcode::Trunc => Some(self.sym(value.operand(0))),
             // Of the values that a frozen poison may take, the copy picks the polynomial's for every use.
             Opcode::Freeze => Some(self.sym(value.operand(0))).filter(|sym| !self.nest.symbols.has_data(&sym.number())),
@@ -225,11 +225,13 @@ impl Reader<'_> {
 
     /// A load that is the same in all iterations, or that one loop steps through, can be made ahead by the guard.
     fn loaded(&mut self, load: Value, bits: u32) -> Option<Sym> {
-        let pointer = (bits > NARROW_BITS && !load.is_atomic_or_volatile()).then(|| self.sym(load.operand(0)))?;
+        let is_flag = bits == 8 && self.is_flag(load);
+        let pointer =
+            ((bits > NARROW_BITS || is_flag) && !load.is_atomic_or_volatile()).then(|| self.sym(load.operand(0)))?;
         let (address, symbols) = (pointer.address()?, &self.nest.symbols);
         let loops = symbols.loops(&address.sum());
         let plain = !symbols.has(&address.sum(), |symbol| matches!(symbol, Symbol::Data { .. } | Symbol::Unknown(..)));
-        if !plain || loops.len() > 1 || symbols.varies(address.base) {
+        if !plain || loops.len() > usize::from(!is_flag) || symbols.varies(address.base) {
             return None;
         }
         let id = self.id(load);

@@ -14,6 +14,7 @@ pub enum Expected {
 pub fn expected(input: &str) -> Expected {
     match input {
         "large" | "longer-rows" | "section" | "shuffled-100" | "shuffled-50000" => Expected::Reordered,
+        "ties" | "nans" => Expected::Reordered,
         "tiny" | "best-order" | "overlap" | "small-pitch" | "zero-pitch" | "negative-pitch" => Expected::Original,
         "repeated-row" | "overlapping-rows" | "shared-row" => Expected::Original,
         "short-input" | "short-output" | "ragged-input" | "ragged-output" | "huge-pitch" => Expected::Stop,

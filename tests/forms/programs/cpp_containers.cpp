@@ -191,6 +191,17 @@ void bytes(std::vector<uint8_t> &out, int rows, int cols) {
             out[i * cols + j] += static_cast<uint8_t>(i ^ j);
 }
 
+// form: `push_back` behind the inner loop
+void pushed_sum(const std::vector<double> &a, std::vector<double> &out, size_t rows, size_t cols) {
+    out = std::vector<double>();
+    for (size_t j = 0; j < cols; j++) {
+        double sum = 0;
+        for (size_t i = 0; i < rows; i++)
+            sum += a[i * cols + j];
+        out.push_back(sum);
+    }
+}
+
 int main(int argc, char **argv) {
     input in = read_input(argc, argv);
     size_t rows = in.rows, cols = in.cols, count = shuffled() ? cols : (rows + 1) * cols;
@@ -220,6 +231,7 @@ int main(int argc, char **argv) {
         RUN(ROWS "ragged-input short-output", nested_at_sum, a_table, out, rows, cols);
         RUN(ROWS "ragged-input ragged-output", nested_at_triangle, a_table, out_table, rows, cols);
         RUN(ROWS, each_row, out_table, cols);
+        RUN("large one no-rows no-columns", pushed_sum, a, out, rows, cols);
         RUN(SIZES, bytes, out_bytes, in.rows, in.cols);
     } catch (const std::out_of_range &error) {
         printf("stopped: %s\n", error.what());

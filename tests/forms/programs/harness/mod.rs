@@ -179,3 +179,12 @@ pub fn adapted_product(kernel: fn(&[f64], &[f64], &mut [f64], usize)) {
     let shape = Shape { rows: shape.cols, ..shape };
     observe(uneven(shape), |out| black_box(kernel)(&uneven(shape), &uneven(shape), out, shape.cols));
 }
+
+/// For functions that push onto a new `Vec`. Its first few elements reach no guard, so `tiny` has more columns.
+pub fn growing(kernel: fn(&[f64], usize, usize) -> Vec<f64>) {
+    let mut shape = choose(&[&["short-input"]]);
+    if shape.name == "tiny" {
+        (shape.rows, shape.cols) = (2, 13);
+    }
+    observe(<[f64]>::input(shape), |a| black_box(kernel)(a, shape.rows, shape.cols));
+}

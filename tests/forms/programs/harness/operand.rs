@@ -111,6 +111,21 @@ impl<T: Element> Operand for [T] {
     }
 }
 
+/// A `Vec` to push onto.
+impl Operand for Vec<f64> {
+    const AS_OUTPUT: &[&str] = &[];
+
+    fn input(_: Shape) -> Box<Self> {
+        let mut vector = Vec::with_capacity(8);
+        vector.extend(values::<f64>(3));
+        Box::new(vector)
+    }
+
+    fn digest(&self) -> u64 {
+        self[..].digest() ^ self.capacity() as u64
+    }
+}
+
 impl Operand for Vec<Vec<f64>> {
     const AS_INPUT: &[&str] = &["shuffled-100", "shuffled-50000", "longer-rows", "ragged-input"];
     const AS_OUTPUT: &[&str] = &["shuffled-100", "shuffled-50000", "longer-rows", "ragged-output"];

@@ -1,0 +1,157 @@
+//! Changes to code that is already there.
+
+use super::{Block, Function, Host, Opcode, Type, Value, ffi};
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use std::ptr::null_mut;
+
+unsafe extern "C" {
+    fn liCloneFunction(function: LLVMValueRef) -> LLVMValueRef;
+    fn liEraseFunction(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liCloneBlocks(blocks: *const LLVMBasicBlockRef, count: usize, clones: *mut LLVMBasicBlockRef);
+    fn liMayInline(call: LLVMValueRef, analyses: ffi::Opaque) -> bool;
+    fn liInline(call: LLVMValueRef) -> bool;
+}
+
+/// A copy of a function to try things on. It leaves the module when this is dropped, and its handles die with it.
+pub struct Draft(pub Host);
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        // SAFETY: live, and nothing refers to the copy.
+        unsafe { liEraseFunction(self.0.function.0, self.0.analyses) }
+    }
+}
+
+impl Host {
+    /// The copy has the same blocks in the same order.
+    pub fn draft(&self) -> Draft {
+        // SAFETY: live.
+        Draft(Self::new(Function(unsafe { liCloneFunction(self.function.0) }), self.analyses))
+    }
+
+    /// Whether a value of a type can be loaded through a pointer anywhere in the function.
+    pub fn is_always_readable(&self, pointer: Value, ty: Type) -> bool {
+        let field =
+            pointer.is_gep().then(|| self.gep_offset(pointer)).flatten().filter(|(_, indices)| indices.is_empty());
+        let (base, offset) = field.map_or((pointer, 0), |(offset, _)| (pointer.operand(0), offset));
+        u64::try_from(offset)
+            .is_ok_and(|offset| offset + self.function.store_size(ty) <= self.dereferenceable_bytes(base))
+    }
+
+    /// The function that a call calls, if its body is at hand and no attribute or linkage forbids inlining it.
+    pub fn inlinable(&self, call: Value) -> Option<Function> {
+        // SAFETY: live, and a call.
+        let callee = call.callee().filter(|_| unsafe { liMayInline(call.0, self.analyses) })?;
+        Some(Function(callee.0)).filter(|&callee| callee != self.function)
+    }
+
+    /// Returns whether it did. The call is dead then.
+    pub fn inline(&self, call: Value) -> bool {
+        // SAFETY: live, and a call that may be inlined.
+        self.inlinable(call).is_some() && unsafe { liInline(call.0) }
+    }
+}
+
+impl Block {
+    /// Adds copies of the blocks to their function, with the same instructions in the same order.
+    pub fn clone_all(blocks: &[Block]) -> Vec<Block> {
+        assert!(!blocks.is_empty());
+        let (raw, mut clones): (Vec<_>, Vec<_>) = blocks.iter().map(|block| (block.0, null_mut())).unzip();
+        // SAFETY: live, and both arrays have that many entries.
+        unsafe { liCloneBlocks(raw.as_ptr(), raw.len(), clones.as_mut_ptr()) };
+        clones.into_iter().map(Block).collect()
+    }
+
+    /// Points the edges to `old` at `new`. No phi is told.
+    pub fn retarget(self, old: Block, new: Block) {
+        for (at, _) in self.successors().into_iter().enumerate().filter(|&(_, to)| to == old) {
+            // SAFETY: live, and the index is in range.
+            unsafe { LLVMSetSuccessor(self.terminator().0, at as u32, new.0) }
+        }
+    }
+}
+
+/// The outcomes of comparing one value with another for which a comparison holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relation {
+    pub equal: bool,
+    pub greater: bool,
+    pub less: bool,
+    /// One of the two is a NaN.
+    pub unordered: bool,
+    /// Of integers: whether they are read as signed.
+    pub signed: bool,
+}
+
+impl Relation {
+    pub fn swapped_if(self, swap: bool) -> Self {
+        if swap { Self { greater: self.less, less: self.greater, ..self } } else { self }
+    }
+
+    pub fn negated_if(self, negate: bool) -> Self {
+        let Self { equal, greater, less, unordered, signed } = self;
+        Self {
+            equal: equal != negate,
+            greater: greater != negate,
+            less: less != negate,
+            unordered: unordered != negate,
+            signed,
+        }
+    }
+}
+
+impl Value {
+    pub fn relation(self) -> Option<Relation> {
+        use super::IntPredicate::*;
+        // LLVM numbers the predicates of floats by these four bits.
+        let (bits, signed) = match self.opcode()? {
+            // SAFETY: live, and a comparison of floats.
+            Opcode::FCmp => (unsafe { LLVMGetFCmpPredicate(self.0) } as u8, false),
+            Opcode::ICmp => {
+                let bits = match self.predicate() {
+                    EQ => 1,
+                    UGT | SGT => 2,
+                    UGE | SGE => 3,
+                    ULT | SLT => 4,
+                    ULE | SLE => 5,
+                    NE => 6,
+                };
+                (bits, matches!(self.predicate(), SGT | SGE | SLT | SLE))
+            }
+            _ => return None,
+        };
+        let [equal, greater, less, unordered] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
+        Some(Relation { equal, greater, less, unordered, signed })
+    }
+
+    /// Makes one instruction use `new` wherever it used `old`.
+    pub fn replace_operand(self, old: Value, new: Value) {
+        assert!(old.ty() == new.ty());
+        for at in (0..self.operand_count()).filter(|&at| self.operand(at) == old) {
+            // SAFETY: live, an instruction, and the index and the type fit.
+            unsafe { LLVMSetOperand(self.instruction(), at as u32, new.0) }
+        }
+    }
+
+    pub fn set_incoming(self, from: Block, value: Value) {
+        assert!(self.ty() == value.ty());
+        for (at, _) in self.incoming().into_iter().enumerate().filter(|&(_, (_, block))| block == from) {
+            // SAFETY: live, and a phi's operands are its incoming values.
+            unsafe { LLVMSetOperand(self.0, at as u32, value.0) }
+        }
+    }
+
+    pub fn replace_uses(self, new: Value) {
+        assert!(self.ty() == new.ty() && self != new);
+        // SAFETY: live, and the types agree.
+        unsafe { LLVMReplaceAllUsesWith(self.instruction(), new.0) }
+    }
+
+    /// Deletes an instruction that nothing uses. It is dead afterwards.
+    pub fn erase(self) {
+        assert!(self.users().next().is_none());
+        // SAFETY: live, an instruction, and unused.
+        unsafe { LLVMInstructionEraseFromParent(self.instruction()) }
+    }
+}

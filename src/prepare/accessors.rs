@@ -1,0 +1,63 @@
+//! Inlines small functions that LLVM left as calls, mostly for the size of their panic messages.
+
+use crate::llvm::{Block, Function, Host, Loop, Opcode, Value};
+use crate::read::is_obstacle;
+use rustc_hash::FxHashSet as HashSet;
+
+/// The size of an accessor on the ways that return, and with its panics.
+const MOST_INSTRUCTIONS: usize = 48;
+const MOST_BLOCKS: usize = 24;
+/// The calls that are inlined into one loop, those in the accessors included.
+const MOST_CALLS: usize = 24;
+/// How deep accessors may call each other.
+const MOST_NESTING: usize = 2;
+
+/// Whether a loop of a nest has calls in the way, all of them of accessors.
+pub fn fits(natural: Loop, host: &Host) -> bool {
+    let is_in_nest = natural.parent().is_some() || !natural.children().is_empty();
+    let calls = if is_in_nest { obstacles(natural, host) } else { Vec::new() };
+    (1..=MOST_CALLS).contains(&calls.len()) && calls.into_iter().all(|call| calls_accessor(call, host, MOST_NESTING))
+}
+
+pub fn inline(natural: Loop, host: &Host) -> Option<Block> {
+    let header = natural.header();
+    for _ in 0..MOST_CALLS {
+        let calls = obstacles(host.loop_of(header)?, host);
+        let Some(call) = calls.into_iter().find(|&call| calls_accessor(call, host, MOST_NESTING)) else { break };
+        host.inline(call).then_some(())?;
+        host.recompute();
+    }
+    Some(header)
+}
+
+/// Those of the loop's own body, without its inner loops.
+fn obstacles(natural: Loop, host: &Host) -> Vec<Value> {
+    let blocks = natural.blocks().into_iter().filter(|&block| host.loop_of(block) == Some(natural));
+    blocks.flat_map(Block::instructions).filter(|&instruction| is_obstacle(instruction)).collect()
+}
+
+fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {
+    let is_harmless = |instruction: Value| {
+        matches!(instruction.opcode(), Some(Opcode::Return | Opcode::Alloca))
+            || !is_obstacle(instruction)
+            || nesting > 1 && calls_accessor(instruction, host, nesting - 1)
+    };
+    host.inlinable(call).and_then(returning_blocks).is_some_and(|blocks| {
+        let instructions = || blocks.iter().copied().flat_map(Block::instructions);
+        instructions().nth(MOST_INSTRUCTIONS).is_none() && instructions().all(is_harmless)
+    })
+}
+
+/// The blocks from which a small function may return.
+fn returning_blocks(function: Function) -> Option<HashSet<Block>> {
+    function.blocks().nth(MOST_BLOCKS).is_none().then_some(())?;
+    let mut work: Vec<_> =
+        function.blocks().filter(|block| block.terminator().opcode() == Some(Opcode::Return)).collect();
+    let mut seen = HashSet::default();
+    while let Some(block) = work.pop() {
+        if seen.insert(block) {
+            work.extend(block.predecessors());
+        }
+    }
+    (!seen.is_empty()).then_some(seen)
+}

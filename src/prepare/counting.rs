@@ -1,0 +1,126 @@
+//! Values that move by a constant in each iteration, and how many iterations a loop has left.
+
+use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Relation, Value};
+
+/// How many operations may lie between a value and its phi.
+const MOST_LINKS: usize = 4;
+
+/// The value `phi + offset`, cut to the width of its type. In each iteration it moves by `step`, modulo that width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Counter {
+    pub phi: Value,
+    pub offset: i64,
+    pub step: i64,
+    pub bits: u32,
+}
+
+impl Counter {
+    pub fn of(value: Value, natural: Loop, host: &Host) -> Option<Self> {
+        Self::past(value, natural, host, &|_| false)
+    }
+
+    /// What the value would be if the `cold` blocks never ran.
+    pub fn past(value: Value, natural: Loop, host: &Host, cold: &dyn Fn(Block) -> bool) -> Option<Self> {
+        let bits = if value.ty().is_pointer() { host.function.pointer_bits() } else { value.ty().int_bits()? };
+        let (phi, offset) = phi_and_offset(value, natural, host, cold).filter(|_| bits <= 64)?;
+        let (same, step) = phi_and_offset(phi.incoming_from(natural.latch()?), natural, host, cold)?;
+        (same == phi && step.unsigned_abs() >> (bits - 1) == 0).then_some(Self { phi, offset, step, bits })
+    }
+
+    /// Its value at the top of an iteration, given the phi's, as an integer that is not poison.
+    pub fn now(self, phi: Value, builder: &Builder) -> Value {
+        let ty = builder.function.int_type(self.bits);
+        builder.binary(Opcode::Add, builder.resize(number(phi, builder), ty), ty.int(self.offset))
+    }
+}
+
+fn phi_and_offset(mut value: Value, natural: Loop, host: &Host, cold: &dyn Fn(Block) -> bool) -> Option<(Value, i64)> {
+    let mut offset = 0i64;
+    for _ in 0..=MOST_LINKS {
+        let (from, added) = match value.opcode().filter(|_| natural.defines(value))? {
+            Opcode::Phi if value.block() == Some(natural.header()) => return Some((value, offset)),
+            Opcode::Phi => {
+                match value.incoming().into_iter().filter(|&(_, from)| !cold(from)).collect::<Vec<_>>()[..] {
+                    [(only, _)] if host.loop_of(value.block()?) == Some(natural) => (only, 0),
+                    _ => return None,
+                }
+            }
+            Opcode::Add => (value.operand(0), value.operand(1).as_int()?),
+            Opcode::Trunc => (value.operand(0), 0),
+            Opcode::GetElementPtr if value.ty().is_pointer() => {
+                (value.operand(0), host.gep_offset(value).filter(|(_, indices)| indices.is_empty())?.0)
+            }
+            _ => return None,
+        };
+        (value, offset) = (from, offset.wrapping_add(added));
+    }
+    None
+}
+
+/// An integer or a pointer as an integer that is not poison.
+pub fn number(value: Value, builder: &Builder) -> Value {
+    let size = builder.function.int_type(builder.function.pointer_bits());
+    let integer = if value.ty().is_pointer() { builder.cast(Opcode::PtrToInt, value, size) } else { value };
+    if integer.may_be_poison() { builder.freeze(integer) } else { integer }
+}
+
+/// An unsigned integer in 64 bits.
+pub fn widened(value: Value, builder: &Builder) -> Value {
+    builder.cast(Opcode::ZExt, value, builder.function.int_type(64))
+}
+
+/// How many whole steps lie between two integers, going round the end of their type if need be.
+pub fn steps_between(from: Value, to: Value, step: i64, builder: &Builder) -> Value {
+    let (low, high) = if step > 0 { (from, to) } else { (to, from) };
+    let distance = widened(builder.binary(Opcode::Sub, high, low), builder);
+    builder.binary(Opcode::UDiv, distance, distance.ty().int(step.abs()))
+}
+
+/// An exit that each iteration comes by, and that compares a counter with an invariant.
+#[derive(Clone, Copy)]
+pub struct Countdown {
+    pub exiting: Block,
+    pub counter: Counter,
+    bound: Value,
+    /// How the counter compares with the bound while the loop goes on.
+    stays: Relation,
+}
+
+impl Countdown {
+    pub fn of(natural: Loop, host: &Host) -> Option<Self> {
+        let latch = natural.latch()?;
+        let at = |exiting: Block| {
+            let test = exiting.condition().filter(|test| test.opcode() == Some(Opcode::ICmp))?;
+            let swapped = natural.defines(test.operand(1));
+            let (moving, bound) = (test.operand(swapped.into()), test.operand((!swapped).into()));
+            let counter = Counter::of(moving, natural, host).filter(|counter| counter.step != 0)?;
+            let stays = test.relation()?.swapped_if(swapped).negated_if(!natural.contains(exiting.successors()[0]));
+            let approaches = if counter.step > 0 { stays.less } else { stays.greater };
+            let is_plain = exiting.terminator().opcode() == Some(Opcode::Br) && !natural.defines(bound);
+            (approaches && is_plain && host.dominates(exiting, latch) && host.loop_of(exiting) == Some(natural))
+                .then_some(Self { exiting, counter, bound, stays })
+        };
+        // A bounds check may look the same, but what it leads to never returns.
+        let exits = natural.exits().into_iter().filter(|&(_, to)| !crate::read::is_dead_end(to, natural));
+        exits.filter_map(|(from, _)| at(from)).min_by_key(|countdown| countdown.exiting != latch)
+    }
+
+    /// For at least how many iterations in a row, from the one with this phi on, the exit is not taken.
+    pub fn passes(self, phi: Value, builder: &Builder) -> Value {
+        let (now, bound, step) = (self.counter.now(phi, builder), number(self.bound, builder), self.counter.step);
+        if self.stays.less && self.stays.greater {
+            return steps_between(now, bound, step, builder);
+        }
+        let (low, high) = if step > 0 { (now, bound) } else { (bound, now) };
+        let predicate = match (self.stays.signed, self.stays.equal) {
+            (true, true) => IntPredicate::SLE,
+            (true, false) => IntPredicate::SLT,
+            (false, true) => IntPredicate::ULE,
+            (false, false) => IntPredicate::ULT,
+        };
+        let last = builder.binary(Opcode::Sub, bound, bound.ty().int(if self.stays.equal { 0 } else { step.signum() }));
+        let further = steps_between(now, last, step, builder);
+        let count = builder.binary(Opcode::Add, further, further.ty().int(1));
+        builder.select(builder.compare(predicate, low, high), count, count.ty().zero())
+    }
+}

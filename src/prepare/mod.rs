@@ -1,0 +1,143 @@
+//! Rewrites loops that hide a nest into ones that show it. Each rewrite keeps the behaviour on its own.
+//!
+//! | Rewrite | Hides |
+//! |---|---|
+//! | `accessors` | Addresses, in a small function that was not inlined |
+//! | `promotion` | A reduction or a length, in memory |
+//! | `selection` | That columns are independent, behind one running maximum |
+//! | `flat` | Two loops, in one counter |
+//! | `room` | A stretch without calls, between two growths of a vector |
+//!
+//! They are first made in a draft of the function. Only those after which a nest is changed are made in earnest.
+
+mod accessors;
+mod counting;
+mod flat;
+mod promotion;
+mod room;
+mod selection;
+mod stretch;
+
+use crate::llvm::{Block, Builder, Draft, Host, Loop, Value};
+use crate::read::survey;
+use rustc_hash::FxHashMap as HashMap;
+
+/// In the order in which they are made, so that a loop is cloned with the earlier ones in it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rewrite {
+    Accessors,
+    Promotion,
+    Selection,
+    Flat,
+    Room,
+}
+
+const REWRITES: [Rewrite; 5] =
+    [Rewrite::Accessors, Rewrite::Promotion, Rewrite::Selection, Rewrite::Flat, Rewrite::Room];
+/// Of each rewrite in one function. The analyses of the whole function are made anew after each.
+const MOST_SITES: usize = 32;
+
+/// A rewrite, and the header of the loop that it is for.
+type Site = (Rewrite, Block);
+
+/// The outermost loops of the nests that the pass would change under a loop.
+pub type Judge<'a> = &'a dyn Fn(&Host, Loop) -> Vec<Loop>;
+
+/// Whether a function without nests may hide one.
+pub fn may_hide_nest(host: &Host) -> bool {
+    host.top_loops().into_iter().any(|root| flat::fits(root, host))
+}
+
+/// Takes a function whose nests are in normal form, and leaves it so. Returns whether it changed.
+pub fn function(host: &Host, judge: Judge) -> bool {
+    let is_worth_a_try = REWRITES.into_iter().any(|rewrite| !sites(rewrite, host, judge).is_empty());
+    let paying = if is_worth_a_try { sites_that_pay(host, judge) } else { Vec::new() };
+    for &site in &paying {
+        make(site, host);
+    }
+    !paying.is_empty()
+}
+
+fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
+    let fits = |root: Loop, natural: Loop| match rewrite {
+        Rewrite::Accessors => accessors::fits(natural, host),
+        Rewrite::Promotion => promotion::fits(natural, host),
+        Rewrite::Selection => selection::fits(natural),
+        Rewrite::Flat => flat::fits(natural, host),
+        // A stretch cuts a loop off from those around it, which is a loss if the guard can check the room for them all.
+        Rewrite::Room => {
+            room::fits(natural, host)
+                && (natural == root
+                    || !judge(host, root).iter().any(|nest| *nest != natural && nest.contains(natural.header())))
+        }
+    };
+    let is_off =
+        |root| [survey::DONE, "llvm.loop.disable_nonforced"].iter().any(|key| survey::has_property(root, host, key));
+    let loops =
+        host.top_loops().into_iter().flat_map(|root| root.tree().into_iter().map(move |natural| (root, natural)));
+    let fitting = loops.filter(|&(root, natural)| fits(root, natural) && !is_off(root));
+    fitting.map(|(_, natural)| (rewrite, natural.header())).take(MOST_SITES).collect()
+}
+
+fn sites_that_pay(host: &Host, judge: Judge) -> Vec<Site> {
+    let Draft(draft) = &host.draft();
+    let originals: HashMap<_, _> = draft.function.blocks().zip(host.function.blocks()).collect();
+    let mut made = Vec::new();
+    for rewrite in REWRITES {
+        for (_, header) in sites(rewrite, draft, judge) {
+            let Some(&original) = originals.get(&header) else { continue };
+            made.extend(make((rewrite, header), draft).map(|mark| ((rewrite, original), mark)));
+        }
+    }
+    let roots = draft.top_loops().into_iter().filter(|root| made.iter().any(|&(_, mark)| root.contains(mark)));
+    let changed: Vec<_> = roots.flat_map(|root| judge(draft, root)).collect();
+    let paying = made.iter().filter(|&&(_, mark)| changed.iter().any(|nest| nest.contains(mark)));
+    // What pays in a clone needs what was done to the loop before.
+    let holds = |outer: Block, inner: Block| host.loop_of(outer).is_some_and(|natural| natural.contains(inner));
+    let prepares = |(earlier, a): Site, (later, b): Site| {
+        earlier < Rewrite::Flat && later >= Rewrite::Flat && (holds(a, b) || holds(b, a))
+    };
+    let is_needed = |&site: &Site| paying.clone().any(|&(other, _)| other == site || prepares(site, other));
+    made.iter().map(|&(site, _)| site).filter(is_needed).collect()
+}
+
+/// Returns a block of the loop that the pass should now be able to reorder.
+fn make((rewrite, header): Site, host: &Host) -> Option<Block> {
+    normalise_around(header, host);
+    let natural = host.loop_of(header).filter(|natural| natural.header() == header)?;
+    let builder = Builder::new(host.function);
+    let mark = match rewrite {
+        Rewrite::Accessors => accessors::inline(natural, host),
+        Rewrite::Promotion => promotion::promote(natural, host, &builder),
+        Rewrite::Selection => selection::regroup(natural, &builder),
+        Rewrite::Flat => flat::unflatten(natural, host, &builder),
+        Rewrite::Room => room::add_stretch(natural, host, &builder),
+    };
+    host.function.promote(builder.take_variables());
+    host.recompute();
+    normalise_around(header, host);
+    mark
+}
+
+fn normalise_around(block: Block, host: &Host) {
+    let root = || host.top_loops().into_iter().find(|root| root.contains(block));
+    root().inspect(|&root| _ = host.simplify(root));
+    root().inspect(|&root| _ = host.form_lcssa(root));
+    for natural in root().into_iter().flat_map(Loop::tree).rev() {
+        natural.exits().into_iter().for_each(|(_, exit)| merge_equal_phis(exit));
+    }
+}
+
+/// LCSSA gives a new use a phi of its own, even where there is one already.
+fn merge_equal_phis(block: Block) {
+    let mut kept: Vec<Value> = Vec::new();
+    for phi in block.phis().collect::<Vec<_>>() {
+        match kept.iter().find(|other| other.incoming() == phi.incoming()) {
+            Some(&other) => {
+                phi.replace_uses(other);
+                phi.erase();
+            }
+            None => kept.push(phi),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Lets a loop hand a stretch of its iterations to a clone of its body, which plain counters drive.
+//!
+//! ```text
+//! top ─▶ tests ─fail─▶ body ─▶ top
+//!          └─pass─▶ for row { for column { clone } } ─▶ top
+//! ```
+//!
+//! The clone passes on the same phis and has the same exits, so any number of iterations may run in it. There is one
+//! exception. A counted exit at the latch is tested only behind the stretch, which `left` keeps short enough for that.
+
+use super::counting::Countdown;
+use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
+use crate::read::survey;
+use rustc_hash::FxHashMap as HashMap;
+
+/// Hints that say nothing against a loop being cut up.
+const HARMLESS_PROPERTIES: [&str; 4] = ["mustprogress", "peeled.count", "unswitch", "parallel_accesses"];
+
+pub struct Stretch<'a> {
+    builder: &'a Builder,
+    natural: Loop,
+    preheader: Block,
+    latch: Block,
+    countdown: Countdown,
+    top: Block,
+    /// Each phi of the header, with the phi of `top` that takes its place.
+    phis: Vec<(Value, Value)>,
+    /// How many iterations a stretch may have, in 64 bits.
+    pub left: Value,
+    ends: Vec<(Value, Value)>,
+}
+
+/// The loops around the clone, before they are closed.
+pub struct Body {
+    pub header: Block,
+    clones: HashMap<Value, Value>,
+    blocks: Vec<Block>,
+    /// They count from zero, in 64 bits. Without rows, `row` is zero.
+    pub row: Value,
+    pub column: Value,
+}
+
+impl Body {
+    pub fn clone_of(&self, value: Value) -> Value {
+        self.clones.get(&value).copied().unwrap_or(value)
+    }
+
+    pub fn replace_invariant(&self, old: Value, new: Value) {
+        self.blocks.iter().copied().flat_map(Block::instructions).for_each(|clone| clone.replace_operand(old, new));
+    }
+}
+
+/// The exit by which a loop can be cut into stretches.
+pub fn countdown(natural: Loop, host: &Host) -> Option<Countdown> {
+    let countdown = Countdown::of(natural, host)?;
+    let mut keys = natural.properties(host.function).into_iter().filter_map(|property| property.key(host.function));
+    let can_clone = |block: Block| {
+        matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch | Opcode::Invoke))
+            && block.instructions().all(|instruction| match instruction.opcode() {
+                Some(Opcode::Call) => instruction.call_facts().movable,
+                opcode => !matches!(opcode, Some(Opcode::CatchPad | Opcode::CleanupPad | Opcode::Alloca)),
+            })
+    };
+    (keys.all(|key| HARMLESS_PROPERTIES.iter().any(|harmless| key.contains(harmless)))
+        && survey::check_limits(natural).is_ok()
+        && natural.blocks().into_iter().all(can_clone))
+    .then_some(countdown)
+}
+
+impl<'a> Stretch<'a> {
+    /// Starts the tests. From here on, the function is unfinished until [`Self::close`] returns.
+    pub fn open(natural: Loop, countdown: Countdown, builder: &'a Builder) -> Option<Self> {
+        let (preheader, latch) = natural.preheader().zip(natural.latch())?;
+        let top = builder.new_block(c"interchange.top");
+        builder.move_to(top);
+        builder.set_location(Location::of(countdown.exiting.terminator()));
+        let phis: Vec<_> = natural.header().phis().map(|phi| (phi, builder.phi(phi.ty(), c""))).collect();
+        let left = builder.function.int_type(64).int((countdown.exiting == latch).into());
+        let mut stretch = Self { builder, natural, preheader, latch, countdown, top, phis, left, ends: Vec::new() };
+        stretch.left = builder.binary(Opcode::Add, countdown.passes(stretch.now(countdown.counter.phi), builder), left);
+        Some(stretch)
+    }
+
+    /// What a phi of the header, or an invariant, is at the top.
+    pub fn now(&self, value: Value) -> Value {
+        self.phis.iter().find(|&&(phi, _)| phi == value).map_or(value, |&(_, now)| now)
+    }
+
+    /// Leaves this iteration to the original unless the comparison holds. Its operands must not be poison.
+    pub fn require(&mut self, predicate: IntPredicate, a: Value, b: Value) {
+        let next = self.builder.new_block(c"interchange.test");
+        self.builder.branch(self.builder.compare(predicate, a, b), next, self.natural.header());
+        self.builder.move_to(next);
+    }
+
+    /// Says what a phi is behind the stretch, so that the clone need not keep it.
+    pub fn ends_with(&mut self, phi: Value, value: Value) {
+        self.ends.push((phi, value));
+    }
+
+    /// Runs `rows` times `columns` iterations in the clone, at least one and at most `left`. `simplify` may replace
+    /// values of the clone by equal ones, which it builds at the top of the clone. Returns the clone's header.
+    pub fn close(self, rows: Option<Value>, columns: Value, simplify: impl FnOnce(&Body)) -> Block {
+        let (builder, header, blocks) = (self.builder, self.natural.header(), self.natural.blocks());
+        let (entry, exits, copies) = (builder.block(), self.natural.exits(), Block::clone_all(&blocks));
+        let pairs = || blocks.iter().copied().zip(copies.iter().copied());
+        let clones = pairs().flat_map(|(block, copy)| block.instructions().zip(copy.instructions())).collect();
+        let twins: HashMap<_, _> = pairs().collect();
+        let zero = columns.ty().zero();
+        let [row_top, column_end, row_end, done] =
+            [c"interchange.row", c"interchange.column.end", c"interchange.row.end", c"interchange.stretch.end"]
+                .map(|name| builder.new_block(name));
+
+        builder.jump(row_top);
+        builder.move_to(row_top);
+        let mut row_phis = Vec::new();
+        let mut per_row = |start: Value| match rows {
+            Some(_) => {
+                let phi = builder.phi(start.ty(), c"");
+                phi.add_incoming(start, entry);
+                row_phis.push(phi);
+                phi
+            }
+            None => start,
+        };
+        let starts: Vec<_> = self.phis.iter().map(|&(_, now)| per_row(now)).collect();
+        let row = per_row(zero);
+        builder.jump(twins[&header]);
+        builder.move_behind_phis(twins[&header]);
+        let body =
+            Body { header: twins[&header], clones, blocks: copies.clone(), row, column: builder.phi(zero.ty(), c"") };
+        body.header.rename_predecessor(self.preheader, row_top);
+        body.header.rename_predecessor(twins[&self.latch], column_end);
+        body.column.add_incoming(zero, row_top);
+
+        let last_test = (self.countdown.exiting == self.latch).then(|| self.latch.condition()).flatten();
+        let end_loop = |block: Block, counter: Value, count: Value, again: Block, exit: Block| {
+            builder.move_to(block);
+            let next = builder.binary(Opcode::Add, counter, zero.ty().int(1));
+            counter.add_incoming(next, block);
+            let branch = builder.branch(builder.compare(IntPredicate::EQ, next, count), exit, again);
+            if let Some(properties) = builder.function.metadata(self.latch.terminator(), "llvm.loop") {
+                builder.function.set_metadata(branch, "llvm.loop", properties);
+            }
+        };
+        end_loop(column_end, body.column, columns, body.header, row_end);
+        if let Some(rows) = rows {
+            end_loop(row_end, row, rows, row_top, done);
+        } else {
+            builder.move_to(row_end);
+            builder.jump(done);
+        }
+        if last_test.is_some() {
+            twins[&self.latch].terminator().erase();
+            builder.move_to(twins[&self.latch]);
+            builder.jump(column_end);
+        } else {
+            twins[&self.latch].retarget(body.header, column_end);
+        }
+
+        builder.move_to(done);
+        match last_test {
+            Some(test) => {
+                let operands: Vec<_> = test.operands().map(|operand| body.clone_of(operand)).collect();
+                let targets = self.latch.successors();
+                let [yes, no] = [targets[0], targets[1]].map(|to| if to == header { self.top } else { to });
+                builder.branch(builder.copy(test, &operands), yes, no)
+            }
+            None => builder.jump(self.top),
+        };
+        let at_end = |value: Value| {
+            let end = self.ends.iter().find(|(phi, _)| phi.incoming_from(self.latch) == value);
+            end.map_or(body.clone_of(value), |&(_, end)| end)
+        };
+        for (from, to) in exits {
+            for (phi, value) in to.phis().map(|phi| (phi, phi.incoming_from(from))) {
+                if from == self.latch && last_test.is_some() {
+                    phi.add_incoming(at_end(value), done);
+                } else {
+                    phi.add_incoming(body.clone_of(value), twins[&from]);
+                }
+            }
+        }
+        for (at, &(phi, now)) in self.phis.iter().enumerate() {
+            let (first, next) = (phi.incoming_from(self.preheader), phi.incoming_from(self.latch));
+            body.clone_of(phi).set_incoming(row_top, starts[at]);
+            row_phis.get(at).inspect(|row_phi| row_phi.add_incoming(body.clone_of(next), row_end));
+            for (value, from) in [(first, self.preheader), (next, self.latch), (at_end(next), done)] {
+                now.add_incoming(value, from);
+            }
+        }
+        builder.move_behind_phis(body.header);
+        simplify(&body);
+
+        self.phis.iter().for_each(|&(phi, now)| phi.replace_uses(now));
+        self.phis.iter().for_each(|&(phi, _)| phi.erase());
+        self.preheader.retarget(header, self.top);
+        self.latch.retarget(header, self.top);
+        body.header
+    }
+}

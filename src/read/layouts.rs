@@ -1,0 +1,70 @@
+//! Matrices whose layout a flag chooses at run time.
+//!
+//! One version of the nest is read with all such flags set, and one with none. As in `regular`, the choice is an
+//! assumption that travels with the address, or an edge that the guard rules out.
+
+use super::formula::Formula;
+use super::reader::Reader;
+use super::sym::Sym;
+use crate::llvm::{Block, Opcode, Value};
+use crate::model::{Symbol, extend_unique};
+
+impl Reader<'_> {
+    /// Whether an address rests on a choice that could not be followed.
+    pub(super) fn has_chosen_address(&self) -> bool {
+        let is_choice = |symbol: &Symbol| match symbol {
+            Symbol::Data { value, .. } => {
+                let value = self.origin.value(*value);
+                let is_merge = || self.shapes.iter().all(|shape| value.block() != Some(shape.header));
+                value.opcode() == Some(Opcode::Select) || value.opcode() == Some(Opcode::Phi) && is_merge()
+            }
+            _ => false,
+        };
+        self.accesses().any(|access| self.nest.symbols.has(&access.address.sum(), is_choice))
+    }
+
+    /// Whether a load is only tested, so that the guard may make it however narrow it is.
+    pub(super) fn is_flag(&self, load: Value) -> bool {
+        self.guesses.one_layout && load.users().all(|user| user.ty().int_bits() == Some(1))
+    }
+
+    /// The lowest bit of a flag in memory.
+    pub(super) fn flag_bit(&mut self, flag: Value) -> Option<Formula> {
+        let flag = (flag.opcode() == Some(Opcode::Load) && self.is_flag(flag)).then(|| self.sym(flag))?;
+        let (number, symbols) = (flag.poly.clone(), &self.nest.symbols);
+        symbols.loops(&number).is_empty().then(|| Formula::NotZero(flag.assuming(-&number + 1).assuming(number)))
+    }
+
+    /// What this version takes an invariant condition to be. Two spellings of one test get the same answer.
+    fn outcome(&mut self, condition: &Formula) -> Option<bool> {
+        (self.guesses.one_layout && condition.is_invariant(&self.nest.symbols)).then_some(())?;
+        let says_set = match condition {
+            Formula::NotNegative(test) => test.poly.leading().1 > 0,
+            Formula::NotZero(_) => true,
+            Formula::Zero(_) => false,
+            Formula::All(_) | Formula::Any(_) => return None,
+        };
+        self.has_versions = true;
+        Some(says_set == (self.version == 0))
+    }
+
+    /// The side of a select that this version takes.
+    pub(super) fn laid_out(&mut self, select: Value, condition: &Formula) -> Option<Sym> {
+        let first = self.outcome(condition)?;
+        let mut chosen = self.sym(select.operand(if first { 1 } else { 2 }));
+        let test = condition.clone().holds_if(first).as_sym(&self.nest.symbols);
+        extend_unique(&mut chosen.assumed, test.assumed);
+        Some(chosen.assuming(test.poly))
+    }
+
+    /// The way that this version takes from a branch whose two ways work out an index or an address.
+    pub(super) fn way_of_layout(&mut self, block: Block, next: &[Block], merge: Block) -> Option<Block> {
+        let is_index = |phi: Value| {
+            phi.ty().is_pointer() || phi.users().any(|user| user.is_gep() || user.opcode() == Some(Opcode::SExt))
+        };
+        let [first, second] = *next else { return None };
+        merge.phis().any(is_index).then_some(())?;
+        let condition = self.edge(block, first);
+        Some(if self.outcome(&condition)? { first } else { second })
+    }
+}

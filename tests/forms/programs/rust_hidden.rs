@@ -1,0 +1,91 @@
+//! Nests that the pass first has to bring out: of one flat loop, from between pushes, or from behind an accessor.
+
+mod harness;
+
+// form: One counter, with `/` and `%`
+fn divided(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+    for at in 0..rows * cols {
+        let (j, i) = (at / rows, at % rows);
+        out[i * cols + j] += a[i * cols + j];
+    }
+}
+
+// form: A product over `.iter_mut().enumerate()`, with `/` and `%`
+fn product_divided(a: &[f64], b: &[f64], out: &mut [f64], n: usize) {
+    for (at, cell) in out.iter_mut().enumerate() {
+        *cell = (0..n).map(|k| a[at / n * n + k] * b[k * n + at % n]).sum();
+    }
+}
+
+// form: A product over `.iter_mut()`, with a column that wraps round
+fn product_wrapping(a: &[f64], b: &[f64], out: &mut [f64], n: usize) {
+    let (mut x, mut y) = (0, 0);
+    for cell in out {
+        *cell = (0..n).map(|k| a[y * n + k] * b[k * n + x]).sum();
+        x += 1;
+        if x == n {
+            (x, y) = (0, y + 1);
+        }
+    }
+}
+
+// form: `push` behind the inner loop, onto a `Vec` with room
+fn reserved_sum(a: &[f64], rows: usize, cols: usize) -> Vec<f64> {
+    let mut sums = Vec::with_capacity(cols);
+    for j in 0..cols {
+        sums.push((0..rows).map(|i| a[i * cols + j]).sum());
+    }
+    sums
+}
+
+// form: `push` behind the inner loop, onto a `Vec` that must grow
+fn growing_sum(a: &[f64], rows: usize, cols: usize) -> Vec<f64> {
+    let mut sums = Vec::new();
+    for j in 0..cols {
+        sums.push((0..rows).map(|i| a[i * cols + j]).sum());
+    }
+    sums
+}
+
+// form: `push` behind the inner loop, onto a `&mut Vec`
+fn borrowed_sum(a: &[f64], out: &mut Vec<f64>, rows: usize, cols: usize) {
+    for j in 0..cols {
+        out.push((0..rows).map(|i| a[i * cols + j]).sum());
+    }
+}
+
+// form: `.map(..).collect()` as the outer loop
+fn collected_sum(a: &[f64], rows: usize, cols: usize) -> Vec<f64> {
+    (0..cols).map(|j| (0..rows).map(|i| a[i * cols + j]).sum()).collect()
+}
+
+// form: The matrix product, pushed onto a `Vec` with room
+fn product_pushed(a: &[f64], b: &[f64], out: &mut Vec<f64>, n: usize) {
+    out.reserve(n * n);
+    for i in 0..n {
+        for j in 0..n {
+            out.push((0..n).map(|k| a[i * n + k] * b[k * n + j]).sum());
+        }
+    }
+}
+
+// form: A maximum over the whole nest, with `f64::max`
+fn peak_sum(a: &[f64], rows: usize, cols: usize) -> f64 {
+    let mut peak = f64::MIN;
+    for j in 0..cols {
+        for i in 0..rows {
+            peak = peak.max(a[i * cols + j]);
+        }
+    }
+    peak
+}
+
+fn main() {
+    run! {
+        sized: divided, borrowed_sum;
+        adapted_product: product_divided, product_wrapping;
+        product: product_pushed;
+        growing: growing_sum;
+        returning: reserved_sum, collected_sum, peak_sum;
+    }
+}
