@@ -350,6 +350,11 @@ int main(int argc, char **argv) {
     if (!(libraries[i] = dlopen(argv[i + 3], RTLD_NOW)))
       give_up(dlerror());
   memset(paint, 0xa5, sizeof paint);
+#ifdef _OPENMP
+  // The library starts here, and not in the first kernel that uses it, whose `errno` it would change.
+#pragma omp parallel num_threads(1)
+  ticks = 0;
+#endif
   map_slots();
   make_patterns();
   catch_signals();

@@ -166,6 +166,7 @@ impl Builder {
             cleanup: dice.percent(25),
             compact: habits.risk > 0 && dice.percent(2),
             fuses: dice.percent(50),
+            accessors: dice.percent(5),
             only_compares: false,
             margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
         };

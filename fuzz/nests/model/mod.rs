@@ -76,6 +76,8 @@ pub struct Style {
     pub compact: bool,
     /// In IR, a product and the sum beside it are one `fmuladd`, as C makes them.
     pub fuses: bool,
+    /// In IR, small functions that are not inlined check subscripts and find elements.
+    pub accessors: bool,
     /// Data is only compared and copied, so it may hold NaNs.
     pub only_compares: bool,
     /// Loops keep this far from both ends of a row, which leaves room for neighbours.

@@ -86,6 +86,9 @@ pub enum Pragma {
     /// Only in IR, like the next.
     MustProgress,
     OnlyForced,
+    /// OpenMP's `parallel for` with one thread, over this many loops, with a variable that it reduces. Only in C, on a
+    /// loop that counts up by one.
+    Parallel(usize, Option<(Var, Op)>),
 }
 
 #[derive(Clone, Copy, PartialEq)]

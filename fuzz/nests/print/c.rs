@@ -2,7 +2,7 @@
 
 use super::{comparison, cpp, indent, symbol, words};
 use crate::nests::model::{
-    Access, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Wiring,
+    Access, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Var, Wiring,
 };
 
 pub fn kernel(nest: &Nest) -> String {
@@ -124,7 +124,25 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
     }
 }
 
+/// `depth` loops in the form that OpenMP asks for.
+fn canonical_loops(nest: &Nest, inner: &Loop, depth: usize) -> String {
+    let body = match &inner.body[..] {
+        [Stmt::Loop(nested)] if depth > 1 => canonical_loops(nest, nested, depth - 1),
+        body => block(nest, body),
+    };
+    let (ty, counter) = (name(inner.counter.ty), nest.name(inner.counter));
+    let (start, end) = (expr(nest, &inner.start), expr(nest, &inner.end));
+    format!("for ({ty} {counter} = {start}; {counter} < {end}; {counter}++) {{\n{}}}\n", indent(&body))
+}
+
 fn for_loop(nest: &Nest, inner: &Loop) -> String {
+    if let Some(Pragma::Parallel(depth, reduced)) = inner.pragma {
+        let depth = if matches!(inner.body[..], [Stmt::Loop(_)]) { depth } else { 1 };
+        let reduction =
+            |(var, op): (Var, Op)| format!(" reduction({} : {})", symbol(op).unwrap_or("max"), nest.name(var));
+        let clauses = format!("num_threads(1) collapse({depth}){}", reduced.map_or(String::new(), reduction));
+        return format!("#pragma omp parallel for {clauses}\n{}", canonical_loops(nest, inner, depth.max(2)));
+    }
     let (counter, test) = (nest.name(inner.counter), expr(nest, &inner.test()));
     let label = format!("label_{counter}");
     let (jump, inside, after) = match &inner.wiring {
@@ -151,7 +169,7 @@ fn pragma(pragma: Pragma) -> Option<String> {
         Pragma::Vectorize(lanes) => format!("vectorize_width({lanes})"),
         Pragma::NoVectors => "vectorize(disable)".into(),
         Pragma::Interleave(count) => format!("interleave_count({count})"),
-        Pragma::MustProgress | Pragma::OnlyForced => return None,
+        Pragma::MustProgress | Pragma::OnlyForced | Pragma::Parallel(..) => return None,
     })
 }
 

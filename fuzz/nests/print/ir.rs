@@ -11,7 +11,7 @@ pub fn kernel(nest: &Nest) -> String {
     let mut writer = Writer {
         nest,
         lines: Vec::new(),
-        metadata: String::new(),
+        appendix: String::new(),
         here: Edge { block: "entry".into(), values: Vec::new() },
         names: 0,
     };
@@ -43,7 +43,7 @@ pub fn kernel(nest: &Nest) -> String {
         .collect();
     let attributes = if nest.style.compact { " optsize" } else { "" };
     let body = without_dead_lines(&writer.lines);
-    format!("define i32 @nest{number}(ptr %values, ptr %out{arrays}){attributes} {{\n{body}}}\n{}", writer.metadata)
+    format!("define i32 @nest{number}(ptr %values, ptr %out{arrays}){attributes} {{\n{body}}}\n{}", writer.appendix)
 }
 
 /// Leaves out definitions that nothing needs. A dead phi would make a scalar look carried when it is not.
@@ -70,8 +70,8 @@ pub struct Edge {
 pub struct Writer<'a> {
     pub nest: &'a Nest,
     pub lines: Vec<String>,
-    /// What follows the function: the nodes of its loops' pragmas.
-    pub metadata: String,
+    /// What follows the function: its accessors, and the nodes of its loops' pragmas.
+    pub appendix: String,
     pub here: Edge,
     pub names: usize,
 }

@@ -115,10 +115,11 @@ impl Writer<'_> {
             Pragma::Interleave(count) => format!("interleave.count\", i32 {count}"),
             Pragma::MustProgress => "mustprogress\"".into(),
             Pragma::OnlyForced => "disable_nonforced\"".into(),
+            Pragma::Parallel(..) => unreachable!("only C has OpenMP"),
         };
         self.names += 1;
         let node = (self.nest.number % KERNELS) as usize * NODES + self.names;
-        self.metadata += &format!("!{node} = distinct !{{!{node}, !{{!\"llvm.loop.{property}}}}}\n");
+        self.appendix += &format!("!{node} = distinct !{{!{node}, !{{!\"llvm.loop.{property}}}}}\n");
         let branch = self.lines.len() - 1;
         self.lines[branch] += &format!(", !llvm.loop !{node}");
     }

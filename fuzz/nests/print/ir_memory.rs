@@ -34,6 +34,25 @@ impl Writer<'_> {
         });
     }
 
+    /// Calls a function for the address of an element, and defines that function if it is new.
+    pub fn accessor(&mut self, access: &Access, base: &str, length: &str) -> String {
+        let (array, size) = (&self.nest.arrays[access.array], self.nest.target.size_ty());
+        let (index, size) = (self.expr(&access.index.clone().cast(size)), name(size));
+        let function = format!("ptr @element{}.{}", self.nest.number, access.array);
+        if !self.appendix.contains(&format!("{function}(")) {
+            self.appendix += &format!(
+                "define internal {function}(ptr %base, {size} %index, {size} %length) {{\n  \
+                 %fits = icmp ult {size} %index, %length\n  br i1 {}, label %inside, label %outside\n\
+                 outside:\n  call void @stop({size} %index, {size} %length)\n  unreachable\n\
+                 inside:\n  %element = getelementptr inbounds {}, ptr %base, {size} %index\n  ret ptr %element\n}}\n",
+                if array.checked { "%fits" } else { "true" },
+                name(array.ty),
+            );
+        }
+        let length = if array.checked { length } else { "0" };
+        self.define(format!("call {function}(ptr {base}, {size} {index}, {size} {length})"))
+    }
+
     pub fn local_array(&mut self, id: usize) {
         let (ty, size) = (self.nest.arrays[id].ty, name(self.nest.target.size_ty()));
         self.emit(format!("%a{id} = alloca {}, {size} %len{id}", name(ty)));

@@ -115,6 +115,9 @@ impl Writer<'_> {
                 base = self.define(format!("load ptr, ptr {base}"));
             }
         }
+        if self.nest.style.accessors && access.cursor.is_none() {
+            return self.accessor(access, &base, &length);
+        }
         let index = self.subscript(&access.index, array.checked.then_some(&length));
         // A cursor ends up a whole row past the array.
         let inbounds = if access.cursor.is_some() { "" } else { "inbounds " };

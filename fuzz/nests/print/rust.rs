@@ -213,6 +213,13 @@ fn range_loop(nest: &Nest, inner: &Loop) -> String {
         Some(rewritten) => rewritten,
         None => (counter, range, inner.body.clone()),
     };
+    if let [start @ .., Stmt::Push(value)] = &body[..]
+        && inner.spelling == Spelling::Closure
+        && !start.iter().any(|stmt| stmt.any(&|stmt| matches!(stmt, Stmt::Push(_))))
+    {
+        let closure = indent(&(block(nest, start) + &expr(nest, value)));
+        return format!("pushed.append(&mut {range}.map(|{counter}| {{\n{closure}}}).collect());");
+    }
     let is_closure = inner.spelling == Spelling::Closure
         || inner.spelling == Spelling::Iterators && inner.counter.id.is_multiple_of(3);
     if !is_closure || body.iter().any(Stmt::jumps) {

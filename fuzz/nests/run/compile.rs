@@ -125,6 +125,7 @@ impl Compiler {
         let mut command = format!("{compiler} -O{level} -march={cpu} -fPIC -mllvm {IN_ORDER} -c {source}");
         for (wanted, flags) in [
             (self.target == Target::I686, I686_FLAGS),
+            (self.target == Target::Host && self.language == Language::C, "-fopenmp"),
             (self.settings.debug_info && plugin, "-g"),
             (plugin, "-fpass-plugin=\"$PLUGIN\""),
         ] {

@@ -40,7 +40,7 @@ impl Driver {
             "-lgcc_s",
         ]);
         match target {
-            Target::Host => clang.arg("-l:libstdc++.so.6"),
+            Target::Host => clang.args(["-l:libstdc++.so.6", "-fopenmp"]),
             Target::I686 => clang.args(I686_FLAGS.split(' ')),
         };
         ensure!(clang.status().context("cannot start clang-22")?.success(), "cannot build the driver");

@@ -4,7 +4,7 @@ use super::Build;
 use crate::nests::dice::Dice;
 use crate::nests::model::Language;
 
-/// Whether the plugin knows `force=N`.
+/// Whether the plugin knows `seed=N`.
 const HAS_SCHEDULES: bool = false;
 
 #[derive(Clone)]
@@ -78,7 +78,7 @@ impl Settings {
             Build::Reference | Build::Plain => return None,
             Build::Default => String::new(),
             Build::Forced => "force;".into(),
-            Build::Seeded => format!("force={};", self.schedules),
+            Build::Seeded => format!("seed={};", self.schedules),
         };
         let tuning = self.options.iter().filter(|_| self.tuned || build != Build::Default);
         Some(tuning.fold(force + "verify;trace", |all, option| all + ";" + option))

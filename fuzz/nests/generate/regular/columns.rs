@@ -3,12 +3,16 @@
 //! Throughout, `j` is the column, which the outer loop chooses, and `i` is the row.
 
 use super::{Builder, Kind, set};
-use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Role, Stmt, Ty, Var};
+use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Loop, Op, Pragma, Role, Stmt, Target, Ty, Var};
 
 impl Builder {
     pub(super) fn columns(&mut self) -> Vec<Stmt> {
         let has_vectors = matches!(self.nest.language, Language::Rust | Language::Cpp);
-        let kinds: [(u32, Kind<Vec<Stmt>>); 8] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 9] = [
+            (
+                if self.nest.language == Language::C && self.nest.target == Target::Host { 25 } else { 0 },
+                Self::parallel,
+            ),
             (20, Self::masked_division),
             (if has_vectors { 40 } else { 0 }, Self::pushed),
             (20, Self::flat_counter),
@@ -81,7 +85,16 @@ impl Builder {
             }
             _ => body.push(push),
         }
-        vec![self.over(j, 0, body)]
+        let columns = self.over(j, 0, body);
+        // The vector may hold something already, and the pushes of one nest follow those of another.
+        match self.dice.below(5) {
+            0 => vec![Stmt::Push(self.coefficient()), columns],
+            1 => {
+                let ([round], rounds) = (self.counters(), self.knob(3));
+                vec![self.upwards(round, self.index(0), rounds, vec![columns]).into()]
+            }
+            _ => vec![columns],
+        }
     }
 
     /// One counter stands for two, through `/` and `%` or through a pair that wraps.
@@ -119,7 +132,7 @@ impl Builder {
 
     /// The largest or least element, of each column or of all, by any comparison, at times with its position.
     fn peak(&mut self) -> Vec<Stmt> {
-        self.habits.data = Ty::Float(self.dice.pick(&[32, 64]));
+        self.habits.data = self.dice.pick(&[Ty::Float(32), Ty::Float(64), Ty::Float(64), Ty::Signed(32)]);
         self.nest.style.only_compares = true;
         let ([i, j], best) = (self.grid(), self.scalar());
         let element = self.operand_at(&[1, 0], &[i, j]);
@@ -140,10 +153,21 @@ impl Builder {
             false => Stmt::Assign(*var, test.clone().select(new.clone(), *var)),
         };
         let [then, otherwise] = arms;
-        let body = match self.dice.percent(50) {
+        let mut body = match self.dice.percent(50) {
             true => winners.iter().map(select).collect(),
             false => vec![Stmt::If(test.clone(), then, otherwise)],
         };
+        // Near misses: the winner so far is stored, wins are counted, or some elements do not take part.
+        match self.dice.below(20) {
+            0 => body.push(set(&self.cell(true, i, j), best)),
+            1 => {
+                let wins = self.var(Ty::Signed(32), Role::Scalar);
+                self.nest.results.push(wins);
+                body.insert(0, Stmt::when(test, vec![Stmt::Assign(wins, wins + 1)]));
+            }
+            2 => body = vec![Stmt::when(Expr::from(i).compare(Cmp::Ne, j), body)],
+            _ => {}
+        }
         let first = match self.dice.percent(25) {
             true => self.operand_at(&[], &[]),
             false => Expr::Const(best.ty, self.dice.pick(&[0, 0, 1, -400, 400])),
@@ -160,6 +184,25 @@ impl Builder {
             block.push(set(&self.at(out, &[j]), var));
         }
         vec![self.over(j, 0, block)]
+    }
+
+    /// An OpenMP loop. Nothing may jump out of it, so there are no checks.
+    fn parallel(&mut self) -> Vec<Stmt> {
+        (self.habits.checked, self.habits.reloads) = (false, false);
+        let ([i, j], total) = (self.grid(), self.scalar());
+        let (element, mut body) = (self.operand_at(&[1, 0], &[i, j]), Vec::new());
+        let op = if total.ty.is_float() { Op::Max } else { self.dice.pick(&[Op::Add, Op::Xor, Op::Max]) };
+        let reduced = self.dice.percent(50).then_some((total, op));
+        body.extend(reduced.map(|_| Stmt::Assign(total, element.clone().op(op, total))));
+        if reduced.is_none() || self.dice.percent(30) {
+            let to = self.cell(true, i, j);
+            body.push(set(&to, self.mix(self.data(&to), element)));
+        }
+        self.nest.results.push(total);
+        let starts = [(); 2].map(|()| self.dice.pick(&[0, 0, 1]));
+        let column = self.upwards(i, self.index(starts[0]), self.size(1), body);
+        let pragma = Some(Pragma::Parallel(1 + self.dice.below(2), reduced));
+        vec![Loop { pragma, ..self.upwards(j, self.index(starts[1]), self.size(0), vec![column.into()]) }.into()]
     }
 
     /// Each column fills a work array and then reads it. A near miss reads what the column before has left.

@@ -4,7 +4,7 @@
 //! and `inner` are the counters of the two innermost loops.
 
 use super::{Names, Writer, parts::Object};
-use crate::nests::model::{Cmp, Expr, Op, Stmt, Var};
+use crate::nests::model::{Cmp, Expr, Op, Order, Stmt, Var};
 
 #[derive(Clone, Default)]
 pub struct Hazard {
@@ -12,11 +12,20 @@ pub struct Hazard {
     pub before_work: Vec<Stmt>,
     pub after_work: Vec<Stmt>,
     pub after_loop: Vec<Stmt>,
+    /// The start, the end and the order of the inner loop, if the hazard needs its own.
+    pub range: Option<(Expr, Expr, Order)>,
 }
 
 impl Writer<'_> {
     pub(super) fn draw_hazard(&mut self, outer: Var, inner: Var) -> Hazard {
-        let kind = self.pick(&[Self::overwritten_flag, Self::reloaded_limit, Self::loaded_step, Self::loaded_twice]);
+        let kind = self.pick(&[
+            Self::overwritten_flag,
+            Self::reloaded_limit,
+            Self::loaded_step,
+            Self::loaded_twice,
+            Self::growing_table,
+            Self::loaded_in_part,
+        ]);
         kind(self, outer, inner)
     }
 
@@ -75,6 +84,7 @@ impl Writer<'_> {
             before_work: vec![self.exit_at(inner, current)],
             after_work: vec![Stmt::when(condition, vec![Stmt::Assign(current, loaded)])],
             after_loop,
+            range: None,
         }
     }
 
@@ -90,7 +100,7 @@ impl Writer<'_> {
             before_loop: vec![Stmt::Assign(position, first)],
             before_work: vec![self.exit_at(position, limit)],
             after_work: vec![Stmt::Assign(position, position + step)],
-            after_loop: Vec::new(),
+            ..Hazard::default()
         }
     }
 
@@ -106,5 +116,31 @@ impl Writer<'_> {
         let object = self.pick(&[Object::Results, Object::Out(1)]);
         let before_loop = vec![first, self.put(object, outer, self.number(1)), self.later_exit(outer)];
         Hazard { before_loop, after_work: vec![second], ..Hazard::default() }
+    }
+
+    /// Each pass of the inner loop meets new entries of a table, and an exit may come before it has met them all.
+    fn growing_table(&mut self, outer: Var, inner: Var) -> Hazard {
+        let (n, zero) = (self.names.n, self.number(0));
+        let (start, end) = self.pick(&[
+            (zero.clone(), outer + 1),
+            (zero, outer + 1),
+            (outer.into(), outer + 2),
+            (n - outer - 1, n.into()),
+        ]);
+        let (limit, watched) = (self.get(Object::Limits, inner), self.pick(&[outer, outer, inner]));
+        let range = Some((start, end, self.pick(&[Order::Below, Order::Down])));
+        Hazard { before_work: vec![self.exit_at(watched, limit)], range, ..Hazard::default() }
+    }
+
+    /// Some entries of a table are loaded ahead of an exit, and all of them behind it.
+    fn loaded_in_part(&mut self, outer: Var, inner: Var) -> Hazard {
+        let (entry, watched) = (self.pick(&[outer, inner]), self.pick(&[outer, inner]));
+        let [early, late] = [(); 2].map(|()| {
+            let flag = self.get(Object::Flags, entry);
+            self.exit_if_set(flag)
+        });
+        let part = Expr::from(entry).compare(self.pick(&[Cmp::Lt, Cmp::Ge]), self.names.l);
+        let before_work = vec![Stmt::when(part, vec![early]), self.later_exit(watched)];
+        Hazard { before_work, after_work: vec![late], ..Hazard::default() }
     }
 }

@@ -21,7 +21,7 @@ pub fn write(builder: &mut Builder) {
     let [width, limit, value, bias] = [Control::Pitch, Control::Limit, Control::Small, Control::Bias].map(parameter);
     let [position, current] = [(); 2].map(|()| builder.var(ty, Role::Index));
     let dice = &mut builder.dice;
-    let (depth, hazardous) = (dice.pick(&[2, 2, 2, 3]), dice.percent(30));
+    let (depth, hazardous) = (dice.pick(&[2, 2, 2, 3]), dice.percent(40));
     // Much else around a hazard would make the plugin refuse the nest.
     let clutter = |percent: u32| if hazardous { percent * 2 / 5 } else { percent };
     let odds = Odds {
@@ -126,6 +126,10 @@ impl Writer<'_> {
         let mut made = Loop::counted(counter, start, end, self.body(scope, total));
         made.wraps = self.builder.habits.wraps;
         made.spelling = self.pick(&[Spelling::For, Spelling::For, Spelling::While]);
+        if let Some(range) = self.hazard.range.clone().filter(|_| scope.len() == self.depth) {
+            (made.start, made.end, made.order) = range;
+            return made.into();
+        }
         match self.below(100) {
             0..57 => {}
             57..60 => made.step = self.number(2),
