@@ -43,7 +43,7 @@ impl Builder {
     }
 
     pub fn move_behind_phis(&self, block: Block) {
-        self.move_before(block.instructions().nth(block.phis().count()).expect("a finished block"));
+        self.move_before(block.first_behind_phis());
     }
 
     pub fn block(&self) -> Block {
@@ -128,6 +128,12 @@ impl Builder {
         assert!(a.ty() == b.ty());
         // SAFETY: live, and the types agree.
         Value(unsafe { LLVMBuildICmp(self.raw, predicate.into(), a.0, b.0, UNNAMED) })
+    }
+
+    /// Whether a float is no NaN. This raises no flag.
+    pub fn is_number(&self, value: Value) -> Value {
+        // SAFETY: live.
+        Value(unsafe { LLVMBuildFCmp(self.raw, inkwell::FloatPredicate::ORD.into(), value.0, value.0, UNNAMED) })
     }
 
     pub fn select(&self, condition: Value, yes: Value, no: Value) -> Value {

@@ -1,9 +1,15 @@
 //! Changes to code that is already there.
 
 use super::{Block, Function, Host, Opcode, Type, Value, ffi};
-use inkwell::llvm_sys::core::*;
+use inkwell::attributes::Attribute;
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, core::*};
 use std::ptr::null_mut;
+
+/// Bits of the attribute `allockind`.
+const ALLOCATES: u64 = 1;
+const FREES: u64 = 4;
+const UNINITIALISED: u64 = 8;
 
 unsafe extern "C" {
     fn liCloneFunction(function: LLVMValueRef) -> LLVMValueRef;
@@ -61,6 +67,10 @@ impl Block {
         // SAFETY: live, and both arrays have that many entries.
         unsafe { liCloneBlocks(raw.as_ptr(), raw.len(), clones.as_mut_ptr()) };
         clones.into_iter().map(Block).collect()
+    }
+
+    pub fn first_behind_phis(self) -> Value {
+        self.instructions().nth(self.phis().count()).expect("a finished block")
     }
 
     /// Points the edges to `old` at `new`. No phi is told.
@@ -123,6 +133,28 @@ impl Value {
         };
         let [equal, greater, less, unordered] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
         Some(Relation { equal, greater, less, unordered, signed })
+    }
+
+    /// The number in an attribute of the function that a call calls.
+    fn callee_number(self, name: &str) -> Option<u64> {
+        let (callee, kind) = (self.callee()?, Attribute::get_named_enum_kind_id(name));
+        // SAFETY: live, and only an attribute that is there is read.
+        unsafe {
+            let attribute = LLVMGetEnumAttributeAtIndex(callee.0, LLVMAttributeFunctionIndex, kind);
+            (!attribute.is_null()).then(|| LLVMGetEnumAttributeValue(attribute))
+        }
+    }
+
+    /// Of a call that allocates: its size, if that is one operand and the memory is not initialised.
+    pub fn allocates(self) -> Option<Option<Value>> {
+        let kind = self.callee_number("allockind").filter(|kind| kind & ALLOCATES != 0)?;
+        // The upper half names the size, and the lower one a count or nothing.
+        let size = self.callee_number("allocsize").filter(|&size| kind & UNINITIALISED != 0 && size as u32 == u32::MAX);
+        Some(size.map(|size| self.operand((size >> 32) as usize)))
+    }
+
+    pub fn frees(self) -> bool {
+        self.callee_number("allockind") == Some(FREES)
     }
 
     /// Makes one instruction use `new` wherever it used `old`.

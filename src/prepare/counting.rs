@@ -5,11 +5,13 @@ use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Relation, Va
 /// How many operations may lie between a value and its phi.
 const MOST_LINKS: usize = 4;
 
-/// The value `phi + offset`, cut to the width of its type. In each iteration it moves by `step`, modulo that width.
+/// The value `phi + base + offset`, cut to the width of its type. In each iteration it moves by `step`, modulo that width.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Counter {
     pub phi: Value,
-    pub offset: i64,
+    /// An invariant.
+    base: Option<Value>,
+    offset: i64,
     pub step: i64,
     pub bits: u32,
 }
@@ -22,30 +24,47 @@ impl Counter {
     /// What the value would be if the `cold` blocks never ran.
     pub fn past(value: Value, natural: Loop, host: &Host, cold: &dyn Fn(Block) -> bool) -> Option<Self> {
         let bits = if value.ty().is_pointer() { host.function.pointer_bits() } else { value.ty().int_bits()? };
-        let (phi, offset) = phi_and_offset(value, natural, host, cold).filter(|_| bits <= 64)?;
-        let (same, step) = phi_and_offset(phi.incoming_from(natural.latch()?), natural, host, cold)?;
-        (same == phi && step.unsigned_abs() >> (bits - 1) == 0).then_some(Self { phi, offset, step, bits })
+        let (phi, base, offset) = phi_and_offset(value, natural, host, cold).filter(|_| bits <= 64)?;
+        let (same, added, step) = phi_and_offset(phi.incoming_from(natural.latch()?), natural, host, cold)?;
+        (same == phi && added.is_none() && step.unsigned_abs() >> (bits - 1) == 0).then_some(Self {
+            phi,
+            base,
+            offset,
+            step,
+            bits,
+        })
     }
 
     /// Its value at the top of an iteration, given the phi's, as an integer that is not poison.
     pub fn now(self, phi: Value, builder: &Builder) -> Value {
         let ty = builder.function.int_type(self.bits);
-        builder.binary(Opcode::Add, builder.resize(number(phi, builder), ty), ty.int(self.offset))
+        let parts = std::iter::once(phi).chain(self.base).map(|part| builder.resize(number(part, builder), ty));
+        parts.fold(ty.int(self.offset), |sum, part| builder.binary(Opcode::Add, part, sum))
     }
 }
 
-fn phi_and_offset(mut value: Value, natural: Loop, host: &Host, cold: &dyn Fn(Block) -> bool) -> Option<(Value, i64)> {
-    let mut offset = 0i64;
+fn phi_and_offset(
+    mut value: Value,
+    natural: Loop,
+    host: &Host,
+    cold: &dyn Fn(Block) -> bool,
+) -> Option<(Value, Option<Value>, i64)> {
+    let (mut base, mut offset) = (None, 0i64);
     for _ in 0..=MOST_LINKS {
         let (from, added) = match value.opcode().filter(|_| natural.defines(value))? {
-            Opcode::Phi if value.block() == Some(natural.header()) => return Some((value, offset)),
+            Opcode::Phi if value.block() == Some(natural.header()) => return Some((value, base, offset)),
             Opcode::Phi => {
                 match value.incoming().into_iter().filter(|&(_, from)| !cold(from)).collect::<Vec<_>>()[..] {
                     [(only, _)] if host.loop_of(value.block()?) == Some(natural) => (only, 0),
                     _ => return None,
                 }
             }
-            Opcode::Add => (value.operand(0), value.operand(1).as_int()?),
+            Opcode::Add if value.operand(1).as_int().is_some() => (value.operand(0), value.operand(1).as_int()?),
+            Opcode::Add if base.is_none() => {
+                let moving = usize::from(natural.defines(value.operand(1)));
+                base = Some(Some(value.operand(1 - moving)).filter(|&other| !natural.defines(other))?);
+                (value.operand(moving), 0)
+            }
             Opcode::Trunc => (value.operand(0), 0),
             Opcode::GetElementPtr if value.ty().is_pointer() => {
                 (value.operand(0), host.gep_offset(value).filter(|(_, indices)| indices.is_empty())?.0)

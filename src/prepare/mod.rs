@@ -4,21 +4,27 @@
 //! |---|---|
 //! | `accessors` | Addresses, in a small function that was not inlined |
 //! | `promotion` | A reduction or a length, in memory |
+//! | `updates` | A running maximum, behind a branch that stores its position |
 //! | `selection` | That columns are independent, behind one running maximum |
 //! | `flat` | Two loops, in one counter |
 //! | `room` | A stretch without calls, between two growths of a vector |
+//! | `work` | That columns are independent, behind one work array |
 //!
 //! They are first made in a draft of the function. Only those after which a nest is changed are made in earnest.
 
 mod accessors;
+mod arrays;
 mod counting;
+mod coverage;
 mod flat;
 mod promotion;
 mod room;
 mod selection;
 mod stretch;
+mod updates;
+mod work;
 
-use crate::llvm::{Block, Builder, Draft, Host, Loop, Value};
+use crate::llvm::{Block, Builder, Draft, Host, Loop, Opcode, Value};
 use crate::read::survey;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -27,13 +33,22 @@ use rustc_hash::FxHashMap as HashMap;
 enum Rewrite {
     Accessors,
     Promotion,
+    Updates,
     Selection,
     Flat,
     Room,
+    Work,
 }
 
-const REWRITES: [Rewrite; 5] =
-    [Rewrite::Accessors, Rewrite::Promotion, Rewrite::Selection, Rewrite::Flat, Rewrite::Room];
+const REWRITES: [Rewrite; 7] = [
+    Rewrite::Accessors,
+    Rewrite::Promotion,
+    Rewrite::Updates,
+    Rewrite::Selection,
+    Rewrite::Flat,
+    Rewrite::Room,
+    Rewrite::Work,
+];
 /// Of each rewrite in one function. The analyses of the whole function are made anew after each.
 const MOST_SITES: usize = 32;
 
@@ -62,8 +77,10 @@ fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
     let fits = |root: Loop, natural: Loop| match rewrite {
         Rewrite::Accessors => accessors::fits(natural, host),
         Rewrite::Promotion => promotion::fits(natural, host),
+        Rewrite::Updates => updates::fits(natural, host),
         Rewrite::Selection => selection::fits(natural),
         Rewrite::Flat => flat::fits(natural, host),
+        Rewrite::Work => work::fits(natural, host),
         // A stretch cuts a loop off from those around it, which is a loss if the guard can check the room for them all.
         Rewrite::Room => {
             room::fits(natural, host)
@@ -109,8 +126,10 @@ fn make((rewrite, header): Site, host: &Host) -> Option<Block> {
     let mark = match rewrite {
         Rewrite::Accessors => accessors::inline(natural, host),
         Rewrite::Promotion => promotion::promote(natural, host, &builder),
+        Rewrite::Updates => updates::into_selects(natural, host, &builder),
         Rewrite::Selection => selection::regroup(natural, &builder),
         Rewrite::Flat => flat::unflatten(natural, host, &builder),
+        Rewrite::Work => work::expand(natural, host, &builder),
         Rewrite::Room => room::add_stretch(natural, host, &builder),
     };
     host.function.promote(builder.take_variables());
@@ -124,20 +143,42 @@ fn normalise_around(block: Block, host: &Host) {
     root().inspect(|&root| _ = host.simplify(root));
     root().inspect(|&root| _ = host.form_lcssa(root));
     for natural in root().into_iter().flat_map(Loop::tree).rev() {
+        merge_equal_phis(natural.header());
         natural.exits().into_iter().for_each(|(_, exit)| merge_equal_phis(exit));
     }
 }
 
-/// LCSSA gives a new use a phi of its own, even where there is one already.
+/// LCSSA gives a new use a phi of its own, even where there is one already. So does LLVM for a variable in memory.
 fn merge_equal_phis(block: Block) {
     let mut kept: Vec<Value> = Vec::new();
     for phi in block.phis().collect::<Vec<_>>() {
-        match kept.iter().find(|other| other.incoming() == phi.incoming()) {
-            Some(&other) => {
-                phi.replace_uses(other);
-                phi.erase();
-            }
-            None => kept.push(phi),
+        let Some(&other) = kept.iter().find(|&&other| are_equal(phi, other)) else {
+            kept.push(phi);
+            continue;
+        };
+        let selects = phi.operands().zip(other.operands()).find(|(a, b)| a != b);
+        phi.replace_uses(other);
+        phi.erase();
+        if let Some((a, b)) = selects {
+            let first = a.block().and_then(|block| block.instructions().find(|&it| it == a || it == b)).unwrap_or(a);
+            let second = if first == a { b } else { a };
+            first.drop_promises();
+            second.replace_uses(first);
+            second.erase();
         }
     }
+}
+
+/// Whether two phis get the same values, or make the same select of themselves.
+fn are_equal(phi: Value, other: Value) -> bool {
+    let is_same_choice = |a: Value, b: Value| {
+        [a, b].iter().all(|it| it.opcode() == Some(Opcode::Select))
+            && a.operands().any(|operand| operand == phi)
+            && a.block() == b.block()
+            && a.operands().zip(b.operands()).all(|(x, y)| x == y || (x, y) == (phi, other))
+    };
+    let is_same = |((a, from), (b, also_from)): ((Value, Block), (Value, Block))| {
+        from == also_from && (a == b || is_same_choice(a, b))
+    };
+    phi.incoming().into_iter().zip(other.incoming()).all(is_same)
 }

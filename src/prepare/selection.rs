@@ -9,10 +9,9 @@
 //! for j { w = -inf; for i { if a[i][j] > w { w = a[i][j] } }; if w > m { m = w } }
 //! ```
 //!
-//! A test that fails on NaN skips all NaNs, and starts from the lowest value. A test that holds on NaN starts from NaN,
-//! so that it takes the first element. It also takes a NaN and forgets all before it, and so must the meeting: `resets`
-//! says that the run held an element that beats anything. `taken` keeps out a run that chose nothing, where the start
-//! value alone would not.
+//! A run starts from the lowest value, and never from a NaN, which would raise a flag. A test that fails on NaN skips all
+//! NaNs. One that holds on NaN takes it and forgets all before it, and so must the meeting: `resets` says that the run
+//! held an element that beats anything. `taken` keeps out a run that chose nothing, where the start value would not.
 
 use crate::llvm::{Block, Builder, Location, Loop, Opcode, Relation, Value};
 use itertools::Itertools;
@@ -76,7 +75,7 @@ fn rule_of(key: Value, natural: Loop, latch: Block) -> Option<(Rule, Vec<Value>)
                 && next.users().all(|user| user == phi || !natural.defines(user))
         })
     };
-    if start_of_call(next).is_some() {
+    if choice_of(next).is_some() {
         // One that may be reassociated is a reduction in any order.
         let is_free = next.allows_reassociation() && next.ignores_nan_and_zero_sign();
         let rule = Rule::Call(next, place_in(next)?);
@@ -101,18 +100,23 @@ fn rule_of(key: Value, natural: Loop, latch: Block) -> Option<(Rule, Vec<Value>)
     let only_chooses = test.users().all(|user| phis.iter().any(|phi| phi.incoming_from(latch) == user))
         && phis.iter().all(|phi| !phi.incoming_from(latch).operands().skip(1).contains(&test));
     let is_scalar = key.ty().is_float() || key.ty().int_bits().is_some_and(|bits| (2..=64).contains(&bits));
-    (is_scalar && wins.greater != wins.less && takes_element && only_chooses && is_private(&phis, Some(test)))
-        .then_some((Rule::Test { test, kept_at, takes_if }, phis))
+    // A NaN so far would take the first of a run of lowest values, whose position the run does not keep.
+    let loses_position = key.ty().is_float() && wins.unordered && !wins.equal && phis.len() > 1;
+    (is_scalar
+        && !loses_position
+        && wins.greater != wins.less
+        && takes_element
+        && only_chooses
+        && is_private(&phis, Some(test)))
+    .then_some((Rule::Test { test, kept_at, takes_if }, phis))
 }
 
-/// The value that an intrinsic which chooses between floats never prefers.
-fn start_of_call(call: Value) -> Option<f64> {
-    match call.intrinsic()? {
-        "maxnum" | "minnum" | "maximumnum" | "minimumnum" => Some(f64::NAN),
-        "maximum" => Some(f64::NEG_INFINITY),
-        "minimum" => Some(f64::INFINITY),
-        _ => None,
-    }
+/// Of an intrinsic that chooses between floats: whether it takes the greater, and whether it skips a NaN.
+fn choice_of(call: Value) -> Option<(bool, bool)> {
+    let name = call.intrinsic()?;
+    ["maxnum", "minnum", "maximumnum", "minimumnum", "maximum", "minimum"]
+        .contains(&name)
+        .then(|| (name.starts_with("max"), name.ends_with("num")))
 }
 
 /// If the phis start from what the loop around carries, and their last values leave through the latch alone.
@@ -163,13 +167,29 @@ fn in_order(kept_at: usize, kept: Value, element: Value) -> [Value; 2] {
 fn regroup_call(call: Value, kept_at: usize, levels: &[Level], builder: &Builder) {
     // The start value may be one that its flags rule out.
     call.drop_promises();
-    let start = call.ty().float(start_of_call(call).expect("a choice between floats"));
+    let (greater, skips_nan) = choice_of(call).expect("a choice between floats");
+    let start = call.ty().float(if greater { f64::NEG_INFINITY } else { f64::INFINITY });
+    builder.move_before(call);
+    let mut taken = skips_nan.then(|| builder.is_number(call.operand(1 - kept_at)));
     for level in levels {
+        let variable = taken.map(|flag| any_in(level, flag, builder));
         let (result, starts) = (level.results[0], restart(level, start, call, builder));
+        taken = variable.map(|variable| builder.load(builder.function.int_type(1), variable));
         let users = result.users().collect_vec();
         let winner = builder.copy(call, &in_order(kept_at, starts[0], result));
+        let winner = taken.map_or(winner, |taken| builder.select(taken, winner, starts[0]));
         users.into_iter().for_each(|user| user.replace_operand(result, winner));
     }
+}
+
+/// A variable that says whether a flag of the builder's block has been set since a loop started.
+fn any_in(level: &Level, flag: Value, builder: &Builder) -> Value {
+    let (variable, block) = (builder.variable(flag.ty()), builder.block());
+    builder.move_before(level.preheader.terminator());
+    builder.store(flag.ty().zero(), variable);
+    builder.move_before(block.terminator());
+    builder.store(builder.binary(Opcode::Or, builder.load(flag.ty(), variable), flag), variable);
+    variable
 }
 
 fn regroup_test(test: Value, kept_at: usize, takes_if: bool, levels: &[Level], builder: &Builder) {
@@ -181,7 +201,7 @@ fn regroup_test(test: Value, kept_at: usize, takes_if: bool, levels: &[Level], b
     };
     let wins = test.relation().expect("a comparison").swapped_if(kept_at == 0).negated_if(!takes_if);
     let forgets = ty.is_float() && wins.unordered;
-    let start = if forgets { ty.float(f64::NAN) } else { extreme(levels[0].phis[0], wins, !wins.greater) };
+    let start = extreme(levels[0].phis[0], wins, !wins.greater);
     test.users().collect_vec().into_iter().for_each(Value::drop_promises);
 
     // What the loop just inside has to say of its run. At first that is one element.
@@ -196,14 +216,8 @@ fn regroup_test(test: Value, kept_at: usize, takes_if: bool, levels: &[Level], b
     for (depth, level) in levels.iter().enumerate() {
         // The innermost loop has at least one element.
         let is_settled = depth == 0 && taken.is_some_and(Value::is_constant);
-        let any = |flag: Value| {
-            let variable = builder.variable(bit);
-            builder.store(builder.binary(Opcode::Or, builder.load(bit, variable), flag), variable);
-            variable
-        };
-        let variables = [resets, taken.filter(|_| !is_settled)].map(|flag| flag.map(any));
-        builder.move_before(level.preheader.terminator());
-        variables.iter().flatten().for_each(|&variable| _ = builder.store(bit.zero(), variable));
+        let variables =
+            [resets, taken.filter(|_| !is_settled)].map(|flag| flag.map(|flag| any_in(level, flag, builder)));
         let starts = restart(level, start, test, builder);
         [resets, taken] = variables.map(|variable| variable.map(|variable| builder.load(bit, variable)));
         let users: Vec<_> = level.results.iter().map(|result| result.users().collect_vec()).collect();

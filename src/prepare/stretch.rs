@@ -10,6 +10,7 @@
 
 use super::counting::Countdown;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
+use crate::model::unique;
 use crate::read::survey;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -28,6 +29,7 @@ pub struct Stretch<'a> {
     /// How many iterations a stretch may have, in 64 bits.
     pub left: Value,
     ends: Vec<(Value, Value)>,
+    leave: Option<&'a dyn Fn(Option<Block>)>,
 }
 
 /// The loops around the clone, before they are closed.
@@ -76,7 +78,8 @@ impl<'a> Stretch<'a> {
         builder.set_location(Location::of(countdown.exiting.terminator()));
         let phis: Vec<_> = natural.header().phis().map(|phi| (phi, builder.phi(phi.ty(), c""))).collect();
         let left = builder.function.int_type(64).int((countdown.exiting == latch).into());
-        let mut stretch = Self { builder, natural, preheader, latch, countdown, top, phis, left, ends: Vec::new() };
+        let mut stretch =
+            Self { builder, natural, preheader, latch, countdown, top, phis, left, ends: Vec::new(), leave: None };
         stretch.left = builder.binary(Opcode::Add, countdown.passes(stretch.now(countdown.counter.phi), builder), left);
         Some(stretch)
     }
@@ -96,6 +99,11 @@ impl<'a> Stretch<'a> {
     /// Says what a phi is behind the stretch, so that the clone need not keep it.
     pub fn ends_with(&mut self, phi: Value, value: Value) {
         self.ends.push((phi, value));
+    }
+
+    /// Has code built on each way out of the stretch. For a side exit, it is told the block that the loop is left from.
+    pub fn on_leaving(&mut self, build: &'a dyn Fn(Option<Block>)) {
+        self.leave = Some(build);
     }
 
     /// Runs `rows` times `columns` iterations in the clone, at least one and at most `left`. `simplify` may replace
@@ -126,7 +134,8 @@ impl<'a> Stretch<'a> {
         let starts: Vec<_> = self.phis.iter().map(|&(_, now)| per_row(now)).collect();
         let row = per_row(zero);
         builder.jump(twins[&header]);
-        builder.move_behind_phis(twins[&header]);
+        // In front of another phi, since the first instruction behind them may have debug records.
+        builder.move_before(twins[&header].instructions().next().expect("the phi of a counter"));
         let body =
             Body { header: twins[&header], clones, blocks: copies.clone(), row, column: builder.phi(zero.ty(), c"") };
         body.header.rename_predecessor(self.preheader, row_top);
@@ -159,6 +168,7 @@ impl<'a> Stretch<'a> {
         }
 
         builder.move_to(done);
+        self.leave.inspect(|build| build(None));
         match last_test {
             Some(test) => {
                 let operands: Vec<_> = test.operands().map(|operand| body.clone_of(operand)).collect();
@@ -172,13 +182,19 @@ impl<'a> Stretch<'a> {
             let end = self.ends.iter().find(|(phi, _)| phi.incoming_from(self.latch) == value);
             end.map_or(body.clone_of(value), |&(_, end)| end)
         };
+        let exits = if self.leave.is_some() { unique(exits) } else { exits };
         for (from, to) in exits {
+            let is_last = from == self.latch && last_test.is_some();
+            let mut twin = if is_last { done } else { twins[&from] };
+            if let Some(build) = self.leave.filter(|_| !is_last) {
+                let edge = builder.new_block(c"interchange.stretch.exit");
+                std::mem::replace(&mut twin, edge).retarget(to, edge);
+                builder.move_to(edge);
+                build(Some(from));
+                builder.jump(to);
+            }
             for (phi, value) in to.phis().map(|phi| (phi, phi.incoming_from(from))) {
-                if from == self.latch && last_test.is_some() {
-                    phi.add_incoming(at_end(value), done);
-                } else {
-                    phi.add_incoming(body.clone_of(value), twins[&from]);
-                }
+                phi.add_incoming(if is_last { at_end(value) } else { body.clone_of(value) }, twin);
             }
         }
         for (at, &(phi, now)) in self.phis.iter().enumerate() {

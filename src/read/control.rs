@@ -4,6 +4,7 @@ use super::instructions::{Kind, classify};
 use super::reader::Reader;
 use super::regular::cold_blocks;
 use super::shape::Shape;
+use super::survey;
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
@@ -28,7 +29,20 @@ pub fn is_dead_end(start: Block, natural: Loop) -> bool {
 impl Reader<'_> {
     pub(super) fn find_shapes(&mut self) -> Result<(), Refusal> {
         let cold = if self.guesses.no_cold_paths { cold_blocks(self.root) } else { HashSet::default() };
-        if self.origin.loops.iter().any(|natural| cold.contains(&natural.header())) {
+        // Around nests that can be read on their own, a guess that fails would cost them their copies.
+        let is_around_nests = |block: &Block| self.host.loop_of(*block).is_some_and(|around| survey::depth(around) > 2);
+        // Nor is a path cold that only an empty vector avoids, such as its allocation.
+        let is_for_all_but_empty = |block: &Block| {
+            block.predecessors().any(|from| {
+                !cold.contains(&from)
+                    && from.condition().is_some_and(|test| self.is_test_for_empty(test))
+                    && from.successors()[1] == *block
+            })
+        };
+        if self.origin.loops.iter().any(|natural| cold.contains(&natural.header()))
+            || cold.iter().any(is_around_nests)
+            || cold.iter().any(is_for_all_but_empty)
+        {
             return Err(Refusal::Unexplained);
         }
         for &to in &cold {

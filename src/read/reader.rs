@@ -54,6 +54,8 @@ pub struct Reader<'a> {
     pub guesses: Guesses,
     /// What the trip counts of loops were divided by, on the guess that rows are whole.
     pub pitches: Vec<(LoopId, Poly)>,
+    /// What is left of a slice, and the length that it was taken to reach, on the same guess.
+    pub chunks: Vec<(Poly, Poly)>,
     pub nest: Nest,
     pub origin: Origin,
     pub obstacle: Option<Refusal>,
@@ -85,6 +87,7 @@ impl<'a> Reader<'a> {
             has_versions: false,
             guesses,
             pitches: Vec::new(),
+            chunks: Vec::new(),
             nest: Nest {
                 pointer_bits: host.function.pointer_bits(),
                 is_repeated: root.parent().is_some(),

@@ -9,7 +9,7 @@ use super::instructions::is_obstacle;
 use super::reader::Reader;
 use super::sym::Sym;
 use crate::llvm::{Block, IntPredicate, Loop, Opcode, Value};
-use crate::model::{LoopId, LoopSet, Poly, Symbol, Var, unique};
+use crate::model::{Interval, LoopId, LoopSet, Poly, Symbol, Var, unique};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use rustc_hash::FxHashSet as HashSet;
@@ -35,8 +35,11 @@ pub fn cold_blocks(root: Loop) -> HashSet<Block> {
 impl Reader<'_> {
     /// Whether a bit says that a length from ahead of the nest is zero, which it is not if rows are whole.
     pub(super) fn is_ruled_out(&self, test: Value) -> bool {
-        self.guesses.whole_rows
-            && test.opcode() == Some(Opcode::ICmp)
+        self.guesses.whole_rows && self.is_test_for_empty(test)
+    }
+
+    pub(super) fn is_test_for_empty(&self, test: Value) -> bool {
+        test.opcode() == Some(Opcode::ICmp)
             && test.predicate() == IntPredicate::EQ
             && test.operand(1).as_int() == Some(0)
             && test.operand(0).ty().int_bits() == Some(self.nest.pointer_bits)
@@ -92,6 +95,9 @@ impl Reader<'_> {
                 // What is left of a slice is not negative, and not less than a row.
                 if is_clamp && (if greater { is_dividend } else { !symbols.is_affine(&moving) }) {
                     conditions.push(&moving - &limit);
+                    if !greater {
+                        self.chunks.push((moving.clone(), limit.clone()));
+                    }
                     if greater { moving } else { limit }
                 } else {
                     symbols.pick(limit, moving, greater)
@@ -118,7 +124,21 @@ impl Reader<'_> {
                     may_hold
                 })
         });
-        may_hold && unique(&self.pitches).into_iter().all(|(id, pitch)| self.steps_by(*id, pitch))
+        may_hold
+            && unique(&self.pitches).into_iter().all(|(id, pitch)| self.steps_by(*id, pitch))
+            && unique(&self.chunks).into_iter().all(|(left, length)| self.is_row(left, length))
+    }
+
+    /// Whether `min(left, length)` is a row of a slice rather than a tile of one dimension, whose last tile is short.
+    fn is_row(&self, left: &Poly, length: &Poly) -> bool {
+        let symbols = &self.nest.symbols;
+        let whole = symbols.split_varying(left).1;
+        let is_dimension = |var: Var| {
+            symbols.var_range(var).within(Interval::signed(33)) && self.nest.pointer_bits > 32
+                || self.accesses().any(|access| symbols.split_varying(&access.address.offset).0.mentions(var))
+        };
+        symbols.loops(left).iter().all(|id| self.steps_by(id, length))
+            && !whole.vars().filter(|&var| !length.mentions(var)).any(is_dimension)
     }
 
     /// Whether a loop moves some access by this many elements. If not, the divisor is a step and no pitch.

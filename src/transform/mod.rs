@@ -24,12 +24,12 @@ mod statements;
 mod steady;
 
 pub use hints::loop_location;
+pub use scratch::Scratch;
 
 use crate::llvm::{Block, Builder, Location, Value};
 use crate::model::{Monomial, Nest, Plan, Poly, ScalarId, ValueId, Var};
 use crate::read::Origin;
 use rustc_hash::FxHashMap as HashMap;
-use scratch::Scratch;
 
 /// One reading of a nest, and the copies that are planned for it.
 pub struct Version {

@@ -42,7 +42,7 @@ impl Builds {
     }
 }
 
-/// Builds `ndarray`, `nalgebra` and `image`, and returns the flags with which rustc finds them.
+/// Builds `ndarray`, `nalgebra`, `image` and `rayon`, and returns the flags with which rustc finds them.
 fn library_flags() -> [String; 2] {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates");
     let mut cargo = Command::new(env!("CARGO"));

@@ -1,6 +1,8 @@
 //! A sanitizer reports what it reports without the plugin, and nothing else.
 
-use crate::common::Build;
+use std::path::Path;
+
+use crate::common::{Build, in_repository, succeed, tool};
 use crate::source;
 
 #[test]
@@ -21,4 +23,19 @@ fn memory_sanitizer_still_sees_what_was_never_written() {
     assert_eq!(program.remarks_in("kernel")[0].name, "Disabled", "{}", program.report());
     let output = program.run(&[]);
     assert!(output.stderr.contains("use-of-uninitialized-value"), "{output:?}");
+}
+
+#[test]
+fn threads_that_share_a_matrix_stay_out_of_each_others_elements() {
+    let source = in_repository("tests/forms/programs/c_openmp.c");
+    // Archer tells the sanitizer of OpenMP's barriers.
+    let archer = succeed(tool("clang-22").arg("-print-file-name=libarcher.so")).stdout;
+    let folder = Path::new(archer.trim()).parent().unwrap().display();
+    let flags = ["-fopenmp", "-fsanitize=thread", &format!("-Wl,-rpath,{folder},--no-as-needed,-larcher")];
+    let program = Build::new(source).plugin("trace").flags(flags).compile();
+    for function in ["outer", "outer_sum", "dynamic", "collapsed", "counted_sum", "peak_sum"] {
+        let output = program.run(&[function, "large"]);
+        assert!(output.status.success() && !output.stderr.contains("ThreadSanitizer"), "{function}: {output:?}");
+        assert!(output.traces.iter().any(|trace| trace.reordered), "{function}: {}", program.report());
+    }
 }

@@ -22,13 +22,22 @@ SEARCH(above, double, x > m)
 SEARCH(at_most, double, x <= m)
 SEARCH(not_below, double, !(x < m))
 SEARCH(not_at_least, double, !(x >= m))
+SEARCH(not_at_most, double, (at = -1, !(x <= m)))
 SEARCH(signed_at_least, int, x >= m)
 SEARCH(unsigned_below, int, (unsigned)x < (unsigned)m)
+
+// A NaN comes out as 3.
+KERNEL static double library(int rows, int cols, const double *values, double m) {
+  for (int j = 0; j < cols; j++)
+    for (int i = 0; i < rows; i++)
+      m = fmax(m, values[i * cols + j]);
+  return isnan(m) ? 3 : m;
+}
 
 int main(void) {
   const double floats[] = {NAN, -INFINITY, INFINITY, 0.0, -0.0, 1};
   const int ints[] = {INT_MIN, INT_MAX, -1, 0, 1, 2};
-  uint64_t digests[6] = {0};
+  uint64_t digests[8] = {0};
   srand(1);
   for (int round = 0; round < 20000; round++) {
     double x[64];
@@ -43,9 +52,11 @@ int main(void) {
     at_most(depth, rows, cols, x, floats[start], &digests[1]);
     not_below(depth, rows, cols, x, floats[start], &digests[2]);
     not_at_least(depth, rows, cols, x, floats[start], &digests[3]);
+    not_at_most(depth, rows, cols, x, floats[start], &digests[6]);
+    digests[7] = digests[7] * 31 + (int)fmin(fmax(library(depth * rows, cols, x, floats[start]), -5), 5);
     signed_at_least(depth, rows, cols, y, ints[start], &digests[4]);
     unsigned_below(depth, rows, cols, y, ints[start], &digests[5]);
   }
-  for (int n = 0; n < 6; n++)
+  for (int n = 0; n < 8; n++)
     printf("%016llx\n", (unsigned long long)digests[n]);
 }

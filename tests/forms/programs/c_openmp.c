@@ -2,6 +2,9 @@
 // flags: -fopenmp
 #include "harness/harness.h"
 
+// For the run under ThreadSanitizer, which does not see inside the OpenMP library.
+const char *__tsan_default_options(void) { return "ignore_noninstrumented_modules=1"; }
+
 // form: `parallel for` on the outer loop
 void outer(int rows, int cols, const double *a, double *out) {
 #pragma omp parallel for num_threads(3)

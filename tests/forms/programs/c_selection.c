@@ -47,6 +47,18 @@ double pivot_sum(int rows, int cols, const double *a) {
     return best + 8 * (row * 1000 + col);
 }
 
+// form: A pivot search that stores its row and column
+void stored_sum(int rows, int cols, const double *a, int *row, int *col) {
+    double best = -1;
+    for (int j = 0; j < cols; j++)
+        for (int i = 0; i < rows; i++)
+            if (a[i * cols + j] > best) {
+                best = a[i * cols + j];
+                *row = i;
+                *col = j;
+            }
+}
+
 // form: An integer minimum over the whole nest, with its position
 double least_sum(int rows, int cols, const int *a) {
     int best = 0, where = -1;
@@ -104,6 +116,7 @@ int main(int argc, char **argv) {
     RUN_AND_PRINT(VALUES, macro_sum, in.rows, in.cols, in.a);
     RUN_AND_PRINT(VALUES, library_sum, in.rows, in.cols, in.a);
     RUN_AND_PRINT(VALUES, pivot_sum, in.rows, in.cols, in.a);
+    RUN(VALUES "same-operand", stored_sum, in.rows, in.cols, in.a, in.out, (int *)in.out + !is("same-operand"));
     RUN_AND_PRINT(VALUES, least_sum, in.rows, in.cols, in.a);
     RUN_AND_PRINT("large one no-rows no-columns ties nans", span_sum, smaller(in.rows, 45), smaller(in.rows, 20), in.cols, in.a);
     RUN(VALUES, running_sum, in.rows, in.cols, in.a, in.out);

@@ -276,6 +276,38 @@ contains
     end do
   end subroutine
 
+  ! form: `max` over the whole nest
+  subroutine peak_sum(m, n, a, peak)
+    integer, intent(in) :: m, n
+    real(8), intent(in) :: a(m, n)
+    real(8), intent(out) :: peak
+    integer :: i, j
+    peak = 0
+    do i = 1, m
+      do j = 1, n
+        peak = max(peak, abs(a(i, j)))
+      end do
+    end do
+  end subroutine
+
+  ! form: A maximum with its position, in arguments
+  subroutine place_sum(m, n, a, peak, row, column)
+    integer, intent(in) :: m, n
+    real(8), intent(in) :: a(m, n)
+    real(8), intent(inout) :: peak, row, column
+    integer :: i, j
+    peak = 0
+    do i = 1, m
+      do j = 1, n
+        if (a(i, j) > peak) then
+          peak = a(i, j)
+          row = i
+          column = j
+        end if
+      end do
+    end do
+  end subroutine
+
   ! form: The matrix product
   subroutine matrix_product(n, a, b, c)
     integer, intent(in) :: n
@@ -328,6 +360,8 @@ program main
   if (chosen("backwards", sizes)) call backwards(m, n, out)
   if (chosen("row_maximum_sum", "large tiny one no-rows")) call row_maximum_sum(m, n, a, out)
   if (chosen("row_assignment", sizes)) call row_assignment(m, n, a, out)
+  if (chosen("peak_sum", sizes)) call peak_sum(m, n, a, storage(1))
+  if (chosen("place_sum", sizes)) call place_sum(m, n, a, storage(1), storage(2), storage(3))
   if (chosen("matrix_product", sizes)) call matrix_product(min(m, n), a, source, out)
 
   call print_digest([out, field, g%cells, storage])

@@ -5,6 +5,7 @@ mod harness;
 use crates::image::{GrayImage, Luma, Rgb, RgbImage};
 use crates::nalgebra::DMatrix;
 use crates::ndarray::{Array2, ShapeBuilder};
+use crates::rayon::prelude::*;
 use harness::{digest, values, Operand, Shape};
 
 impl Operand for Array2<f64> {
@@ -136,9 +137,19 @@ fn image_triangle(a: &RgbImage, out: &mut GrayImage) {
     }
 }
 
+// form: `rayon`: a nest in the closure of `par_chunks_mut`
+fn rayon(a: &[f64], b: &[f64], out: &mut [f64], n: usize) {
+    out.par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+        for j in 0..row.len() {
+            row[j] = (0..n).map(|k| a[i * n + k] * b[k * n + j]).sum();
+        }
+    });
+}
+
 fn main() {
     run! {
         containers: ndarray, ndarray_sum, ndarray_triangle, nalgebra, nalgebra_sum, nalgebra_triangle;
         containers: image, image_sum, image_triangle;
+        parallel_product: rayon;
     }
 }

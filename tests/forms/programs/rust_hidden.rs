@@ -80,12 +80,26 @@ fn peak_sum(a: &[f64], rows: usize, cols: usize) -> f64 {
     peak
 }
 
+// form: A `Vec` that each column fills anew
+fn reused(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+    let mut column = vec![0.0; rows];
+    for j in 0..cols {
+        for i in 0..rows {
+            column[i] = a[i * cols + j] + out[i * cols + j];
+        }
+        for i in 0..rows {
+            out[i * cols + j] = column[rows - 1 - i];
+        }
+    }
+}
+
 fn main() {
     run! {
         sized: divided, borrowed_sum;
         adapted_product: product_divided, product_wrapping;
         product: product_pushed;
         growing: growing_sum;
+        wide: reused;
         returning: reserved_sum, collected_sum, peak_sum;
     }
 }

@@ -1,3 +1,3 @@
 //! Gives the test program one library to link against.
 
-pub use {image, nalgebra, ndarray};
+pub use {image, nalgebra, ndarray, rayon};

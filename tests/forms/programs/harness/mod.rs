@@ -188,3 +188,19 @@ pub fn growing(kernel: fn(&[f64], usize, usize) -> Vec<f64>) {
     }
     observe(<[f64]>::input(shape), |a| black_box(kernel)(a, shape.rows, shape.cols));
 }
+
+/// For products that several threads share. Which of them would panic first is open, so the operands are whole.
+pub fn parallel_product(kernel: fn(&[f64], &[f64], &mut [f64], usize)) {
+    let shape = choose(&[]);
+    let shape = Shape { rows: shape.cols, ..shape };
+    observe(uneven(shape), |out| black_box(kernel)(&uneven(shape), &uneven(shape), out, shape.cols));
+}
+
+/// For functions with a work array. With few columns they reach no guard, so `tiny` has few rows only.
+pub fn wide(kernel: fn(&[f64], &mut [f64], usize, usize)) {
+    let mut shape = choose(&[&["short-input", "short-output"]]);
+    if shape.name == "tiny" {
+        (shape.rows, shape.cols) = (1, 17);
+    }
+    observe(<[f64]>::output(shape), |out| black_box(kernel)(&<[f64]>::input(shape), out, shape.rows, shape.cols));
+}

@@ -1,0 +1,182 @@
+//! Finds the arrays that a loop writes and then reads through pointers of their own, and how long each lives.
+
+use crate::llvm::{Block, Host, Loop, Opcode, Value};
+use crate::model::{extend_unique, unique};
+use crate::read::is_obstacle;
+use itertools::Itertools;
+
+/// What the C library aligns its memory to on every target.
+pub const WIDEST_ELEMENT: u32 = 8;
+/// How many values may be made from one pointer.
+const MOST_POINTERS: usize = 128;
+/// A call that does nothing, by which Rust makes sure that an allocator is linked.
+const ALLOCATOR_MARK: &str = "__rust_no_alloc_shim_is_unstable";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Life {
+    /// Each iteration allocates and frees it.
+    Allocated {
+        bytes: Value,
+        free: Value,
+    },
+    /// It is a local variable of the body.
+    Scoped {
+        bytes: u64,
+    },
+    /// It outlives the loop, but nothing else reads it.
+    Unseen,
+    Seen,
+}
+
+pub struct Array {
+    pub base: Value,
+    pub life: Life,
+    /// Its loads and stores in the loop.
+    pub accesses: Vec<Value>,
+    pub element_bytes: u32,
+    /// The calls in the loop that start and end its life.
+    pub upkeep: Vec<Value>,
+}
+
+pub fn pointer_of(access: Value) -> Value {
+    access.operand(usize::from(access.opcode() == Some(Opcode::Store)))
+}
+
+fn is_access(instruction: Value) -> bool {
+    matches!(instruction.opcode(), Some(Opcode::Load | Opcode::Store))
+}
+
+/// The one pointer that another is made from in a loop, by offsets and phis.
+fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
+    let (mut seen, mut next, mut bases) = (vec![pointer], 0, Vec::new());
+    while let Some(&value) = seen.get(next).filter(|_| next < MOST_POINTERS) {
+        match value.opcode() {
+            Some(Opcode::GetElementPtr) => extend_unique(&mut seen, [value.operand(0)]),
+            Some(Opcode::Phi) if natural.defines(value) => extend_unique(&mut seen, value.operands()),
+            _ => bases.push(value),
+        }
+        next += 1;
+    }
+    bases.into_iter().exactly_one().ok().filter(|_| next == seen.len())
+}
+
+pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
+    let blocks = if natural.children().is_empty() { Vec::new() } else { natural.blocks() };
+    let instructions = blocks.into_iter().flat_map(Block::instructions).collect_vec();
+    let accesses = instructions.iter().copied().filter(|&it| is_access(it));
+    let accesses = accesses.map(|access| (access, base_of(pointer_of(access), natural))).collect_vec();
+    let array = |base: Value| {
+        let (ours, others): (Vec<_>, Vec<_>) = accesses.iter().partition(|(_, from)| *from == Some(base));
+        let ours = ours.into_iter().map(|&(access, _)| access).collect_vec();
+        let is_load = |access: &Value| access.opcode() == Some(Opcode::Load);
+        let is_inner = |access: &Value| access.block().and_then(|block| host.loop_of(block)) != Some(natural);
+        // What starts with a load is an input or an accumulator.
+        let follows_a_store =
+            |load: &Value| ours.iter().any(|store| !is_load(store) && !comes_first(*load, *store, host));
+        let loads = || ours.iter().filter(|it| is_load(it));
+        (loads().any(is_inner) && loads().all(follows_a_store) && ours.iter().any(|it| !is_load(it) && is_inner(it)))
+            .then_some(())?;
+        let is_apart = |&&(other, _): &&(Value, _)| host.distinct_objects(base, pointer_of(other));
+        let element_bytes = ours.iter().map(|&access| element_bytes(access, host)).all_equal_value().ok()??;
+        let (life, upkeep) = life(base, natural, host).filter(|_| others.iter().all(is_apart))?;
+        Some(Array { base, life, accesses: ours, element_bytes, upkeep })
+    };
+    let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
+    let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();
+    let is_mark = |call: &Value| call.callee().is_some_and(|callee| callee.name().contains(ALLOCATOR_MARK));
+    match arrays.iter_mut().filter(|array| matches!(array.life, Life::Allocated { .. })).at_most_one() {
+        Ok(Some(array)) => array.upkeep.extend(instructions.iter().copied().filter(is_mark)),
+        Ok(None) => {}
+        Err(_) => return Vec::new(),
+    }
+    // Nothing else may look at memory.
+    let is_harmless = |&other: &Value| {
+        let touches = || match other.intrinsic() {
+            Some("memset" | "memcpy" | "memmove") => {
+                let pointers = || other.operands().filter(|it| it.ty().is_pointer() && Some(*it) != other.callee());
+                arrays.iter().any(|array| pointers().any(|pointer| !host.distinct_objects(array.base, pointer)))
+            }
+            name => name.is_some_and(|name| name.starts_with("mem")),
+        };
+        arrays.iter().any(|array| array.upkeep.contains(&other)) || !is_obstacle(other) && !touches()
+    };
+    if !arrays.is_empty() && instructions.iter().all(is_harmless) { arrays } else { Vec::new() }
+}
+
+fn comes_first(a: Value, b: Value, host: &Host) -> bool {
+    match a.block().zip(b.block()) {
+        Some((block, other)) if block == other => block.instructions().find(|&it| it == a || it == b) == Some(a),
+        Some((block, other)) => host.dominates(block, other),
+        None => false,
+    }
+}
+
+/// Aligned elements of one size are the same or apart.
+fn element_bytes(access: Value, host: &Host) -> Option<u32> {
+    let ty = if access.opcode() == Some(Opcode::Load) { access.ty() } else { access.operand(0).ty() };
+    let bytes = u32::try_from((ty.is_storable() && !ty.is_pointer()).then(|| host.function.store_size(ty))?).ok()?;
+    (bytes.is_power_of_two() && bytes <= WIDEST_ELEMENT.min(access.alignment())).then_some(bytes)
+}
+
+/// All that uses the address in a pointer, or in what it was made from, but for arithmetic and comparisons.
+fn final_users(base: Value) -> Option<Vec<(Value, Value)>> {
+    use Opcode::{GetElementPtr, ICmp, IntToPtr, Phi, PtrToInt};
+    let (mut pointers, mut next, mut users) = (vec![base], 0, Vec::new());
+    while let Some(&pointer) = pointers.get(next) {
+        (next < MOST_POINTERS).then_some(())?;
+        match pointer.opcode()? {
+            Phi => extend_unique(&mut pointers, pointer.operands().filter(|it| it.as_int().is_none())),
+            GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [pointer.operand(0)]),
+            opcode => (opcode == Opcode::Alloca || pointer.allocates().is_some()).then_some(())?,
+        }
+        for user in pointer.users() {
+            match user.opcode()? {
+                Phi | GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [user]),
+                ICmp => {}
+                _ => users.push((user, pointer)),
+            }
+        }
+        next += 1;
+    }
+    Some(users)
+}
+
+/// With the calls in the loop that start and end it.
+fn life(base: Value, natural: Loop, host: &Host) -> Option<(Life, Vec<Value>)> {
+    let is_marker = |call: Value| call.intrinsic().is_some_and(|name| name.starts_with("lifetime."));
+    let is_blind = |&(user, pointer): &(Value, Value)| match user.opcode() {
+        Some(Opcode::Load) => natural.defines(user),
+        Some(Opcode::Store) => user.operand(0) != pointer,
+        _ => user.frees() || is_marker(user) || user.intrinsic() == Some("memset") && !natural.defines(user),
+    };
+    let Some(users) = final_users(base).filter(|users| users.iter().all(is_blind)) else {
+        return (!natural.defines(base)).then_some((Life::Seen, Vec::new()));
+    };
+    let calls = users.into_iter().map(|(user, _)| user).filter(|&user| natural.defines(user) && !is_access(user));
+    let mut upkeep = natural.defines(base).then_some(base).into_iter().chain(calls).collect_vec();
+    upkeep.sort_by_key(|call| call.frees() || call.intrinsic() == Some("lifetime.end"));
+    let runs_once = |call: &Value| {
+        call.block().zip(natural.latch()).is_some_and(|(block, latch)| {
+            call.opcode() == Some(Opcode::Call) && host.loop_of(block) == Some(natural) && host.dominates(block, latch)
+        })
+    };
+    let life = match upkeep[..] {
+        // Another run of the loop might have sizes for which it does read what this one left.
+        [] if natural.parent().is_some() => Life::Seen,
+        [] => Life::Unseen,
+        [start, end] if !upkeep.iter().all(runs_once) || !comes_first(start, end, host) => return None,
+        [start, free] if start == base && free.frees() && free.operand(0) == base => {
+            let is_invariant = |call: Value| call.operands().all(|it| it == base || !natural.defines(it));
+            Life::Allocated { bytes: base.allocates()?.filter(|_| is_invariant(base) && is_invariant(free))?, free }
+        }
+        [start, end] if start.intrinsic() == Some("lifetime.start") && end.intrinsic() == Some("lifetime.end") => {
+            Life::Scoped {
+                bytes: (base.opcode() == Some(Opcode::Alloca))
+                    .then(|| host.dereferenceable_bytes(base))
+                    .filter(|&bytes| bytes > 0)?,
+            }
+        }
+        _ => return None,
+    };
+    Some((life, upkeep))
+}

@@ -1,0 +1,76 @@
+// Work arrays that all columns share in the source.
+#include "harness/harness.h"
+
+#define SOLVE(work)                                                                                                    \
+    work[0] = 0;                                                                                                       \
+    for (int i = 1; i < rows; i++) {                                                                                   \
+        work[i] = a[i * cols + j] / (4 - work[i - 1]);                                                                 \
+        out[i * cols + j] += work[i] * out[(i - 1) * cols + j];                                                        \
+    }                                                                                                                  \
+    for (int i = rows - 2; i >= 0; i--)                                                                                \
+        out[i * cols + j] += work[i + 1] * out[(i + 1) * cols + j];
+
+// form: A work array of variable length that each column fills anew
+void variable(int rows, int cols, const double *a, double *out) {
+    double work[rows + 1];
+    for (int j = 0; j < cols; j++) {
+        SOLVE(work)
+    }
+}
+
+// form: The same as a `restrict` argument, which keeps what the last column left
+void argument(int rows, int cols, const double *a, double *out, double *restrict work) {
+    for (int j = 0; j < cols; j++) {
+        SOLVE(work)
+    }
+}
+
+// form: The same as a local array of the body
+void local(int rows, int cols, const double *a, double *out) {
+    for (int j = 0; j < cols; j++) {
+        double work[200];
+        SOLVE(work)
+    }
+}
+
+// form: The same from `malloc` in the body
+void allocated(int rows, int cols, const double *a, double *out) {
+    for (int j = 0; j < cols; j++) {
+        double *work = malloc((rows + 1) * sizeof *work);
+        SOLVE(work)
+        free(work);
+    }
+}
+
+// refused Dependence: A work array of which one element is left from the column before
+void stale(int rows, int cols, const double *a, double *restrict out, double *restrict work) {
+    for (int j = 0; j < cols; j++) {
+        for (int i = 1; i < rows; i++)
+            work[i] = a[i * cols + j];
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] = work[rows - 1 - i];
+        work[0] = j;
+    }
+}
+
+// refused Dependence: A work array that the last column does not fill as far as the others
+void shrinking(int rows, int cols, const double *a, double *restrict out, double *restrict work) {
+    for (int j = 0; j < cols; j++) {
+        for (int i = j; i < rows; i++)
+            work[i] = a[i * cols + j];
+        for (int i = j; i < rows; i++)
+            out[i * cols + j] = work[rows - 1 - i + j];
+    }
+}
+
+int main(int argc, char **argv) {
+    struct input in = read_input(argc, argv);
+#define WIDE "large one no-rows no-columns overlap "
+    RUN(WIDE, variable, in.rows, in.cols, in.a, in.out);
+    RUN("large one no-rows no-columns", argument, in.rows, in.cols, in.a, in.out, in.b);
+    RUN(WIDE, local, in.rows, in.cols, in.a, in.out);
+    RUN(WIDE, allocated, in.rows, in.cols, in.a, in.out);
+    RUN(SIZES, stale, in.rows, in.cols, in.a, in.out, in.b);
+    RUN(SIZES, shrinking, in.rows, in.cols, in.a, in.out, in.b);
+    return print_memory();
+}
