@@ -88,7 +88,7 @@ impl Function {
     }
 
     /// Says of a call that it only computes its result.
-    pub(super) fn mark_pure(self, call: Value) {
+    pub fn mark_pure(self, call: Value) {
         // With the value zero, `memory` is `memory(none)`.
         for name in ["memory", "nounwind", "willreturn", "nosync", "nofree"] {
             // SAFETY: live, and a call.

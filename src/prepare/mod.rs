@@ -3,6 +3,7 @@
 //! | Rewrite | Hides |
 //! |---|---|
 //! | `accessors` | Addresses, in a small function that was not inlined |
+//! | `last_error` | That calls may change places, behind the code that they leave in `errno` |
 //! | `promotion` | A reduction or a length, in memory |
 //! | `updates` | A running maximum, behind a branch that stores its position |
 //! | `selection` | That columns are independent, behind one running maximum |
@@ -17,6 +18,7 @@ mod arrays;
 mod counting;
 mod coverage;
 mod flat;
+mod last_error;
 mod promotion;
 mod room;
 mod selection;
@@ -32,6 +34,7 @@ use rustc_hash::FxHashMap as HashMap;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rewrite {
     Accessors,
+    LastError,
     Promotion,
     Updates,
     Selection,
@@ -40,8 +43,9 @@ enum Rewrite {
     Work,
 }
 
-const REWRITES: [Rewrite; 7] = [
+const REWRITES: [Rewrite; 8] = [
     Rewrite::Accessors,
+    Rewrite::LastError,
     Rewrite::Promotion,
     Rewrite::Updates,
     Rewrite::Selection,
@@ -76,6 +80,7 @@ pub fn function(host: &Host, judge: Judge) -> bool {
 fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
     let fits = |root: Loop, natural: Loop| match rewrite {
         Rewrite::Accessors => accessors::fits(natural, host),
+        Rewrite::LastError => last_error::fits(natural, host),
         Rewrite::Promotion => promotion::fits(natural, host),
         Rewrite::Updates => updates::fits(natural, host),
         Rewrite::Selection => selection::fits(natural),
@@ -125,6 +130,7 @@ fn make((rewrite, header): Site, host: &Host) -> Option<Block> {
     let builder = Builder::new(host.function);
     let mark = match rewrite {
         Rewrite::Accessors => accessors::inline(natural, host),
+        Rewrite::LastError => last_error::mend(natural, host, &builder),
         Rewrite::Promotion => promotion::promote(natural, host, &builder),
         Rewrite::Updates => updates::into_selects(natural, host, &builder),
         Rewrite::Selection => selection::regroup(natural, &builder),

@@ -8,6 +8,9 @@ use crate::model::{
 
 const ERRNO_BYTES: u32 = 4;
 
+/// The mark of a call behind whose nest `errno` is given its right value again.
+pub const IS_MENDED: &str = "loop-interchange.errno";
+
 /// A number for the one code that a function of the C library can leave in `errno`, if there is only one.
 pub fn code(name: &str) -> Option<u8> {
     const DOMAIN_ERRORS: [&str; 7] = ["sqrt", "sin", "cos", "tan", "asin", "acos", "fmod"];

@@ -234,7 +234,8 @@ impl Reader<'_> {
         let stepping = shape.header.phis().filter_map(|phi| {
             let next = phi.incoming_from(shape.latch);
             let step = (next.opcode() == Some(Opcode::Add) && next.operand(0) == phi).then(|| next.operand(1))?;
-            let step = if step.opcode() == Some(Opcode::ZExt) { 1 } else { step.as_int()? };
+            let is_bit = step.opcode() == Some(Opcode::ZExt) && step.operand(0).ty().int_bits() == Some(1);
+            let step = if is_bit { 1 } else { step.as_int()? };
             let only_counts = phi
                 .users()
                 .chain(next.users())

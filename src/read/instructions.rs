@@ -132,6 +132,9 @@ impl Reader<'_> {
                         .collect(),
                 )
             }
+            Kind::Maths if self.host.function.metadata(instruction, super::errno::IS_MENDED).is_some() => {
+                Effect::Errno(Some(u8::MAX))
+            }
             Kind::Maths => Effect::Errno(
                 instruction
                     .callee()

@@ -42,6 +42,7 @@ mod symbolic;
 mod tidy;
 
 pub use control::is_dead_end;
+pub use errno::{IS_MENDED as ERRNO_IS_MENDED, code as errno_code};
 pub use instructions::is_obstacle;
 pub use lengths::increment;
 pub use origin::Origin;

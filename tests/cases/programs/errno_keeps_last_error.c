@@ -1,4 +1,4 @@
-// log sets errno to one of two codes, and the last one stays; expect: same-output
+// log sets errno to one of two codes, and the last one stays; expect: interchanged
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>

@@ -56,11 +56,11 @@ void printing(int rows, int cols, const double *a) {
             printf("%a\n", a[i * cols + j]);
 }
 
-// refused CallInst: `exp` or `log` in the body, when they may set `errno`
+// refused CallInst: `powf`, or `expf` beside `logf`, when they may set `errno`
 void sets_errno(int rows, int cols, const double *a, double *out) {
     for (int j = 0; j < cols; j++)
         for (int i = 0; i < rows; i++)
-            out[i * cols + j] = log(fabs(a[i * cols + j])) + exp(a[i * cols + j]);
+            out[i * cols + j] = logf(fabs(a[i * cols + j])) + expf(a[i * cols + j]);
 }
 
 // refused UnsupportedInstruction: Volatile accesses
