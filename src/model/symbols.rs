@@ -64,6 +64,8 @@ struct Entry {
 pub struct Symbols {
     entries: RefCell<Vec<Entry>>,
     known: RefCell<HashMap<Rc<Symbol>, Var>>,
+    /// Parameters that are as likely negative as positive, such as the direction of a walk.
+    pub directions: Vec<Var>,
 }
 
 impl Symbols {

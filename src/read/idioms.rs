@@ -53,3 +53,16 @@ pub fn logical_operation(value: Value) -> Option<(Value, Value, bool)> {
         _ => None,
     }
 }
+
+/// Whether a value is a choice among others of which one is negated.
+pub fn is_direction(value: Value) -> bool {
+    let is_negated = |way: Value| {
+        way.as_int().is_some_and(|constant| constant < 0 && way.ty().int_bits() != Some(1))
+            || way.opcode() == Some(Opcode::Sub) && way.operand(0).as_int() == Some(0)
+    };
+    match value.opcode() {
+        Some(Opcode::Phi | Opcode::Select) => value.operands().any(is_negated),
+        Some(Opcode::SExt) => is_direction(value.operand(0)),
+        _ => false,
+    }
+}

@@ -4,7 +4,7 @@
 //! An operation that needs the number itself, such as a widening or a division, adds an *assumption*: that the
 //! polynomial stays within the type. Assumptions travel with the value, and the guard checks those that are used.
 
-use super::idioms::{arithmetic, checked_operation, is_odd_bit, is_remainder_test};
+use super::idioms::{arithmetic, checked_operation, is_direction, is_odd_bit, is_remainder_test};
 use super::reader::Reader;
 use super::sym::{Assumed, NARROW_BITS, Sym};
 use crate::llvm::{Opcode, Value};
@@ -94,8 +94,10 @@ impl Reader<'_> {
         let var = if self.root.defines(value) || self.is_result(value) {
             self.data(value, range.low.into(), range.high.into(), None)
         } else {
-            let value = self.id(value);
-            self.nest.symbols.var(Symbol::Parameter { value, range })
+            let (is_direction, value) = (is_direction(value), self.id(value));
+            let var = self.nest.symbols.var(Symbol::Parameter { value, range });
+            extend_unique(&mut self.nest.symbols.directions, is_direction.then_some(var));
+            var
         };
         if value.ty().is_pointer() { Sym { base: Some(var), ..Sym::default() } } else { Sym::of(var) }
     }

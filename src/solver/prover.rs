@@ -159,8 +159,15 @@ impl<'a> Prover<'a> {
         let tests = domain::project(symbols, tests, deeper);
         let counter = symbols.counter(id);
         let (slope, rest) = poly.linear_in(counter)?;
-        let rising = self.is_rising(&slope, &tests)?;
         let (lower, upper) = domain::bounds(symbols, &tests, counter);
+        // No guess at the sign would hold for long, and the lesser of both ends needs none.
+        if slope.vars().any(|var| symbols.directions.contains(&var)) {
+            let tests = domain::project(symbols, &tests, LoopSet::of([id]));
+            let [a, b] =
+                [lower.first()?, upper.first()?].map(|bound| self.lowest(&(&rest + &slope * bound), &tests, keep));
+            return Some(self.pick(a?, b?, false)).filter(|answer| !answer.is_lost());
+        }
+        let rising = self.is_rising(&slope, &tests)?;
         let tests = domain::project(symbols, &tests, LoopSet::of([id]));
         // Each bound gives a valid answer, and the greatest answer is the sharpest.
         let answers: Vec<_> = if rising { lower } else { upper }
