@@ -44,7 +44,11 @@ fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {
     };
     host.inlinable(call).and_then(returning_blocks).is_some_and(|blocks| {
         let instructions = || blocks.iter().copied().flat_map(Block::instructions);
-        instructions().nth(MOST_INSTRUCTIONS).is_none() && instructions().all(is_harmless)
+        // Such operations could fuse with the caller's, which changes the bits.
+        let is_loose = |it: Value| it.allows_contraction() || it.allows_reassociation();
+        instructions().nth(MOST_INSTRUCTIONS).is_none()
+            && !instructions().any(is_loose)
+            && instructions().all(is_harmless)
     })
 }
 

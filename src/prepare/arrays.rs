@@ -34,6 +34,8 @@ pub struct Array {
     /// Its loads and stores in the loop.
     pub accesses: Vec<Value>,
     pub element_bytes: u32,
+    /// Whether alias analysis tells it from all else that the loop loads and stores.
+    pub is_apart: bool,
     /// The calls in the loop that start and end its life.
     pub upkeep: Vec<Value>,
 }
@@ -78,8 +80,9 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
             .then_some(())?;
         let is_apart = |&&(other, _): &&(Value, _)| host.distinct_objects(base, pointer_of(other));
         let element_bytes = ours.iter().map(|&access| element_bytes(access, host)).all_equal_value().ok()??;
-        let (life, upkeep) = life(base, natural, host).filter(|_| others.iter().all(is_apart))?;
-        Some(Array { base, life, accesses: ours, element_bytes, upkeep })
+        let is_apart = others.iter().all(is_apart);
+        let (life, upkeep) = life(base, natural, host).filter(|(life, _)| is_apart || *life == Life::Seen)?;
+        Some(Array { base, life, accesses: ours, element_bytes, is_apart, upkeep })
     };
     let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
     let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();

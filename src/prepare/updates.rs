@@ -42,7 +42,12 @@ fn updates(natural: Loop, host: &Host) -> Vec<Update> {
         (is_triangle && merge != natural.header() && merge.phis().any(replaces)).then_some(())?;
         let work = taken.instructions().filter(|&instruction| instruction != taken.terminator());
         let (stores, others): (Vec<_>, Vec<_>) = work.partition(|it| it.opcode() == Some(Opcode::Store));
-        let is_pure = |other: &Value| other.opcode() != Some(Opcode::Load) && other.is_speculatable();
+        // Work on a float could raise a flag.
+        let is_pure = |other: &Value| {
+            other.opcode() != Some(Opcode::Load)
+                && other.is_speculatable()
+                && other.operands().all(|operand| operand.ty().int_bits().is_some() || operand.ty().is_pointer())
+        };
         (stores.len() + others.len() <= MOST_SPECULATED && others.iter().all(is_pure)).then_some(())?;
         let around = successors(natural.parent(), |outer| outer.parent());
         let outermost = around.take_while(|&outer| can_wait(&stores, outer, host)).last()?;

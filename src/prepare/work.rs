@@ -3,16 +3,17 @@
 //!
 //! That keeps the behaviour if no column reads what an earlier one left, and nothing else can tell where the elements
 //! were. An array that is allocated, or comes to life, within the column has nothing left in it. For another, `coverage`
-//! shows that. If code behind the loop can see it, the last column runs as written and leaves what it always did.
+//! shows that. If code behind the loop can see it, no side exit may be taken, and the last column runs as written and
+//! leaves what it always did.
 //!
 //! The clone computes the same pointers as before. Only its loads and stores go to the buffer instead.
 
 use super::arrays::{self, Array, Life};
 use super::counting::{number, widened};
-use super::coverage::{self, Coverage, MODEST, modest_range};
+use super::coverage::{self, Coverage, Span};
 use super::stretch::{self, Stretch};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
-use crate::model::{Access, LoopId, Nest, Poly, Statement, Symbol, unique};
+use crate::model::{Access, LoopId, Nest, Poly, Statement, Symbol};
 use crate::read::{self, Reading};
 use crate::transform::{Scratch, heap};
 
@@ -41,8 +42,10 @@ fn find(natural: Loop, host: &Host) -> Option<Work> {
     let accesses = || nest.statements().flat_map(Statement::accesses);
     // An exit from an inner loop that stayed in this one would skip writes that the model has.
     let breaks_out = |inner: &Loop| inner.exits().into_iter().filter(|&(_, to)| natural.contains(to)).count() > 1;
-    let is_exact = reading.obstacle.is_none() && !natural.tree().iter().any(breaks_out);
-    let runs_in_full = natural.exits().iter().all(|&(from, _)| from == countdown.exiting);
+    let is_exact = reading.obstacle.is_none()
+        && origin.counted_exits[0].0 == countdown.exiting
+        && !natural.tree().iter().any(breaks_out);
+    let has_side_exits = natural.exits().iter().any(|&(from, _)| from != countdown.exiting);
     let prove = |array: &Array| {
         let of_array = |&source: &Value| accesses().find(|access| origin.value(access.source) == source);
         let modelled: Vec<_> = array.accesses.iter().map(of_array).collect::<Option<_>>()?;
@@ -51,8 +54,9 @@ fn find(natural: Loop, host: &Host) -> Option<Work> {
             matches!(*nest.symbols.get(base), Symbol::Parameter { value, .. } if origin.value(value) == array.base);
         let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
             && modelled.iter().all(|access| access.address.base == base);
-        let coverage = (is_exact && is_base && is_whole).then(|| coverage::prove(nest, base))??;
-        (array.life == Life::Unseen || coverage.is_uniform && runs_in_full).then_some(coverage)
+        let in_full = !array.is_apart || array.life == Life::Seen && has_side_exits;
+        let coverage = (is_exact && is_base && is_whole).then(|| coverage::prove(nest, base, in_full))??;
+        (array.life == Life::Unseen || coverage.is_uniform).then_some(coverage)
     };
     let mut arrays = Vec::new();
     for array in candidates {
@@ -164,17 +168,9 @@ fn extent(
 ) -> (Value, Value) {
     let word = builder.function.int_type(64);
     let (start, size) = match (coverage, array.life) {
-        (Some(Coverage { start, end, conditions, .. }), _) => {
-            let symbols = &reading.nest.symbols;
-            let parts = unique(conditions.iter().chain([start, end]).flat_map(|poly| symbols.parts(poly)));
-            for var in parts.into_iter().filter(|&var| matches!(*symbols.get(var), Symbol::Parameter { .. })) {
-                let shifted = evaluate(&(Poly::from(var) + MODEST), reading, builder);
-                stretch.require(IntPredicate::ULE, shifted, word.int(2 * MODEST as i64));
-            }
-            let is_open = |it: &&Poly| modest_range(&reading.nest, it).is_none_or(|range| range.low < 0);
-            for condition in conditions.iter().filter(is_open) {
-                stretch.require(IntPredicate::SGE, evaluate(condition, reading, builder), word.zero());
-            }
+        (Some(coverage), _) => {
+            test(coverage, reading, stretch, builder);
+            let Span { start, end, .. } = &coverage.span;
             (evaluate(start, reading, builder), evaluate(&(end - start), reading, builder))
         }
         (None, Life::Allocated { bytes, .. }) => (word.zero(), widened(number(bytes, builder), builder)),
@@ -186,7 +182,26 @@ fn extent(
     (start, builder.binary(Opcode::And, builder.binary(Opcode::Add, size, word.int(widest - 1)), word.int(-widest)))
 }
 
-/// A form for which `modest_range` has an answer, modulo `2^64`.
+/// Leaves the loop to the original unless the proof holds and the array lies apart from the other operands.
+fn test(coverage: &Coverage, reading: &Reading, stretch: &mut Stretch, builder: &Builder) {
+    let number = |poly: Poly| evaluate(&poly, reading, builder);
+    for &(var, limit) in &coverage.limits {
+        stretch.require(IntPredicate::ULE, number(Poly::from(var) + limit), number((2 * limit).into()));
+    }
+    for condition in &coverage.conditions {
+        stretch.require(IntPredicate::SGE, number(condition.clone()), number(Poly::ZERO));
+    }
+    let (ours, size) = (&coverage.span, builder.function.int_type(builder.function.pointer_bits()));
+    for other in &coverage.others {
+        // Each starts at least its own length in front of the other, round the circle of addresses.
+        for (first, second) in [(ours, other), (other, ours)] {
+            let distance = builder.resize(number(&second.start + second.base - &first.start - first.base), size);
+            stretch.require(IntPredicate::UGE, widened(distance, builder), number(&first.end - &first.start));
+        }
+    }
+}
+
+/// A form of parameters, minima and maxima, modulo `2^64`.
 fn evaluate(poly: &Poly, reading: &Reading, builder: &Builder) -> Value {
     let word = builder.function.int_type(64);
     let factor = |&var| match &*reading.nest.symbols.get(var) {

@@ -18,8 +18,8 @@ void variable(int rows, int cols, const double *a, double *out) {
     }
 }
 
-// form: The same as a `restrict` argument, which keeps what the last column left
-void argument(int rows, int cols, const double *a, double *out, double *restrict work) {
+// form: The same as an argument, which keeps what the last column left
+void argument(int rows, int cols, const double *a, double *out, double *work) {
     for (int j = 0; j < cols; j++) {
         SOLVE(work)
     }
@@ -67,7 +67,8 @@ int main(int argc, char **argv) {
     struct input in = read_input(argc, argv);
 #define WIDE "large one no-rows no-columns overlap "
     RUN(WIDE, variable, in.rows, in.cols, in.a, in.out);
-    RUN("large one no-rows no-columns", argument, in.rows, in.cols, in.a, in.out, in.b);
+    RUN(WIDE "same-operand", argument, in.rows, in.cols, in.a, in.out,
+        is("same-operand") ? (double *)in.out + 500 : (double *)in.b + 20000);
     RUN(WIDE, local, in.rows, in.cols, in.a, in.out);
     RUN(WIDE, allocated, in.rows, in.cols, in.a, in.out);
     RUN(SIZES, stale, in.rows, in.cols, in.a, in.out, in.b);

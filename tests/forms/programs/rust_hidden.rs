@@ -93,13 +93,24 @@ fn reused(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     }
 }
 
+// form: Part of a slice that each column fills anew, and that the caller sees
+fn borrowed(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+    let (sums, column) = std::hint::black_box(out.split_at_mut(cols.min(out.len())));
+    for j in 0..cols {
+        for i in 0..rows {
+            column[i] = a[i * cols + j];
+        }
+        sums[j] = (0..rows).rev().fold(0.0, |sum, i| 0.5 * sum + column[i]);
+    }
+}
+
 fn main() {
     run! {
         sized: divided, borrowed_sum;
         adapted_product: product_divided, product_wrapping;
         product: product_pushed;
         growing: growing_sum;
-        wide: reused;
+        wide: reused, borrowed;
         returning: reserved_sum, collected_sum, peak_sum;
     }
 }

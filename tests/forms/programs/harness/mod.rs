@@ -200,7 +200,7 @@ pub fn parallel_product(kernel: fn(&[f64], &[f64], &mut [f64], usize)) {
 pub fn wide(kernel: fn(&[f64], &mut [f64], usize, usize)) {
     let mut shape = choose(&[&["short-input", "short-output"]]);
     if shape.name == "tiny" {
-        (shape.rows, shape.cols) = (1, 17);
+        (shape.rows, shape.cols) = (2, 17);
     }
     observe(<[f64]>::output(shape), |out| black_box(kernel)(&<[f64]>::input(shape), out, shape.rows, shape.cols));
 }
