@@ -13,7 +13,9 @@
 mod legality;
 mod llvm;
 mod lower;
+mod machine;
 mod model;
+mod nests;
 mod options;
 mod pass;
 mod pipeline;
@@ -23,6 +25,7 @@ mod profile;
 mod profitability;
 mod read;
 mod remarks;
+mod schedule;
 mod skip;
 mod solver;
 mod symbols;

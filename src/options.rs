@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub const VARIABLE: &str = "LOOP_INTERCHANGE";
 
-const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, stack=BYTES, strip=N, fail-on-purpose";
+const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, no-dispatch, stack=BYTES, strip=N, seed=N, print, fail-on-purpose";
 
 /// A thread of 16 KiB, the least that glibc allows, has room for this beside its own frames.
 const DEFAULT_STACK: u64 = 4 << 10;
@@ -22,6 +22,10 @@ pub struct Options {
     pub tile: bool,
     pub jam: bool,
     pub hoist: bool,
+    pub dispatch: bool,
+    pub print: bool,
+    /// Makes `force` pick its schedules at random.
+    pub seed: Option<u64>,
     /// The most bytes of stack that a copy or the row test takes for buffers.
     pub stack: u64,
     pub strip: Option<i128>,
@@ -46,6 +50,9 @@ impl Default for Options {
             tile: true,
             jam: true,
             hoist: true,
+            dispatch: true,
+            print: false,
+            seed: None,
             stack: DEFAULT_STACK,
             strip,
             fail_on_purpose,
@@ -68,11 +75,14 @@ impl Options {
                 ("no-tile", None) => self.tile = false,
                 ("no-jam", None) => self.jam = false,
                 ("no-hoist", None) => self.hoist = false,
+                ("no-dispatch", None) => self.dispatch = false,
+                ("print", None) => self.print = true,
                 ("fail-on-purpose", None) => self.fail_on_purpose = true,
-                ("only" | "skip" | "limit" | "stack" | "strip", Some("")) => {}
+                ("only" | "skip" | "limit" | "seed" | "stack" | "strip", Some("")) => {}
                 ("only", Some(names)) => self.only.extend(names.split(',').map(str::to_owned)),
                 ("skip", Some(names)) => self.skip.extend(names.split(',').map(str::to_owned)),
                 ("limit", Some(value)) => self.limit = Some(number(value)? as usize),
+                ("seed", Some(value)) => (self.force, self.seed) = (true, Some(number(value)?.into())),
                 ("stack", Some(value)) => self.stack = number(value)?.into(),
                 ("strip", Some(value)) => {
                     ensure!(number(value)? > 0, "`{option}` needs a length of at least 1");

@@ -2,14 +2,21 @@
 //!
 //! All reading comes before any change, so LLVM's analyses are computed twice for a function, not once a nest.
 
-use crate::llvm::{Builder, Host, Loop, Opcode};
-use crate::model::{Dim, LoopId, Refusal, Schedule};
+use crate::legality::Checker;
+use crate::llvm::{Builder, Host, Loop};
+use crate::model::{Limit, Nest, Refusal, pseudocode};
+use crate::nests::{Outcome, Picker, is_nest};
 use crate::options::Options;
-use crate::profitability::{self, Target};
-use crate::read::{self, Reading, glance, survey};
-use crate::transform::{self, Version, rows};
-use crate::{prepare, print, profile, remarks, skip};
+use crate::profitability::{Candidate, Search, Target};
+use crate::schedule::Summary;
+use crate::solver::domain::Budget;
+use crate::transform::{self, Plan, Version, rows};
+use crate::{lower, machine, prepare, print, profile, read, remarks, skip};
+use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// The most that a copy takes from the heap, with the bytes that align it.
+const HEAP_BYTES: u64 = (1 << 20) - 64;
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
 const UNFIT_TARGETS: [&str; 6] = ["amdgcn", "nvptx", "spir", "bpf", "avr", "msp430"];
@@ -20,18 +27,6 @@ pub struct Pass {
     /// The nests changed so far in this module.
     changed: usize,
     rows_test: rows::Test,
-}
-
-enum Outcome {
-    Change(Vec<Version>),
-    /// With what was read of the nest, if anything.
-    Stay(Loop, Refusal, Option<Box<Reading>>),
-}
-
-impl Outcome {
-    fn is_change(&self) -> bool {
-        matches!(self, Self::Change(_))
-    }
 }
 
 impl Pass {
@@ -71,69 +66,63 @@ impl Pass {
         }
         // The guard and the copy freeze what may be poison, and the sanitizer takes a frozen value to be initialised.
         if function.has_attribute("sanitize_memory") {
-            let (nests, target) = (host.top_loops().into_iter().filter(|&root| is_nest(root)), Target::new(0, 0, 0, 0));
-            nests.for_each(|root| remarks::missed(host, root, Refusal::DisabledBySanitizer, None, target));
+            let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
+            nests.for_each(|root| remarks::missed(host, root, Refusal::DisabledBySanitizer, None));
             return normalised;
         }
-        let facts = host.target();
-        let target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, facts.vector_bits);
         let small_code = function.has_attribute("optsize") || function.has_attribute("minsize");
         let options = Options {
             small_code,
             tile: self.options.tile && !small_code,
             jam: self.options.jam && !small_code,
+            // Only the module pass at the end of LLVM's own pipelines can give a copy other instructions.
+            dispatch: self.options.dispatch && self.rows_test.is_shared && !small_code,
             ..self.options.clone()
         };
+        let quiet = Options { print: false, ..options.clone() };
         let judge = |host: &Host, root| {
-            let planner = Planner { host, target, options: &options, explains: false };
-            skip::remaining(root, host, &options)
-                .into_iter()
-                .flat_map(|root| planner.outcomes(root))
-                .filter_map(|outcome| match outcome {
-                    Outcome::Change(versions) => Some(versions[0].origin.loops[0]),
-                    Outcome::Stay(..) => None,
-                })
-                .collect()
+            let changed = |outcome| match outcome {
+                Outcome::Change(versions) => Some(versions[0].origin.loops[0]),
+                Outcome::Stay(..) => None,
+            };
+            outcomes(host, root, &quiet, false).into_iter().filter_map(changed).collect()
         };
         let may_prepare = !small_code && options.limit.is_none_or(|limit| self.changed < limit);
         let normalised = (may_prepare && prepare::function(host, &judge)) | normalised;
-        let planner = Planner { host, target, options: &options, explains: host.remarks_wanted() };
         let mut changes = Vec::new();
         let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
-        for outcome in
-            nests.flat_map(|root| skip::remaining(root, host, &options)).flat_map(|root| planner.outcomes(root))
-        {
+        for outcome in nests.flat_map(|root| outcomes(host, root, &options, host.remarks_wanted())) {
             match outcome {
                 Outcome::Change(versions) if options.limit.is_none_or(|limit| self.changed < limit) => {
                     self.changed += 1;
                     changes.push(versions);
                 }
                 Outcome::Change(versions) => {
-                    remarks::missed(host, versions[0].origin.loops[0], Refusal::DisabledByLimit, None, target)
+                    remarks::missed(host, versions[0].origin.loops[0], Refusal::DisabledByLimit, None)
                 }
-                Outcome::Stay(root, refusal, reading) => {
-                    remarks::missed(host, root, refusal, reading.as_deref(), target)
-                }
+                Outcome::Stay(root, refusal, reading) => remarks::missed(host, root, refusal, reading.as_deref()),
             }
         }
         if options.dry_run || changes.is_empty() {
-            changes.drain(..).for_each(|versions| remarks::passed(host, &versions, target));
+            changes.drain(..).for_each(|versions| remarks::passed(host, &versions));
             if !options.profile {
                 return normalised;
             }
         }
-        apply(host, &changes, self.rows_test, target, &options);
+        apply(host, &changes, self.rows_test, &options);
         true
     }
+}
+
+/// What becomes of the nests under `root`, but for those that the options skip.
+fn outcomes(host: &Host, root: Loop, options: &Options, explains: bool) -> Vec<Outcome> {
+    let picker = Picker { host, options, explains, plan: &|root| shielded(|| plan(root, host, options)) };
+    skip::remaining(root, host, options).into_iter().flat_map(|root| picker.outcomes(root)).collect()
 }
 
 /// Stops a panic. The hook has asked for a bug report by then.
 pub fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
-}
-
-fn is_nest(root: Loop) -> bool {
-    !root.children().is_empty()
 }
 
 /// Gives nests, or all loops, one preheader, one latch, dedicated exits and LCSSA form.
@@ -143,7 +132,7 @@ fn normalise(host: &Host, all: bool) -> bool {
     roots().fold(simplified, |changed, root| host.form_lcssa(root) | changed)
 }
 
-fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, target: Target, options: &Options) {
+fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, options: &Options) {
     let builder = Builder::new(host.function);
     host.prepare_remarks();
     let built = changes.iter().filter_map(|versions| {
@@ -156,7 +145,7 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, target: T
     });
     let built: Vec<_> = built.collect();
     // Remarks read the analyses, which hold only until the first copy is attached.
-    built.iter().for_each(|(_, versions)| _ = shielded(|| remarks::passed(host, versions, target)));
+    built.iter().for_each(|(_, versions)| _ = shielded(|| remarks::passed(host, versions)));
     for (attachment, versions) in built {
         attachment.attach(&builder, versions);
     }
@@ -169,96 +158,46 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, target: T
     }
 }
 
-struct Planner<'a> {
-    host: &'a Host,
-    target: Target,
-    options: &'a Options,
-    /// Whether anyone will read why a nest stays.
-    explains: bool,
+/// Reads a nest, once for each of two loops that an invariant branch chooses between, and plans its copies.
+fn plan(root: Loop, host: &Host, options: &Options) -> Outcome {
+    let (mut versions, mut refused) = (Vec::new(), None);
+    for version in 0..2 {
+        let reading = read::nest(root, host, version);
+        let (more, name) = (reading.has_versions && !options.small_code, |id| reading.origin.describe(id));
+        let target = || machine::target(host, &reading.nest, &reading.origin, options.dispatch);
+        match reading.obstacle.map_or_else(|| interchange(&reading.nest, &target(), options, &name), Err) {
+            Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
+            Err(refusal) => refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading))))),
+        }
+        if !more {
+            break;
+        }
+    }
+    refused.filter(|_| versions.is_empty()).unwrap_or(Outcome::Change(versions))
 }
 
-impl Planner<'_> {
-    /// What becomes of the nest under `root`, or else of the nests inside it.
-    fn outcomes(&self, root: Loop) -> Vec<Outcome> {
-        if !is_nest(root) {
-            return Vec::new();
+/// The copies of a nest, in the order in which their guards are tried. Each is the first candidate to be accepted.
+fn interchange(nest: &Nest, target: &Target, options: &Options, name: pseudocode::Names) -> Result<Vec<Plan>, Refusal> {
+    let budget = Budget::default();
+    let search = Search::new(nest, target, options, &budget)?;
+    let checker = LazyCell::new(|| Checker::new(nest, &budget));
+    let accept = |candidate: &Candidate| {
+        let checker = checker.as_ref().map_err(|refusal| *refusal)?;
+        let verified = checker.check(&candidate.schedule, &candidate.tests, &candidate.strides)?;
+        let program = lower::program(&verified, &budget).filter(|_| !budget.is_spent()).ok_or(Refusal::NeverPasses)?;
+        let uses_heap = candidate.packs;
+        if program.scratch_bytes > if uses_heap { HEAP_BYTES } else { options.stack } {
+            return Err(nest.scalars.first().map_or(Refusal::NotProfitable, |scalar| Refusal::NoRoom(scalar.like)));
+        } else if options.small_code && !program.guard.steps.is_empty() {
+            return Err(Refusal::NeedsGuard);
         }
-        let inner = || root.children().into_iter().flat_map(|child| self.outcomes(child)).collect::<Vec<_>>();
-        if survey::has_property(root, self.host, survey::DONE) {
-            return inner();
-        }
-        let Some(whole) = shielded(|| self.plan(root)) else { return Vec::new() };
-        let settled = match &whole {
-            Outcome::Change(versions) => !self.only_holds_changes(&versions[0]),
-            Outcome::Stay(_, refusal, reading) => {
-                *refusal == Refusal::NotProfitable && reading.as_ref().is_some_and(|reading| self.is_fine(reading))
-            }
-        };
-        let parts = if settled { Vec::new() } else { inner() };
-        let about_the_rest =
-            matches!(whole, Outcome::Stay(_, Refusal::Beyond(_) | Refusal::NoExit | Refusal::Irreducible, _));
-        let covered = root.children().into_iter().all(is_nest) && !about_the_rest && !whole.is_change();
-        if parts.iter().any(Outcome::is_change) || covered && !parts.is_empty() { parts } else { vec![whole] }
-    }
-
-    fn is_fine(&self, reading: &Reading) -> bool {
-        !self.options.force && profitability::worst_access(&reading.nest, self.target).is_none()
-    }
-
-    /// Whether the outermost loop stays where it is, and there is no good reason to copy it too.
-    ///
-    /// The reason would be a guard that runs once instead of in each iteration. That does not outweigh copying
-    /// inner loops that stay as they are.
-    fn only_holds_changes(&self, version: &Version) -> bool {
-        let (nest, schedule) = (&version.nest, &version.plans[0].schedule);
-        let written = Schedule::as_written(nest);
-        let stays = schedule.orders.iter().all(|order| order.first().is_none_or(|&dim| dim == Dim::Counter(LoopId(0))));
-        let bystanders = nest
-            .groups
-            .iter()
-            .enumerate()
-            .any(|(at, run)| nest.is_leaf(run) && schedule.orders[at] == written.orders[at]);
-        stays && (bystanders || !self.options.hoist)
-    }
-
-    fn plan(&self, root: Loop) -> Outcome {
-        if let Err(refusal) = self.admit(root) {
-            return Outcome::Stay(root, refusal, None);
-        }
-        let is_candidate = self.options.force || glance::may_be_strided(root, self.host);
-        if !is_candidate && !self.explains {
-            return Outcome::Stay(root, Refusal::Unexplained, None);
-        }
-        let (mut versions, mut refused) = (Vec::new(), None);
-        for version in 0..2 {
-            let reading = read::nest(root, self.host, version);
-            let more = reading.has_versions && !self.options.small_code;
-            let obstacle = reading.obstacle.or((!is_candidate).then_some(Refusal::NotProfitable));
-            match obstacle.map_or_else(|| profitability::plans(&reading.nest, self.target, self.options), Err) {
-                Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
-                Err(refusal) => refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading))))),
-            }
-            if !more {
-                break;
-            }
-        }
-        refused.filter(|_| versions.is_empty()).unwrap_or(Outcome::Change(versions))
-    }
-
-    fn admit(&self, root: Loop) -> Result<(), Refusal> {
-        survey::check_limits(root)?;
-        if survey::has_property(root, self.host, "llvm.loop.disable_nonforced") {
-            return Err(Refusal::DisabledByPragma);
-        }
-        // Inside a Windows exception handler, each new call would need to name the handler.
-        let is_handler = |block: crate::llvm::Block| {
-            block.instructions().any(|own| matches!(own.opcode(), Some(Opcode::CatchPad | Opcode::CleanupPad)))
-        };
-        let in_handler =
-            self.host.function.triple().contains("msvc") && self.host.dominators(root.header()).any(is_handler);
-        if in_handler {
-            return Err(Refusal::InHandler);
-        }
-        if !self.explains && survey::has_obstacle(root, self.host) { Err(Refusal::Unexplained) } else { Ok(()) }
-    }
+        let text = options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, name));
+        let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
+        Ok((Plan { program, wider: candidate.wider, uses_heap, summary, gain: candidate.gain, least }, text))
+    };
+    let accepted = search.run(&accept, &|| budget.is_spent());
+    let accepted =
+        accepted.map_err(|refusal| if budget.is_spent() { Refusal::Beyond(Limit::Work) } else { refusal })?;
+    accepted.iter().flat_map(|(_, text)| text).for_each(|text| eprint!("{text}"));
+    Ok(accepted.into_iter().map(|(plan, _)| plan).collect())
 }

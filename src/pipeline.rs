@@ -3,7 +3,7 @@
 use crate::llvm::{Function, Host, Module};
 use crate::options::{Options, VARIABLE};
 use crate::pass::{Pass, shielded};
-use crate::transform::rows;
+use crate::transform::{dispatch, rows};
 use crate::{profile, remarks, skip};
 use anyhow::Context;
 use std::sync::Once;
@@ -66,8 +66,8 @@ impl Step {
     pub fn run_on_module(&self, module: Module) -> bool {
         let Self::DefineHelpers(rows_test) = self else { return false };
         let define = |function: Function| {
-            shielded(|| rows_test.define(function)).unwrap_or_else(|| {
-                function.report_error("loop-interchange could not finish its test of rows; please report this bug");
+            shielded(|| rows_test.define(function) | dispatch::finish(function)).unwrap_or_else(|| {
+                function.report_error("loop-interchange could not finish its helpers; please report this bug");
                 true
             })
         };

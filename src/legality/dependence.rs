@@ -6,12 +6,11 @@ use super::domain::{Constraints, Side};
 use super::loads::Clobber;
 use super::spans::{self, FamilyKey};
 use super::subscripts::{Delineariser, Equation};
-use super::{Conditions, Prover};
-use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Test, Var, extend_unique, unique};
+use super::{Conditions, Prover, Relation};
+use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Statement, Test, Var, extend_unique, unique};
 use itertools::iproduct;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 /// An access with the iterations in which it may run.
@@ -21,8 +20,9 @@ pub struct Site<'s> {
     pub tests: &'s [Poly],
 }
 
-/// How the first access's counters compare with the second's. Other loops may differ in any way.
-pub type Pattern = Vec<(LoopId, Ordering)>;
+pub fn sites(statement: &Statement) -> impl Iterator<Item = Site<'_>> {
+    statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
+}
 
 /// An argument about a pair of accesses, and what it takes for granted.
 #[derive(Default)]
@@ -31,8 +31,8 @@ struct Proof<'a> {
     rows: Vec<(FamilyKey, FamilyKey)>,
     /// What iterations that meet must satisfy; `None` if none do.
     meeting: Option<Constraints<'a>>,
-    /// The patterns tried so far, and whether no such iterations meet.
-    excluded: RefCell<HashMap<Pattern, bool>>,
+    /// The relations tried so far, and whether no such iterations meet.
+    excluded: RefCell<HashMap<Relation, bool>>,
 }
 
 /// The kinds of proof, cheapest for the guard first.
@@ -73,19 +73,17 @@ pub struct Oracle<'a> {
 impl<'a> Oracle<'a> {
     /// Fails if the nest may overwrite what the guard loads, or touch what a held-back store writes.
     pub fn new(nest: &'a Nest, conditions: Conditions<'a>) -> Result<Self, Refusal> {
-        let own = nest.statements().flat_map(|statement| {
-            statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
-        });
+        let own = nest.statements().flat_map(sites);
         let fixed = nest.invariant_loads.iter().map(|fixed| Site { access: &fixed.access, tests: &fixed.tests });
         let typical = conditions.typical(nest);
-        let sites = own.chain(fixed).collect();
+        let all = own.chain(fixed).collect();
         let (order, memo, no_wrap, rows) = Default::default();
-        let mut oracle = Self { nest, sites, conditions, typical, order, memo, no_wrap, rows };
+        let mut oracle = Self { nest, sites: all, conditions, typical, order, memo, no_wrap, rows };
         let writes: Vec<_> = oracle.sites.iter().filter(|site| site.access.write).copied().collect();
         let mut clobbers = Vec::new();
         for (load, write) in iproduct!(&nest.invariant_loads, writes) {
             let proof = oracle
-                .prove(Site { access: &load.access, tests: &load.tests }, write, &[])
+                .prove(Site { access: &load.access, tests: &load.tests }, write, &Relation::default())
                 .ok_or(Refusal::Dependence { first: write.access.source, second: load.access.source })?;
             let (a, b) = (load.access.address.base, write.access.address.base);
             if !nest.distinct.contains(&(a.min(b), a.max(b))) {
@@ -94,10 +92,10 @@ impl<'a> Oracle<'a> {
         }
         oracle.conditions.settle(&clobbers)?;
         for &(store, id) in &nest.held_back {
-            let store = nest.statements().filter(move |statement| statement.value == store).flat_map(super::sites);
+            let store = nest.statements().filter(move |statement| statement.value == store).flat_map(sites);
             let inside = nest.groups.iter().filter(move |run| run.loops.contains(&id)).flat_map(|run| &run.statements);
-            for (other, write) in iproduct!(inside.flat_map(super::sites), store.collect::<Vec<_>>()) {
-                if !oracle.rule_out(other, write, &[]) {
+            for (other, write) in iproduct!(inside.flat_map(sites), store.collect::<Vec<_>>()) {
+                if !oracle.rule_out(other, write, &Relation::default()) {
                     return Err(Refusal::Dependence { first: write.access.source, second: other.access.source });
                 }
             }
@@ -106,22 +104,22 @@ impl<'a> Oracle<'a> {
     }
 
     /// Whether the accesses cannot conflict in such iterations, with more in the guard if need be.
-    pub fn rule_out(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> bool {
-        !first.access.write && !second.access.write || self.prove(first, second, pattern).is_some()
+    pub fn rule_out(&mut self, first: Site, second: Site, relation: &Relation) -> bool {
+        !first.access.write && !second.access.write || self.prove(first, second, relation).is_some()
     }
 
     /// Finds a proof, and adds to the guard what it takes for granted.
-    fn prove(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> Option<Rc<Proof<'a>>> {
-        let proof = self.find_proof(first, second, pattern, |_, _| true)?;
+    fn prove(&mut self, first: Site, second: Site, relation: &Relation) -> Option<Rc<Proof<'a>>> {
+        let proof = self.find_proof(first, second, relation, |_, _| true)?;
         extend_unique(&mut self.conditions.checks, proof.checks.iter().cloned());
         extend_unique(&mut self.rows, proof.rows.iter().copied());
         Some(proof)
     }
 
     /// Like [`Self::rule_out`], with the guard as it is.
-    pub fn is_ruled_out(&mut self, first: Site, second: Site, pattern: &[(LoopId, Ordering)]) -> bool {
+    pub fn is_ruled_out(&mut self, first: Site, second: Site, relation: &Relation) -> bool {
         !first.access.write && !second.access.write
-            || self.find_proof(first, second, pattern, Self::is_granted).is_some()
+            || self.find_proof(first, second, relation, Self::is_granted).is_some()
     }
 
     /// The pairs of base pointers that the guard or their origin keeps apart.
@@ -167,7 +165,7 @@ impl<'a> Oracle<'a> {
         &mut self,
         first: Site,
         second: Site,
-        pattern: &[(LoopId, Ordering)],
+        relation: &Relation,
         usable: fn(&Self, &Proof) -> bool,
     ) -> Option<Rc<Proof<'a>>> {
         self.conditions.prover.budget.spend(5)?;
@@ -196,7 +194,7 @@ impl<'a> Oracle<'a> {
                 self.memo.borrow_mut().proofs.insert(key, proof.clone());
                 proof
             });
-            proof.filter(|proof| usable(self, proof) && self.excludes(proof, pattern))
+            proof.filter(|proof| usable(self, proof) && self.excludes(proof, relation))
         })
     }
 
@@ -206,22 +204,15 @@ impl<'a> Oracle<'a> {
         *numbers.entry((site.access.address.sum(), site.access.bytes, site.tests.to_vec())).or_insert(next)
     }
 
-    fn excludes(&self, proof: &Proof, pattern: &[(LoopId, Ordering)]) -> bool {
+    fn excludes(&self, proof: &Proof, relation: &Relation) -> bool {
         let Some(meeting) = &proof.meeting else { return true };
-        if let Some(&known) = proof.excluded.borrow().get(pattern) {
+        if let Some(&known) = proof.excluded.borrow().get(relation) {
             return known;
         }
         let mut meeting = meeting.clone();
-        for &(id, ordering) in pattern {
-            let counter = Poly::from(self.nest.symbols.counter(id));
-            match ordering {
-                Ordering::Less => meeting.relate(&(-&counter - 1), &counter, false),
-                Ordering::Equal => meeting.relate(&counter, &-&counter, true),
-                Ordering::Greater => meeting.relate(&(&counter - 1), &-&counter, false),
-            }
-        }
+        relation.add_to(&mut meeting);
         let excluded = meeting.prove_empty(self.conditions.prover.budget);
-        proof.excluded.borrow_mut().insert(pattern.to_vec(), excluded);
+        proof.excluded.borrow_mut().insert(relation.clone(), excluded);
         excluded
     }
 

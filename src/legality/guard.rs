@@ -50,16 +50,18 @@ impl<'a> Conditions<'a> {
         self.make_loads_safe(clobbers)?;
         self.assumptions.clear();
         self.prover.release();
-        let nest = self.timing.nest;
-        for test in unique(nest.statements().flat_map(Statement::tests)) {
-            let size = nest.symbols.split_varying(test).1;
-            for side in [-&size, size] {
-                if !self.prover.holds(&(&side + LARGEST_BOUND)) {
-                    self.require(side + CHECKED_BOUND, Reason::IndexWrap);
-                }
+        unique(self.timing.nest.statements().flat_map(Statement::tests)).into_iter().for_each(|test| self.bound(test));
+        Ok(())
+    }
+
+    /// Sees to it that the invariant part of an affine form is small.
+    pub(super) fn bound(&mut self, form: &Poly) {
+        let size = self.prover.symbols.split_varying(form).1;
+        for side in [-&size, size] {
+            if !self.prover.holds(&(&side + LARGEST_BOUND)) {
+                self.require(side + CHECKED_BOUND, Reason::IndexWrap);
             }
         }
-        Ok(())
     }
 
     /// Adds a check of an invariant form.

@@ -1,16 +1,115 @@
-//! Which orders keep a nest's behaviour, and under which run-time conditions.
+//! Which schedules keep a nest's behaviour, and under which run-time conditions.
+//!
+//! The checker takes a nest and a finished tree, and does not know which moves made it. It shows four things:
+//!
+//! 1. `placement`: each statement with an effect runs once for each of its iterations, and has its operands.
+//! 2. `storage`, `homes`: all uses of an element of a scalar find it in one slot, which no other element has meanwhile.
+//! 3. `order`: no two accesses to one element, one of them a write, change places. So each read sees the write that it
+//!    saw, and memory ends the same.
+//! 4. `verdicts`: the lanes of a vector are independent, and nothing else touches what a loop holds in registers.
+//!
+//! What these take for granted becomes the guard.
 
 mod dependence;
 mod guard;
+mod homes;
 mod loads;
 mod order;
+mod placement;
+mod relation;
 mod spans;
+mod storage;
 mod subscripts;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod verdicts;
 
+use crate::model::{Ancestor, Check, Group, Guard, LoopId, Nest, Poly, Refusal, Schedule, Var, unique};
+use crate::solver::domain::Budget;
 use crate::solver::{Prover, domain};
-pub use dependence::{Oracle, Pattern, Site};
-pub use guard::Conditions;
-pub use order::{check_order, sites};
+use dependence::{Oracle, Site, sites};
+use guard::Conditions;
+use relation::Relation;
+
+/// What all schedules of one nest share.
+pub struct Checker<'a> {
+    nest: &'a Nest,
+    oracle: Oracle<'a>,
+}
+
+/// A schedule that does what the nest does wherever its guard passes. Only [`Checker::check`] makes one.
+pub struct Verified<'a> {
+    nest: &'a Nest,
+    groups: Vec<Group>,
+    schedule: Schedule,
+    guard: Guard,
+    facts: Vec<Poly>,
+    apart: Vec<(Var, Var)>,
+}
+
+impl<'a> Checker<'a> {
+    /// Fails if no guard can show the model to be the program.
+    pub fn new(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
+        Ok(Self { nest, oracle: Oracle::new(nest, Conditions::of(nest, budget)?)? })
+    }
+
+    /// The guard also makes the tests in `wanted`. `strides` guesses which loops have the larger run-time strides.
+    pub fn check(&self, schedule: &Schedule, wanted: &[Check], strides: &[LoopId]) -> Result<Verified<'a>, Refusal> {
+        let (nest, mut oracle) = (self.nest, self.oracle.clone());
+        oracle.order = strides.to_vec();
+        homes::check(nest, schedule, &mut oracle)?;
+        let (groups, leaves) = (schedule.groups(nest), schedule.leaves());
+        placement::check(nest, &groups, schedule, &leaves, oracle.conditions.prover.budget)
+            .ok_or(Refusal::NotProfitable)?;
+        let mut dependences = order::Dependences::new(nest, &groups, &leaves, oracle);
+        dependences.check_order()?;
+        storage::check(nest, &groups, &leaves)?;
+        let schedule = dependences.with_verdicts(schedule)?;
+
+        let mut oracle = dependences.oracle;
+        let tests = leaves.iter().flat_map(|placed| &placed.path).flat_map(|ancestor| match ancestor {
+            Ancestor::Choice(choice, _) => choice.when.tests(),
+            _ => &[],
+        });
+        let functions = leaves.iter().flat_map(|placed| placed.leaf.at.values());
+        unique(tests.chain(functions)).into_iter().for_each(|form| oracle.conditions.bound(form));
+        let apart = oracle.bases_apart();
+        let conditions = oracle.into_conditions().ok_or(Refusal::NeverPasses)?;
+        let mut facts = conditions.prover.facts().to_vec();
+        facts.extend(wanted.iter().filter_map(Check::as_fact).flat_map(|fact| nest.symbols.conjuncts(fact)));
+        let loads = nest.invariant_loads.iter().map(|load| load.var).filter(|&var| !nest.symbols.varies(var));
+        let guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
+        Ok(Verified { nest, groups, schedule, guard, facts, apart })
+    }
+}
+
+impl<'a> Verified<'a> {
+    pub fn nest(&self) -> &'a Nest {
+        self.nest
+    }
+
+    /// The statements that the leaves name.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    /// The tree with the checker's verdicts in it.
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub fn guard(&self) -> &Guard {
+        &self.guard
+    }
+
+    /// Invariant forms that are not negative behind the guard.
+    pub fn facts(&self) -> &[Poly] {
+        &self.facts
+    }
+
+    /// Pairs of base pointers through which the copy never touches the same byte, one of them writing.
+    pub fn apart(&self) -> &[(Var, Var)] {
+        &self.apart
+    }
+}

@@ -1,102 +1,166 @@
-//! Checks a schedule: no two statements that touch the same thing may change places.
+//! No two accesses to one element, one of them a write, may change places.
+//!
+//! Memory, scalars, the values that pass between leaves and `errno` are all arrays here. They differ only in how it is
+//! told whether two accesses meet.
 
-use super::{Oracle, Pattern, Site};
-use crate::model::{Action, Dim, Effect, Group, LoopId, Refusal, Scalar, Schedule, Statement, unique};
-use std::cmp::Ordering::{Equal, Greater, Less};
+use super::{Oracle, Relation, sites};
+use crate::model::{Action, Ancestor, Effect, Group, LoopSet, Nest, Placed, Poly, Refusal, Statement, unique};
+use crate::solver::domain::{Constraints, Side};
+use itertools::{Itertools, iproduct};
+use std::cmp::Ordering;
 
-pub fn check_order(
-    runs: &[Group],
-    scalars: &[Scalar],
-    schedule: &Schedule,
-    oracle: &mut Oracle,
-) -> Result<(), Refusal> {
-    for (a, b) in (0..runs.len()).flat_map(|a| (0..runs.len()).map(move |b| (a, b))) {
-        let common: Vec<_> = runs[a].loops.iter().copied().filter(|id| runs[b].loops.contains(id)).collect();
-        let patterns = reversals(&common, schedule.shared(runs, a, b), a.cmp(&b));
-        for (first, second) in
-            touching(&runs[a]).flat_map(|first| touching(&runs[b]).map(move |second| (first, second)))
-        {
-            let (before, after) = (first.source, second.source);
-            if scalars_conflict(first, second, [&runs[a], &runs[b]], scalars, &patterns) {
-                return Err(Refusal::Carried(before));
-            }
-            if errno_conflicts(first, second) && !patterns.is_empty() {
-                return Err(Refusal::Errno(before));
-            }
-            for (x, y) in sites(first).flat_map(|x| sites(second).map(move |y| (x, y))) {
-                let commute =
-                    x.access.update.is_some() && (x.access.update, x.access.bytes) == (y.access.update, y.access.bytes);
-                if !commute && !patterns.iter().all(|pattern| oracle.rule_out(x, y, pattern)) {
-                    return Err(if a == b {
-                        Refusal::Dependence { first: before, second: after }
-                    } else {
-                        Refusal::Inseparable { first: before, second: after }
+/// A statement that loads or stores, in one leaf.
+pub struct Item {
+    /// The group that the nest has it in, and its place among all statements.
+    group: usize,
+    pub position: usize,
+    pub statement: Statement,
+}
+
+pub struct Dependences<'s, 'a> {
+    pub nest: &'a Nest,
+    groups: &'s [Group],
+    pub leaves: &'s [Placed<'s>],
+    /// For each leaf.
+    pub items: Vec<Vec<Item>>,
+    pub oracle: Oracle<'a>,
+}
+
+/// Whether a proof may add to the guard.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proofs {
+    AtAnyPrice,
+    Free,
+}
+
+pub fn writes(statement: &Statement) -> bool {
+    statement.is_store() || statement.is_visible()
+}
+
+impl<'s, 'a> Dependences<'s, 'a> {
+    pub fn new(nest: &'a Nest, groups: &'s [Group], leaves: &'s [Placed<'s>], oracle: Oracle<'a>) -> Self {
+        let all = groups.iter().flat_map(|group| &group.statements).map(|statement| statement.value).collect_vec();
+        let item = |(group, statement): (usize, Statement)| {
+            let position = all.iter().position(|&value| value == statement.value)?;
+            (statement.place().is_some() || statement.is_visible()).then_some(Item { group, position, statement })
+        };
+        let items = leaves.iter().map(|placed| placed.leaf.instances(groups).into_iter().filter_map(item).collect());
+        Self { nest, groups, leaves, items: items.collect(), oracle }
+    }
+
+    pub fn check_order(&mut self) -> Result<(), Refusal> {
+        let items = std::mem::take(&mut self.items);
+        for (a, b) in iproduct!(0..items.len(), 0..items.len()) {
+            let mut known: Vec<(_, Vec<Relation>)> = Vec::new();
+            for (first, second) in iproduct!(&items[a], &items[b]) {
+                if !may_conflict(&first.statement, &second.statement) || self.commute(first, second) {
+                    continue;
+                }
+                let key = (first.group, second.group, first.position.cmp(&second.position));
+                let at = known.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
+                    let as_written = self.as_written([key.0, key.1], key.2);
+                    known.push((key, self.reversals(&as_written, a, b, a.cmp(&b).then(key.2))));
+                    known.len() - 1
+                });
+                let (x, y) = (&first.statement, &second.statement);
+                if !known[at].1.iter().all(|relation| self.never_meet(x, y, relation, Proofs::AtAnyPrice)) {
+                    return Err(match &x.action {
+                        _ if x.scalar().is_some() => Refusal::Carried(x.source),
+                        Action::Compute(_, Effect::Errno(_)) => Refusal::Errno(x.source),
+                        _ if key.0 == key.1 => Refusal::Dependence { first: x.source, second: y.source },
+                        _ => Refusal::Inseparable { first: x.source, second: y.source },
                     });
                 }
             }
+            self.check_values(a, b)?;
+        }
+        self.items = items;
+        Ok(())
+    }
+
+    /// A value is written once, so it only has to be there before it is read.
+    fn check_values(&self, a: usize, b: usize) -> Result<(), Refusal> {
+        let (from, to, symbols) = (self.leaves[a].leaf, self.leaves[b].leaf, &self.nest.symbols);
+        let is_passed = |value: &&_| to.imports(self.groups, symbols).contains(value);
+        let Some(&value) = from.exports.iter().find(is_passed) else { return Ok(()) };
+        let same = Relation::default().same(symbols, self.groups[from.group].loops.iter().copied());
+        let domains = [from, to].map(|leaf| self.groups[leaf.group].predicate().tests);
+        let is_empty = |relation: &Relation| self.is_empty(relation, [&domains[0], &domains[1]]);
+        if self.reversals(&[same], a, b, a.cmp(&b)).iter().all(is_empty) { Ok(()) } else { Err(Refusal::NoRoom(value)) }
+    }
+
+    /// Whether both belong to updates that give the same result in any order.
+    fn commute(&self, first: &Item, second: &Item) -> bool {
+        match (first.statement.scalar(), first.statement.accesses(), second.statement.accesses()) {
+            (Some(scalar), ..) => [first, second].iter().all(|item| {
+                self.groups[item.group].loops.iter().any(|&id| self.nest.scalars[scalar.0].order_free_in.contains(id))
+            }),
+            (_, [x], [y]) => x.update.is_some() && (x.update, x.bytes) == (y.update, y.bytes),
+            _ => false,
         }
     }
-    Ok(())
-}
 
-fn touching(run: &Group) -> impl Iterator<Item = &Statement> {
-    run.statements.iter().filter(|statement| statement.place().is_some() || statement.is_visible())
-}
+    /// The ways in which the nest runs an iteration of one group before one of another. `text` breaks a tie.
+    fn as_written(&self, groups: [usize; 2], text: Ordering) -> Vec<Relation> {
+        let (symbols, [first, second]) = (&self.nest.symbols, groups.map(|group| &self.groups[group].loops));
+        let common = first.iter().copied().filter(|id| second.contains(id)).collect_vec();
+        let same = |depth: usize| Relation::default().same(symbols, common[..depth].iter().copied());
+        let earlier = (0..common.len()).map(|depth| {
+            let counter = Poly::from(symbols.counter(common[depth]));
+            same(depth).less(&counter, &counter)
+        });
+        earlier.chain(text.is_lt().then(|| same(common.len()))).collect()
+    }
 
-pub fn sites(statement: &Statement) -> impl Iterator<Item = Site<'_>> {
-    statement.accesses().iter().map(|access| Site { access, tests: &statement.predicate.tests })
-}
+    /// The parts of the given relations in which the schedule runs the iteration of leaf `a` after that of leaf `b`.
+    fn reversals(&self, given: &[Relation], a: usize, b: usize, text: Ordering) -> Vec<Relation> {
+        let (first, second) = (&self.leaves[a], &self.leaves[b]);
+        let (mut later, mut level) = (Vec::new(), Relation::default());
+        for &ancestor in first.shared(second) {
+            if let Ancestor::Loop(band) = ancestor {
+                later.push(level.clone().greater(&first.leaf.at[&band.var], &second.leaf.at[&band.var]));
+            }
+            level = level.inside(&self.nest.symbols, ancestor, [first.leaf, second.leaf]);
+        }
+        later.extend((text.is_gt() && !first.excludes(second)).then_some(level));
+        let both = iproduct!(given, &later).map(|(given, later)| given.clone().both(later));
+        unique(both.filter(|relation| !relation.is_contradictory()))
+    }
 
-/// The ways in which an iteration of one run comes before one of another as written, but after it in the new order.
-///
-/// `common` and `shared` are the loops around both, before and after. `text` compares the runs' places. Within one
-/// iteration of one run, nothing moves.
-fn reversals(common: &[LoopId], shared: &[Dim], text: std::cmp::Ordering) -> Vec<Pattern> {
-    let same = |loops: &[LoopId]| loops.iter().map(|&id| (id, Equal)).collect::<Pattern>();
-    // Being in the same strip says nothing about the counters.
-    let level = |dims: &[Dim]| {
-        dims.iter()
-            .filter_map(|dim| if let Dim::Counter(id) = dim { Some((*id, Equal)) } else { None })
-            .collect::<Pattern>()
-    };
-    let earlier = (0..common.len()).map(|depth| [same(&common[..depth]), vec![(common[depth], Less)]].concat());
-    let later = (0..shared.len()).map(|depth| {
-        let (Dim::Counter(id) | Dim::Strip(id)) = shared[depth];
-        [level(&shared[..depth]), vec![(id, Greater)]].concat()
-    });
-    let later: Vec<_> = later.chain((text == Greater).then(|| level(shared))).collect();
-    let both = earlier.chain((text == Less).then(|| same(common))).flat_map(|earlier| {
-        later.iter().filter_map(move |later| {
-            let mut pattern = [&earlier[..], later].concat();
-            pattern.sort();
-            pattern.dedup();
-            pattern.windows(2).all(|pair| pair[0].0 != pair[1].0).then_some(pattern)
+    fn is_empty(&self, relation: &Relation, tests: [&[Poly]; 2]) -> bool {
+        relation.is_contradictory() || {
+            let mut constraints = Constraints::of(&self.nest.symbols, tests[0]);
+            tests[1].iter().for_each(|test| constraints.require(test, Side::Second));
+            relation.add_to(&mut constraints);
+            constraints.prove_empty(self.oracle.conditions.prover.budget)
+        }
+    }
+
+    /// Whether two statements touch no element in common, one of them writing, in iterations that stand in a relation.
+    pub fn never_meet(&mut self, x: &Statement, y: &Statement, relation: &Relation, proofs: Proofs) -> bool {
+        if !may_conflict(x, y) || relation.is_contradictory() {
+            return true;
+        }
+        let tests = [&x.predicate.tests[..], &y.predicate.tests];
+        if x.accesses().is_empty() {
+            // The subscripts of a scalar are counters, and `errno` has none.
+            let subscripts = x.scalar().map_or(LoopSet::NONE, |scalar| self.nest.scalars[scalar.0].private_to);
+            return self.is_empty(&relation.clone().same(&self.nest.symbols, subscripts.iter()), tests);
+        }
+        iproduct!(sites(x), sites(y).collect_vec()).all(|(first, second)| {
+            self.oracle.is_ruled_out(first, second, relation)
+                || proofs == Proofs::AtAnyPrice
+                    && (self.is_empty(relation, tests) || self.oracle.rule_out(first, second, relation))
         })
-    });
-    unique(both)
+    }
 }
 
-fn scalars_conflict(
-    first: &Statement,
-    second: &Statement,
-    runs: [&Group; 2],
-    scalars: &[Scalar],
-    patterns: &[Pattern],
-) -> bool {
-    let Some(scalar) =
-        first.scalar().filter(|&scalar| second.scalar() == Some(scalar)).map(|scalar| &scalars[scalar.0])
-    else {
-        return false;
-    };
-    let order_free = runs.iter().all(|run| run.loops.iter().any(|&id| scalar.order_free_in.contains(id)));
-    let same_cell =
-        |pattern: &Pattern| pattern.iter().all(|&(id, ordering)| ordering == Equal || !scalar.private_to.contains(id));
-    (first.is_store() || second.is_store()) && !order_free && patterns.iter().any(same_cell)
-}
-
-fn errno_conflicts(first: &Statement, second: &Statement) -> bool {
-    match (&first.action, &second.action) {
+/// Whether two statements use the same array, and one of them changes it.
+fn may_conflict(x: &Statement, y: &Statement) -> bool {
+    match (&x.action, &y.action) {
+        // Writes of one and the same code may come in any order.
         (Action::Compute(_, Effect::Errno(a)), Action::Compute(_, Effect::Errno(b))) => a.is_none() || a != b,
-        _ => false,
+        _ if x.scalar().is_some() => x.scalar() == y.scalar() && (writes(x) || writes(y)),
+        _ => !x.accesses().is_empty() && !y.accesses().is_empty() && (writes(x) || writes(y)),
     }
 }

@@ -6,8 +6,7 @@
 //! conditions on the pitch for the guard.
 
 use super::Prover;
-use crate::model::{FAR, LoopId, LoopSet, Poly, Symbols};
-use crate::profitability::PITCH_BYTES;
+use crate::model::{FAR, LoopId, LoopSet, PITCH_BYTES, Poly, Symbols};
 use num_integer::Integer;
 
 const MOST_DIMENSIONS: usize = 12;
@@ -82,12 +81,16 @@ impl Delineariser<'_, '_> {
 
     fn peel(&mut self, equation: &Equation) -> Option<(Equation, Equation)> {
         let unit = self.largest_stride(equation)?;
-        let (first, second) = (equation.first.divide(&unit), equation.second.divide(&unit));
-        let mut rest = equation.rest.divide(&unit);
-        if let Some(pitch) = unit.as_constant() {
-            let whole = (rest.1.constant_term() + pitch / 2).div_euclid(pitch);
-            rest = (rest.0 + whole, rest.1 - whole * pitch);
-        }
+        // A constant pitch goes into each factor as often as is nearest: on a diagonal, a step is a row and a column.
+        let divide = |poly: &Poly| match unit.as_constant() {
+            Some(pitch) => {
+                let rows = poly.map(|_, factor| (factor + pitch / 2).div_euclid(pitch));
+                let columns = poly - &rows * pitch;
+                (rows, columns)
+            }
+            None => poly.divide(&unit),
+        };
+        let (first, second, rest) = (divide(&equation.first), divide(&equation.second), divide(&equation.rest));
         let scale = first.0.content().gcd(&second.0.content()).gcd(&rest.0.content());
         let pitch = unit * scale;
         let rows = Equation {

@@ -4,26 +4,34 @@ mod brute_force;
 mod facts;
 mod properties;
 mod random;
+mod schedules;
 
-use super::domain::Budget;
-use super::{Conditions, Oracle, check_order, sites};
-use crate::model::{Guard, LoopId, Nest, Schedule};
+use super::{Checker, Conditions, Oracle, Relation, sites};
+use crate::model::{Guard, LoopId, Nest, Poly, Schedule};
+use crate::solver::domain::Budget;
 use std::cmp::Ordering;
 
-/// The guard under which an oracle agrees, if it does and the guard can pass.
-fn guard_for(nest: &Nest, agrees: impl FnOnce(&mut Oracle) -> bool) -> Option<Guard> {
-    let budget = Budget::default();
+/// How the first access's counters compare with the second's. Other loops may differ in any way.
+type Directions = Vec<(LoopId, Ordering)>;
+
+/// The guard under which the nest's first and last access do not conflict in such iterations.
+fn rule_out(nest: &Nest, directions: &[(LoopId, Ordering)]) -> Option<Guard> {
+    let (sites, budget): (Vec<_>, _) = (nest.statements().flat_map(sites).collect(), Budget::default());
+    let relation = directions.iter().fold(Relation::default(), |relation, &(id, ordering)| {
+        let counter = &Poly::from(nest.symbols.counter(id));
+        match ordering {
+            Ordering::Less => relation.less(counter, counter),
+            Ordering::Equal => relation.equal(counter, counter),
+            Ordering::Greater => relation.greater(counter, counter),
+        }
+    });
     let mut oracle = Oracle::new(nest, Conditions::of(nest, &budget).ok()?).ok()?;
-    agrees(&mut oracle).then_some(())?;
+    oracle.rule_out(sites[0], sites[sites.len() - 1], &relation).then_some(())?;
     oracle.into_conditions()?.into_guard(nest, Vec::new(), Vec::new()).ok()
 }
 
-/// The guard under which the nest's first and last access do not conflict in such iterations.
-fn rule_out(nest: &Nest, pattern: &[(LoopId, Ordering)]) -> Option<Guard> {
-    let sites: Vec<_> = nest.statements().flat_map(sites).collect();
-    guard_for(nest, |oracle| oracle.rule_out(sites[0], sites[sites.len() - 1], pattern))
-}
-
-fn allow(nest: &Nest, schedule: &Schedule) -> Option<Guard> {
-    guard_for(nest, |oracle| check_order(&nest.groups, &nest.scalars, schedule, oracle).is_ok())
+/// The guard under which a schedule is right, if there is one.
+fn allow(nest: &Nest, schedule: Schedule) -> Option<Guard> {
+    let budget = Budget::default();
+    Some(Checker::new(nest, &budget).ok()?.check(&schedule.buffer(nest).ok()?, &[], &[]).ok()?.guard().clone())
 }

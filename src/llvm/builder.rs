@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 const UNNAMED: *const c_char = c"".as_ptr();
 
 pub struct Builder {
-    raw: LLVMBuilderRef,
+    pub(super) raw: LLVMBuilderRef,
     pub function: Function,
     variables: RefCell<Vec<Value>>,
 }

@@ -20,6 +20,7 @@ mod plugin;
 pub mod records;
 mod types;
 mod value;
+mod vectors;
 
 pub use builder::Builder;
 pub use edit::{Draft, Relation};

@@ -1,128 +1,171 @@
-//! Works a schedule out into a [`Plan`]: where scalars live, the bounds of each loop, and what its body does.
+//! Works a verified schedule out into a [`Program`]: the bounds of each loop, and the place of each value.
+//!
+//! It decides nothing, and is right for any tree. A statement keeps each test that the loops around it do not settle,
+//! and a request that cannot be met, such as a vector around a branch, falls back on a plain loop or on memory.
 
-mod innermost;
-mod recompute;
-mod storage;
-mod tree;
+mod bounds;
+mod leaves;
+mod loops;
+mod registers;
 
-use crate::legality::{Conditions, Oracle, check_order};
+use crate::legality::Verified;
 use crate::model::{
-    Dim, Group, Guard, LoopId, LoopSet, Nest, Plan, Refusal, Scalar, ScalarId, Schedule, Statement, ValueId,
-    remove_dead_statements, unique,
+    Band, Buffer, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate, Program, ScalarId,
+    Storage, Tree, ValueId,
 };
-use crate::options::Options;
-use crate::profitability::Target;
-use rustc_hash::FxHashMap as HashMap;
-use std::collections::BTreeMap;
+use crate::solver::domain::{self, Budget};
 
-/// The nest's statements on their way into a new order.
-#[derive(Clone)]
-pub struct Draft<'a> {
-    nest: &'a Nest,
-    runs: Vec<Group>,
-    scalars: Vec<Scalar>,
-    schedule: Schedule,
-    oracle: Oracle<'a>,
-    target: Target,
-    options: &'a Options,
+/// Each buffer starts at a multiple of this.
+const ALIGNMENT: u64 = 64;
+
+/// A leaf's iterations in terms of the variables of its loops.
+struct Shape<'v> {
+    leaf: &'v Leaf,
+    inverse: Inverse,
+    /// What its group asks, and that its functions have the values of the loops that are no strips.
+    tests: Vec<Poly>,
+}
+
+struct Lowering<'v> {
+    nest: &'v Nest,
+    groups: &'v [Group],
+    budget: &'v Budget,
+    shapes: Vec<Shape<'v>>,
+    storage: Vec<Storage>,
+    /// The scratch memory that the nodes lowered last take.
+    scratch_bytes: u64,
     next_value: u32,
-    /// The scalar that takes a value to other runs.
-    carriers: BTreeMap<ValueId, ScalarId>,
-    /// The scalars that have a slot for each iteration in a strip of a loop.
-    slotted: Vec<(ScalarId, LoopId)>,
-    jammed: bool,
 }
 
-/// Checks a schedule, and finds room for the scalars that it keeps alive for longer.
-pub fn draft<'a>(
-    nest: &'a Nest,
-    schedule: Schedule,
-    oracle: Oracle<'a>,
-    target: Target,
-    options: &'a Options,
-) -> Result<Draft<'a>, Refusal> {
-    let mut draft = Draft {
-        nest,
-        runs: nest.groups.clone(),
-        scalars: nest.scalars.clone(),
-        schedule,
-        oracle,
-        target,
-        options,
-        next_value: nest.types.len() as u32,
-        carriers: BTreeMap::new(),
-        slotted: Vec::new(),
-        jammed: false,
+/// An enclosing loop.
+#[derive(Clone)]
+struct Level<'v> {
+    band: &'v Band,
+    /// Its variable's value, in terms of the loops of the program.
+    value: Poly,
+    /// The strip at whose start its own strips start.
+    aligned_to: Option<LoopId>,
+}
+
+/// What holds at a place in the tree.
+#[derive(Clone, Default)]
+struct Context<'v> {
+    levels: Vec<Level<'v>>,
+    buffers: Vec<(&'v Buffer, ScalarId)>,
+    known: Predicate,
+    is_cold: bool,
+}
+
+impl<'v> Context<'v> {
+    fn bound(&self) -> LoopSet {
+        LoopSet::of(self.levels.iter().map(|level| level.band.var))
+    }
+
+    fn level(&self, var: LoopId) -> &Level<'v> {
+        self.levels.iter().find(|level| level.band.var == var).expect("an enclosing loop")
+    }
+
+    fn knowing(&self, more: &Predicate) -> Self {
+        Self { known: self.known.and(more), ..self.clone() }
+    }
+}
+
+fn tests(tests: Vec<Poly>) -> Predicate {
+    Predicate { tests, flags: Vec::new() }
+}
+
+/// Fails only if the bounds of a loop are too large to work out.
+pub fn program(verified: &Verified, budget: &Budget) -> Option<Program> {
+    let (nest, groups, schedule) = (verified.nest(), verified.groups(), verified.schedule());
+    let shape = |placed: &Placed<'_>| {
+        let inverse = placed.inverse(nest)?;
+        let asked = groups[placed.leaf.group].predicate().tests;
+        let mut tests: Vec<_> = asked.iter().map(|test| inverse.apply(&nest.symbols, test)).collect();
+        tests.extend(inverse.equations.iter().flat_map(|zero| [-zero, zero.clone()]));
+        tests.iter().all(|test| nest.symbols.is_affine(test)).then_some((inverse, tests))
     };
-    draft.check()?;
-    draft.recompute_cheap_values();
-    remove_dead_statements(&mut draft.runs, &nest.results, &nest.symbols);
-    let mut in_place = draft.clone();
-    if in_place.use_destinations() && in_place.cut_for_slots().and_then(|()| in_place.check()).is_ok() {
-        return Ok(in_place);
-    }
-    draft.cut_for_slots()?;
-    draft.check()?;
-    Ok(draft)
+    let leaves = schedule.leaves();
+    let shapes =
+        leaves.iter().map(|placed| shape(placed).map(|(inverse, tests)| Shape { leaf: placed.leaf, inverse, tests }));
+    let (shapes, next_value) = (shapes.collect::<Option<_>>()?, nest.types.len() as u32);
+    let mut lowering = Lowering { nest, groups, budget, shapes, storage: Vec::new(), scratch_bytes: 0, next_value };
+    let is_linear = |fact: &&Poly| fact.leading().0.vars().len() == 1 && fact.constant_term().abs() < crate::model::FAR;
+    let known = tests(verified.facts().iter().filter(is_linear).cloned().collect());
+    let nodes = lowering.nodes(&schedule.nodes, &Context { known, ..Context::default() })?;
+    let Lowering { storage, scratch_bytes, .. } = lowering;
+    Some(Program { guard: verified.guard().clone(), nodes, storage, scratch_bytes, apart: verified.apart().to_vec() })
 }
 
-impl<'a> Draft<'a> {
-    /// The plan, whose guard is still to be made from the conditions.
-    pub fn finish(mut self) -> Result<(Plan, Conditions<'a>), Refusal> {
-        let (slots, buffer_bytes) = self.lay_out_slots();
-        let nodes = self.tree().ok_or(Refusal::NeverPasses)?;
+impl<'v> Lowering<'v> {
+    fn nodes(&mut self, trees: &'v [Tree], context: &Context<'v>) -> Option<Vec<Node>> {
+        let mut nodes = Vec::new();
+        for tree in trees.iter().filter(|tree| tree.holds(&|_| true)) {
+            nodes.extend(match tree {
+                Tree::Leaf(leaf) => self.leaf(leaf, context)?,
+                Tree::Loop(band) => self.band(band, context)?,
+                Tree::Choice(choice) => self.choice(choice, context)?,
+                Tree::Buffer(buffer, body) => self.buffered(buffer, body, context)?,
+            });
+        }
+        Some(nodes)
+    }
+
+    /// A buffer whose every slot is known by number becomes registers. Any other lies behind those inside it.
+    fn buffered(&mut self, buffer: &'v Buffer, body: &'v [Tree], context: &Context<'v>) -> Option<Vec<Node>> {
+        let (id, mut inside) = (self.new_place(), context.clone());
+        inside.buffers.push((buffer, id));
+        let beside = std::mem::take(&mut self.scratch_bytes);
+        let mut nodes = self.nodes(body, &inside)?;
+        if !buffer.axes.is_empty() && !self.keep_slots_in_registers(&mut nodes, id, context.bound()) {
+            let slots: i128 = buffer.axes.iter().map(|&axis| context.level(axis).band.step).product();
+            let bytes = u64::try_from(slots).ok()? * u64::from(self.nest.type_of(self.nest.like(buffer.array)).bytes);
+            let start = self.scratch_bytes.next_multiple_of(ALIGNMENT);
+            (self.storage[id.0], self.scratch_bytes) = (Storage::Scratch(start), start + bytes);
+        }
+        self.scratch_bytes = self.scratch_bytes.max(beside);
+        Some(nodes)
+    }
+
+    fn shape(&self, leaf: &Leaf) -> &Shape<'v> {
+        self.shapes.iter().find(|shape| std::ptr::eq(shape.leaf, leaf)).expect("a leaf of the schedule")
+    }
+
+    /// A form in the schedule's variables, in terms of the program's.
+    fn ground(&self, form: &Poly, context: &Context) -> Poly {
         let symbols = &self.nest.symbols;
-        let loads = self.nest.invariant_loads.iter().map(|fixed| fixed.var).filter(|&var| !symbols.varies(var));
-        let plan = Plan {
-            guard: Guard { steps: Vec::new(), loads: unique(loads) },
-            distributed: self.is_distributed(),
-            apart: self.oracle.bases_apart(),
-            schedule: self.schedule,
-            nodes,
-            slots,
-            buffer_bytes,
-            tiled: false,
-            jammed: self.jammed,
-        };
-        Ok((plan, self.oracle.into_conditions().ok_or(Refusal::NeverPasses)?))
+        let replaced = context.levels.iter().map(|level| (symbols.counter(level.band.var), &level.value));
+        let replaced: Vec<_> = replaced.filter(|(var, value)| value.as_var() != Some(*var)).collect();
+        if replaced.is_empty() {
+            return form.clone();
+        }
+        symbols
+            .rewrite(form, &|var| replaced.iter().find(|(other, _)| *other == var).map(|(_, value)| (*value).clone()))
     }
 
-    fn check(&mut self) -> Result<(), Refusal> {
-        check_order(&self.runs, &self.scalars, &self.schedule, &mut self.oracle)
+    fn is_known(&self, test: &Poly, context: &Context) -> bool {
+        domain::implies(&self.nest.symbols, &context.known.tests, test, self.budget)
     }
 
-    fn fresh_value(&mut self) -> ValueId {
+    fn unknown(&self, all: impl IntoIterator<Item = Poly>, context: &Context) -> Vec<Poly> {
+        crate::model::unique(all).into_iter().filter(|test| !self.is_known(test, context)).collect()
+    }
+
+    fn new_place(&mut self) -> ScalarId {
+        self.storage.push(Storage::Register);
+        ScalarId(self.storage.len() - 1)
+    }
+
+    fn new_value(&mut self) -> ValueId {
         self.next_value += 1;
         ValueId(self.next_value - 1)
     }
+}
 
-    fn new_scalar(&mut self, like: ValueId, private_to: LoopSet) -> ScalarId {
-        self.scalars.push(Scalar { private_to, order_free_in: LoopSet::NONE, like });
-        ScalarId(self.scalars.len() - 1)
-    }
-
-    /// The run and statement that define each value.
-    fn definitions(&self) -> HashMap<ValueId, (usize, Statement)> {
-        let of_run = |(at, run): (usize, &Group)| {
-            run.statements.iter().map(|statement| (statement.value, (at, statement.clone()))).collect::<Vec<_>>()
-        };
-        self.runs.iter().enumerate().flat_map(of_run).collect()
-    }
-
-    /// Of the loops around a scalar, those whose iterations overlap in time between two runs.
-    fn interleaved(&self, around: LoopSet, first: usize, last: usize) -> LoopSet {
-        let shared = self.schedule.shared(&self.runs, first, last);
-        LoopSet::of(around.iter().filter(|&id| !shared.contains(&Dim::Counter(id))))
-    }
-
-    fn filled_runs(&self) -> Vec<usize> {
-        (0..self.runs.len()).filter(|&run| !self.runs[run].statements.is_empty()).collect()
-    }
-
-    fn is_distributed(&self) -> bool {
-        self.filled_runs().windows(2).any(|pair| {
-            let common = self.runs[pair[0]].loops.iter().copied().filter(|id| self.runs[pair[1]].loops.contains(id));
-            !self.interleaved(LoopSet::of(common), pair[0], pair[1]).is_empty()
-        })
+/// Runs the nodes if the tests hold.
+fn only_if(when: Vec<Poly>, yes: Vec<Node>) -> Vec<Node> {
+    if when.is_empty() || yes.is_empty() {
+        yes
+    } else {
+        vec![Node::If { setup: Vec::new(), when: tests(when), yes, no: Vec::new() }]
     }
 }

@@ -14,6 +14,8 @@ pub enum Reason {
     Strides,
     Size,
     TripCounts,
+    /// The processor has the vectors that the copy is made for.
+    Processor,
 }
 
 /// Two spans of memory do not overlap: `bases[1] - bases[0] + offset`, as an unsigned address, is at least `least`.
@@ -84,6 +86,17 @@ pub struct Check {
     /// The test must hold for each of these values.
     pub scan: Option<Scan>,
     pub reason: Reason,
+}
+
+impl Check {
+    pub fn at_least(form: Poly, least: i128, reason: Reason) -> Self {
+        Self { test: Test::NotNegative(form - least), scan: None, reason }
+    }
+
+    /// The invariant form that it shows not to be negative.
+    pub fn as_fact(&self) -> Option<&Poly> {
+        if let (Test::NotNegative(form), None) = (&self.test, &self.scan) { Some(form) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,10 +1,13 @@
 //! Plain data that the phases hand to each other. Nothing here knows LLVM.
 
 mod guard;
+#[cfg(test)]
+pub mod interpret;
 mod interval;
 mod nest;
-mod plan;
 mod poly;
+mod program;
+pub mod pseudocode;
 mod refusal;
 #[cfg(test)]
 pub mod sample;
@@ -16,13 +19,20 @@ pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Test};
 pub use interval::{FAR, Interval};
 pub use nest::{
     Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Scalar, ScalarId, ValueType, remove_dead_statements,
+    remove_dead_statements_of,
 };
-pub use plan::{CountedLoop, Heat, Node, Plan, Slots};
 pub use poly::{Monomial, Poly, Var};
+pub use program::{Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, Storage, blocks};
 pub use refusal::{Limit, Refusal};
-pub use schedule::{Dim, Schedule};
+pub use schedule::{
+    Ancestor, Array, Band, Buffer, Choice, Condition, Inverse, Leaf, Mode, Placed, Schedule, Tree, bands, placed,
+    visit, visit_leaves,
+};
 pub use statement::{Access, Action, Address, Effect, Flag, Operator, Place, Predicate, Statement, ValueId};
 pub use symbols::{Symbol, Symbols};
+
+/// A constant stride from here on is a row pitch, which a run-time step may well stay below.
+pub const PITCH_BYTES: i128 = 256;
 
 /// Adds the items that a list lacks. Lists stand in for sets wherever order could reach the output.
 pub fn extend_unique<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {

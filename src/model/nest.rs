@@ -8,7 +8,7 @@
 //! [j]     out[j] <- s
 //! ```
 
-use super::{Access, Action, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
+use super::{Access, Action, Array, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::ops::BitOr;
 
@@ -142,6 +142,8 @@ pub struct ValueType {
     pub id: usize,
     /// What it takes in an array.
     pub bytes: u32,
+    /// Whether a vector can hold it.
+    pub is_element: bool,
 }
 
 #[derive(Default)]
@@ -165,8 +167,6 @@ pub struct Nest {
     /// The type of each value that the reader numbered.
     pub types: Vec<ValueType>,
     pub pointer_bits: u32,
-    /// Whether a loop of the function runs the nest again and again.
-    pub is_repeated: bool,
 }
 
 impl Nest {
@@ -186,6 +186,18 @@ impl Nest {
 
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.groups.iter().flat_map(|run| &run.statements)
+    }
+
+    pub fn statement(&self, value: ValueId) -> Option<&Statement> {
+        self.statements().find(|statement| statement.value == value)
+    }
+
+    /// A value of the program with the type of an array's elements.
+    pub fn like(&self, array: Array) -> ValueId {
+        match array {
+            Array::Scalar(scalar) => self.scalars[scalar.0].like,
+            Array::Value(value) => self.statement(value).map_or(value, |statement| statement.like),
+        }
     }
 
     /// Whether no other run lies in a loop inside this run's.
@@ -219,5 +231,17 @@ pub fn remove_dead_statements(runs: &mut [Group], results: &[ValueId], symbols: 
     }
     for run in runs {
         run.statements.retain(|statement| live.contains(&statement.value));
+    }
+}
+
+/// Removes the statements of a block that nothing in it, and nothing behind the nest, depends on.
+pub fn remove_dead_statements_of(block: &mut Vec<Statement>, nest: &Nest) {
+    let mut needed = Vec::new();
+    for at in (0..block.len()).rev() {
+        if block[at].runs_once(nest) || needed.contains(&block[at].value) {
+            needed.extend(block[at].uses(&nest.symbols));
+        } else {
+            block.remove(at);
+        }
     }
 }

@@ -108,6 +108,14 @@ impl Poly {
         self.terms.first().filter(|term| term.0.degree == 0).map_or(0, |term| term.1)
     }
 
+    /// Whether the other is this one plus a constant that is not negative.
+    pub fn is_at_most(&self, other: &Self) -> bool {
+        fn rest(poly: &Poly) -> &[(Monomial, i128)] {
+            &poly.terms[usize::from(poly.constant_term() != 0)..]
+        }
+        !self.lost && !other.lost && self.constant_term() <= other.constant_term() && rest(self) == rest(other)
+    }
+
     pub fn as_constant(&self) -> Option<i128> {
         (!self.lost && self.leading().0.degree == 0).then(|| self.constant_term())
     }

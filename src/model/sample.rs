@@ -1,8 +1,8 @@
 //! For tests: builds a [`Nest`] in a few lines, and evaluates its forms at concrete values.
 
 use super::{
-    Access, Action, Address, Group, Guard, Interval, Loop, LoopId, Nest, Place, Poly, Predicate, Statement, Symbol,
-    Test, ValueId, ValueType, Var,
+    Access, Action, Address, Effect, Flag, Group, Guard, Interval, Loop, LoopId, LoopSet, Nest, Place, Poly, Predicate,
+    Scalar, ScalarId, Statement, Symbol, Test, ValueId, ValueType, Var,
 };
 use rustc_hash::FxHashMap as HashMap;
 
@@ -14,11 +14,17 @@ pub struct Sample {
     pub nest: Nest,
     /// The loops around the next statement.
     open: Vec<LoopId>,
+    /// The flags that the next statement runs under.
+    pub flags: Vec<Flag>,
 }
 
 impl Sample {
     pub fn new() -> Self {
-        Self { nest: Nest { groups: vec![Group::default()], pointer_bits: 64, ..Nest::default() }, open: Vec::new() }
+        Self {
+            nest: Nest { groups: vec![Group::default()], pointer_bits: 64, ..Nest::default() },
+            open: Vec::new(),
+            flags: Vec::new(),
+        }
     }
 
     /// A 32-bit number from outside the nest.
@@ -59,16 +65,61 @@ impl Sample {
     }
 
     pub fn access(&mut self, address: Address, bytes: u32, write: bool) {
-        let (value, predicate) = (self.value(bytes), self.predicate());
+        let value = self.value(bytes);
         let place = Place::Memory(Access { address, bytes, write, update: None, source: value });
-        let action = if write { Action::Store(place, value) } else { Action::Load(place) };
-        let run = self.nest.groups.last_mut().unwrap();
-        run.statements.push(Statement { value, like: value, source: value, predicate, action });
+        self.push(value, if write { Action::Store(place, value) } else { Action::Load(place) });
+    }
+
+    /// Loads four bytes, or stores a value there.
+    pub fn element(&mut self, base: Var, offset: Poly, stored: Option<ValueId>) -> ValueId {
+        let (source, address) = (self.value(4), Address { base, offset });
+        let place = Place::Memory(Access { address, bytes: 4, write: stored.is_some(), update: None, source });
+        self.push(source, stored.map_or(Action::Load(place.clone()), |stored| Action::Store(place, stored)))
+    }
+
+    pub fn compute(&mut self, operands: &[ValueId]) -> ValueId {
+        let value = self.value(4);
+        self.push(value, Action::Compute(operands.to_vec(), Effect::None { cheap: true }))
+    }
+
+    /// A variable that starts anew here.
+    pub fn scalar(&mut self, start: ValueId) -> ScalarId {
+        self.nest.scalars.push(Scalar {
+            private_to: LoopSet::of(self.open.clone()),
+            order_free_in: LoopSet::NONE,
+            like: start,
+        });
+        let scalar = ScalarId(self.nest.scalars.len() - 1);
+        self.write(scalar, start);
+        scalar
+    }
+
+    pub fn read(&mut self, scalar: ScalarId) -> ValueId {
+        let value = self.value(4);
+        self.push(value, Action::Load(Place::Scalar(scalar)))
+    }
+
+    pub fn write(&mut self, scalar: ScalarId, stored: ValueId) {
+        let value = self.value(4);
+        self.push(value, Action::Store(Place::Scalar(scalar), stored));
+    }
+
+    /// Drops what the reader would.
+    pub fn finish(&mut self) {
+        super::remove_dead_statements(&mut self.nest.groups, &[], &self.nest.symbols);
+        self.nest.groups.retain(|group| !group.statements.is_empty());
+    }
+
+    fn push(&mut self, value: ValueId, action: Action) -> ValueId {
+        let statement = Statement { value, like: value, source: value, predicate: self.predicate(), action };
+        self.nest.groups.last_mut().unwrap().statements.push(statement);
+        value
     }
 
     /// When the next statement runs.
     pub fn predicate(&self) -> Predicate {
-        self.open.last().map(|&id| self.nest.at(id).predicate.clone()).unwrap_or_default()
+        let tests = self.open.last().map(|&id| self.nest.at(id).predicate.tests.clone());
+        Predicate { tests: tests.unwrap_or_default(), flags: self.flags.clone() }
     }
 
     /// The open loops, outermost first.
@@ -128,7 +179,7 @@ impl Sample {
     }
 
     fn value(&mut self, bytes: u32) -> ValueId {
-        self.nest.types.push(ValueType { id: bytes as usize, bytes });
+        self.nest.types.push(ValueType { id: bytes as usize, bytes, is_element: true });
         ValueId(self.nest.types.len() as u32 - 1)
     }
 }

@@ -1,57 +1,381 @@
-//! An order for a nest: for each run, the loops around it, outermost first.
-//!
-//! Neighbouring runs share the loops that their orders start with. So this one table says which loops
-//! are swapped, distributed and cut into strips:
+//! A schedule is a tree. It says when each statement runs, and where the values that pass between statements live.
 //!
 //! ```text
-//! [j]     s <- 0              for j { s <- 0 }
-//! [i, j]  s <- s + a[i][j]    for i { for j { s <- s + a[i][j] } }
-//! [j]     out[j] <- s         for j { out[j] <- s }
+//! for j { s = 0; for i { s += a[i][j] }; out[j] = s }
+//!
+//! for t9 = j step 512
+//!   buffer s[t9]
+//!     for t1 = j { s = 0 }
+//!     for t2 = i { for t1 = j { s += a[i][j] } }
+//!     for t1 = j { out[j] = s }
 //! ```
 
-use super::{Group, LoopId, Nest};
+use super::{
+    Access, Action, Flag, Group, Limit, LoopId, LoopSet, Nest, Place, Poly, Predicate, ScalarId, Statement, Symbols,
+    ValueId, Var,
+};
 use std::collections::BTreeMap;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dim {
-    Counter(LoopId),
-    /// Steps from one strip of the loop's iterations to the next.
-    Strip(LoopId),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
-    pub orders: Vec<Vec<Dim>>,
-    /// The iterations in a strip, for each loop that has strips.
-    pub strips: BTreeMap<LoopId, i128>,
+    pub nodes: Vec<Tree>,
+    /// Scalars that live in the element that a store puts them in at the end, each with that store.
+    pub homes: Vec<(ScalarId, ValueId)>,
+}
+
+/// A list of trees is a sequence.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tree {
+    Loop(Band),
+    Leaf(Leaf),
+    Buffer(Buffer, Vec<Tree>),
+    Choice(Choice),
+}
+
+/// A loop of a schedule. Each leaf below says which function of its counters the variable is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Band {
+    pub var: LoopId,
+    /// The loop of the nest whose source line and pragmas it has.
+    pub source: LoopId,
+    /// Above one, an iteration is a strip: it holds the instances from the variable up to just below its next value.
+    pub step: i128,
+    pub mode: Mode,
+    /// The loads and stores whose elements are buffered in registers while the loop runs.
+    pub held: Vec<ValueId>,
+    /// Only the checker sets this: no iteration touches memory that another writes.
+    pub independent: bool,
+    pub body: Vec<Tree>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// A loop that LLVM may vectorize.
+    Serial,
+    /// A loop that it may not.
+    Scalar,
+    /// The iterations of the enclosing strip, written out.
+    Unrolled,
+    /// The iterations of the enclosing strip, in the lanes of one vector.
+    Vector,
+}
+
+/// Statements that run once for each iteration of a group.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leaf {
+    pub group: usize,
+    /// In the nest's order. Those without an effect may stand in several leaves, and come from groups further out.
+    pub statements: Vec<ValueId>,
+    /// The values that it puts into buffers for other leaves.
+    pub exports: Vec<ValueId>,
+    /// The value of each enclosing loop's variable, as an affine function of the group's counters.
+    pub at: BTreeMap<LoopId, Poly>,
+}
+
+/// What a buffer can hold. In the nest, each is an array with one element for each iteration of the loops around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Array {
+    Scalar(ScalarId),
+    Value(ValueId),
+}
+
+/// Room for the elements of an array that one run of a subtree uses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Buffer {
+    pub array: Array,
+    /// The enclosing strips within which the element's place varies, slowest first.
+    pub axes: Vec<LoopId>,
+    /// Cuts the last axis into panels of this width, each of which lies in one piece.
+    pub panel: Option<i128>,
+}
+
+/// Two schedules for the same statements. Either is right, so the condition is only about speed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub when: Condition,
+    pub yes: Vec<Tree>,
+    pub no: Vec<Tree>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    /// Affine forms in the enclosing loops' variables that are not negative.
+    Tests(Vec<Poly>),
+    /// The flags hold in most iterations of the loop that `no` consists of.
+    Mostly(Vec<Flag>),
+}
+
+impl Condition {
+    pub fn tests(&self) -> &[Poly] {
+        if let Self::Tests(tests) = self { tests } else { &[] }
+    }
+}
+
+/// One step on the way from the root to a leaf.
+#[derive(Clone, Copy)]
+pub enum Ancestor<'s> {
+    Loop(&'s Band),
+    Buffer(&'s Buffer),
+    Choice(&'s Choice, bool),
+}
+
+#[derive(Clone)]
+pub struct Placed<'s> {
+    pub leaf: &'s Leaf,
+    pub path: Vec<Ancestor<'s>>,
+}
+
+/// A leaf's counters in terms of loop variables.
+pub struct Inverse {
+    counters: Vec<(Var, Poly)>,
+    /// The counters that the variables leave open.
+    pub free: LoopSet,
+    /// Forms in the variables that are zero where the leaf runs.
+    pub equations: Vec<Poly>,
+}
+
+impl LoopId {
+    /// The variable of a schedule's loop. These are numbered behind the nest's own loops.
+    pub const fn variable(number: usize) -> Self {
+        Self((Limit::Loops.most() + number) as u8)
+    }
+
+    pub fn name(self) -> String {
+        if self.is_variable() {
+            format!("t{}", self.number() - Limit::Loops.most())
+        } else {
+            format!("i{}", self.number())
+        }
+    }
+
+    pub fn is_variable(self) -> bool {
+        self.index() >= Limit::Loops.most()
+    }
 }
 
 impl Schedule {
-    pub fn as_written(nest: &Nest) -> Self {
-        let orders = nest.groups.iter().map(|run| run.loops.iter().copied().map(Dim::Counter).collect());
-        Self { orders: orders.collect(), strips: BTreeMap::new() }
-    }
-
-    /// A run's order without its strips.
-    pub fn loops(&self, run: usize) -> Vec<LoopId> {
-        self.orders[run].iter().filter_map(|dim| if let Dim::Counter(id) = dim { Some(*id) } else { None }).collect()
-    }
-
-    /// The loops that enclose both runs. An empty run between them does not part them.
-    pub fn shared(&self, runs: &[Group], a: usize, b: usize) -> &[Dim] {
-        let between = (a.min(b)..=a.max(b)).filter(|&run| run == b || !runs[run].statements.is_empty());
-        let alike =
-            |run: usize| self.orders[a].iter().zip(&self.orders[run]).take_while(|(own, other)| own == other).count();
-        &self.orders[a][..between.map(alike).min().unwrap_or(0)]
-    }
-
-    /// Cuts a loop into strips, with the loop over them at `depth` in every run that the loop encloses.
-    pub fn cut(&mut self, id: LoopId, length: i128, depth: usize) {
-        self.strips.insert(id, length);
-        for order in &mut self.orders {
-            if let Some(own) = order.iter().position(|&dim| dim == Dim::Counter(id)) {
-                order.insert(depth.min(own), Dim::Strip(id));
+    /// The nest's groups, with each scalar that has a home loaded from there and stored there.
+    pub fn groups(&self, nest: &Nest) -> Vec<Group> {
+        let mut groups = nest.groups.clone();
+        for &(scalar, store) in &self.homes {
+            let Some(Action::Store(Place::Memory(home), stored)) = nest.statement(store).map(|store| &store.action)
+            else {
+                continue;
+            };
+            // The store only repeats what the last use of the scalar has left there.
+            let last = nest
+                .statements()
+                .take_while(|other| other.value != store)
+                .filter(|other| other.scalar() == Some(scalar));
+            let next =
+                nest.statements().skip_while(|other| other.value != store).find(|other| other.scalar() == Some(scalar));
+            let repeats = last.last().is_some_and(|last| last.value == *stored && !last.is_store())
+                || next.is_some_and(|next| matches!(next.action, Action::Store(_, value) if value == *stored));
+            for statement in groups.iter_mut().flat_map(|group| &mut group.statements) {
+                let write = statement.is_store();
+                if statement.value == store && repeats {
+                    statement.action = Action::Copy(*stored);
+                } else if statement.scalar() == Some(scalar) {
+                    let place = Place::Memory(Access { write, update: None, ..home.clone() });
+                    *statement.place_mut().expect("a load or store") = place;
+                }
             }
         }
+        groups
+    }
+
+    pub fn leaves(&self) -> Vec<Placed<'_>> {
+        placed(&self.nodes)
+    }
+}
+
+/// The leaves of a sequence in their order, each with the way to it.
+pub fn placed(nodes: &[Tree]) -> Vec<Placed<'_>> {
+    fn collect<'s>(nodes: &'s [Tree], path: &mut Vec<Ancestor<'s>>, found: &mut Vec<Placed<'s>>) {
+        for node in nodes {
+            let ways = match node {
+                Tree::Leaf(leaf) => {
+                    found.push(Placed { leaf, path: path.clone() });
+                    continue;
+                }
+                Tree::Loop(band) => [Some((Ancestor::Loop(band), &band.body)), None],
+                Tree::Buffer(buffer, body) => [Some((Ancestor::Buffer(buffer), body)), None],
+                Tree::Choice(choice) => [(true, &choice.yes), (false, &choice.no)]
+                    .map(|(side, body)| Some((Ancestor::Choice(choice, side), body))),
+            };
+            for (ancestor, body) in ways.into_iter().flatten() {
+                path.push(ancestor);
+                collect(body, path, found);
+                path.pop();
+            }
+        }
+    }
+    let mut found = Vec::new();
+    collect(nodes, &mut Vec::new(), &mut found);
+    found
+}
+
+impl Tree {
+    /// The sequences directly below.
+    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Tree>> {
+        match self {
+            Self::Leaf(_) => Vec::new(),
+            Self::Loop(Band { body, .. }) | Self::Buffer(_, body) => vec![body],
+            Self::Choice(choice) => vec![&mut choice.yes, &mut choice.no],
+        }
+    }
+
+    pub fn holds(&self, test: &dyn Fn(&Leaf) -> bool) -> bool {
+        match self {
+            Self::Leaf(leaf) => test(leaf),
+            Self::Loop(Band { body, .. }) | Self::Buffer(_, body) => body.iter().any(|node| node.holds(test)),
+            Self::Choice(choice) => choice.yes.iter().chain(&choice.no).any(|node| node.holds(test)),
+        }
+    }
+}
+
+/// Visits every node, each before those below it.
+pub fn visit(nodes: &mut [Tree], work: &mut dyn FnMut(&mut Tree)) {
+    for node in nodes {
+        work(node);
+        node.bodies_mut().into_iter().for_each(|body| visit(body, work));
+    }
+}
+
+pub fn visit_leaves(nodes: &mut [Tree], mut work: impl FnMut(&mut Leaf)) {
+    visit(nodes, &mut |node| {
+        if let Tree::Leaf(leaf) = node {
+            work(leaf);
+        }
+    });
+}
+
+impl Band {
+    /// Whether it is still a loop in the program.
+    pub fn is_rolled(&self) -> bool {
+        matches!(self.mode, Mode::Serial | Mode::Scalar)
+    }
+}
+
+impl Ancestor<'_> {
+    /// Whether both are the same node, and for a choice the same side.
+    pub fn is(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Loop(a), Self::Loop(b)) => std::ptr::eq(a, b),
+            (Self::Buffer(a), Self::Buffer(b)) => std::ptr::eq(a, b),
+            (Self::Choice(a, x), Self::Choice(b, y)) => std::ptr::eq(a, b) && x == y,
+            _ => false,
+        }
+    }
+}
+
+pub fn bands<'s>(path: &[Ancestor<'s>]) -> impl DoubleEndedIterator<Item = &'s Band> + Clone {
+    path.iter().filter_map(|ancestor| if let Ancestor::Loop(band) = ancestor { Some(*band) } else { None })
+}
+
+impl<'s> Placed<'s> {
+    pub fn bands(&self) -> impl DoubleEndedIterator<Item = &'s Band> + Clone {
+        bands(&self.path)
+    }
+
+    /// The ancestors that both leaves have.
+    pub fn shared(&self, other: &Self) -> &[Ancestor<'s>] {
+        &self.path[..self.path.iter().zip(&other.path).take_while(|(a, b)| a.is(**b)).count()]
+    }
+
+    /// Whether the two lie on different sides of one choice.
+    pub fn excludes(&self, other: &Self) -> bool {
+        let depth = self.shared(other).len();
+        matches!((self.path.get(depth), other.path.get(depth)),
+            (Some(Ancestor::Choice(a, _)), Some(Ancestor::Choice(b, _))) if std::ptr::eq(*a, *b))
+    }
+
+    /// The nearest buffer of an array, with its place in the path.
+    pub fn buffer(&self, array: Array) -> Option<(usize, &'s Buffer)> {
+        self.path.iter().enumerate().rev().find_map(|(depth, ancestor)| match ancestor {
+            Ancestor::Buffer(buffer) if buffer.array == array => Some((depth, *buffer)),
+            _ => None,
+        })
+    }
+
+    pub fn inverse(&self, nest: &Nest) -> Option<Inverse> {
+        self.leaf.inverse(nest, self.bands().filter(|band| band.step == 1).map(|band| band.var))
+    }
+}
+
+impl Leaf {
+    pub fn statements<'g>(&self, groups: &'g [Group]) -> impl Iterator<Item = (usize, &'g Statement)> + Clone {
+        let all = groups.iter().enumerate().flat_map(|(at, group)| group.statements.iter().map(move |one| (at, one)));
+        all.filter(|(_, statement)| self.statements.contains(&statement.value))
+    }
+
+    /// Its statements with their groups. Those from further out run only where its own group does.
+    pub fn instances(&self, groups: &[Group]) -> Vec<(usize, Statement)> {
+        let domain = Predicate { tests: groups[self.group].predicate().tests, flags: Vec::new() };
+        let inside =
+            |statement: &Statement| Statement { predicate: statement.predicate.and(&domain), ..statement.clone() };
+        self.statements(groups).map(|(group, statement)| (group, inside(statement))).collect()
+    }
+
+    /// The values of the nest that it uses and does not compute.
+    pub fn imports(&self, groups: &[Group], symbols: &Symbols) -> Vec<ValueId> {
+        let uses = self.statements(groups).flat_map(|(_, statement)| statement.uses(symbols));
+        let is_defined =
+            |value: &ValueId| groups.iter().flat_map(|group| &group.statements).any(|one| one.value == *value);
+        super::unique(uses.filter(|value| !self.statements.contains(value) && is_defined(value)))
+    }
+
+    /// The arrays that it reads or writes, other than memory.
+    pub fn arrays(&self, groups: &[Group], symbols: &Symbols) -> Vec<Array> {
+        let scalars = self.statements(groups).filter_map(|(_, statement)| statement.scalar()).map(Array::Scalar);
+        let values = self.imports(groups, symbols).into_iter().chain(self.exports.iter().copied());
+        super::unique(scalars.chain(values.map(Array::Value)))
+    }
+
+    /// The counter that a loop steps through. Under a skew, that is the one which no other loop has to itself.
+    pub fn walks(&self, symbols: &Symbols, var: LoopId) -> Option<LoopId> {
+        let counters = symbols.loops(self.at.get(&var)?);
+        let is_taken =
+            |id| counters.len() > 1 && self.at.values().any(|other| symbols.loops(other) == LoopSet::of([id]));
+        counters.iter().rev().find(|&id| !is_taken(id)).or(counters.iter().next_back())
+    }
+
+    /// Solves the functions of the given variables for the counters, if that needs no division.
+    pub fn inverse(&self, nest: &Nest, vars: impl IntoIterator<Item = LoopId>) -> Option<Inverse> {
+        let symbols = &nest.symbols;
+        let free = LoopSet::of(nest.groups[self.group].loops.iter().copied());
+        let mut inverse = Inverse { counters: Vec::new(), free, equations: Vec::new() };
+        for var in vars {
+            let zero = inverse.apply(symbols, self.at.get(&var)?) - symbols.counter(var);
+            let mut open = inverse.free.iter().rev().filter(|&id| zero.mentions(symbols.counter(id))).peekable();
+            if open.peek().is_none() {
+                inverse.equations.push(zero.clone());
+                continue;
+            }
+            let (id, value) = open.find_map(|id| {
+                let (slope, rest) = zero.linear_in(symbols.counter(id))?;
+                slope.as_constant().filter(|slope| slope.abs() == 1).map(|slope| (id, rest * -slope))
+            })?;
+            let counter = symbols.counter(id);
+            inverse.counters.iter_mut().for_each(|(_, known)| *known = symbols.substitute(known, counter, &value));
+            inverse.counters.push((counter, value));
+            inverse.free = inverse.free.without(LoopSet::of([id]));
+        }
+        Some(inverse)
+    }
+}
+
+impl Inverse {
+    pub fn value(&self, var: Var) -> Option<Poly> {
+        self.counters.iter().find(|(counter, _)| *counter == var).map(|(_, value)| value.clone())
+    }
+
+    pub fn apply(&self, symbols: &Symbols, poly: &Poly) -> Poly {
+        symbols.rewrite(poly, &|var| self.value(var))
+    }
+
+    /// Whether the variables alone settle a counter.
+    pub fn settles(&self, symbols: &Symbols, id: LoopId) -> bool {
+        self.value(symbols.counter(id)).is_some_and(|value| symbols.loops(&value).iter().all(LoopId::is_variable))
     }
 }

@@ -1,6 +1,6 @@
 //! Straight-line statements. Branches inside a nest become predicates on them, and phis become choices or scalars.
 
-use super::{Poly, ScalarId, Symbol, Symbols, Var, extend_unique};
+use super::{Nest, Poly, ScalarId, Symbol, Symbols, Var, extend_unique};
 
 /// A value: the result of a statement, or something from outside the nest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -204,6 +204,24 @@ impl Statement {
             self.action,
             Action::Store(Place::Memory(_), _) | Action::Compute(_, Effect::Errno(_) | Effect::Touches(_))
         )
+    }
+
+    /// Whether a copy of the nest must run it exactly as often as the nest does.
+    pub fn runs_once(&self, nest: &Nest) -> bool {
+        self.is_store()
+            || self.is_visible()
+            || matches!(self.action, Action::Compute(_, Effect::Pinned))
+            || nest.results.contains(&self.value)
+    }
+
+    /// Whether it is cheap and gives the same bits in another place, provided that memory is the same there.
+    pub fn is_repeatable(&self) -> bool {
+        match &self.action {
+            Action::Index(_) | Action::Pointer(_) | Action::Copy(_) => true,
+            Action::Compute(_, effect) => *effect == Effect::None { cheap: true },
+            Action::Load(Place::Memory(access)) => access.update.is_none(),
+            _ => false,
+        }
     }
 
     /// Whether it may run where its predicate fails.

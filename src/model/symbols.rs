@@ -12,8 +12,6 @@ use std::rc::Rc;
 pub enum Symbol {
     /// Counts a loop's iterations upwards, in steps of one.
     Counter(LoopId),
-    /// The counter's value at the start of the current strip.
-    Strip(LoopId),
     /// A value from outside the nest.
     Parameter {
         value: ValueId,
@@ -79,7 +77,7 @@ impl Symbols {
             return var;
         }
         let loops = match &symbol {
-            Symbol::Counter(id) | Symbol::Strip(id) => LoopSet::of([*id]),
+            Symbol::Counter(id) => LoopSet::of([*id]),
             Symbol::Parameter { .. } => LoopSet::NONE,
             Symbol::Loaded { address, .. } => self.loops(&address.sum()),
             Symbol::Data { loops, .. } | Symbol::Unknown(_, loops) => *loops,
@@ -121,7 +119,7 @@ impl Symbols {
     /// The range of a symbol, given the ranges of its parts.
     pub fn range_by(symbol: &Symbol, range: impl Fn(&Poly) -> Interval) -> Interval {
         match symbol {
-            Symbol::Counter(_) | Symbol::Strip(_) | Symbol::Unknown(..) => Interval::ALL,
+            Symbol::Counter(_) | Symbol::Unknown(..) => Interval::ALL,
             Symbol::Parameter { range, .. } => *range,
             Symbol::Loaded { bits, pointer: true, .. } if *bits < 64 => Interval::unsigned(*bits),
             Symbol::Loaded { bits, .. } => Interval::signed(*bits),
@@ -373,8 +371,7 @@ impl Symbols {
     /// The polynomial as people write it, with `name` for values of the program.
     pub fn show(&self, poly: &Poly, name: &dyn Fn(ValueId) -> String) -> String {
         let show_var = |var: &Var| match &*self.get(*var) {
-            Symbol::Counter(id) => format!("i{}", id.number()),
-            Symbol::Strip(id) => format!("strip{}", id.number()),
+            Symbol::Counter(id) => id.name(),
             Symbol::Parameter { value, .. } | Symbol::Data { value, .. } | Symbol::Unknown(value, _) => name(*value),
             Symbol::Loaded { address, .. } => format!("load({})", self.show(&address.sum(), name)),
             Symbol::Min(a, b) => format!("min({}, {})", self.show(a, name), self.show(b, name)),

@@ -1,281 +1,214 @@
-//! Estimates the cycles that one iteration of a run takes in a given order.
+//! The one cost model: the cycles that a finished schedule takes at given sizes.
 
 use super::Target;
+use super::compute::{self, Body, Setting, counter_of};
+use super::memory::{self, Dimension, Extents, Walk};
+use super::sizes::{Scenario, Sizes};
+use super::streams::streams;
 use super::stride::Stride;
-use crate::model::{Access, Action, Effect, Group, LoopId, LoopSet, Nest, Poly, Statement, ValueId};
+use crate::model::{Ancestor, Array, Band, LoopId, Placed, Poly, Schedule, bands};
+use crate::solver::domain;
 use itertools::Itertools;
+use smallvec::SmallVec;
 
-/// Cycles for a cache line that is fetched in order, and for an access that jumps to a new line.
-const STREAM: f64 = 3.0;
-const JUMP: f64 = 8.0;
-/// A constant stride from here on is a row pitch, which a run-time step may well stay below.
-pub const PITCH_BYTES: i128 = 256;
-/// The share of that which a line in the cache costs.
-const REUSED: f64 = 0.25;
-/// A line that is written is also written back.
-const WRITE: f64 = 1.5;
-/// Cycles for an operation, for one that waits for the iteration before, and for starting a loop.
-const OPERATION: f64 = 0.3;
-const LATENCY: f64 = 3.0;
-const LOOP_START: f64 = 6.0;
-/// A loop of unknown length is taken to be long, but may be as short as this, like one over a pixel's channels.
-const LONG: f64 = 1000.0;
-const SHORT: f64 = 8.0;
+/// The share of the shorter of computing and waiting for memory that the longer does not hide.
+const EXPOSED: f64 = 0.3;
+/// Cycles for a pass through a loop that is not innermost.
+const OUTER_ITERATION: f64 = 2.0;
+/// The iterations at the ends of a loop take so much longer, since each works out its own bounds.
+const PEELED: f64 = 2.5;
+/// The alignment of a run-time pitch that has conflicts.
+const CONFLICTING: f64 = 2048.0;
 
-pub fn constant_trips(nest: &Nest, id: LoopId) -> Option<i128> {
-    (&nest.at(id).last - &nest.at(id).first + 1).as_constant()
+pub struct Model<'t> {
+    target: &'t Target,
+    leaves: Vec<LeafModel>,
 }
 
-pub fn trips(nest: &Nest, id: LoopId) -> f64 {
-    let most = nest.symbols.range(&(&nest.at(id).last - &nest.at(id).first + 1)).high;
-    constant_trips(nest, id).map_or(LONG.min(most as f64), |trips| trips as f64).max(1.0)
+struct LeafModel {
+    group: usize,
+    loops: Vec<LoopId>,
+    /// For each of those, the one that it follows, as in a band or a tile.
+    follows: Vec<Option<(usize, f64)>>,
+    /// Each enclosing loop's counter and step, and how many of them are rolled.
+    levels: Vec<(Option<usize>, f64)>,
+    rolled: usize,
+    /// For each enclosing choice: the side, and the strips that must be whole.
+    choices: Vec<(bool, Vec<(usize, f64)>)>,
+    /// Whether it runs in the iterations that are set apart at the ends of a loop.
+    is_peeled: bool,
+    body: Body,
+    /// A stride of zero bytes stands for a pitch that follows from the sizes.
+    walks: Vec<Walk>,
 }
 
-/// The accesses of a run that move through memory alike, such as `a[i][j - 1]` and `a[i][j + 1]`.
-pub struct Stream<'a> {
-    pub access: &'a Access,
-    written: bool,
-    strides: Vec<(LoopId, Stride)>,
-}
-
-impl Stream<'_> {
-    pub fn stride(&self, id: LoopId) -> &Stride {
-        self.strides.iter().find(|(own, _)| *own == id).map_or(&Stride::Constant(0), |(_, stride)| stride)
+impl<'t> Model<'t> {
+    pub fn new(setting: &Setting, target: &'t Target, sizes: &Sizes, schedule: &Schedule) -> Self {
+        let (groups, leaves) = (&schedule.groups(setting.nest), schedule.leaves());
+        let setting = &Setting { groups, ..*setting };
+        let in_loops = (0..leaves.len()).filter(|&at| leaves[at].bands().next().is_some());
+        Self { target, leaves: in_loops.map(|at| LeafModel::new(setting, sizes, &leaves[at], &leaves[..at])).collect() }
     }
 
-    /// Whether no loop moves it by less than this one does.
-    fn is_finest(&self, id: LoopId, among: &[LoopId]) -> bool {
-        among
-            .iter()
-            .map(|&other| self.stride(other))
-            .all(|other| other.is_zero() || other.rank() >= self.stride(id).rank())
-    }
-
-    /// Whether a loop's stride is known only at run time and could be the stream's smallest.
-    pub fn may_be_unit(&self, id: LoopId) -> bool {
-        let loops: Vec<_> = self.strides.iter().map(|(id, _)| *id).collect();
-        let is_pitch = |&other: &LoopId| matches!(self.stride(other), Stride::Constant(bytes) if *bytes >= PITCH_BYTES);
-        let loops: Vec<_> = loops.into_iter().filter(|other| !is_pitch(other)).collect();
-        matches!(self.stride(id), Stride::RunTime(_)) && self.is_finest(id, &loops)
-    }
-
-    /// Whether another loop's stride could as well be the smallest.
-    fn has_rival(&self, id: LoopId) -> bool {
-        self.strides.iter().any(|(other, _)| *other != id && self.may_be_unit(*other))
+    /// The cycles of the groups that pass the test.
+    pub fn cycles(&self, scenario: &Scenario, counts: impl Fn(usize) -> bool) -> f64 {
+        self.leaves.iter().filter(|leaf| counts(leaf.group)).map(|leaf| leaf.cycles(self.target, scenario)).sum()
     }
 }
 
-/// The streams of a run, and what else its cost depends on.
-pub struct Profile<'a> {
-    pub nest: &'a Nest,
-    pub run: &'a Group,
-    pub streams: Vec<Stream<'a>>,
-    pub target: Target,
-}
-
-impl<'a> Profile<'a> {
-    pub fn new(nest: &'a Nest, run: &'a Group, target: Target) -> Self {
-        let mut streams: Vec<Stream> = Vec::new();
-        for access in run.statements.iter().flat_map(Statement::accesses) {
-            let strides: Vec<_> = run.loops.iter().map(|&id| (id, Stride::of(&nest.symbols, access, id))).collect();
-            let near = |other: &Access| {
-                let gap = (other.address.sum() - access.address.sum()).as_constant();
-                gap.is_some_and(|gap| gap.abs() < target.line_bytes)
+impl LeafModel {
+    fn new(setting: &Setting, sizes: &Sizes, placed: &Placed, earlier: &[Placed]) -> Self {
+        let (nest, loops) = (setting.nest, setting.groups[placed.leaf.group].loops.clone());
+        let index = |id: LoopId| loops.iter().position(|&other| other == id);
+        let counter = |band: &Band| counter_of(nest, placed, band).and_then(index);
+        let choices = placed.path.iter().filter_map(|ancestor| {
+            let Ancestor::Choice(choice, side) = ancestor else { return None };
+            let mentions = |band: &Band, test: &Poly| domain::slope(test, nest.symbols.counter(band.var));
+            let cut = choice.when.tests().iter().flat_map(|test| {
+                let strips = placed.bands().filter(|band| band.step > 1 && mentions(band, test) != 0);
+                // A bound that moves with a loop inside the strip takes up to a strip's length from that loop.
+                match (placed.bands().rfind(|band| mentions(band, test) != 0), strips.map(|strip| strip.step).max()) {
+                    (Some(last), Some(step)) if last.step == 1 => counter(last).map(|counter| (counter, 2 * step - 1)),
+                    (Some(last), Some(_)) if mentions(last, test) < 0 => {
+                        counter(last).map(|counter| (counter, last.step))
+                    }
+                    _ => None,
+                }
+            });
+            Some((*side, cut.unique().map(|(counter, step)| (counter, step as f64)).collect_vec()))
+        });
+        let choices = choices.collect_vec();
+        let statements = || placed.leaf.statements(setting.groups).map(|(_, statement)| statement);
+        let in_memory =
+            streams(nest, &loops, statements()).into_iter().filter(|stream| stream.is_known()).map(|stream| {
+                let moving = loops.iter().enumerate().filter(|(_, id)| !stream.stride(**id).is_zero());
+                let dimension = |(counter, &id): (usize, &LoopId)| {
+                    let bytes = stream.step(id, setting.unit).unwrap_or(0);
+                    // Rows from an allocator lie at odd distances.
+                    let alignment =
+                        if *stream.stride(id) == Stride::Row { 16 } else { 1 << (bytes | 4096).trailing_zeros() };
+                    Dimension { counter, bytes: bytes as f64, alignment: alignment.into(), most: f64::INFINITY }
+                };
+                let rank = |&(_, &id): &(usize, &LoopId)| {
+                    stream.step(id, setting.unit).map_or(stream.stride(id).size(), |bytes| (0, bytes))
+                };
+                let is_fetched = |other: &&Placed| {
+                    let mut accesses =
+                        other.leaf.statements(setting.groups).flat_map(|(_, statement)| statement.accesses());
+                    !other.excludes(placed)
+                        && accesses.any(|access| access.address.base == stream.access.address.base)
+                        && setting.groups[other.leaf.group].loops.len() >= loops.len()
+                };
+                Walk {
+                    bytes: stream.access.bytes.into(),
+                    written: stream.written,
+                    dimensions: moving.sorted_by_key(rank).map(dimension).collect(),
+                    fetched_at: earlier
+                        .iter()
+                        .filter(is_fetched)
+                        .map(|other| bands(other.shared(placed)).count())
+                        .max(),
+                }
+            });
+        let in_buffers = placed.leaf.arrays(setting.groups, &nest.symbols).into_iter().filter_map(|array| {
+            let (bytes, (depth, buffer)) = (f64::from(nest.type_of(nest.like(array)).bytes), placed.buffer(array)?);
+            let axes = buffer.axes.iter().rev().filter_map(|&axis| placed.bands().find(|band| band.var == axis));
+            let dimension = |band: &Band| {
+                Some(Dimension { counter: counter(band)?, bytes, alignment: 0.0, most: band.step as f64 })
             };
-            match streams.iter_mut().find(|stream| stream.strides == strides && near(stream.access)) {
-                Some(stream) => stream.written |= access.write,
-                None => streams.push(Stream { access, written: access.write, strides }),
+            let written = matches!(array, Array::Scalar(_)) || !placed.leaf.exports.is_empty();
+            let fetched_at = Some(bands(&placed.path[..depth]).count());
+            // Its pitches are worked out from the extents, since it has no gaps that matter.
+            let dimensions: SmallVec<_> = axes
+                .filter_map(dimension)
+                .enumerate()
+                .map(|(at, one)| Dimension { bytes: if at == 0 { bytes } else { -1.0 }, ..one })
+                .collect();
+            (!dimensions.is_empty()).then_some(Walk { bytes, written, dimensions, fetched_at })
+        });
+        Self {
+            group: placed.leaf.group,
+            follows: loops
+                .iter()
+                .map(|id| sizes.lengths[id.index()].follows.and_then(|(outer, slope)| Some((index(outer)?, slope))))
+                .collect(),
+            levels: placed.bands().map(|band| (counter(band), band.step as f64)).collect(),
+            rolled: placed.bands().collect_vec().iter().rposition(|band| band.is_rolled()).map_or(1, |at| at + 1),
+            body: compute::body(setting, placed, choices.iter().any(|(side, _)| !side)),
+            walks: in_memory.chain(in_buffers).collect(),
+            choices,
+            is_peeled: placed
+                .path
+                .iter()
+                .tuple_windows()
+                .any(|pair| matches!(pair, (Ancestor::Loop(band), Ancestor::Choice(_, false)) if band.step == 1)),
+            loops,
+        }
+    }
+
+    /// The values that each counter takes, in this leaf's order.
+    fn extents(&self, scenario: &Scenario) -> Extents {
+        let mut extents: Extents = self.loops.iter().map(|id| scenario.trips[id.index()]).collect();
+        let depth = |counter: usize| self.levels.iter().rposition(|&(own, _)| own == Some(counter));
+        for (inner, &follows) in self.follows.iter().enumerate() {
+            if let Some((outer, slope)) = follows.filter(|&(outer, _)| depth(outer) > depth(inner)) {
+                let short = extents[outer].min(extents[inner] / slope).max(1.0);
+                (extents[inner], extents[outer]) = (extents[inner] * extents[outer] / short, short);
             }
         }
-        streams.retain(|stream| stream.strides.iter().all(|(_, stride)| *stride != Stride::Unknown));
-        Self { nest, run, streams, target }
+        extents
     }
 
-    /// Whether only the running program knows which of two strides of an access is the larger.
-    pub fn has_open_strides(&self) -> bool {
-        self.streams.iter().any(|stream| {
-            let ranks = stream.strides.iter().map(|(_, stride)| stride.rank());
-            let large: Vec<_> = ranks.filter(|&rank| rank >= (0, self.target.line_bytes)).map(|rank| rank.0).collect();
-            large.iter().any(|&degree| degree > 0) && (large.contains(&0) || !large.iter().all_unique())
-        })
-    }
-
-    /// An access of an innermost run in which no stride at all is known.
-    pub fn blind_spot(&self) -> Option<ValueId> {
-        let unknown = self.streams.is_empty() && self.run.loops.len() > 1 && self.nest.is_leaf(self.run);
-        self.run.statements.iter().flat_map(Statement::accesses).find(|_| unknown).map(|access| access.source)
-    }
-
-    fn written_innermost(&self) -> LoopId {
-        self.run.loops[self.run.loops.len() - 1]
-    }
-
-    /// The bytes that a stream moves in a loop, if that is less than a cache line.
-    ///
-    /// Where run-time strides leave it open, an order other than the written one is given the benefit of the
-    /// doubt, and the guard checks.
-    pub fn short_stride(&self, stream: &Stream, id: LoopId) -> Option<i128> {
-        match stream.stride(id) {
-            Stride::Constant(bytes) => Some(*bytes).filter(|&bytes| bytes < self.target.line_bytes),
-            _ => (stream.may_be_unit(id) && (id != self.written_innermost() || !stream.has_rival(id)))
-                .then_some(stream.access.bytes.into()),
-        }
-    }
-
-    /// A stream that the written order moves far while another loop would move it less, and the loop that does so.
-    pub fn worst_stream(&self) -> Option<(&Stream<'a>, LoopId)> {
-        let innermost = self.run.loops.iter().rev().take(2).enumerate();
-        let candidates = innermost.flat_map(|(level, &id)| self.streams.iter().map(move |stream| (level, stream, id)));
-        let wasteful = |&(level, stream, id): &(usize, &Stream, LoopId)| {
-            let outer = &self.run.loops[..self.run.loops.len() - 1 - level];
-            let better = |&other: &LoopId| {
-                !stream.stride(other).is_zero() && stream.stride(other).rank() < stream.stride(id).rank()
-                    || level == 0 && stream.may_be_unit(other)
+    fn cycles(&self, target: &Target, scenario: &Scenario) -> f64 {
+        let whole = self.extents(scenario);
+        let share = |(side, strips): &(bool, Vec<(usize, f64)>)| {
+            let filled = |&(counter, step): &(usize, f64)| {
+                if whole[counter] < step { 0.0 } else { 1.0 - (step - 1.0) / 2.0 / whole[counter].max(step) }
             };
-            let skips = !matches!(stream.stride(id), Stride::Constant(bytes) if *bytes <= stream.access.bytes.into());
-            skips && outer.iter().any(better)
+            let yes: f64 = strips.iter().map(filled).product();
+            if *side { yes } else { 1.0 - yes }
         };
-        candidates
-            .filter(wasteful)
-            .min_by_key(|(level, stream, _)| (*level, !stream.written))
-            .map(|(_, stream, id)| (stream, id))
-    }
-
-    pub fn cost(&self, order: &[LoopId]) -> f64 {
-        let innermost = order[order.len() - 1];
-        let lines: f64 = self
-            .streams
-            .iter()
-            .map(|stream| self.memory_cost(stream, order) * if stream.written { WRITE } else { 1.0 })
-            .sum();
-        let lines = lines + self.slot_cost(order);
-        let cached =
-            self.streams.iter().map(|stream| self.footprint(stream)).sum::<f64>() <= self.target.l1_bytes as f64;
-        let slots = self.slots(innermost);
-        let operations = (self.run.statements.iter().filter(|statement| statement.scalar().is_none()).count() + slots)
-            as f64
-            * OPERATION;
-        let waits = self.has_recurrence(innermost);
-        let compute = if waits { operations.max(LATENCY / 2.0) } else { operations / self.lanes(innermost) };
-        compute + LOOP_START / trips(self.nest, innermost) + if cached { lines / 20.0 } else { lines }
-    }
-
-    fn footprint(&self, stream: &Stream) -> f64 {
-        let moving = self.run.loops.iter().filter(|&&id| !stream.stride(id).is_zero());
-        moving.map(|&id| trips(self.nest, id)).product::<f64>() * f64::from(stream.access.bytes)
-    }
-
-    fn memory_cost(&self, stream: &Stream, order: &[LoopId]) -> f64 {
-        let (mut cost, mut share) = (0.0, 1.0);
-        for (depth, &id) in order.iter().enumerate().rev() {
-            let step = match self.short_stride(stream, id) {
-                Some(bytes) => STREAM * bytes as f64 / self.target.line_bytes as f64,
-                // The finest of the outer loops often goes on where the loops inside it ended.
-                None if share < 1.0 && stream.is_finest(id, &order[..depth]) => STREAM / 4.0,
-                None if share < 1.0 => JUMP * 2.0,
-                None => JUMP,
-            };
-            // What the next loop out sweeps again is still in the cache.
-            let again =
-                depth > 0 && stream.stride(order[depth - 1]).is_zero() && self.short_stride(stream, id).is_some();
-            cost += share * step * if again { REUSED } else { 1.0 };
-            let unknown = if stream.stride(id).is_zero() { LONG } else { SHORT };
-            share /= constant_trips(self.nest, id).map_or(unknown, |trips| trips.max(2) as f64);
+        let share: f64 = self.choices.iter().map(share).product();
+        if share == 0.0 {
+            return 0.0;
         }
-        cost
-    }
-
-    /// The loads and stores of scalars that need a slot for each iteration of the innermost loop.
-    fn slots(&self, innermost: LoopId) -> usize {
-        let scalars = self.run.statements.iter().filter_map(Statement::scalar);
-        scalars.filter(|scalar| self.nest.scalars[scalar.0].private_to.contains(innermost)).count()
-    }
-
-    /// Slots for two loops at once are a matrix of their own, which is swept again and again.
-    fn slot_cost(&self, order: &[LoopId]) -> f64 {
-        let scalars = self
-            .run
-            .statements
-            .iter()
-            .filter(|statement| statement.is_store())
-            .filter_map(Statement::scalar)
-            .map(|scalar| &self.nest.scalars[scalar.0]);
-        let swept = scalars.filter(|scalar| order.iter().rev().take(2).all(|&id| scalar.private_to.contains(id)));
-        swept
-            .map(|scalar| {
-                WRITE * STREAM * f64::from(self.nest.type_of(scalar.like).bytes) / self.target.line_bytes as f64
-            })
-            .sum()
-    }
-
-    /// Whether each iteration of the innermost loop waits for a result of the one before.
-    pub fn has_recurrence(&self, innermost: LoopId) -> bool {
-        let symbols = &self.nest.symbols;
-        let loaded = self.run.statements.iter().filter(|statement| !statement.is_store()).filter_map(Statement::scalar);
-        let scalar = loaded
-            .map(|scalar| &self.nest.scalars[scalar.0])
-            .any(|scalar| !scalar.private_to.contains(innermost) && !scalar.order_free_in.contains(innermost));
-        let accesses = || self.run.statements.iter().flat_map(Statement::accesses);
-        let counter = symbols.counter(innermost);
-        let earlier = |store: &Access| symbols.substitute(&store.address.sum(), counter, &(Poly::from(counter) - 1));
-        scalar
-            || accesses()
-                .filter(|access| access.write)
-                .map(earlier)
-                .any(|address| accesses().any(|load| !load.write && load.address.sum() == address))
-    }
-
-    /// How many iterations of the innermost loop one vector instruction covers.
-    fn lanes(&self, innermost: LoopId) -> f64 {
-        let scalar_only = |statement: &Statement| {
-            matches!(statement.action, Action::Compute(_, Effect::Pinned | Effect::Errno(_) | Effect::Touches(_)))
-        };
-        let dense = |stream: &Stream| {
-            self.short_stride(stream, innermost).is_some_and(|bytes| bytes <= stream.access.bytes.into())
-        };
-        let widest = self.streams.iter().map(|stream| stream.access.bytes).max().unwrap_or(8);
-        if self.run.statements.iter().any(scalar_only) || !self.streams.iter().all(dense) {
-            return 1.0;
+        let (mut extents, mut count) = (whole.clone(), 1.0);
+        let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
+        for level in self.levels.iter().map(Some).chain([None]) {
+            let mut reach = extents.clone();
+            for (inner, follows) in self.follows.iter().enumerate() {
+                reach[inner] += follows.map_or(0.0, |(outer, slope)| slope * (extents[outer] - 1.0));
+            }
+            levels.push(reach);
+            passes.push(count);
+            if let Some(&(Some(counter), step)) = level {
+                count *= (extents[counter] / step).max(1.0);
+                extents[counter] = extents[counter].min(step);
+            }
         }
-        (self.target.vector_bytes as f64 / f64::from(widest)).min(trips(self.nest, innermost) / 2.0).max(1.0)
+        let starts = passes[self.rolled - 1];
+        let computing =
+            starts * self.body.cycles(count / starts) + OUTER_ITERATION * passes[self.rolled.saturating_sub(2)];
+        let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| sized(walk, &levels[0], scenario)).collect();
+        let waiting = memory::cycles(target, &walks, &levels, &passes);
+        let share = if self.is_peeled { share * PEELED } else { share };
+        share * (computing.max(waiting) + EXPOSED * computing.min(waiting))
     }
 }
 
-/// The access that walks memory worst in the written order, with its stride.
-pub fn worst_access(nest: &Nest, target: Target) -> Option<(Access, Stride)> {
-    nest.groups.iter().filter(|run| run.loops.len() > 1 && nest.is_leaf(run)).find_map(|run| {
-        let profile = Profile::new(nest, run, target);
-        profile.worst_stream().map(|(stream, id)| (stream.access.clone(), stream.stride(id).clone()))
-    })
-}
-
-/// How many iterations of `outer` to do at once inside `inner`, the innermost loop.
-///
-/// That pays where they share what they update, which then stays in a register, or where each waits for its own
-/// result, since they can then overlap.
-pub fn jam_factor(nest: &Nest, run: &Group, outer: LoopId, inner: LoopId, target: Target, force: bool) -> i128 {
-    const FACTOR: i128 = 4;
-    const MOST_STATEMENTS: usize = 24;
-    let profile = Profile::new(nest, run, target);
-    let only_inner = |loops: LoopSet| loops.contains(inner) && !loops.contains(outer);
-    let shared_cell =
-        run.statements.iter().filter_map(Statement::scalar).any(|scalar| only_inner(nest.scalars[scalar.0].private_to));
-    let shared_store = profile
-        .streams
-        .iter()
-        .any(|stream| stream.written && only_inner(nest.symbols.loops(&stream.access.address.sum())));
-    let own_totals = profile.has_recurrence(inner) && !profile.has_recurrence(outer);
-    let plain = run.statements.iter().all(
-        |statement| !matches!(&statement.action, Action::Compute(_, effect) if !matches!(effect, Effect::None { .. })),
-    );
-    let small = run.statements.len() <= MOST_STATEMENTS
-        && profile.streams.iter().filter(|stream| !stream.stride(outer).is_zero()).count() <= 4;
-    let free = !nest.at(outer).has_pragmas && !nest.at(inner).has_pragmas && trips(nest, outer) >= FACTOR as f64;
-    // Where every element comes from memory once, the loads and stores that a jam saves are not worth its code.
-    let is_reused = |stream: &Stream| {
-        let moves = |id: &LoopId| !stream.stride(*id).is_zero();
-        moves(&inner) && moves(&outer) && !run.loops.iter().all(moves)
-    };
-    let reuses = force || nest.is_repeated || profile.streams.iter().any(is_reused);
-    if ((shared_cell || shared_store) && reuses || own_totals) && plain && small && free { FACTOR } else { 1 }
+/// A walk whose open pitches are those of an array that the nest covers in full.
+fn sized(walk: &Walk, extents: &Extents, scenario: &Scenario) -> Walk {
+    let (mut dimensions, mut span) = (walk.dimensions.clone(), walk.bytes);
+    for (at, dimension) in dimensions.iter_mut().enumerate() {
+        if dimension.bytes < 0.0 {
+            dimension.bytes = span.min(1024.0);
+        } else if dimension.bytes == 0.0 {
+            // With nothing finer, it is a column of an array of unknown width.
+            dimension.bytes = if at == 0 { 4096.0 } else { span };
+            let is_round = scenario.has_conflicts && dimension.alignment > 16.0;
+            dimension.alignment = if is_round { CONFLICTING.min(dimension.bytes) } else { 0.0 };
+        }
+        span += dimension.bytes * (extents[dimension.counter].min(dimension.most) - 1.0);
+    }
+    Walk { dimensions, ..*walk }
 }

@@ -1,32 +1,89 @@
-//! What an order costs, and the search for the best legal one.
+//! What a schedule costs, and the schedules worth trying, best first. Nothing here can make a result wrong.
 
+mod candidates;
+mod compute;
 mod cost;
+mod judge;
+mod memory;
+mod products;
+mod recipes;
 mod search;
-mod size;
+mod sizes;
+mod streams;
 pub mod stride;
-mod tiles;
+mod thresholds;
 
-pub use cost::{PITCH_BYTES, jam_factor, worst_access};
-pub use search::plans;
+pub use search::{Candidate, Search};
+pub use streams::worst_access;
+
+use crate::model::ValueId;
+use rustc_hash::FxHashMap as HashMap;
 
 /// The machine that the code is for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Target {
     pub line_bytes: i128,
     pub l1_bytes: i128,
     pub l2_bytes: i128,
-    pub vector_bytes: i128,
+    pub vectors: Vectors,
+    /// The wider ones that a copy may ask the processor for, widest first.
+    pub wider: Vec<Vectors>,
+    pub has_heap: bool,
+    /// By the instruction that a statement computes.
+    pub operations: HashMap<ValueId, Operation>,
+}
+
+/// A set of vector registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vectors {
+    /// Zero if there are none.
+    pub bytes: i128,
+    pub registers: i128,
+    /// Whether a product and a sum are one instruction.
+    pub fuses: bool,
+    /// Whether a load or store can leave lanes out.
+    pub masks: bool,
+}
+
+/// What an instruction costs, in cycles.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub latency: f64,
+    /// From the start of one to that of the next.
+    pub interval: f64,
+    /// The same for a whole vector register, unless it must be done lane by lane.
+    pub vector_interval: Option<f64>,
+    pub is_float: bool,
+    /// Whether LLVM may regroup a chain of them.
+    pub is_associative: bool,
+    /// Whether it is a product and a sum.
+    pub is_double: bool,
+}
+
+impl Operation {
+    pub const SIMPLE: Self = Self {
+        latency: 1.0,
+        interval: 0.25,
+        vector_interval: Some(0.4),
+        is_float: false,
+        is_associative: false,
+        is_double: false,
+    };
 }
 
 impl Target {
     /// Zero stands for a size that the target does not report.
-    pub fn new(line_bytes: u32, l1_bytes: u32, l2_bytes: u32, vector_bits: u32) -> Self {
+    pub fn new(line_bytes: u32, l1_bytes: u32, l2_bytes: u32, vectors: Vectors) -> Self {
         let or = |size: u32, default: i128| if size == 0 { default } else { size.into() };
         Self {
             line_bytes: or(line_bytes, 64),
             l1_bytes: or(l1_bytes, 32 << 10),
-            l2_bytes: or(l2_bytes, 256 << 10),
-            vector_bytes: (vector_bits / 8).into(),
+            // LLVM reports 256 KiB for every x86 processor, and few now have less than twice that.
+            l2_bytes: or(l2_bytes, 0).max(512 << 10),
+            vectors,
+            wider: Vec::new(),
+            has_heap: false,
+            operations: HashMap::default(),
         }
     }
 }

@@ -1,187 +1,295 @@
-//! Gives each innermost loop the cheapest order that is legal.
+//! Decides which copies a nest gets, and offers candidates for each until one is accepted.
 
-use super::cost::{Profile, trips};
-use super::tiles::{self, Cut};
-use super::{Target, size};
-use crate::legality::{Conditions, Oracle};
-use crate::lower;
-use crate::model::{Dim, Limit, LoopId, Nest, Plan, Reason, Refusal, Schedule, unique};
+use super::candidates::carries;
+use super::judge::Judge;
+use super::recipes::{Core, Kitchen, Thrift};
+use super::sizes::Sizes;
+use super::streams::{self, Stream};
+use super::thresholds::Least;
+use super::{Target, Vectors};
+use crate::model::{Check, LoopId, Nest, Refusal, Schedule, ValueId, unique};
 use crate::options::Options;
+use crate::schedule::{self};
 use crate::solver::domain::Budget;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
+use std::cell::Cell;
 
-/// An order must cost less than this share of the written one's.
-const GAIN: f64 = 0.8;
-/// Up to this depth every order is tried.
-const EXHAUSTIVE_DEPTH: usize = 4;
-/// Copies for a nest whose best order depends on run-time strides.
-const MOST_COPIES: usize = 2;
+/// The random schedules that the option `seed` tries.
+const RANDOM_TRIES: usize = 24;
 
-/// What is done to one innermost run.
+/// What a copy for wider vectors must gain over the one without.
+const WIDER_GAIN: f64 = 1.2;
+/// The layouts that get copies, where only the running program knows which strides are the small ones.
+const MOST_LAYOUTS: usize = 2;
+
+type Accept<'f, T> = &'f dyn Fn(&Candidate) -> Result<T, Refusal>;
+
+/// What one copy of a nest is made for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Goal {
+    /// The loop whose run-time strides are one element.
+    pub unit: Option<LoopId>,
+    /// Vectors that the guard must ask the processor for.
+    pub wider: Option<Vectors>,
+    /// Whether it is for what an earlier copy leaves: then it takes nothing from the heap.
+    pub is_fallback: bool,
+    /// A loop that is short.
+    pub short: Option<LoopId>,
+}
+
 #[derive(Clone)]
-struct Choice {
-    run: usize,
-    order: Vec<LoopId>,
-    /// Whether the runs between the loops, and other innermost runs, follow its order.
-    followers: (bool, bool),
-    cuts: Vec<Cut>,
+pub struct Candidate {
+    /// Without its buffers, so that another group can be changed in it.
+    draft: Schedule,
+    pub schedule: Schedule,
+    /// The guard's tests that it pays.
+    pub tests: Vec<Check>,
+    /// The loops by their likely strides, largest first, where run-time strides leave that open.
+    pub strides: Vec<LoopId>,
+    pub gain: f64,
+    /// What the tests ask of the iterations of loops, alone or together.
+    pub least: Least,
+    pub wider: Option<Vectors>,
+    /// Whether it keeps a tile of results in registers, so that arithmetic bounds it, and whether it packs operands.
+    pub is_arithmetic: bool,
+    pub packs: bool,
+    /// Whether its failure would tell why the loops cannot be swapped.
+    pub is_plain: bool,
+    /// The loop that is innermost in it.
+    pub innermost: Option<LoopId>,
 }
 
-struct Search<'a> {
-    nest: &'a Nest,
-    profiles: Vec<Profile<'a>>,
-    oracle: Oracle<'a>,
-    target: Target,
-    options: &'a Options,
+pub struct Search<'a> {
+    pub(super) nest: &'a Nest,
+    pub(super) target: &'a Target,
+    pub(super) options: &'a Options,
+    pub(super) sizes: Sizes,
+    /// The innermost groups that could gain, longest running first.
+    pub(super) kernels: Vec<(usize, Vec<Stream<'a>>)>,
+    /// Whether the search has met a group whose results could fill a tile of registers.
+    pub(super) has_product: Cell<bool>,
+    /// A value for which an order had no room.
+    no_room: Cell<Option<ValueId>>,
 }
 
-/// The copies to build. Their guards are tried in turn.
-pub fn plans(nest: &Nest, target: Target, options: &Options) -> Result<Vec<Plan>, Refusal> {
-    let profiles: Vec<_> = nest.groups.iter().map(|run| Profile::new(nest, run, target)).collect();
-    let leaves =
-        (0..nest.groups.len()).filter(|&run| nest.groups[run].loops.len() > 1 && nest.is_leaf(&nest.groups[run]));
-    let mut leaves: Vec<_> = leaves
-        .map(|run| (run, better_orders(&profiles[run], options)))
-        .filter(|(_, orders)| !orders.is_empty())
-        .collect();
-    if leaves.is_empty() {
-        return Err(profiles
-            .iter()
-            .find_map(Profile::blind_spot)
-            .map_or(Refusal::NotProfitable, Refusal::UnknownStride));
-    }
-    let weight = |run: usize| nest.groups[run].loops.iter().map(|&id| trips(nest, id)).product::<f64>();
-    leaves.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
-
-    let budget = Budget::default();
-    let outcome = Conditions::of(nest, &budget).and_then(|conditions| {
-        let search = Search { nest, profiles, oracle: Oracle::new(nest, conditions)?, target, options };
-        let mut plans = vec![search.best(&leaves)?];
-        // A guard that finds other strides than it hoped for passes on to the next best innermost loop.
-        while plans.len() < MOST_COPIES && plans[plans.len() - 1].guard.reasons().contains(&Reason::Strides) {
-            for (run, orders) in &mut leaves {
-                let taken = plans[plans.len() - 1].schedule.loops(*run);
-                orders.retain(|order| order.last() != taken.last() && order.last() != nest.groups[*run].loops.last());
-            }
-            let Ok(plan) = search.best(&leaves) else { break };
-            plans.push(plan);
+impl<'a> Search<'a> {
+    /// Fails if no group could gain.
+    pub fn new(nest: &'a Nest, target: &'a Target, options: &'a Options, budget: &Budget) -> Result<Self, Refusal> {
+        let groups = nest.groups.iter().enumerate().filter(|(_, group)| group.loops.len() > 1 && nest.is_leaf(group));
+        let kernels = groups.map(|(at, group)| (at, streams::streams(nest, &group.loops, group.statements.iter())));
+        let mut kernels = kernels.filter(|(at, streams)| options.force || may_gain(nest, *at, streams)).collect_vec();
+        if kernels.is_empty() {
+            return Err(streams::blind_spot(nest).map_or(Refusal::NotProfitable, Refusal::UnknownStride));
         }
-        Ok(plans)
-    });
-    outcome.map_err(|refusal| if budget.is_spent() { Refusal::Beyond(Limit::Work) } else { refusal })
-}
-
-/// The orders worth trying for an innermost run, best first. The written one is among them if tiles improve it.
-fn better_orders(profile: &Profile, options: &Options) -> Vec<Vec<LoopId>> {
-    let written = &profile.run.loops;
-    if !options.force && profile.worst_stream().is_none() {
-        return Vec::new();
+        let sizes = Sizes::of(nest, budget);
+        let typical = sizes.scenario(|_| 1000.0);
+        let weight =
+            |group: usize| nest.groups[group].loops.iter().map(|id| typical.trips[id.index()]).product::<f64>();
+        kernels.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
+        Ok(Self { nest, target, options, sizes, kernels, has_product: Cell::new(false), no_room: Cell::new(None) })
     }
-    let orders: Vec<Vec<_>> = if written.len() <= EXHAUSTIVE_DEPTH {
-        written.iter().copied().permutations(written.len()).collect()
-    } else {
-        let by_stride = written
-            .iter()
-            .copied()
-            .sorted_by_key(|&id| profile.streams.iter().map(|stream| stream.stride(id).rank()).max())
-            .rev()
-            .collect();
-        let sink = |order: &[LoopId], id| order.iter().copied().filter(|&other| other != id).chain([id]).collect();
-        unique([by_stride, written.clone()].iter().flat_map(|order: &Vec<_>| written.iter().map(|&id| sink(order, id))))
-    };
-    let limit = if options.force { f64::INFINITY } else { GAIN * profile.cost(written) };
-    let costed = orders
-        .into_iter()
-        .map(|order| (profile.cost(&order), order))
-        .filter(|(cost, order)| *cost < limit && order != written);
-    let tiled = (options.tile && tiles::pays_alone(profile)).then(|| written.clone());
-    costed.sorted_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, order)| order).chain(tiled).collect()
-}
 
-impl Search<'_> {
-    fn best(&self, leaves: &[(usize, Vec<Vec<LoopId>>)]) -> Result<Plan, Refusal> {
-        let (mut choices, mut best, mut first_refusal) = (Vec::new(), None, None);
-        for (run, orders) in leaves {
-            let variants = orders.iter().flat_map(|order| self.variants(*run, order));
-            let mut tried = Vec::new();
-            for choice in variants.take_while(|_| !self.oracle.conditions.prover.budget.is_spent()) {
-                let with_it = [&choices[..], std::slice::from_ref(&choice)].concat();
-                let schedule = self.schedule(&with_it);
-                if tried.contains(&schedule) {
-                    continue;
+    /// The copies to build, in the order in which their guards are tried. `accept` judges a candidate.
+    pub fn run<T>(&self, accept: Accept<T>, is_exhausted: &dyn Fn() -> bool) -> Result<Vec<T>, Refusal> {
+        if let Some(random) =
+            self.random().take_while(|_| !is_exhausted()).find_map(|candidate| accept(&candidate).ok())
+        {
+            return Ok(vec![random]);
+        }
+        let best = |goal| self.best(goal, accept, is_exhausted);
+        let (mut copies, mut refusal) = (Vec::new(), None);
+        for goal in self.goals() {
+            let first = best(goal)
+                .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
+                .ok();
+            let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
+            let wider = self.target.wider.iter().filter(|_| self.has_product.get());
+            let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), ..goal }).ok());
+            let mut found =
+                wider.filter(|(wide, _)| wide.is_arithmetic && (wide.gain > least || self.options.force)).collect_vec();
+            // Nearly every processor has AVX2, and one that the program is built for has its own vectors.
+            let is_covered = found
+                .last()
+                .and_then(|(wide, _)| wide.wider)
+                .is_some_and(|wide| wide.bytes == 32 || self.target.vectors.registers == 32);
+            let fallback = first.as_ref().and_then(|(first, _)| self.fallback(goal, first));
+            found.extend(first.filter(|(first, _)| !(is_covered && first.packs)));
+            found.extend(
+                fallback
+                    .and_then(|goal| best(goal).ok())
+                    .filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)),
+            );
+            copies.push(found);
+        }
+        copies.retain(|found| !found.is_empty());
+        copies.sort_by(|a, b| b[0].0.gain.total_cmp(&a[0].0.gain));
+        copies.truncate(if self.options.force { 1 } else { MOST_LAYOUTS });
+        let copies = copies.into_iter().flatten().map(|(_, copy)| copy).collect_vec();
+        let no_room = self.no_room.get().filter(|_| streams::worst_access(self.nest).is_some()).map(Refusal::NoRoom);
+        let refusal = refusal.filter(|refusal| *refusal != Refusal::NotProfitable).or(no_room);
+        if copies.is_empty() { Err(refusal.unwrap_or(Refusal::NotProfitable)) } else { Ok(copies) }
+    }
+
+    /// Gives each innermost group in turn the first of its candidates that is accepted.
+    fn best<T>(
+        &self,
+        goal: Goal,
+        accept: Accept<T>,
+        is_exhausted: &dyn Fn() -> bool,
+    ) -> Result<(Candidate, T), Refusal> {
+        let (mut best, mut refusals): (Option<(Candidate, T)>, _) = (None, Vec::new());
+        for kernel in 0..self.kernels.len() {
+            let mut candidates = self
+                .candidates(goal, kernel, best.as_ref().map(|(base, _)| base.clone()))
+                .take_while(|_| !is_exhausted());
+            let accepted = candidates.find_map(|candidate| match accept(&candidate) {
+                Ok(copy) => Some((candidate, copy)),
+                Err(refusal) => {
+                    refusals.push((!candidate.is_plain, refusal));
+                    None
                 }
-                tried.push(schedule.clone());
-                match self.attempt(&with_it, schedule) {
-                    Ok(plan) => {
-                        (choices, best) = (with_it, Some(plan));
-                        break;
-                    }
-                    Err(refusal) if choice.cuts.is_empty() => first_refusal = first_refusal.or(Some(refusal)),
-                    Err(_) => {}
-                }
-            }
+            });
+            best = accepted.or(best);
         }
-        best.ok_or(first_refusal.unwrap_or(Refusal::NotProfitable))
+        best.ok_or(
+            refusals
+                .into_iter()
+                .min_by_key(|(is_elaborate, _)| *is_elaborate)
+                .map_or(Refusal::NotProfitable, |(_, refusal)| refusal),
+        )
     }
 
-    fn variants(&self, run: usize, order: &[LoopId]) -> Vec<Choice> {
-        let mut tilings = if self.options.tile { tiles::tilings(&self.profiles[run], order) } else { Vec::new() };
-        if order != self.nest.groups[run].loops {
-            tilings.push(Vec::new());
-        }
-        let followers = [(true, false), (false, false), (true, true)];
-        followers
-            .into_iter()
-            .cartesian_product(tilings)
-            .map(|(followers, cuts)| Choice { run, order: order.to_vec(), followers, cuts })
-            .collect()
+    /// One goal for each loop whose run-time strides may be the small ones.
+    fn goals(&self) -> Vec<Goal> {
+        let (group, streams) = &self.kernels[0];
+        let loops = self.nest.groups[*group].loops.iter().copied();
+        let units = loops.filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id))).map(Some).collect_vec();
+        let goal = |unit| Goal { unit, wider: None, is_fallback: false, short: None };
+        if units.is_empty() { vec![goal(None)] } else { units.into_iter().map(goal).collect() }
     }
 
-    fn schedule(&self, choices: &[Choice]) -> Schedule {
-        let mut schedule = Schedule::as_written(self.nest);
-        for (at, run) in self.nest.groups.iter().enumerate() {
-            let follows =
-                |choice: &&Choice| if self.nest.is_leaf(run) { choice.followers.1 } else { choice.followers.0 };
-            let in_common = |choice: &&Choice| choice.order.iter().filter(|id| run.loops.contains(id)).count();
-            let leader = choices.iter().find(|choice| choice.run == at).or(choices
-                .iter()
-                .rev()
-                .filter(follows)
-                .max_by_key(in_common));
-            if let Some(leader) = leader {
-                let order = unique(leader.order.iter().filter(|id| run.loops.contains(id)).chain(&run.loops));
-                schedule.orders[at] = order.into_iter().copied().map(Dim::Counter).collect();
-            }
-        }
-        for (choice, cut) in choices.iter().flat_map(|choice| choice.cuts.iter().map(move |cut| (choice, cut))) {
-            let depth = schedule.orders[choice.run].iter().position(|&dim| dim == Dim::Counter(cut.outside));
-            if let Some(depth) = depth.filter(|_| !schedule.strips.contains_key(&cut.id)) {
-                schedule.cut(cut.id, self.options.strip.unwrap_or(cut.length), depth);
-            }
-        }
-        schedule
+    /// The copy for what another one's guard turns away, if there may be a better one than the original.
+    fn fallback(&self, goal: Goal, first: &Candidate) -> Option<Goal> {
+        let is_deep = self.nest.groups[self.kernels[0].0].loops.len() > 2;
+        let short = first
+            .innermost
+            .filter(|id| is_deep && !first.is_arithmetic && self.sizes.lengths[id.index()].size.is_some());
+        (first.packs || short.is_some() && !self.options.force).then_some(Goal {
+            is_fallback: true,
+            short,
+            wider: None,
+            ..goal
+        })
     }
 
-    fn attempt(&self, choices: &[Choice], schedule: Schedule) -> Result<Plan, Refusal> {
-        let mut oracle = self.oracle.clone();
-        if self.profiles.iter().any(Profile::has_open_strides) {
-            oracle.order = unique(choices.iter().flat_map(|choice| choice.order.iter().copied()));
-        }
-        let draft = lower::draft(self.nest, schedule, oracle, self.target, self.options)?;
-        let (mut plan, mut conditions) = draft.finish()?;
-        let has_rows = !conditions.family_pairs.is_empty();
-        let mut sizes = Vec::new();
-        for choice in choices.iter().filter(|_| !self.options.force) {
-            let profile = &self.profiles[choice.run];
-            sizes.extend(size::length_tests(profile, &choice.order, has_rows, &mut conditions.prover));
-            sizes.extend(size::stride_tests(profile, &choice.order));
-            sizes.extend(tiles::size_tests(profile, &choice.order, &mut conditions.prover));
-        }
-        plan.guard = conditions.into_guard(self.nest, sizes, std::mem::take(&mut plan.guard.loads))?;
-        plan.tiled = choices.iter().any(|choice| !choice.cuts.is_empty());
-        if self.options.small_code && !plan.guard.steps.is_empty() {
-            return Err(Refusal::NeedsGuard);
-        }
-        Ok(plan)
+    /// Seeded random schedules, if the options ask for them.
+    fn random(&self) -> impl Iterator<Item = Candidate> {
+        let mut rng = fastrand::Rng::with_seed(self.options.seed.unwrap_or(0) ^ (self.nest.types.len() as u64) << 32);
+        let tries = if self.options.seed.is_some() && rng.u8(..4) > 0 { RANDOM_TRIES } else { 0 };
+        (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng)).map(|(schedule, _)| Candidate {
+            draft: schedule.clone(),
+            schedule,
+            tests: Vec::new(),
+            strides: Vec::new(),
+            gain: 1.0,
+            least: Vec::new(),
+            wider: None,
+            is_arithmetic: false,
+            packs: false,
+            is_plain: false,
+            innermost: None,
+        })
     }
+
+    /// What may become of one group, on top of what `base` has done to others.
+    fn candidates(&self, goal: Goal, kernel: usize, base: Option<Candidate>) -> impl Iterator<Item = Candidate> {
+        let (nest, (group, streams)) = (self.nest, &self.kernels[kernel]);
+        let kitchen = Kitchen {
+            nest,
+            group: *group,
+            stack: self.options.stack.into(),
+            strip: self.options.strip,
+            no_room: &self.no_room,
+        };
+        let written = Schedule::as_written(nest);
+        let draft = base.as_ref().map_or(&written, |base| &base.draft).clone();
+        let judge = Judge::new(
+            self,
+            goal,
+            kernel,
+            base.as_ref().map_or_else(|| written.buffer(nest).ok(), |base| Some(base.schedule.clone())),
+        );
+        let is_untouched = draft
+            .leaves()
+            .iter()
+            .filter(|placed| placed.leaf.group == *group)
+            .exactly_one()
+            .is_ok_and(|placed| placed.bands().all(|band| band.is_rolled()));
+        let ranked = judge
+            .as_ref()
+            .filter(|_| is_untouched)
+            .map_or(Vec::new(), |judge| self.rank(&kitchen, judge, goal, streams, &draft));
+        let thrifts = [(true, true), (true, false), (false, true), (false, false)]
+            .map(|(recomputes, uses_homes)| Thrift { recomputes, uses_homes });
+        let mut tried = Vec::new();
+        iproduct!(ranked, thrifts).filter_map(move |(recipe, thrift)| {
+            let (draft, schedule) =
+                kitchen.cook(&draft, &recipe, thrift).filter(|(_, schedule)| !tried.contains(schedule))?;
+            tried.push(schedule.clone());
+            let (gain, mut tests, least) = judge.as_ref()?.worth(&recipe, &schedule)?;
+            let loops = &nest.groups[*group].loops;
+            let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(unit));
+            tests.extend(unit.into_iter().flat_map(|unit| {
+                streams.iter().flat_map(move |stream| stream.unit_tests(nest, unit, loops[loops.len() - 1]))
+            }));
+            let by_stride = recipe.order.iter().copied().filter(|&id| Some(id) != goal.unit).chain(goal.unit);
+            let strides = by_stride.filter(|_| streams.iter().any(Stream::has_open_strides));
+            let (packs, is_arithmetic) = (
+                matches!(recipe.core, Core::Product(_)),
+                matches!(recipe.core, Core::Product(_) | Core::Tile { across: Some(_), .. }),
+            );
+            let is_plain = matches!(recipe.core, Core::Plain)
+                && recipe.strips.is_empty()
+                && !recipe.embeds
+                && recipe.split.is_none();
+            let new = Candidate {
+                draft,
+                schedule,
+                tests,
+                strides: strides.collect(),
+                gain,
+                least,
+                wider: goal.wider,
+                is_arithmetic,
+                packs,
+                is_plain,
+                innermost: recipe.order.last().copied(),
+            };
+            Some(match &base {
+                None => new,
+                Some(base) => Candidate {
+                    tests: [&base.tests[..], &new.tests].concat(),
+                    strides: unique([&base.strides[..], &new.strides].concat()),
+                    packs: base.packs || packs,
+                    is_arithmetic: base.is_arithmetic || is_arithmetic,
+                    draft: new.draft,
+                    schedule: new.schedule,
+                    ..base.clone()
+                },
+            })
+        })
+    }
+}
+
+/// Whether a group walks memory badly, waits for its own results, or uses its operands again.
+fn may_gain(nest: &Nest, group: usize, streams: &[Stream]) -> bool {
+    let (loops, statements) = (&nest.groups[group].loops, &nest.groups[group].statements);
+    streams.iter().any(Stream::is_known)
+        && (streams::worst_stream(loops, streams).is_some()
+            || carries(nest, statements, loops[loops.len() - 1])
+            || streams.iter().any(|stream| {
+                stream.written
+                    && loops.iter().any(|&id| stream.stride(id).is_zero())
+                    && streams.iter().any(|other| !other.written)
+            }))
 }

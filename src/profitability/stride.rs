@@ -34,6 +34,11 @@ impl Stride {
         *self == Self::Constant(0)
     }
 
+    /// Like [`Self::rank`], with multiples of one run-time stride in their order.
+    pub fn size(&self) -> (usize, i128) {
+        if let Self::RunTime(bytes) = self { (self.rank().0, bytes.content()) } else { self.rank() }
+    }
+
     /// Sorts strides by their likely size. Group-time strides of one degree are alike.
     pub fn rank(&self) -> (usize, i128) {
         match self {

@@ -1,5 +1,6 @@
 //! The instructions that may be reordered. Whatever is not listed here is an obstacle.
 
+use super::contraction::is_product;
 use super::reader::{Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
@@ -89,7 +90,8 @@ fn is_cheap(instruction: Value) -> bool {
     !matches!(
         instruction.opcode(),
         Some(Opcode::Call | Opcode::FDiv | Opcode::FRem | Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem)
-    ) && !instruction.allows_contraction()
+    ) && !(is_product(instruction) && instruction.users().any(|user| user.opcode() != Some(Opcode::FMul))
+        || instruction.allows_contraction() && instruction.opcode() != Some(Opcode::FMul))
 }
 
 impl Reader<'_> {

@@ -20,7 +20,6 @@ mod control;
 mod errno;
 mod fixed;
 mod formula;
-pub mod glance;
 mod idioms;
 mod induction;
 mod instructions;

@@ -23,6 +23,15 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The name of a value from outside the nest, or the operation of one inside it.
+    pub fn describe(&self, id: ValueId) -> String {
+        let value = self.value(id);
+        match value.opcode().filter(|_| self.loops[0].defines(value)) {
+            Some(opcode) => value.callee().map_or_else(|| format!("{opcode:?}").to_lowercase(), Value::name),
+            None => value.label(),
+        }
+    }
+
     pub fn value(&self, id: ValueId) -> Value {
         self.values[id.0 as usize]
     }

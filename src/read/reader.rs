@@ -90,7 +90,6 @@ impl<'a> Reader<'a> {
             chunks: Vec::new(),
             nest: Nest {
                 pointer_bits: host.function.pointer_bits(),
-                is_repeated: root.parent().is_some(),
                 groups: vec![Group::default()],
                 ..Nest::default()
             },
@@ -132,7 +131,11 @@ impl<'a> Reader<'a> {
         crate::model::extend_unique(&mut self.types, [ty]);
         let bytes =
             if ty.is_storable() { self.host.function.element_size(ty).try_into().unwrap_or(u32::MAX) } else { 0 };
-        self.nest.types.push(ValueType { id: self.types.iter().position(|&other| other == ty).unwrap_or(0), bytes });
+        self.nest.types.push(ValueType {
+            id: self.types.iter().position(|&other| other == ty).unwrap_or(0),
+            bytes,
+            is_element: ty.is_element(),
+        });
         self.origin.values.push(like);
         ValueId(self.origin.values.len() as u32 - 1)
     }

@@ -120,7 +120,7 @@ impl<'a> Constraints<'a> {
 
 /// Whether `test >= 0` is proved in every iteration of the domain.
 pub fn implies(symbols: &Symbols, domain: &[Poly], test: &Poly, budget: &Budget) -> bool {
-    if domain.contains(test) || symbols.range(test).low >= 0 {
+    if domain.iter().any(|known| known.is_at_most(test)) || symbols.range(test).low >= 0 {
         return true;
     }
     let mut constraints = Constraints::of(symbols, domain);
@@ -151,19 +151,36 @@ pub fn counters(symbols: &Symbols, tests: &[Poly]) -> LoopSet {
 
 /// Tests without the given counters that hold wherever the given tests do. Dropping one is safe, so growth is capped.
 pub fn project(symbols: &Symbols, tests: &[Poly], away: LoopSet) -> Vec<Poly> {
+    eliminate(symbols, tests, away).0
+}
+
+/// Like [`project`], if each solution of the result is also the image of a solution.
+pub fn project_exactly(symbols: &Symbols, tests: &[Poly], away: LoopSet) -> Option<Vec<Poly>> {
+    let (tests, exact) = eliminate(symbols, tests, away);
+    exact.then_some(tests)
+}
+
+fn eliminate(symbols: &Symbols, tests: &[Poly], away: LoopSet) -> (Vec<Poly>, bool) {
     const MOST: usize = 48;
-    let mut tests = tests.to_vec();
+    let (mut tests, mut exact) = (tests.to_vec(), true);
     for counter in away.iter().rev().map(|id| symbols.counter(id)) {
         let side = |sign: i128| tests.iter().filter(move |test| slope(test, counter).signum() == sign);
         let pairs = side(1).flat_map(|lower| side(-1).map(move |upper| (lower, upper)));
-        let joined =
-            pairs.map(|(lower, upper)| (lower * -slope(upper, counter) + upper * slope(lower, counter)).tightened());
+        let joined = pairs.map(|(lower, upper)| join(lower, upper, counter));
+        let joined: Vec<_> = joined.filter(|test| test.as_constant().is_none_or(|constant| constant < 0)).collect();
         let mut rest: Vec<_> = side(0).cloned().collect();
-        let useful = |test: &Poly| test.as_constant().is_none_or(|constant| constant < 0) && symbols.is_affine(test);
-        extend_unique(&mut rest, joined.filter(useful).take(MOST));
+        exact &= joined.len() <= MOST
+            && joined.iter().all(|test| symbols.is_affine(test))
+            && [1, -1].into_iter().any(|sign| side(sign).all(|test| slope(test, counter) == sign));
+        extend_unique(&mut rest, joined.into_iter().filter(|test| symbols.is_affine(test)).take(MOST));
         tests = rest;
     }
-    tests
+    (tests, exact)
+}
+
+/// What a lower and an upper bound on a counter ask of the other variables.
+fn join(lower: &Poly, upper: &Poly, counter: Var) -> Poly {
+    (lower * -slope(upper, counter) + upper * slope(lower, counter)).tightened()
 }
 
 /// The lower and the upper bounds that the tests put on a counter.

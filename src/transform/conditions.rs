@@ -11,9 +11,6 @@ use crate::llvm::{IntPredicate, Opcode, Value};
 use crate::model::{Action, LoopId, Poly, Statement, Symbol, ValueId, Var, unique};
 use rustc_hash::FxHashSet as HashSet;
 
-/// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
-const LONGEST_UNROLLED: i128 = 128;
-
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         let (builder, mut rest, mut quotients) = (self.builder, statements, Vec::new());
@@ -80,10 +77,7 @@ impl Emitter<'_> {
         let symbols = &self.nest.symbols;
         let is_plain = |var: Var| !matches!(*symbols.get(var), Symbol::Div(..) | Symbol::Data { .. });
         let (moving, mut around) = (symbols.loops(poly), self.hints.open_loops().iter().rev());
-        let is_short = |&id: &LoopId| {
-            let own = self.nest.at(id);
-            (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED)
-        };
+        let is_short = |&id: &LoopId| self.hints.may_be_short.contains(&id);
         let last = around.find(|&id| !moving.contains(*id) || !is_short(id));
         symbols.parts(poly).into_iter().all(is_plain) && last.is_some_and(|&id| moving.contains(id))
     }

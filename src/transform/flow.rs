@@ -3,7 +3,7 @@
 use crate::llvm::{Block, Builder, IntPredicate, Value};
 use std::ffi::CStr;
 
-/// An `if` without `else` whose body is being built.
+/// An `if` whose body is being built.
 pub struct Branch {
     pub skipped_from: Block,
     join: Block,
@@ -16,6 +16,13 @@ impl Branch {
         builder.branch(condition, body, join);
         builder.move_to(body);
         Self { skipped_from, join }
+    }
+
+    /// Ends the body, and starts what runs in its place.
+    pub fn otherwise(&mut self, builder: &Builder) {
+        let other = std::mem::replace(&mut self.join, builder.new_block(c"interchange.join"));
+        builder.jump(self.join);
+        builder.move_to(other);
     }
 
     /// Returns the body's last block.

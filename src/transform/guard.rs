@@ -31,7 +31,11 @@ impl<'a> Emitter<'a> {
             bounded: None,
             reason: Reason::IndexWrap,
         });
-        for step in &self.plan.guard.steps {
+        if let Some(wider) = self.wider {
+            self.checking.as_mut().expect("a guard").reason = Reason::Processor;
+            self.branch(super::dispatch::is_supported(self.builder, wider), SIZE_ODDS, None);
+        }
+        for step in &self.program.guard.steps {
             match step {
                 Step::Checks(checks) => match &checks[0].scan {
                     Some(scan) => self.scan(scan, checks),
@@ -40,7 +44,7 @@ impl<'a> Emitter<'a> {
                 Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
             }
         }
-        for &var in &self.plan.guard.loads {
+        for &var in &self.program.guard.loads {
             self.number(&var.into());
         }
         self.checking = None;

@@ -12,6 +12,8 @@ const PARALLEL: &str = "llvm.loop.parallel_accesses";
 pub struct Hints {
     /// The loops around the builder's position.
     open: Vec<LoopId>,
+    /// Those of them that LLVM might unroll in full.
+    pub may_be_short: Vec<LoopId>,
     /// The access group of the innermost of them, if it is parallel.
     pub group: Option<Node>,
     /// Whether accesses go without the type tags of their sources.
@@ -76,6 +78,11 @@ impl Hints {
         &self.open
     }
 
+    /// Lanes belong to the access group of the loop around them.
+    pub fn close_lanes(&mut self) {
+        self.open.pop();
+    }
+
     /// How deep the innermost open one of the loops is.
     pub fn depth(&self, loops: LoopSet) -> Option<usize> {
         self.open.iter().rposition(|&id| loops.contains(id))
@@ -96,7 +103,7 @@ impl Hints {
         let key = |property: &Node| property.key(function).unwrap_or_default();
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
             source.properties(function).into_iter().partition(|property| property.as_location().is_some());
-        let innermost = own.body.iter().all(|node| matches!(node, crate::model::Node::Statements(_)));
+        let innermost = own.is_innermost();
         let stays_innermost = innermost && source.children().is_empty();
         pragmas.retain(|&pragma| own.keeps_pragmas && super::pragmas::lasts(function, pragma, stays_innermost));
         let says = |topic: &str| pragmas.iter().any(|pragma| key(pragma).starts_with(topic));
@@ -120,7 +127,7 @@ impl Hints {
 impl Emitter<'_> {
     /// Gives each base pointer an alias scope that lasts for this run of the copy.
     pub(super) fn declare_scopes(&mut self) {
-        let (function, apart) = (self.builder.function, &self.plan.apart);
+        let (function, apart) = (self.builder.function, &self.program.apart);
         let domain = function.identity(&[]);
         let scopes: Vec<_> = unique(apart.iter().flat_map(|&(a, b)| [a, b]))
             .into_iter()

@@ -3,87 +3,101 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, hints};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{CountedLoop, Node, Predicate};
+use crate::model::{Block, CountedLoop, MOSTLY, Node, Predicate};
+
+/// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
+const LONGEST_UNROLLED: i128 = 128;
 
 impl Emitter<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) {
-        let builder = self.builder;
         for node in nodes {
             match node {
-                Node::Statements(statements) => self.statements(statements),
-                Node::Loop(own) => self.counted_loop(own, |emitter| emitter.nodes(&own.body)),
-                Node::If { setup, when, body } => self.scoped(|emitter| {
+                Node::Block(block) => self.block(block),
+                Node::Loop(counted) => self.counted_loop(counted, |emitter| emitter.nodes(&counted.body)),
+                Node::If { setup, when, yes, no } => self.scoped(|emitter| {
                     emitter.statements(setup);
-                    let branch = Branch::open(builder, emitter.settled(when));
-                    emitter.nodes(body);
-                    branch.close(builder);
+                    let holds = emitter.settled(when);
+                    emitter.either(holds, yes, no);
                 }),
-                Node::Either { census, when, one_in, dense, sparse } => {
-                    let is_dense = self.is_dense(census, when, *one_in);
-                    for (condition, body) in [(is_dense, dense), (builder.not(is_dense), sparse)] {
-                        let branch = Branch::open(builder, condition);
-                        self.scoped(|emitter| emitter.nodes(body));
-                        branch.close(builder);
-                    }
+                Node::Mostly { census, when, yes, no } => {
+                    let holds = self.mostly(census, when);
+                    self.either(holds, yes, no);
                 }
             }
         }
     }
 
+    fn block(&mut self, block: &Block) {
+        // The copies of an unrolled statement define one value again and again.
+        let symbols = &self.nest.symbols;
+        self.scope.numbers.retain(|poly, _| !symbols.has_data(poly));
+        self.hints.drops_tags = block.writes_back;
+        match &block.lanes {
+            Some(lanes) => self.vector_block(lanes, &block.statements),
+            None => self.statements(&block.statements),
+        }
+        self.hints.drops_tags = false;
+    }
+
+    fn either(&mut self, condition: Value, yes: &[Node], no: &[Node]) {
+        let (builder, mut branch) = (self.builder, Branch::open(self.builder, condition));
+        self.scoped(|emitter| emitter.nodes(yes));
+        if !no.is_empty() {
+            branch.otherwise(builder);
+            self.scoped(|emitter| emitter.nodes(no));
+        }
+        branch.close(builder);
+    }
+
     /// A predicate that is tested ahead of its statements. Where none of them runs, its flags may be poison.
     fn settled(&mut self, when: &Predicate) -> Value {
         let holds = self.holds(when);
-        self.builder.freeze(holds)
+        if when.flags.is_empty() { holds } else { self.builder.freeze(holds) }
     }
 
-    fn is_dense(&mut self, census: &CountedLoop, when: &Predicate, one_in: i128) -> Value {
+    fn mostly(&mut self, census: &CountedLoop, when: &Predicate) -> Value {
         let (builder, index) = (self.builder, self.index_type());
         let balance = builder.variable(index);
         builder.store(self.constant(0), balance);
         self.counted_loop(census, |emitter| {
             emitter.nodes(&census.body);
-            let vote = builder.select(emitter.settled(when), emitter.constant(one_in - 1), emitter.constant(-1));
+            let vote = builder.select(emitter.settled(when), emitter.constant(1), emitter.constant(1 - MOSTLY));
             builder.store(builder.binary(Opcode::Add, builder.load(index, balance), vote), balance);
         });
-        builder.compare(IntPredicate::SGT, builder.load(index, balance), self.constant(0))
+        builder.compare(IntPredicate::SGE, builder.load(index, balance), self.constant(0))
     }
 
-    fn counted_loop(&mut self, own: &CountedLoop, body: impl FnOnce(&mut Self)) {
-        let (builder, source) = (self.builder, self.origin.loops[own.source.index()]);
+    fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
+        let (builder, source) = (self.builder, self.origin.loops[counted.source.index()]);
         let location = hints::loop_location(builder.function, source);
         builder.set_location(location);
-        let (first, last) = (self.number(&own.first), self.number(&own.last));
-        let branch = own.may_be_empty.then(|| Branch::open(builder, builder.compare(IntPredicate::SLE, first, last)));
+        let (first, last) = (self.number(&counted.first), self.number(&counted.last));
         self.scoped(|emitter| {
-            for &var in &own.preloads {
+            for &var in &counted.preloads {
                 emitter.loaded(var);
             }
-            emitter.statements(&own.before);
-            builder.set_location(location);
-            let starts = emitter.starts(own);
+            let starts = emitter.starts(counted);
             let (from, to) =
-                if starts.is_empty() { (first, last) } else { (emitter.constant(0), emitter.last_count(own)) };
+                if starts.is_empty() { (first, last) } else { (emitter.constant(0), emitter.last_count(counted)) };
             let repeat = Repeat::open(builder, from, c"counter");
-            emitter.scoped(|emitter| {
-                if starts.is_empty() {
-                    emitter.bind(
-                        own.counter,
-                        if own.holds_loops() { emitter.opaque(repeat.counter) } else { repeat.counter },
-                    );
-                } else {
-                    emitter.bind(own.counter, builder.add_no_wrap(first, repeat.counter));
-                    emitter.scope.starts = Some((starts, repeat.counter));
-                }
-                emitter.hints.open(own.source);
-                emitter.hints.group = own.parallel.then(|| builder.function.access_group());
-                body(emitter);
-                builder.set_location(location);
-                emitter.hints.describe(builder.function, repeat.close(builder, to, own.step as i64), own, source);
-                emitter.hints.close();
-            });
-            emitter.final_stores(&own.after);
+            if starts.is_empty() {
+                let value = if counted.holds_loops() { emitter.opaque(repeat.counter) } else { repeat.counter };
+                emitter.bind(counted.counter, value);
+            } else {
+                emitter.bind(counted.counter, builder.add_no_wrap(first, repeat.counter));
+                emitter.scope.starts = Some((starts, repeat.counter));
+            }
+            emitter.hints.open(counted.var);
+            let symbols = &emitter.nest.symbols;
+            let is_long = symbols.loops(&counted.last).is_empty()
+                && (&counted.last - &counted.first).as_constant().is_none_or(|last| last >= LONGEST_UNROLLED);
+            emitter.hints.may_be_short.retain(|&other| other != counted.var);
+            emitter.hints.may_be_short.extend((!is_long).then_some(counted.var));
+            emitter.hints.group = counted.parallel.then(|| builder.function.access_group());
+            body(emitter);
+            builder.set_location(location);
+            emitter.hints.describe(builder.function, repeat.close(builder, to, counted.step as i64), counted, source);
+            emitter.hints.close();
         });
-        builder.set_location(location);
-        branch.inspect(|branch| _ = branch.close(builder));
     }
 }

@@ -8,12 +8,14 @@
 //! Until they are attached, the new blocks are unreachable. So a failure half way leaves the nest as it was.
 
 mod conditions;
+pub mod dispatch;
 mod flow;
 mod guard;
 mod harmless;
 pub mod heap;
 mod hints;
 mod index;
+pub mod lanes;
 mod loops;
 mod pragmas;
 pub mod promises;
@@ -27,8 +29,10 @@ pub use hints::loop_location;
 pub use scratch::Scratch;
 
 use crate::llvm::{Block, Builder, Location, Value};
-use crate::model::{Monomial, Nest, Plan, Poly, ScalarId, ValueId, Var};
+use crate::model::{LoopId, Monomial, Nest, Poly, Program, ScalarId, ValueId, Var};
+use crate::profitability::Vectors;
 use crate::read::Origin;
+use crate::schedule::Summary;
 use rustc_hash::FxHashMap as HashMap;
 
 /// One reading of a nest, and the copies that are planned for it.
@@ -36,6 +40,20 @@ pub struct Version {
     pub nest: Nest,
     pub origin: Origin,
     pub plans: Vec<Plan>,
+}
+
+/// One copy with its guard.
+pub struct Plan {
+    pub program: Program,
+    /// The vectors that the guard must ask the processor for.
+    pub wider: Option<Vectors>,
+    /// Whether its scratch memory comes from the heap.
+    pub uses_heap: bool,
+    pub summary: Summary,
+    /// How many times faster than the original it is likely to be.
+    pub gain: f64,
+    /// The iterations that loops, alone or together, must have for it to run.
+    pub least: Vec<(Vec<LoopId>, i128)>,
 }
 
 /// The values that can be used at the builder's position.
@@ -54,7 +72,8 @@ struct Emitter<'a> {
     builder: &'a Builder,
     nest: &'a Nest,
     origin: &'a Origin,
-    plan: &'a Plan,
+    program: &'a Program,
+    wider: Option<Vectors>,
     rows_test: rows::Test,
     scope: Scope,
     /// While the guard is built: where it fails to, and what it has established.
@@ -89,14 +108,32 @@ pub fn build(builder: &Builder, versions: &[Version], rows_test: rows::Test, tra
         let Version { nest, origin, .. } = version;
         let budget = Default::default();
         let (scope, checking, invariants, scalars, buffer, hints) = Default::default();
-        let mut emitter =
-            Emitter { builder, nest, origin, plan, rows_test, scope, checking, invariants, scalars, buffer, hints };
+        let (program, wider) = (&plan.program, plan.wider);
+        let mut emitter = Emitter {
+            builder,
+            nest,
+            origin,
+            program,
+            wider,
+            rows_test,
+            scope,
+            checking,
+            invariants,
+            scalars,
+            buffer,
+            hints,
+        };
         builder.move_to(next);
         builder.set_location(location);
         next = builder.new_block(c"interchange.original");
         emitter.guard(next, &budget);
+        let bytes = emitter.program.scratch_bytes;
+        let scratch = (bytes > 0).then(|| match plan.uses_heap {
+            true => Scratch::in_lines(builder, bytes, next),
+            false => Scratch::on_stack(builder, emitter.constant(bytes.into())),
+        });
         trace.inspect(|label| say(builder, label, "reordered"));
-        emitter.copy(location);
+        emitter.copy(location, scratch);
         results.extend(origin.results.iter().map(|&(phi, value)| (phi, emitter.value(value), builder.block())));
         ends.push((builder.block(), origin.counted_exits[0].1));
     }
@@ -140,17 +177,18 @@ fn say(builder: &Builder, label: &str, way: &str) {
 }
 
 impl Emitter<'_> {
-    fn copy(&mut self, location: Option<Location>) {
-        let (builder, bytes) = (self.builder, self.plan.buffer_bytes);
-        let scratch = (bytes > 0).then(|| Scratch::on_stack(builder, self.constant(bytes.into())));
+    fn copy(&mut self, location: Option<Location>, scratch: Option<Scratch>) {
+        let builder = self.builder;
         self.buffer = scratch.as_ref().map(|scratch| scratch.memory);
+        let end = self.wider.map(|wider| dispatch::begin(builder, wider));
         self.declare_scopes();
         let (entry, first) = (builder.block(), builder.new_block(c"interchange.copy"));
         self.invariants = Some((entry, self.scope.numbers.clone()));
         builder.move_to(first);
-        self.nodes(&self.plan.nodes);
+        self.nodes(&self.program.nodes);
         let last = builder.block();
         builder.set_location(location);
+        end.into_iter().for_each(|end| end());
         scratch.inspect(|scratch| scratch.release(builder));
         builder.move_to(entry);
         builder.jump(first);

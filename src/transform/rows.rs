@@ -71,7 +71,7 @@ impl Test {
             return self.emit(builder, records, word.int(count));
         }
         let ty = function.int_type(1).function(&[records.ty(), word]);
-        builder.call(ty, declaration(function, ty).as_value(), &[records, word.int(count)])
+        builder.call(ty, declaration(function, NAME, ty).as_value(), &[records, word.int(count)])
     }
 
     /// Gives a body to a function if [`Test::apart`] has declared it. Returns whether it did.
@@ -131,7 +131,7 @@ impl Test {
 }
 
 /// A declaration that fits the caller. A definition from an earlier run will not do, since LTO may have specialised it.
-fn declaration(caller: Function, ty: Type) -> Function {
+pub(super) fn declaration(caller: Function, name: &str, ty: Type) -> Function {
     let has_heap = heap::is_available(caller);
     if has_heap {
         promises::withdraw(caller);
@@ -141,7 +141,7 @@ fn declaration(caller: Function, ty: Type) -> Function {
             && heap::is_available(known) == has_heap
             && INHERITED.iter().all(|name| known.shares_attribute(caller, name))
     };
-    let mut names = (0..).map(|number| if number == 0 { NAME.to_owned() } else { format!("{NAME}.{number}") });
+    let mut names = (0..).map(|number| if number == 0 { name.to_owned() } else { format!("{name}.{number}") });
     let name = names.find(|name| caller.sibling(name).is_none_or(fits)).expect("a free name");
     caller.sibling(&name).unwrap_or_else(|| {
         let function = caller.declare(&name, ty);

@@ -6,7 +6,7 @@ use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
 
 /// What memory from [`Scratch::on_stack`] is aligned to. More would cost the function a register for a base pointer.
 const STACK_ALIGNMENT: u32 = 16;
-/// What memory from [`Scratch::take`] is aligned to: a cache line, and the widest vector.
+/// What memory from [`Scratch::in_lines`] is aligned to: a cache line, and the widest vector.
 const LINE: u64 = 64;
 
 #[must_use = "it must be released on every way out"]
@@ -44,18 +44,11 @@ impl Scratch {
         Self { memory: block, source: Source::Heap(heap, block) }
     }
 
-    /// Takes bytes that start at a cache line: from the stack if they fit in `stack` bytes, else as [`Self::on_heap`].
-    /// [`heap::is_available`] tells beforehand whether that can succeed.
-    #[allow(dead_code, reason = "no plan asks for an aligned buffer")]
-    pub fn take(builder: &Builder, bytes: u64, stack: u64, failure: Block) -> Self {
+    /// Like [`Self::on_heap`], for bytes that start at a cache line.
+    pub fn in_lines(builder: &Builder, bytes: u64, failure: Block) -> Self {
         let function = builder.function;
         let (word, address) = (function.int_type(64), function.int_type(function.pointer_bits()));
-        let padded = bytes + LINE - u64::from(STACK_ALIGNMENT);
-        let scratch = if padded <= stack {
-            Self::on_stack(builder, word.int(padded as i64))
-        } else {
-            Self::on_heap(builder, word.int((bytes + LINE) as i64), failure)
-        };
+        let scratch = Self::on_heap(builder, word.int((bytes + LINE) as i64), failure);
         let past_line =
             builder.binary(Opcode::Sub, address.int(0), builder.cast(Opcode::PtrToInt, scratch.memory, address));
         let padding = builder.binary(Opcode::And, past_line, address.int(LINE as i64 - 1));

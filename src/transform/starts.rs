@@ -5,7 +5,7 @@
 
 use super::Emitter;
 use crate::llvm::{Opcode, Value};
-use crate::model::{Address, CountedLoop, Node, Place, Statement, Var};
+use crate::model::{Address, CountedLoop, Place, Statement, Var, blocks};
 
 /// Intrinsics that return their argument and cost no instruction. Scalar evolution does not see through them.
 const OPAQUE_POINTER: &str = "strip.invariant.group";
@@ -33,9 +33,9 @@ impl Emitter<'_> {
     /// Emits the starts, ahead of the loop. The vectorizer cannot compare them, so the loop must be a parallel one.
     pub(super) fn starts(&mut self, own: &CountedLoop) -> Vec<Start> {
         let mut starts: Vec<Start> = Vec::new();
-        let [Node::Statements(body)] = &own.body[..] else { return starts };
+        let body = blocks(&own.body).filter(|block| block.lanes.is_none()).flat_map(|block| &block.statements);
         // A loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
-        for place in body.iter().filter_map(Statement::place).filter(|_| own.parallel && !own.has_constant_length()) {
+        for place in body.filter_map(Statement::place).filter(|_| own.parallel && !own.has_constant_length()) {
             let Place::Memory(access) = place else { continue };
             let address = without_constant(&access.address);
             let Some((step, rest)) = address.offset.linear_in(own.counter) else { continue };

@@ -3,20 +3,13 @@
 use super::Emitter;
 use super::harmless::Mask;
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
-use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement};
+use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement, Storage};
 use crate::read::contraction::can_fuse;
 
 /// Metadata that holds for an instruction wherever it runs. Alias scopes and access groups do not.
 const LASTING_METADATA: [&str; 3] = ["tbaa", "tbaa.struct", "fpmath"];
 
 impl Emitter<'_> {
-    /// Each stands for all stores of a loop to one element, which may differ in their type tags.
-    pub(super) fn final_stores(&mut self, statements: &[Statement]) {
-        self.hints.drops_tags = true;
-        self.statements(statements);
-        self.hints.drops_tags = false;
-    }
-
     pub(super) fn holds(&mut self, predicate: &Predicate) -> Value {
         let (builder, bit) = (self.builder, self.builder.function.int_type(1));
         let tests: Vec<_> = predicate.tests.iter().map(|test| self.is_not_negative(test)).collect();
@@ -43,14 +36,18 @@ impl Emitter<'_> {
             Action::Compute(operands, _) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
                 let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
-                let copy = self.fused(source, &operands).unwrap_or_else(|| {
+                let copy = self.rounded_twice(source, &operands).or_else(|| self.fused(source, &operands));
+                let copy = copy.unwrap_or_else(|| {
                     let operands = if can_fuse(builder.function) { self.unfused(source, &operands) } else { operands };
-                    builder.copy(source, &operands)
+                    self.copy_of(source, &operands)
                 });
-                builder.function.keep_only_metadata(copy, &LASTING_METADATA);
-                if self.origin.regrouped.contains(&statement.source) {
-                    // Partial totals differ in the new order, so one may overflow where none did before.
-                    copy.drop_promises();
+                // The builder folds constants.
+                if copy.opcode().is_some() {
+                    builder.function.keep_only_metadata(copy, &LASTING_METADATA);
+                    if self.origin.regrouped.contains(&statement.source) {
+                        // Partial totals differ in the new order, so one may overflow where none did before.
+                        copy.drop_promises();
+                    }
                 }
                 copy
             }
@@ -103,14 +100,14 @@ impl Emitter<'_> {
         total
     }
 
-    fn load(&mut self, place: &Place, ty: Type) -> Value {
+    pub(super) fn load(&mut self, place: &Place, ty: Type) -> Value {
         let stored = self.stored_type(place, ty);
         let load = self.builder.load(stored, self.locate(place, stored));
         self.describe_access(load, place);
         self.builder.cast(Opcode::Trunc, load, ty)
     }
 
-    fn store(&mut self, place: &Place, value: Value) -> Value {
+    pub(super) fn store(&mut self, place: &Place, value: Value) -> Value {
         let value = if matches!(place, Place::Scalar(_)) { value } else { self.unmasked(value) };
         let value = self.builder.cast(Opcode::ZExt, value, self.stored_type(place, value.ty()));
         let store = self.builder.store(value, self.locate(place, value.ty()));
@@ -139,14 +136,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn locate(&mut self, place: &Place, ty: Type) -> Value {
+    pub(super) fn locate(&mut self, place: &Place, ty: Type) -> Value {
         let builder = self.builder;
         match place {
             Place::Memory(access) => self.address(&access.address, access.bytes),
             Place::Scalar(scalar) => self.scalar(*scalar, ty),
             Place::Slot(scalar, index) => {
-                let offset =
-                    self.plan.slots.iter().find(|slots| slots.scalar == *scalar).expect("a scalar with slots").offset;
+                let Storage::Scratch(offset) = self.program.storage[scalar.0] else {
+                    panic!("a register has no slots")
+                };
                 let slots = builder.element(
                     builder.function.int_type(8),
                     self.buffer.expect("a buffer"),
@@ -169,7 +167,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn describe_access(&self, instruction: Value, place: &Place) {
+    pub(super) fn describe_access(&self, instruction: Value, place: &Place) {
         let function = self.builder.function;
         match place {
             Place::Memory(access) => {
@@ -181,7 +179,13 @@ impl Emitter<'_> {
                 }
                 self.hints.add_scopes(function, instruction, access.source);
             }
-            Place::Slot(..) => instruction.set_alignment(instruction.alignment().min(16)),
+            Place::Slot(..) => {
+                let value =
+                    if instruction.opcode() == Some(Opcode::Store) { instruction.operand(0) } else { instruction };
+                let is_vector = value.ty().is_vector() && value.ty().lane().is_element();
+                let most = if is_vector { function.element_size(value.ty().lane()) as u32 } else { 16 };
+                instruction.set_alignment(instruction.alignment().min(most));
+            }
             Place::Scalar(_) => return,
         }
         self.hints.add_to_group(function, instruction);

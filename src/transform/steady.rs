@@ -18,7 +18,12 @@ impl Emitter<'_> {
         // A negation that leaves the loop is no longer part of the operation, and would turn the sign of a NaN.
         let near = usize::from(product.operand(0).block() != Some(self.builder.block()));
         let factors = [signed(product.operand(near), at), product.operand(1 - near)];
-        Some(self.builder.intrinsic("fmuladd", &[product.ty()], &[factors[0], factors[1], term]))
+        let ty = if term.ty().is_vector() { term.ty() } else { product.ty() };
+        Some(self.builder.intrinsic(
+            "fmuladd",
+            &[ty],
+            &[factors[0], factors[1], term].map(|one| self.builder.spread(one, ty)),
+        ))
     }
 
     /// The operands for a sum that the original does not fuse, with each product rounded first. They may be vectors.

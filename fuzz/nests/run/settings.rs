@@ -5,7 +5,7 @@ use crate::nests::dice::Dice;
 use crate::nests::model::Language;
 
 /// Whether the plugin knows `seed=N`.
-const HAS_SCHEDULES: bool = false;
+const HAS_SCHEDULES: bool = true;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -78,7 +78,7 @@ impl Settings {
             Build::Reference | Build::Plain => return None,
             Build::Default => String::new(),
             Build::Forced => "force;".into(),
-            Build::Seeded => format!("seed={};", self.schedules),
+            Build::Seeded => format!("force;seed={};", self.schedules),
         };
         let tuning = self.options.iter().filter(|_| self.tuned || build != Build::Default);
         Some(tuning.fold(force + "verify;trace", |all, option| all + ";" + option))

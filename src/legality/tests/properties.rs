@@ -1,8 +1,8 @@
 //! Each claim must survive brute force. Each test also counts its useful cases, so that "maybe" cannot pass it.
 
 use super::random::Random;
-use super::{allow, brute_force, rule_out};
-use crate::model::{Dim, LoopSet, Poly, Reason, Schedule, Symbol};
+use super::{brute_force, rule_out};
+use crate::model::{LoopSet, Poly, Reason, Symbol};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 
@@ -23,13 +23,13 @@ fn accesses_that_are_ruled_out_never_meet() {
         let (walk, write) = (random.walk(), random.rng.bool());
         random.access(&walk, write);
         random.access(&walk, !write || seed % 5 == 0);
-        let pattern = random.pattern();
-        let guard = rule_out(&random.sample.nest, &pattern);
+        let directions = random.directions();
+        let guard = rule_out(&random.sample.nest, &directions);
         let checks = |reason| usize::from(guard.as_ref().is_some_and(|guard| guard.reasons().contains(&reason)));
         for _ in 0..if random.constant { 1 } else { TRIES } {
             let values = random.values();
             let events = brute_force::events(&random.sample, &values);
-            let meet = brute_force::meet(&events, &pattern);
+            let meet = brute_force::meet(&events, &directions);
             let passes = guard.as_ref().is_some_and(|guard| random.sample.passes(guard, &values));
             assert!(!(passes && meet), "seed {seed}: a conflict is missed at {values:?}");
             if random.constant {
@@ -49,61 +49,6 @@ fn accesses_that_are_ruled_out_never_meet() {
         ("passed a pitch check", by_pitch, 1000),
         ("passed an overlap check", by_overlap, 600),
         ("stopped by the guard", caught, 200),
-    ]);
-}
-
-/// A nest of two or three levels, with statements between its loops and sometimes two inner loops in a row.
-fn imperfect_nest(random: &mut Random, levels: u64) {
-    let statements = |random: &mut Random, count| {
-        let walk = random.walk();
-        (0..count).for_each(|at| random.access(&walk, at == count - 1));
-    };
-    random.open();
-    if levels == 1 {
-        let count = random.rng.u8(1..3);
-        statements(random, count);
-    } else {
-        for _ in 0..1 + u8::from(random.rng.u8(..6) == 0) {
-            let [before, after] = [(); 2].map(|()| u8::from(random.rng.u8(..5) == 0));
-            statements(random, before);
-            imperfect_nest(random, levels - 1);
-            statements(random, after);
-        }
-    }
-    random.sample.close();
-}
-
-#[test]
-fn allowed_schedules_keep_conflicting_accesses_in_order() {
-    let (mut moved, mut in_strips, mut imperfect, mut refused) = (0, 0, 0, 0);
-    for seed in 0..700 {
-        let mut random = Random::new(seed);
-        imperfect_nest(&mut random, 2 + seed % 2);
-        let schedule = random.schedule();
-        let guard = allow(&random.sample.nest, &schedule);
-        for _ in 0..if random.constant || guard.is_none() { 1 } else { TRIES } {
-            let values = random.values();
-            let (sample, nest) = (&random.sample, &random.sample.nest);
-            let events = brute_force::events(sample, &values);
-            let reverses = brute_force::reverses(nest, &events, &schedule);
-            if !guard.as_ref().is_some_and(|guard| sample.passes(guard, &values)) {
-                assert!(reverses || !random.constant || !schedule.strips.is_empty(), "seed {seed}: refused in vain");
-                refused += usize::from(reverses);
-                continue;
-            }
-            assert!(!reverses, "seed {seed}: {schedule:?} reverses a dependence at {values:?}");
-            if events.len() >= 8 && schedule != Schedule::as_written(nest) {
-                moved += 1;
-                in_strips += usize::from(schedule.orders.concat().iter().any(|dim| matches!(dim, Dim::Strip(_))));
-                imperfect += usize::from(nest.groups.iter().filter(|run| !run.statements.is_empty()).count() > 1);
-            }
-        }
-    }
-    assert_enough([
-        ("allowed", moved, 450),
-        ("allowed with strips", in_strips, 300),
-        ("allowed with several runs", imperfect, 200),
-        ("rightly refused", refused, 200),
     ]);
 }
 

@@ -1,8 +1,8 @@
-//! Small random nests, forms and schedules.
+//! Small random nests and forms.
 
-use crate::legality::Pattern;
+use super::Directions;
 use crate::model::sample::{Sample, Values};
-use crate::model::{Address, LoopId, Poly, Schedule, Var};
+use crate::model::{Address, Poly, Var};
 use fastrand::Rng;
 use std::cmp::Ordering::{Equal, Greater, Less};
 
@@ -13,9 +13,9 @@ pub struct Random {
     pub constant: bool,
     pub sizes: [Var; 2],
     pitch: Var,
-    arrays: [Var; 2],
+    pub arrays: [Var; 2],
     /// The elements from one index to the next, in each dimension of the arrays.
-    strides: [Poly; 3],
+    pub strides: [Poly; 3],
 }
 
 impl Random {
@@ -77,7 +77,7 @@ impl Random {
         self.sample.access(Address { base, offset: index * 4 + shift }, bytes, write);
     }
 
-    pub fn pattern(&mut self) -> Pattern {
+    pub fn directions(&mut self) -> Directions {
         let relation = |&id| Some((id, [Some(Less), Some(Equal), Some(Greater), None][self.rng.usize(..4)]?));
         self.sample.loops().iter().filter_map(relation).collect()
     }
@@ -101,16 +101,13 @@ impl Random {
         }
     }
 
-    /// A schedule in which each run may have an order of its own, and up to two loops have strips.
-    pub fn schedule(&mut self) -> Schedule {
-        let mut schedule = Schedule::as_written(&self.sample.nest);
-        schedule.orders.iter_mut().for_each(|order| self.rng.shuffle(order));
-        for id in self.rng.choose_multiple(0..self.sample.nest.loops.len() as u8, 2) {
-            if self.rng.u8(..3) == 0 {
-                schedule.cut(LoopId(id), self.rng.i128(1..4), self.rng.usize(..2));
-            }
+    /// The same with loops that are long enough to fill strips and vectors, and rows that mostly hold them.
+    pub fn long_values(&mut self) -> Values {
+        let mut values = self.values();
+        for (var, most) in [(self.sizes[0], 11), (self.sizes[1], 11), (self.pitch, 24)] {
+            values.insert(var, self.rng.i128(0..most).max(self.rng.i128(0..most)));
         }
-        schedule
+        values
     }
 
     fn counters(&self) -> Vec<Poly> {

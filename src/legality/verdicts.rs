@@ -1,0 +1,154 @@
+//! What the dependences say of each loop: whether its iterations are independent, and what it may hold in registers.
+
+use super::Relation;
+use super::order::{Dependences, Item, Proofs, writes};
+use crate::model::{Ancestor, Array, Band, Mode, Place, Poly, Refusal, Schedule, Tree, ValueId, bands, visit};
+use itertools::{Itertools, iproduct};
+
+/// An item and its leaf.
+type Use<'i> = (usize, &'i Item);
+
+/// A loop with its place in the paths of the leaves below it.
+#[derive(Clone, Copy)]
+struct Level<'s> {
+    band: &'s Band,
+    depth: usize,
+}
+
+impl<'s> Dependences<'s, '_> {
+    /// The schedule with its verdicts, and without the registers that it may not have. Fails for a vector whose lanes
+    /// depend on each other.
+    pub fn with_verdicts(&mut self, schedule: &Schedule) -> Result<Schedule, Refusal> {
+        let (items, mut levels) = (std::mem::take(&mut self.items), Vec::<(Level, Vec<Use>)>::new());
+        for (leaf, placed) in self.leaves.iter().enumerate() {
+            for (depth, &ancestor) in placed.path.iter().enumerate() {
+                let Ancestor::Loop(band) = ancestor else { continue };
+                let at = levels.iter().position(|(level, _)| std::ptr::eq(level.band, band)).unwrap_or_else(|| {
+                    levels.push((Level { band, depth }, Vec::new()));
+                    levels.len() - 1
+                });
+                levels[at].1.extend(items[leaf].iter().map(|item| (leaf, item)));
+            }
+        }
+        for (level, uses) in levels.iter().filter(|(level, _)| level.band.mode == Mode::Vector) {
+            for (&x, &y) in iproduct!(uses, uses) {
+                if !self.is_not_carried(*level, x, y, Proofs::AtAnyPrice) {
+                    return Err(Refusal::Dependence { first: x.1.statement.source, second: y.1.statement.source });
+                }
+            }
+        }
+        let held = levels.iter().map(|(level, uses)| (level.band, self.may_hold(*level, uses))).collect_vec();
+        let independent = levels.iter().map(|(level, uses)| self.is_independent(*level, uses, &held)).collect_vec();
+
+        // Both walks meet the loops that have a leaf in the same order.
+        let (mut judged, mut verdicts) = (schedule.clone(), held.into_iter().zip(independent));
+        visit(&mut judged.nodes, &mut |node| {
+            if let (true, Tree::Loop(band)) = (node.holds(&|_| true), node) {
+                ((_, band.held), band.independent) = verdicts.next().expect("a verdict for each loop");
+            }
+        });
+        Ok(judged)
+    }
+
+    /// Both run in one pass through their first `depth` ancestors.
+    fn together(&self, x: Use, y: Use, depth: usize) -> Relation {
+        let (first, second) = (&self.leaves[x.0], &self.leaves[y.0]);
+        let inside =
+            |relation: Relation, &ancestor| relation.inside(&self.nest.symbols, ancestor, [first.leaf, second.leaf]);
+        first.path[..depth].iter().fold(Relation::default(), inside)
+    }
+
+    /// Whether no run of `x` meets a run of `y` in a later iteration of the loop.
+    fn is_not_carried(&mut self, level: Level, x: Use, y: Use, proofs: Proofs) -> bool {
+        let [first, second] = [x, y].map(|(leaf, _)| &self.leaves[leaf].leaf.at[&level.band.var]);
+        !writes(&x.1.statement) && !writes(&y.1.statement) || {
+            let relation = self.together(x, y, level.depth).less(first, second);
+            self.never_meet(&x.1.statement, &y.1.statement, &relation, proofs)
+        }
+    }
+
+    /// Those of the accesses that a loop asks to hold whose elements are reached through their one address alone.
+    ///
+    /// Slots are left to the lowering, which sees all that touches them.
+    fn may_hold(&mut self, level: Level, uses: &[Use]) -> Vec<ValueId> {
+        let (mut held, symbols) = (level.band.held.clone(), &self.nest.symbols);
+        let mut is_disturbed = |x: Use, y: Use, held: &[ValueId]| {
+            let (first, second) = (&x.1.statement, &y.1.statement);
+            let Some(Place::Memory(access)) = first.place().filter(|_| writes(first) || writes(second)) else {
+                return false;
+            };
+            let (placed, relation) = (&self.leaves[x.0], self.together(x, y, level.depth));
+            let is_twin = held.contains(&second.value)
+                && matches!(second.place(), Some(Place::Memory(other)) if other.same_bytes(access))
+                && self.nest.type_of(first.like) == self.nest.type_of(second.like)
+                && (x.0 == y.0 || placed.excludes(&self.leaves[y.0]));
+            if !is_twin {
+                return !self.never_meet(first, second, &relation, Proofs::Free);
+            }
+            // Under a skew, two vectors could overlap in part.
+            let is_skewed = placed.bands().any(|band| symbols.loops(&placed.leaf.at[&band.var]).len() > 1);
+            let counters =
+                symbols.loops(&access.address.sum()).iter().map(|id| Poly::from(symbols.counter(id))).collect_vec();
+            is_skewed && placed.bands().any(|band| band.mode == Mode::Vector)
+                || symbols.has_data(&access.address.sum())
+                || counters.iter().any(|counter| {
+                    let apart = [relation.clone().less(counter, counter), relation.clone().greater(counter, counter)];
+                    !apart.iter().all(|relation| self.never_meet(first, second, relation, Proofs::Free))
+                })
+        };
+        while let Some((_, item)) = uses
+            .iter()
+            .find(|&&x| held.contains(&x.1.statement.value) && uses.iter().any(|&y| is_disturbed(x, y, &held)))
+        {
+            held.retain(|&value| value != item.statement.value);
+        }
+        held
+    }
+
+    /// Whether LLVM's vectorizer may take the accesses that an innermost loop leaves in memory to have no order.
+    ///
+    /// It does so even within an iteration when it groups accesses, so nothing may touch what that has just stored.
+    fn is_independent(&mut self, level: Level, uses: &[Use], held: &[(&Band, Vec<ValueId>)]) -> bool {
+        let holds = |band: &Band, (_, item): Use| {
+            held.iter().any(|(other, values)| std::ptr::eq(*other, band) && values.contains(&item.statement.value))
+        };
+        let leaves = self.leaves;
+        let is_register = |(leaf, item): Use| {
+            let buffer = item.statement.scalar().and_then(|scalar| leaves[leaf].buffer(Array::Scalar(scalar)));
+            buffer.is_some_and(|(_, buffer)| buffer.axes.is_empty()) || holds(level.band, (leaf, item))
+        };
+        let is_innermost = |&(leaf, _): &Use| {
+            let below = &leaves[leaf].path[level.depth + 1..];
+            bands(below).all(|band| !band.is_rolled()) || matches!(below[0], Ancestor::Choice(_, false))
+        };
+        if level.band.mode != Mode::Serial || level.band.step != 1 || !uses.iter().all(is_innermost) {
+            return false;
+        }
+        let in_memory = uses.iter().copied().filter(|&one| !is_register(one)).collect_vec();
+        iproduct!(in_memory.clone(), in_memory).all(|(x, y)| {
+            let (first, second) = (&leaves[x.0], &leaves[y.0]);
+            if x.1.statement.place().is_none() || !self.is_not_carried(level, x, y, Proofs::Free) {
+                return false;
+            }
+            // The rolled side of a choice never becomes a loop for the vectorizer.
+            let is_rolled = |leaf: usize| bands(&leaves[leaf].path[level.depth + 1..]).any(Band::is_rolled);
+            if !writes(&x.1.statement) || first.excludes(second) || is_rolled(x.0) || is_rolled(y.0) {
+                return true;
+            }
+            let shared = first.shared(second);
+            for (depth, &ancestor) in shared.iter().enumerate().skip(level.depth + 1) {
+                match ancestor {
+                    Ancestor::Loop(band) if holds(band, x) && holds(band, y) => return true,
+                    Ancestor::Loop(band) if !self.is_not_carried(Level { band, depth }, x, y, Proofs::Free) => {
+                        return false;
+                    }
+                    _ => {}
+                }
+            }
+            (x.0, x.1.position) >= (y.0, y.1.position) || {
+                let relation = self.together(x, y, shared.len());
+                self.never_meet(&x.1.statement, &y.1.statement, &relation, Proofs::Free)
+            }
+        })
+    }
+}

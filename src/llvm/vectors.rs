@@ -1,0 +1,154 @@
+//! Vector instructions, their costs, and moving code into a function that may use other ones.
+
+use super::{Block, Builder, Function, Host, Opcode, Type, Value, ffi::Opaque};
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, core::*};
+use std::ffi::c_uint;
+
+// The declarations of `shim/vectors.cpp`, in its order.
+unsafe extern "C" {
+    fn liVectorRegisters(function: LLVMValueRef, analyses: Opaque) -> c_uint;
+    fn liArithmeticCost(function: LLVMValueRef, analyses: Opaque, like: LLVMValueRef, ty: LLVMTypeRef) -> c_uint;
+    fn liSetType(value: LLVMValueRef, ty: LLVMTypeRef);
+    fn liMaskedLoad(
+        builder: LLVMBuilderRef,
+        address: LLVMValueRef,
+        alignment: c_uint,
+        mask: LLVMValueRef,
+        otherwise: LLVMValueRef,
+    ) -> LLVMValueRef;
+    fn liMaskedStore(
+        builder: LLVMBuilderRef,
+        address: LLVMValueRef,
+        alignment: c_uint,
+        mask: LLVMValueRef,
+        stored: LLVMValueRef,
+    ) -> LLVMValueRef;
+    fn liSplitBefore(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
+    fn liOutline(function: LLVMValueRef, blocks: *const LLVMBasicBlockRef, count: usize) -> LLVMValueRef;
+}
+
+impl Type {
+    /// Whether it is a bit, or a number that the lanes of vectors hold without padding.
+    pub fn is_element(self) -> bool {
+        self.is_float() || matches!(self.int_bits(), Some(1 | 8 | 16 | 32 | 64))
+    }
+
+    pub fn vector(self, lanes: u32) -> Type {
+        assert!(self.is_element() && lanes > 0);
+        // SAFETY: live, and a type that vectors can hold.
+        Self(unsafe { LLVMVectorType(self.0, lanes) })
+    }
+
+    /// The lanes of a vector type.
+    pub fn lanes(self) -> Option<u32> {
+        // SAFETY: live, and a vector.
+        self.is_vector().then(|| unsafe { LLVMGetVectorSize(self.0) })
+    }
+}
+
+impl Host {
+    pub fn vector_registers(&self) -> u32 {
+        // SAFETY: live.
+        unsafe { liVectorRegisters(self.function.0, self.analyses) }
+    }
+
+    /// What the target reckons for a binary operation on operands of another type, or zero.
+    pub fn arithmetic_cost(&self, like: Value, ty: Type) -> u32 {
+        // SAFETY: live, and an instruction of the kind that has such a cost.
+        let is_binary = unsafe { !LLVMIsABinaryOperator(like.0).is_null() };
+        // SAFETY: as above.
+        if is_binary { unsafe { liArithmeticCost(self.function.0, self.analyses, like.0, ty.0) } } else { 0 }
+    }
+}
+
+impl Builder {
+    /// A copy of an instruction that is no call, on vectors of its operands' types.
+    pub fn widened(&self, instruction: Value, operands: &[Value]) -> Value {
+        assert!(instruction.opcode() != Some(Opcode::Call) && operands.len() == instruction.operand_count());
+        assert!(
+            operands
+                .iter()
+                .zip(instruction.operands())
+                .all(|(new, old)| new.ty() == operands[0].ty().with_lane(old.ty()))
+        );
+        // SAFETY: live, an instruction, and all its operands and its result get the same lanes.
+        unsafe {
+            let copy = LLVMInstructionClone(instruction.instruction());
+            operands.iter().zip(0..).for_each(|(operand, at)| LLVMSetOperand(copy, at, operand.0));
+            liSetType(copy, operands[0].ty().with_lane(instruction.ty()).0);
+            LLVMInsertIntoBuilder(self.raw, copy);
+            Value(copy)
+        }
+    }
+
+    pub fn lane(&self, vector: Value, at: u32) -> Value {
+        // SAFETY: live.
+        Value(unsafe {
+            LLVMBuildExtractElement(self.raw, vector.0, self.function.int_type(32).int(at.into()).0, c"".as_ptr())
+        })
+    }
+
+    pub fn vector_of(&self, lanes: &[Value]) -> Value {
+        let (ty, index) = (lanes[0].ty().vector(lanes.len() as u32), self.function.int_type(32));
+        assert!(lanes.iter().all(|lane| lane.ty() == ty.lane()));
+        let insert = |vector: Value, (lane, at): (&Value, i64)| {
+            // SAFETY: live, and the types agree.
+            Value(unsafe { LLVMBuildInsertElement(self.raw, vector.0, lane.0, index.int(at).0, c"".as_ptr()) })
+        };
+        lanes.iter().zip(0..).fold(ty.poison(), insert)
+    }
+
+    /// Loads the lanes of a mask, and takes the others from `otherwise`.
+    pub fn masked_load(&self, address: Value, alignment: u32, mask: Value, otherwise: Value) -> Value {
+        assert!(alignment.is_power_of_two() && mask.ty().lanes() == otherwise.ty().lanes());
+        // SAFETY: live, and the lanes agree.
+        Value(unsafe { liMaskedLoad(self.raw, address.0, alignment, mask.0, otherwise.0) })
+    }
+
+    pub fn masked_store(&self, address: Value, alignment: u32, mask: Value, stored: Value) -> Value {
+        assert!(alignment.is_power_of_two() && mask.ty().lanes() == stored.ty().lanes());
+        // SAFETY: live, and the lanes agree.
+        Value(unsafe { liMaskedStore(self.raw, address.0, alignment, mask.0, stored.0) })
+    }
+}
+
+impl Value {
+    /// Gives a floating-point instruction the flags of another.
+    pub fn copy_fast_math(self, from: Value) {
+        // SAFETY: live, and flags are read and set only where there are any.
+        unsafe {
+            if [self, from].iter().all(|value| value.opcode().is_some() && LLVMCanValueUseFastMathFlags(value.0) != 0) {
+                LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(from.0));
+            }
+        }
+    }
+
+    /// Deletes a call that has no result, and returns a new block with all that came behind it.
+    pub fn split_here(self) -> Block {
+        // SAFETY: live, a call, and nothing uses it.
+        unsafe {
+            let block = liSplitBefore(self.expect(&[Opcode::Call]));
+            LLVMInstructionEraseFromParent(self.0);
+            Block(block)
+        }
+    }
+}
+
+impl Function {
+    /// Moves blocks with one entry, which comes first, into a new function.
+    pub fn outline(self, blocks: &[Block]) -> Option<Function> {
+        let raw: Vec<_> = blocks.iter().map(|block| block.0).collect();
+        // SAFETY: live, and the count is the array's.
+        Value::some(unsafe { liOutline(self.0, raw.as_ptr(), raw.len()) }).map(|new| Self(new.0))
+    }
+
+    pub fn set_attribute_text(self, name: &str, text: &str) {
+        // SAFETY: live, and the lengths are those of the texts.
+        unsafe {
+            let (key, value) = (name.as_ptr().cast(), text.as_ptr().cast());
+            let attribute = LLVMCreateStringAttribute(self.context(), key, name.len() as u32, value, text.len() as u32);
+            LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A loop's bounds are the projection of what the leaves below it ask.
+
+use super::{Context, Level, Lowering};
+use crate::model::{Band, Leaf, LoopSet, Poly, placed, unique};
+use crate::solver::domain;
+use itertools::Itertools;
+
+/// The longest strip that is unrolled or put in a vector.
+const MOST_WRITTEN_OUT: i128 = 64;
+
+pub struct Bounds {
+    /// What must hold for any leaf to run at all.
+    pub when: Vec<Poly>,
+    pub first: Poly,
+    pub last: Poly,
+    /// What holds of the variable between the two.
+    pub inside: Vec<Poly>,
+}
+
+impl<'v> Lowering<'v> {
+    /// What a leaf asks of the enclosing loops, and of those below that are no strips.
+    pub(super) fn asked(&self, leaf: &Leaf, context: &Context) -> Vec<Poly> {
+        let (symbols, shape) = (&self.nest.symbols, self.shape(leaf));
+        let in_strips = context.levels.iter().filter(|level| level.band.step > 1).flat_map(|Level { band, .. }| {
+            let offset = shape.inverse.apply(symbols, &leaf.at[&band.var]) - symbols.counter(band.var);
+            [-&offset + (band.step - 1), offset]
+        });
+        shape.tests.iter().cloned().chain(in_strips).map(|test| self.ground(&test, context)).collect()
+    }
+
+    /// The nearest enclosing strip over the same function as a loop.
+    pub(super) fn strip_around<'c>(&self, band: &Band, context: &'c Context<'v>) -> Option<&'c Level<'v>> {
+        let below = placed(&band.body);
+        let is_alike =
+            |level: &&Level| below.iter().all(|placed| placed.leaf.at[&level.band.var] == placed.leaf.at[&band.var]);
+        context.levels.iter().rev().find(is_alike).filter(|level| level.band.step >= band.step)
+    }
+
+    /// The same, if it is short enough to be written out.
+    pub(super) fn short_strip_around<'c>(&self, band: &Band, context: &'c Context<'v>) -> Option<&'c Level<'v>> {
+        self.strip_around(band, context).filter(|level| level.band.step / band.step <= MOST_WRITTEN_OUT)
+    }
+
+    pub(super) fn bounds(&self, band: &Band, context: &Context) -> Option<Bounds> {
+        let (symbols, bound) = (&self.nest.symbols, context.bound());
+        let (counter, own) = (symbols.counter(band.var), LoopSet::of([band.var]));
+        let shadow = |leaf: &Leaf| {
+            let mut tests = self.asked(leaf, context);
+            if band.step > 1 {
+                let offset = self.shape(leaf).inverse.apply(symbols, &leaf.at[&band.var]) - counter;
+                let offset = self.ground(&offset, context);
+                tests.extend([-&offset, offset]);
+            }
+            domain::project(symbols, &tests, domain::counters(symbols, &tests).without(bound | own))
+        };
+        let shadows = unique(placed(&band.body).iter().map(|placed| shadow(placed.leaf)));
+        let holds_in = |tests: &[Poly], test: &Poly| {
+            domain::implies(symbols, &[tests, &context.known.tests].concat(), test, self.budget)
+        };
+        let common =
+            unique(shadows.concat()).into_iter().filter(|test| shadows.iter().all(|tests| holds_in(tests, test)));
+        let common = common.collect_vec();
+        // If the loops further in are empty, the original may never have started this one, however long it is.
+        let when = self.unknown(domain::project(symbols, &common, own), context);
+        let known = [&context.known.tests[..], &when].concat();
+        let range = |tests: &[Poly]| domain::range(symbols, tests, band.var, &known, self.budget);
+        let inside = common.iter().filter(|test| domain::slope(test, counter) != 0).cloned().collect_vec();
+        let (first, last) = range(&inside).or_else(|| {
+            // Fused loops of unrelated lengths, each of which is sure to run.
+            let runs =
+                |tests: &Vec<Poly>| domain::project(symbols, tests, own).iter().all(|test| holds_in(&when, test));
+            let ranges = shadows.iter().map(|tests| range(tests).filter(|_| runs(tests)));
+            ranges.reduce(|a, b| a.zip(b).map(|(a, b)| (symbols.min(a.0, b.0), symbols.max(a.1, b.1))))?
+        })?;
+        (!first.is_lost() && !last.is_lost()).then_some(Bounds { when, first, last, inside })
+    }
+}

@@ -1,0 +1,99 @@
+//! Describes the processor, and what a nest's instructions cost on it, for the cost model.
+
+use crate::llvm::{Host, Opcode, Value};
+use crate::model::{Action, Nest};
+use crate::profitability::{Operation, Target, Vectors};
+use crate::read::Origin;
+use crate::read::contraction::{can_fuse, fused_operand};
+use crate::transform::{heap, lanes};
+
+/// `dispatches` says whether a copy may ask the processor for wider vectors.
+pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Target {
+    let (function, facts) = (host.function, host.target());
+    let (triple, features) = (function.triple(), function.attribute_text("target-features"));
+    let lists = |wanted: &str| features.split(',').any(|feature| feature == wanted);
+    let is_x86 = triple.starts_with("x86_64") || triple.starts_with('i');
+    let bytes = if function.has_attribute("noimplicitfloat") { 0 } else { i128::from(facts.vector_bits / 8) };
+    let registers = i128::from(host.vector_registers());
+    let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks: is_x86 && bytes >= 32 };
+    let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
+    target.has_heap = heap::is_available(function);
+    let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
+    target.operations = computed
+        .map(|statement| (statement.source, operation(host, origin.value(statement.source), vectors)))
+        .collect();
+
+    // A wider copy must round as the original does, and pass vectors to a function as that does.
+    let has_avx512 = registers == 32;
+    let is_known = !vectors.fuses || lists("+fma") || has_avx512;
+    let is_plain = origin.values.iter().all(|value| !value.ty().is_vector());
+    if dispatches
+        && triple.starts_with("x86_64")
+        && bytes >= 16
+        && is_known
+        && is_plain
+        && !function.has_attribute("prefer-vector-width")
+    {
+        let wider = [(64, 32, ["-avx512f", "-avx2", "-avx"]), (32, 16, ["-avx2", "-avx", "-sse4.2"])];
+        let wider =
+            wider.into_iter().filter(|(wide, _, barred)| *wide > bytes && !barred.iter().any(|feature| lists(feature)));
+        target.wider =
+            wider.map(|(bytes, registers, _)| Vectors { bytes, registers, masks: true, ..vectors }).collect();
+    }
+    target
+}
+
+fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
+    use Opcode::*;
+    let ty = instruction.ty();
+    let is_float =
+        [ty].into_iter().chain(instruction.operands().map(Value::ty)).any(|ty| ty.lane().float_bits().is_some());
+    let is_wide = ty.float_bits().is_some_and(|bits| bits > 32);
+    let is_constant = instruction.operands().nth(1).is_some_and(Value::is_constant);
+    let is_fused =
+        |product: Value| product.users().any(|sum| fused_operand(sum).is_some_and(|at| sum.operand(at) == product));
+    let (latency, interval) = match (instruction.opcode(), instruction.intrinsic()) {
+        (Some(FMul), _) if vectors.fuses && is_fused(instruction) => (0.0, 0.0),
+        (Some(FAdd | FSub), _) => (3.5, 0.5),
+        (Some(FMul), _) | (_, Some("fmuladd" | "fma")) => (4.0, 0.5),
+        (Some(FDiv), _) | (_, Some("sqrt")) => {
+            if is_wide {
+                (15.0, 5.0)
+            } else {
+                (11.0, 3.5)
+            }
+        }
+        (Some(Mul), _) => (3.0, 1.0),
+        (Some(UDiv | SDiv | URem | SRem), _) => {
+            if is_constant {
+                (6.0, 1.5)
+            } else {
+                (18.0, 8.0)
+            }
+        }
+        (Some(FPToSI | FPToUI | SIToFP | UIToFP | FPExt | FPTrunc), _) => (4.0, 0.8),
+        (Some(ZExt | SExt | Trunc | BitCast | Freeze), _) => (0.3, 0.1),
+        (Some(Call | FRem), _) if lanes::vector_operands(instruction).is_none() => (30.0, 20.0),
+        (Some(Call), _) if is_float => (3.0, 1.0),
+        _ if is_float => (2.0, 0.5),
+        _ => (1.0, 0.25),
+    };
+    // The target's own figures are coarse, but know which operations its vectors lack.
+    let vector_interval = lanes::vector_operands(instruction).map(|_| {
+        let lanes = (vectors.bytes as u64 / host.function.element_size(ty)).max(2) as u32;
+        let [scalar, vector] = [ty, ty.vector(lanes)].map(|ty| f64::from(host.arithmetic_cost(instruction, ty).max(1)));
+        if is_float || interval > 1.0 { interval * (vector / scalar).max(1.0) } else { 0.4 * vector }
+    });
+    let regroups = matches!(instruction.opcode(), Some(Add | Sub | Mul | And | Or | Xor))
+        || matches!(instruction.intrinsic(), Some("smin" | "smax" | "umin" | "umax"));
+    Operation {
+        latency,
+        interval,
+        vector_interval,
+        is_float,
+        is_associative: regroups
+            || instruction.allows_reassociation()
+            || !is_float && instruction.opcode() == Some(Select),
+        is_double: instruction.intrinsic() == Some("fmuladd"),
+    }
+}

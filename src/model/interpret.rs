@@ -1,0 +1,203 @@
+//! Runs a nest, and the program that it was lowered to, on small arrays and without LLVM.
+//!
+//! An operation mixes its operands into a number that no other operation or order gives. So two runs agree only if each
+//! value was computed from the same values.
+
+use super::sample::{Sample, Values};
+use super::{Action, Block, CountedLoop, LoopId, MOSTLY, Node, Place, Predicate, Program, Statement, Storage, ValueId};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
+use std::hash::BuildHasher;
+
+/// Where a program's scratch memory lies: below all arrays.
+const SCRATCH: i128 = -(1 << 40);
+
+/// What a run leaves behind.
+#[derive(Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub written: HashMap<i128, u8>,
+    pub read: HashSet<i128>,
+    pub results: Vec<u64>,
+}
+
+struct Machine<'m> {
+    sample: &'m Sample,
+    program: Option<&'m Program>,
+    counters: Values,
+    /// Values and registers, by lane.
+    values: HashMap<(ValueId, i128), u64>,
+    registers: HashMap<(usize, i128), u64>,
+    outcome: Outcome,
+    /// In a loop that is marked as parallel: the bytes that the current iteration has touched, and whether it wrote them.
+    touched: Vec<(i128, bool)>,
+}
+
+fn mix(parts: impl std::hash::Hash) -> u64 {
+    let hash = rustc_hash::FxBuildHasher.hash_one(parts).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    // The values have four bytes, so that a store keeps all of one.
+    hash >> 32
+}
+
+pub fn nest(sample: &Sample, parameters: &Values) -> Outcome {
+    let mut machine = Machine::new(sample, None, parameters);
+    machine.groups(0..sample.nest.groups.len(), 0);
+    machine.finish()
+}
+
+/// Panics if the program leaves its scratch memory, or if a loop that it marks as parallel is not.
+pub fn program(sample: &Sample, program: &Program, parameters: &Values) -> Outcome {
+    let mut machine = Machine::new(sample, Some(program), parameters);
+    machine.nodes(&program.nodes);
+    machine.finish()
+}
+
+impl<'m> Machine<'m> {
+    fn new(sample: &'m Sample, program: Option<&'m Program>, parameters: &Values) -> Self {
+        let (values, registers, outcome, touched) = Default::default();
+        Self { sample, program, counters: parameters.clone(), values, registers, outcome, touched }
+    }
+
+    fn finish(mut self) -> Outcome {
+        self.outcome.written.retain(|&address, _| address > SCRATCH / 2);
+        self.outcome.read.retain(|&address| address > SCRATCH / 2);
+        self.outcome.results = self.sample.nest.results.iter().map(|&value| self.value(value, 0)).collect();
+        self.outcome
+    }
+
+    fn groups(&mut self, all: std::ops::Range<usize>, depth: usize) {
+        let (sample, mut at) = (self.sample, all.start);
+        let loop_of = |group: usize| sample.nest.groups[group].loops.get(depth).copied();
+        while at < all.end {
+            let Some(id) = loop_of(at) else {
+                sample.nest.groups[at].statements.iter().for_each(|statement| self.statement(statement, 0));
+                at += 1;
+                continue;
+            };
+            let end = (at..all.end).find(|&group| loop_of(group) != Some(id)).unwrap_or(all.end);
+            let model = sample.nest.at(id);
+            for count in sample.evaluate(&model.first, &self.counters)..=sample.evaluate(&model.last, &self.counters) {
+                self.set(id, count);
+                self.groups(at..end, depth + 1);
+            }
+            at = end;
+        }
+    }
+
+    fn set(&mut self, id: LoopId, count: i128) {
+        self.counters.insert(self.sample.nest.symbols.counter(id), count);
+    }
+
+    fn nodes(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            match node {
+                Node::Block(block) => self.block(block),
+                Node::Loop(counted) => self.counted(counted, &mut |_| {}),
+                Node::If { setup, when, yes, no } => {
+                    setup.iter().for_each(|statement| self.statement(statement, 0));
+                    self.nodes(if self.holds(when, 0) { yes } else { no });
+                }
+                Node::Mostly { census, when, yes, no } => {
+                    let mut balance = 0;
+                    self.counted(census, &mut |machine| balance += if machine.holds(when, 0) { 1 } else { 1 - MOSTLY });
+                    self.nodes(if balance >= 0 { yes } else { no });
+                }
+            }
+        }
+    }
+
+    fn counted(&mut self, counted: &CountedLoop, after_each: &mut dyn FnMut(&Self)) {
+        let [first, last] = [&counted.first, &counted.last].map(|bound| self.sample.evaluate(bound, &self.counters));
+        assert!(first <= last, "a loop is entered that has no iteration");
+        let mut earlier = HashMap::<i128, bool>::default();
+        for count in (first..=last).step_by(counted.step as usize) {
+            self.set(counted.var, count);
+            self.touched.clear();
+            self.nodes(&counted.body);
+            after_each(self);
+            let meets =
+                |&(address, write): &(i128, bool)| earlier.get(&address).is_some_and(|&written| written || write);
+            assert!(!counted.parallel || !self.touched.iter().any(meets), "a parallel loop carries a dependence");
+            self.touched.iter().for_each(|&(address, write)| *earlier.entry(address).or_default() |= write);
+        }
+        self.counters.remove(&counted.counter);
+    }
+
+    fn block(&mut self, block: &Block) {
+        let count = block.lanes.as_ref().map_or(1, |lanes| self.sample.evaluate(&lanes.count, &self.counters));
+        assert!((1..=block.lanes.as_ref().map_or(1, |lanes| lanes.width)).contains(&count), "{count} lanes");
+        for (statement, lane) in itertools::iproduct!(&block.statements, 0..count) {
+            self.counters.extend(block.lanes.as_ref().map(|lanes| (lanes.counter, lane)));
+            self.statement(statement, lane);
+        }
+    }
+
+    fn value(&self, id: ValueId, lane: i128) -> u64 {
+        // A flag that was fetched ahead of a loop is the same in all lanes.
+        self.values.get(&(id, lane)).or(self.values.get(&(id, 0))).copied().unwrap_or_else(|| mix(id))
+    }
+
+    fn holds(&self, predicate: &Predicate, lane: i128) -> bool {
+        self.sample.satisfies(&predicate.tests, &self.counters)
+            && predicate.flags.iter().all(|flag| self.value(flag.0, lane).is_multiple_of(4) != flag.1)
+    }
+
+    /// The bytes of a place, unless it is a register.
+    fn bytes(&self, place: &Place) -> Option<std::ops::Range<i128>> {
+        let evaluate = |poly| self.sample.evaluate(poly, &self.counters);
+        match (place, self.program) {
+            (Place::Memory(access), _) => {
+                let start = self.counters[&access.address.base] + evaluate(&access.address.offset);
+                Some(start..start + i128::from(access.bytes))
+            }
+            (Place::Slot(id, index), Some(program)) => {
+                let Storage::Scratch(offset) = program.storage[id.0] else { panic!("a register has no slots") };
+                let start = i128::from(offset) + 4 * evaluate(index);
+                assert!(evaluate(index) >= 0 && start + 4 <= program.scratch_bytes.into(), "a slot is out of bounds");
+                Some(SCRATCH + start..SCRATCH + start + 4)
+            }
+            _ => None,
+        }
+    }
+
+    fn register(&self, statement: &Statement, lane: i128) -> (usize, i128) {
+        let id = statement.scalar().expect("a scalar").0;
+        (id, if self.program.is_some_and(|program| program.storage[id] == Storage::Vector) { lane } else { 0 })
+    }
+
+    fn statement(&mut self, statement: &Statement, lane: i128) {
+        if !self.holds(&statement.predicate, lane) {
+            self.values.insert((statement.value, lane), mix("poison"));
+            return;
+        }
+        let value = match &statement.action {
+            Action::Compute(operands, _) => {
+                mix((statement.source, operands.iter().map(|&id| self.value(id, lane)).collect::<Vec<_>>()))
+            }
+            Action::Copy(id) => self.value(*id, lane),
+            Action::Index(poly) => mix(self.sample.evaluate(poly, &self.counters)),
+            Action::Choose { when, yes, no } => self.value(if self.holds(when, lane) { *yes } else { *no }, lane),
+            Action::Load(place) => match self.bytes(place) {
+                Some(bytes) => bytes.rev().fold(0, |value, address| {
+                    self.outcome.read.insert(address);
+                    self.touched.push((address, false));
+                    value << 8 | u64::from(self.outcome.written.get(&address).copied().unwrap_or(mix(address) as u8))
+                }),
+                None => self.registers.get(&self.register(statement, lane)).copied().unwrap_or(0),
+            },
+            Action::Store(place, id) => {
+                let value = self.value(*id, lane);
+                match self.bytes(place) {
+                    Some(bytes) => bytes.zip(value.to_le_bytes()).for_each(|(address, byte)| {
+                        self.outcome.written.insert(address, byte);
+                        self.touched.push((address, true));
+                    }),
+                    None => _ = self.registers.insert(self.register(statement, lane), value),
+                }
+                return;
+            }
+            Action::Pointer(_) | Action::OneOf(..) | Action::Combine(..) => {
+                panic!("a sample has no {:?}", statement.action)
+            }
+        };
+        self.values.insert((statement.value, lane), value);
+    }
+}

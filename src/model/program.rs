@@ -1,0 +1,128 @@
+//! The copy to build: loops with bounds around straight-line statements, with every decision made.
+
+use super::{Guard, LoopId, Poly, Predicate, Statement, Var};
+
+/// How much of the copy's time a loop takes, which decides how much code it is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heat {
+    Hot,
+    /// Worth vectorizing, but not unrolling: a jammed loop is as good as unrolled.
+    Warm,
+    /// Left-over iterations, and loops that are to stay scalar.
+    Cold,
+}
+
+/// `for counter in (first..=last).step_by(step) { body }`, which runs at least once.
+#[derive(Clone, Debug)]
+pub struct CountedLoop {
+    /// The loop whose source line it has.
+    pub source: LoopId,
+    pub keeps_pragmas: bool,
+    pub var: LoopId,
+    pub counter: Var,
+    pub first: Poly,
+    pub last: Poly,
+    pub step: i128,
+    /// Rows that an innermost loop uses in each iteration, to be loaded ahead of it.
+    pub preloads: Vec<Var>,
+    pub body: Vec<Node>,
+    /// No iteration touches memory that another writes.
+    pub parallel: bool,
+    /// It is parallel, and most of its accesses go down through memory.
+    pub runs_downwards: bool,
+    pub heat: Heat,
+}
+
+impl CountedLoop {
+    pub fn has_constant_length(&self) -> bool {
+        (&self.last - &self.first).as_constant().is_some()
+    }
+
+    pub fn is_innermost(&self) -> bool {
+        !self.body.iter().any(|node| node.has_loop(&|_| true))
+    }
+
+    /// Whether a loop of unknown length lies inside it, so that no unrolling can make it an innermost one.
+    pub fn holds_loops(&self) -> bool {
+        self.body.iter().any(|node| node.has_loop(&|inner| !inner.has_constant_length()))
+    }
+}
+
+/// Each statement of a block runs for all lanes before the next one starts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lanes {
+    /// Counts the lanes from zero.
+    pub counter: Var,
+    pub width: i128,
+    /// The lanes in use: at least one, and at most all.
+    pub count: Poly,
+}
+
+/// Straight-line statements. Values pass from one block to another only through places.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub lanes: Option<Lanes>,
+    pub statements: Vec<Statement>,
+    /// Each of its stores stands for several to one element, which may differ in their type tags.
+    pub writes_back: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    Block(Block),
+    Loop(Box<CountedLoop>),
+    /// Runs `yes` if `when` holds after `setup`, which loads its flags.
+    If {
+        setup: Vec<Statement>,
+        when: Predicate,
+        yes: Vec<Node>,
+        no: Vec<Node>,
+    },
+    /// Runs `yes` if `when` holds in most iterations of `census`, whose body loads its flags.
+    Mostly {
+        census: Box<CountedLoop>,
+        when: Predicate,
+        yes: Vec<Node>,
+        no: Vec<Node>,
+    },
+}
+
+/// Of so many iterations, one may fail the condition of [`Node::Mostly`]. A loop that was moved inside its condition
+/// tests that for each element, and gains only where it seldom fails.
+pub const MOSTLY: i128 = 4;
+
+impl Node {
+    fn has_loop(&self, test: &dyn Fn(&CountedLoop) -> bool) -> bool {
+        match self {
+            Self::Block(_) => false,
+            Self::Loop(inner) => test(inner) || inner.body.iter().any(|node| node.has_loop(test)),
+            Self::If { yes, no, .. } => yes.iter().chain(no).any(|node| node.has_loop(test)),
+            Self::Mostly { .. } => true,
+        }
+    }
+}
+
+/// The blocks that stand directly in a sequence.
+pub fn blocks(nodes: &[Node]) -> impl Iterator<Item = &Block> {
+    nodes.iter().filter_map(|node| if let Node::Block(block) = node { Some(block) } else { None })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Register,
+    /// A register with a value for each lane.
+    Vector,
+    /// Slots that start at this byte of the scratch memory.
+    Scratch(u64),
+}
+
+#[derive(Clone, Default)]
+pub struct Program {
+    pub guard: Guard,
+    pub nodes: Vec<Node>,
+    /// By the number that a [`super::Place`] has.
+    pub storage: Vec<Storage>,
+    pub scratch_bytes: u64,
+    /// Pairs of base pointers through which the copy never touches the same byte, one of them writing.
+    pub apart: Vec<(Var, Var)>,
+}

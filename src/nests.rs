@@ -1,0 +1,91 @@
+//! Picks the nests of a function: a whole loop tree, or else the nests inside it.
+
+use crate::llvm::{Block, Host, Loop, Opcode};
+use crate::model::Refusal;
+use crate::options::Options;
+use crate::profitability;
+use crate::read::{Reading, survey};
+use crate::transform::Version;
+
+pub enum Outcome {
+    Change(Vec<Version>),
+    /// With what was read of the nest, if anything.
+    Stay(Loop, Refusal, Option<Box<Reading>>),
+}
+
+impl Outcome {
+    fn is_change(&self) -> bool {
+        matches!(self, Self::Change(_))
+    }
+}
+
+pub struct Picker<'a> {
+    pub host: &'a Host,
+    pub options: &'a Options,
+    /// Whether a remark will say why a nest stays.
+    pub explains: bool,
+    /// Plans one nest, unless that fails through a bug.
+    pub plan: &'a dyn Fn(Loop) -> Option<Outcome>,
+}
+
+pub fn is_nest(root: Loop) -> bool {
+    !root.children().is_empty()
+}
+
+impl Picker<'_> {
+    /// What becomes of the nest under `root`, or else of the nests inside it.
+    pub fn outcomes(&self, root: Loop) -> Vec<Outcome> {
+        if !is_nest(root) {
+            return Vec::new();
+        }
+        let inner = || root.children().into_iter().flat_map(|child| self.outcomes(child)).collect::<Vec<_>>();
+        if survey::has_property(root, self.host, survey::DONE) {
+            return inner();
+        }
+        let whole = match self.admit(root) {
+            Ok(()) => (self.plan)(root),
+            Err(refusal) => Some(Outcome::Stay(root, refusal, None)),
+        };
+        let Some(whole) = whole else { return Vec::new() };
+        let settled = match &whole {
+            Outcome::Change(versions) => !self.only_holds_changes(&versions[0]),
+            Outcome::Stay(_, refusal, reading) => {
+                *refusal == Refusal::NotProfitable && reading.as_ref().is_some_and(|reading| self.is_fine(reading))
+            }
+        };
+        let parts = if settled { Vec::new() } else { inner() };
+        let about_the_rest =
+            matches!(whole, Outcome::Stay(_, Refusal::Beyond(_) | Refusal::NoExit | Refusal::Irreducible, _));
+        let covered = root.children().into_iter().all(is_nest) && !about_the_rest && !whole.is_change();
+        if parts.iter().any(Outcome::is_change) || covered && !parts.is_empty() { parts } else { vec![whole] }
+    }
+
+    fn is_fine(&self, reading: &Reading) -> bool {
+        !self.options.force && profitability::worst_access(&reading.nest).is_none()
+    }
+
+    /// Whether the outermost loop stays where it is, and there is no good reason to copy it too.
+    ///
+    /// The reason would be a guard that runs once instead of in each iteration. That does not outweigh copying
+    /// inner loops that stay as they are.
+    fn only_holds_changes(&self, version: &Version) -> bool {
+        let summary = &version.plans[0].summary;
+        summary.keeps_outermost && (summary.has_bystanders || !self.options.hoist)
+    }
+
+    fn admit(&self, root: Loop) -> Result<(), Refusal> {
+        survey::check_limits(root)?;
+        if survey::has_property(root, self.host, "llvm.loop.disable_nonforced") {
+            return Err(Refusal::DisabledByPragma);
+        }
+        // Inside a Windows exception handler, each new call would need to name the handler.
+        let is_handler = |block: Block| {
+            block.instructions().any(|pad| matches!(pad.opcode(), Some(Opcode::CatchPad | Opcode::CleanupPad)))
+        };
+        if self.host.function.triple().contains("msvc") && self.host.dominators(root.header()).any(is_handler) {
+            return Err(Refusal::InHandler);
+        }
+        let is_hopeless = !self.explains && survey::has_obstacle(root, self.host);
+        if is_hopeless { Err(Refusal::Unexplained) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,261 @@
+//! Lists the recipes worth trying for one innermost group, best first.
+
+use super::compute::feeds;
+use super::products::Product;
+use super::recipes::{Core, Kitchen, Recipe, Thrift};
+use super::streams::Stream;
+use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
+use crate::schedule::place_loops;
+use itertools::{Itertools, iproduct};
+
+use super::judge::Judge;
+use super::search::{Goal, Search};
+
+/// The gain for which a second copy of a nest is worth its code, and that which a more elaborate one must add.
+pub const GAIN: f64 = 1.3;
+const ELABORATE: f64 = 1.07;
+/// What a schedule that still jumps through memory is held against the others, since its pitch may have conflicts.
+const STRIDED: f64 = 0.7;
+/// Up to this depth every order is tried.
+const EXHAUSTIVE_DEPTH: usize = 4;
+/// The orders that are refined with strips and unrolling.
+const REFINED_ORDERS: usize = 4;
+/// The rows that a strip of a transposition crosses. More than a cache set has ways evict each other when the pitch is
+/// a power of two.
+const CROSSED_ROWS: i128 = 8;
+
+impl Search<'_> {
+    /// The recipes that pay, best first.
+    pub(super) fn rank(
+        &self,
+        kitchen: &Kitchen,
+        judge: &Judge,
+        goal: Goal,
+        streams: &[Stream],
+        base: &Schedule,
+    ) -> Vec<Recipe> {
+        let (written, force) = (kitchen.loops(), self.options.force);
+        let score = |recipe: Recipe| {
+            let (_, schedule) = kitchen.cook(base, &recipe, Thrift { recomputes: true, uses_homes: true })?;
+            let parts = [
+                !matches!(recipe.core, Core::Plain | Core::Product(_)),
+                !recipe.strips.is_empty(),
+                recipe.split.is_some(),
+                recipe.embeds,
+            ];
+            let parts = parts.into_iter().filter(|&part| part).count();
+            let doubt = if recipe.is_scalar && recipe.strips.is_empty() { STRIDED } else { 1.0 };
+            Some((judge.score(&recipe, &schedule) * doubt / ELABORATE.powi(parts as i32), recipe))
+        };
+        let by_score = |a: &(f64, Recipe), b: &(f64, Recipe)| b.0.total_cmp(&a.0);
+        let plain = |order: Vec<LoopId>| Recipe {
+            is_scalar: is_strided(streams, order[order.len() - 1], goal.unit),
+            order,
+            ..Recipe::default()
+        };
+        let tiles = self.tiles(kitchen, goal, base);
+        let only_tiles = goal.wider.is_some() && !tiles.is_empty();
+        let orders = self.orders(written, streams).into_iter().filter(|order| order != written && !only_tiles);
+        let mut scored = orders.map(plain).filter_map(score).sorted_by(by_score).collect_vec();
+        let promising = scored
+            .iter()
+            .take(REFINED_ORDERS)
+            .filter(|(score, _)| force || *score > 0.6)
+            .map(|(_, recipe)| recipe.clone());
+        let promising = promising.chain((!only_tiles).then(|| plain(written.to_vec()))).collect_vec();
+        let refined = promising.iter().flat_map(|recipe| self.refinements(kitchen, recipe, streams, goal));
+        scored.extend(refined.chain(tiles).filter_map(score));
+        scored.sort_by(by_score);
+        if force {
+            // Another order comes before a mere refinement of the written one, unless that gains.
+            scored.sort_by_key(|(score, recipe)| *score < GAIN && recipe.order == written);
+            if let Some(seed) = self.options.seed {
+                fastrand::Rng::with_seed(seed).shuffle(&mut scored);
+            }
+        }
+        scored.into_iter().filter(|(score, _)| force || *score >= GAIN / ELABORATE).map(|(_, recipe)| recipe).collect()
+    }
+
+    fn orders(&self, written: &[LoopId], streams: &[Stream]) -> Vec<Vec<LoopId>> {
+        let mut orders = if written.len() <= EXHAUSTIVE_DEPTH {
+            written.iter().copied().permutations(written.len()).collect()
+        } else {
+            let largest = |&id: &LoopId| streams.iter().map(|stream| stream.stride(id).rank()).max();
+            let by_stride = written.iter().copied().sorted_by_key(largest).rev().collect_vec();
+            let sink = |order: &[LoopId], id| order.iter().copied().filter(|&other| other != id).chain([id]).collect();
+            unique([&by_stride[..], written].into_iter().flat_map(|order| written.iter().map(|&id| sink(order, id))))
+        };
+        // The loops over an author's tiles stay outside the loops through them.
+        let tiles = |id: &LoopId| self.sizes.lengths[id.index()].tiles;
+        let is_over_tiles = |id: &LoopId| written.iter().any(|inner| tiles(inner) == Some(*id));
+        let keeps_tiles =
+            |order: &Vec<LoopId>| !order.iter().skip_while(|id| tiles(id).is_none()).skip(1).any(is_over_tiles);
+        orders.retain(|order| self.options.force || keeps_tiles(order));
+        orders
+    }
+
+    /// An order with strips for the cache, with iterations side by side, or with its statements moved.
+    fn refinements(&self, kitchen: &Kitchen, plain: &Recipe, streams: &[Stream], goal: Goal) -> Vec<Recipe> {
+        let (nest, options, order) = (self.nest, self.options, &plain.order);
+        let &[.., outer, inner] = &order[..] else { return Vec::new() };
+        let statements = &nest.groups[kitchen.group].statements;
+        let is_free =
+            |id: LoopId| !nest.at(id).has_pragmas && self.sizes.lengths.iter().all(|length| length.tiles != Some(id));
+        let is_long = |id: LoopId, length: i128| {
+            self.sizes.lengths[id.index()].size.is_some() || self.sizes.lengths[id.index()].factor > length as f64
+        };
+        let is_short = |stream: &Stream, id| {
+            stream.step(id, goal.unit).is_some_and(|bytes| (1..self.target.line_bytes).contains(&bytes))
+        };
+
+        let mut tilings = vec![Vec::new()];
+        let crossed = streams.iter().filter(|stream| !stream.stride(inner).is_zero() && !is_short(stream, inner));
+        let crossing = crossed.flat_map(|stream| order.iter().copied().filter(|&id| is_short(stream, id))).max();
+        if let (&[.., outside, _, _], None, false) = (&order[..], crossing, carries(nest, statements, inner)) {
+            let is_swept = |stream: &&Stream| {
+                stream.stride(outside).is_zero() && !stream.stride(outer).is_zero() && !stream.stride(inner).is_zero()
+            };
+            let bytes: i128 = streams.iter().filter(is_swept).map(|stream| i128::from(stream.access.bytes)).sum();
+            if let Some(width) = (self.target.l1_bytes / 8).checked_div(bytes) {
+                let [rows, columns] = [(outer, self.target.l2_bytes / 4 / (width * bytes).max(1)), (inner, width)]
+                    .map(|(id, length)| (id, length.max(4), outside));
+                tilings.extend([vec![columns, rows], vec![columns]]);
+            }
+        }
+        tilings
+            .iter_mut()
+            .for_each(|strips| strips.retain(|&(id, length, _)| options.tile && is_free(id) && is_long(id, length)));
+
+        let is_plain = |statement: &Statement| {
+            !matches!(&statement.action, Action::Compute(_, Effect::Errno(_) | Effect::Touches(_)))
+                && nest.type_of(statement.like).bytes <= 16
+        };
+        let is_band = |id: LoopId| {
+            self.sizes.lengths[id.index()].follows.is_some_and(|(other, _)| [outer, inner].contains(&other))
+        };
+        let jams = options.jam
+            && !is_band(outer)
+            && !is_band(inner)
+            && is_free(outer)
+            && !nest.at(inner).has_pragmas
+            && statements.iter().all(is_plain)
+            && statements.len() <= 48;
+        let waits = carries(nest, statements, inner);
+        let mut cores = vec![Core::Plain];
+        // Iterations side by side overlap their chains, or share the elements that they update.
+        let is_shared = |store: &Statement| {
+            store.is_store()
+                && place_loops(nest, store).is_some_and(|loops| loops.contains(inner) && !loops.contains(outer))
+        };
+        let shares = statements.iter().any(is_shared);
+        // If they also use each other's results, each must stay a step behind the last.
+        let is_wavefront = waits
+            && !shares
+            && streams.iter().any(|store| {
+                store.written
+                    && streams.iter().any(|load| {
+                        !load.written
+                            && load.access.address.base == store.access.address.base
+                            && load.strides == store.strides
+                    })
+            });
+        let is_useful = |count, lag| match lag {
+            0 => waits && !is_wavefront || shares && count == 4,
+            _ => is_wavefront && !plain.is_scalar,
+        };
+        let counts = [(4, 0), (8, 0), (4, 1), (8, 1)]
+            .into_iter()
+            .filter(|&(count, lag)| jams && is_long(outer, count - 1) && is_useful(count, lag));
+        cores.extend(counts.map(|(count, lag)| Core::Jam { id: outer, count, lag }));
+        let stores = statements.iter().filter(|statement| statement.runs_once(nest)).count();
+        let splits = (1..stores.min(4)).filter(|_| waits).map(Some).chain([None]);
+
+        // A strip of a transposition is written out.
+        let core = if waits || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
+        let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, CROSSED_ROWS));
+        let crossing =
+            crossing.map(|along| Recipe { strips: vec![(inner, CROSSED_ROWS, along)], core, ..plain.clone() });
+        let all = iproduct!(unique(tilings), cores, splits.collect_vec()).map(|(strips, core, split)| Recipe {
+            strips,
+            core,
+            split,
+            ..plain.clone()
+        });
+        let all = all.chain(crossing);
+        let all = all.filter(|recipe| {
+            !(recipe.strips.is_empty() && recipe.split.is_none() && matches!(recipe.core, Core::Plain))
+        });
+        let is_triangle =
+            nest.symbols.loops(&nest.at(outer).last).contains(inner) && kitchen.loops().ends_with(&[inner, outer]);
+        all.chain(is_triangle.then(|| Recipe { embeds: true, ..plain.clone() })).collect()
+    }
+
+    /// Tiles of results in registers, with and without packing.
+    fn tiles(&self, kitchen: &Kitchen, goal: Goal, base: &Schedule) -> Vec<Recipe> {
+        let (nest, written, vectors) = (self.nest, kitchen.loops(), goal.wider.unwrap_or(self.target.vectors));
+        let (group, options) = (&nest.groups[kitchen.group], self.options);
+        let fits_vector = |statement: &Statement| {
+            let operation = self.target.operations.get(&statement.source);
+            statement.predicate == group.predicate()
+                && statement.predicate.flags.iter().all(|flag| nest.statement(flag.0).is_none())
+                && nest.type_of(statement.like).is_element
+                && !statement.polys().iter().any(|poly| nest.symbols.has_data(poly))
+                && (!matches!(statement.action, Action::Compute(..))
+                    || operation.is_some_and(|one| one.vector_interval.is_some()))
+        };
+        let is_free = |id: &LoopId| !nest.at(*id).has_pragmas && self.sizes.lengths[id.index()].follows.is_none();
+        let allowed = options.jam && group.statements.iter().all(fits_vector) && written.iter().all(is_free);
+        let Some(results) = kitchen.result_loops().filter(|_| allowed) else { return Vec::new() };
+        let (outer, terms): (Vec<_>, Vec<_>) = written.iter().copied().partition(|&id| results.contains(id));
+        let all = base.clone().recompute(nest, crate::model::LoopSet::of(written.iter().copied()));
+        let leaves = all.leaves();
+        let Some(leaf) =
+            leaves.iter().map(|placed| placed.leaf).find(|leaf| kitchen.is_kernel(leaf) && !terms.is_empty())
+        else {
+            return Vec::new();
+        };
+        let mut recipes = Vec::new();
+        for (across, along) in iproduct!(
+            outer.iter().copied().map(Some).chain([None]),
+            outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
+        ) {
+            let shares = |across| {
+                across != along
+                    && [(across, along), (along, across)].iter().all(|&(a, b)| !kitchen.operands(leaf, a, b).is_empty())
+            };
+            let Some(tile) =
+                kitchen.tile_for(vectors, across.is_some()).filter(|_| across.map_or(goal.wider.is_none(), shares))
+            else {
+                continue;
+            };
+            let batch = outer.iter().copied().filter(|&id| id != along && Some(id) != across);
+            let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
+            let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
+            self.has_product.set(self.has_product.get() || across.is_some());
+            recipes.push(recipe(Core::Tile { along, across, tile }));
+            if let (Some(across), &[terms], true) =
+                (across, &terms[..], options.tile && self.target.has_heap && !goal.is_fallback)
+            {
+                recipes.extend(
+                    [false, true]
+                        .map(|packs_rows| recipe(Core::Product(Product { across, along, terms, tile, packs_rows }))),
+                );
+            }
+        }
+        recipes
+    }
+}
+
+/// Whether each iteration of a loop waits for a store of the one before.
+pub fn carries(nest: &Nest, statements: &[Statement], id: LoopId) -> bool {
+    let (stores, loads): (Vec<_>, Vec<_>) =
+        statements.iter().filter(|one| one.place().is_some()).partition(|one| one.is_store());
+    iproduct!(stores, &loads).any(|(store, load)| feeds(nest, store, load, id))
+}
+
+/// Whether a loop moves some access so far that LLVM's vectorizer could only gather or scatter.
+fn is_strided(streams: &[Stream], id: LoopId, unit: Option<LoopId>) -> bool {
+    streams.iter().any(|stream| {
+        stream.is_known() && stream.step(id, unit).is_none_or(|bytes| bytes > 8 * i128::from(stream.access.bytes))
+    })
+}

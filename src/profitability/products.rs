@@ -1,0 +1,152 @@
+//! Products: groups in which each operand ignores a loop, whatever is computed. A tile of results stays in registers
+//! while packed blocks of the operands pass, and each result takes its terms in the written order.
+
+use super::Vectors;
+use super::recipes::{Kitchen, Thrift};
+use super::stride::Stride;
+use crate::model::{Array, Band, Buffer, Leaf, LoopId, LoopSet, Schedule, Statement, ValueId, unique};
+use crate::schedule::{Tile, pack, place_loops};
+use itertools::Itertools;
+
+/// The terms of one block. A tile's results are loaded and stored once for so many.
+const TERMS: i128 = 128;
+/// The bytes of the block of the operand that lies along the vectors, which the second-level cache is to keep.
+const BLOCK_BYTES: i128 = 240 << 10;
+/// The rows of a block of the other operand, and of a block of results that have no home.
+const ROWS: i128 = 48;
+const RESULT_BYTES: i128 = 600 << 10;
+
+#[derive(Clone, Debug)]
+pub struct Product {
+    /// The loops of the tile's rows and vectors, and the loop over the terms.
+    pub across: LoopId,
+    pub along: LoopId,
+    pub terms: LoopId,
+    pub tile: Tile,
+    /// Whether the operand that goes with the rows is packed too.
+    pub packs_rows: bool,
+}
+
+impl Kitchen<'_> {
+    fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.nest.groups[self.group].statements.iter()
+    }
+
+    /// The loops that choose the results, if all stores agree on them.
+    pub fn result_loops(&self) -> Option<LoopSet> {
+        let stores = self.statements().filter(|statement| statement.is_store());
+        stores.map(|store| place_loops(self.nest, store)).all_equal_value().ok()?
+    }
+
+    /// The largest tile whose results and operands fit the registers.
+    pub fn tile_for(&self, vectors: Vectors, has_rows: bool) -> Option<Tile> {
+        let stores = self.statements().filter(|statement| statement.is_store());
+        let stored = unique(
+            stores.map(|store| (store.uses(&self.nest.symbols).last().copied(), self.nest.type_of(store.like).bytes)),
+        );
+        let (results, bytes) = (stored.len() as i128, i128::from(stored.iter().map(|(_, bytes)| *bytes).max()?));
+        let lanes = Some(vectors.bytes / bytes.max(1)).filter(|&lanes| lanes >= 2 && lanes.count_ones() == 1)?.min(32);
+        let (rows, wide) = match (has_rows, vectors.registers / results) {
+            (false, registers) => (1, (registers / 4).clamp(1, 4)),
+            (true, 32..) => (8, 3),
+            (true, 16..) => (4, 3),
+            (true, 8..) => (2, 2),
+            _ => (2, 1),
+        };
+        Some(Tile { rows, vectors: wide, lanes })
+    }
+
+    /// The values that the group takes from work which ignores one loop and follows another.
+    pub fn operands(&self, leaf: &Leaf, ignored: LoopId, followed: LoopId) -> Vec<ValueId> {
+        let (still, constant) = (leaf.invariants(self.nest, ignored), leaf.invariants(self.nest, followed));
+        let users = leaf.statements(&self.nest.groups).filter(|(_, statement)| !still.contains(&statement.value));
+        let used = users.flat_map(|(_, statement)| statement.uses(&self.nest.symbols));
+        unique(used.filter(|value| still.contains(value) && !constant.contains(value)))
+    }
+
+    /// `order` has the batch loops, and then those of the product.
+    pub fn block_product(
+        &self,
+        mut schedule: Schedule,
+        order: &[LoopId],
+        product: &Product,
+        thrift: Thrift,
+    ) -> Option<Schedule> {
+        let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
+        let &Product { across, along, terms, tile, packs_rows } = product;
+        let kernel = schedule.leaves().iter().find(|placed| target(placed.leaf))?.leaf.clone();
+        let (of_columns, of_rows) = (self.operands(&kernel, across, along), self.operands(&kernel, along, across));
+        let bytes = |values: &[ValueId]| {
+            values.iter().map(|&value| i128::from(nest.type_of(nest.like(Array::Value(value))).bytes)).sum::<i128>()
+        };
+        let mut homeless = 0;
+        for scalar in unique(self.statements().filter_map(Statement::scalar)) {
+            match self
+                .dense_home(scalar, along)
+                .filter(|store| thrift.uses_homes && schedule.homes.iter().all(|home| home.1 != *store))
+            {
+                Some(store) => schedule = schedule.home(scalar, store),
+                None => homeless += i128::from(nest.type_of(nest.scalars[scalar.0].like).bytes),
+            }
+        }
+        let (width, depth) = (tile.vectors * tile.lanes, self.strip.unwrap_or(TERMS));
+        let multiple = |wanted: i128, unit: i128| (self.strip.unwrap_or(wanted) / unit).max(1) * unit;
+        let columns = multiple((BLOCK_BYTES / TERMS / bytes(&of_columns).max(1)).min(512), width);
+        let (rows, fresh) = (multiple(ROWS, tile.rows), schedule.fresh::<7>()?);
+        let [wide, high, deep, short, tall, panel, vector] = fresh;
+        let results = (homeless > 0).then(|| (across, high, multiple(RESULT_BYTES / columns / homeless, rows)));
+        let strips = [Some((along, wide, columns)), results, Some((terms, deep, depth)), Some((across, short, rows))];
+        for (id, var, length) in strips.into_iter().flatten() {
+            schedule = schedule.apply(target, self.var(id), |band| Some(band.strip(var, length).into()))?;
+        }
+        let (batch, core) = order.split_at(order.len() - 3);
+        let blocks = strips.into_iter().flatten().map(|(_, var, _)| var);
+        let order = batch.iter().map(|&id| self.var(id)).chain(blocks).chain(core.iter().map(|&id| self.var(id)));
+        schedule = schedule.arrange(target, &order.collect_vec())?;
+
+        let packed =
+            |schedule: Schedule, inside, values: &[ValueId], id: LoopId, strip, tile: Tile, is_panelled: bool| {
+                let is_dense = self.is_dense(&kernel, values, id);
+                let loops =
+                    if is_dense { [terms, id] } else { [id, terms] }.map(|id| Band::new(self.var(id), id, Vec::new()));
+                let (axes, panel_width) = if is_panelled {
+                    (vec![deep, strip], Some(tile.vectors * tile.lanes))
+                } else {
+                    (vec![strip, deep], None)
+                };
+                let layout = Buffer { array: Array::Value(*values.first()?), axes, panel: panel_width };
+                let schedule = schedule.apply(target, inside, |mut band| {
+                    band.body = pack(nest, std::mem::take(&mut band.body), target, values, &layout, &loops)?;
+                    Some(band.into())
+                })?;
+                if is_panelled {
+                    self.tile(schedule, &|leaf| leaf.exports == values, id, [tall, panel, vector], tile)
+                } else {
+                    Some(schedule)
+                }
+            };
+        schedule = packed(schedule, deep, &of_columns, along, wide, Tile { rows: 1, ..tile }, true)?;
+        if packs_rows {
+            let is_panelled = self.is_dense(&kernel, &of_rows, across);
+            schedule = packed(
+                schedule,
+                short,
+                &of_rows,
+                across,
+                short,
+                Tile { rows: 1, vectors: 1, lanes: tile.rows },
+                is_panelled,
+            )?;
+        }
+        self.tile(schedule, target, across, [tall, panel, vector], tile)
+    }
+
+    /// Whether most of the loads behind some values walk memory in order along a loop.
+    fn is_dense(&self, leaf: &Leaf, values: &[ValueId], id: LoopId) -> bool {
+        let slice = leaf.slice(self.nest, values.to_vec());
+        let accesses = slice.iter().filter_map(|&value| self.nest.statement(value)).flat_map(Statement::accesses);
+        let strides =
+            accesses.map(|access| Stride::of(&self.nest.symbols, access, id)).filter(|stride| !stride.is_zero());
+        strides.map(|stride| if matches!(stride, Stride::Constant(..=32)) { 1 } else { -1 }).sum::<i32>() > 0
+    }
+}

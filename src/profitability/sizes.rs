@@ -1,0 +1,110 @@
+//! The lengths of a nest's loops: constant, or one of a few sizes that only the running program knows.
+
+use crate::model::{LoopId, LoopSet, Nest, Poly, Symbol};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
+
+/// A loop that cannot be longer than this is taken to be that long, like one through a tile.
+const SHORT: i128 = 128;
+/// The sides of an author's tiles. A shorter loop is one over the parts of an element, such as a pixel's channels.
+const LEAST_TILE: i128 = 8;
+const MOST_TILE: i128 = 1024;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Length {
+    /// The size that it has, or else it is constant.
+    pub size: Option<usize>,
+    /// Its trips are this times the size: a half in a triangle.
+    pub factor: f64,
+    /// The loop that both its bounds follow, and by how much: one in a band, and more in a tile.
+    pub follows: Option<(LoopId, f64)>,
+    /// Where the author has tiled: the loop over the tiles that this one runs through.
+    pub tiles: Option<LoopId>,
+}
+
+pub struct Sizes {
+    /// The most trips that the loops of each size make, where the guard can tell.
+    pub forms: Vec<Option<Poly>>,
+    /// By loop.
+    pub lengths: Vec<Length>,
+}
+
+/// What a cost is estimated for.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    /// By loop.
+    pub trips: Vec<f64>,
+    /// Whether run-time pitches are multiples of a high power of two, whose rows fall into few cache sets.
+    pub has_conflicts: bool,
+}
+
+impl Sizes {
+    pub fn of(nest: &Nest, budget: &Budget) -> Self {
+        let (symbols, mut forms) = (&nest.symbols, Vec::<Option<Poly>>::new());
+        let mut prover = Prover::new(symbols, budget, &nest.facts);
+        let length = |model: &crate::model::Loop| {
+            let trips = &model.last - &model.first + 1;
+            let around = &nest.at(model.path[model.path.len().saturating_sub(2)]).predicate.tests;
+            let most = prover.highest(&trips, around, LoopSet::NONE);
+            let sides = [&model.first, &model.last].map(|bound| symbols.loops(bound));
+            let follows =
+                sides[0].iter().rev().find(|&id| sides[1].contains(id)).map(|id| (id, slope(nest, &model.first, id)));
+            let factor = if symbols.loops(&trips).is_empty() || follows.is_some() { 1.0 } else { 0.5 };
+            let highest = most.as_ref().map_or(i128::MAX, |most| prover.range(most).high);
+            let id = model.path[model.path.len() - 1];
+            let is_tile_of = |&outer: &LoopId| match follows {
+                Some((followed, slope)) => followed == outer && slope > 1.0,
+                None => (LEAST_TILE..=MOST_TILE).contains(&highest) && continues(nest, outer, id, highest),
+            };
+            let tiles = model.path.iter().rev().skip(1).copied().find(is_tile_of);
+            let factor = if tiles.is_some() { 1.0 } else { factor };
+            if highest <= SHORT
+                || tiles.is_some() && highest <= MOST_TILE
+                || most.as_ref().is_some_and(|most| most.as_constant().is_some())
+            {
+                return Length { size: None, factor: (factor * highest as f64).max(1.0), follows, tiles };
+            }
+            let is_alike = |other: &Option<Poly>| {
+                other.as_ref().zip(most.as_ref()).is_some_and(|(a, b)| (a - b).as_constant().is_some())
+            };
+            let size = forms.iter().position(is_alike).unwrap_or_else(|| {
+                forms.push(most.clone());
+                forms.len() - 1
+            });
+            Length { size: Some(size), factor, follows, tiles }
+        };
+        let lengths = nest.loops.iter().map(length).collect();
+        Self { forms, lengths }
+    }
+
+    pub fn scenario(&self, size: impl Fn(usize) -> f64) -> Scenario {
+        let trips = |length: &Length| (length.size.map_or(1.0, &size) * length.factor).max(1.0);
+        Scenario { trips: self.lengths.iter().map(trips).collect(), has_conflicts: false }
+    }
+}
+
+/// How far a bound moves with a loop, inside a minimum or maximum too.
+fn slope(nest: &Nest, bound: &Poly, id: LoopId) -> f64 {
+    let symbols = &nest.symbols;
+    let inner = symbols.parts(bound).into_iter().flat_map(|var| match &*symbols.get(var) {
+        Symbol::Min(a, b) | Symbol::Max(a, b) => vec![a.clone(), b.clone()],
+        _ => Vec::new(),
+    });
+    let slopes =
+        inner.chain([bound.clone()]).map(|form| crate::solver::domain::slope(&form, symbols.counter(id)).abs());
+    slopes.max().unwrap_or(0).max(1) as f64
+}
+
+/// Whether each access takes up in an iteration of `outer` where the given trips of `inner` have left off, although
+/// another loop lies between them or the trips vary. Else the two are just the rows and columns of an array.
+fn continues(nest: &Nest, outer: LoopId, inner: LoopId, trips: i128) -> bool {
+    let (symbols, model) = (&nest.symbols, nest.at(inner));
+    let groups = nest.groups.iter().filter(|group| group.loops.contains(&inner));
+    let slopes = groups.flat_map(|group| &group.statements).flat_map(|statement| statement.accesses()).map(|access| {
+        [outer, inner].map(|id| access.address.offset.linear_in(symbols.counter(id)).map(|(slope, _)| slope))
+    });
+    let slopes: Vec<_> = slopes.collect();
+    (symbols.loops(&model.last).contains(outer) || !model.path.ends_with(&[outer, inner]) && model.path.len() > 3)
+        && slopes.iter().any(|[_, within]| within.as_ref().is_some_and(|within| !within.is_zero()))
+        && slopes.iter().all(|[over, within]| *over == within.as_ref().map(|within| within * trips))
+}

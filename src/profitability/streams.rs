@@ -1,0 +1,118 @@
+//! How the accesses of a group walk through memory.
+
+use super::stride::Stride;
+use crate::model::{Access, Check, Group, LoopId, Nest, PITCH_BYTES, Poly, Reason, Statement, ValueId};
+use itertools::Itertools;
+
+/// Accesses closer than this share their cache lines.
+const NEAR_BYTES: i128 = 64;
+/// A run-time stride up to this many bytes still gains from being innermost.
+const SMALL_STRIDE: i128 = 256;
+
+/// The accesses that move through memory alike, such as `a[i][j - 1]` and `a[i][j + 1]`.
+pub struct Stream<'a> {
+    pub access: &'a Access,
+    pub written: bool,
+    pub strides: Vec<(LoopId, Stride)>,
+}
+
+pub fn streams<'a>(nest: &Nest, loops: &[LoopId], statements: impl Iterator<Item = &'a Statement>) -> Vec<Stream<'a>> {
+    let mut streams: Vec<Stream> = Vec::new();
+    for access in statements.flat_map(Statement::accesses) {
+        let strides: Vec<_> = loops.iter().map(|&id| (id, Stride::of(&nest.symbols, access, id))).collect();
+        let is_near = |other: &Access| {
+            let gap = (&other.address.offset - &access.address.offset).as_constant();
+            other.address.base == access.address.base && gap.is_some_and(|gap| gap.abs() < NEAR_BYTES)
+        };
+        match streams.iter_mut().find(|stream| stream.strides == strides && is_near(stream.access)) {
+            Some(stream) => stream.written |= access.write,
+            None => streams.push(Stream { access, written: access.write, strides }),
+        }
+    }
+    streams
+}
+
+impl Stream<'_> {
+    pub fn stride(&self, id: LoopId) -> &Stride {
+        self.strides.iter().find(|(other, _)| *other == id).map_or(&Stride::Constant(0), |(_, stride)| stride)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.strides.iter().all(|(_, stride)| *stride != Stride::Unknown)
+    }
+
+    /// Whether a loop's stride is known only at run time and could be the smallest of several.
+    pub fn may_be_unit(&self, id: LoopId) -> bool {
+        let rivals =
+            self.strides.iter().filter(|(other, stride)| *other != id && !stride.is_zero()).map(|(_, stride)| stride);
+        let is_larger = |other: &Stride| {
+            other.rank() >= self.stride(id).rank() || matches!(other, Stride::Constant(bytes) if *bytes >= PITCH_BYTES)
+        };
+        matches!(self.stride(id), Stride::RunTime(_))
+            && rivals.clone().next().is_some()
+            && rivals.clone().all(is_larger)
+    }
+
+    /// The bytes that it moves in a loop, if they are constant or taken to be one element's.
+    pub fn step(&self, id: LoopId, unit: Option<LoopId>) -> Option<i128> {
+        match self.stride(id) {
+            Stride::Constant(bytes) => Some(*bytes),
+            _ => (unit == Some(id) && self.may_be_unit(id)).then_some(self.access.bytes.into()),
+        }
+    }
+
+    /// Whether only the running program knows which of two strides is the larger.
+    pub fn has_open_strides(&self) -> bool {
+        let ranks = self.strides.iter().map(|(_, stride)| stride.rank());
+        let large = ranks.filter(|&rank| rank >= (0, NEAR_BYTES)).map(|rank| rank.0).collect_vec();
+        large.iter().any(|&degree| degree > 0) && (large.contains(&0) || !large.iter().all_unique())
+    }
+
+    /// Tests that the run-time stride in a loop is small, and below that in the written innermost loop.
+    pub fn unit_tests(&self, nest: &Nest, id: LoopId, written: LoopId) -> Vec<Check> {
+        let invariant = |id: LoopId| match self.stride(id) {
+            Stride::RunTime(stride) if nest.symbols.loops(stride).is_empty() => Some(stride),
+            _ => None,
+        };
+        let Some(stride) = invariant(id).filter(|_| self.may_be_unit(id)) else { return Vec::new() };
+        let below = invariant(written).filter(|_| written != id).map(|other| other - stride - 1);
+        let forms = [stride.clone(), -stride + SMALL_STRIDE].into_iter().chain(below);
+        forms.map(|form: Poly| Check::at_least(form, 0, Reason::Strides)).collect()
+    }
+}
+
+/// A stream that the written order moves far while another loop would move it less, and the loop that does so.
+pub fn worst_stream<'s, 'a>(loops: &[LoopId], streams: &'s [Stream<'a>]) -> Option<(&'s Stream<'a>, LoopId)> {
+    let innermost = loops.iter().rev().take(2).enumerate();
+    let known = || streams.iter().filter(|stream| stream.is_known());
+    let is_wasteful = |&(level, stream, id): &(usize, &Stream, LoopId)| {
+        let is_better = |&other: &LoopId| {
+            !stream.stride(other).is_zero() && stream.stride(other).rank() < stream.stride(id).rank()
+                || level == 0 && stream.may_be_unit(other)
+        };
+        let skips = !matches!(stream.stride(id), Stride::Constant(bytes) if *bytes <= stream.access.bytes.into());
+        skips && loops[..loops.len() - 1 - level].iter().any(is_better)
+    };
+    let all = innermost.flat_map(|(level, &id)| known().map(move |stream| (level, stream, id)));
+    all.filter(is_wasteful)
+        .min_by_key(|(level, stream, _)| (*level, !stream.written))
+        .map(|(_, stream, id)| (stream, id))
+}
+
+fn kernels(nest: &Nest) -> impl Iterator<Item = (&Group, Vec<Stream<'_>>)> {
+    let kernels = nest.groups.iter().filter(|group| group.loops.len() > 1 && nest.is_leaf(group));
+    kernels.map(|group| (group, streams(nest, &group.loops, group.statements.iter())))
+}
+
+/// The access that walks memory worst in the written order, with its stride.
+pub fn worst_access(nest: &Nest) -> Option<(Access, Stride)> {
+    kernels(nest).find_map(|(group, streams)| {
+        worst_stream(&group.loops, &streams).map(|(stream, id)| (stream.access.clone(), stream.stride(id).clone()))
+    })
+}
+
+/// An access of an innermost group in which no stride at all is known.
+pub fn blind_spot(nest: &Nest) -> Option<ValueId> {
+    let mut blind = kernels(nest).filter(|(_, streams)| !streams.iter().any(Stream::is_known));
+    blind.find_map(|(_, streams)| streams.first().map(|stream| stream.access.source))
+}

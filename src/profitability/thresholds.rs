@@ -1,0 +1,123 @@
+//! The sizes from which a schedule pays, as tests for the guard.
+
+use super::sizes::{Scenario, Sizes};
+use crate::model::{LoopId, Poly};
+
+/// The gain below which a schedule does not make up for what the model may have missed.
+const MARGIN: f64 = 1.1;
+const STEPS: [f64; 18] =
+    [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0, 256.0, 512.0, 1024.0, 2048.0];
+/// The elements of an array that is far beyond the caches, and the longest side that it is likely to have.
+const MANY: f64 = 4e6;
+const LONGEST: f64 = 65536.0;
+
+/// The iterations that loops must have, alone or together.
+pub type Least = Vec<(Vec<LoopId>, i128)>;
+
+/// The sizes of one innermost group.
+pub struct Space<'s> {
+    pub sizes: &'s Sizes,
+    pub loops: &'s [LoopId],
+    pub open: Vec<usize>,
+    /// The most loops of open size that one array is walked by, and the elements that its other loops cover.
+    pub rank: usize,
+    pub fixed: f64,
+}
+
+/// The least value of each open size, and of their product.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Thresholds {
+    pub each: Vec<f64>,
+    pub product: f64,
+}
+
+impl Space<'_> {
+    /// The side of a square array of so many elements.
+    pub fn side(&self, elements: f64) -> f64 {
+        (elements / self.fixed).max(1.0).powf(1.0 / self.rank.max(1) as f64).clamp(16.0, 2048.0)
+    }
+
+    pub fn large(&self) -> f64 {
+        self.side(MANY)
+    }
+
+    /// One open size has a value of its own.
+    pub fn scenario(&self, all: f64, one: Option<(usize, f64)>) -> Scenario {
+        self.sizes.scenario(|size| one.filter(|(own, _)| *own == size).map_or(all, |(_, value)| value))
+    }
+
+    /// The sizes from which there is a gain, for sides that pay beside others that have at least `beside`.
+    ///
+    /// Fails if there is a loss even where all are that long.
+    pub fn thresholds(&self, beside: f64, gain: &dyn Fn(&Scenario) -> f64) -> Option<Thresholds> {
+        let (large, pays) = (self.large(), |all, one| gain(&self.scenario(all, one)) >= MARGIN);
+        let steps = || STEPS.into_iter().filter(|&step| step < 0.9 * large).chain([large]).rev();
+        (pays(beside, None) && pays(large, None)).then_some(())?;
+        let least = |&size: &usize| {
+            // Beside a short side, the others can be longer.
+            let long =
+                |step: f64| (beside * (beside / step).powf(1.0 / (self.rank.max(2) - 1) as f64)).clamp(beside, LONGEST);
+            let paying = steps().take_while(|&step| {
+                pays(beside, Some((size, step))) && (self.open.len() == 1 || pays(long(step), Some((size, step))))
+            });
+            paying.last().unwrap_or(large)
+        };
+        let each: Vec<_> = self.open.iter().map(least).collect();
+        // What the single sizes let through, their product must not: squares, and shapes with one short or long side.
+        let mut product: f64 = 0.0;
+        let sides = self
+            .open
+            .iter()
+            .zip(&each)
+            .flat_map(|(&size, &least)| [least, 4.0 * least, large].map(|value| Some((size, value))));
+        for one in sides.filter(|_| self.open.len() > 1).chain([None]) {
+            let value = |all: f64, at: usize| {
+                one.filter(|(size, _)| *size == self.open[at]).map_or(all.max(each[at]), |(_, value)| value)
+            };
+            let scenario = |all: f64| {
+                self.sizes
+                    .scenario(|size| self.open.iter().position(|&open| open == size).map_or(large, |at| value(all, at)))
+            };
+            if let Some(all) = steps().find(|&all| gain(&scenario(all)) < MARGIN) {
+                product = product.max(1.4 * (0..each.len()).map(|at| value(all, at)).product::<f64>());
+            }
+        }
+        Some(Thresholds { product: if product > each.iter().product() { product } else { 0.0 }, each })
+    }
+
+    /// Forms that are not negative where the thresholds are met.
+    pub fn forms(&self, thresholds: &Thresholds) -> Vec<Poly> {
+        let known = || {
+            self.open
+                .iter()
+                .zip(&thresholds.each)
+                .filter_map(|(&size, least)| Some((self.sizes.forms[size].as_ref()?, *least)))
+        };
+        let each = known().filter(|(_, least)| *least > 1.0).map(|(form, least)| form - least as i128);
+        let product = known().map(|(form, _)| form.clone()).reduce(|a, b| a * b).filter(|product| !product.is_lost());
+        each.chain(product.filter(|_| thresholds.product > 0.0).map(|product| product - thresholds.product as i128))
+            .collect()
+    }
+
+    pub fn least(&self, thresholds: &Thresholds) -> Least {
+        let first =
+            |size: usize| self.loops.iter().copied().find(|id| self.sizes.lengths[id.index()].size == Some(size));
+        let each =
+            self.open.iter().zip(&thresholds.each).map(|(&size, &least)| (Vec::from_iter(first(size)), least as i128));
+        let product = (self.open.iter().filter_map(|&size| first(size)).collect(), thresholds.product as i128);
+        each.chain([product]).filter(|(_, least)| *least > 1).collect()
+    }
+}
+
+impl Thresholds {
+    /// The iterations of the smallest nest that meets them.
+    pub fn volume(&self) -> f64 {
+        self.product.max(self.each.iter().product())
+    }
+
+    /// What is met wherever either is.
+    pub fn or(&self, other: &Self) -> Self {
+        let each = self.each.iter().zip(&other.each).map(|(a, b)| a.min(*b)).collect();
+        Self { each, product: self.product.min(other.product) }
+    }
+}

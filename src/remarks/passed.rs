@@ -1,0 +1,81 @@
+//! The remark on a nest that has changed.
+
+use super::places::Places;
+use super::{check_name, culprit, loops};
+use crate::llvm::{Host, Location, Remark};
+use crate::model::{LoopId, Reason, unique};
+use crate::transform::{Plan, Version};
+use itertools::Itertools;
+
+pub fn passed(host: &Host, versions: &[Version]) {
+    if !host.remarks_wanted() {
+        return;
+    }
+    let Version { nest, origin, plans } = &versions[0];
+    let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, origin.loops[0]));
+    let moved = summary.orders.iter().filter(|(old, new)| old != new).collect_vec();
+    let written = nest.groups.iter().map(|group| group.loops.clone()).max_by_key(Vec::len).unwrap_or_default();
+    let (old, new) = moved.first().copied().or(summary.orders.first()).cloned().unwrap_or((written.clone(), written));
+    let numbers = |order: &[LoopId]| order.iter().map(|id| id.number()).join(", ");
+    let lines = |order: &[LoopId]| {
+        order.iter().map(|id| places.of_loop(origin.loops[id.index()]).map(Location::line)).collect::<Option<Vec<_>>>()
+    };
+    let order = |(old, new): &&(Vec<LoopId>, Vec<LoopId>)| {
+        let lines = lines(new).filter(|lines| lines.iter().all_unique());
+        let lines = lines.map(|lines| format!(" (lines {})", lines.iter().join(", ")));
+        format!("loops {} now run in the order {}{}", numbers(old), numbers(new), lines.unwrap_or_default())
+    };
+    let is_jammed = summary.is_jammed;
+    let (change, said) = match () {
+        () if !moved.is_empty() => (moved.iter().map(order).join(", and "), ""),
+        () if summary.is_tiled => (format!("loops {} now run in tiles", numbers(&old)), "tiled"),
+        () if is_jammed => (format!("loops {} now run several iterations side by side", numbers(&old)), "jammed"),
+        () => (format!("the work in loops {} is rearranged", numbers(&old)), ""),
+    };
+    let all = || versions.iter().flat_map(|version| &version.plans);
+    let asks_processor = all().any(|plan| plan.wider.is_some());
+    let reasons =
+        all().flat_map(|plan| plan.program.guard.reasons()).chain(asks_processor.then_some(Reason::Processor));
+    let checks = unique(reasons.sorted()).into_iter().map(check_name).join(", ");
+    let checks = if checks.is_empty() { "nothing".to_owned() } else { checks };
+    let also = [
+        (summary.has("distribute"), "distributed"),
+        (program.scratch_bytes > 0 && !summary.has("pack"), "strips"),
+        (summary.is_tiled, "tiled"),
+        (is_jammed, "jammed"),
+        (summary.has("skew"), "skewed"),
+        (summary.has("pack"), "packed"),
+    ];
+    let also = also.into_iter().filter(|(done, _)| *done).map(|(_, word)| word).collect_vec();
+    let moves =
+        unique(all().flat_map(|plan| plan.summary.moves.iter().copied()).chain(asks_processor.then_some("dispatch")));
+    let sizes = sizes(&versions[0]);
+
+    let mut extra = loops(&places, &origin.loops);
+    extra.extend([("OldOrder", numbers(&old), None), ("NewOrder", numbers(&new), None)]);
+    extra.extend(culprit(&places, nest, origin));
+    extra.push(("Checks", checks.clone(), None));
+    extra.extend((!also.is_empty()).then(|| ("Also", also.join(", "), None)));
+    extra.extend(sizes.clone().map(|sizes| ("Sizes", sizes, None)));
+    extra.extend([("Moves", moves.join(", "), None), ("Gain", format!("{:.1}", plans[0].gain), None)]);
+    let also = also.into_iter().filter(|&word| word != said).join(", ");
+    let also = if also.is_empty() { also } else { format!("; also {also}") };
+    let sizes = sizes.map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
+    let message = format!("interchanged: {change}{also}; checked at run time: {checks}{sizes}");
+    let (location, block) = (places.nest, origin.loops[0].header());
+    host.emit(&Remark { passed: true, name: "Interchanged", message, location, block, extra });
+}
+
+/// The sizes at which no copy runs: those that the least demanding one turns away.
+fn sizes(version: &Version) -> Option<String> {
+    let least = version
+        .plans
+        .iter()
+        .map(|plan| &plan.least)
+        .min_by_key(|least| least.iter().map(|(_, trips)| trips).sum::<i128>())?;
+    let say = |(loops, trips): &(Vec<LoopId>, i128)| match &loops[..] {
+        [id] => format!("below {trips} iterations of loop {}", id.number()),
+        _ => format!("below {trips} iterations of loops {} together", loops.iter().map(|id| id.number()).join(", ")),
+    };
+    (!least.is_empty()).then(|| least.iter().map(say).join(" or "))
+}

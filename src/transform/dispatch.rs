@@ -1,0 +1,109 @@
+//! Copies for wider vectors than the program is built for.
+//!
+//! Such a copy stands between two markers, behind a check of the processor. It is right as it is, since LLVM splits
+//! vectors that are too wide. The module pass at the end moves it into a function that may use the instructions.
+
+use super::hints::mark_helper_loop;
+use super::{Emitter, promises, rows};
+use crate::llvm::{Block, Builder, Function, IntPredicate, Node, Opcode, Value};
+use crate::profitability::Vectors;
+use itertools::Itertools;
+
+pub const NAME: &str = "loop_interchange.vector_bytes";
+const ASK: &str = include_str!("dispatch.ll");
+
+/// An intrinsic that no pass moves or duplicates, and that costs nothing if it stays.
+const MARKER: &str = "codeview.annotation";
+const BEGIN: &str = "loop-interchange.begin.";
+const END: &str = "loop-interchange.end";
+
+/// Whether the processor and the system support the vectors.
+pub fn is_supported(builder: &Builder, vectors: Vectors) -> Value {
+    let (function, number) = (builder.function, builder.function.int_type(32));
+    promises::withdraw(function);
+    let ty = number.function(&[]);
+    let bytes = builder.call(ty, rows::declaration(function, NAME, ty).as_value(), &[]);
+    builder.compare(IntPredicate::UGE, bytes, number.int(vectors.bytes as i64))
+}
+
+/// Starts a copy, and returns what ends it.
+pub fn begin(builder: &Builder, vectors: Vectors) -> impl FnOnce() {
+    let (function, pair) = (builder.function, builder.function.access_group());
+    let mark = move |name: &str| {
+        _ = builder.intrinsic(MARKER, &[], &[function.tuple(&[function.text_node(name), pair]).as_value(function)]);
+    };
+    mark(&format!("{BEGIN}{}", vectors.bytes));
+    move || mark(END)
+}
+
+/// Defines the check if this is its declaration, and else moves the function's marked copies out. Returns whether there
+/// was anything to do.
+pub fn finish(function: Function) -> bool {
+    if function.name().starts_with(NAME) && function.blocks().next().is_none() {
+        let builder = Builder::new(function);
+        builder.move_to(builder.new_block(c"entry"));
+        let pasted = builder.paste(ASK, &[function.zeroed_global(c"loop_interchange.known_vector_bytes", 4, 4)]);
+        pasted.back_edges.into_iter().for_each(|branch| mark_helper_loop(function, branch));
+        builder.return_value(pasted.result.expect("a result"));
+        function.make_internal();
+        return true;
+    }
+    if function.name() != format!("llvm.{MARKER}") {
+        return false;
+    }
+    let markers = function.calls().into_iter().filter_map(|(caller, call)| {
+        let node = Node::of(call.operand(0))?;
+        Some((caller, call, node.key(caller)?, *node.operands().get(1)?))
+    });
+    let markers = markers.collect_vec();
+    let begins = markers
+        .iter()
+        .filter_map(|(caller, call, key, pair)| Some((*caller, *call, key.strip_prefix(BEGIN)?.parse().ok()?, pair)));
+    begins.fold(false, |changed, (caller, begin, bytes, pair)| {
+        let twins = markers.iter().filter(|other| other.3 == *pair && other.1 != begin);
+        twins
+            .exactly_one()
+            .ok()
+            .filter(|end| end.2 == END && end.0 == caller)
+            .inspect(|end| outline(caller, begin, end.1, bytes))
+            .is_some()
+            | changed
+    })
+}
+
+fn outline(caller: Function, begin: Value, end: Value, bytes: u32) {
+    let (mut region, behind): (Vec<Block>, _) = (vec![begin.split_here()], end.split_here());
+    let mut next = 0;
+    while let Some(block) = region.get(next) {
+        let successors = block.successors().into_iter().filter(|&to| to != behind);
+        crate::model::extend_unique(&mut region, successors);
+        next += 1;
+    }
+    let Some(copy) = caller.outline(&region) else { return };
+    let features = [
+        caller.attribute_text("target-features"),
+        (if bytes == 64 { "+avx512f,+avx512vl,+avx512bw,+avx512dq" } else { "+avx2" }).to_owned(),
+    ];
+    copy.set_attribute_text("target-features", &features.iter().filter(|part| !part.is_empty()).join(","));
+    copy.set_attribute_text("min-legal-vector-width", &(8 * bytes).to_string());
+    copy.add_attribute("noinline");
+}
+
+impl Emitter<'_> {
+    /// A sum in a copy whose processor could fuse it with a product, though the original's cannot.
+    pub(super) fn rounded_twice(&self, source: Value, operands: &[Value]) -> Option<Value> {
+        let builder = self.builder;
+        self.wider.filter(|wider| wider.bytes == 64 && !wider.fuses)?;
+        let fence = |value: Value| match value.opcode() {
+            None | Some(Opcode::Load | Opcode::FAdd | Opcode::FSub) => value,
+            _ => builder.intrinsic("arithmetic.fence", &[value.ty()], &[value]),
+        };
+        if source.intrinsic() == Some("fmuladd") {
+            let ty = operands[..3].iter().map(|operand| operand.ty()).max_by_key(|ty| ty.is_vector())?;
+            let [a, b, c] = [0, 1, 2].map(|at| builder.spread(operands[at], ty));
+            return Some(builder.binary(Opcode::FAdd, fence(builder.binary(Opcode::FMul, a, b)), fence(c)));
+        }
+        matches!(source.opcode(), Some(Opcode::FAdd | Opcode::FSub))
+            .then(|| self.copy_of(source, &[fence(operands[0]), fence(operands[1])]))
+    }
+}

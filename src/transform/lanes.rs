@@ -1,0 +1,182 @@
+//! Emits a block as vector code. A value that is the same in all lanes stays a scalar.
+//!
+//! A lane that is not in use repeats the first. So it raises no flag and meets no divisor that the original does not.
+
+use super::Emitter;
+use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
+use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
+
+/// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
+#[rustfmt::skip]
+const LANEWISE: [(&str, usize); 27] = [
+    ("fmuladd", 3), ("fma", 3), ("sqrt", 1), ("fabs", 1), ("copysign", 2), ("floor", 1), ("ceil", 1), ("trunc", 1),
+    ("minnum", 2), ("maxnum", 2), ("minimum", 2), ("maximum", 2), ("minimumnum", 2), ("maximumnum", 2),
+    ("smin", 2), ("smax", 2), ("umin", 2), ("umax", 2), ("abs", 1), ("ctpop", 1),
+    ("sadd.sat", 2), ("uadd.sat", 2), ("ssub.sat", 2), ("usub.sat", 2), ("fptosi.sat", 1), ("fptoui.sat", 1),
+    ("bswap", 1),
+];
+
+/// How many of an instruction's first operands are vectors in its vector form, if it has one.
+pub fn vector_operands(instruction: Value) -> Option<usize> {
+    use Opcode::*;
+    let count = match instruction.opcode()? {
+        Call => LANEWISE.into_iter().find(|(name, _)| Some(*name) == instruction.intrinsic())?.1,
+        Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor | FNeg | FAdd | FSub
+        | FMul | FDiv | ICmp | FCmp | Select | Freeze | Trunc | ZExt | SExt | FPTrunc | FPExt | FPToUI | FPToSI
+        | UIToFP | SIToFP | BitCast => instruction.operand_count(),
+        _ => return None,
+    };
+    (instruction.ty().is_element() && instruction.operands().take(count).all(|operand| operand.ty().is_element()))
+        .then_some(count)
+}
+
+impl Emitter<'_> {
+    pub(super) fn vector_block(&mut self, lanes: &Lanes, statements: &[Statement]) {
+        let (builder, symbols) = (self.builder, &self.nest.symbols);
+        self.hints.open(symbols.var_loops(lanes.counter).iter().next().expect("a counter"));
+        for statement in statements {
+            let ty = self.origin.value(statement.like).ty();
+            let varies = statement.polys().iter().any(|poly| symbols.parts(poly).contains(&lanes.counter));
+            let wide = ty.vector(lanes.width as u32);
+            Location::of(self.origin.value(statement.source)).inspect(|&location| builder.set_location(Some(location)));
+            let value = match &statement.action {
+                Action::Load(place) if varies => self.vector_load(lanes, place, wide),
+                Action::Load(place @ Place::Scalar(id)) if self.program.storage[id.0] == Storage::Vector => {
+                    self.load(place, wide)
+                }
+                Action::Store(place, value) => {
+                    let value = builder.spread(self.value(*value), wide);
+                    if varies {
+                        self.vector_store(lanes, place, value)
+                    } else {
+                        _ = self.store(place, value)
+                    }
+                    continue;
+                }
+                Action::Index(poly) if varies => {
+                    builder.vector_of(&self.each_lane(lanes, |emitter, _| builder.resize(emitter.number(poly), ty)))
+                }
+                Action::Choose { when, yes, no } => {
+                    let bits = builder.function.int_type(1).vector(lanes.width as u32);
+                    let holds = self.holds(&crate::model::Predicate { tests: when.tests.clone(), flags: Vec::new() });
+                    let holds = when.flags.iter().fold(builder.spread(holds, bits), |holds, flag| {
+                        let value = builder.spread(self.value(flag.0), bits);
+                        builder.select(holds, if flag.1 { value } else { builder.not(value) }, bits.zero())
+                    });
+                    builder.select(holds, builder.spread(self.value(*yes), wide), builder.spread(self.value(*no), wide))
+                }
+                _ => {
+                    self.statement(statement, None);
+                    continue;
+                }
+            };
+            self.scope.values.insert(statement.value, value);
+        }
+        self.hints.close_lanes();
+    }
+
+    /// A copy of an instruction, on vectors if one of the operands is a vector that its own is not.
+    pub(super) fn copy_of(&self, source: Value, operands: &[Value]) -> Value {
+        let (builder, is_widened) = (self.builder, |at: usize| operands[at].ty() != source.operand(at).ty());
+        let Some(shape) = (0..operands.len()).find(|&at| is_widened(at)).map(|at| operands[at].ty()) else {
+            return builder.copy(source, operands);
+        };
+        let Some(count) = vector_operands(source) else {
+            let lane = |lane: u32| {
+                let own = (0..operands.len())
+                    .map(|at| if is_widened(at) { builder.lane(operands[at], lane) } else { operands[at] });
+                let copy = builder.copy(source, &own.collect::<Vec<_>>());
+                builder.function.keep_only_metadata(copy, &[]);
+                copy
+            };
+            return builder.vector_of(&(0..shape.lanes().expect("a vector")).map(lane).collect::<Vec<_>>());
+        };
+        let spread = |(at, &operand): (usize, &Value)| {
+            if at < count { builder.spread(operand, shape.with_lane(source.operand(at).ty())) } else { operand }
+        };
+        let operands: Vec<_> = operands.iter().enumerate().map(spread).collect();
+        let Some(name) = source.intrinsic() else { return builder.widened(source, &operands) };
+        let overloads = [shape.with_lane(source.ty()), operands[0].ty()];
+        let call = builder.intrinsic(
+            name,
+            &overloads[..1 + usize::from(name.starts_with("fpto"))],
+            &operands[..operands.len() - 1],
+        );
+        call.copy_fast_math(source);
+        call
+    }
+
+    /// Runs `work` with the lanes' counter at a value.
+    fn at_lane<T>(&mut self, lanes: &Lanes, lane: Value, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.bind(lanes.counter, lane);
+        let (result, symbols) = (work(self), &self.nest.symbols);
+        let own = symbols.var_loops(lanes.counter);
+        let is_free = |poly: &Poly| own.without(symbols.loops(poly)) == own;
+        self.scope.numbers.retain(|poly, _| is_free(poly));
+        self.scope.pointers.retain(|&var, _| is_free(&var.into()));
+        result
+    }
+
+    fn each_lane<T>(&mut self, lanes: &Lanes, mut work: impl FnMut(&mut Self, u32) -> T) -> Vec<T> {
+        let (builder, count) = (self.builder, self.number(&lanes.count));
+        let one = |at: u32| {
+            let lane = self.constant(at.into());
+            let lane = builder.select(builder.compare(IntPredicate::SLT, lane, count), lane, self.constant(0));
+            self.at_lane(lanes, lane, |emitter| work(emitter, at))
+        };
+        (0..lanes.width as u32).map(one).collect()
+    }
+
+    /// The address of the first lane, if the others follow it in memory.
+    fn first_of_row(&mut self, lanes: &Lanes, place: &Place, lane: Type) -> Option<Value> {
+        let (symbols, bytes) = (&self.nest.symbols, self.builder.function.element_size(lane).into());
+        let (offset, step) = match place {
+            Place::Memory(access) => (access.address.sum(), bytes),
+            Place::Slot(_, index) => (index.clone(), 1),
+            Place::Scalar(_) => return None,
+        };
+        let (slope, rest) = offset.linear_in(lanes.counter)?;
+        let is_row = slope.as_constant() == Some(step)
+            && !symbols.parts(&rest).contains(&lanes.counter)
+            && lane.int_bits() != Some(1);
+        is_row.then(|| self.at_lane(lanes, self.constant(0), |emitter| emitter.locate(place, lane)))
+    }
+
+    /// The lanes in use, unless all are.
+    fn mask_of(&mut self, lanes: &Lanes) -> Option<Value> {
+        let (builder, index) = (self.builder, self.builder.function.int_type(32));
+        (lanes.count.as_constant() != Some(lanes.width)).then(|| {
+            let numbers = builder.vector_of(&(0..lanes.width).map(|at| index.int(at as i64)).collect::<Vec<_>>());
+            let count = builder.resize(self.number(&lanes.count), index);
+            builder.compare(IntPredicate::SLT, numbers, builder.spread(count, numbers.ty()))
+        })
+    }
+
+    fn vector_load(&mut self, lanes: &Lanes, place: &Place, ty: Type) -> Value {
+        let builder = self.builder;
+        let Some(address) = self.first_of_row(lanes, place, ty.lane()) else {
+            return builder.vector_of(&self.each_lane(lanes, |emitter, _| emitter.lone_load(place, ty.lane())));
+        };
+        let mask = self.mask_of(lanes);
+        let first = builder.load(if mask.is_some() { ty.lane() } else { ty }, address);
+        self.describe_access(first, place);
+        mask.map_or(first, |mask| builder.masked_load(address, first.alignment(), mask, builder.spread(first, ty)))
+    }
+
+    /// A load that LLVM may not join with its neighbours into a gather, which many processors do slowly.
+    fn lone_load(&mut self, place: &Place, ty: Type) -> Value {
+        self.load(place, ty)
+    }
+
+    fn vector_store(&mut self, lanes: &Lanes, place: &Place, value: Value) {
+        let (builder, lane) = (self.builder, value.ty().lane());
+        let Some(address) = self.first_of_row(lanes, place, lane) else {
+            self.each_lane(lanes, |emitter, at| emitter.store(place, builder.lane(value, at)));
+            return;
+        };
+        match self.mask_of(lanes) {
+            Some(mask) => _ = builder.masked_store(address, 1, mask, value),
+            None => self.describe_access(builder.store(value, address), place),
+        }
+    }
+}
