@@ -140,6 +140,8 @@ fn image_triangle(a: &RgbImage, out: &mut GrayImage) {
 // form: `rayon`: a nest in the closure of `par_chunks_mut`
 fn rayon(a: &[f64], b: &[f64], out: &mut [f64], n: usize) {
     out.par_chunks_mut(n).enumerate().for_each(|(i, row)| {
+        // Otherwise rayon's own loop joins the nest, and the remark is at its line.
+        let i = std::hint::black_box(i);
         for j in 0..row.len() {
             row[j] = (0..n).map(|k| a[i * n + k] * b[k * n + j]).sum();
         }
