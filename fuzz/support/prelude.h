@@ -66,6 +66,8 @@ static inline f64 loose_min(f64 a, f64 b) { return __builtin_fmin(a, b); }
 static inline f64 loose_max(f64 a, f64 b) { return __builtin_fmax(a, b); }
 #pragma float_control(pop)
 
+static inline void release(void *variable) { __builtin_free(*(void **)variable); }
+
 static inline size_t or_stop(size_t index, size_t length) {
   if (index >= length)
     stop(index, length);

@@ -195,7 +195,7 @@ impl Builder {
         let [then, otherwise] = arms;
         let mut block = vec![Stmt::If(Expr::from(present).compare_const(Cmp::Ne, 0), then, otherwise)];
         // LLVM moves the test out of the loops unless their body is long.
-        for step in 0..self.dice.pick(&[0, 30, 30]) {
+        for step in 0..self.dice.pick(if self.habits.enums { &[0, 30, 30] } else { &[0, 3, 8] }) {
             let shifted = Expr::from(element).op_const(Op::Add, 4 + step);
             let bent = if element.ty.is_float() { Expr::Root(Box::new(shifted)) } else { shifted.op_const(Op::Shr, 1) };
             block.push(Stmt::Assign(element, Expr::from(element).op_const(Op::Mul, 3).op(Op::Add, bent)));

@@ -168,7 +168,7 @@ impl<'a> Walk<'a> {
             Stmt::Observe(value) | Stmt::Push(value) => drop(self.value(value)?),
             Stmt::StopIf(condition) if self.value(condition)? == Some(1) && !self.ahead => return Ok(Flow::Return),
             Stmt::Assume(condition) if self.value(condition)? != Some(1) => return Err(Unfit),
-            Stmt::Return | Stmt::Stop(_) | Stmt::StopIf(_) | Stmt::Assume(_) | Stmt::Fence => {}
+            Stmt::Return | Stmt::Stop(_) | Stmt::StopIf(_) | Stmt::Assume(_) | Stmt::Allocate(_) | Stmt::Fence => {}
             Stmt::Point(cursor, to) => self.values[cursor.id] = Some(self.position(to, Guess::Nothing)?.1.into()),
             Stmt::Clear(to, count) => self.touch_many(to, count)?,
             Stmt::Copy(to, from, count) => {

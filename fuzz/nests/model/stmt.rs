@@ -25,6 +25,8 @@ pub enum Stmt {
     StopIf(Expr),
     /// Appends to the nest's vector, which the driver observes at the end.
     Push(Expr),
+    /// Makes a local array anew until the end of the block, where it may hold anything. Only in C, C++ and Rust.
+    Allocate(usize),
     Fence,
     /// Promises that a condition holds, which does not depend on data.
     Assume(Expr),
@@ -244,7 +246,7 @@ impl Stmt {
             Stmt::Point(_, to) | Stmt::SetRow(to, _) => to.subscripts_mut(),
             Stmt::Copy(to, from, count) => vec![&mut to.index, &mut from.index, count],
             Stmt::Restricted(to, from) => vec![&mut to.index, &mut from.index],
-            Stmt::Break | Stmt::Return | Stmt::Stop(_) | Stmt::Fence => Vec::new(),
+            Stmt::Break | Stmt::Return | Stmt::Stop(_) | Stmt::Allocate(_) | Stmt::Fence => Vec::new(),
         }
     }
 

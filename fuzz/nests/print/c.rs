@@ -17,12 +17,9 @@ pub fn function(nest: &Nest, symbol: &str, parameter: impl Fn(usize) -> String) 
     if let Some((ty, capacity)) = &nest.pushed {
         body = format!("Kept<{}> pushed;\npushed.reserve({});\n{body}", name(*ty), expr(nest, capacity));
     }
-    for (id, array) in nest.arrays.iter().enumerate().filter(|(_, array)| array.local) {
-        let ty = name(array.ty);
-        body = match nest.language == Language::Cpp && cpp::is_container(nest, id) {
-            true => format!("std::vector<{ty}> a{id}(len{id});\n{body}"),
-            false => format!("{ty} a{id}[len{id} + 1];\nmemset(a{id}, 0, sizeof a{id});\n{body}"),
-        };
+    for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].local) {
+        let zeros = if is_vector(nest, id) { String::new() } else { format!("memset(a{id}, 0, sizeof a{id});\n") };
+        body = format!("{}\n{zeros}{body}", local_array(nest, id));
     }
     let used = words(&body);
     let mut head = String::new();
@@ -41,6 +38,15 @@ pub fn function(nest: &Nest, symbol: &str, parameter: impl Fn(usize) -> String) 
         "{attribute}int {symbol}(const i64 *values, u64 *out{arrays}) {{\n{}}}\n",
         indent(&(head + &body + "return 0;"))
     )
+}
+
+fn is_vector(nest: &Nest, id: usize) -> bool {
+    nest.language == Language::Cpp && cpp::is_container(nest, id)
+}
+
+fn local_array(nest: &Nest, id: usize) -> String {
+    let ty = name(nest.arrays[id].ty);
+    if is_vector(nest, id) { format!("std::vector<{ty}> a{id}(len{id});") } else { format!("{ty} a{id}[len{id} + 1];") }
 }
 
 pub fn parameter(nest: &Nest, id: usize) -> String {
@@ -105,6 +111,11 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::Return => "return 1;".into(),
         Stmt::Stop(exit) => format!("stop({exit}, 0);"),
         Stmt::SetRow(to, array) => format!("a{}[{}] = a{array};", to.array, to.row.as_ref().map_or("0".into(), expr)),
+        Stmt::Allocate(id) if nest.language == Language::C && nest.style.vectors => {
+            let ty = name(nest.arrays[*id].ty);
+            format!("__attribute__((cleanup(release))) {ty} *a{id} = __builtin_malloc((len{id} + 1) * sizeof({ty}));")
+        }
+        Stmt::Allocate(id) => local_array(nest, *id),
         Stmt::Push(value) => format!("pushed.push_back({});", expr(value)),
         Stmt::Observe(value) => format!("observe({});", expr(value)),
         Stmt::Point(cursor, to) => format!("{} = &{};", nest.name(*cursor), place(nest, to)),
@@ -176,7 +187,7 @@ fn pragma(pragma: Pragma) -> Option<String> {
 fn place(nest: &Nest, access: &Access) -> String {
     let id = access.array;
     let array = &nest.arrays[id];
-    if nest.language == Language::Cpp && cpp::is_container(nest, id) {
+    if is_vector(nest, id) {
         return cpp::element(nest, access, |index| expr(nest, index));
     }
     let check = if nest.style.check_returns { "OR_RETURN" } else { "or_stop" };

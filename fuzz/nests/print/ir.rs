@@ -175,7 +175,7 @@ impl Writer<'_> {
                 let condition = self.expr(condition);
                 self.emit(format!("call void @llvm.assume(i1 {condition})"));
             }
-            Stmt::Push(_) => unreachable!("IR has no vectors"),
+            Stmt::Push(_) | Stmt::Allocate(_) => unreachable!("IR has no such statement"),
             Stmt::Fence => self.emit("fence seq_cst".into()),
             Stmt::StopIf(condition) => {
                 let condition = self.expr(&condition.clone().cast(Ty::Signed(32)));

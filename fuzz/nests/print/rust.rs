@@ -18,9 +18,8 @@ pub fn kernel(nest: &Nest) -> String {
             false => format!("let mut kept = Kept({vector});\nlet pushed = &mut kept.0;\n{body}"),
         };
     }
-    for (id, array) in nest.arrays.iter().enumerate().filter(|(_, array)| array.local) {
-        let view = if is_slice(nest, id) { "as_mut_slice" } else { "as_mut_ptr" };
-        body = format!("let mut work = vec![0{}; len{id}];\nlet a{id} = work.{view}();\n{body}", name(array.ty));
+    for id in (0..nest.arrays.len()).filter(|&id| nest.arrays[id].local) {
+        body = format!("{}\n{body}", local_array(nest, id));
     }
     let used = words(&body);
     let mut head = String::from(if nest.style.cleanup { "let _cleanup = Cleanup;\n" } else { "" });
@@ -66,6 +65,11 @@ pub fn kernel(nest: &Nest) -> String {
          catch(&|| nest{number}_body({arguments}out))\n}}\n",
         indent(&(head + &body + "0")),
     )
+}
+
+fn local_array(nest: &Nest, id: usize) -> String {
+    let view = if is_slice(nest, id) { "as_mut_slice" } else { "as_mut_ptr" };
+    format!("let mut work = vec![0{}; len{id}];\nlet a{id} = work.{view}();", name(nest.arrays[id].ty))
 }
 
 /// The parameter that says whether an enum holds this table.
@@ -183,6 +187,7 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::SetRow(to, array) => {
             format!("*a{}.offset({} as isize) = a{array};", to.array, to.row.as_ref().map_or("0".into(), expr))
         }
+        Stmt::Allocate(id) => local_array(nest, *id),
         Stmt::Push(value) => format!("pushed.push({});", expr(value)),
         Stmt::Observe(value) => format!("observe({} as u64);", expr(value)),
         Stmt::Point(cursor, to) => format!("{} = {};", nest.name(*cursor), pointer(to)),

@@ -146,7 +146,12 @@ impl Builder {
         }
         // With the arms the other way round, a NaN wins.
         let is_inverted = self.dice.percent(20);
-        let mut arms = [winners.iter().map(|(var, new)| Stmt::Assign(*var, new.clone())).collect(), Vec::new()];
+        let mut arms: [Vec<_>; 2] =
+            [winners.iter().map(|(var, new)| Stmt::Assign(*var, new.clone())).collect(), Vec::new()];
+        if self.dice.percent(30) {
+            let position = self.new_array(true, Vec::new());
+            arms[0].insert(0, set(&self.at(position, &[]), i * 100 + j));
+        }
         arms.rotate_left(is_inverted.into());
         let select = |(var, new): &(Var, Expr)| match is_inverted {
             true => Stmt::Assign(*var, test.clone().select(*var, new.clone())),
@@ -223,12 +228,21 @@ impl Builder {
             if self.hazard(25) {
                 fill = Stmt::when(source.compare_const(Cmp::Gt, 0), vec![fill]);
             }
-            let end = self.size(1) - i64::from(self.hazard(15));
+            let end = match self.hazard(25) {
+                true => {
+                    self.size(1).op(Op::Min, if self.dice.percent(50) { self.size(0) - j } else { self.size(1) - 1 })
+                }
+                false => self.size(1),
+            };
             body.push(self.between(i, self.index(0), end, vec![fill]));
         }
         let place = self.dice.pick(&[i.into(), i.into(), self.size(1) - 1 - i, Expr::from(i).op_const(Op::Max, 1) - 1]);
         let update = set(&to, self.mix(self.data(&to), work(place).load()));
         body.push(self.over(i, 1, vec![update]));
+        let can_allocate = !matches!(self.nest.language, Language::Ir | Language::Fortran);
+        if can_allocate && self.nest.arrays[array].local && self.habits.risk == 0 && self.dice.percent(60) {
+            body.insert(0, Stmt::Allocate(array));
+        }
         let mut block = vec![self.over(j, 0, body)];
         if self.dice.percent(25) {
             let left = self.scalar();
