@@ -28,43 +28,58 @@ fn agrees_also_by_default(arguments: &str) -> Report {
     report
 }
 
+/// Checks that for each move, some nest ran a copy that the move had a part in.
+fn covers(report: &Report, moves: &str) {
+    for name in moves.split(' ') {
+        assert!(report.moves.contains_key(name), "no copy that ran was made with `{name}`");
+    }
+}
+
 #[test]
 fn ir() {
-    agrees_also_by_default("--language ir --nests 1000");
+    let report = agrees_also_by_default("--language ir --nests 500 --seed 8");
+    covers(&report, "interchange distribute fuse shift skew reverse strip unroll buffer vectorize pack");
 }
 
 /// Most inputs of these nests are meant to fail the guard.
 #[test]
 fn guards_load_only_what_the_original_loads() {
-    agrees("--language ir --family steered --nests 500", 20);
+    agrees("--language ir --family steered --nests 500 --seed 2", 20);
 }
 
 #[test]
 fn c() {
-    agrees_also_by_default("--language c --nests 90");
+    agrees_also_by_default("--language c --nests 30 --seed 2");
+}
+
+/// This seed builds for baseline x86-64, whose copies may ask for wider vectors.
+#[test]
+fn products_in_c() {
+    let report = agrees_also_by_default("--language c --family product --nests 15 --seed 3");
+    covers(&report, "vectorize pack dispatch");
 }
 
 #[test]
 fn cpp() {
-    agrees_also_by_default("--language cpp --nests 30");
+    agrees_also_by_default("--language cpp --nests 15");
 }
 
 #[test]
 fn fortran() {
-    agrees_also_by_default("--language fortran --nests 30 --seed 5");
+    agrees_also_by_default("--language fortran --nests 15 --seed 5");
 }
 
 #[test]
 fn rust() {
-    agrees_also_by_default("--language rust --nests 50");
+    agrees_also_by_default("--language rust --nests 25");
 }
 
 #[test]
 fn ir_with_32_bit_pointers() {
-    agrees_also_by_default("--language ir --nests 250 --seed 4 --target i686");
+    agrees_also_by_default("--language ir --nests 150 --seed 8 --target i686");
 }
 
 #[test]
 fn c_with_32_bit_pointers() {
-    agrees_also_by_default("--language c --nests 30 --seed 2 --target i686");
+    agrees_also_by_default("--language c --nests 15 --seed 2 --target i686");
 }

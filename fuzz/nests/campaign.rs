@@ -15,11 +15,11 @@ use std::{fs, ops::Range, path::PathBuf, thread};
 
 /// Each language's share of a thousand nests, which follows from its cost, and how many nests share a compiler run.
 const MIX: [(Language, u64, u64); 5] = [
-    (Language::Ir, 980, 250),
-    (Language::C, 9, 30),
-    (Language::Cpp, 3, 30),
-    (Language::Fortran, 3, 30),
-    (Language::Rust, 5, 25),
+    (Language::Ir, 990, 250),
+    (Language::C, 5, 30),
+    (Language::Cpp, 1, 30),
+    (Language::Fortran, 1, 30),
+    (Language::Rust, 3, 25),
 ];
 /// How often the totals so far are printed.
 const PROGRESS: Duration = Duration::from_secs(30);

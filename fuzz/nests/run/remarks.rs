@@ -23,7 +23,9 @@ fn remark(record: &str) -> Option<Remark> {
         let values = record.lines().filter_map(move |line| line.trim_start_matches([' ', '-']).strip_prefix(key));
         values.map(|value| value.trim().trim_matches(['\'', '"']))
     };
-    let list = |key| fields(key).flat_map(|list| list.split(',')).map(|word| word.trim().to_owned());
+    let list = |key| {
+        fields(key).flat_map(|list| list.split(',')).map(|word| word.trim().to_owned()).filter(|word| !word.is_empty())
+    };
     let (_, tail) = fields("Function:").next()?.split_once("nest")?;
     Some(Remark {
         kernel: tail.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?,

@@ -4,14 +4,11 @@ use super::Build;
 use crate::nests::dice::Dice;
 use crate::nests::model::Language;
 
-/// Whether the plugin knows `seed=N`.
-const HAS_SCHEDULES: bool = true;
-
 #[derive(Clone)]
 pub struct Settings {
     /// The builds with the plugin.
     pub builds: Vec<Build>,
-    /// The seed from which `force` draws schedules.
+    /// The seed from which the plugin draws schedules.
     pub schedules: i64,
     /// 2 or 3.
     pub level: i64,
@@ -42,10 +39,9 @@ impl Settings {
             format!("strip={}", if dice.percent(75) { dice.range(1..=7) } else { dice.pick(&[8, 9, 16, 17, 32]) });
         let options = [(70, &*strip), (25, "no-jam"), (25, "no-tile"), (25, "no-hoist")];
         let cpu = ["x86-64-v3", "x86-64", "native", "x86-64", "x86-64-v3"][turn as usize % 5];
-        let seeded = if HAS_SCHEDULES { Build::Seeded } else { Build::Forced };
-        let forced = [seeded, Build::Forced, seeded][turn as usize % 3];
+        let forced = [Build::Seeded, Build::Forced, Build::Seeded][turn as usize % 3];
         // Nests in IR are cheap and many, so only some get the build with default options, which changes the least.
-        let has_default = language != Language::Ir || turn.is_multiple_of(4);
+        let has_default = language != Language::Ir || turn.is_multiple_of(8);
         Settings {
             builds: has_default.then_some(Build::Default).into_iter().chain([forced]).collect(),
             schedules: dice.range(1..=1_000_000),
@@ -78,7 +74,7 @@ impl Settings {
             Build::Reference | Build::Plain => return None,
             Build::Default => String::new(),
             Build::Forced => "force;".into(),
-            Build::Seeded => format!("force;seed={};", self.schedules),
+            Build::Seeded => format!("seed={};", self.schedules),
         };
         let tuning = self.options.iter().filter(|_| self.tuned || build != Build::Default);
         Some(tuning.fold(force + "verify;trace", |all, option| all + ";" + option))
