@@ -15,6 +15,7 @@ pub fn expected(input: &str) -> Expected {
     match input {
         "large" | "longer-rows" | "section" | "shuffled-100" | "shuffled-50000" => Expected::Reordered,
         "ties" | "nans" => Expected::Reordered,
+        "by-columns" => Expected::Either,
         "tiny" | "best-order" | "overlap" | "small-pitch" | "zero-pitch" | "negative-pitch" => Expected::Original,
         "repeated-row" | "overlapping-rows" | "shared-row" => Expected::Original,
         "short-input" | "short-output" | "ragged-input" | "ragged-output" | "huge-pitch" => Expected::Stop,

@@ -55,10 +55,10 @@ void marked(const struct matrix *a, const struct matrix *out) {
 
 int main(int argc, char **argv) {
     struct input in = read_input(argc, argv);
-    struct matrix a = {in.a, in.rows, in.cols, is("best-order")};
+    struct matrix a = {in.a, in.rows, in.cols, is("by-columns")};
     struct matrix out = {in.out, in.rows, is("short-output") ? in.cols / 2 : in.cols, 0};
     RUN(FLAT "short-output", accessor, &a, &out);
-    RUN(FLAT "short-output best-order", flagged_sum, &a, &out);
+    RUN(FLAT "short-output by-columns", flagged_sum, &a, &out);
     RUN(SIZES, marked, &a, &out);
     return print_memory();
 }
