@@ -30,4 +30,5 @@ mod skip;
 mod solver;
 mod symbols;
 mod transform;
+mod verdicts;
 mod versions;

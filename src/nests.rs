@@ -11,11 +11,24 @@ pub enum Outcome {
     Change(Vec<Version>),
     /// With what was read of the nest, if anything.
     Stay(Loop, Refusal, Option<Box<Reading>>),
+    /// The nests inside this loop have outcomes of their own, and its single loops stay.
+    Rest(Loop),
 }
 
 impl Outcome {
-    fn is_change(&self) -> bool {
+    pub fn is_change(&self) -> bool {
         matches!(self, Self::Change(_))
+    }
+
+    pub fn into_change(self) -> Option<Vec<Version>> {
+        if let Self::Change(versions) = self { Some(versions) } else { None }
+    }
+
+    pub fn root(&self) -> Loop {
+        match self {
+            Self::Change(versions) => versions[0].origin.loops[0],
+            Self::Stay(root, ..) | Self::Rest(root) => *root,
+        }
     }
 }
 
@@ -52,12 +65,34 @@ impl Picker<'_> {
             Outcome::Stay(_, refusal, reading) => {
                 *refusal == Refusal::NotProfitable && reading.as_ref().is_some_and(|reading| self.is_fine(reading))
             }
+            Outcome::Rest(_) => false,
         };
         let parts = if settled { Vec::new() } else { inner() };
-        let about_the_rest =
-            matches!(whole, Outcome::Stay(_, Refusal::Beyond(_) | Refusal::NoExit | Refusal::Irreducible, _));
-        let covered = root.children().into_iter().all(is_nest) && !about_the_rest && !whole.is_change();
-        if parts.iter().any(Outcome::is_change) || covered && !parts.is_empty() { parts } else { vec![whole] }
+        if !parts.iter().any(Outcome::is_change)
+            && (whole.is_change() || parts.is_empty() || self.speaks_for(&whole, &parts))
+        {
+            return vec![whole];
+        }
+        let rest = match whole {
+            _ if root.children().into_iter().all(is_nest) || !self.explains => None,
+            // It was too much to read.
+            Outcome::Stay(_, _, None) => Some(whole),
+            _ => Some(Outcome::Rest(root)),
+        };
+        rest.into_iter().chain(parts).collect()
+    }
+
+    /// Whether the loop only wraps one nest that stays, and its own refusal says more than that of the nest.
+    fn speaks_for(&self, whole: &Outcome, parts: &[Outcome]) -> bool {
+        let (Outcome::Stay(root, refusal, reading), [Outcome::Stay(_, inner, _)]) = (whole, parts) else {
+            return false;
+        };
+        let is_blocked = reading.as_ref().is_some_and(|reading| !self.is_fine(reading));
+        root.children().len() == 1
+            && match refusal {
+                Refusal::Beyond(_) | Refusal::NoExit | Refusal::Irreducible => true,
+                _ => is_blocked && *inner == Refusal::NotProfitable,
+            }
     }
 
     fn is_fine(&self, reading: &Reading) -> bool {

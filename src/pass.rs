@@ -7,11 +7,12 @@ use crate::llvm::{Builder, Host, Loop};
 use crate::model::{Limit, Nest, Refusal, pseudocode};
 use crate::nests::{Outcome, Picker, is_nest};
 use crate::options::Options;
-use crate::profitability::{Candidate, Search, Target};
+use crate::profitability::{Candidate, Search};
+use crate::read::Origin;
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
 use crate::transform::{self, Plan, Version, rows};
-use crate::{lower, machine, prepare, print, profile, read, remarks, skip};
+use crate::{lower, machine, prepare, print, profile, read, remarks, skip, verdicts};
 use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -56,7 +57,7 @@ impl Pass {
         if !self.options.selects(&name) || off_limits && !self.prints {
             return false;
         }
-        let normalised = normalise(host, self.prints);
+        let normalised = normalise(host, self.prints || self.options.profile);
         if self.prints {
             eprint!("{}", print::function(host));
             return normalised;
@@ -67,7 +68,7 @@ impl Pass {
         // The guard and the copy freeze what may be poison, and the sanitizer takes a frozen value to be initialised.
         if function.has_attribute("sanitize_memory") {
             let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
-            nests.for_each(|root| remarks::missed(host, root, Refusal::DisabledBySanitizer, None));
+            nests.for_each(|root| remarks::missed(host, root, Refusal::DisabledBySanitizer));
             return normalised;
         }
         let small_code = function.has_attribute("optsize") || function.has_attribute("minsize");
@@ -83,26 +84,18 @@ impl Pass {
         let judge = |host: &Host, root| {
             let changed = |outcome| match outcome {
                 Outcome::Change(versions) => Some(versions[0].origin.loops[0]),
-                Outcome::Stay(..) => None,
+                Outcome::Stay(..) | Outcome::Rest(_) => None,
             };
             outcomes(host, root, &quiet, false).into_iter().filter_map(changed).collect()
         };
         let may_prepare = !small_code && options.limit.is_none_or(|limit| self.changed < limit);
         let normalised = (may_prepare && prepare::function(host, &judge)) | normalised;
-        let mut changes = Vec::new();
         let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
-        for outcome in nests.flat_map(|root| outcomes(host, root, &options, host.remarks_wanted())) {
-            match outcome {
-                Outcome::Change(versions) if options.limit.is_none_or(|limit| self.changed < limit) => {
-                    self.changed += 1;
-                    changes.push(versions);
-                }
-                Outcome::Change(versions) => {
-                    remarks::missed(host, versions[0].origin.loops[0], Refusal::DisabledByLimit, None)
-                }
-                Outcome::Stay(root, refusal, reading) => remarks::missed(host, root, refusal, reading.as_deref()),
-            }
-        }
+        let outcomes = nests.flat_map(|root| outcomes(host, root, &options, host.remarks_wanted()));
+        let outcomes: Vec<_> = outcomes.map(|outcome| self.within_limit(outcome)).collect();
+        verdicts::explain(host, &outcomes, &options);
+        remarks::collapsed_nests(host);
+        let mut changes: Vec<_> = outcomes.into_iter().filter_map(Outcome::into_change).collect();
         if options.dry_run || changes.is_empty() {
             changes.drain(..).for_each(|versions| remarks::passed(host, &versions));
             if !options.profile {
@@ -111,6 +104,14 @@ impl Pass {
         }
         apply(host, &changes, self.rows_test, &options);
         true
+    }
+
+    fn within_limit(&mut self, outcome: Outcome) -> Outcome {
+        if outcome.is_change() && self.options.limit.is_some_and(|limit| self.changed >= limit) {
+            return Outcome::Stay(outcome.root(), Refusal::DisabledByLimit, None);
+        }
+        self.changed += usize::from(outcome.is_change());
+        outcome
     }
 }
 
@@ -163,9 +164,8 @@ fn plan(root: Loop, host: &Host, options: &Options) -> Outcome {
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
         let reading = read::nest(root, host, version);
-        let (more, name) = (reading.has_versions && !options.small_code, |id| reading.origin.describe(id));
-        let target = || machine::target(host, &reading.nest, &reading.origin, options.dispatch);
-        match reading.obstacle.map_or_else(|| interchange(&reading.nest, &target(), options, &name), Err) {
+        let more = reading.has_versions && !options.small_code;
+        match reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err) {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading))))),
         }
@@ -177,9 +177,16 @@ fn plan(root: Loop, host: &Host, options: &Options) -> Outcome {
 }
 
 /// The copies of a nest, in the order in which their guards are tried. Each is the first candidate to be accepted.
-fn interchange(nest: &Nest, target: &Target, options: &Options, name: pseudocode::Names) -> Result<Vec<Plan>, Refusal> {
-    let budget = Budget::default();
-    let search = Search::new(nest, target, options, &budget)?;
+/// With `only`, no other groups of statements are changed.
+pub fn plans(
+    nest: &Nest,
+    origin: &Origin,
+    host: &Host,
+    options: &Options,
+    only: Option<&[usize]>,
+) -> Result<Vec<Plan>, Refusal> {
+    let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
+    let search = Search::new(nest, &target, options, &budget)?.only(only)?;
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let accept = |candidate: &Candidate| {
         let checker = checker.as_ref().map_err(|refusal| *refusal)?;
@@ -191,7 +198,8 @@ fn interchange(nest: &Nest, target: &Target, options: &Options, name: pseudocode
         } else if options.small_code && !program.guard.steps.is_empty() {
             return Err(Refusal::NeedsGuard);
         }
-        let text = options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, name));
+        let text =
+            options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
         Ok((Plan { program, wider: candidate.wider, uses_heap, summary, gain: candidate.gain, least }, text))
     };

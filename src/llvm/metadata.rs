@@ -105,7 +105,7 @@ impl Function {
 }
 
 /// A place in the source, in one frame of inlining.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Location(pub(super) LLVMMetadataRef);
 
 impl Location {

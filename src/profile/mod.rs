@@ -55,8 +55,10 @@ fn id(function: Function, remark: &Remark, index: usize) -> String {
 fn instrument_site(builder: &Builder, site: &Site, id: &str) {
     let (function, int) = (builder.function, builder.function.int_type(32));
     let branches = guard_branches(function, site);
-    // Of several copies, one may fail for its size or strides only to leave the work to the next.
-    let is_choice = |name: &&str| [Reason::Strides, Reason::Size].map(check_name).iter().position(|own| own == name);
+    // Of several copies, one may fail one of these only to leave the work to the next.
+    let is_choice = |name: &&str| {
+        [Reason::Size, Reason::Strides, Reason::Processor].map(check_name).iter().position(|own| own == name)
+    };
     let checks = branches.iter().map(|(_, name)| name.as_str()).unique().sorted_by_key(is_choice);
     let checks: Vec<_> = checks.take(runtime::WAYS - FIRST_CHECK as usize).collect();
 

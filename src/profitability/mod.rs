@@ -9,7 +9,7 @@ mod products;
 mod recipes;
 mod search;
 mod sizes;
-mod streams;
+pub mod streams;
 pub mod stride;
 mod thresholds;
 

@@ -89,6 +89,12 @@ impl<'a> Search<'a> {
         Ok(Self { nest, target, options, sizes, kernels, has_product: Cell::new(false), no_room: Cell::new(None) })
     }
 
+    /// Leaves all but these groups as they are, if any are named.
+    pub fn only(mut self, groups: Option<&[usize]>) -> Result<Self, Refusal> {
+        self.kernels.retain(|(group, _)| groups.is_none_or(|groups| groups.contains(group)));
+        if self.kernels.is_empty() { Err(Refusal::NotProfitable) } else { Ok(self) }
+    }
+
     /// The copies to build, in the order in which their guards are tried. `accept` judges a candidate.
     pub fn run<T>(&self, accept: Accept<T>, is_exhausted: &dyn Fn() -> bool) -> Result<Vec<T>, Refusal> {
         if let Some(random) =

@@ -106,9 +106,13 @@ fn kernels(nest: &Nest) -> impl Iterator<Item = (&Group, Vec<Stream<'_>>)> {
 
 /// The access that walks memory worst in the written order, with its stride.
 pub fn worst_access(nest: &Nest) -> Option<(Access, Stride)> {
-    kernels(nest).find_map(|(group, streams)| {
-        worst_stream(&group.loops, &streams).map(|(stream, id)| (stream.access.clone(), stream.stride(id).clone()))
-    })
+    (0..nest.groups.len()).find_map(|group| worst_access_in(nest, group))
+}
+
+pub fn worst_access_in(nest: &Nest, group: usize) -> Option<(Access, Stride)> {
+    let group = Some(&nest.groups[group]).filter(|group| group.loops.len() > 1 && nest.is_leaf(group))?;
+    let streams = streams(nest, &group.loops, group.statements.iter());
+    worst_stream(&group.loops, &streams).map(|(stream, id)| (stream.access.clone(), stream.stride(id).clone()))
 }
 
 /// An access of an innermost group in which no stride at all is known.

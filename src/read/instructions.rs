@@ -97,7 +97,12 @@ fn is_cheap(instruction: Value) -> bool {
 impl Reader<'_> {
     /// Adds an instruction's statement.
     pub(super) fn read_instruction(&mut self, instruction: Value, spot: &Spot) {
+        let takes_numbers = || {
+            let mut arguments = instruction.operands().take(instruction.operand_count() - 1);
+            instruction.ty().is_storable() && arguments.all(|argument| !argument.ty().is_pointer())
+        };
         let effect = match classify(instruction) {
+            Kind::Maths | Kind::Call if self.guesses.pure_calls && takes_numbers() => Effect::Pinned,
             Kind::Ignored => return,
             Kind::Lifetime { starts } => {
                 self.lifetimes.push((

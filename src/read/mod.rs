@@ -62,7 +62,15 @@ pub struct Reading {
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
-    let exact = read(root, host, version, Guesses::default());
+    best_reading(read(root, host, version, Guesses::default()))
+}
+
+/// The nest as it would be if its calls on numbers had no effects. It must never be built.
+pub fn with_pure_calls(root: Loop, host: &Host) -> Reading {
+    best_reading(read(root, host, 0, Guesses { pure_calls: true, ..Guesses::default() }))
+}
+
+fn best_reading(exact: Reader) -> Reading {
     let reader = usual_case(&exact).unwrap_or(exact);
     Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
 }

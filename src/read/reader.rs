@@ -44,6 +44,8 @@ pub struct Guesses {
     pub whole_rows: bool,
     /// Each flag that chooses between addresses is as the version says.
     pub one_layout: bool,
+    /// No call that takes only numbers has an effect. No guard checks this, so it serves only remarks.
+    pub pure_calls: bool,
 }
 
 pub struct Reader<'a> {

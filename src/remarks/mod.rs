@@ -1,5 +1,6 @@
 //! Plans and refusals in the user's words, at the user's lines.
 
+mod collapsed;
 mod cures;
 mod nouns;
 mod passed;
@@ -7,10 +8,10 @@ mod places;
 mod reasons;
 
 use crate::llvm::{Block, Host, Location, Loop, Remark};
-use crate::model::{Nest, Reason, Refusal};
+use crate::model::{Access, Nest, Reason, Refusal};
+use crate::profitability::streams::worst_access_in;
 use crate::profitability::stride::Stride;
-use crate::profitability::worst_access;
-use crate::read::{Origin, Reading, survey};
+use crate::read::{Origin, survey};
 use places::Places;
 use reasons::Explanation;
 
@@ -18,16 +19,62 @@ pub use passed::passed;
 
 type Extra = Vec<(&'static str, String, Option<Location>)>;
 
-pub fn missed(host: &Host, root: Loop, refusal: Refusal, reading: Option<&Reading>) {
-    if !host.remarks_wanted() {
-        return;
+/// Some groups of statements of a nest, and the outermost loop that is about them.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub root: Loop,
+    pub nest: &'a Nest,
+    pub origin: &'a Origin,
+    pub groups: &'a [usize],
+}
+
+/// Where the remark on a nest stands.
+pub fn place(host: &Host, root: Loop) -> Option<Location> {
+    Places::new(host, root).nest
+}
+
+/// The remark on a nest that was not read.
+pub fn missed(host: &Host, root: Loop, refusal: Refusal) {
+    if host.remarks_wanted() {
+        let places = Places::new(host, root);
+        let explanation = reasons::explain(refusal, None, &places, false);
+        emit_missed(host, root.header(), &places, explanation, loops(&places, &[root]), false);
     }
-    let places = Places::new(host, root);
-    let culprit = reading.map_or_else(Vec::new, |reading| culprit(&places, &reading.nest, &reading.origin));
-    let explanation = reasons::explain(refusal, reading.map(|reading| &reading.origin), &places, !culprit.is_empty());
+}
+
+/// `next` is what would be in the way once the refusal is cured.
+pub fn missed_part(host: &Host, part: &Part, refusal: Refusal, next: Option<(Refusal, &Origin)>) {
+    let (Part { root, nest, origin, groups }, places) = (*part, Places::new(host, part.root));
+    let culprit = culprit(&places, groups.iter().find_map(|&group| worst_access_in(nest, group)), origin);
+    let explain = |refusal, origin| reasons::explain(refusal, Some(origin), &places, !culprit.is_empty());
+    let first = explain(refusal, origin);
+    let explanation = match next {
+        Some((next, origin)) => first.followed_by(explain(next, origin)),
+        None => first,
+    };
     let is_strided = !culprit.is_empty() && refusal != Refusal::NotProfitable;
-    let loops = loops(&places, reading.map_or(&[root], |reading| &reading.origin.loops));
+    let is_whole = groups.len() == nest.groups.len();
+    let is_listed = |at: usize| groups.iter().flat_map(|&group| &nest.groups[group].loops).any(|id| id.index() == at);
+    let own = origin
+        .loops
+        .iter()
+        .enumerate()
+        .filter(|&(at, &own)| own == root || root.contains(own.header()) && (is_whole || is_listed(at)));
+    let loops = loops(&places, &own.map(|(_, &own)| own).collect::<Vec<_>>());
     emit_missed(host, root.header(), &places, explanation, [loops, culprit].concat(), is_strided);
+}
+
+/// Remarks on single loops that seem to have been nests.
+pub fn collapsed_nests(host: &Host) {
+    let singles = host.top_loops().into_iter().filter(|root| host.remarks_wanted() && root.children().is_empty());
+    for single in
+        singles.filter(|&single| !single.exits().is_empty() && !survey::has_property(single, host, survey::DONE))
+    {
+        if let Some(sign) = collapsed::inner_loop(single) {
+            let places = Places::new(host, single);
+            emit_missed(host, single.header(), &places, reasons::collapsed(sign), loops(&places, &[single]), false);
+        }
+    }
 }
 
 fn emit_missed(
@@ -39,7 +86,7 @@ fn emit_missed(
     is_strided: bool,
 ) {
     extra.extend(explanation.obstacles.into_iter().map(|(what, location)| ("Obstacle", what, location)));
-    extra.extend(explanation.help.map(|help| ("Help", help.to_owned(), None)));
+    extra.extend(explanation.help.map(|help| ("Help", help, None)));
     extra.push(("Walk", if is_strided { "strided" } else { "fine" }.to_owned(), None));
     let message = format!("not interchanged: {}", explanation.cause);
     host.emit(&Remark { passed: false, name: explanation.name, message, location: places.nest, block, extra });
@@ -49,7 +96,7 @@ fn emit_missed(
 pub fn odd_cycles(host: &Host) {
     let roots = host.top_loops();
     for &root in roots.iter().filter(|root| root.children().is_empty() && root.exits().is_empty()) {
-        missed(host, root, Refusal::NoExit, None);
+        missed(host, root, Refusal::NoExit);
     }
     let in_nest = |block| host.loop_of(block).is_some_and(|own| own.parent().is_some() || !own.children().is_empty());
     if let Some(block) = survey::irreducible_block(host, in_nest) {
@@ -78,8 +125,8 @@ fn loops(places: &Places, loops: &[Loop]) -> Extra {
 }
 
 /// The access that walks memory badly, if one does.
-fn culprit(places: &Places, nest: &Nest, origin: &Origin) -> Extra {
-    let Some((access, stride)) = worst_access(nest) else { return Vec::new() };
+fn culprit(places: &Places, worst: Option<(Access, Stride)>, origin: &Origin) -> Extra {
+    let Some((access, stride)) = worst else { return Vec::new() };
     let stride = match stride {
         Stride::Constant(bytes) => format!("{bytes} bytes"),
         Stride::Row => "a whole row".to_owned(),

@@ -72,7 +72,7 @@ impl Callee {
             Self::Assembly => "inline assembly".to_owned(),
             Self::Indirect => "indirect call".to_owned(),
             Self::BuiltIn(name) => format!("built-in `{name}`"),
-            Self::Named(name) => format!("call to `{name}`"),
+            Self::Named(name) => format!("call to {name}"),
         }
     }
 }

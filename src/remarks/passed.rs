@@ -4,6 +4,7 @@ use super::places::Places;
 use super::{check_name, culprit, loops};
 use crate::llvm::{Host, Location, Remark};
 use crate::model::{LoopId, Reason, unique};
+use crate::profitability::worst_access;
 use crate::transform::{Plan, Version};
 use itertools::Itertools;
 
@@ -53,7 +54,7 @@ pub fn passed(host: &Host, versions: &[Version]) {
 
     let mut extra = loops(&places, &origin.loops);
     extra.extend([("OldOrder", numbers(&old), None), ("NewOrder", numbers(&new), None)]);
-    extra.extend(culprit(&places, nest, origin));
+    extra.extend(culprit(&places, worst_access(nest), origin));
     extra.push(("Checks", checks.clone(), None));
     extra.extend((!also.is_empty()).then(|| ("Also", also.join(", "), None)));
     extra.extend(sizes.clone().map(|sizes| ("Sizes", sizes, None)));

@@ -64,6 +64,14 @@ impl<'a> Places<'a> {
         self.root.is_some_and(|root| root.defines(instruction))
     }
 
+    pub fn is_maths_call(&self, call: Value) -> bool {
+        let mut arguments = call.operands().take(call.operand_count() - 1);
+        self.language() == Language::C
+            && self.host.is_some_and(|host| host.is_library_call(call))
+            && call.ty().float_bits().is_some()
+            && arguments.all(|argument| !argument.ty().is_pointer())
+    }
+
     pub fn language(&self) -> Language {
         let symbol = self.host.map(|host| host.function.name()).unwrap_or_default();
         let file = self.nest.map(|at| at.file().1.to_lowercase()).unwrap_or_default();

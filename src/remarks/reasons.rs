@@ -11,7 +11,21 @@ pub struct Explanation {
     pub name: &'static str,
     pub cause: String,
     pub obstacles: Vec<(String, Option<Location>)>,
-    pub help: Option<&'static str>,
+    pub help: Option<String>,
+}
+
+impl Explanation {
+    /// Adds what would be in the way next. A cure is of use only if that has one too.
+    pub fn followed_by(self, next: Self) -> Self {
+        let help = self.help.zip(next.help).map(|(first, then)| format!("{first}; then {then}"));
+        let cause = format!("{}; even without that, {}", self.cause, next.cause);
+        Self { name: self.name, cause, obstacles: [self.obstacles, next.obstacles].concat(), help }
+    }
+}
+
+pub fn collapsed(sign: &str) -> Explanation {
+    let cause = format!("only one loop is left to reorder: {sign}");
+    Explanation { name: "Collapsed", cause, obstacles: Vec::new(), help: None }
 }
 
 /// A phi or a local variable has no line, and a branch may have lost its own.
@@ -37,7 +51,7 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
     };
     let (name, cause, help) = match refusal {
         Refusal::NotProfitable if strided => {
-            ("InterchangeNotProfitable", "no other order would be faster".to_owned(), None)
+            ("InterchangeNotProfitable", "no other order is expected to be much faster".to_owned(), None)
         }
         Refusal::NotProfitable => {
             ("InterchangeNotProfitable", "the nest already walks memory in its best order".to_owned(), None)
@@ -74,6 +88,10 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             format!("{} lives between the loops, and its copies would not fit the stack buffer", the(value)),
             Some("compute it inside the innermost loop, or keep it in an array"),
         ),
+        // LLVM 20 cannot say of a maths function that it touches only `errno`.
+        Refusal::Call(call) if value_of(call).is_some_and(|call| places.is_maths_call(call)) => {
+            return explain(Refusal::Errno(call), origin, places, strided);
+        }
         Refusal::Call(call) => {
             let (trouble, help) = value_of(call).map_or(("is in the way", None), |call| cures::call(call, language));
             let subject = the(call);
@@ -177,5 +195,5 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
         }
         Refusal::DisabledByLimit => ("Disabled", "the option `limit` is used up".to_owned(), None),
     };
-    Explanation { name, cause, obstacles, help }
+    Explanation { name, cause, obstacles, help: help.map(str::to_owned) }
 }

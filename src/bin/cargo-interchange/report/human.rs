@@ -84,7 +84,7 @@ fn keeps_order(remark: &Remark) -> bool {
 }
 
 pub fn sizes_note(sizes: &str) -> String {
-    format!("the original runs for {sizes}")
+    format!("the original runs {sizes}")
 }
 
 /// The outermost loop comes first.

@@ -70,7 +70,7 @@ pub struct Findings(Vec<Nest>);
 
 impl Findings {
     pub fn new(remarks: Vec<Remark>) -> Self {
-        Self(by_source(remarks).filter_map(merge).collect())
+        Self(join_parts(by_source(remarks).collect()).into_iter().filter_map(merge).collect())
     }
 
     /// The nests up to the verdict `last`.
@@ -94,6 +94,31 @@ pub fn by_source(remarks: impl IntoIterator<Item = Remark>) -> impl Iterator<Ite
     copies.into_values()
 }
 
+/// Where a nest is inlined, a loop around it may join it in one caller and not in another. Its remarks then stand at
+/// two lines, and are joined if the loops of one end with those of the other.
+fn join_parts(mut nests: Vec<Vec<Remark>>) -> Vec<Vec<Remark>> {
+    let loops = |remark: &Remark| remark.loops.iter().map(|mark| mark.location.clone()).collect::<Option<Vec<_>>>();
+    let starts: BTreeMap<_, _> =
+        nests.iter().enumerate().filter_map(|(at, nest)| Some((nest[0].location.clone()?, at))).collect();
+    for whole in 0..nests.len() {
+        let inner = nests[whole].iter().filter_map(loops).find_map(|outer| {
+            (1..outer.len()).find_map(|depth| {
+                let part = *starts.get(&outer[depth]).filter(|part| **part != whole)?;
+                let is_rest = |remark: &Remark| {
+                    remark.function != nests[whole][0].function
+                        && loops(remark).is_some_and(|inner| inner == outer[depth..])
+                };
+                nests[part].iter().any(is_rest).then_some(part)
+            })
+        });
+        if let Some(part) = inner {
+            let remarks = std::mem::take(&mut nests[whole]);
+            nests[part].extend(remarks);
+        }
+    }
+    nests
+}
+
 fn merge(mut copies: Vec<Remark>) -> Option<Nest> {
     // Codegen units finish in any order, which must not show in the report.
     copies.sort_by_cached_key(|copy| (Verdict::of(copy), copy.function.clone(), copy.message.clone()));
@@ -106,7 +131,7 @@ fn merge(mut copies: Vec<Remark>) -> Option<Nest> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::Location;
+    use crate::report::{Location, record::Mark};
 
     fn remark(line: Option<usize>, passed: bool, strided: bool) -> Remark {
         let location = line.map(|line| Location { file: "a.rs".into(), line, column: 1 });
@@ -119,6 +144,21 @@ mod tests {
         let Findings(nests) = Findings::new(copies);
         assert_eq!((nests.len(), nests[0].verdict), (1, Verdict::Interchanged));
         assert!(nests[0].blocked_copy.is_some());
+    }
+
+    #[test]
+    fn a_nest_is_one_with_and_without_the_loop_around_it() {
+        let over = |function: &str, lines: &[usize], passed| {
+            let mark = |&line| Mark { what: String::new(), location: remark(Some(line), false, false).location };
+            Remark {
+                function: function.to_owned(),
+                loops: lines.iter().map(mark).collect(),
+                ..remark(Some(lines[0]), passed, true)
+            }
+        };
+        let Findings(nests) =
+            Findings::new(vec![over("a", &[1, 2, 3], true), over("b", &[2, 3], false), over("b", &[7, 8], false)]);
+        assert_eq!(nests.iter().map(|nest| nest.blocked_copy.is_some()).collect::<Vec<_>>(), [true, false]);
     }
 
     #[test]
