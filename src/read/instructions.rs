@@ -86,12 +86,12 @@ fn classify_call(call: Value) -> Kind {
 }
 
 fn is_cheap(instruction: Value) -> bool {
+    use Opcode::{Call, FDiv, FMul, FRem, SDiv, SRem, UDiv, URem};
+    let is_slow = matches!(instruction.opcode(), Some(Call | FDiv | FRem | UDiv | SDiv | URem | SRem));
     // A product that moves next to a sum could be fused with it, which changes the bits.
-    !matches!(
-        instruction.opcode(),
-        Some(Opcode::Call | Opcode::FDiv | Opcode::FRem | Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem)
-    ) && !(is_product(instruction) && instruction.users().any(|user| user.opcode() != Some(Opcode::FMul))
-        || instruction.allows_contraction() && instruction.opcode() != Some(Opcode::FMul))
+    let may_fuse = is_product(instruction) && instruction.users().any(|user| user.opcode() != Some(FMul))
+        || instruction.allows_contraction() && instruction.opcode() != Some(FMul);
+    !is_slow && !may_fuse
 }
 
 impl Reader<'_> {
