@@ -86,6 +86,7 @@ fn outline(caller: Function, begin: Value, end: Value, bytes: u32) {
     ];
     copy.set_attribute_text("target-features", &features.iter().filter(|part| !part.is_empty()).join(","));
     copy.set_attribute_text("min-legal-vector-width", &(8 * bytes).to_string());
+    ["alwaysinline", "inlinehint"].into_iter().for_each(|name| copy.remove_attribute(name));
     copy.add_attribute("noinline");
 }
 

@@ -45,7 +45,7 @@ impl Emitter<'_> {
                     self.load(place, wide)
                 }
                 Action::Store(place, value) => {
-                    let value = builder.spread(self.value(*value), wide);
+                    let value = builder.spread(self.rounded(self.value(*value)), wide);
                     if varies {
                         self.vector_store(lanes, place, value)
                     } else {

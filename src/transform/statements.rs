@@ -71,7 +71,8 @@ impl Emitter<'_> {
                 load
             }
             Action::Store(place, value) => {
-                let store = self.store(place, self.value(*value));
+                let value = self.rounded(self.value(*value));
+                let store = self.store(place, value);
                 return self.keep_nontemporal(statement, store);
             }
         };
