@@ -95,9 +95,7 @@ impl<'v> Lowering<'v> {
         let place = self.place(leaf, Array::Value(value), context)?;
         let fetch = self.transfer(value, value, Action::Load(place));
         let is_settled = |index: &Poly| self.nest.symbols.loops(index).without(context.bound()).is_empty();
-        let Some((buffer, _)) = context.buffers.iter().find(|(buffer, _)| buffer.array == Array::Value(value)) else {
-            return None;
-        };
+        let (buffer, _) = context.buffers.iter().find(|(buffer, _)| buffer.array == Array::Value(value))?;
         // Only the loop of an axis keeps the index inside the buffer.
         let is_walked = |axis: &crate::model::LoopId| {
             context.levels.iter().any(|level| level.band.step == 1 && leaf.at[&level.band.var] == leaf.at[axis])

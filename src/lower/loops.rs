@@ -39,7 +39,7 @@ impl<'v> Lowering<'v> {
     }
 
     pub(super) fn choice(&mut self, choice: &'v Choice, context: &Context<'v>) -> Option<Vec<Node>> {
-        let cold = Context { is_cold: true, ..context.clone() };
+        let cold = Context { heat: Some(Heat::Cold), ..context.clone() };
         let Condition::Mostly(flags) = &choice.when else {
             let when = tests(self.unknown(choice.when.tests().iter().map(|test| self.ground(test, context)), context));
             if when.is_always() {
@@ -60,7 +60,8 @@ impl<'v> Lowering<'v> {
         let runs = [when, self.nest.symbols.conjuncts(&(&last - &first))].concat();
         let body = vec![Node::Block(Block { statements, ..Block::default() })];
         let census = Box::new(CountedLoop { keeps_pragmas: false, ..self.frame(band, first, last, body) });
-        let (yes, no) = (self.nodes(&choice.yes, context)?, self.nodes(&choice.no, context)?);
+        let written = Context { heat: Some(Heat::Written), ..context.clone() };
+        let (yes, no) = (self.nodes(&choice.yes, context)?, self.nodes(&choice.no, &written)?);
         let when = Predicate { tests: Vec::new(), flags: flags.clone() };
         Some(only_if(self.unknown(runs, context), vec![Node::Mostly { census, when, yes, no }]))
     }
@@ -83,7 +84,7 @@ impl<'v> Lowering<'v> {
         let (has_before, has_behind) = (!lower.is_empty(), !upper.is_empty());
         let start = lower.into_iter().fold(all.first.clone(), |a, b| symbols.max(a, b));
         let end = upper.into_iter().fold(all.last.clone(), |a, b| symbols.min(a, b));
-        let cold = Context { is_cold: true, ..context.clone() };
+        let cold = Context { heat: Some(Heat::Cold), ..context.clone() };
         let part = |first, last, inside| Bounds { when: Vec::new(), first, last, inside };
         let before = part(all.first.clone(), symbols.min(all.last.clone(), &start - 1), all.inside.clone());
         let behind = part(symbols.max(start.clone(), &end + 1), all.last.clone(), all.inside.clone());
@@ -170,10 +171,11 @@ impl<'v> Lowering<'v> {
 
         let is_hot = below.iter().any(|placed| self.nest.is_leaf(&self.groups[placed.leaf.group]));
         let has_vectors = blocks(&frame.body).any(|block| block.lanes.is_some());
-        frame.heat = match () {
-            () if context.is_cold || band.mode != Mode::Serial || has_vectors => Heat::Cold,
-            () if is_hot && !is_written_out => Heat::Hot,
-            () => Heat::Warm,
+        frame.heat = match context.heat {
+            Some(heat) if band.mode == Mode::Serial => heat,
+            _ if band.mode != Mode::Serial || has_vectors => Heat::Cold,
+            _ if is_hot && !is_written_out => Heat::Hot,
+            _ => Heat::Warm,
         };
     }
 

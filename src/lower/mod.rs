@@ -53,7 +53,7 @@ struct Context<'v> {
     levels: Vec<Level<'v>>,
     buffers: Vec<(&'v Buffer, ScalarId)>,
     known: Predicate,
-    is_cold: bool,
+    heat: Option<crate::model::Heat>,
 }
 
 impl<'v> Context<'v> {

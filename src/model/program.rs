@@ -10,6 +10,8 @@ pub enum Heat {
     Warm,
     /// Left-over iterations, and loops that are to stay scalar.
     Cold,
+    /// In the written order, where it must be as fast as the original. LLVM has a free hand.
+    Written,
 }
 
 /// `for counter in (first..=last).step_by(step) { body }`, which runs at least once.

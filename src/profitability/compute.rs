@@ -3,7 +3,8 @@
 use super::stride::Stride;
 use super::{Operation, Target, Vectors};
 use crate::model::{
-    Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, Statement, ValueId, unique,
+    Access, Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, Statement, ValueId,
+    unique,
 };
 use crate::schedule::place_loops;
 use itertools::Itertools;
@@ -77,13 +78,15 @@ pub struct Setting<'s> {
     pub unit: Option<LoopId>,
 }
 
+type Strides = Vec<(LoopId, Option<i128>)>;
+
 /// A statement, or the load or store by which a value passes between leaves.
 struct Step<'s> {
     statement: Option<&'s Statement>,
     value: ValueId,
     is_store: bool,
     /// For a load or store: the loops that choose its element, and the bytes that it moves in each, if known.
-    place: Option<(LoopSet, Vec<(LoopId, Option<i128>)>)>,
+    place: Option<(LoopSet, Strides)>,
     bytes: i128,
 }
 
@@ -359,6 +362,10 @@ impl Analysis<'_> {
             let far = LoopSet::of(loops.iter().filter(|&id| step.stride(id).is_none()));
             pointers += if step.is_scalar() || step.is_store { 0.0 } else { copies(far) };
         }
+        let together = if vector.is_none() { self.parts() } else { 1.0 };
+        for count in [&mut sum.instructions, &mut sum.loads, &mut sum.stores, &mut sum.arithmetic, &mut live] {
+            *count /= together;
+        }
         let spills =
             (pointers - POINTERS).max(0.0) + (live + 2.0 - self.setting.vectors.registers.max(8) as f64).max(0.0);
         (sum.loads, sum.instructions) = (sum.loads + spills, sum.instructions + spills);
@@ -383,6 +390,21 @@ impl Analysis<'_> {
         };
         sum.chain = self.chains().into_iter().map(chain).fold(0.0, f64::max) / if is_llvms { 2.0 } else { 1.0 };
         sum
+    }
+
+    /// The parts of an element, such as a pixel's channels, that LLVM will put into one vector.
+    fn parts(&self) -> f64 {
+        let loads =
+            self.steps.iter().filter(|step| !step.is_store).filter_map(|step| step.statement?.accesses().first());
+        let is_part_of = |first: &Access, other: &Access| {
+            let gap = (&other.address.offset - &first.address.offset).as_constant();
+            other.address.base == first.address.base
+                && gap.is_some_and(|gap| (0..self.setting.vectors.bytes).contains(&gap))
+        };
+        let parts = loads.clone().map(|first| loads.clone().filter(|other| is_part_of(first, other)).count()).max();
+        let stores = self.steps.iter().filter(|step| step.is_store).count();
+        let is_alike = |&parts: &usize| parts.is_power_of_two() && stores.is_multiple_of(parts);
+        parts.filter(is_alike).unwrap_or(1) as f64
     }
 
     /// The loops whose iterations have an element each, which for a scalar need not have a slot each.

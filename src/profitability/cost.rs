@@ -13,6 +13,9 @@ use smallvec::SmallVec;
 
 /// The share of the shorter of computing and waiting for memory that the longer does not hide.
 const EXPOSED: f64 = 0.3;
+/// The misses of neighbouring iterations overlap fully up to so many cycles each, and from there less and less.
+const OVERLAPPED: f64 = 3.0;
+const MOST_STALL: f64 = 5.0;
 /// Cycles for a pass through a loop that is not innermost.
 const OUTER_ITERATION: f64 = 2.0;
 /// The iterations at the ends of a loop take so much longer, since each works out its own bounds.
@@ -146,12 +149,15 @@ impl LeafModel {
         }
     }
 
+    fn depth(&self, counter: usize) -> Option<usize> {
+        self.levels.iter().rposition(|&(own, _)| own == Some(counter))
+    }
+
     /// The values that each counter takes, in this leaf's order.
     fn extents(&self, scenario: &Scenario) -> Extents {
         let mut extents: Extents = self.loops.iter().map(|id| scenario.trips[id.index()]).collect();
-        let depth = |counter: usize| self.levels.iter().rposition(|&(own, _)| own == Some(counter));
         for (inner, &follows) in self.follows.iter().enumerate() {
-            if let Some((outer, slope)) = follows.filter(|&(outer, _)| depth(outer) > depth(inner)) {
+            if let Some((outer, slope)) = follows.filter(|&(outer, _)| self.depth(outer) > self.depth(inner)) {
                 let short = extents[outer].min(extents[inner] / slope).max(1.0);
                 (extents[inner], extents[outer]) = (extents[inner] * extents[outer] / short, short);
             }
@@ -176,8 +182,15 @@ impl LeafModel {
         let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
         for level in self.levels.iter().map(Some).chain([None]) {
             let mut reach = extents.clone();
-            for (inner, follows) in self.follows.iter().enumerate() {
-                reach[inner] += follows.map_or(0.0, |(outer, slope)| slope * (extents[outer] - 1.0));
+            for (inner, &follows) in self.follows.iter().enumerate() {
+                match follows {
+                    Some((outer, slope)) if self.depth(outer) > self.depth(inner) => {
+                        let all = scenario.trips[self.loops[outer].index()];
+                        reach[outer] = all.min(reach[outer] + (extents[inner] - 1.0) / slope);
+                    }
+                    Some((outer, slope)) => reach[inner] += slope * (extents[outer] - 1.0),
+                    None => {}
+                }
             }
             levels.push(reach);
             passes.push(count);
@@ -190,7 +203,8 @@ impl LeafModel {
         let computing =
             starts * self.body.cycles(count / starts) + OUTER_ITERATION * passes[self.rolled.saturating_sub(2)];
         let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| sized(walk, &levels[0], scenario)).collect();
-        let waiting = memory::cycles(target, &walks, &levels, &passes);
+        let stall = (computing / count / OVERLAPPED).clamp(1.0, MOST_STALL);
+        let waiting = memory::cycles(target, &walks, &levels, &passes, stall);
         let share = if self.is_peeled { share * PEELED } else { share };
         share * (computing.max(waiting) + EXPOSED * computing.min(waiting))
     }

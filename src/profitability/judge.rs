@@ -73,14 +73,18 @@ impl<'s> Judge<'s> {
         let guard = GUARD
             + rows.map(|(id, _)| ROW * scenario.trips[id.index()]).sum::<f64>()
             + if matches!(recipe.core, Core::Product(_)) { HEAP } else { 0.0 };
-        // The other innermost groups count only by what changes for them.
+        // The other innermost groups count only if something changes for them.
         let is_other = |other: usize| {
             other != *group
                 && self.search.nest.is_leaf(&self.search.nest.groups[other])
                 && self.search.nest.groups[other].loops.len() >= self.search.nest.groups[*group].loops.len()
         };
-        let (before, others) = (self.base.cycles(scenario, |one| !is_other(one)), self.base.cycles(scenario, is_other));
-        before / (model.cycles(scenario, |_| true) - others + guard).max(before / 100.0)
+        let both =
+            |counts: &dyn Fn(usize) -> bool| (self.base.cycles(scenario, counts), model.cycles(scenario, counts));
+        let others = (0..self.search.nest.groups.len()).filter(|&other| is_other(other));
+        let changed = others.map(|other| both(&|one| one == other)).filter(|(old, new)| (old - new).abs() > 0.03 * old);
+        let (before, after) = changed.fold(both(&|one| !is_other(one)), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+        before / (after + guard)
     }
 
     /// The gain over a few likely sizes.

@@ -31,7 +31,7 @@ fn caches(target: &Target) -> [Cache; 5] {
         |bytes: f64, in_order, jump, has_sets| Cache { line, lines: 0.75 * bytes / line, in_order, jump, has_sets };
     [
         data(target.l1_bytes as f64, 1.5, 2.0, true),
-        data(target.l2_bytes as f64, 2.5, 5.0, true),
+        data(target.l2_bytes as f64, 2.5, 6.0, true),
         data(16.0 * target.l2_bytes as f64, 6.0, 16.0, false),
         Cache { line: PAGE, lines: 64.0, in_order: 1.0, jump: 1.0, has_sets: false },
         Cache { line: PAGE, lines: 1500.0, in_order: 8.0, jump: 8.0, has_sets: false },
@@ -96,7 +96,9 @@ impl Walk {
 }
 
 /// `levels[d]` are the extents within one pass through loop `d`, and `passes[d]` how often that starts.
-pub fn cycles(target: &Target, walks: &[Walk], levels: &[Extents], passes: &[f64]) -> f64 {
+///
+/// A miss that is not fetched ahead costs `stall` times its price.
+pub fn cycles(target: &Target, walks: &[Walk], levels: &[Extents], passes: &[f64], stall: f64) -> f64 {
     let jumps: SmallVec<[f64; 8]> = walks.iter().map(|walk| walk.jumps(levels, target.line_bytes as f64)).collect();
     let of_cache = |cache: Cache| {
         let fits =
@@ -106,7 +108,7 @@ pub fn cycles(target: &Target, walks: &[Walk], levels: &[Extents], passes: &[f64
         let Some(depth) = fitting.checked_sub(1) else { return 0.0 };
         let cold = walks.iter().zip(&jumps).filter(|(walk, _)| walk.fetched_at.is_none_or(|shared| shared < fitting));
         let price = |(walk, jumps): (&Walk, &f64)| {
-            let each = (cache.in_order + jumps * (cache.jump - cache.in_order))
+            let each = (cache.in_order + jumps * (stall * cache.jump - cache.in_order))
                 * if walk.written && cache.line < PAGE { WRITE } else { 1.0 };
             walk.lines(&levels[depth], &cache).0 * each
         };

@@ -71,14 +71,21 @@ impl Stream<'_> {
     /// Tests that the run-time stride in a loop is small, and below that in the written innermost loop.
     pub fn unit_tests(&self, nest: &Nest, id: LoopId, written: LoopId) -> Vec<Check> {
         let invariant = |id: LoopId| match self.stride(id) {
-            Stride::RunTime(stride) if nest.symbols.loops(stride).is_empty() => Some(stride),
+            Stride::RunTime(stride) if nest.symbols.loops(stride).is_empty() => Some(magnitude(nest, stride)),
             _ => None,
         };
         let Some(stride) = invariant(id).filter(|_| self.may_be_unit(id)) else { return Vec::new() };
-        let below = invariant(written).filter(|_| written != id).map(|other| other - stride - 1);
+        let below = invariant(written).filter(|_| written != id).map(|other| other - &stride - 1);
         let forms = [stride.clone(), -stride + SMALL_STRIDE].into_iter().chain(below);
         forms.map(|form: Poly| Check::at_least(form, 0, Reason::Strides)).collect()
     }
+}
+
+/// A stride without its sign, if that is as likely negative as positive.
+fn magnitude(nest: &Nest, stride: &Poly) -> Poly {
+    let symbols = &nest.symbols;
+    let has_direction = symbols.parts(stride).into_iter().any(|var| symbols.directions.contains(&var));
+    if has_direction { symbols.max(stride.clone(), -stride) } else { stride.clone() }
 }
 
 /// A stream that the written order moves far while another loop would move it less, and the loop that does so.

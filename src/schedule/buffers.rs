@@ -115,7 +115,12 @@ impl Schedule {
 
 impl Placer<'_> {
     fn uses(&self, leaf: &Leaf) -> bool {
-        leaf.arrays(self.groups, &self.nest.symbols).contains(&self.array)
+        let mut statements = leaf.statements(self.groups).map(|(_, statement)| statement);
+        match self.array {
+            Array::Scalar(scalar) => statements.any(|statement| statement.scalar() == Some(scalar)),
+            Array::Value(value) if leaf.statements.contains(&value) => leaf.exports.contains(&value),
+            Array::Value(value) => statements.any(|statement| statement.uses(&self.nest.symbols).contains(&value)),
+        }
     }
 
     /// Whether all uses of one element fall into one iteration of a loop.

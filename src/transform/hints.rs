@@ -111,9 +111,8 @@ impl Hints {
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
         let unrolling =
             if own.heat == Heat::Hot { "llvm.loop.unroll.runtime.disable" } else { "llvm.loop.unroll.disable" };
-        more.extend(
-            ((innermost || own.holds_loops()) && !says("llvm.loop.unroll")).then(|| switch(function, unrolling)),
-        );
+        let may_unroll = innermost && own.heat == Heat::Written || says("llvm.loop.unroll");
+        more.extend(((innermost || own.holds_loops()) && !may_unroll).then(|| switch(function, unrolling)));
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
         more.extend((innermost && own.heat == Heat::Cold && !asked).then(|| no_vectors(function)));
         more.extend((innermost && own.heat == Heat::Hot && !asked).then(|| short_remainder(function)));
