@@ -143,6 +143,15 @@ impl Function {
         Value::some(unsafe { liOutline(self.0, raw.as_ptr(), raw.len()) }).map(|new| Self(new.0))
     }
 
+    /// Puts bytes at the function's address, in front of its body.
+    pub fn start_with_machine_code(self, code: &[u8]) {
+        // SAFETY: live, and the length is that of the bytes.
+        unsafe {
+            let bytes = LLVMConstStringInContext2(self.context(), code.as_ptr().cast(), code.len(), 1);
+            LLVMSetPrologueData(self.0, bytes);
+        }
+    }
+
     pub fn set_attribute_text(self, name: &str, text: &str) {
         // SAFETY: live, and the lengths are those of the texts.
         unsafe {

@@ -1,18 +1,16 @@
 ; The bytes of the widest vectors that the processor has and the system saves: 64 for AVX-512 with its parts VL, BW and
 ; DQ, 32 for AVX2, and else 16. Asking takes long in a virtual machine, so the answer is kept. Threads that ask at once
-; all store the same.
-define i32 @vector_bytes(ptr %known) {
+; all store the same. The other arguments are functions that each read one register of the answers.
+define i32 @vector_bytes(ptr %known, ptr %read.leaves, ptr %read.basic, ptr %read.features, ptr %read.saved) {
 start:
   %kept = load atomic i32, ptr %known monotonic, align 4
   %is.kept = icmp ne i32 %kept, 0
   br i1 %is.kept, label %done, label %ask
 
 ask:
-  %leaf0 = call { i32, i32, i32, i32 } asm "cpuid", "={ax},={bx},={cx},={dx},0,2"(i32 0, i32 0)
-  %leaves = extractvalue { i32, i32, i32, i32 } %leaf0, 0
+  %leaves = call i32 %read.leaves()
   %has.leaf7 = icmp uge i32 %leaves, 7
-  %leaf1 = call { i32, i32, i32, i32 } asm "cpuid", "={ax},={bx},={cx},={dx},0,2"(i32 1, i32 0)
-  %basic = extractvalue { i32, i32, i32, i32 } %leaf1, 2
+  %basic = call i32 %read.basic()
   ; Bit 27 allows xgetbv, and bit 28 is AVX.
   %basic.wanted = and i32 %basic, u0x18000000
   %has.avx = icmp eq i32 %basic.wanted, u0x18000000
@@ -20,10 +18,8 @@ ask:
   br i1 %may.ask, label %extended, label %keep
 
 extended:
-  %state = call { i32, i32 } asm sideeffect ".byte 0x0f, 0x01, 0xd0", "={ax},={dx},{cx}"(i32 0)
-  %saved = extractvalue { i32, i32 } %state, 0
-  %leaf7 = call { i32, i32, i32, i32 } asm "cpuid", "={ax},={bx},={cx},={dx},0,2"(i32 7, i32 0)
-  %features = extractvalue { i32, i32, i32, i32 } %leaf7, 1
+  %saved = call i32 %read.saved()
+  %features = call i32 %read.features()
   ; The system saves the lower and the upper halves of the registers, and bit 5 is AVX2.
   %saved.256 = and i32 %saved, 6
   %saves.256 = icmp eq i32 %saved.256, 6

@@ -17,6 +17,11 @@ const MARKER: &str = "codeview.annotation";
 const BEGIN: &str = "loop-interchange.begin.";
 const END: &str = "loop-interchange.end";
 
+/// The numbers of registers in x86 machine code.
+const EAX: u8 = 0;
+const ECX: u8 = 1;
+const EBX: u8 = 3;
+
 /// Whether the processor and the system support the vectors.
 pub fn is_supported(builder: &Builder, vectors: Vectors) -> Value {
     let (function, number) = (builder.function, builder.function.int_type(32));
@@ -42,7 +47,8 @@ pub fn finish(function: Function) -> bool {
     if function.name().starts_with(NAME) && function.blocks().next().is_none() {
         let builder = Builder::new(function);
         builder.move_to(builder.new_block(c"entry"));
-        let pasted = builder.paste(ASK, &[function.zeroed_global(c"loop_interchange.known_vector_bytes", 4, 4)]);
+        let known = function.zeroed_global(c"loop_interchange.known_vector_bytes", 4, 4);
+        let pasted = builder.paste(ASK, &[&[known], &readers(function)[..]].concat());
         pasted.back_edges.into_iter().for_each(|branch| mark_helper_loop(function, branch));
         builder.return_value(pasted.result.expect("a result"));
         function.make_internal();
@@ -68,6 +74,39 @@ pub fn finish(function: Function) -> bool {
             .inspect(|end| outline(caller, begin, end.1, bytes))
             .is_some()
             | changed
+    })
+}
+
+/// The functions through which [`ASK`] reaches the processor. They are machine code, since flang has no assembler and
+/// aborts on inline assembly. They change only registers that every calling convention of x86-64 lets them.
+fn readers(beside: Function) -> [Value; 4] {
+    let cpuid = |leaf: u8, register: u8| {
+        [
+            &[0x49, 0x89, 0xd8][..],       // mov r8, rbx
+            &[0xb8, leaf, 0, 0, 0],        // mov eax, leaf
+            &[0x31, 0xc9],                 // xor ecx, ecx
+            &[0x0f, 0xa2],                 // cpuid
+            &[0x89, 0xc0 | register << 3], // mov eax, register
+            &[0x4c, 0x89, 0xc3],           // mov rbx, r8
+            &[0xc3],                       // ret
+        ]
+        .concat()
+    };
+    // xor ecx, ecx; xgetbv; ret
+    let xgetbv = vec![0x31, 0xc9, 0x0f, 0x01, 0xd0, 0xc3];
+    let all = [("leaves", cpuid(0, EAX)), ("basic", cpuid(1, ECX)), ("features", cpuid(7, EBX)), ("saved", xgetbv)];
+    all.map(|(name, code)| {
+        let reader = beside.declare(&format!("loop_interchange.read_{name}"), beside.int_type(32).function(&[]));
+        let builder = Builder::new(reader);
+        builder.move_to(builder.new_block(c"entry"));
+        builder.unreachable();
+        reader.start_with_machine_code(&code);
+        // No pass draws conclusions from the body of a naked function.
+        ["naked", "noinline", "nounwind"].into_iter().for_each(|attribute| reader.add_attribute(attribute));
+        // Merging of functions does not compare the machine code, but it does compare attributes.
+        reader.set_attribute_text("loop-interchange-reads", name);
+        reader.make_internal();
+        reader.as_value()
     })
 }
 
