@@ -1,8 +1,8 @@
-//! An LLVM plugin that reorders loop nests so that they walk memory in order.
+//! An LLVM plugin that reorders loop nests so that they walk memory in order and keep the processor busy.
 //!
 //! ```text
-//! IR ──read──▶ Nest ──legality, profitability, lower──▶ Plan ──transform──▶ IR
-//!                └──────────────── Refusal ───────────────┴──▶ remarks
+//! IR ─prepare─▶ IR ─read─▶ Nest ─profitability─▶ Schedule ─legality─▶ Verified ─lower─▶ Program ─transform─▶ IR
+//!                           └─────────────────────── Refusal ────────────────────┴─▶ remarks
 //! ```
 //!
 //! `pass` drives the phases, and `docs/architecture.md` explains them.
