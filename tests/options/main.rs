@@ -191,8 +191,31 @@ fn strip_sets_the_length_of_strips() {
 }
 
 #[test]
+fn print_shows_the_stages_and_does_not_change_the_code() {
+    let text = compile("only=brighten;print").diagnostics;
+    let headings: Vec<_> = text.lines().filter(|line| !line.starts_with(' ')).collect();
+    assert_eq!(headings, ["nest", "schedule", "guard", "copy"], "{text}");
+    assert!(text.contains("for i2 in ") && text.contains("(Overlap)"), "{text}");
+    assert_eq!(compile("only=brighten").diagnostics, "");
+    assert!(code(Some("only=brighten;print")) == code(Some("only=brighten")));
+}
+
+#[test]
+fn seed_picks_schedules_that_differ_repeat_and_are_right() {
+    let schedules = |seed: u32| {
+        let program = compile(&format!("seed={seed};verify;trace;print"));
+        assert!(["7", "70"].iter().all(|size| run(&program, &[size]).ran_reordered()), "seed {seed}");
+        program.diagnostics
+    };
+    let [first, second, third, again] = [1, 2, 3, 1].map(schedules);
+    assert!(first != second && second != third && first != third);
+    assert!(first == again);
+}
+
+#[test]
 fn an_unknown_option_fails_and_lists_the_known_ones() {
-    let known = "force dry-run only skip limit verify trace no-tile no-jam no-hoist stack strip";
+    let known =
+        "force dry-run only skip limit verify trace profile no-tile no-jam no-hoist no-dispatch stack strip seed print";
     for build in [build(), rust_paths(), rust_paths().flags(["-Ccodegen-units=4"])] {
         let message = error(build.plugin("verify;froce"));
         assert!(message.contains("froce") && known.split(' ').all(|option| message.contains(option)), "{message}");
@@ -201,7 +224,7 @@ fn an_unknown_option_fails_and_lists_the_known_ones() {
 
 #[test]
 fn a_bad_value_fails() {
-    for option in ["limit", "limit=many", "limit=-1", "strip=0", "stack=4k", "only", "force=1"] {
+    for option in ["limit", "limit=many", "limit=-1", "strip=0", "stack=4k", "seed", "seed=x", "only", "force=1"] {
         let message = error(build().plugin(option));
         assert!(message.contains(option.split('=').next().unwrap()), "{message}");
     }
