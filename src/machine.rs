@@ -75,6 +75,8 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
         (Some(ZExt | SExt | Trunc | BitCast | Freeze), _) => (0.3, 0.1),
         (Some(Call | FRem), _) if lanes::vector_operands(instruction).is_none() => (30.0, 20.0),
         (Some(Call), _) if is_float => (3.0, 1.0),
+        // The two together are often one minimum or maximum.
+        (Some(FCmp | Select), _) if is_float => (0.7, 0.3),
         _ if is_float => (2.0, 0.5),
         _ => (1.0, 0.25),
     };

@@ -20,8 +20,8 @@ struct Group {
 const GROUPS: [Group; 4] = [
     Group { folder: "bench/kernels", size: &[], checks_choice: true },
     // Their own sizes would take a second each.
-    Group { folder: "bench/kernels/products", size: &["203"], checks_choice: false },
-    Group { folder: "bench/kernels/chains", size: &[], checks_choice: false },
+    Group { folder: "bench/kernels/products", size: &["203"], checks_choice: true },
+    Group { folder: "bench/kernels/chains", size: &[], checks_choice: true },
     // These must not get slower, which only the benchmark can tell.
     Group { folder: "bench/kernels/harm", size: &[], checks_choice: false },
 ];

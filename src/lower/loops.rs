@@ -4,9 +4,13 @@ use super::bounds::Bounds;
 use super::{Context, Level, Lowering, only_if, tests};
 use crate::model::{
     Action, Band, Block, Choice, Condition, CountedLoop, Effect, Heat, Lanes, Mode, Node, Place, Poly, Predicate,
-    Statement, Tree, blocks, placed, unique,
+    Statement, Tree, ValueId, blocks, placed, unique,
 };
 use crate::solver::domain;
+use rustc_hash::FxHashMap as HashMap;
+
+/// The paths to one value that LLVM's vectorizer walks in no time.
+const MOST_PATHS: u32 = 1 << 12;
 
 impl<'v> Lowering<'v> {
     pub(super) fn band(&mut self, band: &'v Band, context: &Context<'v>) -> Option<Vec<Node>> {
@@ -172,11 +176,26 @@ impl<'v> Lowering<'v> {
         let is_hot = below.iter().any(|placed| self.nest.is_leaf(&self.groups[placed.leaf.group]));
         let has_vectors = blocks(&frame.body).any(|block| block.lanes.is_some());
         frame.heat = match context.heat {
+            _ if self.is_tangled(frame) => Heat::Cold,
             Some(heat) if band.mode == Mode::Serial => heat,
             _ if band.mode != Mode::Serial || has_vectors => Heat::Cold,
             _ if is_hot && !is_written_out => Heat::Hot,
             _ => Heat::Warm,
         };
+    }
+
+    /// Whether a value that is the same in all iterations is reached on very many paths. LLVM's vectorizer walks each.
+    fn is_tangled(&self, frame: &CountedLoop) -> bool {
+        let (symbols, mut paths) = (&self.nest.symbols, HashMap::<ValueId, Option<u32>>::default());
+        let mut statements = blocks(&frame.body).flat_map(|block| &block.statements);
+        statements.any(|statement| {
+            let varies = statement.polys().iter().any(|poly| symbols.loops(poly).contains(frame.var));
+            let operands = statement.uses(symbols);
+            let count = operands.iter().filter_map(|value| paths.get(value).copied()).sum::<Option<u32>>();
+            let count = count.filter(|_| !varies).map(|count| count.max(1));
+            paths.insert(statement.value, count);
+            count.is_some_and(|count| count > MOST_PATHS)
+        })
     }
 
     /// Whether the unrolled loops in a body left no access in memory that they were to hold: no two are at one address.

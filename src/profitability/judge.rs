@@ -7,11 +7,13 @@ use super::sizes::Scenario;
 use super::streams::Stream;
 use super::stride::Stride;
 use super::thresholds::{Least, Space, Thresholds};
-use crate::model::{Check, LoopId, Poly, Reason, Schedule, unique};
+use crate::model::{Check, Flag, Group, LoopId, LoopSet, Nest, Poly, Reason, Schedule, ValueId, unique};
 use itertools::Itertools;
 
-use super::candidates::GAIN;
+use super::candidates::{GAIN, carries};
+use super::products::Product;
 use super::search::{Goal, Search};
+use rustc_hash::FxHashMap as HashMap;
 
 /// Cycles for a guard, for memory from the heap, and for the test of one row behind a pointer.
 const GUARD: f64 = 30.0;
@@ -20,6 +22,33 @@ const ROW: f64 = 10.0;
 /// The elements of an array that the first cache holds.
 const IN_CACHE: f64 = 2500.0;
 const CONFLICTING_PITCH: i128 = 1024;
+
+/// The gains asked of a swap of two loops and of anything more, and the iterations below which a swap is no safer.
+const SWAP_MARGIN: f64 = 1.0;
+const MARGIN: f64 = 1.4;
+const SMALL_NEST: f64 = 4096.0;
+/// Below these mean trips, much of a triangle is left over beside the strips.
+const SMALL_TRIANGLE: f64 = 64.0;
+/// More is asked where a loop has fewer than so many iterations.
+const SHORT_MARGINS: [(f64, f64); 3] = [(4.0, 2.5), (8.0, 1.8), (16.0, 1.3)];
+/// The same where the original may skip most of its work.
+const SPARSE_MARGIN: f64 = 3.5;
+
+/// Whether data decides that whole columns are not summed, or that whole rows are not written.
+fn skips_lines(nest: &Nest, group: &Group) -> bool {
+    let (mut varies, inner) = (HashMap::<ValueId, LoopSet>::default(), group.loops[group.loops.len() - 1]);
+    for statement in &group.statements {
+        let own = statement.polys().iter().fold(LoopSet::NONE, |set, poly| set | nest.symbols.loops(poly));
+        let operands = statement.uses(&nest.symbols).into_iter().filter_map(|value| varies.get(&value).copied());
+        let loops = operands.fold(own, |set, loops| set | loops);
+        varies.insert(statement.value, loops);
+    }
+    let is_of_row = |flag: &Flag| varies.get(&flag.0) == Some(&LoopSet::of([inner]));
+    let stores = || group.statements.iter().filter(|statement| statement.is_store());
+    let is_of_column = |flag: &Flag| !varies.contains_key(&flag.0) && nest.statement(flag.0).is_some();
+    stores().any(|store| store.predicate.flags.iter().any(is_of_row))
+        || carries(nest, &group.statements, inner) && group.predicate().flags.iter().any(is_of_column)
+}
 
 /// Compares schedules for one group with the one before.
 pub struct Judge<'s> {
@@ -87,6 +116,44 @@ impl<'s> Judge<'s> {
         before / (after + guard)
     }
 
+    /// The gain that makes up for what the model may have missed. It knows least of short loops and of conditions.
+    fn margin(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
+        let Search { nest, sizes, kernels, .. } = self.search;
+        let group = &nest.groups[kernels[self.kernel].0];
+        let open = |id: LoopId| sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()]);
+        let (filled, width) = match &recipe.core {
+            Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
+                (*along, tile.lanes * tile.vectors)
+            }
+            Core::Jam { id, count, .. } => (*id, *count),
+            Core::Plain | Core::Unrolled => (group.loops[0], 0),
+        };
+        if open(filled).is_some_and(|trips| trips < width as f64) {
+            return f64::INFINITY;
+        }
+        let shortest = group.loops.iter().filter_map(|&id| open(id)).fold(f64::INFINITY, f64::min);
+        let short = SHORT_MARGINS.into_iter().find(|(below, _)| shortest < *below).map_or(1.0, |(_, margin)| margin);
+        let is_swap = group.loops.len() == 2 && !recipe.is_scalar && recipe.order != group.loops;
+        let is_simple = match recipe.core {
+            Core::Plain | Core::Jam { lag: 0, .. } => is_swap,
+            // Where whole columns are skipped, this is the swap that tests least.
+            Core::Unrolled => !group.predicate().flags.is_empty(),
+            _ => false,
+        };
+        let is_slanted = group
+            .loops
+            .iter()
+            .any(|id| sizes.lengths[id.index()].size.is_some() && sizes.lengths[id.index()].factor < 1.0);
+        let own = match () {
+            () if is_simple => SWAP_MARGIN,
+            () if is_slanted && shortest < SMALL_TRIANGLE => MARGIN * MARGIN,
+            () => MARGIN,
+        };
+        let is_small = group.loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>() < SMALL_NEST;
+        let sparse = if skips_lines(nest, group) { SPARSE_MARGIN } else { 1.0 };
+        (own * short).max(sparse).max(if is_small { MARGIN } else { 1.0 })
+    }
+
     /// The gain over a few likely sizes.
     pub fn score(&self, recipe: &Recipe, schedule: &Schedule) -> f64 {
         let (model, space) = (Self::model(self.search, self.goal, schedule), &self.space);
@@ -104,8 +171,8 @@ impl<'s> Judge<'s> {
     /// The likely gain, and the tests that the sizes are those at which there is one.
     pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, Least)> {
         let (nest, space, model) = (self.search.nest, &self.space, Self::model(self.search, self.goal, schedule));
-        let gain = |scenario: &Scenario| self.gain(recipe, &model, scenario);
-        let likely = gain(&space.scenario(space.side(1e6), None));
+        let gain = |scenario: &Scenario| self.gain(recipe, &model, scenario) / self.margin(recipe, scenario);
+        let likely = self.gain(recipe, &model, &space.scenario(space.side(1e6), None));
         if self.search.options.force {
             return Some((likely, Vec::new(), Vec::new()));
         }

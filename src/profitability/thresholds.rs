@@ -3,8 +3,6 @@
 use super::sizes::{Scenario, Sizes};
 use crate::model::{LoopId, Poly};
 
-/// The gain below which a schedule does not make up for what the model may have missed.
-const MARGIN: f64 = 1.1;
 const STEPS: [f64; 18] =
     [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0, 256.0, 512.0, 1024.0, 2048.0];
 /// The elements of an array that is far beyond the caches, and the longest side that it is likely to have.
@@ -50,7 +48,7 @@ impl Space<'_> {
     ///
     /// Fails if there is a loss even where all are that long.
     pub fn thresholds(&self, beside: f64, gain: &dyn Fn(&Scenario) -> f64) -> Option<Thresholds> {
-        let (large, pays) = (self.large(), |all, one| gain(&self.scenario(all, one)) >= MARGIN);
+        let (large, pays) = (self.large(), |all, one| gain(&self.scenario(all, one)) >= 1.0);
         let steps = || STEPS.into_iter().filter(|&step| step < 0.9 * large).chain([large]).rev();
         (pays(beside, None) && pays(large, None)).then_some(())?;
         let least = |&size: &usize| {
@@ -78,7 +76,7 @@ impl Space<'_> {
                 self.sizes
                     .scenario(|size| self.open.iter().position(|&open| open == size).map_or(large, |at| value(all, at)))
             };
-            if let Some(all) = steps().find(|&all| gain(&scenario(all)) < MARGIN) {
+            if let Some(all) = steps().find(|&all| gain(&scenario(all)) < 1.0) {
                 product = product.max(1.4 * (0..each.len()).map(|at| value(all, at)).product::<f64>());
             }
         }
