@@ -8,8 +8,13 @@ use crate::lower;
 use crate::model::{Flag, Poly, ValueId, interpret, pseudocode};
 use crate::schedule::{self, random::MOVES};
 use crate::solver::domain::Budget;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+/// What takes a few seconds without optimisation.
+const NESTS: u64 = 60;
+/// The further nests that may be drawn for moves that few nests allow, such as fusion.
+const SPARE_NESTS: u64 = 2000;
 const SCHEDULES: usize = 3;
 const INPUTS: usize = 3;
 
@@ -61,17 +66,26 @@ fn any_loop(random: &mut Random, levels: u64, known: &[ValueId]) -> Option<Value
 
 #[test]
 fn accepted_schedules_leave_the_same_memory() {
-    let nests = std::env::var("NESTS").map_or(2500, |count| count.parse().unwrap());
+    let nests = std::env::var("NESTS").map_or(NESTS, |count| count.parse().unwrap());
     let (mut tried, mut accepted, mut runs) = (BTreeMap::new(), BTreeMap::new(), 0);
-    for seed in 0..nests {
+    let rare = |accepted: &BTreeMap<&str, u64>| -> Vec<_> {
+        MOVES.into_iter().filter(|name| accepted.get(name).is_none_or(|&count| count < nests / 500)).collect()
+    };
+    for seed in 0..nests + SPARE_NESTS {
+        let wanted = if seed < nests { MOVES.to_vec() } else { rare(&accepted) };
+        if wanted.is_empty() {
+            break;
+        }
         let mut random = Random::new(seed);
         any_loop(&mut random, 2 + u64::from(seed % 3 == 0), &[]);
         random.sample.finish();
         let inputs = [(); INPUTS].map(|()| random.long_values());
         let (sample, rng, budget) = (&random.sample, &mut random.rng, Budget::default());
-        let Ok(checker) = Checker::new(&sample.nest, &budget) else { continue };
+        let checker = LazyCell::new(|| Checker::new(&sample.nest, &budget));
         let mut expected = [const { None }; INPUTS];
-        for (schedule, moves) in (0..SCHEDULES).filter_map(|_| schedule::random::schedule(&sample.nest, rng)) {
+        let schedules = (0..SCHEDULES).filter_map(|_| schedule::random::schedule(&sample.nest, rng));
+        for (schedule, moves) in schedules.filter(|(_, moves)| moves.iter().any(|name| wanted.contains(name))) {
+            let Ok(checker) = &*checker else { break };
             moves.iter().for_each(|&name| *tried.entry(name).or_insert(0) += 1);
             let Ok(verified) = checker.check(&schedule, &[], &[]) else { continue };
             let Some(program) = lower::program(&verified, &budget) else { continue };
@@ -100,7 +114,7 @@ fn accepted_schedules_leave_the_same_memory() {
         }
     }
     println!("{nests} nests, {runs} runs\ntried {tried:?}\naccepted and run {accepted:?}");
-    let rare: Vec<_> = MOVES.iter().filter(|name| accepted.get(*name).copied().unwrap_or(0) < nests / 500).collect();
+    let rare = rare(&accepted);
     assert!(rare.is_empty(), "too few schedules with {rare:?} were accepted: {accepted:?}");
 }
 
