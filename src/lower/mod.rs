@@ -7,6 +7,8 @@ mod bounds;
 mod leaves;
 mod loops;
 mod registers;
+#[cfg(test)]
+mod tests;
 
 use crate::legality::Verified;
 use crate::model::{

@@ -11,6 +11,8 @@ mod search;
 mod sizes;
 pub mod streams;
 pub mod stride;
+#[cfg(test)]
+mod tests;
 mod thresholds;
 
 pub use search::{Candidate, Search};

@@ -7,6 +7,8 @@ mod moves;
 pub mod random;
 mod statements;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 pub use buffers::{Missing, buffer_bytes};
 pub use compound::{Tile, keep_scalar};
