@@ -9,6 +9,8 @@ mod dispatch;
 mod freestanding;
 mod hints;
 mod opt;
+#[cfg(target_arch = "x86_64")]
+mod products;
 mod remarks;
 mod row_test;
 mod sanitizers;
