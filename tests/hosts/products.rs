@@ -75,7 +75,7 @@ fn assert_dispatches(program: &Program, expected: &Output, kernels: &[&str]) {
 #[track_caller]
 fn check(build: Build, kernels: &[&str]) {
     let expected = succeed(&mut tool(build.compile().path()));
-    assert_dispatches(&build.plugin("trace;verify").compile(), &expected, kernels);
+    assert_dispatches(&build.plugin(FORCED).compile(), &expected, kernels);
 }
 
 #[test]
@@ -84,11 +84,12 @@ fn c_dispatches_at_every_size() {
 }
 
 #[test]
-fn c_dispatches_by_default() {
-    let program = c().plugin("trace").compile();
+fn a_large_product_dispatches_by_default() {
+    let build = c().flags(["-DLARGE"]);
+    let (expected, program) = (succeed(&mut tool(build.compile().path())), build.plugin("trace").compile());
     assert_made(&program, &C_KERNELS, &["vectorize", "pack", "dispatch"]);
     let (output, entered) = emulate(&program, "Haswell");
-    assert_same(&output, &PLAIN, &C_KERNELS);
+    assert_same(&output, &expected, &C_KERNELS);
     assert!(entered.iter().any(|name| name.contains("product_f64")));
 }
 
@@ -150,7 +151,7 @@ fn the_copies_for_avx512_give_the_same_bits() {
 
 #[test]
 fn no_dispatch_keeps_to_the_baseline() {
-    let program = c().plugin("trace;no-dispatch").compile();
+    let program = c().plugin("force;trace;no-dispatch").compile();
     assert_made(&program, &C_KERNELS, &["vectorize", "pack"]);
     assert_same(&program.run(&[]), &PLAIN, &C_KERNELS);
     let code = disassembly(&program);
@@ -171,7 +172,7 @@ fn aarch64_gets_tiles_in_neon_registers() {
 #[test]
 fn packing_takes_at_most_a_mebibyte_gives_it_back_and_can_do_without() {
     let wrapped = c().flags([source("counted_heap.c")]).flags(["-Wl,--wrap=malloc,--wrap=free"]);
-    let program = wrapped.plugin("trace").compile();
+    let program = wrapped.plugin(FORCED).compile();
     let heap = |variables: &[(&str, &str)]| {
         let output = succeed(tool(program.path()).envs(variables.iter().copied()));
         assert_same(&output, &PLAIN, &C_KERNELS);

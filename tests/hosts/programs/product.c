@@ -55,10 +55,14 @@ static unsigned long hash(const unsigned char *bytes, long count) {
   return result;
 }
 
+#ifdef LARGE
+static const long sizes[][3] = {{151, 151, 151}};
+#else
 // Empty, a single line, around the edges of a tile, and beyond a block in each direction.
 static const long sizes[][3] = {{0, 40, 40},  {40, 0, 40},  {40, 40, 0},  {1, 1, 1},     {1, 67, 45},
                                 {67, 1, 45},  {67, 45, 1},  {7, 23, 31},  {16, 48, 16},  {17, 49, 19},
                                 {33, 47, 29}, {53, 29, 41}, {9, 487, 13}, {19, 27, 259}, {51, 53, 131}};
+#endif
 
 #define RUN(name, T, divisor)                                                                                          \
   {                                                                                                                    \
