@@ -70,6 +70,10 @@ fn check_choice(source: &Path, default: &Program, output: &Output) {
         "keep_transpose.rs" => {
             (remarks.iter().all(|remark| !remark.interchanged() || remark.lists("Also", "tiled")), "only tiles gain")
         }
+        "keep_row_major.rs" => (
+            remarks.iter().all(|remark| !remark.interchanged() || remark.lists("Also", "jammed")),
+            "only rows side by side gain",
+        ),
         name if name.starts_with("keep_") => (!default.interchanged("kernel"), "the kernel must stay"),
         _ if !default.interchanged("kernel") => (false, "the kernel is not interchanged"),
         _ => (reordered, "the reordered copy does not run"),
