@@ -9,6 +9,10 @@ const STEPS: [f64; 18] =
 const MANY: f64 = 4e6;
 const LONGEST: f64 = 65536.0;
 
+/// Above this product of the sizes, longer sides are tried in its place.
+const MODEST_PRODUCT: f64 = 3e4;
+const THIN_SIDES: [f64; 2] = [16.0, 32.0];
+
 /// The iterations that loops must have, alone or together.
 pub type Least = Vec<(Vec<LoopId>, i128)>;
 
@@ -39,6 +43,12 @@ impl Space<'_> {
         self.side(MANY)
     }
 
+    /// The sides that are tried, longest first.
+    fn steps(&self) -> impl Iterator<Item = f64> {
+        let large = self.large();
+        STEPS.into_iter().filter(move |&step| step < 0.9 * large).chain([large]).rev()
+    }
+
     /// One open size has a value of its own.
     pub fn scenario(&self, all: f64, one: Option<(usize, f64)>) -> Scenario {
         self.sizes.scenario(|size| one.filter(|(own, _)| *own == size).map_or(all, |(_, value)| value))
@@ -49,19 +59,30 @@ impl Space<'_> {
     /// Fails if there is a loss even where all are that long.
     pub fn thresholds(&self, beside: f64, gain: &dyn Fn(&Scenario) -> f64) -> Option<Thresholds> {
         let (large, pays) = (self.large(), |all, one| gain(&self.scenario(all, one)) >= 1.0);
-        let steps = || STEPS.into_iter().filter(|&step| step < 0.9 * large).chain([large]).rev();
         (pays(beside, None) && pays(large, None)).then_some(())?;
         let least = |&size: &usize| {
             // Beside a short side, the others can be longer.
             let long =
                 |step: f64| (beside * (beside / step).powf(1.0 / (self.rank.max(2) - 1) as f64)).clamp(beside, LONGEST);
-            let paying = steps().take_while(|&step| {
+            let paying = self.steps().take_while(|&step| {
                 pays(beside, Some((size, step))) && (self.open.len() == 1 || pays(long(step), Some((size, step))))
             });
             paying.last().unwrap_or(large)
         };
-        let each: Vec<_> = self.open.iter().map(least).collect();
-        // What the single sizes let through, their product must not: squares, and shapes with one short or long side.
+        let mut best = self.with_product(self.open.iter().map(least).collect(), gain);
+        // A loss on a thin shape is better kept out by its short side than by a product that squares fail too.
+        for floor in THIN_SIDES {
+            if best.product > MODEST_PRODUCT {
+                let other = self.with_product(best.each.iter().map(|least| least.max(floor)).collect(), gain);
+                best = if 4.0 * other.volume() < best.volume() { other } else { best };
+            }
+        }
+        Some(best)
+    }
+
+    /// What the single sizes let through, their product must not: squares, and shapes with one short or long side.
+    fn with_product(&self, each: Vec<f64>, gain: &dyn Fn(&Scenario) -> f64) -> Thresholds {
+        let large = self.large();
         let mut product: f64 = 0.0;
         let sides = self
             .open
@@ -76,11 +97,11 @@ impl Space<'_> {
                 self.sizes
                     .scenario(|size| self.open.iter().position(|&open| open == size).map_or(large, |at| value(all, at)))
             };
-            if let Some(all) = steps().find(|&all| gain(&scenario(all)) < 1.0) {
+            if let Some(all) = self.steps().find(|&all| gain(&scenario(all)) < 1.0) {
                 product = product.max(1.4 * (0..each.len()).map(|at| value(all, at)).product::<f64>());
             }
         }
-        Some(Thresholds { product: if product > each.iter().product() { product } else { 0.0 }, each })
+        Thresholds { product: if product > each.iter().product() { product } else { 0.0 }, each }
     }
 
     /// Forms that are not negative where the thresholds are met.

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { N = 128 };
+enum { N = 512 };
 double in[N][N], out[N][N];
 
 __attribute__((noinline)) void kernel(void) {

@@ -1,8 +1,9 @@
 // Poles, overflows, underflows and domain errors in any places leave the last one's code; expect: interchanged
 #include "support.h"
 
-enum { SIDE = 96 };
-double x[SIDE][SIDE], y[SIDE][SIDE], out[SIDE][SIDE];
+// Rows this far apart evict each other, which makes the swap worth it beside such slow calls.
+enum { SIDE = 96, PITCH = 1024 };
+double x[SIDE][PITCH], y[SIDE][PITCH], out[SIDE][PITCH];
 
 KERNEL void kernel(void) {
   for (int j = 0; j < SIDE; j++)
