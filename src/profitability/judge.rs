@@ -4,7 +4,7 @@ use super::compute::Setting;
 use super::cost::Model;
 use super::recipes::{Core, Recipe};
 use super::sizes::Scenario;
-use super::streams::Stream;
+use super::streams::{Stream, worst_stream};
 use super::stride::Stride;
 use super::thresholds::{Least, Space, Thresholds};
 use crate::model::{Check, Flag, Group, LoopId, LoopSet, Nest, Poly, Reason, Schedule, ValueId, unique};
@@ -27,6 +27,9 @@ const CONFLICTING_PITCH: i128 = 1024;
 const SWAP_MARGIN: f64 = 1.0;
 const MARGIN: f64 = 1.4;
 const SMALL_NEST: f64 = 4096.0;
+/// A walk across rows mostly costs more than the model says. With no side below this, a tie goes to the swap.
+const ROOMY_SIDE: f64 = 24.0;
+const ROOMY_MARGIN: f64 = 0.9;
 /// Below these mean trips, much of a triangle is left over beside the strips.
 const SMALL_TRIANGLE: f64 = 64.0;
 /// More is asked where a loop has fewer than so many iterations.
@@ -144,14 +147,18 @@ impl<'s> Judge<'s> {
             .loops
             .iter()
             .any(|id| sizes.lengths[id.index()].size.is_some() && sizes.lengths[id.index()].factor < 1.0);
+        let iterations = group.loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
+        let is_wasteful = worst_stream(&group.loops, &kernels[self.kernel].1).is_some();
+        let is_roomy = is_wasteful && shortest >= ROOMY_SIDE && iterations >= SMALL_NEST;
+        let is_shallow = group.loops.iter().filter(|&&id| open(id).is_some()).count() <= 2;
         let own = match () {
+            () if is_roomy && (is_simple || is_shallow && recipe.order != group.loops) => ROOMY_MARGIN,
             () if is_simple => SWAP_MARGIN,
             () if is_slanted && shortest < SMALL_TRIANGLE => MARGIN * MARGIN,
             () => MARGIN,
         };
-        let is_small = group.loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>() < SMALL_NEST;
-        let sparse = if skips_lines(nest, group) { SPARSE_MARGIN } else { 1.0 };
-        (own * short).max(sparse).max(if is_small { MARGIN } else { 1.0 })
+        let sparse = if skips_lines(nest, group) { SPARSE_MARGIN } else { 0.0 };
+        (own * short).max(sparse).max(if iterations < SMALL_NEST { MARGIN } else { 0.0 })
     }
 
     /// The gain over a few likely sizes.

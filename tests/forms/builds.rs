@@ -37,7 +37,7 @@ impl Builds {
                 Level { name: "-O2", program: build.clone().plugin("trace").compile(), has_remarks: true },
                 Level { name: "-O3", program: release.plugin("trace").compile(), has_remarks: !rust },
             ],
-            forced: build.level(3).plugin("force;verify;strip=3").compile(),
+            forced: build.level(3).plugin("force;verify;trace;strip=3").compile(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::builds::Builds;
 use crate::common::{Output, Program, Remark};
-use crate::form::Form;
+use crate::form::{Form, Variant};
 use crate::input::{Expected, expected};
 
 /// All that is wrong with a form, one line each.
@@ -23,15 +23,17 @@ pub fn faults(form: &Form, builds: &Builds) -> Vec<String> {
         check_input(input, &plain);
         // The largest input takes most of the time, so it gets one build.
         let slow = input == "shuffled-50000";
+        let forced = (!slow).then(|| builds.forced.run(&arguments));
+        // The inputs fit the cache, where the copy of these gains too little for the size check.
+        let by_force = forced.as_ref().filter(|_| form.needs_more_data && expected(input) == Expected::Reordered);
         for (level, changed) in builds.levels.iter().zip(changed).skip(slow.into()) {
             let run = level.program.run(&arguments);
-            let fault = difference(&plain, &run).or_else(|| copy_fault(form, input, &run).filter(|_| changed));
+            let fault = difference(&plain, &run)
+                .or_else(|| copy_fault(form, input, by_force.unwrap_or(&run)).filter(|_| changed));
             faults.extend(fault.map(|fault| format!("{}, input {input}: {fault}", level.name)));
         }
-        if !slow {
-            let fault = difference(&plain, &builds.forced.run(&arguments));
-            faults.extend(fault.map(|fault| format!("forced, input {input}: {fault}")));
-        }
+        let fault = forced.and_then(|forced| difference(&plain, &forced));
+        faults.extend(fault.map(|fault| format!("forced, input {input}: {fault}")));
     }
     faults
 }
@@ -77,6 +79,8 @@ fn difference(plain: &Output, run: &Output) -> Option<String> {
 fn copy_fault(form: &Form, input: &str, run: &Output) -> Option<String> {
     let ran = |reordered| run.traces.iter().any(|trace| form.holds(&trace.location) && trace.reordered == reordered);
     let (wanted, other) = match expected(input) {
+        // A sum along its best order still gains from running several side by side.
+        Expected::Original if input == "best-order" && form.variant() == Variant::Accumulator => return None,
         Expected::Reordered if !ran(true) => ("reordered", ran(false)),
         // LLVM may split off a copy that is sure to panic. It is no nest any more, so it has no guard and no trace.
         Expected::Stop if !ran(true) => return None,

@@ -2,7 +2,8 @@
 //!
 //! `// form: TEXT` starts a group of functions that must be interchanged, and `// refused REMARK: TEXT` one that must
 //! stay and get that remark. Groups with the same text share a row in the docs. A program with lines
-//! `// once with: FLAG` is built and tested once for each.
+//! `// once with: FLAG` is built and tested once for each. A function whose first line ends in the comment
+//! `gains beyond the cache` must take its copy only under `force`.
 
 use std::fs;
 use std::ops::Range;
@@ -26,6 +27,8 @@ pub struct Form {
     pub description: String,
     /// The name of the remark, if the nest must stay.
     pub refusal: Option<String>,
+    /// Whether the size check may turn the large inputs away.
+    pub needs_more_data: bool,
     lines: Range<usize>,
 }
 
@@ -68,6 +71,7 @@ pub fn forms_in(source: &Path, flag: Option<&str>) -> Vec<Form> {
                 break;
             }
             forms.push(Form {
+                needs_more_data: line.ends_with("gains beyond the cache"),
                 source: source.to_owned(),
                 function: function.to_owned(),
                 description: flag.map_or(description.to_owned(), |flag| format!("{description}, with `{flag}`")),

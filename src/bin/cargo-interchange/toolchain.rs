@@ -53,11 +53,13 @@ impl Toolchain {
     pub fn check(&self, plugin: &Plugin) -> Result<()> {
         self.check_version(plugin)?;
         let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
+        // The plugin reports a wrong option at the first function.
+        let source = folder.path().join("probe.rs");
+        std::fs::write(&source, "#[inline(never)] pub fn probe() {}").context("cannot write a temporary file")?;
         let output = self
             .optimising(plugin)?
             .args(["--crate-type=lib", "--emit=obj", "-o"])
-            .arg(folder.path().join("empty.o"))
-            .arg("-")
+            .args([folder.path().join("probe.o"), source])
             .stdin(Stdio::null())
             .output()
             .context("cannot run rustc")?;

@@ -1,9 +1,9 @@
-// Poles, overflows, underflows and domain errors in any places leave the last one's code; expect: interchanged
+// Poles, overflows, underflows and domain errors in any places leave the last one's code; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
-// Rows this far apart evict each other, which makes the swap worth it beside such slow calls.
-enum { SIDE = 96, PITCH = 1024 };
-double x[SIDE][PITCH], y[SIDE][PITCH], out[SIDE][PITCH];
+enum { SIDE = 96 };
+double x[SIDE][SIDE], y[SIDE][SIDE], out[SIDE][SIDE];
 
 KERNEL void kernel(void) {
   for (int j = 0; j < SIDE; j++)

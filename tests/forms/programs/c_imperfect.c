@@ -267,7 +267,7 @@ void skip(int rows, int cols, const double *a, const double *w, double *out) {
     }
 }
 
-void skip_sum(int rows, int cols, const double *a, const double *w, double *out) {
+void skip_sum(int rows, int cols, const double *a, const double *w, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++) {
         double sum = 0;
         if (w[j] > 0)

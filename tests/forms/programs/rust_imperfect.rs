@@ -125,7 +125,7 @@ fn skip(a: &[f64], weights: &[f64], out: &mut [f64]) {
     }
 }
 
-fn skip_sum(a: &[f64], weights: &[f64], out: &mut [f64]) {
+fn skip_sum(a: &[f64], weights: &[f64], out: &mut [f64]) { // gains beyond the cache
     let (rows, cols) = (a.len() / weights.len(), weights.len());
     for j in 0..cols {
         if weights[j] == 0.0 {
