@@ -4,7 +4,7 @@
 
 use crate::legality::Checker;
 use crate::llvm::{Builder, Host, Loop};
-use crate::model::{Limit, Nest, Refusal, pseudocode};
+use crate::model::{Limit, Nest, Refusal, Statement, pseudocode};
 use crate::nests::{Outcome, Picker, is_nest};
 use crate::options::Options;
 use crate::profitability::{Candidate, Search};
@@ -203,7 +203,11 @@ pub fn plans(
         let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
         Ok((Plan { program, wider: candidate.wider, uses_heap, summary, gain: candidate.gain, least }, text))
     };
-    let accepted = search.run(&accept, &|| budget.is_spent());
+    let accepted = search.run(&accept, &|| budget.is_spent()).map_err(|refusal| {
+        // A search stores nothing, so it has no candidates. What holds it back is its exit.
+        let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
+        is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
+    });
     let accepted =
         accepted.map_err(|refusal| if budget.is_spent() { Refusal::Beyond(Limit::Work) } else { refusal })?;
     accepted.iter().flat_map(|(_, text)| text).for_each(|text| eprint!("{text}"));

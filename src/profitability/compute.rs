@@ -1,5 +1,6 @@
 //! The cycles that the processor computes for in a leaf's innermost loop: by its units, and by its chains.
 
+use super::iteration::{Body, Iteration, WIDTH};
 use super::stride::Stride;
 use super::{Operation, Target, Vectors};
 use crate::model::{
@@ -10,64 +11,11 @@ use crate::schedule::place_loops;
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
-/// Instructions that start in one cycle, and those that can wait for their operands at once.
-const WIDTH: f64 = 4.0;
-const WINDOW: f64 = 64.0;
-/// Cycles from a store to a load of its value, for a branch on data, and for starting a scalar and a vector loop.
+/// Cycles from a store to a load of its value, and for a branch on data.
 const FORWARDING: f64 = 6.0;
 const BRANCH: f64 = 2.0;
-const SCALAR_START: f64 = 4.0;
-const VECTOR_START: f64 = 9.0;
 /// The general registers that can hold addresses.
 const POINTERS: f64 = 12.0;
-
-/// One iteration of a loop, with all that is written out in it.
-#[derive(Clone, Copy, Default)]
-struct Iteration {
-    instances: f64,
-    instructions: f64,
-    loads: f64,
-    stores: f64,
-    arithmetic: f64,
-    /// The cycles that the next iteration waits for this one.
-    chain: f64,
-    /// The cycles for what is loaded ahead of the loop and stored behind it.
-    ends: f64,
-}
-
-impl Iteration {
-    fn cycles(&self, trips: f64) -> f64 {
-        let issue = (self.instructions / WIDTH).max(self.loads / 2.0).max(self.stores).max(self.arithmetic).max(1.0);
-        // Short chains of neighbouring passes overlap.
-        let overlap = (WINDOW / (trips * self.instructions)).max(1.0);
-        trips * issue.max(self.chain / overlap)
-    }
-}
-
-pub struct Body {
-    scalar: Iteration,
-    /// If LLVM will vectorize the loop.
-    vector: Option<Iteration>,
-}
-
-impl Body {
-    /// One pass through the innermost loop, which runs so many instances.
-    pub fn cycles(&self, instances: f64) -> f64 {
-        let Some(vector) = self.vector else {
-            return SCALAR_START + self.scalar.ends + self.scalar.cycles((instances / self.scalar.instances).max(1.0));
-        };
-        // LLVM interleaves two vectors, and the rest runs one by one. Real lengths are not round.
-        let left = if instances < 2.0 * vector.instances {
-            instances
-        } else {
-            (vector.instances - self.scalar.instances).max(0.0)
-        };
-        VECTOR_START
-            + vector.ends
-            + vector.cycles((instances - left) / vector.instances)
-            + self.scalar.cycles(left / self.scalar.instances)
-    }
-}
 
 pub struct Setting<'s> {
     pub nest: &'s Nest,

@@ -1,7 +1,8 @@
 //! The one cost model: the cycles that a finished schedule takes at given sizes.
 
 use super::Target;
-use super::compute::{self, Body, Setting, counter_of};
+use super::compute::{self, Setting, counter_of};
+use super::iteration::Body;
 use super::memory::{self, Dimension, Extents, Walk};
 use super::sizes::{Scenario, Sizes};
 use super::streams::streams;

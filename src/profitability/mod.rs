@@ -3,6 +3,7 @@
 mod candidates;
 mod compute;
 mod cost;
+mod iteration;
 mod judge;
 mod memory;
 mod products;
