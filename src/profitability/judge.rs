@@ -134,7 +134,12 @@ impl<'s> Judge<'s> {
         if open(filled).is_some_and(|trips| trips < width as f64) {
             return f64::INFINITY;
         }
-        let shortest = group.loops.iter().filter_map(|&id| open(id)).fold(f64::INFINITY, f64::min);
+        // A loop that only repeats the rest, as it did before, may be short.
+        let repeats = group.loops.len() > 2
+            && recipe.order[0] == group.loops[0]
+            && recipe.strips.is_empty()
+            && matches!(recipe.core, Core::Jam { id, .. } if id != group.loops[0]);
+        let shortest = group.loops.iter().skip(repeats.into()).filter_map(|&id| open(id)).fold(f64::INFINITY, f64::min);
         let short = SHORT_MARGINS.into_iter().find(|(below, _)| shortest < *below).map_or(1.0, |(_, margin)| margin);
         let is_swap = group.loops.len() == 2 && !recipe.is_scalar && recipe.order != group.loops;
         let is_simple = match recipe.core {

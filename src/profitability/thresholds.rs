@@ -73,7 +73,10 @@ impl Space<'_> {
         // A loss on a thin shape is better kept out by its short side than by a product that squares fail too.
         for floor in THIN_SIDES {
             if best.product > MODEST_PRODUCT {
-                let other = self.with_product(best.each.iter().map(|least| least.max(floor)).collect(), gain);
+                let other = self.with_product(
+                    best.each.iter().map(|&least| if least > 1.0 { least.max(floor) } else { least }).collect(),
+                    gain,
+                );
                 best = if 4.0 * other.volume() < best.volume() { other } else { best };
             }
         }

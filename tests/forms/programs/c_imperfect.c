@@ -277,7 +277,7 @@ void skip_sum(int rows, int cols, const double *a, const double *w, double *out)
     }
 }
 
-void skip_triangle(int rows, int cols, const double *a, const double *w, double *out) {
+void skip_triangle(int rows, int cols, const double *a, const double *w, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++) {
         if (w[j] < 0)
             continue;

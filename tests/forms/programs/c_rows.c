@@ -50,7 +50,7 @@ void row_above(int rows, int cols, double **out) {
 }
 
 // form: A stencil on `double **`
-void stencil(int rows, int cols, double **a, double **out) {
+void stencil(int rows, int cols, double **a, double **out) { // gains beyond the cache
     for (int j = 1; j < cols - 1; j++)
         for (int i = 1; i < rows - 1; i++)
             out[i][j] = a[i - 1][j] + a[i + 1][j] - a[i][j - 1] - a[i][j + 1];

@@ -57,7 +57,7 @@ fn range_step_sum(a: &[f64], out: &mut [f64], _: usize, cols: usize) {
 }
 
 // form: A column with `.step_by(cols).take(rows)`
-fn step_take_sum(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+fn step_take_sum(a: &[f64], out: &mut [f64], rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         out[j] = a[j..].iter().step_by(cols).take(rows).sum();
     }
@@ -135,7 +135,7 @@ fn product_steps(a: &[f64], b: &[f64], out: &mut [f64], n: usize) {
 }
 
 // form: Loops that are tiled in the source
-fn tiled(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+fn tiled(a: &[f64], out: &mut [f64], rows: usize, cols: usize) { // gains beyond the cache
     for first in (0..cols).step_by(64) {
         for j in first..cols.min(first + 64) {
             for i in 0..rows {

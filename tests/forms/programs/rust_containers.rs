@@ -168,7 +168,7 @@ fn pixels_triangle(a: &Image, out: &mut Image) {
 }
 
 // form: Small arrays as elements: `[u8; 3]`
-fn rgb(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) {
+fn rgb(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         for i in 0..rows {
             out[i * cols + j] = a[i * cols + j].map(|channel| channel / 2);
@@ -176,7 +176,7 @@ fn rgb(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) {
     }
 }
 
-fn rgb_sum(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) {
+fn rgb_sum(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         let mut brightest = [0; 3];
         for i in 0..rows {

@@ -27,7 +27,7 @@ fn two_passes_sum(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     }
 }
 
-fn two_passes_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+fn two_passes_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         let mut sum = 0.0;
         for i in j..rows {

@@ -111,7 +111,7 @@ fn reversed_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
 }
 
 // form: `.step_by(2)`
-fn step_by_two(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+fn step_by_two(a: &[f64], out: &mut [f64], rows: usize, cols: usize) { // gains beyond the cache
     for j in (0..cols).step_by(2) {
         for i in (0..rows).step_by(2) {
             out[i * cols + j] += 2.0 * a[i * cols + j];
@@ -129,7 +129,7 @@ fn step_by_two_sum(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     }
 }
 
-fn step_by_two_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+fn step_by_two_triangle(a: &[f64], out: &mut [f64], rows: usize, cols: usize) { // gains beyond the cache
     for j in (0..cols).step_by(2) {
         for i in (j..rows).step_by(2) {
             out[i * cols + j] += 2.0 * a[i * cols + j];
