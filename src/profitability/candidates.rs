@@ -53,7 +53,14 @@ impl Search<'_> {
             order,
             ..Recipe::default()
         };
-        let tiles = self.tiles(kitchen, goal, base);
+        let mut tiles = self.tiles(kitchen, goal, base);
+        // Without packing, a tile is for few terms, and then scattering its results costs more than it saves.
+        tiles.retain(|recipe| match recipe.core {
+            Core::Tile { along, across: Some(_), .. } if !force => !streams
+                .iter()
+                .any(|stream| stream.written && is_strided(std::slice::from_ref(stream), along, goal.unit)),
+            _ => true,
+        });
         let only_tiles = goal.wider.is_some() && !tiles.is_empty();
         let orders = self.orders(written, streams).into_iter().filter(|order| order != written && !only_tiles);
         let mut scored = orders.map(plain).filter_map(score).sorted_by(by_score).collect_vec();

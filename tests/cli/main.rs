@@ -1,6 +1,8 @@
 //! `cargo interchange`, used as a person would: through Cargo, on small projects in temporary folders.
 
 mod build;
+#[path = "../common/mod.rs"]
+mod common;
 mod compare;
 mod docs;
 mod install;

@@ -141,7 +141,12 @@ impl Project {
 
     /// `cargo interchange`, with the words of `line`.
     pub fn interchange(&self, line: &str) -> Command {
-        self.cargo(&format!("interchange {line}"))
+        let mut command = self.cargo(&format!("interchange {line}"));
+        // These projects use LTO, and the unoptimised plugin inside the command takes minutes for the standard library.
+        if self.path("dep").exists() {
+            command.env("LOOP_INTERCHANGE_PLUGIN", crate::common::plugin());
+        }
+        command
     }
 
     /// Like [`Self::interchange`], with programs that say which copy of a nest they run.
