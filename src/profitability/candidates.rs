@@ -56,7 +56,7 @@ impl Search<'_> {
         let mut tiles = self.tiles(kitchen, goal, base);
         // Without packing, a tile is for few terms, and then scattering its results costs more than it saves.
         tiles.retain(|recipe| match recipe.core {
-            Core::Tile { along, across: Some(_), .. } if !force => !streams
+            Core::Tile { along, across, .. } if !force && (across.is_some() || goal.is_fallback) => !streams
                 .iter()
                 .any(|stream| stream.written && is_strided(std::slice::from_ref(stream), along, goal.unit)),
             _ => true,
@@ -73,6 +73,12 @@ impl Search<'_> {
         let refined = promising.iter().flat_map(|recipe| self.refinements(kitchen, recipe, streams, goal));
         scored.extend(refined.chain(tiles).filter_map(score));
         scored.sort_by(by_score);
+        let scatters = |recipe: &Recipe| {
+            let inner = recipe.order[recipe.order.len() - 1];
+            let is_tile = matches!(recipe.core, Core::Tile { .. });
+            !is_tile && streams.iter().any(|one| one.written && is_strided(std::slice::from_ref(one), inner, goal.unit))
+        };
+        scored.retain(|(_, recipe)| force || !goal.is_fallback || !scatters(recipe));
         if force {
             // Another order comes before a mere refinement of the written one, unless that gains.
             scored.sort_by_key(|(score, recipe)| *score < GAIN && recipe.order == written);

@@ -74,7 +74,10 @@ impl Space<'_> {
         for floor in THIN_SIDES {
             if best.product > MODEST_PRODUCT {
                 let other = self.with_product(
-                    best.each.iter().map(|&least| if least > 1.0 { least.max(floor) } else { least }).collect(),
+                    best.each
+                        .iter()
+                        .map(|&least| if least > 1.0 || self.open.len() < 3 { least.max(floor) } else { least })
+                        .collect(),
                     gain,
                 );
                 best = if 4.0 * other.volume() < best.volume() { other } else { best };
