@@ -55,10 +55,16 @@ impl Search<'_> {
         };
         let mut tiles = self.tiles(kitchen, goal, base);
         // Without packing, a tile is for few terms, and then scattering its results costs more than it saves.
+        let scatters_along = |along: LoopId| {
+            let groups = self.nest.groups.iter().filter(|group| group.loops.contains(&along));
+            let all =
+                groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
+            is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
+        };
         tiles.retain(|recipe| match recipe.core {
-            Core::Tile { along, across, .. } if !force && (across.is_some() || goal.is_fallback) => !streams
-                .iter()
-                .any(|stream| stream.written && is_strided(std::slice::from_ref(stream), along, goal.unit)),
+            Core::Tile { along, across, .. } if !force && (across.is_some() || goal.is_fallback) => {
+                !scatters_along(along)
+            }
             _ => true,
         });
         let only_tiles = goal.wider.is_some() && !tiles.is_empty();
@@ -76,7 +82,7 @@ impl Search<'_> {
         let scatters = |recipe: &Recipe| {
             let inner = recipe.order[recipe.order.len() - 1];
             let is_tile = matches!(recipe.core, Core::Tile { .. });
-            !is_tile && streams.iter().any(|one| one.written && is_strided(std::slice::from_ref(one), inner, goal.unit))
+            !is_tile && scatters_along(inner)
         };
         scored.retain(|(_, recipe)| force || !goal.is_fallback || !scatters(recipe));
         if force {
