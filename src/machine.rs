@@ -5,7 +5,7 @@ use crate::model::{Action, Nest};
 use crate::profitability::{Operation, Target, Vectors};
 use crate::read::Origin;
 use crate::read::contraction::{can_fuse, fused_operand};
-use crate::transform::{heap, lanes};
+use crate::transform::{dispatch, heap, lanes};
 
 /// `dispatches` says whether a copy may ask the processor for wider vectors.
 pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Target {
@@ -28,7 +28,7 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let is_known = !vectors.fuses || lists("+fma") || has_avx512;
     let is_plain = origin.values.iter().all(|value| !value.ty().is_vector());
     if dispatches
-        && triple.starts_with("x86_64")
+        && dispatch::is_possible(function)
         && bytes >= 16
         && is_known
         && is_plain

@@ -102,10 +102,15 @@ impl Function {
         }
     }
 
-    /// Whether the calling convention is that of an interrupt. Other targets say so with an attribute.
-    pub fn is_interrupt_handler(self) -> bool {
+    /// Whether callers count on whole vector registers to survive. The function saves only the parts that its own
+    /// instructions can reach, so it must not call code for a wider processor.
+    pub fn preserves_vectors(self) -> bool {
+        use LLVMCallConv::{LLVMAnyRegCallConv, LLVMIntelOCLBICallConv, LLVMPreserveAllCallConv, LLVMX86INTRCallConv};
+        let preserving = [LLVMX86INTRCallConv, LLVMPreserveAllCallConv, LLVMAnyRegCallConv, LLVMIntelOCLBICallConv];
         // SAFETY: live.
-        unsafe { LLVMGetFunctionCallConv(self.0) == LLVMCallConv::LLVMX86INTRCallConv as u32 }
+        let own = unsafe { LLVMGetFunctionCallConv(self.0) };
+        preserving.into_iter().any(|convention| convention as u32 == own)
+            || self.has_attribute("no_caller_saved_registers")
     }
 }
 

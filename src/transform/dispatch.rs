@@ -4,7 +4,7 @@
 //! vectors that are too wide. The module pass at the end moves it into a function that may use the instructions.
 
 use super::hints::mark_helper_loop;
-use super::{Emitter, promises, rows};
+use super::{Emitter, heap, promises, rows};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Node, Opcode, Value};
 use crate::profitability::Vectors;
 use itertools::Itertools;
@@ -21,6 +21,21 @@ const END: &str = "loop-interchange.end";
 const EAX: u8 = 0;
 const ECX: u8 = 1;
 const EBX: u8 = 3;
+
+/// Whether the function may ask the processor, and use registers that it does not know of.
+///
+/// `cpuid` faults in an SGX enclave, and its answer says nothing of what a kernel saves for its own code. Neither has a
+/// mark of its own: they are freestanding, have no system in their triple, or are hardened against load value injection.
+pub fn is_possible(function: Function) -> bool {
+    let triple = function.triple();
+    let has_system = triple.split('-').skip(1).any(|part| !["unknown", "pc", "none", "elf"].contains(&part));
+    let is_enclave = triple.contains("sgx") || function.attribute_text("target-features").contains("+lvi-");
+    triple.starts_with("x86_64")
+        && has_system
+        && !is_enclave
+        && !function.has_attribute(heap::FREESTANDING)
+        && !function.preserves_vectors()
+}
 
 /// Whether the processor and the system support the vectors.
 pub fn is_supported(builder: &Builder, vectors: Vectors) -> Value {

@@ -25,8 +25,7 @@ const ALLOCATOR: [&str; 7] = ["malloc", "free", "calloc", "realloc", "aligned_al
 pub const FREESTANDING: &str = "no-builtins";
 
 /// The attributes of freestanding code, and of code that may interrupt `malloc`.
-const WITHOUT_LIBRARY: [&str; 6] =
-    [FREESTANDING, "no-builtin-malloc", "no-builtin-free", "interrupt", "signal", "no_caller_saved_registers"];
+const WITHOUT_LIBRARY: [&str; 5] = [FREESTANDING, "no-builtin-malloc", "no-builtin-free", "interrupt", "signal"];
 
 type Callee = (Type, Value);
 
@@ -46,7 +45,7 @@ fn library(function: Function) -> Option<[(&'static str, Type); 3]> {
         ("free", function.void_type().function(&[pointer])),
         (errno, pointer.function(&[])),
     ];
-    let is_barred = function.is_interrupt_handler()
+    let is_barred = function.preserves_vectors()
         || WITHOUT_LIBRARY.iter().any(|attribute| function.has_attribute(attribute))
         || ALLOCATOR.iter().any(|name| function.defines_global(name));
     let fits = |&(name, ty): &(&str, Type)| function.sibling(name).is_none_or(|known| known.is_declared_as(ty));

@@ -1,7 +1,8 @@
 //! Programs that pick their code by the processor at run time.
 
 use crate::common::{Build, succeed, tool};
-use crate::source;
+use crate::products::emulate;
+use crate::{listing, source};
 
 #[test]
 fn the_row_test_uses_no_instructions_that_its_caller_may_not() {
@@ -20,4 +21,47 @@ fn the_row_test_uses_no_instructions_that_its_caller_may_not() {
     };
     assert!(uses_bmi2("wide"));
     assert!(!uses_bmi2("plain"));
+}
+
+fn product_with(attribute: &str, flags: &[&str]) -> Build {
+    Build::new(source("product_with_attribute.c")).flags([format!("-DATTRIBUTE={attribute}")]).flags(flags)
+}
+
+/// The assembly of a product that was changed.
+fn changed_product(attribute: &str, flags: &[&str]) -> String {
+    let code = listing(product_with(attribute, flags).flags(["-DKERNEL_ONLY"]).plugin("trace;verify"));
+    assert!(code.contains("reordered"), "{code}");
+    code
+}
+
+fn dispatches(code: &str) -> bool {
+    ["%ymm", "%zmm", "vector_bytes"].iter().any(|word| code.contains(word))
+}
+
+/// The link of LTO verifies the function that holds the copy, which may not be inlined.
+#[test]
+fn a_function_that_is_always_inlined_runs_its_wider_copy() {
+    let build = product_with("always_inline", &["-flto", "-fuse-ld=lld"]);
+    let (output, entered) = emulate(&build.clone().plugin("verify").compile(), "Haswell");
+    assert_eq!(output.stdout, build.compile().run(&[]).stdout);
+    assert!(entered.iter().any(|name| name.contains("product")), "{entered:?}");
+}
+
+#[test]
+fn code_that_may_be_in_an_enclave_or_a_kernel_does_not_ask_the_processor() {
+    assert!(dispatches(&changed_product("used", &[])));
+    // The first is the triple of Rust's `x86_64-fortanix-unknown-sgx`.
+    for flag in ["--target=x86_64-elf", "-ffreestanding", "-mlvi-cfi"] {
+        assert!(!dispatches(&changed_product("used", &[flag])), "{flag}");
+    }
+}
+
+#[test]
+fn a_function_that_preserves_vector_registers_calls_nothing_that_may_use_wider_ones() {
+    for (attribute, parameter) in
+        [("no_caller_saved_registers", "void"), ("preserve_all", "void"), ("interrupt", "void *frame")]
+    {
+        let code = changed_product(attribute, &[&format!("-DPARAMETER={parameter}")]);
+        assert!(!dispatches(&code) && !code.contains("malloc"), "{attribute}");
+    }
 }

@@ -44,7 +44,7 @@ fn assert_same(output: &Output, expected: &Output, kernels: &[&str]) {
 }
 
 /// Runs a program on one of QEMU's processors, and returns with its output the wider copies that it entered.
-fn emulate(program: &Program, processor: &str) -> (Output, Vec<String>) {
+pub fn emulate(program: &Program, processor: &str) -> (Output, Vec<String>) {
     let log = program.path().with_extension(processor);
     let output =
         succeed(tool("qemu-x86_64").args(["-cpu", processor, "-d", "in_asm", "-D"]).arg(&log).arg(program.path()));
