@@ -27,7 +27,9 @@ pub fn find(host: &Host, remarks: Vec<Remark>) -> Vec<Site> {
         let timed = if remark.passed { root } else { widened(root, &judged) };
         let preheader = host.dominators(timed.header()).next().filter(|block| block.successors().len() == 1)?;
         let fallback = timed.preheader().filter(|&block| block != preheader);
-        let exits: Vec<_> = timed.exits().into_iter().map(|(_, to)| to).unique().collect();
+        // The analyses know of no guard, so they take the jump to that of an inner nest for an exit.
+        let exits = timed.exits().into_iter().filter(|(from, _)| from.successors().len() > 1);
+        let exits: Vec<_> = exits.map(|(_, to)| to).unique().collect();
         let is_closed = exits.iter().all(|&exit| host.dominates(timed.header(), exit));
         let fits = remark.passed || timed.has_dedicated_exits() && !survey::has_property(timed, host, TIMED);
         (is_closed && fits && !exits.is_empty()).then_some(Site { remark, timed, preheader, exits, fallback })

@@ -122,3 +122,13 @@ fn time_and_calls_are_counted_once_across_callers_exceptions_and_forks() {
     let seconds = |record: &Value| record["seconds"].as_f64().unwrap();
     assert!(seconds(&inner) >= 0.1 && seconds(&outer) < seconds(&inner), "{}", profile.both);
 }
+
+#[test]
+fn a_changed_nest_inside_a_timed_loop_keeps_its_own_time() {
+    let project = Project::empty();
+    project.copy("tests/cli/programs", ".");
+    let profile = profiled(&project, "clang-22", "wrapped.c");
+    let [outer, inner] = [7, 10].map(|line| nest_at(&profile, "wrapped.c", line));
+    assert_eq!([&outer["calls"], &inner["calls"], &inner["copy_calls"]], [1, 5, 5]);
+    assert!(inner["seconds"].as_f64().unwrap() > 0.0, "{}", profile.both);
+}
