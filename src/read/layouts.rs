@@ -9,6 +9,12 @@ use super::sym::Sym;
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{Symbol, extend_unique};
 
+/// Unswitching freezes what it branches on. With several codegen units, rustc has unswitched before this pass runs.
+fn is_only_tested(value: Value) -> bool {
+    let tests = |user: Value| user.ty().int_bits() == Some(1);
+    value.users().all(|user| tests(user) || user.opcode() == Some(Opcode::Freeze) && user.users().all(tests))
+}
+
 impl Reader<'_> {
     /// Whether an address rests on a choice that could not be followed.
     pub(super) fn has_chosen_address(&self) -> bool {
@@ -25,12 +31,13 @@ impl Reader<'_> {
 
     /// Whether a load is only tested, so that the guard may make it however narrow it is.
     pub(super) fn is_flag(&self, load: Value) -> bool {
-        self.guesses.one_layout && load.users().all(|user| user.ty().int_bits() == Some(1))
+        self.guesses.one_layout && is_only_tested(load)
     }
 
     /// The lowest bit of a flag in memory.
     pub(super) fn flag_bit(&mut self, flag: Value) -> Option<Formula> {
-        let flag = (flag.opcode() == Some(Opcode::Load) && self.is_flag(flag)).then(|| self.sym(flag))?;
+        let load = if flag.opcode() == Some(Opcode::Freeze) { flag.operand(0) } else { flag };
+        let flag = (load.opcode() == Some(Opcode::Load) && self.is_flag(load)).then(|| self.sym(flag))?;
         let (number, symbols) = (flag.poly.clone(), &self.nest.symbols);
         symbols.loops(&number).is_empty().then(|| Formula::NotZero(flag.assuming(-&number + 1).assuming(number)))
     }
