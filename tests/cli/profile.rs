@@ -132,3 +132,12 @@ fn a_changed_nest_inside_a_timed_loop_keeps_its_own_time() {
     assert_eq!([&outer["calls"], &inner["calls"], &inner["copy_calls"]], [1, 5, 5]);
     assert!(inner["seconds"].as_f64().unwrap() > 0.0, "{}", profile.both);
 }
+
+#[test]
+fn a_copy_that_never_ran_is_in_vain() {
+    let project = Project::app_with_dependency("");
+    let main = "fn main() { dep::kernel(&mut [1; 2], std::hint::black_box(1), std::hint::black_box(2)) }";
+    project.write("app/src/main.rs", main);
+    let table = project.interchange("profile --manifest-path app/Cargo.toml").succeeds();
+    table.says("interchanged, in vain: the copy ran in 0 of 1 call").says("% in vain)");
+}

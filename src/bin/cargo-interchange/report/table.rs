@@ -35,7 +35,13 @@ pub fn print(profile: &Profile, top: usize) -> Result<()> {
         writeln!(out, "{share:>6} in {}; `--top N` lists more", counted(rest.len(), "other nest"))?;
     }
     let shares = Verdict::ALL.map(|verdict| profile.share(verdict));
-    let parts = Verdict::ALL.iter().zip(shares).map(|(verdict, share)| format!("{} {verdict}", percent(share)));
+    let in_vain: f64 = profile.nests.iter().filter(|nest| is_in_vain(nest)).map(|nest| nest.share).sum();
+    let parts = Verdict::ALL.iter().zip(shares).map(|(verdict, share)| match verdict {
+        Verdict::Interchanged if in_vain > 0.0 => {
+            format!("{} {verdict} ({} in vain)", percent(share), percent(in_vain))
+        }
+        _ => format!("{} {verdict}", percent(share)),
+    });
     let (parts, outside) = (parts.format(", "), percent((1.0 - shares.iter().sum::<f64>()).max(0.0)));
     Ok(writeln!(
         out,
@@ -43,6 +49,10 @@ pub fn print(profile: &Profile, top: usize) -> Result<()> {
         "Summary",
         seconds(profile.seconds)
     )?)
+}
+
+fn is_in_vain(nest: &TimedNest) -> bool {
+    nest.verdict == Verdict::Interchanged && nest.counts.copy_calls == 0
 }
 
 fn percent(share: f64) -> String {
@@ -68,7 +78,7 @@ fn details(nest: &TimedNest) -> Vec<String> {
     let (remark, counts, verdict) = (&nest.remark, &nest.counts, nest.verdict);
     let cause = remark.message.trim_start_matches("not interchanged: ");
     let mut lines = vec![match verdict {
-        Verdict::Interchanged if counts.copy_calls == 0 => {
+        Verdict::Interchanged if is_in_vain(nest) => {
             format!("{WARN}{verdict}, in vain{WARN:#}: {}", ways(counts))
         }
         Verdict::Interchanged => format!("{HEADER}{verdict}{HEADER:#}: {}", ways(counts)),
@@ -80,6 +90,9 @@ fn details(nest: &TimedNest) -> Vec<String> {
     }
     if let Some(sizes) = remark.sizes.as_ref().filter(|_| counts.failed_checks.contains_key("size")) {
         lines.push(format!("note: {}", super::human::sizes_note(sizes)));
+    }
+    if counts.failed_checks.contains_key("trip counts") {
+        lines.push("note: `trip counts` also fails where a flag picks a branch or a layout that has no copy".into());
     }
     lines.extend(remark.help.iter().map(|help| format!("help: {help}")));
     if counts.seconds < SHORT_CALL * counts.calls as f64 && nest.share >= 0.01 {
