@@ -22,18 +22,22 @@ fn main() {
 fn build() -> Result<()> {
     let major = llvm::chosen_major()?;
     llvm::warn_of_other_rustc(major);
-    compile_shim(&llvm::headers(major)?)?;
+    compile_shim(major, &llvm::headers(major)?)?;
     println!("cargo::rustc-env=LOOP_INTERCHANGE_LLVM_MAJOR={major}");
     println!("cargo::rustc-env=LOOP_INTERCHANGE_EMBEDDED={}", embed::plugin_path(major)?.display());
     Ok(())
 }
 
-fn compile_shim(headers: &str) -> Result<()> {
+fn compile_shim(major: u32, headers: &str) -> Result<()> {
     println!("cargo::rerun-if-changed=shim");
     let mut sources = fs::read_dir("shim")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
-    cc::Build::new()
+    let mut build = cc::Build::new();
+    for name in versions::shim_macros(major) {
+        build.define(name, None);
+    }
+    build
         .cpp(true)
         .std("c++17")
         // The LLVM inside rustc exports neither type information nor the symbols of a debug build.

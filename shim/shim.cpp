@@ -22,8 +22,6 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
-#include "versions.h"
-
 using namespace llvm;
 
 extern "C" {
@@ -143,8 +141,6 @@ template <typename T> T *const *view(ArrayRef<T *> Items, size_t *Count) {
 extern "C" {
 
 // Registration
-
-uint32_t liPluginApiVersion() { return LLVM_PLUGIN_API_VERSION; }
 
 void liRegister(PassBuilder *Builder, LiCallbacks Callbacks, LiStandard Names) {
   using Inner = ArrayRef<PassBuilder::PipelineElement>;
@@ -280,7 +276,12 @@ LiText liIntrinsicName(Intrinsic::ID Id) {
 
 LiCallFacts liCallFacts(const CallInst *Call) {
   const MemoryEffects Effects = Call->getMemoryEffects();
-  return {Effects.doesNotAccessMemory(), touchesOnlyErrno(Effects) && Effects.onlyWritesMemory(),
+#ifdef LI_NAMES_ERRNO // From `src/versions.rs`.
+  const bool OnlyErrno = Effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
+#else
+  const bool OnlyErrno = false;
+#endif
+  return {Effects.doesNotAccessMemory(), OnlyErrno && Effects.onlyWritesMemory(),
           Call->willReturn() && Call->doesNotThrow(),
           !Call->isConvergent() && !Call->cannotDuplicate() && !Call->hasOperandBundles() && !Call->isInlineAsm() &&
               !Call->isStrictFP() && !Call->isMustTailCall()};

@@ -1,4 +1,4 @@
-//! The versions of LLVM that are supported, and what differs between them. `shim/versions.h` has the C++ side.
+//! The versions of LLVM that are supported, and what differs between them.
 //!
 //! The build script, the plugin and the command each include this file.
 #![allow(dead_code, reason = "each of the three needs a part")]
@@ -30,6 +30,11 @@ pub fn major(version: &str) -> Option<u32> {
 /// `LLVM_PLUGIN_API_VERSION`. From 2 on, `PassPluginLibraryInfo` has one more field.
 pub const fn plugin_api(llvm: u32) -> u32 {
     if llvm >= 22 { 2 } else { 1 }
+}
+
+/// The macros with which the shim is compiled. From LLVM 21 on, a call's effects can name `errno` alone.
+pub fn shim_macros(llvm: u32) -> &'static [&'static str] {
+    if llvm >= 21 { &["LI_NAMES_ERRNO"] } else { &[] }
 }
 
 /// How to get a plugin for a compiler with this LLVM, or why there is none.

@@ -75,7 +75,6 @@ pub struct TargetFacts {
 }
 
 unsafe extern "C" {
-    pub fn liPluginApiVersion() -> u32;
     pub fn liRegister(builder: Opaque, callbacks: Callbacks, standard: Standard);
 
     pub fn liLoopInfo(function: LLVMValueRef, analyses: Opaque) -> Opaque;

@@ -75,8 +75,7 @@ fn describe() -> PluginInfo {
     }
     extern "C" fn register_nothing(_: ffi::Opaque) {}
     PluginInfo {
-        // SAFETY: returns a constant.
-        api_version: if fits { unsafe { ffi::liPluginApiVersion() } } else { versions::plugin_api(host) },
+        api_version: versions::plugin_api(host),
         name: c"loop-interchange".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register: if fits { register } else { register_nothing },
