@@ -206,7 +206,18 @@ impl Search<'_> {
         });
         let is_triangle =
             nest.symbols.loops(&nest.at(outer).last).contains(inner) && kitchen.loops().ends_with(&[inner, outer]);
-        all.chain(is_triangle.then(|| Recipe { embeds: true, ..plain.clone() })).collect()
+        // A substitution by rows needs the results of the rows before, so a strip of rows goes along the diagonal.
+        let is_solve =
+            jams && waits && nest.symbols.loops(&nest.at(inner).last).contains(outer) && order == kitchen.loops();
+        let solve = is_solve.then(|| Recipe {
+            order: [&order[..order.len() - 2], &[inner, outer]].concat(),
+            strips: vec![(outer, CROSSED_ROWS, inner)],
+            embeds: true,
+            core: Core::Unrolled,
+            is_scalar: true,
+            ..plain.clone()
+        });
+        all.chain(is_triangle.then(|| Recipe { embeds: true, ..plain.clone() })).chain(solve).collect()
     }
 
     /// Tiles of results in registers, with and without packing.
