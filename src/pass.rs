@@ -89,7 +89,12 @@ impl Pass {
             outcomes(host, root, &quiet, false).into_iter().filter_map(changed).collect()
         };
         let may_prepare = !small_code && options.limit.is_none_or(|limit| self.changed < limit);
-        let normalised = (may_prepare && prepare::function(host, &judge)) | normalised;
+        let mut normalised = (may_prepare && prepare::function(host, &judge)) | normalised;
+        if may_prepare && options.tile && !options.dry_run {
+            let most = options.limit.map_or(usize::MAX, |limit| limit - self.changed);
+            let deferred = prepare::defer_walks(host, &options, &judge, most);
+            (self.changed, normalised) = (self.changed + deferred, normalised || deferred > 0);
+        }
         let nests = host.top_loops().into_iter().filter(|&root| is_nest(root));
         let outcomes = nests.flat_map(|root| outcomes(host, root, &options, host.remarks_wanted()));
         let outcomes: Vec<_> = outcomes.map(|outcome| self.within_limit(outcome)).collect();
@@ -167,7 +172,14 @@ fn plan(root: Loop, host: &Host, options: &Options) -> Outcome {
         let more = reading.has_versions && !options.small_code;
         match reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err) {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
-            Err(refusal) => refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading))))),
+            Err(refusal) => {
+                let is_tied = reading.obstacle.is_none() && refusal != Refusal::NotProfitable;
+                let again = is_tied.then(|| read::with_restored_loads(root, host, version)).flatten();
+                versions.extend(again.and_then(|read::Reading { nest, origin, .. }| {
+                    Some(Version { plans: plans(&nest, &origin, host, options, None).ok()?, nest, origin })
+                }));
+                refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading)))));
+            }
         }
         if !more {
             break;

@@ -31,6 +31,13 @@ impl Function {
         self.attribute(name).is_some()
     }
 
+    /// Whether a value is a parameter of the function with one of LLVM's own attributes.
+    pub fn says_of_parameter(self, value: Value, name: &str) -> bool {
+        // SAFETY: live, and parameters are numbered from one.
+        let has = |at: usize| unsafe { !LLVMGetEnumAttributeAtIndex(self.0, at as u32 + 1, kind(name)).is_null() };
+        self.parameters().position(|parameter| parameter == value).is_some_and(has)
+    }
+
     /// The value of an attribute that is a string, or nothing.
     pub fn attribute_text(self, name: &str) -> String {
         assert!(kind(name) == 0, "{name} is no string");

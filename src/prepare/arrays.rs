@@ -2,15 +2,13 @@
 
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::{extend_unique, unique};
-use crate::read::is_obstacle;
+use crate::read::{is_allocator_mark, is_obstacle};
 use itertools::Itertools;
 
 /// What the C library aligns its memory to on every target.
 pub const WIDEST_ELEMENT: u32 = 8;
 /// How many values may be made from one pointer.
 const MOST_POINTERS: usize = 128;
-/// A call that does nothing, by which Rust makes sure that an allocator is linked.
-const ALLOCATOR_MARK: &str = "__rust_no_alloc_shim_is_unstable";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Life {
@@ -44,12 +42,12 @@ pub fn pointer_of(access: Value) -> Value {
     access.operand(usize::from(access.opcode() == Some(Opcode::Store)))
 }
 
-fn is_access(instruction: Value) -> bool {
+pub fn is_access(instruction: Value) -> bool {
     matches!(instruction.opcode(), Some(Opcode::Load | Opcode::Store))
 }
 
-/// The one pointer that another is made from in a loop, by offsets and phis.
-fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
+/// The pointers that another is made from in a loop, by offsets and phis.
+pub fn bases_of(pointer: Value, natural: Loop) -> Option<Vec<Value>> {
     let (mut seen, mut next, mut bases) = (vec![pointer], 0, Vec::new());
     while let Some(&value) = seen.get(next).filter(|_| next < MOST_POINTERS) {
         match value.opcode() {
@@ -59,7 +57,11 @@ fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
         }
         next += 1;
     }
-    bases.into_iter().exactly_one().ok().filter(|_| next == seen.len())
+    (next == seen.len()).then_some(bases)
+}
+
+fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
+    bases_of(pointer, natural)?.into_iter().exactly_one().ok()
 }
 
 pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
@@ -86,9 +88,8 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
     };
     let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
     let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();
-    let is_mark = |call: &Value| call.callee().is_some_and(|callee| callee.name().contains(ALLOCATOR_MARK));
     match arrays.iter_mut().filter(|array| matches!(array.life, Life::Allocated { .. })).at_most_one() {
-        Ok(Some(array)) => array.upkeep.extend(instructions.iter().copied().filter(is_mark)),
+        Ok(Some(array)) => array.upkeep.extend(instructions.iter().copied().filter(|&call| is_allocator_mark(call))),
         Ok(None) => {}
         Err(_) => return Vec::new(),
     }

@@ -1,29 +1,17 @@
 //! Shows that each iteration of a loop writes every element of an array before it reads it.
-//!
-//! The proof is made on the model, so it holds where the model's assumptions do. Those come back as forms in the
-//! nest's parameters, for the caller to test when the program runs. Parameters are tested to be modest first, so that
-//! no form overflows.
 
-use crate::model::{
-    Access, Interval, LoopId, LoopSet, Nest, Poly, Reason, Statement, Symbol, Symbols, Var, extend_unique, unique,
-};
-use crate::solver::Prover;
+use super::arrays::Array;
+use super::proof::{self, MODEST_FACTOR, Premises, Proof, Span};
+use super::stretch;
+use crate::llvm::{Host, Loop, Value};
+use crate::model::{Access, Assumption, LoopId, Nest, Poly, Reason, Statement, Symbol, Var};
+use crate::read::Reading;
 use crate::solver::domain::{self, Budget, Constraints};
 use itertools::Itertools;
 
-/// How far from zero a parameter may be that is multiplied by another, and one that is not, such as a length.
-const MODEST_FACTOR: i128 = 1 << 20;
-const MODEST_TERM: i128 = 1 << 40;
 /// The writes that are tried together. The work grows as a power of it.
 const MOST_WRITES: usize = 4;
 const ROOT: LoopId = LoopId(0);
-
-/// The offsets of the first byte that is touched behind a base pointer, and of the first behind all that are.
-pub struct Span {
-    pub base: Var,
-    pub start: Poly,
-    pub end: Poly,
-}
 
 pub struct Coverage {
     pub span: Span,
@@ -31,10 +19,7 @@ pub struct Coverage {
     pub others: Vec<Span>,
     /// Whether every iteration writes the same elements.
     pub is_uniform: bool,
-    /// Forms that must not be negative.
-    pub conditions: Vec<Poly>,
-    /// The parameters of all these forms, each with how far from zero it may be.
-    pub limits: Vec<(Var, i128)>,
+    pub premises: Premises,
 }
 
 struct Use<'a> {
@@ -45,8 +30,28 @@ struct Use<'a> {
     index: Poly,
 }
 
-/// With `in_full`, the conditions also rule out all side exits, and the spans of the other operands are worked out.
-pub fn prove(nest: &Nest, base: Var, in_full: bool) -> Option<Coverage> {
+/// With `in_full`, the premises also rule out all side exits, and the spans of the other operands are worked out.
+pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) -> Option<Coverage> {
+    let (nest, origin, natural) = (&reading.nest, &reading.origin, reading.origin.loops[0]);
+    let accesses = || nest.statements().flat_map(Statement::accesses);
+    // An exit from an inner loop that stayed in this one would skip writes that the model has.
+    let breaks_out = |inner: &Loop| inner.exits().into_iter().filter(|&(_, to)| natural.contains(to)).count() > 1;
+    let is_exact = reading.obstacle.is_none()
+        && origin.counted_exits[0].0 == stretch::countdown(natural, host)?.exiting
+        && !natural.tree().iter().any(breaks_out);
+    let of_array = |&source: &Value| accesses().find(|access| origin.value(access.source) == source);
+    let modelled: Vec<_> = array.accesses.iter().map(of_array).collect::<Option<_>>()?;
+    let base = modelled[0].address.base;
+    let is_base = matches!(*nest.symbols.get(base),
+        Symbol::Parameter { value, .. } | Symbol::Data { value, .. } if origin.value(value) == array.base);
+    let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
+        && modelled.iter().all(|access| access.address.base == base);
+    let coverage = (is_exact && is_base && is_whole).then(|| prove(nest, base, in_full))??;
+    let is_known = |span: &Span| proof::parameter(span.base, reading).is_some();
+    (coverage.others.iter().all(|other| is_known(other) && is_known(&coverage.span))).then_some(coverage)
+}
+
+fn prove(nest: &Nest, base: Var, in_full: bool) -> Option<Coverage> {
     let (symbols, budget) = (&nest.symbols, Budget::default());
     // A loop that tests first may load once more than the model says.
     nest.loops.iter().all(|counted| counted.never_empty).then_some(())?;
@@ -60,20 +65,16 @@ pub fn prove(nest: &Nest, base: Var, in_full: bool) -> Option<Coverage> {
         }
     }
     let is_ours = |source| uses.iter().any(|it| it.access.source == source);
-    let (mut prover, mut conditions) = (Prover::new(symbols, &budget, &[]), Vec::new());
-    for assumption in &nest.assumptions {
-        // A side exit only cuts an iteration short, and where other accesses go is not our concern.
+    // A side exit only cuts an iteration short, and where other accesses go is not our concern.
+    let is_needed = |assumption: &Assumption| {
         let is_of_access = !assumption.steers && nest.positions.contains_key(&assumption.source);
-        if in_full || assumption.reason != Reason::Bounds && (!is_of_access || is_ours(assumption.source)) {
-            let lowest = prover.lowest(&assumption.condition, &assumption.predicate.tests, LoopSet::NONE)?;
-            prover.assume(&lowest);
-            conditions.push(lowest);
-        }
-    }
+        in_full || assumption.reason != Reason::Bounds && (!is_of_access || is_ours(assumption.source))
+    };
+    let mut proof = Proof::new(nest, &budget, is_needed)?;
     for (at, read) in uses.iter().enumerate().filter(|(_, it)| !it.access.write) {
         let writes = uses.iter().enumerate().filter_map(|(other, write)| writes_first(nest, write, read, other < at));
         let writes: Vec<_> = writes.take(MOST_WRITES).collect();
-        let facts = prover.facts().iter().filter(|fact| fact.constant_term().abs() < MODEST_FACTOR);
+        let facts = proof.prover.facts().iter().filter(|fact| fact.constant_term().abs() < MODEST_FACTOR);
         let known: Vec<_> = facts.chain(&read.statement.predicate.tests).cloned().collect();
         is_in_one(nest, known, &writes, &budget).then_some(())?;
     }
@@ -86,64 +87,9 @@ pub fn prove(nest: &Nest, base: Var, in_full: bool) -> Option<Coverage> {
     let bases = nest.statements().flat_map(Statement::accesses).map(|access| access.address.base);
     let is_open =
         |&other: &Var| in_full && other != base && !nest.distinct.contains(&(other.min(base), other.max(base)));
-    let others: Vec<_> =
-        bases.unique().filter(is_open).map(|other| span(nest, other, &mut prover)).collect::<Option<_>>()?;
-    let span = span(nest, base, &mut prover)?;
-    extend_unique(&mut conditions, prover.guesses);
-    let ends = || others.iter().chain([&span]).flat_map(|span| [span.start.clone(), span.end.clone()]);
-    let limits = limits(nest, conditions.iter().cloned().chain(ends()).collect());
-    let range = |poly: &Poly| modest_range(nest, poly, &limits);
-    conditions.retain(|condition| range(condition).is_none_or(|range| range.low < 0));
-    let fits = |poly: &Poly| range(poly).is_some_and(|range| range.within(Interval::signed(62)));
-    let can_compute = conditions.iter().all(fits) && ends().all(|end| fits(&end));
-    can_compute.then(|| Coverage { span, others, is_uniform, conditions: unique(conditions), limits })
-}
-
-fn span(nest: &Nest, base: Var, prover: &mut Prover) -> Option<Span> {
-    let mut hull: Option<(Poly, Poly)> = None;
-    for statement in nest.statements() {
-        for access in statement.accesses().iter().filter(|access| access.address.base == base) {
-            let (offset, tests) = (&access.address.offset, &statement.predicate.tests);
-            let start = prover.lowest(offset, tests, LoopSet::NONE)?;
-            let end = prover.highest(offset, tests, LoopSet::NONE)? + i128::from(access.bytes);
-            hull = Some(match hull {
-                Some((low, high)) => (prover.pick(low, start, false), prover.pick(high, end, true)),
-                None => (start, end),
-            });
-        }
-    }
-    let (start, end) = hull.filter(|_| matches!(*nest.symbols.get(base), Symbol::Parameter { .. }))?;
-    Some(Span { base, start, end })
-}
-
-fn limits(nest: &Nest, mut forms: Vec<Poly>) -> Vec<(Var, i128)> {
-    let symbols = &nest.symbols;
-
-    let parts = unique(forms.iter().flat_map(|form| symbols.parts(form)));
-    for &part in &parts {
-        if let Symbol::Min(a, b) | Symbol::Max(a, b) = &*symbols.get(part) {
-            forms.extend([a.clone(), b.clone()]);
-        }
-    }
-    let products = forms.iter().map(|form| form.partition(|monomial, _| monomial.vars().len() > 1).0);
-    let factors = products.flat_map(|products| symbols.parts(&products)).collect_vec();
-    let parameters = parts.into_iter().filter(|&var| matches!(*symbols.get(var), Symbol::Parameter { .. }));
-    parameters.map(|var| (var, if factors.contains(&var) { MODEST_FACTOR } else { MODEST_TERM })).collect()
-}
-
-/// The range of a form whose parameters keep their limits, if it is made of them alone and its parts fit 64 bits.
-fn modest_range(nest: &Nest, poly: &Poly, limits: &[(Var, i128)]) -> Option<Interval> {
-    let of_var = |var: Var| match &*nest.symbols.get(var) {
-        symbol @ (Symbol::Min(a, b) | Symbol::Max(a, b)) => {
-            let fitting = |side| modest_range(nest, side, limits).filter(|range| range.within(Interval::signed(64)));
-            let (first, second) = fitting(a).zip(fitting(b))?;
-            Some(Symbols::range_by(symbol, |side| if side == a { first } else { second }))
-        }
-        _ => limits.iter().find(|known| known.0 == var).map(|&(_, limit)| Interval::new(-limit, limit)),
-    };
-    let ranges: Vec<_> = poly.vars().map(|var| Some((var, of_var(var)?))).collect::<Option<_>>()?;
-    let range = |var: Var| ranges.iter().find(|known| known.0 == var).map_or(Interval::ALL, |known| known.1);
-    (!poly.is_lost()).then(|| Interval::of(poly, range))
+    let others: Vec<_> = bases.unique().filter(is_open).map(|other| proof.span(other)).collect::<Option<_>>()?;
+    let span = proof.span(base)?;
+    Some(Coverage { span, others, is_uniform, premises: proof.finish()? })
 }
 
 /// Tests on the iterations of a read under which a write has been to its element.

@@ -10,24 +10,37 @@
 //! | `flat` | Two loops, in one counter |
 //! | `room` | A stretch without calls, between two growths of a vector |
 //! | `work` | That columns are independent, behind one work array |
+//! | `overflow` | That a nest runs to its end, behind checks on sums of its data |
 //!
 //! They are first made in a draft of the function. Only those after which a nest is changed are made in earnest.
+//!
+//! `deferral` is another matter: it gains by itself, in a loop that the pass has had to leave.
 
 mod accessors;
 mod arrays;
+mod copies;
 mod counting;
 mod coverage;
+mod deferral;
 mod flat;
 mod last_error;
+mod magnitudes;
+mod overflow;
 mod promotion;
+mod proof;
+mod queue;
 mod room;
 mod selection;
 mod stretch;
+mod twin;
 mod updates;
 mod work;
 
 use crate::llvm::{Block, Builder, Draft, Host, Loop, Opcode, Value};
+use crate::options::Options;
 use crate::read::survey;
+use crate::transform::mark_done;
+use crate::{remarks, skip};
 use rustc_hash::FxHashMap as HashMap;
 
 /// In the order in which they are made, so that a loop is cloned with the earlier ones in it.
@@ -41,9 +54,10 @@ enum Rewrite {
     Flat,
     Room,
     Work,
+    Overflow,
 }
 
-const REWRITES: [Rewrite; 8] = [
+const REWRITES: [Rewrite; 9] = [
     Rewrite::Accessors,
     Rewrite::LastError,
     Rewrite::Promotion,
@@ -52,6 +66,7 @@ const REWRITES: [Rewrite; 8] = [
     Rewrite::Flat,
     Rewrite::Room,
     Rewrite::Work,
+    Rewrite::Overflow,
 ];
 /// Of each rewrite in one function. The analyses of the whole function are made anew after each.
 const MOST_SITES: usize = 32;
@@ -77,6 +92,37 @@ pub fn function(host: &Host, judge: Judge) -> bool {
     !paying.is_empty()
 }
 
+/// Puts off the walks down the columns of loops that the pass would leave, at most `most`. Returns how many it changed.
+pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) -> usize {
+    let roots = host.top_loops().into_iter().flat_map(|root| skip::remaining(root, host, options));
+    let walks = roots.flat_map(|root| root.tree().into_iter().skip(1));
+    let mut count = 0;
+    for header in walks.map(Loop::header).collect::<Vec<_>>() {
+        let walk = host.loop_of(header).filter(|_| count < most.min(MOST_SITES) && options.stack >= queue::LEAST_BYTES);
+        let Some((walk, plan)) = walk.and_then(|walk| Some((walk, deferral::find(walk, host, options.force)?))) else {
+            continue;
+        };
+        let root = host.top_loops().into_iter().find(|root| root.contains(header));
+        let changed = root.map(|root| judge(host, root)).unwrap_or_default();
+        let overlaps = |nest: &&Loop| nest.contains(header) || plan.columns.contains(nest.header());
+        if changed.iter().filter(overlaps).any(|nest| !walk.contains(nest.header())) {
+            continue;
+        }
+        remarks::deferred(host, plan.columns, walk);
+        // A walk that runs alone keeps a copy of its own if it has one, and else needs no second verdict.
+        let has_copy = changed.iter().any(|nest| walk.contains(nest.header()));
+        let builder = Builder::new(host.function);
+        let label = options.trace.then(|| remarks::trace_label(host, plan.columns));
+        queue::build(&plan, options.stack.min(queue::MOST_BYTES), label.as_deref(), host, &builder);
+        walk.tree().into_iter().filter(|_| !has_copy).for_each(|inner| mark_done(host.function, inner));
+        host.function.promote(builder.take_variables());
+        host.recompute();
+        normalise_around(header, host);
+        count += 1;
+    }
+    count
+}
+
 fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
     let fits = |root: Loop, natural: Loop| match rewrite {
         Rewrite::Accessors => accessors::fits(natural, host),
@@ -86,6 +132,7 @@ fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
         Rewrite::Selection => selection::fits(natural),
         Rewrite::Flat => flat::fits(natural, host),
         Rewrite::Work => work::fits(natural, host),
+        Rewrite::Overflow => overflow::fits(natural, host),
         // A stretch cuts a loop off from those around it, which is a loss if the guard can check the room for them all.
         Rewrite::Room => {
             room::fits(natural, host)
@@ -136,12 +183,13 @@ fn make((rewrite, header): Site, host: &Host) -> Option<Block> {
         Rewrite::Selection => selection::regroup(natural, &builder),
         Rewrite::Flat => flat::unflatten(natural, host, &builder),
         Rewrite::Work => work::expand(natural, host, &builder),
+        Rewrite::Overflow => overflow::add_unchecked(natural, host, &builder),
         Rewrite::Room => room::add_stretch(natural, host, &builder),
     };
     host.function.promote(builder.take_variables());
     host.recompute();
     normalise_around(header, host);
-    mark
+    mark.inspect(|&mark| normalise_around(mark, host))
 }
 
 fn normalise_around(block: Block, host: &Host) {

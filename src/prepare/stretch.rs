@@ -9,9 +9,10 @@
 //! exception. A counted exit at the latch is tested only behind the stretch, which `left` keeps short enough for that.
 
 use super::counting::Countdown;
+use super::proof::Tests;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
 use crate::model::unique;
-use crate::read::survey;
+use crate::read::{Reading, survey};
 use rustc_hash::FxHashMap as HashMap;
 
 /// Hints that say nothing against a loop being cut up.
@@ -54,7 +55,10 @@ impl Body {
 
 /// The exit by which a loop can be cut into stretches.
 pub fn countdown(natural: Loop, host: &Host) -> Option<Countdown> {
-    let countdown = Countdown::of(natural, host)?;
+    Countdown::of(natural, host).filter(|_| can_clone(natural, host))
+}
+
+pub fn can_clone(natural: Loop, host: &Host) -> bool {
     let mut keys = natural.properties(host.function).into_iter().filter_map(|property| property.key(host.function));
     let can_clone = |block: Block| {
         matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch | Opcode::Invoke))
@@ -63,10 +67,9 @@ pub fn countdown(natural: Loop, host: &Host) -> Option<Countdown> {
                 opcode => !matches!(opcode, Some(Opcode::CatchPad | Opcode::CleanupPad | Opcode::Alloca)),
             })
     };
-    (keys.all(|key| HARMLESS_PROPERTIES.iter().any(|harmless| key.contains(harmless)))
+    keys.all(|key| HARMLESS_PROPERTIES.iter().any(|harmless| key.contains(harmless)))
         && survey::check_limits(natural).is_ok()
-        && natural.blocks().into_iter().all(can_clone))
-    .then_some(countdown)
+        && natural.blocks().into_iter().all(can_clone)
 }
 
 impl<'a> Stretch<'a> {
@@ -94,6 +97,11 @@ impl<'a> Stretch<'a> {
         let next = self.builder.new_block(c"interchange.test");
         self.builder.branch(self.builder.compare(predicate, a, b), next, self.natural.header());
         self.builder.move_to(next);
+    }
+
+    /// Tests on the loop's model that do the same.
+    pub fn tests(&self, reading: &'a Reading) -> Tests<'a> {
+        Tests { reading, builder: self.builder, failure: self.natural.header() }
     }
 
     /// Says what a phi is behind the stretch, so that the clone need not keep it.

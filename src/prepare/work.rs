@@ -7,18 +7,22 @@
 //! leaves what it always did.
 //!
 //! The clone computes the same pointers as before. Only its loads and stores go to the buffer instead.
+//! An array that only holds `copies` needs no buffer.
 
 use super::arrays::{self, Array, Life};
+use super::copies::{self, Copied};
 use super::counting::{number, widened};
-use super::coverage::{self, Coverage, Span};
-use super::stretch::{self, Stretch};
+use super::coverage::{self, Coverage};
+use super::stretch::{self, Body, Stretch};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
-use crate::model::{Access, LoopId, Nest, Poly, Statement, Symbol};
+use crate::model::{Access, LoopId, Nest, Statement};
 use crate::read::{self, Reading};
 use crate::transform::{Scratch, heap};
+use itertools::Itertools;
 
 /// A stretch fills some cache lines of each row, and its buffer stays near the cache.
 const LEAST_COLUMNS: i64 = 16;
+const LEAST_COPIED_COLUMNS: i64 = 4;
 const MOST_COLUMNS: i64 = 128;
 const MOST_BYTES: i64 = 1 << 21;
 /// The strides at which the columns lie side by side, and at which the rows do not.
@@ -31,31 +35,19 @@ struct Work {
 }
 
 pub fn fits(natural: Loop, host: &Host) -> bool {
-    find(natural, host).is_some()
+    find_copy(natural, host).is_some() || find(natural, host).is_some()
 }
 
 fn find(natural: Loop, host: &Host) -> Option<Work> {
     let candidates = Some(arrays::in_loop(natural, host)).filter(|arrays| !arrays.is_empty())?;
     let countdown = stretch::countdown(natural, host).filter(|_| heap::is_available(host.function))?;
     let reading = read::nest(natural, host, 0);
-    let (nest, origin) = (&reading.nest, &reading.origin);
+    let nest = &reading.nest;
     let accesses = || nest.statements().flat_map(Statement::accesses);
-    // An exit from an inner loop that stayed in this one would skip writes that the model has.
-    let breaks_out = |inner: &Loop| inner.exits().into_iter().filter(|&(_, to)| natural.contains(to)).count() > 1;
-    let is_exact = reading.obstacle.is_none()
-        && origin.counted_exits[0].0 == countdown.exiting
-        && !natural.tree().iter().any(breaks_out);
     let has_side_exits = natural.exits().iter().any(|&(from, _)| from != countdown.exiting);
     let prove = |array: &Array| {
-        let of_array = |&source: &Value| accesses().find(|access| origin.value(access.source) == source);
-        let modelled: Vec<_> = array.accesses.iter().map(of_array).collect::<Option<_>>()?;
-        let base = modelled[0].address.base;
-        let is_base =
-            matches!(*nest.symbols.get(base), Symbol::Parameter { value, .. } if origin.value(value) == array.base);
-        let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
-            && modelled.iter().all(|access| access.address.base == base);
         let in_full = !array.is_apart || array.life == Life::Seen && has_side_exits;
-        let coverage = (is_exact && is_base && is_whole).then(|| coverage::prove(nest, base, in_full))??;
+        let coverage = coverage::of_array(array, &reading, host, in_full)?;
         (array.life == Life::Unseen || coverage.is_uniform).then_some(coverage)
     };
     let mut arrays = Vec::new();
@@ -79,6 +71,9 @@ fn walks_a_column(nest: &Nest, access: &Access) -> bool {
 }
 
 pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
+    if let Some((array, copy)) = find_copy(natural, host) {
+        return forward(natural, &array, &copy, host, builder);
+    }
     let Work { reading, arrays } = find(natural, host)?;
     let mut stretch = Stretch::open(natural, stretch::countdown(natural, host)?, builder)?;
     let word = host.function.int_type(64);
@@ -95,28 +90,10 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
     let count = least(least(builder.binary(Opcode::Sub, stretch.left, spare), word.int(MOST_COLUMNS)), fitting);
     let scratch = Scratch::on_heap(builder, builder.binary(Opcode::Mul, bytes, count), natural.header());
 
-    // What a column allocates, the stretch allocates once, so that a side exit finds something to free.
-    let allocation = arrays.iter().find_map(|(array, _)| match array.life {
-        Life::Allocated { free, .. } => Some((array.base, free)),
-        _ => None,
-    });
-    let hoisted = allocation.map(|(call, _)| {
-        let (memory, [failed, next]) =
-            (builder.copy(call, &[]), [c"interchange.failed", c"interchange.test"].map(|name| builder.new_block(name)));
-        builder.branch(builder.compare(IntPredicate::EQ, memory, memory.ty().zero()), failed, next);
-        builder.move_to(failed);
-        scratch.release(builder);
-        builder.jump(natural.header());
-        builder.move_to(next);
-        memory
-    });
+    let hoisted = arrays.iter().find_map(|(array, _)| Hoisted::new(array, Some(&scratch), natural, builder));
     let release = |from: Option<Block>| {
         scratch.release(builder);
-        let Some(((call, free), memory)) = allocation.zip(hoisted) else { return };
-        let has_run = |it: Value| from.zip(it.block()).is_some_and(|(from, block)| host.dominates(block, from));
-        if !has_run(call) || has_run(free) {
-            builder.copy(free, &[]).replace_operand(call, memory);
-        }
+        hoisted.inspect(|hoisted| hoisted.release(from, host, builder));
     };
     let (byte, mut region) = (host.function.int_type(8), scratch.memory);
     let regions: Vec<_> = extents
@@ -150,12 +127,71 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
                 access.set_alignment(array.element_bytes);
                 host.function.keep_only_metadata(access, &[]);
             }
-            if let Some(memory) = hoisted.filter(|_| matches!(array.life, Life::Allocated { .. })) {
-                body.clone_of(array.base).replace_uses(memory);
-            }
-            array.upkeep.iter().for_each(|&call| body.clone_of(call).erase());
+            drop_upkeep(array, hoisted, body);
         }
     }))
+}
+
+/// The one work array of a loop, if it only holds copies.
+fn find_copy(natural: Loop, host: &Host) -> Option<(Array, Copied)> {
+    let array = arrays::in_loop(natural, host).into_iter().exactly_one().ok()?;
+    let copy = copies::find(&array, natural, host)?;
+    let nest = &copy.reading.nest;
+    let is_strided = nest.statements().flat_map(Statement::accesses).any(|access| walks_a_column(nest, access));
+    is_strided.then_some((array, copy))
+}
+
+/// Runs all columns as one stretch that does without the array.
+fn forward(natural: Loop, array: &Array, copy: &Copied, host: &Host, builder: &Builder) -> Option<Block> {
+    let mut stretch = Stretch::open(natural, stretch::countdown(natural, host)?, builder)?;
+    let count = stretch.left;
+    stretch.require(IntPredicate::UGE, count, count.ty().int(LEAST_COPIED_COLUMNS));
+    stretch.tests(&copy.reading).require_all(&copy.coverage.premises);
+    let hoisted = Hoisted::new(array, None, natural, builder);
+    let release = |from| _ = hoisted.inspect(|hoisted| hoisted.release(from, host, builder));
+    stretch.on_leaving(&release);
+    Some(stretch.close(None, count, |body| {
+        copy.forward(array, body, builder);
+        drop_upkeep(array, hoisted, body);
+    }))
+}
+
+/// What each column allocates, the stretch allocates once, so that a side exit finds something to free.
+#[derive(Clone, Copy)]
+struct Hoisted {
+    call: Value,
+    free: Value,
+    memory: Value,
+}
+
+impl Hoisted {
+    /// Without memory, the scratch is released and the original runs.
+    fn new(array: &Array, scratch: Option<&Scratch>, natural: Loop, builder: &Builder) -> Option<Self> {
+        let Life::Allocated { free, .. } = array.life else { return None };
+        let memory = builder.copy(array.base, &[]);
+        let [failed, next] = [c"interchange.failed", c"interchange.test"].map(|name| builder.new_block(name));
+        builder.branch(builder.compare(IntPredicate::EQ, memory, memory.ty().zero()), failed, next);
+        builder.move_to(failed);
+        scratch.inspect(|scratch| scratch.release(builder));
+        builder.jump(natural.header());
+        builder.move_to(next);
+        Some(Self { call: array.base, free, memory })
+    }
+
+    /// Frees it, unless the code behind the side exit from a block is going to.
+    fn release(self, from: Option<Block>, host: &Host, builder: &Builder) {
+        let has_run = |it: Value| from.zip(it.block()).is_some_and(|(from, block)| host.dominates(block, from));
+        if !has_run(self.call) || has_run(self.free) {
+            builder.copy(self.free, &[]).replace_operand(self.call, self.memory);
+        }
+    }
+}
+
+fn drop_upkeep(array: &Array, hoisted: Option<Hoisted>, body: &Body) {
+    if let Some(hoisted) = hoisted.filter(|hoisted| hoisted.call == array.base) {
+        body.clone_of(array.base).replace_uses(hoisted.memory);
+    }
+    array.upkeep.iter().for_each(|&call| body.clone_of(call).erase());
 }
 
 /// The offset at which an array starts to be used, and its size in whole multiples of the widest element.
@@ -169,9 +205,10 @@ fn extent(
     let word = builder.function.int_type(64);
     let (start, size) = match (coverage, array.life) {
         (Some(coverage), _) => {
-            test(coverage, reading, stretch, builder);
-            let Span { start, end, .. } = &coverage.span;
-            (evaluate(start, reading, builder), evaluate(&(end - start), reading, builder))
+            let (tests, ours) = (stretch.tests(reading), &coverage.span);
+            tests.require_all(&coverage.premises);
+            coverage.others.iter().for_each(|other| tests.require_apart(tests.ends(ours), tests.ends(other)));
+            (tests.number(&ours.start), tests.number(&(&ours.end - &ours.start)))
         }
         (None, Life::Allocated { bytes, .. }) => (word.zero(), widened(number(bytes, builder), builder)),
         (None, Life::Scoped { bytes }) => (word.zero(), word.int(bytes as i64)),
@@ -180,42 +217,4 @@ fn extent(
     stretch.require(IntPredicate::ULT, builder.binary(Opcode::Sub, size, word.int(1)), word.int(MOST_BYTES));
     let widest = i64::from(arrays::WIDEST_ELEMENT);
     (start, builder.binary(Opcode::And, builder.binary(Opcode::Add, size, word.int(widest - 1)), word.int(-widest)))
-}
-
-/// Leaves the loop to the original unless the proof holds and the array lies apart from the other operands.
-fn test(coverage: &Coverage, reading: &Reading, stretch: &mut Stretch, builder: &Builder) {
-    let number = |poly: Poly| evaluate(&poly, reading, builder);
-    for &(var, limit) in &coverage.limits {
-        stretch.require(IntPredicate::ULE, number(Poly::from(var) + limit), number((2 * limit).into()));
-    }
-    for condition in &coverage.conditions {
-        stretch.require(IntPredicate::SGE, number(condition.clone()), number(Poly::ZERO));
-    }
-    let (ours, size) = (&coverage.span, builder.function.int_type(builder.function.pointer_bits()));
-    for other in &coverage.others {
-        // Each starts at least its own length in front of the other, round the circle of addresses.
-        for (first, second) in [(ours, other), (other, ours)] {
-            let distance = builder.resize(number(&second.start + second.base - &first.start - first.base), size);
-            stretch.require(IntPredicate::UGE, widened(distance, builder), number(&first.end - &first.start));
-        }
-    }
-}
-
-/// A form of parameters, minima and maxima, modulo `2^64`.
-fn evaluate(poly: &Poly, reading: &Reading, builder: &Builder) -> Value {
-    let word = builder.function.int_type(64);
-    let factor = |&var| match &*reading.nest.symbols.get(var) {
-        Symbol::Parameter { value, .. } => builder.resize(number(reading.origin.value(*value), builder), word),
-        Symbol::Min(a, b) => builder.intrinsic("smin", &[word], &[a, b].map(|it| evaluate(it, reading, builder))),
-        Symbol::Max(a, b) => builder.intrinsic("smax", &[word], &[a, b].map(|it| evaluate(it, reading, builder))),
-        other => unreachable!("{other:?} is no parameter"),
-    };
-    poly.terms().iter().fold(word.zero(), |sum, (monomial, scale)| {
-        let factors = monomial.vars().iter().map(factor);
-        builder.binary(
-            Opcode::Add,
-            factors.fold(word.int(*scale as i64), |a, b| builder.binary(Opcode::Mul, b, a)),
-            sum,
-        )
-    })
 }

@@ -85,7 +85,22 @@ fn classify_call(call: Value) -> Kind {
     }
 }
 
-fn is_cheap(instruction: Value) -> bool {
+/// Whether a call starts or ends the life of some memory, and does nothing else.
+pub fn is_upkeep(call: Value) -> bool {
+    call.opcode() == Some(Opcode::Call)
+        && (call.allocates().is_some()
+            || call.frees()
+            || matches!(classify(call), Kind::Lifetime { .. })
+            || is_allocator_mark(call))
+}
+
+/// A call that does nothing, by which Rust makes sure that an allocator is linked.
+pub fn is_allocator_mark(call: Value) -> bool {
+    call.callee().is_some_and(|callee| callee.name().contains("__rust_no_alloc_shim_is_unstable"))
+}
+
+/// Whether an instruction is fast, and gives the same bits wherever it is put.
+pub fn is_cheap(instruction: Value) -> bool {
     use Opcode::{Call, FDiv, FMul, FRem, SDiv, SRem, UDiv, URem};
     let is_slow = matches!(instruction.opcode(), Some(Call | FDiv | FRem | UDiv | SDiv | URem | SRem));
     // A product that moves next to a sum could be fused with it, which changes the bits.
@@ -104,6 +119,7 @@ impl Reader<'_> {
         let effect = match classify(instruction) {
             Kind::Maths | Kind::Call if self.guesses.pure_calls && takes_numbers() => Effect::Pinned,
             Kind::Ignored => return,
+            _ if self.guesses.no_upkeep && is_upkeep(instruction) => return,
             Kind::Lifetime { starts } => {
                 self.lifetimes.push((
                     instruction.operand(instruction.operand_count() - 2),

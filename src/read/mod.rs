@@ -20,6 +20,7 @@ mod control;
 mod errno;
 mod fixed;
 mod formula;
+mod forwarded;
 mod idioms;
 mod induction;
 mod instructions;
@@ -42,7 +43,8 @@ mod tidy;
 
 pub use control::is_dead_end;
 pub use errno::{IS_MENDED as ERRNO_IS_MENDED, code as errno_code};
-pub use instructions::is_obstacle;
+pub use idioms::checked_operation;
+pub use instructions::{is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
 pub use origin::Origin;
 pub use regular::cold_blocks;
@@ -70,8 +72,28 @@ pub fn with_pure_calls(root: Loop, host: &Host) -> Reading {
     best_reading(read(root, host, 0, Guesses { pure_calls: true, ..Guesses::default() }))
 }
 
+/// The nest with loads for the phis that stand for them, if it has any; see `forwarded`.
+pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Reading> {
+    let reader = read(root, host, version, Guesses { restored_loads: true, ..Guesses::default() });
+    let reader = usual_case(&reader).unwrap_or(reader);
+    (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
+}
+
+/// The nest without the calls that start and end the life of an array. It must never be built.
+pub fn without_upkeep(root: Loop, host: &Host) -> Reading {
+    best_reading(read(root, host, 0, Guesses { no_upkeep: true, ..Guesses::default() }))
+}
+
+/// The nest for a caller that rules out by itself the exits that depend on data.
+pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
+    best_reading(read(root, host, 0, Guesses { no_data_exits: true, ..Guesses::default() }))
+}
+
 fn best_reading(exact: Reader) -> Reading {
-    let reader = usual_case(&exact).unwrap_or(exact);
+    reading(usual_case(&exact).unwrap_or(exact))
+}
+
+fn reading(reader: Reader) -> Reading {
     Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
 }
 

@@ -32,6 +32,12 @@ impl Origin {
         }
     }
 
+    /// The number of a loop that the model has, with its trip count.
+    pub fn id_of(&self, natural: Loop) -> Option<LoopId> {
+        let id = LoopId(self.loops.iter().position(|&other| other == natural)? as u8);
+        self.counters.contains_key(&id).then_some(id)
+    }
+
     pub fn value(&self, id: ValueId) -> Value {
         self.values[id.0 as usize]
     }

@@ -46,6 +46,12 @@ pub struct Guesses {
     pub one_layout: bool,
     /// No call that takes only numbers has an effect. No guard checks this, so it serves only remarks.
     pub pure_calls: bool,
+    /// Memory is neither allocated nor freed. No guard checks this, so it serves only proofs about addresses.
+    pub no_upkeep: bool,
+    /// Exits that depend on data say nothing against the other guesses. Their assumptions stay.
+    pub no_data_exits: bool,
+    /// It is better to load again what LLVM keeps in a phi. This is only about speed.
+    pub restored_loads: bool,
 }
 
 pub struct Reader<'a> {
@@ -53,6 +59,7 @@ pub struct Reader<'a> {
     pub root: Loop,
     pub version: usize,
     pub has_versions: bool,
+    pub has_restored_loads: bool,
     pub guesses: Guesses,
     /// What the trip counts of loops were divided by, on the guess that rows are whole.
     pub pitches: Vec<(LoopId, Poly)>,
@@ -87,6 +94,7 @@ impl<'a> Reader<'a> {
             root,
             version,
             has_versions: false,
+            has_restored_loads: false,
             guesses,
             pitches: Vec::new(),
             chunks: Vec::new(),

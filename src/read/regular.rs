@@ -117,7 +117,8 @@ impl Reader<'_> {
         }
         let may_hold = self.nest.assumptions.iter().filter(|assumption| assumption.steers).all(|assumption| {
             let condition = &assumption.condition;
-            symbols.loads(condition).iter().any(|&load| symbols.varies(load))
+            self.guesses.no_data_exits && symbols.has_data(condition)
+                || symbols.loads(condition).iter().any(|&load| symbols.varies(load))
                 || prover.lowest(condition, &assumption.predicate.tests, LoopSet::NONE).is_some_and(|lowest| {
                     let may_hold = !prover.refutes(&lowest);
                     prover.assume(&lowest);

@@ -2,7 +2,7 @@
 
 use super::places::Places;
 use super::{check_name, culprit, loops};
-use crate::llvm::{Host, Location, Remark};
+use crate::llvm::{Host, Location, Loop, Remark};
 use crate::model::{LoopId, Reason, unique};
 use crate::profitability::worst_access;
 use crate::transform::{Plan, Version};
@@ -64,6 +64,22 @@ pub fn passed(host: &Host, versions: &[Version]) {
     let sizes = sizes.map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
     let message = format!("interchanged: {change}{also}; checked at run time: {checks}{sizes}");
     let (location, block) = (places.nest, origin.loops[0].header());
+    host.emit(&Remark { passed: true, name: "Interchanged", message, location, block, extra });
+}
+
+/// The remark on a loop whose walks down the columns wait in a queue.
+pub fn deferred(host: &Host, columns: Loop, walk: Loop) {
+    if !host.remarks_wanted() {
+        return;
+    }
+    let (places, tree) = (Places::new(host, columns), columns.tree());
+    let order = format!("1, {}", 1 + tree.iter().position(|&other| other == walk).unwrap_or(0));
+    let checks = [Reason::Bounds, Reason::Overlap, Reason::Size].map(check_name).join(", ");
+    let message = format!("interchanged: loops {order} now run in tiles; checked at run time: {checks}");
+    let mut extra = loops(&places, &tree);
+    extra.extend([("OldOrder", order.clone(), None), ("NewOrder", order, None), ("Checks", checks, None)]);
+    extra.extend([("Also", "tiled".to_owned(), None), ("Moves", "strip, interchange".to_owned(), None)]);
+    let (location, block) = (places.nest, columns.header());
     host.emit(&Remark { passed: true, name: "Interchanged", message, location, block, extra });
 }
 

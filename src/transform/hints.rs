@@ -58,6 +58,11 @@ pub fn mark_done(function: Function, own: Loop) {
     own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
 }
 
+/// The same for a new loop, which LLVM has not found yet.
+pub fn mark_loop_done(function: Function, back_edge: Value) {
+    function.set_metadata(back_edge, "llvm.loop", function.identity(&[switch(function, DONE)]));
+}
+
 /// Keeps a loop of the guard small.
 pub fn mark_helper_loop(function: Function, back_edge: Value) {
     let properties = [switch(function, DONE), switch(function, "llvm.loop.unroll.disable"), no_vectors(function)];

@@ -25,7 +25,7 @@ mod starts;
 mod statements;
 mod steady;
 
-pub use hints::loop_location;
+pub use hints::{loop_location, mark_done, mark_loop_done};
 pub use scratch::Scratch;
 
 use crate::llvm::{Block, Builder, Location, Value};
@@ -166,7 +166,7 @@ pub fn finish(builder: &Builder) {
 }
 
 /// Writes a line to standard error.
-fn say(builder: &Builder, label: &str, way: &str) {
+pub fn say(builder: &Builder, label: &str, way: &str) {
     let function = builder.function;
     let (int, size) = (function.int_type(32), function.int_type(function.pointer_bits()));
     let ty = size.function(&[int, function.pointer_type(), size]);

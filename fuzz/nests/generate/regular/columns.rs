@@ -8,7 +8,7 @@ use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Loop, Op, 
 impl Builder {
     pub(super) fn columns(&mut self) -> Vec<Stmt> {
         let has_vectors = matches!(self.nest.language, Language::Rust | Language::Cpp);
-        let kinds: [(u32, Kind<Vec<Stmt>>); 9] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 12] = [
             (
                 if self.nest.language == Language::C && self.nest.target == Target::Host { 25 } else { 0 },
                 Self::parallel,
@@ -18,6 +18,9 @@ impl Builder {
             (20, Self::flat_counter),
             (20, Self::peak),
             (15, Self::work_array),
+            (10, Self::copied_column),
+            (15, Self::table_for_each_column),
+            (if self.nest.language == Language::Rust { 40 } else { 0 }, Self::checked_sums),
             (if self.nest.language.has_ranges() { 0 } else { 8 }, Self::last_error),
             (8, Self::data_exit),
             (8, Self::chosen_layout),
@@ -25,17 +28,17 @@ impl Builder {
         self.dice.weighted(&kinds)(self)
     }
 
-    fn grid(&mut self) -> [Var; 2] {
+    pub(super) fn grid(&mut self) -> [Var; 2] {
         self.measure(2);
         self.counters()
     }
 
-    fn cell(&mut self, written: bool, i: Var, j: Var) -> Access {
+    pub(super) fn cell(&mut self, written: bool, i: Var, j: Var) -> Access {
         let array = self.new_array(written, vec![1, 0]);
         self.at(array, &[i, j])
     }
 
-    fn both_loops(&mut self, i: Var, j: Var, body: Vec<Stmt>) -> Stmt {
+    pub(super) fn both_loops(&mut self, i: Var, j: Var, body: Vec<Stmt>) -> Stmt {
         let column = self.over(i, 1, body);
         self.over(j, 0, vec![column])
     }

@@ -1,10 +1,11 @@
 //! Nests as numerical code has them: products, solvers, stencils and loops side by side, each with its near misses.
 //!
-//! Except in `columns`, their bounds and subscripts are affine. So the walk can find what they touch from the ends of
+//! Except in `columns` and `hidden`, their bounds and subscripts are affine. So the walk can find what they touch from the ends of
 //! each loop, and their inputs can be large enough to cross the edges of vectors and tiles.
 
 mod columns;
 mod contraction;
+mod hidden;
 mod products;
 mod siblings;
 mod solvers;

@@ -1,0 +1,102 @@
+//! Walks down columns that the pass first has to bring out: from behind a copy, a table, or a check for overflow.
+
+use super::{Builder, set};
+use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Stmt, Ty};
+
+impl Builder {
+    /// The id of a local array, or of one that the caller sees.
+    fn work(&mut self, local: u32) -> usize {
+        let (array, ty, checked) = (self.new_array(true, Vec::new()), self.habits.data, self.habits.checked);
+        self.nest.arrays[array] =
+            Array { local: self.dice.percent(local), ..Array::new(ty, Layout::Flat, checked, true) };
+        array
+    }
+
+    fn in_work(&self, array: usize, index: impl Into<Expr>) -> Access {
+        Access { array, ty: self.habits.data, cursor: None, row: None, index: index.into() }
+    }
+
+    /// Each column is copied out and then summed. A near miss changes the column meanwhile, or copies too little.
+    pub(super) fn copied_column(&mut self) -> Vec<Stmt> {
+        let ([i, j], sum, work) = (self.grid(), self.scalar(), self.work(90));
+        let is_changed = self.dice.percent(20);
+        let source = self.cell(is_changed, i, j);
+        let element = if self.dice.percent(30) {
+            self.mix(self.data(&source), Expr::from(i).cast(sum.ty))
+        } else {
+            self.data(&source)
+        };
+        let is_short = self.hazard(25);
+        let fill = set(&self.in_work(work, i), element);
+        let mut body = vec![self.between(i, self.index(0), self.size(1) - i64::from(is_short), vec![fill])];
+        for _ in 0..self.dice.range(1..=2) {
+            let place = self.dice.pick(&[i.into(), i.into(), self.size(1) - 1 - i]);
+            let mut step = vec![Stmt::Assign(sum, self.mix(sum.into(), self.in_work(work, place).load()))];
+            step.extend(is_changed.then(|| set(&source, sum)));
+            body.push(self.over(i, 1, step));
+        }
+        let out = self.new_array(true, vec![0]);
+        body.insert(0, Stmt::Assign(sum, Expr::Const(sum.ty, 0)));
+        body.push(set(&self.at(out, &[j]), sum));
+        let can_allocate = !matches!(self.nest.language, Language::Ir | Language::Fortran);
+        if can_allocate && self.nest.arrays[work].local && !is_short && self.dice.percent(60) {
+            body.insert(0, Stmt::Allocate(work));
+        }
+        vec![self.over(j, 0, body)]
+    }
+
+    /// Each column builds a table of its own length, and then walks down the rows with it. In a near miss, the code
+    /// between two walks looks at their results or leaves, or the walks meet in other rows.
+    pub(super) fn table_for_each_column(&mut self) -> Vec<Stmt> {
+        let ([i, j], [tap, taps], sum, weights) = (self.grid(), self.counters(), self.scalar(), self.work(90));
+        let weight = self.operand_at(&[0], &[j]);
+        let fill = set(&self.in_work(weights, tap), self.mix(weight.clone(), Expr::from(tap).cast(sum.ty)));
+        let mut body = vec![
+            Stmt::Assign(taps, Expr::from(j).op_const(Op::And, 3) + i64::from(self.dice.percent(80))),
+            self.between(tap, self.index(0), taps, vec![fill]),
+        ];
+        let is_in_place = self.dice.percent(15);
+        let picture = self.new_array(is_in_place, vec![1, 0]);
+        let out = if is_in_place { picture } else { self.new_array(true, vec![1, 0]) };
+        let pixel = self.element(picture, vec![i.into(), Expr::from(j).op_const(Op::Div, 2) + tap]);
+        let term = self.data(&pixel).op(Op::Mul, self.in_work(weights, tap).load());
+        let terms = self.between(tap, self.index(0), taps, vec![Stmt::Assign(sum, Expr::from(sum).op(Op::Add, term))]);
+        let (halved, odd) = (Expr::from(j).op_const(Op::Div, 2), Expr::from(j).op_const(Op::And, 1));
+        let place =
+            self.dice.weighted(&[(6, [i.into(), j.into()]), (2, [i.into(), halved.clone()]), (2, [i + odd, halved])]);
+        let to = self.element(out, place.into());
+        let store = set(&to, self.mix(self.data(&to), sum.into()));
+        let earlier = self.element(out, vec![self.index(0), self.index(0)]);
+        let rarely = weight.compare_const(Cmp::Eq, 1).op(Op::Or, Expr::from(j).compare_const(Cmp::Eq, 5));
+        let between = [Stmt::Observe(earlier.clone().load()), set(&earlier, sum), Stmt::Return, Stmt::Stop(1)];
+        body.extend(self.dice.percent(50).then(|| Stmt::when(rarely, vec![self.dice.pick(&between)])));
+        body.push(self.over(i, 1, vec![Stmt::Assign(sum, Expr::Const(sum.ty, 0)), terms, store]));
+        vec![self.over(j, 0, body)]
+    }
+
+    /// Sums and products of integers, which in Rust may be checked. The data are small, or fill their type.
+    pub(super) fn checked_sums(&mut self) -> Vec<Stmt> {
+        let types =
+            [Ty::Signed(32), Ty::Unsigned(32), Ty::Signed(64), Ty::Unsigned(64), Ty::Unsigned(16), Ty::Signed(16)];
+        (self.habits.data, self.habits.tables) = (self.dice.pick(&types), false);
+        let ([i, j], sum) = (self.grid(), self.scalar());
+        let element = self.operand_at(&[1, 0], &[i, j]);
+        // Near the limit, so that a bound that is a little too low shows.
+        let scale = 1 << (sum.ty.bits() - self.dice.range(4..=12) as u32);
+        let term = match self.dice.below(4) {
+            0 => element * self.operand_at(&[1], &[i]),
+            1 => element.op_const(Op::And, 7) * scale,
+            2 => element * scale,
+            _ => element,
+        };
+        let op = self.dice.pick(&[Op::ExactAdd, Op::ExactAdd, Op::ExactSub]);
+        let out = self.new_array(true, vec![0]);
+        let to = if self.dice.percent(75) { self.at(out, &[j]) } else { self.cell(true, i, j) };
+        if to.array != out || self.dice.percent(40) {
+            return vec![self.both_loops(i, j, vec![set(&to, self.data(&to).op(op, term))])];
+        }
+        let column = self.over(i, 1, vec![Stmt::Assign(sum, Expr::from(sum).op(op, term))]);
+        let restart = self.dice.percent(75).then(|| Stmt::Assign(sum, Expr::Const(sum.ty, 0)));
+        vec![self.over(j, 0, restart.into_iter().chain([column, set(&to, sum)]).collect())]
+    }
+}

@@ -1,0 +1,254 @@
+//! How far from zero the integers of a nest can get, in terms of its sizes and of the largest elements of its operands.
+//!
+//! A result that wraps is nearer to zero than it would have been, so each bound holds whether or not anything overflows.
+
+use super::proof::{self, Proof, Span};
+use crate::llvm::{Host, Loop, Opcode, Value};
+use crate::model::{Access, Action, LoopId, Poly, Statement, Symbol, Symbols, Var, extend_unique, unique};
+use crate::read::{Reading, checked_operation};
+use itertools::Itertools;
+
+/// The values that one bound may be made from. It also ends the search round a cycle.
+const MOST_STEPS: usize = 300;
+
+/// A number that is not negative.
+#[derive(Clone, PartialEq)]
+pub enum Bound {
+    Constant(u64),
+    /// The iterations of a loop.
+    Trips(Poly),
+    /// Of a value from ahead of the nest, read as signed or not.
+    Invariant(Value, bool),
+    /// Of all elements in a span, with their size, read as signed or not.
+    Elements(Span, u32, bool),
+    Sum(Box<[Bound; 2]>),
+    Product(Box<[Bound; 2]>),
+    Max(Box<[Bound; 2]>),
+}
+
+impl Bound {
+    pub fn plus(self, other: Self) -> Self {
+        Self::Sum(Box::new([self, other]))
+    }
+
+    pub fn times(self, other: Self) -> Self {
+        Self::Product(Box::new([self, other]))
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self::Max(Box::new([self, other]))
+    }
+
+    /// Its value for small data, and loops of some length.
+    pub fn estimate(&self, trips: u64) -> u64 {
+        match self {
+            Self::Constant(constant) => *constant,
+            Self::Trips(count) => count.as_constant().map_or(trips, |count| count.max(0) as u64),
+            Self::Invariant(..) | Self::Elements(..) => 1,
+            Self::Sum(parts) => parts[0].estimate(trips).saturating_add(parts[1].estimate(trips)),
+            Self::Product(parts) => parts[0].estimate(trips).saturating_mul(parts[1].estimate(trips)),
+            Self::Max(parts) => parts[0].estimate(trips).max(parts[1].estimate(trips)),
+        }
+    }
+
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::Sum(parts) | Self::Product(parts) | Self::Max(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            leaf => vec![leaf],
+        }
+    }
+}
+
+/// The operation behind a value that may have been checked for overflow, and what has its operands.
+fn operation(value: Value) -> Option<(Opcode, Value)> {
+    match value.opcode()? {
+        Opcode::ExtractValue if value.field() == 0 => Some((checked_operation(value.operand(0))?.0, value.operand(0))),
+        Opcode::Or if value.is_disjoint_or() => Some((Opcode::Add, value)),
+        opcode => Some((opcode, value)),
+    }
+}
+
+/// The values of a loop that one is computed from, itself included. Neither addresses nor choices count.
+pub fn sources(value: Value, natural: Loop) -> Vec<Value> {
+    let (mut seen, mut next) = (Vec::from_iter(natural.defines(value).then_some(value)), 0);
+    while let Some(&value) = seen.get(next) {
+        let skipped = match value.opcode() {
+            Some(Opcode::Load | Opcode::Select) => 1,
+            _ => 0,
+        };
+        extend_unique(&mut seen, value.operands().skip(skipped).filter(|&it| natural.defines(it)));
+        next += 1;
+    }
+    seen
+}
+
+pub struct Magnitudes<'a, 'p> {
+    pub reading: &'a Reading,
+    pub host: &'a Host,
+    pub proof: &'a mut Proof<'p>,
+    /// Whether the elements of an operand may be looked at ahead of the nest.
+    pub may_scan: &'a dyn Fn(&Proof, Var) -> bool,
+    pub steps: usize,
+}
+
+impl Magnitudes<'_, '_> {
+    /// Of an integer of up to 64 bits.
+    pub fn of(&mut self, value: Value, signed: bool) -> Bound {
+        let bits = value.ty().int_bits().unwrap_or(64).min(64);
+        let most = if signed { 1 << (bits - 1) } else { u64::MAX >> (64 - bits) };
+        self.steps += 1;
+        match value.as_int() {
+            Some(constant) => Bound::Constant(if signed { constant.unsigned_abs() } else { constant as u64 & most }),
+            None if !self.reading.origin.loops[0].defines(value) => Bound::Invariant(value, signed),
+            None => {
+                let bound = (self.steps < MOST_STEPS).then(|| self.computed(value, signed)).flatten();
+                bound.filter(|bound| bound.estimate(1) < most).unwrap_or(Bound::Constant(most))
+            }
+        }
+    }
+
+    fn computed(&mut self, value: Value, signed: bool) -> Option<Bound> {
+        let (opcode, holder) = operation(value)?;
+        let is_word = |at| holder.operand(at).ty().int_bits().is_some_and(|bits| bits <= 64);
+        let mut of = |at, signed| is_word(at).then(|| self.of(holder.operand(at), signed));
+        match opcode {
+            Opcode::Add => Some(of(0, signed)?.plus(of(1, signed)?)),
+            Opcode::Sub if signed => Some(of(0, signed)?.plus(of(1, signed)?)),
+            Opcode::Mul => Some(of(0, signed)?.times(of(1, signed)?)),
+            Opcode::Shl => {
+                let shift = holder.operand(1).as_int().filter(|shift| (0..63).contains(shift))?;
+                Some(of(0, signed)?.times(Bound::Constant(1 << shift)))
+            }
+            Opcode::ZExt | Opcode::LShr | Opcode::UDiv | Opcode::URem => of(0, false),
+            Opcode::And => of(usize::from(holder.operand(1).is_constant()), false),
+            Opcode::SExt | Opcode::AShr | Opcode::SDiv | Opcode::SRem if signed => of(0, true),
+            Opcode::Trunc => of(0, signed),
+            Opcode::Call if value.intrinsic() == Some("abs") => of(0, true),
+            Opcode::Load => self.loaded(value, signed),
+            _ => match self.loop_of_phi(value) {
+                Some((start, natural)) => Some(self.of(start, signed).plus(self.growth_in(value, natural, signed)?)),
+                None => choices(value)?.into_iter().map(|choice| self.of(choice, signed)).reduce(Bound::or),
+            },
+        }
+    }
+
+    /// Of a phi in the header of a loop: its first value, and that loop.
+    fn loop_of_phi(&self, value: Value) -> Option<(Value, Loop)> {
+        let block = value.block().filter(|_| value.opcode() == Some(Opcode::Phi))?;
+        let natural = self.host.loop_of(block).filter(|natural| natural.header() == block)?;
+        Some((value.incoming_from(natural.preheader()?), natural))
+    }
+
+    /// What a whole run of its loop adds to the magnitude of a phi.
+    fn growth_in(&mut self, phi: Value, natural: Loop, signed: bool) -> Option<Bound> {
+        let trips = self.proof.extent(self.reading.origin.id_of(natural)?)?;
+        Some(Bound::Trips(trips).times(self.growth(phi.incoming_from(natural.latch()?), phi, natural, signed)?))
+    }
+
+    /// By how much the magnitude of a value can exceed that of another, within one iteration of a loop.
+    fn growth(&mut self, value: Value, from: Value, within: Loop, signed: bool) -> Option<Bound> {
+        let depends = |value: Value| sources(value, within).contains(&from);
+        self.steps += 1;
+        if value == from {
+            return Some(Bound::Constant(0));
+        } else if !depends(value) {
+            return Some(self.of(value, signed));
+        }
+        let (opcode, holder) = operation(value).filter(|_| self.steps < MOST_STEPS)?;
+        if opcode == Opcode::Add || opcode == Opcode::Sub && signed {
+            let [total, term] = if depends(holder.operand(0)) { [0, 1] } else { [1, 0] }.map(|at| holder.operand(at));
+            (!depends(term)).then_some(())?;
+            return Some(self.growth(total, from, within, signed)?.plus(self.of(term, signed)));
+        }
+        if let Some((start, inner)) = self.loop_of_phi(value) {
+            (inner != within).then_some(())?;
+            return Some(self.growth(start, from, within, signed)?.plus(self.growth_in(value, inner, signed)?));
+        }
+        let each = choices(value)?.into_iter().map(|choice| self.growth(choice, from, within, signed));
+        each.collect::<Option<Vec<_>>>()?.into_iter().reduce(Bound::or)
+    }
+
+    /// What the operand held at first, and all that the nest can add to one element.
+    fn loaded(&mut self, load: Value, signed: bool) -> Option<Bound> {
+        let (nest, origin) = (&self.reading.nest, &self.reading.origin);
+        let accesses = || nest.statements().flat_map(Statement::accesses);
+        let find = |value: Value| accesses().find(|access| origin.value(access.source) == value);
+        let ours = find(load).filter(|access| access.bytes > 1)?;
+        let (base, bytes) = (ours.address.base, ours.bytes);
+        proof::parameter(base, self.reading).filter(|_| (self.may_scan)(self.proof, base))?;
+        let mut bound = Bound::Elements(self.proof.span(base)?, bytes, signed);
+        for access in accesses().filter(|access| access.address.base == base) {
+            let source = origin.value(access.source);
+            if source.intrinsic() == Some("memset") && source.operand(1).as_int() == Some(0) {
+                fills_whole_elements(access, bytes, &nest.symbols).then_some(())?;
+                continue;
+            }
+            let value = if source.opcode() == Some(Opcode::Store) { source.operand(0) } else { source };
+            access.address.offset.exact_div(bytes.into()).filter(|_| value.ty() == load.ty())?;
+            if !access.write {
+                continue;
+            }
+            let old = sources(value, origin.loops[0]).into_iter().filter_map(find);
+            bound = bound.plus(match old.filter(|old| old.address.base == base).at_most_one().ok()? {
+                None => self.of(value, signed),
+                Some(old) if old.same_bytes(access) => {
+                    let from = origin.value(old.source);
+                    let within = self.host.loop_of(from.block()?)?;
+                    self.visits(old)?.times(self.growth(value, from, within, signed)?)
+                }
+                Some(_) => return None,
+            });
+        }
+        Some(bound)
+    }
+
+    /// How often a load comes by one element. Loops whose strides clear those of the others do not count.
+    fn visits(&mut self, load: &Access) -> Option<Bound> {
+        let (nest, symbols) = (&self.reading.nest, &self.reading.nest.symbols);
+        let is_it = |statement: &Statement| {
+            matches!(statement.action, Action::Load(_)) && statement.accesses().first() == Some(load)
+        };
+        let loops = &nest.groups.iter().find(|group| group.statements.iter().any(is_it))?.loops;
+        let stride = |&id: &LoopId| Some((load.address.offset.linear_in(symbols.counter(id))?.0, id));
+        let strides: Vec<_> = loops.iter().map(stride).collect::<Option<_>>()?;
+        let is_linear = unique(load.address.offset.vars().filter(|&var| symbols.varies(var)))
+            .into_iter()
+            .all(|var| loops.iter().any(|&id| symbols.counter(id) == var))
+            && strides.iter().all(|(stride, _)| symbols.loops(stride).is_empty());
+        let (mut count, mut covered) = (Bound::Constant(1), Poly::from(1));
+        let size = |stride: &Poly| (stride.leading().0.vars().len(), stride.leading().1.abs());
+        for (stride, id) in strides.into_iter().sorted_by_key(|(stride, _)| size(stride)) {
+            let (trips, stride) = (self.proof.extent(id)?, &stride * stride.leading().1.signum());
+            if is_linear && !stride.is_zero() && self.proof.require(&stride - &covered).is_some() {
+                covered = covered + stride * (trips - 1);
+            } else {
+                count = count.times(Bound::Trips(trips));
+            }
+        }
+        Some(count)
+    }
+}
+
+/// Zeros in only a part of an element could take a negative one further from zero.
+fn fills_whole_elements(fill: &Access, bytes: u32, symbols: &Symbols) -> bool {
+    let (mut start, mut length) = (fill.address.offset.clone(), Poly::from(i128::from(fill.bytes)));
+    for var in fill.address.offset.vars() {
+        if let Symbol::Data { value, high, .. } = &*symbols.get(var)
+            && *value == fill.source
+        {
+            (start, length) = (start - var, high + 1);
+        }
+    }
+    [start, length].iter().all(|poly| poly.exact_div(bytes.into()).is_some())
+}
+
+/// The values of which this is one.
+fn choices(value: Value) -> Option<Vec<Value>> {
+    match value.opcode()? {
+        Opcode::Phi => Some(value.operands().collect()),
+        Opcode::Select => Some(value.operands().skip(1).collect()),
+        _ => {
+            matches!(value.intrinsic()?, "smin" | "smax" | "umin" | "umax").then(|| value.operands().take(2).collect())
+        }
+    }
+}

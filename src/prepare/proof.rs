@@ -1,0 +1,240 @@
+//! Proofs about a loop that a rewrite makes on its model, and the tests that make them hold when the program runs.
+//!
+//! The model is right where its assumptions are. Those become forms in the nest's parameters. Parameters are tested to
+//! be modest first, so that no form overflows.
+
+use super::counting::{number, widened};
+use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
+use crate::model::{Access, Assumption, Interval, LoopId, LoopSet, Nest, Poly, Symbol, Symbols, Var, unique};
+use crate::read::Reading;
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
+use itertools::Itertools;
+
+/// How far from zero a parameter may be that is multiplied by another, and one that is not, such as a length.
+pub const MODEST_FACTOR: i128 = 1 << 20;
+const MODEST_TERM: i128 = 1 << 40;
+
+/// The offsets of the first byte that is touched behind a base pointer, and of the first behind all that are.
+#[derive(Clone, PartialEq)]
+pub struct Span {
+    pub base: Var,
+    pub start: Poly,
+    pub end: Poly,
+}
+
+pub struct Proof<'a> {
+    pub nest: &'a Nest,
+    pub prover: Prover<'a>,
+    conditions: Vec<Poly>,
+    /// What the caller is going to compute.
+    results: Vec<Poly>,
+}
+
+/// What a finished proof takes for granted.
+pub struct Premises {
+    /// Forms that must not be negative.
+    conditions: Vec<Poly>,
+    /// The parameters of those and of the results, each with how far from zero it may be.
+    limits: Vec<(Var, i128)>,
+}
+
+impl<'a> Proof<'a> {
+    /// Starts from the chosen assumptions of the model, unless one of them cannot be tested ahead of the loop.
+    pub fn new(nest: &'a Nest, budget: &'a Budget, is_needed: impl Fn(&Assumption) -> bool) -> Option<Self> {
+        let prover = Prover::new(&nest.symbols, budget, &[]);
+        let mut proof = Self { nest, prover, conditions: Vec::new(), results: Vec::new() };
+        for assumption in nest.assumptions.iter().filter(|assumption| is_needed(assumption)) {
+            let lowest = proof.prover.lowest(&assumption.condition, &assumption.predicate.tests, LoopSet::NONE)?;
+            proof.require(lowest)?;
+        }
+        Some(proof)
+    }
+
+    /// Fails if the form is sure to be negative.
+    pub fn require(&mut self, condition: Poly) -> Option<()> {
+        (!self.prover.refutes(&condition)).then(|| {
+            self.prover.assume(&condition);
+            self.conditions.push(condition);
+        })
+    }
+
+    /// Says that the caller is going to compute a form.
+    pub fn result(&mut self, form: Poly) -> Poly {
+        self.results.push(form.clone());
+        form
+    }
+
+    pub fn span(&mut self, base: Var) -> Option<Span> {
+        self.span_of(base, |access| access.address.offset.clone())
+    }
+
+    /// The span if the accesses had other offsets.
+    pub fn span_of(&mut self, base: Var, offset_of: impl Fn(&Access) -> Poly) -> Option<Span> {
+        let (prover, mut hull): (_, Option<(Poly, Poly)>) = (&mut self.prover, None);
+        for statement in self.nest.statements() {
+            for access in statement.accesses().iter().filter(|access| access.address.base == base) {
+                let (offset, tests) = (&offset_of(access), &statement.predicate.tests);
+                let start = prover.lowest(offset, tests, LoopSet::NONE)?;
+                let end = prover.highest(offset, tests, LoopSet::NONE)? + i128::from(access.bytes);
+                hull = Some(match hull {
+                    Some((low, high)) => (prover.pick(low, start, false), prover.pick(high, end, true)),
+                    None => (start, end),
+                });
+            }
+        }
+        hull.map(|(start, end)| Span { base, start: self.result(start), end: self.result(end) })
+    }
+
+    /// How many values a loop's counter takes at most, in all its runs together.
+    pub fn extent(&mut self, id: LoopId) -> Option<Poly> {
+        let (counter, tests) = (self.nest.symbols.counter(id).into(), &self.nest.at(id).predicate.tests);
+        let low = self.prover.lowest(&counter, tests, LoopSet::NONE)?;
+        let high = self.prover.highest(&counter, tests, LoopSet::NONE)?;
+        Some(self.result(high - low + 1))
+    }
+
+    /// Whether the nest touches both ends of the span of a base pointer if it runs to its end.
+    pub fn reaches_both_ends(&self, base: Var) -> bool {
+        let (nest, symbols) = (self.nest, &self.nest.symbols);
+        let is_box = |id: &LoopId| {
+            let counted = nest.at(*id);
+            counted.never_empty && [&counted.first, &counted.last].iter().all(|end| symbols.loops(end).is_empty())
+        };
+        let is_linear = |access: &Access| {
+            let parts = symbols.parts(&access.address.offset);
+            parts.into_iter().all(|var| !symbols.varies(var) || matches!(*symbols.get(var), Symbol::Counter(_)))
+        };
+        nest.groups.iter().all(|group| {
+            let bounds = group.loops.iter().flat_map(|&id| {
+                let (counted, counter) = (nest.at(id), symbols.counter(id));
+                [-&counted.first + counter, &counted.last - counter]
+            });
+            let bounds = bounds.flat_map(|bound| symbols.conjuncts(&bound)).collect_vec();
+            group.statements.iter().all(|statement| {
+                let predicate = &statement.predicate;
+                statement.accesses().iter().filter(|access| access.address.base == base).all(|access| {
+                    is_linear(access)
+                        && group.loops.iter().all(is_box)
+                        && predicate.flags.is_empty()
+                        && predicate.tests.iter().all(|test| bounds.contains(test))
+                })
+            })
+        })
+    }
+
+    /// Fails unless all forms are made of parameters, and are sure to fit a register.
+    pub fn finish(self) -> Option<Premises> {
+        let Self { nest, prover, mut conditions, results } = self;
+        conditions.extend(prover.guesses);
+        let limits = limits(&nest.symbols, [&conditions[..], &results].concat());
+        let range = |poly: &Poly| modest_range(&nest.symbols, poly, &limits);
+        conditions.retain(|condition| range(condition).is_none_or(|range| range.low < 0));
+        let fits = |poly: &Poly| range(poly).is_some_and(|range| range.within(Interval::signed(62)));
+        conditions.iter().chain(&results).all(fits).then(|| Premises { conditions: unique(conditions), limits })
+    }
+}
+
+fn limits(symbols: &Symbols, mut forms: Vec<Poly>) -> Vec<(Var, i128)> {
+    let parts = unique(forms.iter().flat_map(|form| symbols.parts(form)));
+    for &part in &parts {
+        if let Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) = &*symbols.get(part) {
+            forms.extend([a.clone(), b.clone()]);
+        }
+    }
+    let products = forms.iter().map(|form| form.partition(|monomial, _| monomial.vars().len() > 1).0);
+    let mut factors = products.flat_map(|products| products.vars().collect_vec()).collect_vec();
+    // Not through a division: a length that is divided into rows is no smaller for that.
+    for &part in parts.iter().rev() {
+        if let (Symbol::Min(a, b) | Symbol::Max(a, b), true) = (&*symbols.get(part), factors.contains(&part)) {
+            factors.extend(a.vars().chain(b.vars()));
+        }
+    }
+    let parameters = parts.into_iter().filter(|&var| matches!(*symbols.get(var), Symbol::Parameter { .. }));
+    parameters.map(|var| (var, if factors.contains(&var) { MODEST_FACTOR } else { MODEST_TERM })).collect()
+}
+
+/// The range of a form whose parameters keep their limits, if it is made of them alone and its parts fit 64 bits.
+fn modest_range(symbols: &Symbols, poly: &Poly, limits: &[(Var, i128)]) -> Option<Interval> {
+    let of_var = |var: Var| match &*symbols.get(var) {
+        symbol @ (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) => {
+            let fitting = |side| modest_range(symbols, side, limits).filter(|range| range.within(Interval::signed(64)));
+            let (first, second) = fitting(a).zip(fitting(b))?;
+            Some(Symbols::range_by(symbol, |side| if side == a { first } else { second }))
+        }
+        _ => limits.iter().find(|known| known.0 == var).map(|&(_, limit)| Interval::new(-limit, limit)),
+    };
+    let ranges: Vec<_> = poly.vars().map(|var| Some((var, of_var(var)?))).collect::<Option<_>>()?;
+    let range = |var: Var| ranges.iter().find(|known| known.0 == var).map_or(Interval::ALL, |known| known.1);
+    (!poly.is_lost()).then(|| Interval::of(poly, range))
+}
+
+/// The value of the program that a base pointer is, if it comes from outside the nest.
+pub fn parameter(var: Var, reading: &Reading) -> Option<Value> {
+    match *reading.nest.symbols.get(var) {
+        Symbol::Parameter { value, .. } => Some(reading.origin.value(value)),
+        _ => None,
+    }
+}
+
+/// Builds tests ahead of a loop.
+pub struct Tests<'a> {
+    pub reading: &'a Reading,
+    pub builder: &'a Builder,
+    pub failure: Block,
+}
+
+impl Tests<'_> {
+    /// The operands must not be poison.
+    pub fn require(&self, predicate: IntPredicate, a: Value, b: Value) {
+        let next = self.builder.new_block(c"interchange.test");
+        self.builder.branch(self.builder.compare(predicate, a, b), next, self.failure);
+        self.builder.move_to(next);
+    }
+
+    pub fn require_all(&self, premises: &Premises) {
+        for &(var, limit) in &premises.limits {
+            self.require(IntPredicate::ULE, self.number(&(Poly::from(var) + limit)), self.number(&(2 * limit).into()));
+        }
+        for condition in &premises.conditions {
+            self.require(IntPredicate::SGE, self.number(condition), self.number(&Poly::ZERO));
+        }
+    }
+
+    /// The addresses at which a span starts and ends.
+    pub fn ends(&self, span: &Span) -> [Value; 2] {
+        [&span.start, &span.end].map(|offset| self.number(&(offset + span.base)))
+    }
+
+    /// Each starts at least its own length in front of the other, round the circle of addresses.
+    pub fn require_apart(&self, a: [Value; 2], b: [Value; 2]) {
+        let (builder, function) = (self.builder, self.builder.function);
+        for ([start, end], [other, _]) in [(a, b), (b, a)] {
+            let distance = builder.binary(Opcode::Sub, other, start);
+            let distance = widened(builder.resize(distance, function.int_type(function.pointer_bits())), builder);
+            self.require(IntPredicate::UGE, distance, builder.binary(Opcode::Sub, end, start));
+        }
+    }
+
+    /// A form of parameters, modulo `2^64`.
+    pub fn number(&self, poly: &Poly) -> Value {
+        let (builder, word) = (self.builder, self.builder.function.int_type(64));
+        let factor = |&var| match &*self.reading.nest.symbols.get(var) {
+            Symbol::Parameter { value, .. } => builder.resize(number(self.reading.origin.value(*value), builder), word),
+            Symbol::Min(a, b) => builder.intrinsic("smin", &[word], &[a, b].map(|it| self.number(it))),
+            Symbol::Max(a, b) => builder.intrinsic("smax", &[word], &[a, b].map(|it| self.number(it))),
+            Symbol::Div(a, b) => {
+                // Rounding down is rounding the complement of a negative number towards zero.
+                let (a, b) = (self.number(a), builder.intrinsic("smax", &[word], &[self.number(b), word.int(1)]));
+                let sign = builder.binary(Opcode::AShr, a, word.int(63));
+                builder.binary(Opcode::Xor, builder.binary(Opcode::UDiv, builder.binary(Opcode::Xor, a, sign), b), sign)
+            }
+            other => unreachable!("{other:?} is no parameter"),
+        };
+        poly.terms().iter().fold(word.zero(), |sum, (monomial, scale)| {
+            let factors = monomial.vars().iter().map(factor);
+            let term = factors.fold(word.int(*scale as i64), |a, b| builder.binary(Opcode::Mul, b, a));
+            builder.binary(Opcode::Add, term, sum)
+        })
+    }
+}
