@@ -99,7 +99,7 @@ impl Pass {
         let outcomes = nests.flat_map(|root| outcomes(host, root, &options, host.remarks_wanted()));
         let outcomes: Vec<_> = outcomes.map(|outcome| self.within_limit(outcome)).collect();
         verdicts::explain(host, &outcomes, &options);
-        remarks::collapsed_nests(host);
+        remarks::collapsed_nests(host, options.profile);
         let mut changes: Vec<_> = outcomes.into_iter().filter_map(Outcome::into_change).collect();
         if options.dry_run || changes.is_empty() {
             changes.drain(..).for_each(|versions| remarks::passed(host, &versions));

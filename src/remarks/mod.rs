@@ -64,13 +64,22 @@ pub fn missed_part(host: &Host, part: &Part, refusal: Refusal, next: Option<(Ref
     emit_missed(host, root.header(), &places, explanation, [loops, culprit].concat(), is_strided);
 }
 
-/// Remarks on single loops that seem to have been nests.
-pub fn collapsed_nests(host: &Host) {
-    let singles = host.top_loops().into_iter().filter(|root| host.remarks_wanted() && root.children().is_empty());
-    for single in
-        singles.filter(|&single| !single.exits().is_empty() && !survey::has_property(single, host, survey::DONE))
-    {
-        if let Some(sign) = collapsed::inner_loop(single) {
+/// Remarks on single loops that seem to have been nests. One copy of a loop speaks for all, unless `each` is timed.
+pub fn collapsed_nests(host: &Host, each: bool) {
+    if !host.remarks_wanted() {
+        return;
+    }
+    let mut singles = host.top_loops();
+    singles.retain(|&root| {
+        root.children().is_empty() && !root.exits().is_empty() && !survey::has_property(root, host, survey::DONE)
+    });
+    let repeated = collapsed::repeated(host, &singles);
+    for single in singles {
+        let sign = match repeated.iter().find(|copies| copies.contains(&single)) {
+            Some(copies) => (each || copies[0] == single).then_some(collapsed::OUTER_UNROLLED),
+            None => collapsed::inner_loop(single),
+        };
+        if let Some(sign) = sign {
             let places = Places::new(host, single);
             emit_missed(host, single.header(), &places, reasons::collapsed(sign), loops(&places, &[single]), false);
         }

@@ -82,7 +82,7 @@ fn verdicts(body: &str) -> Vec<(u32, String)> {
     let plugin = format!("-fpass-plugin={}", project.plugin());
     let head = "double a[500][500], b[500][500], t[500][3]; double curve(double); void f(int n, int flag) {";
     project.write("a.c", format!("{head}\n{body}}}"));
-    let flags = ["-O3", "-c", "a.c", &plugin, "-foptimization-record-passes=loop-interchange"];
+    let flags = ["-O3", "-g", "-c", "a.c", &plugin, "-foptimization-record-passes=loop-interchange"];
     project.command("clang-22").args(flags).succeeds();
     let records = project.read("a.opt.yaml");
     let verdict = |record: &str| {
@@ -117,6 +117,7 @@ fn every_nest_gets_one_verdict() {
     check(&format!("{by_columns} a[i][j] = flag ? curve(a[i][j]) : b[i][j] / curve(1);"), &[(2, "CallInst")]);
     check("for (int i = 0; i < n; i++)\nfor (int c = 0; c < 3; c++) t[i][c] *= a[c][i];", &[(2, "Collapsed")]);
     check("for (int i = 0; i < flag; i++)\nfor (int j = 0; j < n; j++) a[i][j] = 0;", &[(2, "Collapsed")]);
+    check("for (int c = 0; c < 3; c++)\nfor (int i = 0; i < n; i++) a[i][c] += b[i][c];", &[(3, "Collapsed")]);
     check("for (int i = 0; i < n; i++) a[0][i] = a[1][i] + a[2][i] + a[3][i] + a[4][i];", &[]);
 }
 
