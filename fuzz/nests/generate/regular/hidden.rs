@@ -96,7 +96,7 @@ impl Builder {
             return vec![self.both_loops(i, j, vec![set(&to, self.data(&to).op(op, term))])];
         }
         let column = self.over(i, 1, vec![Stmt::Assign(sum, Expr::from(sum).op(op, term))]);
-        let restart = self.dice.percent(75).then(|| Stmt::Assign(sum, Expr::Const(sum.ty, 0)));
+        let restart = self.dice.percent(75).then_some(Stmt::Assign(sum, Expr::Const(sum.ty, 0)));
         vec![self.over(j, 0, restart.into_iter().chain([column, set(&to, sum)]).collect())]
     }
 }
