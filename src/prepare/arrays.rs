@@ -1,14 +1,13 @@
 //! Finds the arrays that a loop writes and then reads through pointers of their own, and how long each lives.
 
+use super::pointers::{Family, are_apart, bases_of};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
-use crate::model::{extend_unique, unique};
+use crate::model::unique;
 use crate::read::{is_allocator_mark, is_obstacle};
 use itertools::Itertools;
 
 /// What the C library aligns its memory to on every target.
 pub const WIDEST_ELEMENT: u32 = 8;
-/// How many values may be made from one pointer.
-const MOST_POINTERS: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Life {
@@ -34,7 +33,9 @@ pub struct Array {
     pub element_bytes: u32,
     /// Whether alias analysis tells it from all else that the loop loads and stores.
     pub is_apart: bool,
-    /// The calls in the loop that start and end its life.
+    /// The `memset` that fills it with zeros ahead of those in each iteration.
+    pub clearing: Option<Value>,
+    /// The calls in the loop that start and end its life, and the clearing.
     pub upkeep: Vec<Value>,
 }
 
@@ -44,20 +45,6 @@ pub fn pointer_of(access: Value) -> Value {
 
 pub fn is_access(instruction: Value) -> bool {
     matches!(instruction.opcode(), Some(Opcode::Load | Opcode::Store))
-}
-
-/// The pointers that another is made from in a loop, by offsets and phis.
-pub fn bases_of(pointer: Value, natural: Loop) -> Option<Vec<Value>> {
-    let (mut seen, mut next, mut bases) = (vec![pointer], 0, Vec::new());
-    while let Some(&value) = seen.get(next).filter(|_| next < MOST_POINTERS) {
-        match value.opcode() {
-            Some(Opcode::GetElementPtr) => extend_unique(&mut seen, [value.operand(0)]),
-            Some(Opcode::Phi) if natural.defines(value) => extend_unique(&mut seen, value.operands()),
-            _ => bases.push(value),
-        }
-        next += 1;
-    }
-    (next == seen.len()).then_some(bases)
 }
 
 fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
@@ -74,17 +61,30 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
         let ours = ours.into_iter().map(|&(access, _)| access).collect_vec();
         let is_load = |access: &Value| access.opcode() == Some(Opcode::Load);
         let is_inner = |access: &Value| access.block().and_then(|block| host.loop_of(block)) != Some(natural);
+        let is_clearing = |call: &Value| {
+            call.intrinsic() == Some("memset")
+                && (call.operand(0), call.operand(1).as_int()) == (base, Some(0))
+                && !natural.defines(call.operand(2))
+                && !is_inner(call)
+                && !call.is_atomic_or_volatile()
+                && call.block().zip(natural.latch()).is_some_and(|(block, latch)| host.dominates(block, latch))
+                && ours.iter().all(|&access| comes_first(*call, access, host))
+        };
+        let clearing = instructions.iter().copied().find(is_clearing);
         // What starts with a load is an input or an accumulator.
-        let follows_a_store =
-            |load: &Value| ours.iter().any(|store| !is_load(store) && !comes_first(*load, *store, host));
+        let follows_a_store = |load: &Value| {
+            clearing.is_some() || ours.iter().any(|store| !is_load(store) && !comes_first(*load, *store, host))
+        };
         let loads = || ours.iter().filter(|it| is_load(it));
         (loads().any(is_inner) && loads().all(follows_a_store) && ours.iter().any(|it| !is_load(it) && is_inner(it)))
             .then_some(())?;
-        let is_apart = |&&(other, _): &&(Value, _)| host.distinct_objects(base, pointer_of(other));
+        let is_apart = |&&(other, _): &&(Value, _)| are_apart(base, pointer_of(other), natural, host);
         let element_bytes = ours.iter().map(|&access| element_bytes(access, host)).all_equal_value().ok()??;
         let is_apart = others.iter().all(is_apart);
-        let (life, upkeep) = life(base, natural, host).filter(|(life, _)| is_apart || *life == Life::Seen)?;
-        Some(Array { base, life, accesses: ours, element_bytes, is_apart, upkeep })
+        let (life, mut upkeep) =
+            life(base, clearing, natural, host).filter(|(life, _)| is_apart || *life == Life::Seen)?;
+        upkeep.extend(clearing);
+        Some(Array { base, life, accesses: ours, element_bytes, is_apart, clearing, upkeep })
     };
     let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
     let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();
@@ -122,38 +122,17 @@ fn element_bytes(access: Value, host: &Host) -> Option<u32> {
     (bytes.is_power_of_two() && bytes <= WIDEST_ELEMENT.min(access.alignment())).then_some(bytes)
 }
 
-/// All that uses the address in a pointer, or in what it was made from, but for arithmetic and comparisons.
-fn final_users(base: Value) -> Option<Vec<(Value, Value)>> {
-    use Opcode::{GetElementPtr, ICmp, IntToPtr, Phi, PtrToInt};
-    let (mut pointers, mut next, mut users) = (vec![base], 0, Vec::new());
-    while let Some(&pointer) = pointers.get(next) {
-        (next < MOST_POINTERS).then_some(())?;
-        match pointer.opcode()? {
-            Phi => extend_unique(&mut pointers, pointer.operands().filter(|it| it.as_int().is_none())),
-            GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [pointer.operand(0)]),
-            opcode => (opcode == Opcode::Alloca || pointer.allocates().is_some()).then_some(())?,
-        }
-        for user in pointer.users() {
-            match user.opcode()? {
-                Phi | GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [user]),
-                ICmp => {}
-                _ => users.push((user, pointer)),
-            }
-        }
-        next += 1;
-    }
-    Some(users)
-}
-
 /// With the calls in the loop that start and end it.
-fn life(base: Value, natural: Loop, host: &Host) -> Option<(Life, Vec<Value>)> {
+fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Option<(Life, Vec<Value>)> {
     let is_marker = |call: Value| call.intrinsic().is_some_and(|name| name.starts_with("lifetime."));
     let is_blind = |&(user, pointer): &(Value, Value)| match user.opcode() {
         Some(Opcode::Load) => natural.defines(user),
         Some(Opcode::Store) => user.operand(0) != pointer,
         _ => user.frees() || is_marker(user) || user.intrinsic() == Some("memset") && !natural.defines(user),
     };
-    let Some(users) = final_users(base).filter(|users| users.iter().all(is_blind)) else {
+    let users =
+        Family::of(base).map(|family| family.users.into_iter().filter(|it| Some(it.0) != clearing).collect_vec());
+    let Some(users) = users.filter(|users| users.iter().all(is_blind)) else {
         return (!natural.defines(base)).then_some((Life::Seen, Vec::new()));
     };
     let calls = users.into_iter().map(|(user, _)| user).filter(|&user| natural.defines(user) && !is_access(user));

@@ -47,7 +47,8 @@ fn leads_to(from: Block, to: Block, natural: Loop) -> bool {
 pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
     let is_store = |it: &Value| it.opcode() == Some(Opcode::Store);
     let (stores, loads): (Vec<_>, Vec<_>) = array.accesses.iter().copied().partition(is_store);
-    let store = stores.into_iter().exactly_one().ok().filter(|_| array.life != Life::Seen)?;
+    let store =
+        stores.into_iter().exactly_one().ok().filter(|_| array.life != Life::Seen && array.clearing.is_none())?;
     let filler = host.loop_of(store.block()?).filter(|it| it.parent() == Some(natural) && it.children().is_empty())?;
     let places = loads.iter().filter_map(|load| load.block()).collect_vec();
     let is_alike = |load: &Value| load.ty() == store.operand(0).ty() && !filler.defines(*load);

@@ -40,31 +40,35 @@ pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) ->
         && origin.counted_exits[0].0 == stretch::countdown(natural, host)?.exiting
         && !natural.tree().iter().any(breaks_out);
     let of_array = |&source: &Value| accesses().find(|access| origin.value(access.source) == source);
-    let modelled: Vec<_> = array.accesses.iter().map(of_array).collect::<Option<_>>()?;
+    let modelled: Vec<_> = array.accesses.iter().chain(&array.clearing).map(of_array).collect::<Option<_>>()?;
     let base = modelled[0].address.base;
     let is_base = matches!(*nest.symbols.get(base),
         Symbol::Parameter { value, .. } | Symbol::Data { value, .. } if origin.value(value) == array.base);
     let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
         && modelled.iter().all(|access| access.address.base == base);
-    let coverage = (is_exact && is_base && is_whole).then(|| prove(nest, base, in_full))??;
+    let coverage =
+        (is_exact && is_base && is_whole).then(|| prove(nest, base, in_full, array.clearing.is_some()))??;
     let is_known = |span: &Span| proof::parameter(span.base, reading).is_some();
     (coverage.others.iter().all(|other| is_known(other) && is_known(&coverage.span))).then_some(coverage)
 }
 
-fn prove(nest: &Nest, base: Var, in_full: bool) -> Option<Coverage> {
+/// Of an array that `is_cleared`, the caller tests that the clearing covers the span.
+fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Coverage> {
     let (symbols, budget) = (&nest.symbols, Budget::default());
     // A loop that tests first may load once more than the model says.
     nest.loops.iter().all(|counted| counted.never_empty).then_some(())?;
     let statements = nest.groups.iter().flat_map(|group| group.statements.iter().map(|it| (it, &group.loops[..])));
     let mut uses = Vec::new();
-    for (statement, loops) in statements {
+    for (statement, loops) in statements.filter(|_| !is_cleared) {
         for access in statement.accesses().iter().filter(|access| access.address.base == base) {
             let index = access.address.offset.exact_div(access.bytes.into())?;
             (symbols.is_affine(&index) && !symbols.loops(&index).contains(ROOT) && !loops.is_empty()).then_some(())?;
             uses.push(Use { statement, loops, access, index });
         }
     }
-    let is_ours = |source| uses.iter().any(|it| it.access.source == source);
+    let is_ours = |source| {
+        nest.statements().flat_map(Statement::accesses).any(|it| (it.source, it.address.base) == (source, base))
+    };
     // A side exit only cuts an iteration short, and where other accesses go is not our concern.
     let is_needed = |assumption: &Assumption| {
         let is_of_access = !assumption.steers && nest.positions.contains_key(&assumption.source);
@@ -137,7 +141,7 @@ mod tests {
         body(&mut sample, work, n);
         sample.close();
         sample.nest.loops.iter_mut().for_each(|counted| counted.never_empty = true);
-        prove(&sample.nest, work, false)
+        prove(&sample.nest, work, false, false)
     }
 
     /// `work[i] = f(work[i - lag])` for `i` from 1, after `work[0]` is set.

@@ -7,7 +7,8 @@
 //!   them meet only in the same iteration, where they keep their order.
 //! - The queue is emptied ahead of all code that could tell: a call, a way out, an access that may touch an operand.
 
-use super::arrays::{bases_of, is_access, pointer_of};
+use super::arrays::{is_access, pointer_of};
+use super::pointers::are_apart;
 use super::proof::{self, Premises, Proof, Span};
 use super::{stretch, twin};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
@@ -20,6 +21,8 @@ use itertools::Itertools;
 const LEAST_ROWS: i128 = 512;
 const LEAST_PITCH: i128 = 1024;
 const MOST_WIDTH: i128 = 512;
+/// One with a loop inside, whose length changes with each record, pays only beyond what the TLB covers.
+const LEAST_BYTES_OF_NEST: i128 = 4 << 20;
 /// The bytes of a table, and the values that a walk takes from its column.
 const MOST_TABLE: i128 = 256;
 const MOST_VALUES: usize = 16;
@@ -103,7 +106,10 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
     instructions(walk).filter(|it| is_access(*it)).all(is_modelled).then_some(())?;
     let pointer = |base: Var| proof::parameter(base, &reading);
     let written = unique(accesses.iter().filter(|access| access.write).map(|access| access.address.base));
-    let is_apart = |a: Var, b: Var| nest.distinct.contains(&(a.min(b), a.max(b)));
+    let is_apart = |a: Var, b: Var| {
+        let is_apart = |a, b| !columns.defines(a) && are_apart(a, b, columns, host);
+        pointer(a).zip(pointer(b)).is_some_and(|(a, b)| is_apart(a, b) || is_apart(b, a))
+    };
     let (mut tables, mut operands, mut is_far) = (Vec::new(), Vec::new(), false);
     for base in unique(accesses.iter().map(|access| access.address.base)) {
         let ours = || accesses.iter().filter(|access| access.address.base == base);
@@ -127,7 +133,9 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         (pointer(base).is_some_and(|it| !columns.defines(it)) && !(is_written && pitch.is_zero())).then_some(())?;
         operands.push(Operand { span: Span { base, start, end }, most_bytes });
     }
-    (is_far && !(tables.is_empty() && walk.children().is_empty())).then_some(())?;
+    is_far.then_some(())?;
+    let bytes = operands.iter().fold(Poly::ZERO, |sum, operand| sum + &operand.span.end - &operand.span.start);
+    proof.require(bytes - if force || walk.children().is_empty() { 0 } else { LEAST_BYTES_OF_NEST })?;
     let may_meet = |a: &Operand, b: &Operand| {
         a.most_bytes.as_ref().or(b.most_bytes.as_ref()).is_some() && !is_apart(a.span.base, b.span.base)
     };
@@ -137,8 +145,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
     let could_tell = |other: Value| {
         let touches = |at: Value, writes: bool| {
             let mut open = operands.iter().filter(|operand| writes || operand.most_bytes.is_some());
-            let is_apart =
-                |base| bases_of(at, columns).is_some_and(|all| all.iter().all(|&it| host.distinct_objects(base, it)));
+            let is_apart = |base| are_apart(base, at, columns, host);
             open.any(|operand| !pointer(operand.span.base).is_some_and(is_apart))
         };
         match other.opcode() {

@@ -26,6 +26,7 @@ mod flat;
 mod last_error;
 mod magnitudes;
 mod overflow;
+mod pointers;
 mod promotion;
 mod proof;
 mod queue;

@@ -103,6 +103,13 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
             std::mem::replace(&mut region, next)
         })
         .collect();
+    for (((array, _), &(_, size)), &region) in arrays.iter().zip(&extents).zip(&regions) {
+        if array.clearing.is_some() {
+            let arguments =
+                [region, byte.zero(), builder.binary(Opcode::Mul, size, count), host.function.int_type(1).zero()];
+            builder.intrinsic("memset", &[region.ty(), word], &arguments);
+        }
+    }
     stretch.on_leaving(&release);
     Some(stretch.close(None, count, |body| {
         for (((array, _), (start, _)), region) in arrays.iter().zip(extents).zip(regions) {
@@ -208,6 +215,14 @@ fn extent(
             let (tests, ours) = (stretch.tests(reading), &coverage.span);
             tests.require_all(&coverage.premises);
             coverage.others.iter().for_each(|other| tests.require_apart(tests.ends(ours), tests.ends(other)));
+            if let Some(clearing) = array.clearing {
+                tests.require(IntPredicate::EQ, tests.number(&ours.start), word.zero());
+                tests.require(
+                    IntPredicate::ULE,
+                    tests.number(&ours.end),
+                    widened(number(clearing.operand(2), builder), builder),
+                );
+            }
             (tests.number(&ours.start), tests.number(&(&ours.end - &ours.start)))
         }
         (None, Life::Allocated { bytes, .. }) => (word.zero(), widened(number(bytes, builder), builder)),

@@ -1,7 +1,7 @@
 // A walk waits only while it lies apart from its input, and a rare call sees all before it; expect: interchanged
 #include "support.h"
 
-enum { ROWS = 520, COLS = 300 };
+enum { ROWS = 520, COLS = 1050 };
 float memory[3 * ROWS * COLS];
 
 KERNEL static void look(void) {

@@ -1,4 +1,5 @@
-// Walks that wait in a queue are finished before each panic, and keep their order where they meet; expect: interchanged
+// Walks that wait in a queue are finished before each panic, and keep their order where they meet; expect: same-output
+// when forced: kernel reordered, kernel original, kernel tiled
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -24,7 +25,7 @@ pub fn kernel(from: &[f32], out: &mut [f32], taps: &[u8], rows: usize, cols: usi
 
 fn main() {
     std::panic::set_hook(Box::new(|info| println!("{info}")));
-    let (rows, cols) = (530, 300);
+    let (rows, cols) = (70, 300);
     let from: Vec<f32> = (0..rows * cols).map(|n| (n * 7 % 1013) as f32).collect();
     // Some columns have no weights, and some more than a record takes.
     let taps: Vec<u8> = (0..cols).map(|j| [0, 70].get(j % 97).copied().unwrap_or(1 + j as u8 % 9)).collect();

@@ -42,6 +42,20 @@ void allocated(int rows, int cols, const double *a, double *out) {
     }
 }
 
+// form: A work array that each column clears and then adds to
+void cleared(int rows, int cols, const double *a, double *out) {
+    double work[rows + 1];
+    for (int j = 0; j < cols; j++) {
+        memset(work, 0, sizeof work);
+        for (int i = 0; i < rows; i++) {
+            work[i] += a[i * cols + j];
+            work[i + 1] -= 0.5 * a[i * cols + j];
+        }
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] += work[rows - i];
+    }
+}
+
 // refused Dependence: A work array of which one element is left from the column before
 void stale(int rows, int cols, const double *a, double *restrict out, double *restrict work) {
     for (int j = 0; j < cols; j++) {
@@ -71,6 +85,7 @@ int main(int argc, char **argv) {
         is("same-operand") ? (double *)in.out + 500 : (double *)in.b + 20000);
     RUN(WIDE, local, in.rows, in.cols, in.a, in.out);
     RUN(WIDE, allocated, in.rows, in.cols, in.a, in.out);
+    RUN(WIDE, cleared, in.rows, in.cols, in.a, in.out);
     RUN(SIZES, stale, in.rows, in.cols, in.a, in.out, in.b);
     RUN(SIZES, shrinking, in.rows, in.cols, in.a, in.out, in.b);
     return print_memory();

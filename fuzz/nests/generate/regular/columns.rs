@@ -221,8 +221,13 @@ impl Builder {
         self.nest.arrays[array] = Array { local: self.dice.percent(60), ..Array::new(ty, Layout::Flat, checked, true) };
         let work = |index: Expr| Access { array, ty, cursor: None, row: None, index };
         let (source, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
-        let mut body = Vec::new();
-        if self.dice.percent(50) {
+        let (mut body, mut is_short) = (Vec::new(), false);
+        if self.nest.language != Language::Fortran && self.dice.percent(25) {
+            is_short = self.hazard(25) || self.dice.percent(15);
+            body.push(Stmt::Clear(work(self.index(0)), self.size(1) - i64::from(is_short)));
+            let added = set(&work(i.into()), self.mix(work(i.into()).load(), source));
+            body.push(self.over(i, 1, vec![added]));
+        } else if self.dice.percent(50) {
             body.extend((!self.hazard(25)).then(|| set(&work(self.index(0)), Expr::Const(ty, 1))));
             let next = set(&work(i.into()), self.mix(work(i - 1).load(), source));
             body.push(self.upwards(i, self.index(1), self.size(1), vec![next]).into());
@@ -243,7 +248,8 @@ impl Builder {
         let update = set(&to, self.mix(self.data(&to), work(place).load()));
         body.push(self.over(i, 1, vec![update]));
         let can_allocate = !matches!(self.nest.language, Language::Ir | Language::Fortran);
-        if can_allocate && self.nest.arrays[array].local && self.habits.risk == 0 && self.dice.percent(60) {
+        if can_allocate && self.nest.arrays[array].local && self.habits.risk == 0 && !is_short && self.dice.percent(60)
+        {
             body.insert(0, Stmt::Allocate(array));
         }
         let mut block = vec![self.over(j, 0, body)];
