@@ -80,6 +80,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
             .iter()
             .all(|it| it.preheader().is_some_and(|block| block.terminator().opcode() == Some(Opcode::Br)))
         && columns.has_dedicated_exits()
+        && !columns.exits().is_empty()
         && twin::has_plain_exits(walk)
         && stretch::can_clone(columns, host)
         && !survey::has_property(columns, host, survey::DONE))
@@ -128,6 +129,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         is_far |= !is_near;
         proof.require(&pitch - if is_near || force { 0 } else { LEAST_PITCH })?;
         proof.require(&start - &end + MOST_WIDTH)?;
+        proof.require(if is_written { &start - &end + &pitch } else { Poly::ZERO })?;
         let [start, end] = [start + &pitch * &counted.first, end + &pitch * &counted.last].map(|it| proof.result(it));
         let most_bytes = is_written.then(|| proof.result(&pitch * &rows));
         (pointer(base).is_some_and(|it| !columns.defines(it)) && !(is_written && pitch.is_zero())).then_some(())?;
@@ -164,7 +166,8 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         }
     };
     let (places, exits) = edges(columns, walk, host, &could_tell)?;
-    let premises = proof.finish()?;
+    let premises =
+        proof.finish().filter(|_| survey::irreducible_block(host, |block| !columns.contains(block)).is_none())?;
     Some(Deferral { columns, premises, rows, values, tables, operands, apart, places, exits, reading })
 }
 

@@ -1,7 +1,7 @@
 //! Walks down columns that the pass first has to bring out: from behind a copy, a table, or a check for overflow.
 
 use super::{Builder, set};
-use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Stmt, Ty};
+use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Spelling, Stmt, Ty};
 
 impl Builder {
     /// The id of a local array, or of one that the caller sees.
@@ -48,6 +48,7 @@ impl Builder {
     /// Each column builds a table of its own length, and then walks down the rows with it. In a near miss, the code
     /// between two walks looks at their results or leaves, or the walks meet in other rows.
     pub(super) fn table_for_each_column(&mut self) -> Vec<Stmt> {
+        (self.habits.tables, self.habits.reloads, self.habits.spelling) = (false, false, Spelling::For);
         let ([i, j], [tap, taps], sum, weights) = (self.grid(), self.counters(), self.scalar(), self.work(90));
         let weight = self.operand_at(&[0], &[j]);
         let fill = set(&self.in_work(weights, tap), self.mix(weight.clone(), Expr::from(tap).cast(sum.ty)));
@@ -68,7 +69,12 @@ impl Builder {
         let store = set(&to, self.mix(self.data(&to), sum.into()));
         let earlier = self.element(out, vec![self.index(0), self.index(0)]);
         let rarely = weight.compare_const(Cmp::Eq, 1).op(Op::Or, Expr::from(j).compare_const(Cmp::Eq, 5));
-        let between = [Stmt::Observe(earlier.clone().load()), set(&earlier, sum), Stmt::Return, Stmt::Stop(1)];
+        let between = [
+            Stmt::Observe(earlier.clone().load().compare_const(Cmp::Gt, 1).cast(Ty::Unsigned(64))),
+            set(&earlier, sum),
+            Stmt::Return,
+            Stmt::Stop(1),
+        ];
         body.extend(self.dice.percent(50).then(|| Stmt::when(rarely, vec![self.dice.pick(&between)])));
         body.push(self.over(i, 1, vec![Stmt::Assign(sum, Expr::Const(sum.ty, 0)), terms, store]));
         vec![self.over(j, 0, body)]
