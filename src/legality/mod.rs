@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
         facts.extend(wanted.iter().filter_map(Check::as_fact).flat_map(|fact| nest.symbols.conjuncts(fact)));
         let loads = nest.invariant_loads.iter().map(|load| load.var).filter(|&var| !nest.symbols.varies(var));
         let guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
-        Ok(Verified { nest, groups, schedule, guard, facts, apart })
+        Ok(Verified { nest, groups: groups.into_owned(), schedule, guard, facts, apart })
     }
 }
 

@@ -149,7 +149,8 @@ impl<'v> Lowering<'v> {
         if frame.is_innermost() {
             self.describe_innermost(&mut frame, band, is_complete, context);
         }
-        Some(only_if(filled, [before, vec![Node::Loop(Box::new(frame))], after].concat()))
+        let node = self.unswitched(&frame).unwrap_or_else(|| Node::Loop(Box::new(frame)));
+        Some(only_if(filled, [before, vec![node], after].concat()))
     }
 
     fn describe_innermost(&self, frame: &mut CountedLoop, band: &Band, holds_all: bool, context: &Context) {
@@ -226,7 +227,7 @@ impl<'v> Lowering<'v> {
             let polys = statement.polys();
             statement.predicate.is_always()
                 && self.nest.type_of(statement.like).is_element
-                && !polys.iter().any(|poly| symbols.has_data(poly))
+                && !statement.has_data(symbols)
                 && match &statement.action {
                     Action::Compute(_, effect) => matches!(effect, Effect::None { .. } | Effect::Pinned),
                     Action::Store(..) => polys.iter().any(moves),

@@ -9,6 +9,7 @@ mod loops;
 mod registers;
 #[cfg(test)]
 mod tests;
+mod unswitch;
 
 use crate::legality::Verified;
 use crate::model::{

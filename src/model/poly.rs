@@ -82,7 +82,9 @@ impl Poly {
 
     /// Expects sorted terms.
     fn normalised(mut self) -> Self {
-        self.terms.retain(|term| term.1 != 0);
+        if self.terms.iter().any(|term| term.1 == 0) {
+            self.terms.retain(|term| term.1 != 0);
+        }
         if self.lost || self.terms.len() > MAX_TERMS || self.terms.iter().any(is_too_large) { Self::LOST } else { self }
     }
 
@@ -91,7 +93,7 @@ impl Poly {
     }
 
     pub fn is_zero(&self) -> bool {
-        *self == Self::ZERO
+        !self.lost && self.terms.is_empty()
     }
 
     /// The terms, lowest degree first.
@@ -146,7 +148,7 @@ impl Poly {
     /// The terms that pass the test, and the others.
     pub fn partition(&self, test: impl Fn(&Monomial, i128) -> bool) -> (Self, Self) {
         let passed = self.map(|monomial, factor| if test(monomial, factor) { factor } else { 0 });
-        let others = self - &passed;
+        let others = self.map(|monomial, factor| if test(monomial, factor) { 0 } else { factor });
         (passed, others)
     }
 
@@ -160,19 +162,19 @@ impl Poly {
     /// Replaces each variable for which `value` has one.
     pub fn replace(&self, mut value: impl FnMut(Var) -> Option<Self>) -> Self {
         let mut sum = if self.lost { Self::LOST } else { Self::ZERO };
-        let mut kept = Vec::new();
+        let mut kept = Self::ZERO;
         for &(monomial, factor) in &self.terms {
             let values: SmallVec<[_; 2]> = monomial.vars().iter().map(|&var| (var, value(var))).collect();
             if values.iter().all(|(_, value)| value.is_none()) {
-                kept.push((monomial, factor));
+                kept.terms.push((monomial, factor));
             } else {
                 sum = sum
-                    + values
-                        .into_iter()
-                        .fold(Self::from(factor), |product, (var, value)| product * value.unwrap_or(var.into()));
+                    + values.into_iter().fold(Self::from(factor), |product, (var, value)| {
+                        product * value.unwrap_or_else(|| var.into())
+                    });
             }
         }
-        sum + Self::from_terms(kept)
+        if sum.is_zero() { kept } else { kept.plus(&sum) }
     }
 
     /// The greatest common divisor of the coefficients.
@@ -231,6 +233,9 @@ impl Poly {
     }
 
     fn times(&self, other: &Self) -> Self {
+        if let Some(scale) = other.as_constant().filter(|scale| scale.unsigned_abs() < 1 << 20) {
+            return self.map(|_, factor| factor * scale);
+        }
         let product = |a: &(Monomial, i128), b: &(Monomial, i128)| {
             Some((Monomial::of(a.0.vars().iter().chain(b.0.vars()).copied())?, a.1.checked_mul(b.1)?))
         };
@@ -262,7 +267,9 @@ impl From<Monomial> for Poly {
 
 impl From<Var> for Poly {
     fn from(var: Var) -> Self {
-        Self::from_terms(Monomial::of([var]).map(|monomial| (monomial, 1)))
+        let mut monomial = Monomial { degree: 1, ..Monomial::default() };
+        monomial.factors[0] = var;
+        Self { terms: Terms::from_slice(&[(monomial, 1)]), lost: false }
     }
 }
 

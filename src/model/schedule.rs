@@ -14,6 +14,7 @@ use super::{
     Access, Action, Flag, Group, Limit, LoopId, LoopSet, Nest, Place, Poly, Predicate, ScalarId, Statement, Symbols,
     ValueId, Var,
 };
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -155,8 +156,8 @@ impl LoopId {
 
 impl Schedule {
     /// The nest's groups, with each scalar that has a home loaded from there and stored there.
-    pub fn groups(&self, nest: &Nest) -> Vec<Group> {
-        let mut groups = nest.groups.clone();
+    pub fn groups<'n>(&self, nest: &'n Nest) -> Cow<'n, [Group]> {
+        let mut groups = Cow::from(&nest.groups);
         for &(scalar, store) in &self.homes {
             let Some(Action::Store(Place::Memory(home), stored)) = nest.statement(store).map(|store| &store.action)
             else {
@@ -171,7 +172,7 @@ impl Schedule {
                 nest.statements().skip_while(|other| other.value != store).find(|other| other.scalar() == Some(scalar));
             let repeats = last.last().is_some_and(|last| last.value == *stored && !last.is_store())
                 || next.is_some_and(|next| matches!(next.action, Action::Store(_, value) if value == *stored));
-            for statement in groups.iter_mut().flat_map(|group| &mut group.statements) {
+            for statement in groups.to_mut().iter_mut().flat_map(|group| &mut group.statements) {
                 let write = statement.is_store();
                 if statement.value == store && repeats {
                     statement.action = Action::Copy(*stored);
@@ -306,7 +307,7 @@ impl<'s> Placed<'s> {
 impl Leaf {
     pub fn statements<'g>(&self, groups: &'g [Group]) -> impl Iterator<Item = (usize, &'g Statement)> + Clone {
         let all = groups.iter().enumerate().flat_map(|(at, group)| group.statements.iter().map(move |one| (at, one)));
-        all.filter(|(_, statement)| self.statements.contains(&statement.value))
+        all.filter(|(_, statement)| self.statements.contains(&statement.value)).take(self.statements.len())
     }
 
     /// Its statements with their groups. Those from further out run only where its own group does.

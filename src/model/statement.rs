@@ -77,7 +77,9 @@ impl Predicate {
     pub fn common<'a>(mut all: impl Iterator<Item = &'a Self>) -> Self {
         let mut shared = all.next().cloned().unwrap_or_default();
         for other in all {
-            shared.tests.retain(|test| other.tests.contains(test));
+            if !other.tests.starts_with(&shared.tests) {
+                shared.tests.retain(|test| other.tests.contains(test));
+            }
             shared.flags.retain(|flag| other.flags.contains(flag));
         }
         shared
@@ -250,6 +252,17 @@ impl Statement {
         }
     }
 
+    /// Whether one of [`Self::polys`] depends on data.
+    pub fn has_data(&self, symbols: &Symbols) -> bool {
+        match &self.action {
+            Action::Load(Place::Memory(Access { address, .. }))
+            | Action::Store(Place::Memory(Access { address, .. }), _) => {
+                symbols.has_data(&address.offset) || symbols.has_data(&address.base.into())
+            }
+            _ => self.polys().iter().any(|poly| symbols.has_data(poly)),
+        }
+    }
+
     fn operands_mut(&mut self) -> Vec<&mut ValueId> {
         let mut operands: Vec<_> = self.predicate.flags.iter_mut().map(|flag| &mut flag.0).collect();
         match &mut self.action {
@@ -276,7 +289,8 @@ impl Statement {
             Action::Combine(_, a, b) => uses.extend([a, b]),
             Action::Index(_) | Action::Pointer(_) | Action::Load(_) => {}
         }
-        for var in self.polys().iter().flat_map(|poly| symbols.parts(poly)) {
+        let polys = if self.has_data(symbols) { self.polys() } else { Vec::new() };
+        for var in polys.iter().flat_map(|poly| symbols.parts(poly)) {
             if let Symbol::Data { value, .. } = *symbols.get(var) {
                 uses.push(value);
             }

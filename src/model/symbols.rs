@@ -62,6 +62,8 @@ struct Entry {
 pub struct Symbols {
     entries: RefCell<Vec<Entry>>,
     known: RefCell<HashMap<Rc<Symbol>, Var>>,
+    /// The counters again, which are asked for most.
+    counters: RefCell<HashMap<LoopId, Var>>,
     /// Parameters that are as likely negative as positive, such as the direction of a walk.
     pub directions: Vec<Var>,
 }
@@ -143,7 +145,7 @@ impl Symbols {
     }
 
     pub fn counter(&self, id: LoopId) -> Var {
-        self.var(Symbol::Counter(id))
+        *self.counters.borrow_mut().entry(id).or_insert_with(|| self.var(Symbol::Counter(id)))
     }
 
     /// A [`Symbol::Loaded`], which remembers the first load that it was made for.
@@ -246,6 +248,7 @@ impl Symbols {
     pub fn rewrite(&self, poly: &Poly, value: &dyn Fn(Var) -> Option<Poly>) -> Poly {
         poly.replace(|var| {
             value(var).or_else(|| match &*self.get(var) {
+                Symbol::Counter(_) | Symbol::Parameter { .. } => None,
                 _ if !self.parts(&var.into()).into_iter().any(|part| value(part).is_some()) => None,
                 Symbol::Min(a, b) => Some(self.min(self.rewrite(a, value), self.rewrite(b, value))),
                 Symbol::Max(a, b) => Some(self.max(self.rewrite(a, value), self.rewrite(b, value))),

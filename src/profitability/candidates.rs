@@ -229,7 +229,7 @@ impl Search<'_> {
             statement.predicate == group.predicate()
                 && statement.predicate.flags.iter().all(|flag| nest.statement(flag.0).is_none())
                 && nest.type_of(statement.like).is_element
-                && !statement.polys().iter().any(|poly| nest.symbols.has_data(poly))
+                && !statement.has_data(&nest.symbols)
                 && (!matches!(statement.action, Action::Compute(..))
                     || operation.is_some_and(|one| one.vector_interval.is_some()))
         };

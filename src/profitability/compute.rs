@@ -238,11 +238,10 @@ impl Analysis<'_> {
         let vectors = self.setting.vectors;
         let allows = |step: &Step| {
             let Some(statement) = step.statement else { return true };
-            let is_guarded = statement
-                .predicate
-                .flags
-                .iter()
-                .any(|flag| self.varies.get(&flag.0).is_some_and(|loops| loops.contains(id)));
+            // The loop is unswitched on a flag that all its instances share.
+            let differs =
+                |loops: &LoopSet| loops.contains(id) || self.written_out.iter().any(|(_, id, _)| loops.contains(*id));
+            let is_guarded = statement.predicate.flags.iter().any(|flag| self.varies.get(&flag.0).is_some_and(differs));
             let is_dense = step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes);
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8

@@ -5,6 +5,7 @@ mod compute;
 mod cost;
 mod iteration;
 mod judge;
+mod margins;
 mod memory;
 mod products;
 mod recipes;

@@ -7,7 +7,7 @@ use super::sizes::Sizes;
 use super::streams::{self, Stream};
 use super::thresholds::Least;
 use super::{Target, Vectors};
-use crate::model::{Check, LoopId, Nest, Refusal, Schedule, ValueId, unique};
+use crate::model::{Check, LoopId, Nest, Reason, Refusal, Schedule, ValueId, unique};
 use crate::options::Options;
 use crate::schedule::{self};
 use crate::solver::domain::Budget;
@@ -16,6 +16,8 @@ use std::cell::Cell;
 
 /// The random schedules that the option `seed` tries.
 const RANDOM_TRIES: usize = 24;
+/// The most trips of their loops, where the original may skip some.
+const RANDOM_TRIPS: i128 = 1 << 16;
 
 /// What a copy for wider vectors must gain over the one without.
 const WIDER_GAIN: f64 = 1.2;
@@ -192,18 +194,24 @@ impl<'a> Search<'a> {
     fn random(&self) -> impl Iterator<Item = Candidate> {
         let mut rng = fastrand::Rng::with_seed(self.options.seed.unwrap_or(0) ^ (self.nest.types.len() as u64) << 32);
         let tries = if self.options.seed.is_some() && rng.u8(..4) > 0 { RANDOM_TRIES } else { 0 };
-        (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng)).map(|(schedule, _)| Candidate {
-            draft: schedule.clone(),
-            schedule,
-            tests: Vec::new(),
-            strides: Vec::new(),
-            gain: 1.0,
-            least: Vec::new(),
-            wider: None,
-            is_arithmetic: false,
-            packs: false,
-            is_plain: false,
-            innermost: None,
+        // Such a schedule may run in full a loop that data keeps the original out of.
+        let is_skippable = self.nest.loops.iter().any(|model| !model.predicate.flags.is_empty());
+        let forms = self.sizes.forms.iter().flatten().filter(|_| is_skippable && tries > 0);
+        let tests = forms.map(|form| Check::at_least(-form + RANDOM_TRIPS, 0, Reason::Size)).collect_vec();
+        (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng)).map(move |(schedule, _)| {
+            Candidate {
+                draft: schedule.clone(),
+                schedule,
+                tests: tests.clone(),
+                strides: Vec::new(),
+                gain: 1.0,
+                least: Vec::new(),
+                wider: None,
+                is_arithmetic: false,
+                packs: false,
+                is_plain: false,
+                innermost: None,
+            }
         })
     }
 

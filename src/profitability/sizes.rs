@@ -3,6 +3,7 @@
 use crate::model::{LoopId, LoopSet, Nest, Poly, Symbol};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
+use smallvec::SmallVec;
 
 /// A loop that cannot be longer than this is taken to be that long, like one through a tile.
 const SHORT: i128 = 128;
@@ -33,7 +34,7 @@ pub struct Sizes {
 #[derive(Clone, Debug)]
 pub struct Scenario {
     /// By loop.
-    pub trips: Vec<f64>,
+    pub trips: SmallVec<[f64; 6]>,
     /// Whether run-time pitches are multiples of a high power of two, whose rows fall into few cache sets.
     pub has_conflicts: bool,
 }

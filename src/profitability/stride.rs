@@ -19,10 +19,12 @@ impl Stride {
         if symbols.var_loops(access.address.base).contains(id) {
             return if symbols.has_data(&access.address.base.into()) { Self::Unknown } else { Self::Row };
         }
+        if !symbols.loops(&access.address.offset).contains(id) {
+            return Self::Constant(0);
+        }
         let (offset, counter) = (smoothed(symbols, &access.address.offset), symbols.counter(id));
-        let others = offset.partition(|monomial, _| monomial.vars().contains(&counter)).1;
         match offset.linear_in(counter) {
-            Some((slope, _)) if !symbols.loops(&others).contains(id) => match slope.as_constant() {
+            Some((slope, others)) if !symbols.loops(&others).contains(id) => match slope.as_constant() {
                 Some(bytes) => Self::Constant(bytes.abs()),
                 None => Self::RunTime(&slope * slope.leading().1.signum()),
             },
@@ -31,7 +33,7 @@ impl Stride {
     }
 
     pub fn is_zero(&self) -> bool {
-        *self == Self::Constant(0)
+        matches!(self, Self::Constant(0))
     }
 
     /// Like [`Self::rank`], with multiples of one run-time stride in their order.
@@ -39,7 +41,7 @@ impl Stride {
         if let Self::RunTime(bytes) = self { (self.rank().0, bytes.content()) } else { self.rank() }
     }
 
-    /// Sorts strides by their likely size. Group-time strides of one degree are alike.
+    /// Sorts strides by their likely size. Run-time strides of one degree are alike.
     pub fn rank(&self) -> (usize, i128) {
         match self {
             Self::Constant(bytes) => (0, *bytes),

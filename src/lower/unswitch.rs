@@ -1,0 +1,79 @@
+//! Takes a condition that all iterations share out of an innermost loop. No pass of LLVM does so behind this one.
+
+use super::Lowering;
+use crate::model::{
+    Action, Block, CountedLoop, Flag, Heat, Node, Place, Predicate, Statement, ValueId, remove_dead_statements_of,
+    unique,
+};
+use itertools::Itertools;
+
+impl Lowering<'_> {
+    /// The loop once for each value of its one shared flag, behind a test of it. It must run at least once.
+    pub(super) fn unswitched(&self, frame: &CountedLoop) -> Option<Node> {
+        let [Node::Block(block @ Block { lanes: None, .. })] = &frame.body[..] else { return None };
+        let shared = (frame.parallel && frame.heat == Heat::Hot).then(|| self.shared_values(frame, block))?;
+        let branching = block.statements.iter().filter(|statement| !statement.is_speculatable());
+        let flags = branching.flat_map(|statement| &statement.predicate.flags).map(|flag| flag.0);
+        let flag = unique(flags.filter(|flag| shared.contains(flag))).into_iter().exactly_one().ok()?;
+        // A flag that only counts behind others may be poison without them.
+        let is_first = |one: &Statement| {
+            one.predicate.tests.is_empty() && one.predicate.flags.first().is_some_and(|first| first.0 == flag)
+        };
+        block.statements.iter().any(|one| !one.is_speculatable() && is_first(one)).then_some(())?;
+
+        let (setup, rest): (Vec<_>, Vec<_>) =
+            block.statements.iter().cloned().partition(|one| shared.contains(&one.value));
+        let [yes, no] = [true, false].map(|holds| {
+            let statements = self.knowing_flag(&rest, Flag(flag, holds));
+            let is_idle = statements.is_empty();
+            let body = vec![Node::Block(Block { statements, ..block.clone() })];
+            Vec::from_iter((!is_idle).then(|| Node::Loop(Box::new(CountedLoop { body, ..frame.clone() }))))
+        });
+        Some(Node::If { setup, when: Predicate { tests: Vec::new(), flags: vec![Flag(flag, true)] }, yes, no })
+    }
+
+    /// The values that each iteration computes alike before it has any effect. The checker has shown that no other
+    /// iteration writes what they load.
+    fn shared_values(&self, frame: &CountedLoop, block: &Block) -> Vec<ValueId> {
+        let (symbols, mut shared) = (&self.nest.symbols, Vec::new());
+        let is_outside = |value: &ValueId| block.statements.iter().all(|other| other.value != *value);
+        for statement in block.statements.iter().take_while(|statement| !statement.runs_once(self.nest)) {
+            if statement.is_repeatable()
+                && statement.predicate.is_always()
+                && statement.polys().iter().all(|poly| !symbols.loops(poly).contains(frame.var))
+                && statement.uses(symbols).iter().all(|value| shared.contains(value) || is_outside(value))
+            {
+                shared.push(statement.value);
+            }
+        }
+        shared
+    }
+
+    fn knowing_flag(&self, all: &[Statement], flag: Flag) -> Vec<Statement> {
+        let (known, opposite) = (Predicate { tests: Vec::new(), flags: vec![flag] }, Flag(flag.0, !flag.1));
+        let runs = |statement: &&Statement| !statement.is_store() || !statement.predicate.flags.contains(&opposite);
+        let settle = |statement: &Statement| {
+            let action = match &statement.action {
+                Action::Choose { when, no, .. } if when.flags.contains(&opposite) => Action::Copy(*no),
+                Action::Choose { when, yes, .. } if known.implies(when) => Action::Copy(*yes),
+                action => action.clone(),
+            };
+            Statement { predicate: statement.predicate.beyond(&known), action, ..statement.clone() }
+        };
+        let mut statements = all.iter().filter(runs).map(settle).collect_vec();
+        remove_dead_statements_of(&mut statements, self.nest);
+        if only_stores_back(&statements) { Vec::new() } else { statements }
+    }
+}
+
+/// Whether the statements load one element and store it again as it is.
+fn only_stores_back(statements: &[Statement]) -> bool {
+    let [first, between @ .., last] = statements else { return false };
+    let is_same = match (&first.action, &last.action) {
+        (Action::Load(Place::Memory(from)), Action::Store(Place::Memory(to), _)) => from.same_bytes(to),
+        (Action::Load(from), Action::Store(to, _)) => from == to,
+        _ => false,
+    };
+    let passes_on = |(earlier, later): (&Statement, &Statement)| matches!(later.action, Action::Copy(value) | Action::Store(_, value) if value == earlier.value);
+    is_same && !between.iter().any(Statement::is_store) && statements.iter().tuple_windows().all(passes_on)
+}

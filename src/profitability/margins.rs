@@ -1,0 +1,96 @@
+//! The gain that a schedule must show to make up for what the model may have missed. It knows least of short loops, of
+//! triangles and of conditions. The figures come from the search for slowdowns.
+
+use super::products::Product;
+use super::recipes::{Core, Recipe};
+use super::sizes::{Scenario, Sizes};
+use super::streams::{Stream, worst_stream};
+use crate::model::{Flag, Group, LoopId, Nest};
+
+/// The gains asked of a swap of two loops and of anything more, and the iterations below which a swap is no safer.
+const SWAP_MARGIN: f64 = 1.0;
+const MARGIN: f64 = 1.4;
+const SMALL_NEST: f64 = 4096.0;
+/// A walk across rows mostly costs more than the model says. With no side below this, a tie goes to the swap.
+const ROOMY_SIDE: f64 = 24.0;
+const ROOMY_MARGIN: f64 = 0.9;
+/// Below these mean trips, much of a triangle is left over beside the strips.
+const SMALL_TRIANGLE: f64 = 64.0;
+/// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
+const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
+/// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
+const MASKED_MARGIN: f64 = 1.6;
+/// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
+/// with so many iterations that they miss the caches, and with no side below this.
+const SPARSE_NEST: f64 = 2e5;
+const SPARSE_SIDE: f64 = 48.0;
+
+pub struct Margins<'m> {
+    sizes: &'m Sizes,
+    loops: &'m [LoopId],
+    is_wasteful: bool,
+    is_slanted: bool,
+    is_masked: bool,
+    skips_columns: bool,
+}
+
+impl<'m> Margins<'m> {
+    pub fn new(nest: &Nest, sizes: &'m Sizes, group: &'m Group, streams: &[Stream]) -> Self {
+        let is_own = |flag: &Flag| group.statements.iter().any(|statement| statement.value == flag.0);
+        let accesses = group.statements.iter().filter(|statement| !statement.accesses().is_empty());
+        let lengths = || group.loops.iter().map(|id| sizes.lengths[id.index()]);
+        Self {
+            sizes,
+            loops: &group.loops,
+            is_wasteful: worst_stream(&group.loops, streams).is_some(),
+            is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
+            is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(is_own),
+            skips_columns: group.predicate().flags.iter().any(|flag| !is_own(flag) && nest.statement(flag.0).is_some()),
+        }
+    }
+
+    pub fn of(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
+        let loops = self.loops;
+        let open = |id: &LoopId| self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()]);
+        let (filled, width) = match &recipe.core {
+            Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
+                (*along, tile.lanes * tile.vectors)
+            }
+            Core::Jam { id, count, .. } => (*id, *count),
+            Core::Plain | Core::Unrolled => (loops[0], 0),
+        };
+        // A loop that only repeats the rest, as it did before, may be short.
+        let repeats = loops.len() > 2
+            && recipe.order[0] == loops[0]
+            && recipe.strips.is_empty()
+            && matches!(recipe.core, Core::Jam { id, .. } if id != loops[0]);
+        let shortest = loops.iter().skip(repeats.into()).filter_map(open).fold(f64::INFINITY, f64::min);
+        let iterations = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
+        let (is_deep, is_reordered) = (loops.iter().filter_map(open).count() > 2, recipe.order != loops);
+        let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
+        let is_tile = matches!(recipe.core, Core::Tile { .. } | Core::Product(_));
+        if open(&filled).is_some_and(|trips| trips < width as f64)
+            || self.skips_columns && is_reordered && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
+            || is_small_triangle && is_deep && !is_tile && shortest < SMALL_TRIANGLE / 2.0
+        {
+            return f64::INFINITY;
+        }
+        let is_simple = match recipe.core {
+            Core::Plain | Core::Jam { lag: 0, .. } => loops.len() == 2 && !recipe.is_scalar && is_reordered,
+            // Where whole columns are skipped, this is the swap that tests least.
+            Core::Unrolled => self.skips_columns,
+            _ => false,
+        };
+        let is_roomy = self.is_wasteful && shortest >= ROOMY_SIDE && iterations >= SMALL_NEST;
+        let own = match () {
+            () if is_roomy && (is_simple || !is_deep && is_reordered) => ROOMY_MARGIN,
+            () if is_simple => SWAP_MARGIN,
+            () if is_small_triangle => MARGIN * MARGIN,
+            () => MARGIN,
+        };
+        let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
+        let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
+        let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
+        (own * short).max(small) * if self.is_masked && !is_roomy { MASKED_MARGIN } else { 1.0 }
+    }
+}
