@@ -40,7 +40,7 @@ BasicBlock *liSplitBefore(Instruction *I) { return I->getParent()->splitBasicBlo
 // Returns null for blocks that cannot become a function. Its arguments come in one structure.
 Function *liOutline(Function *F, BasicBlock *const *Blocks, size_t Count) {
   const CodeExtractorAnalysisCache Cache(*F);
-  CodeExtractor Extractor(ArrayRef(Blocks, Count), nullptr, true);
+  CodeExtractor Extractor(ArrayRef(Blocks, Count), nullptr, true, nullptr, nullptr, nullptr, false, true);
   return Extractor.extractCodeRegion(Cache);
 }
 }

@@ -210,10 +210,12 @@ pub fn plans(
         } else if options.small_code && !program.guard.steps.is_empty() {
             return Err(Refusal::NeedsGuard);
         }
+        let moves_out =
+            options.dispatch && transform::dispatch::is_possible(host.function) || candidate.wider.is_some();
         let text =
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
-        Ok((Plan { program, wider: candidate.wider, uses_heap, summary, gain: candidate.gain, least }, text))
+        Ok((Plan { program, wider: candidate.wider, moves_out, uses_heap, summary, gain: candidate.gain, least }, text))
     };
     let accepted = search.run(&accept, &|| budget.is_spent()).map_err(|refusal| {
         // A search stores nothing, so it has no candidates. What holds it back is its exit.

@@ -47,12 +47,12 @@ pub fn is_supported(builder: &Builder, vectors: Vectors) -> Value {
 }
 
 /// Starts a copy, and returns what ends it.
-pub fn begin(builder: &Builder, vectors: Vectors) -> impl FnOnce() {
+pub fn begin(builder: &Builder, wider: Option<Vectors>) -> impl FnOnce() {
     let (function, pair) = (builder.function, builder.function.access_group());
     let mark = move |name: &str| {
         _ = builder.intrinsic(MARKER, &[], &[function.tuple(&[function.text_node(name), pair]).as_value(function)]);
     };
-    mark(&format!("{BEGIN}{}", vectors.bytes));
+    mark(&format!("{BEGIN}{}", wider.map_or(0, |wider| wider.bytes)));
     move || mark(END)
 }
 
@@ -134,14 +134,17 @@ fn outline(caller: Function, begin: Value, end: Value, bytes: u32) {
         next += 1;
     }
     let Some(copy) = caller.outline(&region) else { return };
+    ["alwaysinline", "inlinehint"].into_iter().for_each(|name| copy.remove_attribute(name));
+    copy.add_attribute("noinline");
+    if bytes == 0 {
+        return;
+    }
     let features = [
         caller.attribute_text("target-features"),
         (if bytes == 64 { "+avx512f,+avx512vl,+avx512bw,+avx512dq" } else { "+avx2" }).to_owned(),
     ];
     copy.set_attribute_text("target-features", &features.iter().filter(|part| !part.is_empty()).join(","));
     copy.set_attribute_text("min-legal-vector-width", &(8 * bytes).to_string());
-    ["alwaysinline", "inlinehint"].into_iter().for_each(|name| copy.remove_attribute(name));
-    copy.add_attribute("noinline");
 }
 
 impl Emitter<'_> {

@@ -47,6 +47,8 @@ pub struct Plan {
     pub program: Program,
     /// The vectors that the guard must ask the processor for.
     pub wider: Option<Vectors>,
+    /// Whether it ends up in a function of its own.
+    pub moves_out: bool,
     /// Whether its scratch memory comes from the heap.
     pub uses_heap: bool,
     pub summary: Summary,
@@ -128,12 +130,15 @@ pub fn build(builder: &Builder, versions: &[Version], rows_test: rows::Test, tra
         next = builder.new_block(c"interchange.original");
         emitter.guard(next, &budget);
         let bytes = emitter.program.scratch_bytes;
-        let scratch = (bytes > 0).then(|| match plan.uses_heap {
-            true => Scratch::in_lines(builder, bytes, next),
-            false => Scratch::on_stack(builder, emitter.constant(bytes.into())),
-        });
+        let heap = (bytes > 0 && plan.uses_heap).then(|| Scratch::in_lines(builder, bytes, next));
         trace.inspect(|label| say(builder, label, "reordered"));
-        emitter.copy(location, scratch);
+        let end = plan.moves_out.then(|| dispatch::begin(builder, wider));
+        let stack = (bytes > 0 && !plan.uses_heap).then(|| Scratch::on_stack(builder, emitter.constant(bytes.into())));
+        emitter.buffer = heap.as_ref().or(stack.as_ref()).map(|scratch| scratch.memory);
+        emitter.copy(location);
+        stack.inspect(|stack| stack.release(builder));
+        end.into_iter().for_each(|end| end());
+        heap.inspect(|heap| heap.release(builder));
         results.extend(origin.results.iter().map(|&(phi, value)| (phi, emitter.value(value), builder.block())));
         ends.push((builder.block(), origin.counted_exits[0].1));
     }
@@ -177,10 +182,8 @@ pub fn say(builder: &Builder, label: &str, way: &str) {
 }
 
 impl Emitter<'_> {
-    fn copy(&mut self, location: Option<Location>, scratch: Option<Scratch>) {
+    fn copy(&mut self, location: Option<Location>) {
         let builder = self.builder;
-        self.buffer = scratch.as_ref().map(|scratch| scratch.memory);
-        let end = self.wider.map(|wider| dispatch::begin(builder, wider));
         self.declare_scopes();
         let (entry, first) = (builder.block(), builder.new_block(c"interchange.copy"));
         self.invariants = Some((entry, self.scope.numbers.clone()));
@@ -188,8 +191,6 @@ impl Emitter<'_> {
         self.nodes(&self.program.nodes);
         let last = builder.block();
         builder.set_location(location);
-        end.into_iter().for_each(|end| end());
-        scratch.inspect(|scratch| scratch.release(builder));
         builder.move_to(entry);
         builder.jump(first);
         builder.move_to(last);
