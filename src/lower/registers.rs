@@ -1,13 +1,17 @@
 //! Puts slots and elements in registers, where the code shows which one each access means.
 
 use super::Lowering;
-use crate::model::{Action, Band, Block, Lanes, LoopSet, Node, Place, Poly, ScalarId, Statement, Storage, Var};
+use crate::model::{
+    Action, Band, Block, Lanes, LoopSet, Node, Place, Poly, ScalarId, Statement, Storage, ValueType, Var,
+};
 
 /// What accesses to one element, or to one vector of them, have in common.
 #[derive(Clone, PartialEq)]
 struct Key {
     array: Array,
     offset: Poly,
+    /// Reads of one address may differ in their type.
+    ty: ValueType,
     /// Only if the offset varies with them.
     lanes: Option<Lanes>,
 }
@@ -47,7 +51,7 @@ impl Lowering<'_> {
             Place::Scalar(_) => return None,
         };
         let lanes = lanes.filter(|lanes| self.nest.symbols.parts(&offset).contains(&lanes.counter)).cloned();
-        Some(Key { array, offset, lanes })
+        Some(Key { array, offset, ty: self.nest.type_of(statement.like), lanes })
     }
 
     /// Whether only its lanes and the loops in `bound` choose the elements of a key.
@@ -64,7 +68,7 @@ impl Lowering<'_> {
         let is_dense =
             |lanes: &Lanes| a.offset.linear_in(lanes.counter).is_some_and(|(slope, _)| slope.as_constant() == Some(1));
         let width = a.lanes.as_ref().map_or(1, |lanes| lanes.width);
-        a.lanes == b.lanes
+        (a.ty, &a.lanes) == (b.ty, &b.lanes)
             && a.lanes.iter().all(is_dense)
             && (&a.offset - &b.offset).as_constant().is_some_and(|gap| gap == 0 || gap.abs() >= width)
     }
