@@ -175,6 +175,10 @@ fn sites_that_pay(host: &Host, judge: Judge) -> Vec<Site> {
 fn make((rewrite, header): Site, host: &Host) -> Option<Block> {
     normalise_around(header, host);
     let natural = host.loop_of(header).filter(|natural| natural.header() == header)?;
+    // The edge of an indirect branch cannot be pointed at a new block.
+    let is_entered_directly =
+        |own: Loop| own.preheader().is_some_and(|block| block.terminator().opcode() == Some(Opcode::Br));
+    natural.tree().into_iter().all(is_entered_directly).then_some(())?;
     let builder = Builder::new(host.function);
     let mark = match rewrite {
         Rewrite::Accessors => accessors::inline(natural, host),
