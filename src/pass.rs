@@ -212,10 +212,23 @@ pub fn plans(
         }
         let moves_out =
             options.dispatch && transform::dispatch::is_possible(host.function) || candidate.wider.is_some();
+        let vector_bytes = candidate.wider.unwrap_or(target.vectors).bytes;
         let text =
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
-        Ok((Plan { program, wider: candidate.wider, moves_out, uses_heap, summary, gain: candidate.gain, least }, text))
+        Ok((
+            Plan {
+                program,
+                wider: candidate.wider,
+                vector_bytes,
+                moves_out,
+                uses_heap,
+                summary,
+                gain: candidate.gain,
+                least,
+            },
+            text,
+        ))
     };
     let accepted = search.run(&accept, &|| budget.is_spent()).map_err(|refusal| {
         // A search stores nothing, so it has no candidates. What holds it back is its exit.

@@ -104,7 +104,7 @@ impl Hints {
         }
     }
 
-    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, source: Loop) {
+    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, heat: Heat, source: Loop) {
         let key = |property: &Node| property.key(function).unwrap_or_default();
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
             source.properties(function).into_iter().partition(|property| property.as_location().is_some());
@@ -114,16 +114,15 @@ impl Hints {
         let says = |topic: &str| pragmas.iter().any(|pragma| key(pragma).starts_with(topic));
         let mut more = vec![switch(function, DONE)];
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
-        let unrolling =
-            if own.heat == Heat::Hot { "llvm.loop.unroll.runtime.disable" } else { "llvm.loop.unroll.disable" };
-        let may_unroll = innermost && own.heat == Heat::Written || says("llvm.loop.unroll");
+        let unrolling = if heat == Heat::Hot { "llvm.loop.unroll.runtime.disable" } else { "llvm.loop.unroll.disable" };
+        let may_unroll = innermost && heat == Heat::Written || says("llvm.loop.unroll");
         more.extend(((innermost || own.holds_loops()) && !may_unroll).then(|| switch(function, unrolling)));
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
-        more.extend((innermost && own.heat == Heat::Cold && !asked).then(|| no_vectors(function)));
-        more.extend((innermost && own.heat == Heat::Hot && !asked).then(|| short_remainder(function)));
+        more.extend((innermost && heat == Heat::Cold && !asked).then(|| no_vectors(function)));
+        more.extend((innermost && heat == Heat::Hot && !asked).then(|| short_remainder(function)));
         // The vectorizer counts the shuffles that reverse each vector, which cancel later, and then does not interleave.
         let twice = function.tuple(&[function.text_node("llvm.loop.interleave.count"), function.int_node(32, 2)]);
-        more.extend((own.runs_downwards && own.heat == Heat::Hot && !asked).then_some(twice));
+        more.extend((own.runs_downwards && heat == Heat::Hot && !asked).then_some(twice));
         function.set_metadata(back_edge, "llvm.loop", function.identity(&[places, pragmas, more].concat()));
     }
 }

@@ -3,7 +3,7 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, hints};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Block, CountedLoop, MOSTLY, Node, Predicate};
+use crate::model::{Action, Block, CountedLoop, Heat, MOSTLY, Node, Predicate, blocks};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 const LONGEST_UNROLLED: i128 = 128;
@@ -67,6 +67,18 @@ impl Emitter<'_> {
         builder.compare(IntPredicate::SGE, builder.load(index, balance), self.constant(0))
     }
 
+    /// Beside 8-byte elements, LLVM puts two floats into a register for four, and divides zero by zero in the rest.
+    fn would_divide_in_spare_lanes(&self, counted: &CountedLoop) -> bool {
+        let statements = || blocks(&counted.body).flat_map(|block| &block.statements);
+        let computed = statements().filter(|one| matches!(one.action, Action::Compute(..)));
+        let is_narrow_division =
+            |value: Value| value.opcode() == Some(Opcode::FDiv) && value.ty().float_bits() == Some(32);
+        self.vector_bytes == 16
+            && self.builder.function.triple().starts_with(['x', 'i'])
+            && computed.map(|one| self.origin.value(one.source)).any(is_narrow_division)
+            && statements().any(|one| one.place().is_some() && self.nest.type_of(one.like).bytes > 4)
+    }
+
     fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
         let (builder, source) = (self.builder, self.origin.loops[counted.source.index()]);
         let location = hints::loop_location(builder.function, source);
@@ -96,7 +108,9 @@ impl Emitter<'_> {
             emitter.hints.group = counted.parallel.then(|| builder.function.access_group());
             body(emitter);
             builder.set_location(location);
-            emitter.hints.describe(builder.function, repeat.close(builder, to, counted.step as i64), counted, source);
+            let back_edge = repeat.close(builder, to, counted.step as i64);
+            let heat = if emitter.would_divide_in_spare_lanes(counted) { Heat::Cold } else { counted.heat };
+            emitter.hints.describe(builder.function, back_edge, counted, heat, source);
             emitter.hints.close();
         });
     }

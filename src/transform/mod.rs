@@ -47,6 +47,8 @@ pub struct Plan {
     pub program: Program,
     /// The vectors that the guard must ask the processor for.
     pub wider: Option<Vectors>,
+    /// The size of the vectors that it runs with.
+    pub vector_bytes: i128,
     /// Whether it ends up in a function of its own.
     pub moves_out: bool,
     /// Whether its scratch memory comes from the heap.
@@ -76,6 +78,7 @@ struct Emitter<'a> {
     origin: &'a Origin,
     program: &'a Program,
     wider: Option<Vectors>,
+    vector_bytes: i128,
     rows_test: rows::Test,
     scope: Scope,
     /// While the guard is built: where it fails to, and what it has established.
@@ -117,6 +120,7 @@ pub fn build(builder: &Builder, versions: &[Version], rows_test: rows::Test, tra
             origin,
             program,
             wider,
+            vector_bytes: plan.vector_bytes,
             rows_test,
             scope,
             checking,

@@ -18,7 +18,8 @@ pub struct Settings {
     pub aborts: bool,
     /// The processor to build for. This machine can run the result.
     pub cpu: &'static str,
-    /// In IR, how many lanes the vectorizer must use, and how many vectors in each iteration.
+    /// In IR, how many lanes the vectorizer must use, and how many vectors in each iteration. Two floats would
+    /// leave lanes of a register over, in which the back end raises flags for any program.
     pub vectors: (u32, u32),
     /// In IR, passes that act on flags and metadata run after the plugin, so that a wrong one shows.
     pub follow_up: &'static str,
@@ -49,7 +50,7 @@ impl Settings {
             tuned: dice.percent(35),
             aborts: language == Language::Rust && dice.percent(25),
             cpu: if cpu == "x86-64-v3" && !has_avx2() { "x86-64" } else { cpu },
-            vectors: dice.weighted(&[(4, (2, 1)), (2, (2, 2)), (3, (4, 1)), (1, (4, 2)), (1, (8, 1))]),
+            vectors: dice.weighted(&[(6, (4, 1)), (3, (4, 2)), (2, (8, 1))]),
             fast_selector: true,
             level: dice.range(2..=3),
             debug_info: language != Language::Ir && dice.percent(25),
