@@ -63,7 +63,11 @@ impl Picker<'_> {
         let settled = match &whole {
             Outcome::Change(versions) => !self.only_holds_changes(&versions[0]),
             Outcome::Stay(_, refusal, reading) => {
-                *refusal == Refusal::NotProfitable && reading.as_ref().is_some_and(|reading| self.is_fine(reading))
+                // Seen alone, the loops through an author's tiles would seem to be long.
+                let is_final = |reading: &Reading| {
+                    self.is_fine(reading) || !self.options.force && profitability::is_tiled(&reading.nest)
+                };
+                *refusal == Refusal::NotProfitable && reading.as_deref().is_some_and(is_final)
             }
             Outcome::Rest(_) => false,
         };

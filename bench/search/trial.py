@@ -45,7 +45,9 @@ def command(language: str, cpu: str, plugin: Path | None) -> list[str]:
         return ["rustc", *flags, *([f"-Zllvm-plugins={plugin}"] if plugin else [])]
     flags = ["-O3", "-fPIC", "-shared", "-fuse-ld=lld", "-lm", *(f"-march={name}" for name in CPUS[cpu])]
     flags += [word for option in ALIGNMENT for word in ("-mllvm", option)]
-    return ["clang-22" if language == "c" else "flang-22", *flags, *([f"-fpass-plugin={plugin}"] if plugin else [])]
+    # Under flang's default, the plain build fuses in some iterations and not in others, so no checksum is the right one.
+    compiler = ["clang-22"] if language == "c" else ["flang-22", "-ffp-contract=off"]
+    return [*compiler, *flags, *([f"-fpass-plugin={plugin}"] if plugin else [])]
 
 
 def passed_remarks(records: str) -> dict[int, str]:

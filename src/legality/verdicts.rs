@@ -2,7 +2,7 @@
 
 use super::Relation;
 use super::order::{Dependences, Item, Proofs, writes};
-use crate::model::{Ancestor, Array, Band, Mode, Place, Poly, Refusal, Schedule, Tree, ValueId, bands, visit};
+use crate::model::{Access, Ancestor, Array, Band, Mode, Place, Poly, Refusal, Schedule, Tree, ValueId, bands, visit};
 use itertools::{Itertools, iproduct};
 
 /// An item and its leaf.
@@ -83,7 +83,15 @@ impl<'s> Dependences<'s, '_> {
                 && self.nest.type_of(first.like) == self.nest.type_of(second.like)
                 && (x.0 == y.0 || placed.excludes(&self.leaves[y.0]));
             if !is_twin {
-                return !self.never_meet(first, second, &relation, Proofs::Free);
+                // Updates of two arrays may change places without a test of overlap, so none has been asked for yet.
+                let is_rival = |other: &Access| other.update.is_some() && other.address.base != access.address.base;
+                let pays = access.update.is_some() && second.accesses().iter().any(is_rival);
+                return !self.never_meet(
+                    first,
+                    second,
+                    &relation,
+                    if pays { Proofs::AtAnyPrice } else { Proofs::Free },
+                );
             }
             // Under a skew, two vectors could overlap in part.
             let is_skewed = placed.bands().any(|band| symbols.loops(&placed.leaf.at[&band.var]).len() > 1);

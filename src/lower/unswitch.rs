@@ -38,7 +38,9 @@ impl Lowering<'_> {
         let (symbols, mut shared) = (&self.nest.symbols, Vec::new());
         let is_outside = |value: &ValueId| block.statements.iter().all(|other| other.value != *value);
         for statement in block.statements.iter().take_while(|statement| !statement.runs_once(self.nest)) {
-            if statement.is_repeatable()
+            let is_held = matches!(statement.action, Action::Load(Place::Scalar(_)))
+                && !block.statements.iter().any(|other| other.is_store() && other.scalar() == statement.scalar());
+            if (statement.is_repeatable() || is_held)
                 && statement.predicate.is_always()
                 && statement.polys().iter().all(|poly| !symbols.loops(poly).contains(frame.var))
                 && statement.uses(symbols).iter().all(|value| shared.contains(value) || is_outside(value))

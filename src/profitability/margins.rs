@@ -68,10 +68,11 @@ impl<'m> Margins<'m> {
         let iterations = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
         let (is_deep, is_reordered) = (loops.iter().filter_map(open).count() > 2, recipe.order != loops);
         let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
-        let is_tile = matches!(recipe.core, Core::Tile { .. } | Core::Product(_));
         if open(&filled).is_some_and(|trips| trips < width as f64)
-            || self.skips_columns && is_reordered && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
-            || is_small_triangle && is_deep && !is_tile && shortest < SMALL_TRIANGLE / 2.0
+            || self.skips_columns
+                && (is_reordered || !recipe.strips.is_empty())
+                && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
+            || is_small_triangle && is_deep && shortest < SMALL_TRIANGLE / 2.0
         {
             return f64::INFINITY;
         }

@@ -18,6 +18,7 @@ mod tests;
 mod thresholds;
 
 pub use search::{Candidate, Search};
+pub use sizes::is_tiled;
 pub use streams::worst_access;
 
 use crate::model::ValueId;

@@ -84,6 +84,11 @@ impl Sizes {
     }
 }
 
+/// Whether the author has cut a loop into tiles.
+pub fn is_tiled(nest: &Nest) -> bool {
+    nest.loops.len() > 2 && Sizes::of(nest, &Budget::default()).lengths.iter().any(|length| length.tiles.is_some())
+}
+
 /// How far a bound moves with a loop, inside a minimum or maximum too.
 fn slope(nest: &Nest, bound: &Poly, id: LoopId) -> f64 {
     let symbols = &nest.symbols;
