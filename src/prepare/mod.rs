@@ -39,7 +39,8 @@ mod work;
 
 use crate::llvm::{Block, Builder, Draft, Host, Loop, Opcode, Value};
 use crate::options::Options;
-use crate::read::survey;
+use crate::profitability;
+use crate::read::{self, survey};
 use crate::transform::mark_done;
 use crate::{remarks, skip};
 use rustc_hash::FxHashMap as HashMap;
@@ -104,6 +105,11 @@ pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) ->
             continue;
         };
         let root = host.top_loops().into_iter().find(|root| root.contains(header));
+        // The walks through an author's tiles are short, and each would pay for the tests.
+        let is_tiled = |root| profitability::is_tiled(&read::nest(root, host, 0).nest);
+        if !options.force && root.is_some_and(is_tiled) {
+            continue;
+        }
         let changed = root.map(|root| judge(host, root)).unwrap_or_default();
         let overlaps = |nest: &&Loop| nest.contains(header) || plan.columns.contains(nest.header());
         if changed.iter().filter(overlaps).any(|nest| !walk.contains(nest.header())) {

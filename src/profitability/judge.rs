@@ -66,7 +66,7 @@ impl<'s> Judge<'s> {
         };
         let rows = streams.iter().flat_map(|stream| &stream.strides).filter(|(_, stride)| *stride == Stride::Row);
         let (others, rows) = ((0..groups.len()).filter(is_other).collect(), rows.map(|(id, _)| *id).collect());
-        let margins = Margins::new(search.nest, sizes, &groups[*group], streams);
+        let margins = Margins::new(search.nest, sizes, &groups[*group], streams, goal);
         Some(Self { search, goal, kernel, space, base, margins, others, rows })
     }
 

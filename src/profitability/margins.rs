@@ -3,6 +3,7 @@
 
 use super::products::Product;
 use super::recipes::{Core, Recipe};
+use super::search::Goal;
 use super::sizes::{Scenario, Sizes};
 use super::streams::{Stream, worst_stream};
 use crate::model::{Flag, Group, LoopId, Nest};
@@ -19,11 +20,15 @@ const SMALL_TRIANGLE: f64 = 64.0;
 /// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
 const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
 /// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
-const MASKED_MARGIN: f64 = 1.6;
+const MASKED_MARGIN: f64 = 2.2;
 /// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
 /// with so many iterations that they miss the caches, and with no side below this.
 const SPARSE_NEST: f64 = 2e5;
 const SPARSE_SIDE: f64 = 48.0;
+/// What is asked instead of a smaller one whose sizes are constant.
+const SPARSE_MARGIN: f64 = 3.5;
+/// The copy for what a packed product turns away gets the thin shapes.
+const THIN_MARGIN: f64 = 1.3;
 
 pub struct Margins<'m> {
     sizes: &'m Sizes,
@@ -32,16 +37,18 @@ pub struct Margins<'m> {
     is_slanted: bool,
     is_masked: bool,
     skips_columns: bool,
+    is_thin: bool,
 }
 
 impl<'m> Margins<'m> {
-    pub fn new(nest: &Nest, sizes: &'m Sizes, group: &'m Group, streams: &[Stream]) -> Self {
+    pub fn new(nest: &Nest, sizes: &'m Sizes, group: &'m Group, streams: &[Stream], goal: Goal) -> Self {
         let is_own = |flag: &Flag| group.statements.iter().any(|statement| statement.value == flag.0);
         let accesses = group.statements.iter().filter(|statement| !statement.accesses().is_empty());
         let lengths = || group.loops.iter().map(|id| sizes.lengths[id.index()]);
         Self {
             sizes,
             loops: &group.loops,
+            is_thin: goal.is_fallback && goal.short.is_none(),
             is_wasteful: worst_stream(&group.loops, streams).is_some(),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
             is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(is_own),
@@ -68,10 +75,9 @@ impl<'m> Margins<'m> {
         let iterations = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
         let (is_deep, is_reordered) = (loops.iter().filter_map(open).count() > 2, recipe.order != loops);
         let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
+        let is_sparse = self.skips_columns && (is_reordered || !recipe.strips.is_empty());
         if open(&filled).is_some_and(|trips| trips < width as f64)
-            || self.skips_columns
-                && (is_reordered || !recipe.strips.is_empty())
-                && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
+            || is_sparse && shortest.is_finite() && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
             || is_small_triangle && is_deep && shortest < SMALL_TRIANGLE / 2.0
         {
             return f64::INFINITY;
@@ -84,6 +90,7 @@ impl<'m> Margins<'m> {
         };
         let is_roomy = self.is_wasteful && shortest >= ROOMY_SIDE && iterations >= SMALL_NEST;
         let own = match () {
+            () if is_sparse && iterations < SPARSE_NEST => SPARSE_MARGIN,
             () if is_roomy && (is_simple || !is_deep && is_reordered) => ROOMY_MARGIN,
             () if is_simple => SWAP_MARGIN,
             () if is_small_triangle => MARGIN * MARGIN,
@@ -92,6 +99,7 @@ impl<'m> Margins<'m> {
         let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
         let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
-        (own * short).max(small) * if self.is_masked && !is_roomy { MASKED_MARGIN } else { 1.0 }
+        let masked = if self.is_masked && !is_roomy { MASKED_MARGIN } else { 1.0 };
+        (own * short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

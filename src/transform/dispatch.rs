@@ -1,7 +1,7 @@
-//! Copies for wider vectors than the program is built for.
+//! Copies that end up in functions of their own, and those of them that are for wider vectors than the program's.
 //!
-//! Such a copy stands between two markers, behind a check of the processor. It is right as it is, since LLVM splits
-//! vectors that are too wide. The module pass at the end moves it into a function that may use the instructions.
+//! Such a copy stands between two markers. It is right as it is, since LLVM splits vectors that are too wide. The module
+//! pass at the end moves it out. There it may use other instructions, and takes no registers from the original.
 
 use super::hints::mark_helper_loop;
 use super::{Emitter, heap, promises, rows};
@@ -148,13 +148,22 @@ fn outline(caller: Function, begin: Value, end: Value, bytes: u32) {
 }
 
 impl Emitter<'_> {
-    /// A sum in a copy whose processor could fuse it with a product, though the original's cannot.
+    /// Whether the copy's processor can fuse a sum with a product, though the original's cannot.
+    pub(super) fn would_fuse_anew(&self) -> bool {
+        self.wider.is_some_and(|wider| wider.bytes == 64 && !wider.fuses)
+    }
+
+    pub(super) fn fenced(&self, value: Value) -> Value {
+        self.builder.intrinsic("arithmetic.fence", &[value.ty()], &[value])
+    }
+
+    /// A sum that such a copy must keep apart from its product.
     pub(super) fn rounded_twice(&self, source: Value, operands: &[Value]) -> Option<Value> {
         let builder = self.builder;
-        self.wider.filter(|wider| wider.bytes == 64 && !wider.fuses)?;
+        self.would_fuse_anew().then_some(())?;
         let fence = |value: Value| match value.opcode() {
             None | Some(Opcode::Load | Opcode::FAdd | Opcode::FSub) => value,
-            _ => builder.intrinsic("arithmetic.fence", &[value.ty()], &[value]),
+            _ => self.fenced(value),
         };
         if source.intrinsic() == Some("fmuladd") {
             let ty = operands[..3].iter().map(|operand| operand.ty()).max_by_key(|ty| ty.is_vector())?;

@@ -53,10 +53,8 @@ impl Emitter<'_> {
 
     /// A value to store, rounded if it may be a product. The store may vanish, and a sum then take the product itself.
     pub(super) fn rounded(&mut self, value: Value) -> Value {
-        if self.wider.is_some_and(|wider| wider.bytes == 64 && !wider.fuses)
-            && may_be_product(value, DEEPEST, &|_| true)
-        {
-            self.builder.intrinsic("arithmetic.fence", &[value.ty()], &[value])
+        if self.would_fuse_anew() && may_be_product(value, DEEPEST, &|_| true) {
+            self.fenced(value)
         } else if may_be_product(value, DEEPEST, &|product| {
             product.allows_contraction() && !product.allows_reassociation()
         }) && can_fuse(self.builder.function)
