@@ -26,6 +26,10 @@ class Timing:
     def speedup(self) -> float:
         return self.plain / self.plugin
 
+    def best(self, other: "Timing") -> "Timing":
+        plain, plugin = min(self.plain, other.plain), min(self.plugin, other.plugin)
+        return Timing(self.shape, plain, plugin, self.same_result and other.same_result)
+
 
 class Driver:
     def __init__(self, folder: Path) -> None:

@@ -14,11 +14,16 @@ from search.nest import Nest
 from search.shapes import shapes
 
 CPUS = {"default": [], "v3": ["x86-64-v3"], "native": ["native"]}
-# A short loop's time depends on where it lies in a cache line, so both builds get the same place.
-ALIGNMENT = ["-align-all-functions=6", "-x86-experimental-pref-innermost-loop-alignment=6"]
-# A speed-up below this is measured again, with each further number of rounds, while it stays there.
+# A short loop's time depends by a fifth on where it lies in a cache line, and on the padding in front of it.
+PLACEMENTS = [
+    ["-align-all-functions=6", "-x86-experimental-pref-innermost-loop-alignment=6"],
+    ["-align-all-functions=6"],
+    ["-align-all-functions=6", "-align-all-nofallthru-blocks=5"],
+    ["-align-all-functions=6", "-align-all-nofallthru-blocks=6", "-x86-experimental-pref-innermost-loop-alignment=5"],
+]
+# A speed-up below this is measured again in the next placement, while it stays there. Each build keeps its best time.
 SUSPECT = 0.93
-ROUNDS = (4, 8, 12)
+FIRST_ROUNDS, LATER_ROUNDS = 4, 8
 # No file of nests takes this long unless the plugin hangs.
 COMPILE_SECONDS = 120
 
@@ -38,13 +43,13 @@ class Outcome:
         return min(self.timings, key=lambda timing: timing.speedup)
 
 
-def command(language: str, cpu: str, plugin: Path | None) -> list[str]:
+def command(language: str, cpu: str, plugin: Path | None, placement: list[str]) -> list[str]:
     if language == "rust":
         flags = ["--edition=2021", "--crate-type=cdylib", "-Copt-level=3", "-Ccodegen-units=1", "-Awarnings"]
-        flags += [f"-Ctarget-cpu={name}" for name in CPUS[cpu]] + [f"-Cllvm-args={option}" for option in ALIGNMENT]
+        flags += [f"-Ctarget-cpu={name}" for name in CPUS[cpu]] + [f"-Cllvm-args={option}" for option in placement]
         return ["rustc", *flags, *([f"-Zllvm-plugins={plugin}"] if plugin else [])]
     flags = ["-O3", "-fPIC", "-shared", "-fuse-ld=lld", "-lm", *(f"-march={name}" for name in CPUS[cpu])]
-    flags += [word for option in ALIGNMENT for word in ("-mllvm", option)]
+    flags += [word for option in placement for word in ("-mllvm", option)]
     # Under flang's default, the plain build fuses in some iterations and not in others, so no checksum is the right one.
     compiler = ["clang-22"] if language == "c" else ["flang-22", "-ffp-contract=off"]
     return [*compiler, *flags, *([f"-fpass-plugin={plugin}"] if plugin else [])]
@@ -66,17 +71,17 @@ class Bench:
         self.plugin, self.seed, self.folder = plugin, seed, folder
         self.driver = Driver(folder)
 
-    def build(self, nests: list[Nest], cpu: str, plugin: Path | None) -> tuple[str, str | None]:
+    def build(self, nests: list[Nest], cpu: str, plugin: Path | None, placement: int = 0) -> tuple[str, str | None]:
         """The library's name, and what went wrong if anything did."""
         language = nests[0].language
-        stem = f"{'plugin' if plugin else 'plain'}_{nests[0].number}_{len(nests)}"
+        stem = f"{'plugin' if plugin else 'plain'}_{nests[0].number}_{len(nests)}_{placement}"
         source = self.folder / (stem + languages.WRITERS[language].suffix)
         source.write_text(languages.file(nests))
         records = self.folder / "remarks.yaml"
         records.write_text("")
         try:
             done = subprocess.run(
-                [*command(language, cpu, plugin), source.name, "-o", f"{stem}.so"],
+                [*command(language, cpu, plugin, PLACEMENTS[placement]), source.name, "-o", f"{stem}.so"],
                 cwd=self.folder,
                 env=dict(os.environ, RUSTC_BOOTSTRAP="1", LOOP_INTERCHANGE_RECORDS=str(records)),
                 capture_output=True,
@@ -106,24 +111,32 @@ class Bench:
             yield from self.run(nests[len(nests) // 2 :], cpu)
         else:
             remarks = passed_remarks((self.folder / "remarks.yaml").read_text())
-            if outcomes := [Outcome(nest, cpu, remarks[nest.number]) for nest in nests if nest.number in remarks]:
-                plain, fault = self.build([outcome.nest for outcome in outcomes], cpu, None)
-                if fault:
-                    raise BenchmarkError(f"the plain build failed; {fault}")
-                # A rerun comes after the other nests, so that one slow spell of the machine does not hit both.
-                for rounds in ROUNDS:
-                    for outcome in outcomes:
-                        self.measure(outcome, (plain, changed), rounds)
-                yield from outcomes
+            outcomes = [Outcome(nest, cpu, remarks[nest.number]) for nest in nests if nest.number in remarks]
+            # A rerun comes after the other nests, so that one slow spell of the machine does not hit both.
+            suspects = outcomes
+            for placement in range(len(PLACEMENTS)):
+                if suspects:
+                    plain = self.rebuild(suspects, None, placement)
+                    libraries = plain, self.rebuild(suspects, self.plugin, placement) if placement else changed
+                    for outcome in suspects:
+                        self.measure(outcome, libraries, LATER_ROUNDS if placement else FIRST_ROUNDS)
+                suspects = [outcome for outcome in suspects if not outcome.fault and outcome.worst.speedup < SUSPECT]
+            yield from outcomes
+
+    def rebuild(self, outcomes: list[Outcome], plugin: Path | None, placement: int) -> str:
+        library, fault = self.build([outcome.nest for outcome in outcomes], outcomes[0].cpu, plugin, placement)
+        if fault:
+            raise BenchmarkError(f"a second build failed; {fault}")
+        return library
 
     def measure(self, outcome: Outcome, libraries: tuple[str, str], rounds: int) -> None:
         """Times a new nest in all its shapes, and a known one in those that are suspect."""
-        if outcome.fault:
-            return
         nest = outcome.nest
         try:
             outcome.timings = [
-                self.driver.time(libraries, nest, timing.shape, rounds) if timing.speedup < SUSPECT else timing
+                timing.best(self.driver.time(libraries, nest, timing.shape, rounds))
+                if timing.speedup < SUSPECT
+                else timing
                 for timing in outcome.timings
             ] or [self.driver.time(libraries, nest, shape, rounds) for shape in shapes(nest, self.seed)]
         except Crash as crash:

@@ -26,7 +26,7 @@ const MASKED_MARGIN: f64 = 2.2;
 const SPARSE_NEST: f64 = 2e5;
 const SPARSE_SIDE: f64 = 48.0;
 /// What is asked instead of a smaller one whose sizes are constant.
-const SPARSE_MARGIN: f64 = 3.5;
+const SPARSE_MARGIN: f64 = 1.8;
 /// The copy for what a packed product turns away gets the thin shapes.
 const THIN_MARGIN: f64 = 1.3;
 
