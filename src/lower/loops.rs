@@ -43,7 +43,8 @@ impl<'v> Lowering<'v> {
     }
 
     pub(super) fn choice(&mut self, choice: &'v Choice, context: &Context<'v>) -> Option<Vec<Node>> {
-        let cold = Context { heat: Some(Heat::Cold), ..context.clone() };
+        let heat = if matches!(choice.when, Condition::Tests(_)) { Heat::Cold } else { Heat::Written };
+        let other = Context { heat: Some(heat), ..context.clone() };
         let Condition::Mostly(flags) = &choice.when else {
             let when = tests(self.unknown(choice.when.tests().iter().map(|test| self.ground(test, context)), context));
             if when.is_always() {
@@ -51,7 +52,7 @@ impl<'v> Lowering<'v> {
             } else if when.tests.iter().any(|test| self.is_known(&(-test - 1), context)) {
                 return self.nodes(&choice.no, context);
             }
-            let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &cold)?);
+            let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &other)?);
             return Some(vec![Node::If { setup: Vec::new(), when, yes, no }]);
         };
         let [Tree::Loop(band)] = &choice.no[..] else { return None };
@@ -64,8 +65,7 @@ impl<'v> Lowering<'v> {
         let runs = [when, self.nest.symbols.conjuncts(&(&last - &first))].concat();
         let body = vec![Node::Block(Block { statements, ..Block::default() })];
         let census = Box::new(CountedLoop { keeps_pragmas: false, ..self.frame(band, first, last, body) });
-        let written = Context { heat: Some(Heat::Written), ..context.clone() };
-        let (yes, no) = (self.nodes(&choice.yes, context)?, self.nodes(&choice.no, &written)?);
+        let (yes, no) = (self.nodes(&choice.yes, context)?, self.nodes(&choice.no, &other)?);
         let when = Predicate { tests: Vec::new(), flags: flags.clone() };
         Some(only_if(self.unknown(runs, context), vec![Node::Mostly { census, when, yes, no }]))
     }

@@ -164,7 +164,7 @@ impl Printer<'_> {
                 }
                 Tree::Choice(choice) => {
                     let when = match &choice.when {
-                        Condition::Tests(tests) => {
+                        Condition::Tests(tests) | Condition::Blocks(tests) => {
                             self.predicate(&Predicate { tests: tests.clone(), flags: Vec::new() })
                         }
                         Condition::Mostly(flags) => {

@@ -102,13 +102,15 @@ pub struct Choice {
 pub enum Condition {
     /// Affine forms in the enclosing loops' variables that are not negative.
     Tests(Vec<Poly>),
+    /// The same, where much of the time is spent on the other side too.
+    Blocks(Vec<Poly>),
     /// The flags hold in most iterations of the loop that `no` consists of.
     Mostly(Vec<Flag>),
 }
 
 impl Condition {
     pub fn tests(&self) -> &[Poly] {
-        if let Self::Tests(tests) = self { tests } else { &[] }
+        if let Self::Tests(tests) | Self::Blocks(tests) = self { tests } else { &[] }
     }
 }
 

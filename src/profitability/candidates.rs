@@ -244,14 +244,16 @@ impl Search<'_> {
         else {
             return Vec::new();
         };
-        let mut recipes = Vec::new();
+        let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if kitchen.is_solve(terms)));
         for (across, along) in iproduct!(
             outer.iter().copied().map(Some).chain([None]),
             outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
         ) {
+            // An elimination takes its factor from outside the group.
             let shares = |across| {
                 across != along
-                    && [(across, along), (along, across)].iter().all(|&(a, b)| !kitchen.operands(leaf, a, b).is_empty())
+                    && !kitchen.operands(leaf, across, along).is_empty()
+                    && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
             };
             let Some(tile) =
                 kitchen.tile_for(vectors, across.is_some()).filter(|_| across.map_or(goal.wider.is_none(), shares))
@@ -266,10 +268,9 @@ impl Search<'_> {
             if let (Some(across), &[terms], true) =
                 (across, &terms[..], options.tile && self.target.has_heap && !goal.is_fallback)
             {
-                recipes.extend(
-                    [false, true]
-                        .map(|packs_rows| recipe(Core::Product(Product { across, along, terms, tile, packs_rows }))),
-                );
+                let ways = [(false, false), (true, false)].into_iter().chain(is_solve.then_some((false, true)));
+                let product = |(packs_rows, is_solve)| Product { across, along, terms, tile, packs_rows, is_solve };
+                recipes.extend(ways.map(product).map(Core::Product).map(recipe));
             }
         }
         recipes

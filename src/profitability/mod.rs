@@ -1,5 +1,6 @@
 //! What a schedule costs, and the schedules worth trying, best first. Nothing here can make a result wrong.
 
+mod blocks;
 mod candidates;
 mod compute;
 mod cost;

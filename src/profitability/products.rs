@@ -25,6 +25,8 @@ pub struct Product {
     pub tile: Tile,
     /// Whether the operand that goes with the rows is packed too.
     pub packs_rows: bool,
+    /// Whether its operands are its own earlier results.
+    pub is_solve: bool,
 }
 
 impl Kitchen<'_> {
@@ -75,7 +77,7 @@ impl Kitchen<'_> {
         thrift: Thrift,
     ) -> Option<Schedule> {
         let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
-        let &Product { across, along, terms, tile, packs_rows } = product;
+        let &Product { across, along, terms, tile, packs_rows, .. } = product;
         let kernel = schedule.leaves().iter().find(|placed| target(placed.leaf))?.leaf.clone();
         let (of_columns, of_rows) = (self.operands(&kernel, across, along), self.operands(&kernel, along, across));
         let bytes = |values: &[ValueId]| {
@@ -144,7 +146,7 @@ impl Kitchen<'_> {
     }
 
     /// Whether most of the loads behind some values walk memory in order along a loop.
-    fn is_dense(&self, leaf: &Leaf, values: &[ValueId], id: LoopId) -> bool {
+    pub fn is_dense(&self, leaf: &Leaf, values: &[ValueId], id: LoopId) -> bool {
         let slice = leaf.slice(self.nest, values.to_vec());
         let accesses = slice.iter().filter_map(|&value| self.nest.statement(value)).flat_map(Statement::accesses);
         let strides =

@@ -135,7 +135,10 @@ impl Kitchen<'_> {
         let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
         let (mut order, innermost) = (recipe.order.iter().map(|&id| self.var(id)).collect_vec(), *self.loops().last()?);
         if let Core::Product(product) = &recipe.core {
-            return self.block_product(schedule, &recipe.order, product, thrift);
+            return match product.is_solve {
+                true => self.block_solve(schedule, product),
+                false => self.block_product(schedule, &recipe.order, product, thrift),
+            };
         }
         for &(id, length, outside) in &recipe.strips {
             let ([var], length) = (schedule.fresh()?, self.strip.unwrap_or(length));
@@ -194,7 +197,20 @@ impl Kitchen<'_> {
         vars: [LoopId; 3],
         tile: Tile,
     ) -> Option<Schedule> {
-        let outer = schedule.outside(target, self.var(first));
+        self.tile_within(LoopSet::NONE, schedule, target, first, vars, tile)
+    }
+
+    /// The same for a tree that is to stand inside the loops `outer`.
+    pub fn tile_within(
+        &self,
+        outer: LoopSet,
+        schedule: Schedule,
+        target: crate::schedule::Target,
+        first: LoopId,
+        vars: [LoopId; 3],
+        tile: Tile,
+    ) -> Option<Schedule> {
+        let outer = outer | schedule.outside(target, self.var(first));
         schedule.apply(target, self.var(first), |band| match tile.rows {
             1 => Some(band.tile_registers(self.nest, outer, vars, tile)?.into()),
             _ => band.isolate(target, |band| band.tile_registers(self.nest, outer, vars, tile)),

@@ -109,7 +109,12 @@ impl Schedule {
             live.push(kept.statements);
         }
         visit_leaves(&mut self.nodes, |leaf| leaf.statements = live.pop().unwrap_or_default());
-        let is_alive = |node: &Tree| node.holds(&|leaf| !leaf.statements.is_empty());
+        self.only(&|leaf| !leaf.statements.is_empty())
+    }
+
+    /// Drops the other leaves, and the loops that are empty then.
+    pub fn only(mut self, keeps: Target) -> Self {
+        let is_alive = |node: &Tree| node.holds(keeps);
         self.nodes.retain(is_alive);
         visit(&mut self.nodes, &mut |node| node.bodies_mut().into_iter().for_each(|body| body.retain(is_alive)));
         self
