@@ -60,20 +60,19 @@ impl Kitchen<'_> {
         let kernels = shown.iter().filter_map(|&group| Some((group, position(group).loops?))).collect_vec();
 
         let [blocks @ .., tall, panel, vector] = schedule.fresh::<6>()?;
-        let is_tied = |side: usize| {
-            let ties = |test: &Poly, loops: [LoopId; 3]| {
-                symbols.loops(test) == LoopSet::of([loops[0], loops[side]])
-                    && slope(test, symbols.counter(loops[0])) < 0
+        // The bounds that keep the terms ahead of a side's results, each as the least gap between the two.
+        let gaps = |side: usize| {
+            let of_kernel = |&(group, loops): &(usize, [LoopId; 3])| {
+                let gap = Poly::from(symbols.counter(loops[side])) - symbols.counter(loops[0]);
+                groups[group].predicate().tests.into_iter().filter_map(move |test| (&gap - test).as_constant())
             };
-            side == 0
-                || kernels
-                    .iter()
-                    .any(|&(group, loops)| groups[group].predicate().tests.iter().any(|test| ties(test, loops)))
+            kernels.iter().flat_map(of_kernel).max()
         };
-        let sides = [0, 1, 2].map(|side| self.strip.unwrap_or(if is_tied(side) { SIDE } else { FREE_SIDE }));
-        let behind_terms =
-            |side: usize| Poly::from(symbols.counter(blocks[side])) - symbols.counter(blocks[0]) - sides[0];
-        let tests = [1, 2].into_iter().filter(|&side| is_tied(side)).map(behind_terms).collect();
+        let sides = [0, 1, 2]
+            .map(|side| self.strip.unwrap_or(if side == 0 || gaps(side).is_some() { SIDE } else { FREE_SIDE }));
+        let last_term = Poly::from(symbols.counter(blocks[0])) + (sides[0] - 1);
+        let behind_terms = |side: usize| Some(-&last_term + symbols.counter(blocks[side]) - gaps(side)?);
+        let tests = [1, 2].into_iter().filter_map(behind_terms).collect();
 
         let Schedule { nodes: mut no, homes } = schedule;
         visit_leaves(&mut no, |leaf| leaf.at.extend(blocks.into_iter().zip(position(leaf.group).at.clone())));
@@ -117,31 +116,34 @@ impl Kitchen<'_> {
     /// `ids` are the kernel's loops over the terms and the results, and `shown` the groups that have leaves.
     fn position(&self, groups: &[Group], shown: &[usize], at: usize, ids: [LoopId; 3]) -> Option<Position> {
         let (nest, symbols, group) = (self.nest, &self.nest.symbols, &groups[at]);
-        let result = |group: &Group| -> Option<Address> {
-            let stores = group.statements.iter().flat_map(|one| one.accesses()).filter(|access| access.write);
-            // Of the end of one result and the start of the next, the first counts.
-            stores.map(|access| access.address.clone()).next()
+        // The store of a scalar into its home is gone from `groups`.
+        let result = |at: usize| -> Option<Address> {
+            let mut accesses = [&groups[at], &nest.groups[at]].into_iter().flat_map(|group| &group.statements).flat_map(|one| one.accesses());
+            accesses.find(|access| access.write).map(|access| access.address.clone())
         };
-        let (general, own) = (result(&groups[self.group])?, result(group)?);
+        let (general, own) = (result(self.group)?, result(at)?);
         let counter = |id: LoopId| Poly::from(symbols.counter(id));
-        let (&first, &second) = iproduct!(&group.loops, &group.loops).find(|&(&first, &second)| {
-            let pairs = [(ids[1], first), (ids[2], second)];
-            let value = |var| pairs.iter().find(|(old, _)| symbols.counter(*old) == var).map(|&(_, new)| counter(new));
+        // The reader may have moved a loop's counter by one.
+        let shifted = iproduct!([0, -1, 1], &group.loops).map(|(by, &id)| (id, counter(id) + by)).collect_vec();
+        let ((first, row), (second, column)) = iproduct!(&shifted, &shifted).find(|((_, row), (_, column))| {
+            let pairs = [(ids[1], row), (ids[2], column)];
+            let value = |var| pairs.iter().find(|(old, _)| symbols.counter(*old) == var).map(|&(_, new)| new.clone());
             symbols.rewrite_address(&general, &value).as_ref() == Some(&own)
         })?;
-        let term_loop = |group: &Group| {
-            let moving = symbols.loops(&result(group)?.sum());
-            group.loops.iter().copied().filter(|&id| !moving.contains(id)).exactly_one().ok()
+        let term_loop = |at: usize| {
+            let moving = symbols.loops(&result(at)?.sum());
+            groups[at].loops.iter().copied().filter(|&id| !moving.contains(id)).exactly_one().ok()
         };
-        let placed = |term, loops, finishes| Position { at: [term, counter(first), counter(second)], loops, finishes };
-        if let Some(terms) = term_loop(group) {
-            return Some(placed(counter(terms), Some([terms, first, second]).filter(|_| first != second), false));
+        let placed = |term, loops, finishes| Position { at: [term, row.clone(), column.clone()], loops, finishes };
+        if let Some(terms) = term_loop(at) {
+            let is_product = first != second && (row, column) == (&counter(*first), &counter(*second));
+            return Some(placed(counter(terms), is_product.then_some([terms, *first, *second]), false));
         } else if group.loops.contains(&ids[0]) {
             return Some(placed(counter(ids[0]), None, true));
         }
         // It stands directly behind the terms of its result, or else ahead of them.
         let beside = |other: Option<&usize>| {
-            let terms = nest.at(term_loop(&groups[*other?])?);
+            let terms = nest.at(term_loop(*other?)?);
             terms.path.iter().rev().skip(1).all(|id| group.loops.contains(id)).then_some(terms)
         };
         let (earlier, later) = (shown.iter().rfind(|&&other| other < at), shown.iter().find(|&&other| other > at));

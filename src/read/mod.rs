@@ -36,6 +36,7 @@ mod regular;
 mod scalars;
 mod selects;
 mod shape;
+mod skipped;
 pub mod survey;
 mod sym;
 mod symbolic;
