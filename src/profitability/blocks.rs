@@ -118,7 +118,10 @@ impl Kitchen<'_> {
         let (nest, symbols, group) = (self.nest, &self.nest.symbols, &groups[at]);
         // The store of a scalar into its home is gone from `groups`.
         let result = |at: usize| -> Option<Address> {
-            let mut accesses = [&groups[at], &nest.groups[at]].into_iter().flat_map(|group| &group.statements).flat_map(|one| one.accesses());
+            let mut accesses = [&groups[at], &nest.groups[at]]
+                .into_iter()
+                .flat_map(|group| &group.statements)
+                .flat_map(|one| one.accesses());
             accesses.find(|access| access.write).map(|access| access.address.clone())
         };
         let (general, own) = (result(self.group)?, result(at)?);
