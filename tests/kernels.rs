@@ -74,8 +74,6 @@ fn check_choice(source: &Path, default: &Program, output: &Output) {
             remarks.iter().all(|remark| !remark.interchanged() || remark.lists("Also", "jammed")),
             "only rows side by side gain",
         ),
-        // Solvers that already walk their rows in order are not blocked.
-        "lu_in_place.c" | "triangular_solve.c" => (!reordered, "the kernel must stay"),
         name if name.starts_with("keep_") => (!default.interchanged("kernel"), "the kernel must stay"),
         _ if !default.interchanged("kernel") => (false, "the kernel is not interchanged"),
         _ => (reordered, "the reordered copy does not run"),
