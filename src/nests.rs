@@ -1,6 +1,6 @@
 //! Picks the nests of a function: a whole loop tree, or else the nests inside it.
 
-use crate::llvm::{Block, Host, Loop, Opcode};
+use crate::llvm::{Host, Loop};
 use crate::model::Refusal;
 use crate::options::Options;
 use crate::profitability;
@@ -117,11 +117,7 @@ impl Picker<'_> {
         if survey::has_property(root, self.host, "llvm.loop.disable_nonforced") {
             return Err(Refusal::DisabledByPragma);
         }
-        // Inside a Windows exception handler, each new call would need to name the handler.
-        let is_handler = |block: Block| {
-            block.instructions().any(|pad| matches!(pad.opcode(), Some(Opcode::CatchPad | Opcode::CleanupPad)))
-        };
-        if self.host.function.triple().contains("msvc") && self.host.dominators(root.header()).any(is_handler) {
+        if self.host.function.triple().contains("msvc") && self.host.dominators(root.header()).any(survey::is_handler) {
             return Err(Refusal::InHandler);
         }
         let is_hopeless = !self.explains && survey::has_obstacle(root, self.host);

@@ -88,7 +88,8 @@ impl Pass {
             };
             outcomes(host, root, &quiet, false).into_iter().filter_map(changed).collect()
         };
-        let may_prepare = !small_code && options.limit.is_none_or(|limit| self.changed < limit);
+        let has_handlers = function.blocks().any(read::survey::is_handler);
+        let may_prepare = !small_code && !has_handlers && options.limit.is_none_or(|limit| self.changed < limit);
         let mut normalised = (may_prepare && prepare::function(host, &judge)) | normalised;
         if may_prepare && options.tile && !options.dry_run {
             let most = options.limit.map_or(usize::MAX, |limit| limit - self.changed);

@@ -44,6 +44,7 @@ pub struct Deferral {
     pub reading: Reading,
     pub premises: Premises,
     pub rows: Poly,
+    pub least_rows: i128,
     /// What the walk uses of the values of its column.
     pub values: Vec<Value>,
     pub tables: Vec<Span>,
@@ -96,10 +97,11 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         })
     };
     let (counted, row) = (nest.at(ROOT), symbols.counter(ROOT));
-    (counted.never_empty && is_fixed(&counted.first) && is_fixed(&counted.last)).then_some(())?;
+    (is_fixed(&counted.first) && is_fixed(&counted.last)).then_some(())?;
     let mut proof = Proof::new(nest, &budget, |_| true)?;
     let rows = proof.result(&counted.last - &counted.first + 1);
-    proof.require(&rows - if force { 1 } else { LEAST_ROWS })?;
+    let least_rows = if force { 1 } else { LEAST_ROWS };
+    proof.require(&rows - least_rows)?;
 
     // Each access of the program must be in the model, or it would go unchecked.
     let accesses = nest.statements().flat_map(Statement::accesses).collect_vec();
@@ -168,7 +170,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
     let (places, exits) = edges(columns, walk, host, &could_tell)?;
     let premises =
         proof.finish().filter(|_| survey::irreducible_block(host, |block| !columns.contains(block)).is_none())?;
-    Some(Deferral { columns, premises, rows, values, tables, operands, apart, places, exits, reading })
+    Some(Deferral { columns, premises, rows, least_rows, values, tables, operands, apart, places, exits, reading })
 }
 
 fn is_pure(call: Value) -> bool {

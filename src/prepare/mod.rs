@@ -38,9 +38,10 @@ mod updates;
 mod work;
 
 use crate::llvm::{Block, Builder, Draft, Host, Loop, Opcode, Value};
+use crate::model::Statement;
 use crate::options::Options;
 use crate::profitability;
-use crate::read::{self, survey};
+use crate::read::{self, Reading, survey};
 use crate::transform::mark_done;
 use crate::{remarks, skip};
 use rustc_hash::FxHashMap as HashMap;
@@ -105,9 +106,12 @@ pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) ->
             continue;
         };
         let root = host.top_loops().into_iter().find(|root| root.contains(header));
+        let is_barred = |root| survey::has_property(root, host, "llvm.loop.disable_nonforced");
         // The walks through an author's tiles are short, and each would pay for the tests.
         let is_tiled = |root| profitability::is_tiled(&read::nest(root, host, 0).nest);
-        if !options.force && root.is_some_and(is_tiled) {
+        if root.is_some_and(is_barred)
+            || !options.force && (is_left_to_search(&plan, host) || root.is_some_and(is_tiled))
+        {
             continue;
         }
         let changed = root.map(|root| judge(host, root)).unwrap_or_default();
@@ -130,6 +134,19 @@ pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) ->
     count
 }
 
+/// Whether the columns hide nothing, so that the search and its cost model can judge them.
+fn is_left_to_search(plan: &deferral::Deferral, host: &Host) -> bool {
+    plan.tables.is_empty() && {
+        let Reading { nest, obstacle, .. } = read::nest(plan.columns, host, 0);
+        let mut accesses = nest.statements().flat_map(Statement::accesses);
+        obstacle.is_none() && accesses.all(|access| !nest.symbols.has_data(&access.address.sum()))
+    }
+}
+
+fn is_off(root: Loop, host: &Host) -> bool {
+    [survey::DONE, "llvm.loop.disable_nonforced"].iter().any(|key| survey::has_property(root, host, key))
+}
+
 fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
     let fits = |root: Loop, natural: Loop| match rewrite {
         Rewrite::Accessors => accessors::fits(natural, host),
@@ -147,11 +164,9 @@ fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
                     || !judge(host, root).iter().any(|nest| *nest != natural && nest.contains(natural.header())))
         }
     };
-    let is_off =
-        |root| [survey::DONE, "llvm.loop.disable_nonforced"].iter().any(|key| survey::has_property(root, host, key));
     let loops =
         host.top_loops().into_iter().flat_map(|root| root.tree().into_iter().map(move |natural| (root, natural)));
-    let fitting = loops.filter(|&(root, natural)| fits(root, natural) && !is_off(root));
+    let fitting = loops.filter(|&(root, natural)| fits(root, natural) && !is_off(root, host));
     fitting.map(|(_, natural)| (rewrite, natural.header())).take(MOST_SITES).collect()
 }
 

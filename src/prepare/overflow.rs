@@ -2,7 +2,7 @@
 //! operand, show ahead of the nest that none can. A clone without the checks runs then, and else the nest as written.
 //!
 //! A scan reads elements that an overflow would have kept the original from. So it is made only behind a reference or
-//! in an allocation, and only once the nest's own bounds checks are known to pass.
+//! in an allocation, between two elements that a whole run loads, and once the nest's bounds checks are known to pass.
 
 use super::counting::{number, widened};
 use super::magnitudes::{Bound, Magnitudes, sources};
@@ -10,7 +10,7 @@ use super::proof::{self, Premises, Proof, Span, Tests};
 use super::stretch;
 use super::twin::{self, Twin};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
-use crate::model::{Access, Assumption, Reason, Statement, Var, extend_unique, unique};
+use crate::model::{Access, Assumption, Statement, Var, extend_unique, unique};
 use crate::read::{self, Reading, checked_operation, survey};
 use crate::solver::domain::Budget;
 use crate::transform::mark_done;
@@ -108,7 +108,7 @@ fn plan(natural: Loop, host: &Host) -> Option<Plan> {
     let is_sanitized = SANITIZERS.iter().any(|name| host.function.has_attribute(name));
     let may_scan = |proof: &Proof, base: Var| {
         proof::parameter(base, &reading).is_some_and(|pointer| !is_sanitized && is_reference(pointer, host))
-            && (proof.reaches_both_ends(base) || is_checked(base, &reading))
+            && proof.reaches_both_ends(base)
     };
     let attempt = |may_scan: &dyn Fn(&Proof, Var) -> bool, trips: u64| {
         let mut proof = Proof::new(nest, &budget, |assumption| !is_check(assumption))?;
@@ -170,20 +170,6 @@ fn is_reference(pointer: Value, host: &Host) -> bool {
         next += 1;
     }
     true
-}
-
-/// Whether each access behind a base pointer has a side exit that holds its index below a length.
-fn is_checked(base: Var, reading: &Reading) -> bool {
-    let (nest, symbols) = (&reading.nest, &reading.nest.symbols);
-    nest.statements().all(|statement| {
-        statement.accesses().iter().filter(|access| access.address.base == base).all(|access| {
-            nest.assumptions.iter().any(|check| {
-                check.reason == Reason::Bounds
-                    && statement.predicate.implies(&check.predicate)
-                    && symbols.loops(&(&check.condition * i128::from(access.bytes) + &access.address.offset)).is_empty()
-            })
-        })
-    })
 }
 
 pub fn add_unchecked(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {

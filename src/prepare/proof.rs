@@ -42,6 +42,8 @@ pub struct Premises {
 impl<'a> Proof<'a> {
     /// Starts from the chosen assumptions of the model, unless one of them cannot be tested ahead of the loop.
     pub fn new(nest: &'a Nest, budget: &'a Budget, is_needed: impl Fn(&Assumption) -> bool) -> Option<Self> {
+        // A loop that tests first may load once more than the model says.
+        nest.loops.iter().all(|counted| counted.never_empty).then_some(())?;
         let prover = Prover::new(&nest.symbols, budget, &[]);
         let mut proof = Self { nest, prover, conditions: Vec::new(), results: Vec::new() };
         for assumption in nest.assumptions.iter().filter(|assumption| is_needed(assumption)) {
@@ -99,7 +101,7 @@ impl<'a> Proof<'a> {
         let (nest, symbols) = (self.nest, &self.nest.symbols);
         let is_box = |id: &LoopId| {
             let counted = nest.at(*id);
-            counted.never_empty && [&counted.first, &counted.last].iter().all(|end| symbols.loops(end).is_empty())
+            [&counted.first, &counted.last].iter().all(|end| symbols.loops(end).is_empty())
         };
         let is_linear = |access: &Access| {
             let parts = symbols.parts(&access.address.offset);

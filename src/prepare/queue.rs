@@ -105,6 +105,8 @@ impl Queue<'_> {
     fn add(&self, tests: &Tests, entry: Block, bytes: u64) {
         let (plan, builder, word) = (self.plan, self.builder, self.word(0).ty());
         let add = |a, b| builder.binary(Opcode::Add, a, b);
+        // First, since a short walk would feel the other tests.
+        tests.require(IntPredicate::SGE, tests.number(&plan.rows), self.word(plan.least_rows as i64));
         tests.require_all(&plan.premises);
         let record = self.read(self.used);
         let is_first = builder.compare(IntPredicate::EQ, record, word.zero());

@@ -8,6 +8,8 @@ use crate::model::{Access, Action, Effect, Place, Poly, Reason, Refusal};
 
 /// A fill or copy of up to this many bytes is one access, and a longer one is a row of bytes.
 const SHORT_COPY: i128 = 64;
+/// Intrinsics that need no operand to give the same in every function of a thread.
+const OF_THE_THREAD: [&str; 2] = ["threadlocal.address", "vscale"];
 
 pub enum Kind {
     /// A hint, which the copy does without.
@@ -71,6 +73,10 @@ fn classify_call(call: Value) -> Kind {
         Some("lifetime.start") => Kind::Lifetime { starts: true },
         Some("lifetime.end") => Kind::Lifetime { starts: false },
         _ if !facts.movable => Kind::Call,
+        // It asks about its function, as for the return address, and a copy may end up in another.
+        Some(name) if facts.no_memory && !OF_THE_THREAD.contains(&name) && call.operands().all(Value::is_constant) => {
+            Kind::Call
+        }
         Some("memset" | "memset.inline") if in_memory(1) => Kind::Bulk { copies: false },
         Some("memcpy" | "memcpy.inline" | "memmove") if in_memory(2) => Kind::Bulk { copies: true },
         _ if !facts.always_returns

@@ -1,7 +1,7 @@
 //! Quick looks at a loop tree, before the work of reading it.
 
 use super::instructions::{Kind, classify};
-use crate::llvm::{Block, Host, Loop, Opcode};
+use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::{Limit, Refusal};
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -19,6 +19,13 @@ pub fn has_property(root: Loop, host: &Host, key: &str) -> bool {
     root.tree().iter().any(has)
 }
 
+/// Whether a block starts a handler of Windows or WebAssembly. Nothing may stand ahead of its pad, and each new call
+/// in it would need to name it.
+pub fn is_handler(block: Block) -> bool {
+    let first = block.instructions().find(|it| it.opcode() != Some(Opcode::Phi)).and_then(Value::opcode);
+    matches!(first, Some(Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad))
+}
+
 pub fn check_limits(root: Loop) -> Result<(), Refusal> {
     Limit::Depth.allows(depth(root))?;
     Limit::Loops.allows(root.tree().len())?;
@@ -28,7 +35,7 @@ pub fn check_limits(root: Loop) -> Result<(), Refusal> {
 
 /// Whether reading the nest is sure to find an instruction in the way.
 pub fn has_obstacle(root: Loop, host: &Host) -> bool {
-    let is_obstacle = |instruction: crate::llvm::Value| {
+    let is_obstacle = |instruction: Value| {
         !matches!(instruction.opcode(), Some(Opcode::Phi | Opcode::Br | Opcode::Switch))
             && matches!(classify(instruction), Kind::Call | Kind::Unsupported)
     };

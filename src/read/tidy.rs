@@ -20,9 +20,10 @@ impl Reader<'_> {
             .cloned()
             .collect();
         self.skip_copies();
+        self.has_restored_loads = self.guesses.restored_loads && self.obstacle.is_none() && self.restore_loads();
+        // Only now: behind an empty loop, a scalar holds no element of that loop.
         self.lead_through_empty_loops();
         self.skip_copies();
-        self.has_restored_loads = self.guesses.restored_loads && self.obstacle.is_none() && self.restore_loads();
         remove_dead_statements(
             &mut self.nest.groups,
             &[&self.nest.results[..], &self.watched].concat(),

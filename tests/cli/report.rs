@@ -166,10 +166,11 @@ fn it_describes_the_code_that_build_makes() {
         let program = format!("target/{folder}/release/app");
         let mut disassemble = app.command("llvm-objdump-22");
         let text = disassemble.args(["--disassemble", "--no-show-raw-insn", "--no-leading-addr", &program]).succeeds();
-        let kernel =
-            text.stdout.split("\n\n").find(|function| function.lines().next().unwrap_or("").contains("kernel"));
+        let parts =
+            text.stdout.split("\n\n").filter(|function| function.lines().next().unwrap_or("").contains("kernel"));
         // Addresses differ, so the mnemonics stand for the code.
-        kernel.unwrap().lines().skip(1).filter_map(|line| line.split_whitespace().next()).collect::<Vec<_>>().join(" ")
+        let lines = parts.flat_map(|part| part.lines().skip(1));
+        lines.filter_map(|line| line.split_whitespace().next()).collect::<Vec<_>>().join(" ")
     });
     assert!(built.contains("paddq"), "{built}");
     assert_eq!(built, reported);

@@ -27,9 +27,9 @@ const RUST: [([&str; 2], &str, [&str; 2]); 4] = [
         ["", "a[i][j] = (|x: u32| x ^ 5)(a[i][j]);"],
     ),
     (
-        ["", "a[i][j] = a[i][j].checked_add(1).map_or_else(|| std::process::exit(1), |x| x);"],
+        ["", "if a[i][j] == 77 { std::process::exit(1) } a[i][j] += 1;"],
         "may leave a loop early",
-        ["failed: &mut bool", "*failed |= a[i][j] == u32::MAX; a[i][j] += 1;"],
+        ["failed: &mut bool", "*failed |= a[i][j] == 77; a[i][j] += 1;"],
     ),
     (["", "a[i][j] = 1000 / a[i][j];"], "may panic on a division", ["", "a[i][j] = 1000 / a[i][j].max(1);"]),
 ];

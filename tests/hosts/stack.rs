@@ -17,3 +17,14 @@ fn a_small_thread_survives() {
     assert_eq!(copies("trace", "with_rows"), 2);
     assert_eq!(copies("trace;stack=0", "with_rows"), 2);
 }
+
+/// Nothing may stand ahead of the pad that starts such a handler, so the queue could not be given back there.
+#[test]
+fn no_queue_is_left_through_a_windows_handler() {
+    let is_queued = |target: &str| {
+        let object = Build::new(source("walks_in_try.cpp")).flags([target, "-c"]).plugin("verify").compile();
+        object.interchanged("kernel")
+    };
+    assert!(is_queued("--target=x86_64-linux-gnu"));
+    assert!(!is_queued("--target=x86_64-pc-windows-msvc"));
+}

@@ -31,6 +31,21 @@ KERNEL void wrapped(double g[N][N]) {
   }
 }
 
+// Behind a loop that is empty, `last` is no element of it.
+KERNEL void sometimes_empty(double g[N][N]) {
+  for (int i = 1; i < N - 1; i++) {
+    for (int j = 1; j < N - 1; j++)
+      g[i][j] = (g[i - 1][j - 1] + g[i - 1][j] + g[i - 1][j + 1] + g[i][j - 1] + g[i][j] + g[i][j + 1] + g[i + 1][j]) / 7;
+    unsigned last = b[i][20], sum = 0;
+    for (int j = 21; j < i; j++) {
+      sum += last * b[i][j];
+      last = b[i][j];
+    }
+    c[i] = last;
+    a[i][0] = sum;
+  }
+}
+
 KERNEL void kernel_solve(int n, double g[N][N], double *x, const double *right) {
   for (int i = 0; i < n; i++) {
     x[i] = right[i];
@@ -47,6 +62,7 @@ int main(void) {
   kernel_relax(grid);
   overwritten(grid);
   wrapped(grid);
+  sometimes_empty(grid);
   volatile int n = N - 3;
   kernel_solve(n, grid, unknowns, grid[5]);
   memcpy(a, grid[N / 2], sizeof a - sizeof grid[0]);
