@@ -78,8 +78,14 @@ impl Function {
     }
 
     pub fn remove_attribute(self, name: &str) {
-        // SAFETY: live.
-        unsafe { LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind(name)) }
+        let index = LLVMAttributeFunctionIndex;
+        // SAFETY: live, and the length is that of the text.
+        unsafe {
+            match kind(name) {
+                0 => LLVMRemoveStringAttributeAtIndex(self.0, index, name.as_ptr().cast(), name.len() as u32),
+                kind => LLVMRemoveEnumAttributeAtIndex(self.0, index, kind),
+            }
+        }
     }
 
     /// Says of a call that nothing else points to the memory that it returns.

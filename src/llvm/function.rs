@@ -217,6 +217,22 @@ impl Function {
         unsafe { LLVMIsDeclaration(self.0) != 0 && LLVMGlobalGetValueType(self.0) == ty.0 }
     }
 
+    /// LLVM adds a number if the name is taken.
+    pub fn rename(self, name: &str) {
+        // SAFETY: live, and the length is that of the text.
+        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+    }
+
+    pub fn copy_section(self, from: Function) {
+        // SAFETY: live. The section is null or a string that ends in a zero.
+        unsafe {
+            let section = LLVMGetSection(from.0);
+            if !section.is_null() {
+                LLVMSetSection(self.0, section);
+            }
+        }
+    }
+
     pub fn make_internal(self) {
         // SAFETY: live.
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage) }

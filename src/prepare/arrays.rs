@@ -3,7 +3,7 @@
 use super::pointers::{Family, are_apart, bases_of};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::unique;
-use crate::read::{is_allocator_mark, is_obstacle};
+use crate::read::{is_allocator_mark, is_obstacle, survey};
 use itertools::Itertools;
 
 /// What the C library aligns its memory to on every target.
@@ -145,7 +145,7 @@ fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Opt
     };
     let life = match upkeep[..] {
         // Another run of the loop might have sizes for which it does read what this one left.
-        [] if natural.parent().is_some() => Life::Seen,
+        [] if natural.parent().is_some() || survey::irreducible_block(host, |_| false).is_some() => Life::Seen,
         [] => Life::Unseen,
         [start, end] if !upkeep.iter().all(runs_once) || !comes_first(start, end, host) => return None,
         [start, free] if start == base && free.frees() && free.operand(0) == base => {

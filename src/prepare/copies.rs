@@ -5,6 +5,7 @@
 
 use super::arrays::{Array, Life, pointer_of};
 use super::coverage::{self, Coverage};
+use super::pointers::bases_of;
 use super::stretch::Body;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::model::{Statement, extend_unique};
@@ -44,6 +45,15 @@ fn leads_to(from: Block, to: Block, natural: Loop) -> bool {
     seen.contains(&to)
 }
 
+/// Whether two pointers lie in different objects in any two iterations. Alias analysis speaks of one iteration only.
+fn are_always_apart(pointers: [Value; 2], natural: Loop, host: &Host) -> bool {
+    let is_fixed = |pointer| bases_of(pointer, natural).is_some_and(|all| all.iter().all(|&it| !natural.defines(it)));
+    let is_apart =
+        |fixed, other| bases_of(fixed, natural).into_iter().flatten().all(|base| host.distinct_objects(base, other));
+    let [a, b] = pointers;
+    is_fixed(a) && is_apart(a, b) || is_fixed(b) && is_apart(b, a)
+}
+
 pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
     let is_store = |it: &Value| it.opcode() == Some(Opcode::Store);
     let (stores, loads): (Vec<_>, Vec<_>) = array.accesses.iter().copied().partition(is_store);
@@ -70,7 +80,7 @@ pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
                 vec![part.incoming_from(filler.preheader()?), step(part, filler)?.1]
             }
             Opcode::Phi | Opcode::Freeze => return None,
-            Opcode::Load if writes.iter().all(|&to| host.distinct_objects(to, part.operand(0))) => {
+            Opcode::Load if writes.iter().all(|&to| are_always_apart([to, part.operand(0)], natural, host)) => {
                 vec![part.operand(0)]
             }
             _ if part.is_speculatable() && part.opcode() != Some(Opcode::Load) && is_cheap(part) => {

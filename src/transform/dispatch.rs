@@ -17,6 +17,15 @@ const MARKER: &str = "codeview.annotation";
 const BEGIN: &str = "loop-interchange.begin.";
 const END: &str = "loop-interchange.end";
 
+/// Attributes that LLVM hands on to an outlined function. Most would call a hook once more than the program does.
+const OF_THE_CALLER_ALONE: [&str; 5] = [
+    "alwaysinline",
+    "inlinehint",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit-inlined",
+    "fentry-call",
+];
+
 /// The numbers of registers in x86 machine code.
 const EAX: u8 = 0;
 const ECX: u8 = 1;
@@ -134,7 +143,14 @@ fn outline(caller: Function, begin: Value, end: Value, bytes: u32) {
         next += 1;
     }
     let Some(copy) = caller.outline(&region) else { return };
-    ["alwaysinline", "inlinehint"].into_iter().for_each(|name| copy.remove_attribute(name));
+    let suffix = match bytes {
+        0 => "reordered",
+        64 => "avx512",
+        _ => "avx2",
+    };
+    copy.rename(&format!("{}.{suffix}", caller.name().trim_start_matches('\x01')));
+    copy.copy_section(caller);
+    OF_THE_CALLER_ALONE.into_iter().for_each(|name| copy.remove_attribute(name));
     copy.add_attribute("noinline");
     if bytes == 0 {
         return;

@@ -48,11 +48,6 @@ impl Drop for Hidden {
 }
 
 #[test]
-fn from_a_path() {
-    installs(|_, install| _ = install.args(["--path", "checkout"]));
-}
-
-#[test]
 fn from_git() {
     installs(|place, install| {
         let commit = "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test";
@@ -61,6 +56,7 @@ fn from_git() {
     });
 }
 
+/// That is also an install from a path.
 #[test]
 fn from_the_packaged_crate() {
     installs(|place, install| {

@@ -65,3 +65,11 @@ fn a_function_that_preserves_vector_registers_calls_nothing_that_may_use_wider_o
         assert!(!dispatches(&code) && !code.contains("malloc"), "{attribute}");
     }
 }
+
+#[test]
+fn a_copy_lies_in_the_section_of_its_function() {
+    let assembly = crate::listing(Build::new(source("in_section.c")).plugin("verify"));
+    let (ahead, _) = assembly.split_once("\nkernel.reordered:").expect("a copy in a function of its own");
+    let section = ahead.lines().rfind(|line| line.starts_with("\t.section") || line.starts_with("\t.text"));
+    assert!(section.is_some_and(|line| line.contains("resident")), "{section:?}");
+}

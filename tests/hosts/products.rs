@@ -9,7 +9,7 @@ use crate::source;
 const C_KERNELS: [&str; 5] = ["product_f64", "product_f32", "product_i32", "product_of_rows", "product_of_columns"];
 
 /// How the functions are named that hold the copies for wider vectors.
-const WIDER: &str = ".extracted";
+const WIDER: &str = ".avx";
 
 /// Without size tests, the copies also meet the smallest sizes, whatever the cost model thinks of them.
 const FORCED: &str = "force;trace;verify";

@@ -250,7 +250,7 @@ unsigned totals_triangle(int rows, int cols, const unsigned *a) {
 }
 
 // form: A branch in the body
-void branch(int rows, int cols, const double *a, double *out) {
+void branch(int rows, int cols, const double *a, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++)
         for (int i = 0; i < rows; i++)
             if (a[i * cols + j] > 0)
@@ -258,7 +258,7 @@ void branch(int rows, int cols, const double *a, double *out) {
 }
 
 // form: An inner loop under a condition: `if (w[j] < 0) continue;`
-void skip(int rows, int cols, const double *a, const double *w, double *out) {
+void skip(int rows, int cols, const double *a, const double *w, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++) {
         if (w[j] < 0)
             continue;

@@ -113,7 +113,7 @@ fn branch(a: &mut [f64], rows: usize, cols: usize) {
 }
 
 // form: An inner loop under a condition: `if w[j] == 0.0 { continue }`
-fn skip(a: &[f64], weights: &[f64], out: &mut [f64]) {
+fn skip(a: &[f64], weights: &[f64], out: &mut [f64]) { // gains beyond the cache
     let (rows, cols) = (a.len() / weights.len(), weights.len());
     for j in 0..cols {
         if weights[j] == 0.0 {

@@ -396,7 +396,7 @@ fn three_d_sum(a: &[f64], out: &mut [f64], d: usize, h: usize, w: usize) {
     }
 }
 
-fn three_d_triangle(a: &[f64], out: &mut [f64], d: usize, h: usize, w: usize) {
+fn three_d_triangle(a: &[f64], out: &mut [f64], d: usize, h: usize, w: usize) { // gains beyond the cache
     for x in 0..w {
         for y in 0..h {
             for z in y..d {
