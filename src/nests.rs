@@ -1,11 +1,13 @@
 //! Picks the nests of a function: a whole loop tree, or else the nests inside it.
 
 use crate::llvm::{Host, Loop};
-use crate::model::Refusal;
+use crate::model::{LoopId, Refusal};
 use crate::options::Options;
 use crate::profitability;
 use crate::read::{Reading, survey};
 use crate::transform::Version;
+
+const FEW_STEPS: i128 = 4;
 
 pub enum Outcome {
     Change(Vec<Version>),
@@ -61,7 +63,7 @@ impl Picker<'_> {
         };
         let Some(whole) = whole else { return Vec::new() };
         let settled = match &whole {
-            Outcome::Change(versions) => !self.only_holds_changes(&versions[0]),
+            Outcome::Change(versions) => !self.only_holds_changes(&versions[0]) && !self.needs_many_steps(&versions[0]),
             Outcome::Stay(_, refusal, reading) => {
                 // Seen alone, the loops through an author's tiles would seem to be long.
                 let is_final = |reading: &Reading| {
@@ -110,6 +112,14 @@ impl Picker<'_> {
     fn only_holds_changes(&self, version: &Version) -> bool {
         let summary = &version.plans[0].summary;
         summary.keeps_outermost && (summary.has_bystanders || !self.options.hoist)
+    }
+
+    /// Whether the copy runs only if the outermost of four or more loops is long. That mostly counts a few steps or fields.
+    fn needs_many_steps(&self, version: &Version) -> bool {
+        let is_long = |(loops, trips): &(Vec<LoopId>, i128)| *loops == [LoopId(0)] && *trips > FEW_STEPS;
+        survey::depth(version.origin.loops[0]) > 3
+            && !version.plans[0].summary.has("vectorize")
+            && version.plans.iter().all(|plan| plan.least.iter().any(is_long))
     }
 
     fn admit(&self, root: Loop) -> Result<(), Refusal> {

@@ -7,7 +7,7 @@ use crate::llvm::{Builder, Host, Loop};
 use crate::model::{Limit, Nest, Refusal, Statement, pseudocode};
 use crate::nests::{Outcome, Picker, is_nest};
 use crate::options::Options;
-use crate::profitability::{Candidate, Search};
+use crate::profitability::{Candidate, Search, sweeps};
 use crate::read::Origin;
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
@@ -199,7 +199,6 @@ pub fn plans(
     only: Option<&[usize]>,
 ) -> Result<Vec<Plan>, Refusal> {
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
-    let search = Search::new(nest, &target, options, &budget)?.only(only)?;
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let accept = |candidate: &Candidate| {
         let checker = checker.as_ref().map_err(|refusal| *refusal)?;
@@ -231,11 +230,24 @@ pub fn plans(
             text,
         ))
     };
-    let accepted = search.run(&accept, &|| budget.is_spent()).map_err(|refusal| {
-        // A search stores nothing, so it has no candidates. What holds it back is its exit.
-        let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
-        is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
-    });
+    let fused = || {
+        let candidates = only.is_none().then(|| sweeps::candidates(nest, options, &budget));
+        Some(vec![candidates?.iter().find_map(|candidate| accept(candidate).ok())?])
+    };
+    let searched = || {
+        Search::new(nest, &target, options, &budget)?.only(only)?.run(&accept, &|| budget.is_spent()).map_err(
+            |refusal| {
+                // A search stores nothing, so it has no candidates. What holds it back is its exit.
+                let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
+                is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
+            },
+        )
+    };
+    // Sweeps are fused where no loop has a better place, and first with every other seed.
+    let accepted = match options.seed.filter(|seed| seed % 2 == 0).and_then(|_| fused()) {
+        Some(fused) => Ok(fused),
+        None => searched().or_else(|refusal| fused().ok_or(refusal)),
+    };
     let accepted =
         accepted.map_err(|refusal| if budget.is_spent() { Refusal::Beyond(Limit::Work) } else { refusal })?;
     accepted.iter().flat_map(|(_, text)| text).for_each(|text| eprint!("{text}"));

@@ -19,7 +19,7 @@ use crate::transform::{Scratch, mark_done, mark_loop_done, say};
 use itertools::Itertools;
 
 /// The rows that the walks go down together. Each keeps a few lines of the cache busy.
-const BAND: i64 = 32;
+const BAND: i64 = 16;
 /// Room for the records of enough columns to fill some cache lines of each row.
 pub const LEAST_BYTES: u64 = 1 << 10;
 pub const MOST_BYTES: u64 = 1 << 14;

@@ -20,6 +20,7 @@ const SMALL_TRIANGLE: f64 = 64.0;
 /// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
 const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
 /// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
+/// Sums that are too wide for a register of their own, such as x87's, are as hard to judge.
 const MASKED_MARGIN: f64 = 2.2;
 /// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
 /// with so many iterations that they miss the caches, and with no side below this.
@@ -38,6 +39,7 @@ pub struct Margins<'m> {
     is_masked: bool,
     skips_columns: bool,
     is_thin: bool,
+    has_odd_sums: bool,
 }
 
 impl<'m> Margins<'m> {
@@ -48,6 +50,7 @@ impl<'m> Margins<'m> {
         Self {
             sizes,
             loops: &group.loops,
+            has_odd_sums: group.statements.iter().any(|one| one.scalar().is_some() && nest.type_of(one.like).bytes > 8),
             is_thin: goal.is_fallback && goal.short.is_none(),
             is_wasteful: worst_stream(&group.loops, streams).is_some(),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
@@ -99,7 +102,7 @@ impl<'m> Margins<'m> {
         let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
         let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
-        let masked = if self.is_masked && !is_roomy { MASKED_MARGIN } else { 1.0 };
+        let masked = if self.is_masked && !is_roomy || self.has_odd_sums { MASKED_MARGIN } else { 1.0 };
         (own * short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

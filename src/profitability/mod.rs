@@ -14,6 +14,7 @@ mod search;
 mod sizes;
 pub mod streams;
 pub mod stride;
+pub mod sweeps;
 #[cfg(test)]
 mod tests;
 mod thresholds;

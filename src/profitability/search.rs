@@ -21,6 +21,8 @@ const RANDOM_TRIPS: i128 = 1 << 16;
 
 /// What a copy for wider vectors must gain over the one without.
 const WIDER_GAIN: f64 = 1.2;
+/// A copy that takes an innermost loop this short needs no second one for shorter loops.
+const SHORT_TRIPS: i128 = 3;
 /// The layouts that get copies, where only the running program knows which strides are the small ones.
 const MOST_LAYOUTS: usize = 2;
 
@@ -59,6 +61,25 @@ pub struct Candidate {
     pub is_plain: bool,
     /// The loop that is innermost in it.
     pub innermost: Option<LoopId>,
+}
+
+impl Candidate {
+    /// One that changes the whole nest at once, and needs neither wider vectors nor the heap.
+    pub(super) fn of(schedule: Schedule, tests: Vec<Check>, least: Least, gain: f64) -> Self {
+        Self {
+            draft: schedule.clone(),
+            schedule,
+            tests,
+            strides: Vec::new(),
+            gain,
+            least,
+            wider: None,
+            is_arithmetic: false,
+            packs: false,
+            is_plain: false,
+            innermost: None,
+        }
+    }
 }
 
 pub struct Search<'a> {
@@ -121,12 +142,14 @@ impl<'a> Search<'a> {
                 .and_then(|(wide, _)| wide.wider)
                 .is_some_and(|wide| wide.bytes == 32 || self.target.vectors.registers == 32);
             let fallback = first.as_ref().and_then(|(first, _)| self.fallback(goal, first));
+            let takes_more = |goal: Goal, last: &Candidate| {
+                goal.short
+                    .zip(first.as_ref())
+                    .is_none_or(|(id, (first, _))| self.least(last, id) < self.least(first, id))
+            };
+            let last = fallback.and_then(|goal| best(goal).ok().filter(|(last, _)| takes_more(goal, last)));
             found.extend(first.filter(|(first, _)| !(is_covered && first.packs)));
-            found.extend(
-                fallback
-                    .and_then(|goal| best(goal).ok())
-                    .filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)),
-            );
+            found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
             copies.push(found);
         }
         copies.retain(|found| !found.is_empty());
@@ -179,15 +202,21 @@ impl<'a> Search<'a> {
     /// The copy for what another one's guard turns away, if there may be a better one than the original.
     fn fallback(&self, goal: Goal, first: &Candidate) -> Option<Goal> {
         let is_deep = self.nest.groups[self.kernels[0].0].loops.len() > 2;
-        let short = first
-            .innermost
-            .filter(|id| is_deep && !first.is_arithmetic && self.sizes.lengths[id.index()].size.is_some());
+        let short =
+            first.innermost.filter(|id| is_deep && !first.is_arithmetic && self.least(first, *id) > SHORT_TRIPS);
         (first.packs || short.is_some() && !self.options.force).then_some(Goal {
             is_fallback: true,
             short,
             wider: None,
             ..goal
         })
+    }
+
+    /// The iterations that a candidate's tests ask of a loop alone.
+    fn least(&self, candidate: &Candidate, id: LoopId) -> i128 {
+        let size = |id: LoopId| self.sizes.lengths[id.index()].size;
+        let own = candidate.least.iter().filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
+        own.map(|(_, trips)| *trips).max().unwrap_or(1)
     }
 
     /// Seeded random schedules, if the options ask for them.
@@ -198,21 +227,8 @@ impl<'a> Search<'a> {
         let is_skippable = self.nest.loops.iter().any(|model| !model.predicate.flags.is_empty());
         let forms = self.sizes.forms.iter().flatten().filter(|_| is_skippable && tries > 0);
         let tests = forms.map(|form| Check::at_least(-form + RANDOM_TRIPS, 0, Reason::Size)).collect_vec();
-        (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng)).map(move |(schedule, _)| {
-            Candidate {
-                draft: schedule.clone(),
-                schedule,
-                tests: tests.clone(),
-                strides: Vec::new(),
-                gain: 1.0,
-                least: Vec::new(),
-                wider: None,
-                is_arithmetic: false,
-                packs: false,
-                is_plain: false,
-                innermost: None,
-            }
-        })
+        let schedules = (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng));
+        schedules.map(move |(schedule, _)| Candidate::of(schedule, tests.clone(), Vec::new(), 1.0))
     }
 
     /// What may become of one group, on top of what `base` has done to others.

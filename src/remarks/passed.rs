@@ -28,6 +28,9 @@ pub fn passed(host: &Host, versions: &[Version]) {
     };
     let is_jammed = summary.is_jammed;
     let (change, said) = match () {
+        () if summary.fuses_sweeps => {
+            (format!("the loops inside loop {} now go down the rows together", old[0].number()), "fused")
+        }
         () if !moved.is_empty() => (moved.iter().map(order).join(", and "), ""),
         () if summary.is_tiled => (format!("loops {} now run in tiles", numbers(&old)), "tiled"),
         () if is_jammed => (format!("loops {} now run several iterations side by side", numbers(&old)), "jammed"),
@@ -42,6 +45,7 @@ pub fn passed(host: &Host, versions: &[Version]) {
     let also = [
         (summary.has("distribute"), "distributed"),
         (program.scratch_bytes > 0 && !summary.has("pack"), "strips"),
+        (summary.fuses_sweeps, "fused"),
         (summary.is_tiled, "tiled"),
         (is_jammed, "jammed"),
         (summary.has("skew"), "skewed"),

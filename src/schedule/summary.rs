@@ -12,6 +12,8 @@ pub struct Summary {
     pub is_tiled: bool,
     /// Whether iterations of an outer loop run side by side in an inner one.
     pub is_jammed: bool,
+    /// Whether loops that had innermost loops of their own now run as one.
+    pub fuses_sweeps: bool,
     /// Whether the outermost loop is still around everything, and around an innermost loop that stays as it was.
     pub keeps_outermost: bool,
     pub has_bystanders: bool,
@@ -104,6 +106,10 @@ impl Summary {
         });
         let parted = parted.collect_vec();
         let (is_jammed, is_tiled) = (parted.iter().any(|&(is_jam, _)| is_jam), parted.contains(&(false, false)));
+        let fuses_sweeps = kernels.iter().array_combinations().any(|[a, b]| {
+            let is_deep = [a, b].iter().all(|placed| written(placed).len() > shared(a, b));
+            is_deep && shared(a, b) > common(a, b)
+        });
         let outermost = |placed: &Placed| {
             placed
                 .bands()
@@ -115,6 +121,7 @@ impl Summary {
             moves: moves.into_iter().filter(|(_, made)| *made).map(|(name, _)| name).collect(),
             is_tiled,
             is_jammed,
+            fuses_sweeps,
             keeps_outermost: leaves.iter().all(outermost)
                 && schedule.nodes.iter().filter(|node| node.holds(&|leaf| !leaf.at.is_empty())).count() == 1,
             has_bystanders: kernels.iter().any(|placed| is_plain(placed)),
