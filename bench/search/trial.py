@@ -15,10 +15,11 @@ from search.shapes import shapes
 
 CPUS = {"default": [], "v3": ["x86-64-v3"], "native": ["native"]}
 # A short loop's time depends by a fifth on where it lies in a cache line, and on the padding in front of it.
+# Skylake also decodes a loop anew in each pass if a branch in it crosses a multiple of 32 bytes.
 PLACEMENTS = [
     ["-align-all-functions=6", "-x86-experimental-pref-innermost-loop-alignment=6"],
-    ["-align-all-functions=6"],
-    ["-align-all-functions=6", "-align-all-nofallthru-blocks=5"],
+    ["-align-all-functions=6", "-x86-branches-within-32B-boundaries"],
+    ["-align-all-functions=6", "-align-all-nofallthru-blocks=5", "-x86-branches-within-32B-boundaries"],
     ["-align-all-functions=6", "-align-all-nofallthru-blocks=6", "-x86-experimental-pref-innermost-loop-alignment=5"],
 ]
 # A speed-up below this is measured again in the next placement, while it stays there. Each build keeps its best time.

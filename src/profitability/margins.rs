@@ -21,13 +21,16 @@ const SMALL_TRIANGLE: f64 = 64.0;
 const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
 /// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
 /// Sums that are too wide for a register of their own, such as x87's, are as hard to judge.
-const MASKED_MARGIN: f64 = 2.2;
+const MASKED_MARGIN: f64 = 2.6;
+const LEARNT_NEST: f64 = 65536.0;
 /// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
 /// with so many iterations that they miss the caches, and with no side below this.
 const SPARSE_NEST: f64 = 2e5;
 const SPARSE_SIDE: f64 = 48.0;
 /// What is asked instead of a smaller one whose sizes are constant.
 const SPARSE_MARGIN: f64 = 1.8;
+/// Up to so many elements, loads down the columns find their lines in the cache, and strips only scatter the stores.
+const CACHED_TRANSPOSITION: f64 = 1.3e5;
 /// The copy for what a packed product turns away gets the thin shapes.
 const THIN_MARGIN: f64 = 1.3;
 
@@ -35,6 +38,8 @@ pub struct Margins<'m> {
     sizes: &'m Sizes,
     loops: &'m [LoopId],
     is_wasteful: bool,
+    /// Whether it is a store that jumps.
+    scatters: bool,
     is_slanted: bool,
     is_masked: bool,
     skips_columns: bool,
@@ -53,6 +58,7 @@ impl<'m> Margins<'m> {
             has_odd_sums: group.statements.iter().any(|one| one.scalar().is_some() && nest.type_of(one.like).bytes > 8),
             is_thin: goal.is_fallback && goal.short.is_none(),
             is_wasteful: worst_stream(&group.loops, streams).is_some(),
+            scatters: worst_stream(&group.loops, streams).is_some_and(|(stream, _)| stream.written),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
             is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(is_own),
             skips_columns: group.predicate().flags.iter().any(|flag| !is_own(flag) && nest.statement(flag.0).is_some()),
@@ -79,7 +85,9 @@ impl<'m> Margins<'m> {
         let (is_deep, is_reordered) = (loops.iter().filter_map(open).count() > 2, recipe.order != loops);
         let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
         let is_sparse = self.skips_columns && (is_reordered || !recipe.strips.is_empty());
-        if open(&filled).is_some_and(|trips| trips < width as f64)
+        let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
+        if is_transposition && !self.scatters && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
+            || open(&filled).is_some_and(|trips| trips < width as f64)
             || is_sparse && shortest.is_finite() && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
             || is_small_triangle && is_deep && shortest < SMALL_TRIANGLE / 2.0
         {
@@ -102,7 +110,7 @@ impl<'m> Margins<'m> {
         let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
         let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
-        let masked = if self.is_masked && !is_roomy || self.has_odd_sums { MASKED_MARGIN } else { 1.0 };
+        let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_sums { MASKED_MARGIN } else { 1.0 };
         (own * short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

@@ -6,7 +6,7 @@ use crate::llvm::{IntPredicate, Opcode, Value};
 use crate::model::{Action, Block, CountedLoop, Heat, MOSTLY, Node, Predicate, blocks};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
-const LONGEST_UNROLLED: i128 = 128;
+pub const LONGEST_UNROLLED: i128 = 128;
 
 impl Emitter<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) {
@@ -109,7 +109,8 @@ impl Emitter<'_> {
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);
-            let heat = if emitter.would_divide_in_spare_lanes(counted) { Heat::Cold } else { counted.heat };
+            let gathers = counted.heat != Heat::Written && emitter.would_gather(counted);
+            let heat = if gathers || emitter.would_divide_in_spare_lanes(counted) { Heat::Cold } else { counted.heat };
             emitter.hints.describe(builder.function, back_edge, counted, heat, source);
             emitter.hints.close();
         });

@@ -10,6 +10,7 @@
 mod conditions;
 pub mod dispatch;
 mod flow;
+mod gathers;
 mod guard;
 mod harmless;
 pub mod heap;

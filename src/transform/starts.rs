@@ -4,12 +4,17 @@
 //! remainder. Those counters are spilled, and take more code than the loops themselves.
 
 use super::Emitter;
+use super::loops::LONGEST_UNROLLED;
 use crate::llvm::{Opcode, Value};
-use crate::model::{Address, CountedLoop, Place, Statement, Var, blocks};
+use crate::model::{Address, CountedLoop, Heat, PITCH_BYTES, Place, Statement, Var, blocks};
+use itertools::Itertools;
 
 /// Intrinsics that return their argument and cost no instruction. Scalar evolution does not see through them.
 const OPAQUE_POINTER: &str = "strip.invariant.group";
 const OPAQUE_NUMBER: &str = "expect";
+
+/// From so many rows of one array on, LLVM may gather from them.
+const GATHERED_ROWS: usize = 3;
 
 /// The accesses that differ by a constant at most.
 #[derive(Clone)]
@@ -21,8 +26,12 @@ pub struct Start {
     step: i128,
 }
 
-fn without_constant(address: &Address) -> Address {
-    Address { base: address.base, offset: &address.offset - address.offset.constant_term() }
+/// With `keeps_rows`, only what is near enough to lie in the same row is taken off.
+fn without_constant(address: &Address, keeps_rows: bool) -> Address {
+    let constant = address.offset.constant_term();
+    let near =
+        if keeps_rows { (constant + PITCH_BYTES / 2).rem_euclid(PITCH_BYTES) - PITCH_BYTES / 2 } else { constant };
+    Address { base: address.base, offset: &address.offset - near }
 }
 
 impl Emitter<'_> {
@@ -30,27 +39,35 @@ impl Emitter<'_> {
         self.builder.intrinsic(OPAQUE_NUMBER, &[number.ty()], &[number, number])
     }
 
-    /// Emits the starts, ahead of the loop. The vectorizer cannot compare them, so the loop must be a parallel one.
+    /// Emits the starts, ahead of the loop. The vectorizer cannot compare them, so the loop must be a parallel one, or
+    /// one with rows side by side that it would not vectorize anyway.
     pub(super) fn starts(&mut self, own: &CountedLoop) -> Vec<Start> {
-        let mut starts: Vec<Start> = Vec::new();
+        let may_gather = self.has_gathers() && own.is_innermost() && matches!(own.heat, Heat::Warm | Heat::Cold);
         let body = blocks(&own.body).filter(|block| block.lanes.is_none()).flat_map(|block| &block.statements);
-        // A loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
-        for place in body.filter_map(Statement::place).filter(|_| own.parallel && !own.has_constant_length()) {
-            let Place::Memory(access) = place else { continue };
-            let address = without_constant(&access.address);
-            let Some((step, rest)) = address.offset.linear_in(own.counter) else { continue };
+        let walks = body.filter_map(Statement::place).filter_map(|place| {
+            let Place::Memory(access) = place else { return None };
+            let address = without_constant(&access.address, may_gather);
+            let (step, rest) = address.offset.linear_in(own.counter)?;
             let first = Address { base: address.base, offset: rest + &own.first * &step };
-            let is_new = starts.iter().all(|start| start.address != address);
-            if let Some(step) = step.as_constant().filter(|_| is_new && self.is_at_hand(&first, own)) {
-                let pointer = self.address(&first, access.bytes);
-                starts.push(Start {
-                    address,
-                    pointer: self.builder.intrinsic(OPAQUE_POINTER, &[pointer.ty()], &[pointer]),
-                    step,
-                });
-            }
+            Some((address, step.as_constant().filter(|_| self.is_at_hand(&first, own))?, first, access.bytes))
+        });
+        let walks = walks.unique_by(|(address, ..)| address.clone()).collect_vec();
+        let rows = walks.iter().map(|(address, ..)| address.base).counts();
+        let is_gathered = |base: &Var| may_gather && rows[base] >= GATHERED_ROWS;
+        // A short loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
+        let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
+        if !(own.parallel && !own.has_constant_length() || !is_short && rows.keys().any(is_gathered)) {
+            return Vec::new();
         }
-        starts
+        let start = |(address, step, first, bytes): (Address, i128, Address, u32)| {
+            let pointer = self.address(&first, bytes);
+            let pointer = match is_gathered(&address.base) {
+                true => self.of_unknown_object(pointer),
+                false => self.builder.intrinsic(OPAQUE_POINTER, &[pointer.ty()], &[pointer]),
+            };
+            Start { address, pointer, step }
+        };
+        walks.into_iter().map(start).collect()
     }
 
     /// Whether an address can be computed ahead of the loop, and with no load but those that are made there anyway.
@@ -75,11 +92,13 @@ impl Emitter<'_> {
 
     /// An address in the loop's body, if it has a start. The count goes in elements of `unit` bytes where it can.
     pub(super) fn since_start(&self, address: &Address, unit: u32) -> Option<Value> {
-        let ((starts, count), key) = (self.scope.starts.as_ref()?, without_constant(address));
-        let start = starts.iter().find(|start| start.address == key)?;
+        let (starts, count) = self.scope.starts.as_ref()?;
+        let keys = [true, false].map(|keeps_rows| without_constant(address, keeps_rows));
+        let start = keys.iter().find_map(|key| starts.iter().find(|start| start.address == *key))?;
+        let constant = (&address.offset - &start.address.offset).constant_term();
         let (builder, unit) = (self.builder, if start.step % i128::from(unit) == 0 { unit } else { 1 });
         let index = builder.binary(Opcode::Mul, *count, self.constant(start.step / i128::from(unit)));
         let moved = builder.element(self.element_type(unit), start.pointer, index);
-        Some(builder.element(self.element_type(1), moved, self.constant(address.offset.constant_term())))
+        Some(builder.element(self.element_type(1), moved, self.constant(constant)))
     }
 }
