@@ -110,7 +110,11 @@ impl<'m> Margins<'m> {
         let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
         let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
-        let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_sums { MASKED_MARGIN } else { 1.0 };
+        let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_sums {
+            MASKED_MARGIN
+        } else {
+            1.0
+        };
         (own * short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

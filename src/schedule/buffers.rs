@@ -3,8 +3,8 @@
 
 use super::place_loops;
 use crate::model::{
-    Action, Ancestor, Array, Band, Buffer, Group, Leaf, LoopId, LoopSet, Mode, Nest, Place, ScalarId, Schedule, Tree,
-    ValueId, extend_unique, placed, unique, visit, visit_leaves,
+    Action, Ancestor, Array, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Place, ScalarId, Schedule, Tree, ValueId,
+    extend_unique, placed, unique, visit, visit_leaves,
 };
 use itertools::Itertools;
 
@@ -17,8 +17,9 @@ pub struct Missing {
 
 struct Placer<'a> {
     nest: &'a Nest,
-    groups: &'a [Group],
     array: Array,
+    /// The statements that load or store it, or have it as an operand.
+    users: &'a [ValueId],
     subscripts: LoopSet,
 }
 
@@ -54,7 +55,15 @@ impl Schedule {
         let lacking = leaves.iter().flat_map(|placed| {
             placed.leaf.arrays(groups, symbols).into_iter().filter(|&array| placed.buffer(array).is_none())
         });
-        for array in unique(lacking) {
+        let lacking = unique(lacking);
+        let mut users = vec![Vec::new(); lacking.len()];
+        for statement in groups.iter().flat_map(|group| &group.statements).filter(|_| !lacking.is_empty()) {
+            let used =
+                statement.uses(symbols).into_iter().map(Array::Value).chain(statement.scalar().map(Array::Scalar));
+            let places = used.filter_map(|array| lacking.iter().position(|&other| other == array));
+            places.for_each(|at| users[at].push(statement.value));
+        }
+        for (array, users) in lacking.into_iter().zip(&users) {
             let subscripts = match array {
                 Array::Scalar(scalar) => nest.scalars[scalar.0].private_to,
                 Array::Value(value) => {
@@ -67,7 +76,7 @@ impl Schedule {
                     LoopSet::of(home.into_iter().flat_map(|home| groups[home].loops.clone()))
                 }
             };
-            Placer { nest, groups, array, subscripts }.place(&mut self.nodes, &mut Vec::new())?;
+            Placer { nest, array, users, subscripts }.place(&mut self.nodes, &mut Vec::new())?;
         }
         Ok(self)
     }
@@ -115,11 +124,9 @@ impl Schedule {
 
 impl Placer<'_> {
     fn uses(&self, leaf: &Leaf) -> bool {
-        let mut statements = leaf.statements(self.groups).map(|(_, statement)| statement);
         match self.array {
-            Array::Scalar(scalar) => statements.any(|statement| statement.scalar() == Some(scalar)),
             Array::Value(value) if leaf.statements.contains(&value) => leaf.exports.contains(&value),
-            Array::Value(value) => statements.any(|statement| statement.uses(&self.nest.symbols).contains(&value)),
+            _ => self.users.iter().any(|user| leaf.statements.contains(user)),
         }
     }
 
