@@ -3,7 +3,7 @@
 use super::pointers::{Family, are_apart, bases_of};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::unique;
-use crate::read::{is_allocator_mark, is_obstacle, survey};
+use crate::read::{is_allocator_mark, is_obstacle, is_upkeep, survey};
 use itertools::Itertools;
 
 /// What the C library aligns its memory to on every target.
@@ -54,6 +54,9 @@ fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
 pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
     let blocks = if natural.children().is_empty() { Vec::new() } else { natural.blocks() };
     let instructions = blocks.into_iter().flat_map(Block::instructions).collect_vec();
+    if instructions.iter().any(|&it| is_obstacle(it) && !is_upkeep(it)) {
+        return Vec::new();
+    }
     let accesses = instructions.iter().copied().filter(|&it| is_access(it));
     let accesses = accesses.map(|access| (access, base_of(pointer_of(access), natural))).collect_vec();
     let array = |base: Value| {

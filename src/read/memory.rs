@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap as HashMap;
 
 /// How far to follow one computation, and all of them together.
 const DEPTH: usize = 200;
-const MOST_STEPS: usize = 100_000;
+const MOST_STEPS: usize = 12_000;
 
 /// The counter's values when the exit is first tested and when it is taken.
 #[derive(Clone)]
@@ -47,6 +47,10 @@ impl Memory {
         let allowed = self.steps < MOST_STEPS && self.depth < DEPTH;
         self.depth += usize::from(allowed);
         allowed
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.steps >= MOST_STEPS
     }
 
     pub fn leave(&mut self) {

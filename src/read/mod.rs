@@ -114,6 +114,7 @@ fn read(root: Loop, host: &Host, version: usize, guesses: Guesses) -> Reader<'_>
 fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
     let made = last.guesses;
     let guesses = match last.obstacle {
+        _ if last.memory.is_spent() => return None,
         Some(Refusal::Call(_) | Refusal::Instruction(_)) if !made.no_cold_paths => {
             Guesses { no_cold_paths: true, ..made }
         }

@@ -6,6 +6,8 @@ use super::Emitter;
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
 
+const LEAST_REGISTER_BITS: u32 = 128;
+
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
 const LANEWISE: [(&str, usize); 27] = [
@@ -81,15 +83,20 @@ impl Emitter<'_> {
         let Some(shape) = (0..operands.len()).find(|&at| is_widened(at)).map(|at| operands[at].ty()) else {
             return builder.copy(source, operands);
         };
-        let Some(count) = vector_operands(source) else {
+        // In the rest of a register that the lanes do not fill, it would divide zero by zero.
+        let lanes = shape.lanes().expect("a vector");
+        let has_spare_lanes = source.opcode() == Some(Opcode::FDiv)
+            && (!lanes.is_power_of_two() || lanes * source.ty().float_bits().unwrap_or(0) < LEAST_REGISTER_BITS);
+        let Some(count) = vector_operands(source).filter(|_| !has_spare_lanes) else {
             let lane = |lane: u32| {
                 let own = (0..operands.len())
                     .map(|at| if is_widened(at) { builder.lane(operands[at], lane) } else { operands[at] });
                 let copy = builder.copy(source, &own.collect::<Vec<_>>());
                 builder.function.keep_only_metadata(copy, &[]);
-                copy
+                // The fence keeps LLVM from making a vector of them again.
+                if has_spare_lanes { self.fenced(copy) } else { copy }
             };
-            return builder.vector_of(&(0..shape.lanes().expect("a vector")).map(lane).collect::<Vec<_>>());
+            return builder.vector_of(&(0..lanes).map(lane).collect::<Vec<_>>());
         };
         let spread = |(at, &operand): (usize, &Value)| {
             if at < count { builder.spread(operand, shape.with_lane(source.operand(at).ty())) } else { operand }

@@ -75,7 +75,9 @@ impl Builder {
             Stmt::Return,
             Stmt::Stop(1),
         ];
-        body.extend(self.dice.percent(50).then(|| Stmt::when(rarely, vec![self.dice.pick(&between)])));
+        // Fortran has none like the last.
+        let between = &between[..between.len() - usize::from(self.nest.language == Language::Fortran)];
+        body.extend(self.dice.percent(50).then(|| Stmt::when(rarely, vec![self.dice.pick(between)])));
         body.push(self.over(i, 1, vec![Stmt::Assign(sum, Expr::Const(sum.ty, 0)), terms, store]));
         vec![self.over(j, 0, body)]
     }
