@@ -1,6 +1,7 @@
 //! Lists the recipes worth trying for one innermost group, best first.
 
 use super::compute::feeds;
+use super::margins::skips_columns;
 use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
 use super::streams::Stream;
@@ -23,6 +24,8 @@ const REFINED_ORDERS: usize = 4;
 /// The rows that a strip of a transposition crosses. More than a cache set has ways evict each other when the pitch is
 /// a power of two.
 const CROSSED_ROWS: i128 = 8;
+/// The same where data skips whole columns. Each strip tests them all again, and misses overlap only between two tests.
+const SPARSE_ROWS: i128 = 48;
 
 impl Search<'_> {
     /// The recipes that pay, best first.
@@ -190,10 +193,11 @@ impl Search<'_> {
         let splits = (1..stores.min(4)).filter(|_| waits).map(Some).chain([None]);
 
         // A strip of a transposition is written out.
-        let core = if waits || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
-        let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, CROSSED_ROWS));
-        let crossing =
-            crossing.map(|along| Recipe { strips: vec![(inner, CROSSED_ROWS, along)], core, ..plain.clone() });
+        let skips = skips_columns(nest, &nest.groups[kitchen.group]);
+        let core = if waits || skips || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
+        let rows = if skips { SPARSE_ROWS } else { CROSSED_ROWS };
+        let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, rows));
+        let crossing = crossing.map(|along| Recipe { strips: vec![(inner, rows, along)], core, ..plain.clone() });
         let all = iproduct!(unique(tilings), cores, splits.collect_vec()).map(|(strips, core, split)| Recipe {
             strips,
             core,

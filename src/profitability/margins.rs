@@ -47,6 +47,12 @@ pub struct Margins<'m> {
     has_odd_sums: bool,
 }
 
+/// Whether data decides, further out, if the group's innermost loop runs.
+pub fn skips_columns(nest: &Nest, group: &Group) -> bool {
+    let is_own = |flag: &Flag| group.statements.iter().any(|statement| statement.value == flag.0);
+    group.predicate().flags.iter().any(|flag| !is_own(flag) && nest.statement(flag.0).is_some())
+}
+
 impl<'m> Margins<'m> {
     pub fn new(nest: &Nest, sizes: &'m Sizes, group: &'m Group, streams: &[Stream], goal: Goal) -> Self {
         let is_own = |flag: &Flag| group.statements.iter().any(|statement| statement.value == flag.0);
@@ -61,7 +67,7 @@ impl<'m> Margins<'m> {
             scatters: worst_stream(&group.loops, streams).is_some_and(|(stream, _)| stream.written),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
             is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(is_own),
-            skips_columns: group.predicate().flags.iter().any(|flag| !is_own(flag) && nest.statement(flag.0).is_some()),
+            skips_columns: skips_columns(nest, group),
         }
     }
 
@@ -94,9 +100,9 @@ impl<'m> Margins<'m> {
             return f64::INFINITY;
         }
         let is_simple = match recipe.core {
-            Core::Plain | Core::Jam { lag: 0, .. } => loops.len() == 2 && !recipe.is_scalar && is_reordered,
             // Where whole columns are skipped, this is the swap that tests least.
-            Core::Unrolled => self.skips_columns,
+            Core::Plain if self.skips_columns && !is_reordered => true,
+            Core::Plain | Core::Jam { lag: 0, .. } => loops.len() == 2 && !recipe.is_scalar && is_reordered,
             _ => false,
         };
         let is_roomy = self.is_wasteful && shortest >= ROOMY_SIDE && iterations >= SMALL_NEST;

@@ -104,7 +104,8 @@ impl Hints {
         }
     }
 
-    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, heat: Heat, source: Loop) {
+    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, stays_scalar: bool, source: Loop) {
+        let heat = if stays_scalar && own.heat != Heat::Written { Heat::Cold } else { own.heat };
         let key = |property: &Node| property.key(function).unwrap_or_default();
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
             source.properties(function).into_iter().partition(|property| property.as_location().is_some());
@@ -118,7 +119,7 @@ impl Hints {
         let may_unroll = innermost && heat == Heat::Written || says("llvm.loop.unroll");
         more.extend(((innermost || own.holds_loops()) && !may_unroll).then(|| switch(function, unrolling)));
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
-        more.extend((innermost && heat == Heat::Cold && !asked).then(|| no_vectors(function)));
+        more.extend((innermost && (heat == Heat::Cold || stays_scalar) && !asked).then(|| no_vectors(function)));
         more.extend((innermost && heat == Heat::Hot && !asked).then(|| short_remainder(function)));
         // The vectorizer counts the shuffles that reverse each vector, which cancel later, and then does not interleave.
         let twice = function.tuple(&[function.text_node("llvm.loop.interleave.count"), function.int_node(32, 2)]);

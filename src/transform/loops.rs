@@ -3,7 +3,7 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, hints};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Action, Block, CountedLoop, Heat, MOSTLY, Node, Predicate, blocks};
+use crate::model::{Action, Block, CountedLoop, MOSTLY, Node, Predicate, blocks};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 pub const LONGEST_UNROLLED: i128 = 128;
@@ -109,9 +109,8 @@ impl Emitter<'_> {
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);
-            let gathers = counted.heat != Heat::Written && emitter.would_gather(counted);
-            let heat = if gathers || emitter.would_divide_in_spare_lanes(counted) { Heat::Cold } else { counted.heat };
-            emitter.hints.describe(builder.function, back_edge, counted, heat, source);
+            let stays_scalar = emitter.would_gather(counted) || emitter.would_divide_in_spare_lanes(counted);
+            emitter.hints.describe(builder.function, back_edge, counted, stays_scalar, source);
             emitter.hints.close();
         });
     }

@@ -56,7 +56,8 @@ impl Emitter<'_> {
         let is_gathered = |base: &Var| may_gather && rows[base] >= GATHERED_ROWS;
         // A short loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
         let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
-        if !(own.parallel && !own.has_constant_length() || !is_short && rows.keys().any(is_gathered)) {
+        let is_worth_it = own.parallel && !own.has_constant_length() || !is_short && rows.keys().any(is_gathered);
+        if !is_worth_it {
             return Vec::new();
         }
         let start = |(address, step, first, bytes): (Address, i128, Address, u32)| {
