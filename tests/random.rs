@@ -83,3 +83,9 @@ fn ir_with_32_bit_pointers() {
 fn c_with_32_bit_pointers() {
     agrees_also_by_default("--language c --nests 15 --seed 2 --target i686");
 }
+
+/// Its schedule leaves a branch around floating-point operations in the innermost loop.
+#[test]
+fn a_branch_in_an_unrolled_strip_raises_no_flag() {
+    agrees("--language ir --seed 2703 --first 3820 --nests 1", 10);
+}

@@ -55,6 +55,8 @@ pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) ->
 /// Of an array that `is_cleared`, the caller tests that the clearing covers the span.
 fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Coverage> {
     let (symbols, budget) = (&nest.symbols, Budget::default());
+    // A loop that tests first may load once more than the model says.
+    nest.loops.iter().all(|counted| counted.never_empty).then_some(())?;
     let statements = nest.groups.iter().flat_map(|group| group.statements.iter().map(|it| (it, &group.loops[..])));
     let mut uses = Vec::new();
     for (statement, loops) in statements.filter(|_| !is_cleared) {

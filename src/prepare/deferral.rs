@@ -89,7 +89,8 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
 
     let reading = read::nest(walk, host, 0);
     let (nest, symbols, budget) = (&reading.nest, &reading.nest.symbols, Budget::default());
-    (reading.obstacle.is_none() && reading.origin.counted_exits[0] == exit).then_some(())?;
+    (reading.obstacle.is_none() && proof::is_complete(&reading) && reading.origin.counted_exits[0] == exit)
+        .then_some(())?;
     let is_fixed = |poly: &Poly| {
         symbols.parts(poly).into_iter().all(|var| match *symbols.get(var) {
             Symbol::Parameter { value, .. } => !columns.defines(reading.origin.value(value)),
@@ -97,7 +98,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         })
     };
     let (counted, row) = (nest.at(ROOT), symbols.counter(ROOT));
-    (is_fixed(&counted.first) && is_fixed(&counted.last)).then_some(())?;
+    (counted.never_empty && is_fixed(&counted.first) && is_fixed(&counted.last)).then_some(())?;
     let mut proof = Proof::new(nest, &budget, |_| true)?;
     let rows = proof.result(&counted.last - &counted.first + 1);
     let least_rows = if force { 1 } else { LEAST_ROWS };

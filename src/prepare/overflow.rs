@@ -105,6 +105,7 @@ fn plan(natural: Loop, host: &Host) -> Option<Plan> {
         |assumption: &Assumption| exits.iter().any(|(from, _)| from.terminator() == origin.value(assumption.source));
     (reading.obstacle.is_none() && !exits.is_empty() && exits.iter().all(|exit| exit.0 != origin.counted_exits[0].0))
         .then_some(())?;
+    proof::is_complete(&reading).then_some(())?;
     let is_sanitized = SANITIZERS.iter().any(|name| host.function.has_attribute(name));
     let may_scan = |proof: &Proof, base: Var| {
         proof::parameter(base, &reading).is_some_and(|pointer| !is_sanitized && is_reference(pointer, host))

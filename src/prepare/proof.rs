@@ -3,13 +3,14 @@
 //! The model is right where its assumptions are. Those become forms in the nest's parameters. Parameters are tested to
 //! be modest first, so that no form overflows.
 
+use super::arrays::is_access;
 use super::counting::{number, widened};
 use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
 use crate::model::{Access, Assumption, Interval, LoopId, LoopSet, Nest, Poly, Symbol, Symbols, Var, unique};
 use crate::read::Reading;
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 /// How far from zero a parameter may be that is multiplied by another, and one that is not, such as a length.
 pub const MODEST_FACTOR: i128 = 1 << 20;
@@ -42,8 +43,6 @@ pub struct Premises {
 impl<'a> Proof<'a> {
     /// Starts from the chosen assumptions of the model, unless one of them cannot be tested ahead of the loop.
     pub fn new(nest: &'a Nest, budget: &'a Budget, is_needed: impl Fn(&Assumption) -> bool) -> Option<Self> {
-        // A loop that tests first may load once more than the model says.
-        nest.loops.iter().all(|counted| counted.never_empty).then_some(())?;
         let prover = Prover::new(&nest.symbols, budget, &[]);
         let mut proof = Self { nest, prover, conditions: Vec::new(), results: Vec::new() };
         for assumption in nest.assumptions.iter().filter(|assumption| is_needed(assumption)) {
@@ -101,7 +100,7 @@ impl<'a> Proof<'a> {
         let (nest, symbols) = (self.nest, &self.nest.symbols);
         let is_box = |id: &LoopId| {
             let counted = nest.at(*id);
-            [&counted.first, &counted.last].iter().all(|end| symbols.loops(end).is_empty())
+            counted.never_empty && [&counted.first, &counted.last].iter().all(|end| symbols.loops(end).is_empty())
         };
         let is_linear = |access: &Access| {
             let parts = symbols.parts(&access.address.offset);
@@ -169,6 +168,13 @@ fn modest_range(symbols: &Symbols, poly: &Poly, limits: &[(Var, i128)]) -> Optio
     let ranges: Vec<_> = poly.vars().map(|var| Some((var, of_var(var)?))).collect::<Option<_>>()?;
     let range = |var: Var| ranges.iter().find(|known| known.0 == var).map_or(Interval::ALL, |known| known.1);
     (!poly.is_lost()).then(|| Interval::of(poly, range))
+}
+
+/// Whether the model has every load and every side exit. What a loop does ahead of its first test, it does once more.
+pub fn is_complete(Reading { nest, origin, .. }: &Reading) -> bool {
+    izip!(&nest.loops, &origin.loops, &origin.counted_exits).all(|(counted, natural, &(exiting, _))| {
+        counted.never_empty || exiting == natural.header() && !exiting.instructions().any(is_access)
+    })
 }
 
 /// The value of the program that a base pointer is, if it comes from outside the nest.

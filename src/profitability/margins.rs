@@ -38,8 +38,8 @@ pub struct Margins<'m> {
     sizes: &'m Sizes,
     loops: &'m [LoopId],
     is_wasteful: bool,
-    /// Whether it is a store that jumps.
-    scatters: bool,
+    /// Whether the stores walk memory in order, and never come back to an element.
+    stores_in_order: bool,
     is_slanted: bool,
     is_masked: bool,
     skips_columns: bool,
@@ -64,7 +64,8 @@ impl<'m> Margins<'m> {
             has_odd_sums: group.statements.iter().any(|one| one.scalar().is_some() && nest.type_of(one.like).bytes > 8),
             is_thin: goal.is_fallback && goal.short.is_none(),
             is_wasteful: worst_stream(&group.loops, streams).is_some(),
-            scatters: worst_stream(&group.loops, streams).is_some_and(|(stream, _)| stream.written),
+            stores_in_order: worst_stream(&group.loops, streams).is_none_or(|(stream, _)| !stream.written)
+                && !streams.iter().any(|stream| stream.written && stream.strides.iter().any(|(_, by)| by.is_zero())),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
             is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(is_own),
             skips_columns: skips_columns(nest, group),
@@ -92,7 +93,7 @@ impl<'m> Margins<'m> {
         let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
         let is_sparse = self.skips_columns && (is_reordered || !recipe.strips.is_empty());
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
-        if is_transposition && !self.scatters && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
+        if is_transposition && self.stores_in_order && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || open(&filled).is_some_and(|trips| trips < width as f64)
             || is_sparse && shortest.is_finite() && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
             || is_small_triangle && is_deep && shortest < SMALL_TRIANGLE / 2.0

@@ -3,7 +3,7 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, hints};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Action, Block, CountedLoop, MOSTLY, Node, Predicate, blocks};
+use crate::model::{Action, Block, CountedLoop, MOSTLY, Node, Predicate, Statement, blocks};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 pub const LONGEST_UNROLLED: i128 = 128;
@@ -79,6 +79,19 @@ impl Emitter<'_> {
             && statements().any(|one| one.place().is_some() && self.nest.type_of(one.like).bytes > 4)
     }
 
+    /// The vectorizer would run both sides in all lanes, on whatever those hold.
+    fn computes_floats_in_a_branch(&self, nodes: &[Node]) -> bool {
+        let takes_floats = |one: &Statement| {
+            matches!(one.action, Action::Compute(..))
+                && self.origin.value(one.source).operands().any(|operand| operand.ty().lane().float_bits().is_some())
+        };
+        let mut sides =
+            nodes.iter().flat_map(|node| if let Node::If { yes, no, .. } = node { vec![yes, no] } else { Vec::new() });
+        sides.any(|side| {
+            blocks(side).flat_map(|block| &block.statements).any(takes_floats) || self.computes_floats_in_a_branch(side)
+        })
+    }
+
     fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
         let (builder, source) = (self.builder, self.origin.loops[counted.source.index()]);
         let location = hints::loop_location(builder.function, source);
@@ -109,7 +122,9 @@ impl Emitter<'_> {
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);
-            let stays_scalar = emitter.would_gather(counted) || emitter.would_divide_in_spare_lanes(counted);
+            let stays_scalar = emitter.would_gather(counted)
+                || counted.is_innermost() && emitter.computes_floats_in_a_branch(&counted.body)
+                || emitter.would_divide_in_spare_lanes(counted);
             emitter.hints.describe(builder.function, back_edge, counted, stays_scalar, source);
             emitter.hints.close();
         });
