@@ -26,6 +26,8 @@ const REFINED_ORDERS: usize = 4;
 const CROSSED_ROWS: i128 = 8;
 /// The same where data skips whole columns. Each strip tests them all again, and misses overlap only between two tests.
 const SPARSE_ROWS: i128 = 48;
+/// With no side longer than this, there are few such misses.
+const CACHED_SIDE: i128 = 512;
 
 impl Search<'_> {
     /// The recipes that pay, best first.
@@ -193,7 +195,8 @@ impl Search<'_> {
         let splits = (1..stores.min(4)).filter(|_| waits).map(Some).chain([None]);
 
         // A strip of a transposition is written out.
-        let skips = skips_columns(nest, &nest.groups[kitchen.group]);
+        let is_large = is_long(inner, CACHED_SIDE) || is_long(outer, CACHED_SIDE);
+        let skips = is_large && skips_columns(nest, &nest.groups[kitchen.group]);
         let core = if waits || skips || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
         let rows = if skips { SPARSE_ROWS } else { CROSSED_ROWS };
         let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, rows));

@@ -23,7 +23,7 @@ fn a_small_thread_survives() {
 fn no_queue_is_left_through_a_windows_handler() {
     let is_queued = |target: &str| {
         let object = Build::new(source("walks_in_try.cpp")).flags([target, "-c"]).plugin("verify").compile();
-        object.interchanged("kernel")
+        object.remarks.iter().any(|remark| remark.lists("Also", "tiled"))
     };
     assert!(is_queued("--target=x86_64-linux-gnu"));
     assert!(!is_queued("--target=x86_64-pc-windows-msvc"));

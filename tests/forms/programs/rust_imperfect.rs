@@ -102,7 +102,7 @@ fn total_sum(a: &[u32], rows: usize, cols: usize) -> (u64, usize) {
 }
 
 // form: A branch in the body
-fn branch(a: &mut [f64], rows: usize, cols: usize) {
+fn branch(a: &mut [f64], rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         for i in 0..rows {
             if a[i * cols + j] < 0.0 {

@@ -131,7 +131,7 @@ fn product_sum(a: &[Vec<f64>], b: &[Vec<f64>], c: &mut [Vec<f64>], n: usize) {
 }
 
 // form: `Vec<Vec<T>>` under a condition, with the row taken ahead of it: `let row = &mut out[i][..cols]`
-fn row_ahead(a: &Vec<Vec<f64>>, out: &mut Vec<Vec<f64>>, rows: usize, cols: usize) {
+fn row_ahead(a: &Vec<Vec<f64>>, out: &mut Vec<Vec<f64>>, rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         for i in 0..rows {
             let row = &mut out[i][..cols];
