@@ -87,7 +87,9 @@ impl<'m> Margins<'m> {
             && recipe.order[0] == loops[0]
             && recipe.strips.is_empty()
             && matches!(recipe.core, Core::Jam { id, .. } if id != loops[0]);
-        let shortest = loops.iter().skip(repeats.into()).filter_map(open).fold(f64::INFINITY, f64::min);
+        // So may the loops over the taps of a convolution, as long as none ends up innermost.
+        let judged = if loops.len() > 4 { &recipe.order[loops.len() - 1..] } else { &loops[repeats.into()..] };
+        let shortest = judged.iter().filter_map(open).fold(f64::INFINITY, f64::min);
         let iterations = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
         let (is_deep, is_reordered) = (loops.iter().filter_map(open).count() > 2, recipe.order != loops);
         let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
