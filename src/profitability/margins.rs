@@ -77,7 +77,8 @@ impl<'m> Margins<'m> {
         let open = |id: &LoopId| self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()]);
         let (filled, width) = match &recipe.core {
             Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
-                (*along, tile.lanes * tile.vectors)
+                // The sides that are tried for so many loops are too short for a whole tile.
+                (*along, tile.lanes * if loops.len() > 4 { 1 } else { tile.vectors })
             }
             Core::Jam { id, count, .. } => (*id, *count),
             Core::Plain | Core::Unrolled => (loops[0], 0),
