@@ -84,8 +84,10 @@ fn c_with_32_bit_pointers() {
     agrees_also_by_default("--language c --nests 15 --seed 2 --target i686");
 }
 
-/// Its schedule leaves a branch around floating-point operations in the innermost loop.
+/// A branch in an unrolled strip, a strip shorter than a vector, and an original whose accessors were inlined.
 #[test]
-fn a_branch_in_an_unrolled_strip_raises_no_flag() {
-    agrees("--language ir --seed 2703 --first 3820 --nests 1", 10);
+fn lanes_without_an_iteration_raise_no_flag() {
+    for (seed, nest) in [(2703, 3820), (2901, 5083), (2904, 1719)] {
+        agrees(&format!("--language ir --seed {seed} --first {nest} --nests 1"), 10);
+    }
 }

@@ -47,11 +47,12 @@ fn leads_to(from: Block, to: Block, natural: Loop) -> bool {
 
 /// Whether two pointers lie in different objects in any two iterations. Alias analysis speaks of one iteration only.
 fn are_always_apart(pointers: [Value; 2], natural: Loop, host: &Host) -> bool {
-    let is_fixed = |pointer| bases_of(pointer, natural).is_some_and(|all| all.iter().all(|&it| !natural.defines(it)));
-    let is_apart =
-        |fixed, other| bases_of(fixed, natural).into_iter().flatten().all(|base| host.distinct_objects(base, other));
+    let is_apart = |fixed, other| {
+        let is_distinct = |&base: &Value| !natural.defines(base) && host.distinct_objects(base, other);
+        bases_of(fixed, natural).is_some_and(|bases| bases.iter().all(is_distinct))
+    };
     let [a, b] = pointers;
-    is_fixed(a) && is_apart(a, b) || is_fixed(b) && is_apart(b, a)
+    is_apart(a, b) || is_apart(b, a)
 }
 
 pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {

@@ -42,7 +42,7 @@ use crate::model::Statement;
 use crate::options::Options;
 use crate::profitability;
 use crate::read::{self, Reading, survey};
-use crate::transform::mark_done;
+use crate::transform::{mark_done, mark_rewritten};
 use crate::{remarks, skip};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -90,7 +90,7 @@ pub fn function(host: &Host, judge: Judge) -> bool {
     let is_worth_a_try = REWRITES.into_iter().any(|rewrite| !sites(rewrite, host, judge).is_empty());
     let paying = if is_worth_a_try { sites_that_pay(host, judge) } else { Vec::new() };
     for &site in &paying {
-        make(site, host);
+        make(site, host).and_then(|mark| host.loop_of(mark)).inspect(|&natural| mark_rewritten(natural, host));
     }
     !paying.is_empty()
 }

@@ -47,15 +47,18 @@ pub struct Margins<'m> {
     has_odd_sums: bool,
 }
 
+fn is_own(group: &Group, flag: &Flag) -> bool {
+    group.statements.iter().any(|statement| statement.value == flag.0)
+}
+
 /// Whether data decides, further out, if the group's innermost loop runs.
 pub fn skips_columns(nest: &Nest, group: &Group) -> bool {
-    let is_own = |flag: &Flag| group.statements.iter().any(|statement| statement.value == flag.0);
-    group.predicate().flags.iter().any(|flag| !is_own(flag) && nest.statement(flag.0).is_some())
+    group.predicate().flags.iter().any(|flag| !is_own(group, flag) && nest.statement(flag.0).is_some())
 }
 
 impl<'m> Margins<'m> {
     pub fn new(nest: &Nest, sizes: &'m Sizes, group: &'m Group, streams: &[Stream], goal: Goal) -> Self {
-        let is_own = |flag: &Flag| group.statements.iter().any(|statement| statement.value == flag.0);
+        let worst = worst_stream(&group.loops, streams);
         let accesses = group.statements.iter().filter(|statement| !statement.accesses().is_empty());
         let lengths = || group.loops.iter().map(|id| sizes.lengths[id.index()]);
         Self {
@@ -63,11 +66,11 @@ impl<'m> Margins<'m> {
             loops: &group.loops,
             has_odd_sums: group.statements.iter().any(|one| one.scalar().is_some() && nest.type_of(one.like).bytes > 8),
             is_thin: goal.is_fallback && goal.short.is_none(),
-            is_wasteful: worst_stream(&group.loops, streams).is_some(),
-            stores_in_order: worst_stream(&group.loops, streams).is_none_or(|(stream, _)| !stream.written)
+            is_wasteful: worst.is_some(),
+            stores_in_order: worst.is_none_or(|(stream, _)| !stream.written)
                 && !streams.iter().any(|stream| stream.written && stream.strides.iter().any(|(_, by)| by.is_zero())),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
-            is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(is_own),
+            is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(|flag| is_own(group, flag)),
             skips_columns: skips_columns(nest, group),
         }
     }

@@ -43,9 +43,6 @@ pub fn candidates(nest: &Nest, options: &Options, budget: &Budget) -> Vec<Candid
     let Some(deepest) = deepest.filter(|_| is_free && (2..=MOST_SWEEPS).contains(&sweeps.len())) else {
         return Vec::new();
     };
-    let schedules = [true, false].into_iter().filter_map(|skews| fuse(nest, &sweeps, skews, options.strip));
-    let schedules = schedules.filter_map(|draft| Some(draft.buffer(nest).ok()?.hold(nest))).collect_vec();
-
     let (sizes, loops) = (Sizes::of(nest, budget), &deepest.loops[1..]);
     let (open, fixed): (Vec<_>, Vec<_>) =
         loops.iter().map(|id| sizes.lengths[id.index()]).partition(|length| length.size.is_some());
@@ -61,7 +58,9 @@ pub fn candidates(nest: &Nest, options: &Options, budget: &Budget) -> Vec<Candid
     let space = Space { sizes: &sizes, loops, open, rank, fixed };
     let tests = space.forms(&thresholds).into_iter().map(|form| Check::at_least(form, 0, Reason::Size)).collect_vec();
     let candidate = |schedule| Candidate::of(schedule, tests.clone(), space.least(&thresholds), LIKELY_GAIN);
-    schedules.into_iter().map(candidate).collect()
+    let schedules = [true, false].into_iter().filter_map(|skews| fuse(nest, &sweeps, skews, options.strip));
+    let schedules = schedules.filter_map(|draft| Some(draft.buffer(nest).ok()?.hold(nest)));
+    schedules.map(candidate).collect()
 }
 
 fn fuse(nest: &Nest, sweeps: &[LoopId], skews: bool, strip: Option<i128>) -> Option<Schedule> {

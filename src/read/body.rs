@@ -106,9 +106,8 @@ impl Reader<'_> {
             .properties(function)
             .into_iter()
             .filter_map(|property| property.key(function));
-        let has_pragmas = pragmas
-            .into_iter()
-            .any(|key| key != "llvm.loop.mustprogress" && key != "llvm.loop.peeled.count" && !key.contains("unswitch"));
+        let says_nothing = ["llvm.loop.mustprogress", "llvm.loop.peeled.count", super::survey::KEEPS_BRANCH];
+        let has_pragmas = pragmas.into_iter().any(|key| !says_nothing.contains(&&*key) && !key.contains("unswitch"));
         let model = Loop {
             path: shape.path.clone(),
             first,

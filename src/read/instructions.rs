@@ -73,10 +73,7 @@ fn classify_call(call: Value) -> Kind {
         Some("lifetime.start") => Kind::Lifetime { starts: true },
         Some("lifetime.end") => Kind::Lifetime { starts: false },
         _ if !facts.movable => Kind::Call,
-        // It asks about its function, as for the return address, and a copy may end up in another.
-        Some(name) if facts.no_memory && !OF_THE_THREAD.contains(&name) && call.operands().all(Value::is_constant) => {
-            Kind::Call
-        }
+        Some(name) if asks_about_function(call, name) => Kind::Call,
         Some("memset" | "memset.inline") if in_memory(1) => Kind::Bulk { copies: false },
         Some("memcpy" | "memcpy.inline" | "memmove") if in_memory(2) => Kind::Bulk { copies: true },
         _ if !facts.always_returns
@@ -89,6 +86,11 @@ fn classify_call(call: Value) -> Kind {
         _ if facts.only_errno => Kind::Maths,
         _ => Kind::Call,
     }
+}
+
+/// Whether an intrinsic gives something like the return address. A copy may end up in another function.
+fn asks_about_function(call: Value, name: &str) -> bool {
+    !OF_THE_THREAD.contains(&name) && call.operands().all(Value::is_constant) && call.call_facts().no_memory
 }
 
 /// Whether a call starts or ends the life of some memory, and does nothing else.

@@ -1,12 +1,14 @@
 //! Quick looks at a loop tree, before the work of reading it.
 
-use super::instructions::{Kind, classify};
+use super::instructions::is_obstacle;
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::{Limit, Refusal};
 use std::collections::hash_map::{Entry, HashMap};
 
 /// The loop property of both copies of a changed nest, by which a later run leaves them alone.
 pub const DONE: &str = "loop-interchange.done";
+/// The property of a rewritten loop that is not to be vectorized, though its copy may be.
+pub const KEEPS_BRANCH: &str = "loop-interchange.keeps-branch";
 
 pub fn depth(root: Loop) -> usize {
     1 + root.children().into_iter().map(depth).max().unwrap_or(0)
@@ -35,10 +37,6 @@ pub fn check_limits(root: Loop) -> Result<(), Refusal> {
 
 /// Whether reading the nest is sure to find an instruction in the way.
 pub fn has_obstacle(root: Loop, host: &Host) -> bool {
-    let is_obstacle = |instruction: Value| {
-        !matches!(instruction.opcode(), Some(Opcode::Phi | Opcode::Br | Opcode::Switch))
-            && matches!(classify(instruction), Kind::Call | Kind::Unsupported)
-    };
     // A block that an iteration can skip may be one that the copy lacks.
     let always_runs = |block: Block| {
         host.loop_of(block).into_iter().all(|own| {

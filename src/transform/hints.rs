@@ -1,9 +1,10 @@
 //! Metadata of the copy: each loop's pragmas, and what the guard proved, so that the vectorizer need not check again.
 
 use super::Emitter;
-use crate::llvm::{Function, Location, Loop, Node, Value};
+use super::spare_lanes::{Vectorizing, would_lose_branch};
+use crate::llvm::{Function, Host, Location, Loop, Node, Value};
 use crate::model::{CountedLoop, Heat, LoopId, LoopSet, Statement, ValueId, unique};
-use crate::read::survey::DONE;
+use crate::read::survey::{DONE, KEEPS_BRANCH};
 use rustc_hash::FxHashMap as HashMap;
 
 const PARALLEL: &str = "llvm.loop.parallel_accesses";
@@ -53,9 +54,22 @@ fn short_remainder(function: Function) -> Node {
     function.tuple(&[key, switch(function, DONE), switch(function, "llvm.loop.unroll.disable"), no_vectors(function)])
 }
 
-pub fn mark_done(function: Function, own: Loop) {
-    let id = function.identity(&[own.properties(function), vec![switch(function, DONE)]].concat());
+fn add_properties(function: Function, own: Loop, more: Vec<Node>) {
+    let id = function.identity(&[own.properties(function), more].concat());
     own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
+}
+
+/// A rewrite may remove what kept the vectorizer from the loops that stay behind the guard.
+pub fn mark_rewritten(root: Loop, host: &Host) {
+    let exposed = root.tree().into_iter().filter(|&natural| would_lose_branch(natural, host));
+    exposed.for_each(|natural| add_properties(host.function, natural, vec![switch(host.function, KEEPS_BRANCH)]));
+}
+
+/// Keeps later runs from a loop that has had its verdict.
+pub fn mark_done(function: Function, own: Loop) {
+    let keeps_branch = own.properties(function).contains(&switch(function, KEEPS_BRANCH));
+    let more = [Some(switch(function, DONE)), keeps_branch.then(|| no_vectors(function))];
+    add_properties(function, own, more.into_iter().flatten().collect());
 }
 
 /// The same for a new loop, which LLVM has not found yet.
@@ -104,7 +118,8 @@ impl Hints {
         }
     }
 
-    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, stays_scalar: bool, source: Loop) {
+    pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, how: Vectorizing, source: Loop) {
+        let stays_scalar = how == Vectorizing::Never;
         let heat = if stays_scalar && own.heat != Heat::Written { Heat::Cold } else { own.heat };
         let key = |property: &Node| property.key(function).unwrap_or_default();
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
@@ -121,6 +136,11 @@ impl Hints {
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
         more.extend((innermost && (heat == Heat::Cold || stays_scalar) && !asked).then(|| no_vectors(function)));
         more.extend((innermost && heat == Heat::Hot && !asked).then(|| short_remainder(function)));
+        if let Vectorizing::WholeVectors(trips) = how {
+            let number = |key, bits, value| function.tuple(&[function.text_node(key), function.int_node(bits, value)]);
+            more.push(number("llvm.loop.vectorize.predicate.enable", 1, 0));
+            more.push(number("llvm.loop.estimated_trip_count", 32, trips as _));
+        }
         // The vectorizer counts the shuffles that reverse each vector, which cancel later, and then does not interleave.
         let twice = function.tuple(&[function.text_node("llvm.loop.interleave.count"), function.int_node(32, 2)]);
         more.extend((own.runs_downwards && heat == Heat::Hot && !asked).then_some(twice));

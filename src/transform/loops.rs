@@ -1,9 +1,10 @@
 //! Emits the loops and branches of a copy.
 
 use super::flow::{Branch, Repeat};
+use super::spare_lanes::Vectorizing;
 use super::{Emitter, hints};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Action, Block, CountedLoop, MOSTLY, Node, Predicate, Statement, blocks};
+use crate::model::{Block, CountedLoop, MOSTLY, Node, Predicate};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 pub const LONGEST_UNROLLED: i128 = 128;
@@ -67,31 +68,6 @@ impl Emitter<'_> {
         builder.compare(IntPredicate::SGE, builder.load(index, balance), self.constant(0))
     }
 
-    /// Beside 8-byte elements, LLVM puts two floats into a register for four, and divides zero by zero in the rest.
-    fn would_divide_in_spare_lanes(&self, counted: &CountedLoop) -> bool {
-        let statements = || blocks(&counted.body).flat_map(|block| &block.statements);
-        let computed = statements().filter(|one| matches!(one.action, Action::Compute(..)));
-        let is_narrow_division =
-            |value: Value| value.opcode() == Some(Opcode::FDiv) && value.ty().float_bits() == Some(32);
-        self.vector_bytes == 16
-            && self.builder.function.triple().starts_with(['x', 'i'])
-            && computed.map(|one| self.origin.value(one.source)).any(is_narrow_division)
-            && statements().any(|one| one.place().is_some() && self.nest.type_of(one.like).bytes > 4)
-    }
-
-    /// The vectorizer would run both sides in all lanes, on whatever those hold.
-    fn computes_floats_in_a_branch(&self, nodes: &[Node]) -> bool {
-        let takes_floats = |one: &Statement| {
-            matches!(one.action, Action::Compute(..))
-                && self.origin.value(one.source).operands().any(|operand| operand.ty().lane().float_bits().is_some())
-        };
-        let mut sides =
-            nodes.iter().flat_map(|node| if let Node::If { yes, no, .. } = node { vec![yes, no] } else { Vec::new() });
-        sides.any(|side| {
-            blocks(side).flat_map(|block| &block.statements).any(takes_floats) || self.computes_floats_in_a_branch(side)
-        })
-    }
-
     fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
         let (builder, source) = (self.builder, self.origin.loops[counted.source.index()]);
         let location = hints::loop_location(builder.function, source);
@@ -122,10 +98,9 @@ impl Emitter<'_> {
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);
-            let stays_scalar = emitter.would_gather(counted)
-                || counted.is_innermost() && emitter.computes_floats_in_a_branch(&counted.body)
-                || emitter.would_divide_in_spare_lanes(counted);
-            emitter.hints.describe(builder.function, back_edge, counted, stays_scalar, source);
+            let vectorizing =
+                if emitter.would_gather(counted) { Vectorizing::Never } else { emitter.vectorizing(counted) };
+            emitter.hints.describe(builder.function, back_edge, counted, vectorizing, source);
             emitter.hints.close();
         });
     }

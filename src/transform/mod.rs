@@ -22,11 +22,12 @@ mod pragmas;
 pub mod promises;
 pub mod rows;
 mod scratch;
+mod spare_lanes;
 mod starts;
 mod statements;
 mod steady;
 
-pub use hints::{loop_location, mark_done, mark_loop_done};
+pub use hints::{loop_location, mark_done, mark_loop_done, mark_rewritten};
 pub use scratch::Scratch;
 
 use crate::llvm::{Block, Builder, Location, Value};

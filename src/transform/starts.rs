@@ -43,6 +43,12 @@ impl Emitter<'_> {
     /// one with rows side by side that it would not vectorize anyway.
     pub(super) fn starts(&mut self, own: &CountedLoop) -> Vec<Start> {
         let may_gather = self.has_gathers() && own.is_innermost() && matches!(own.heat, Heat::Warm | Heat::Cold);
+        // A short loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
+        let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
+        let is_open = own.parallel && !own.has_constant_length();
+        if !is_open && (is_short || !may_gather) {
+            return Vec::new();
+        }
         let body = blocks(&own.body).filter(|block| block.lanes.is_none()).flat_map(|block| &block.statements);
         let walks = body.filter_map(Statement::place).filter_map(|place| {
             let Place::Memory(access) = place else { return None };
@@ -54,10 +60,7 @@ impl Emitter<'_> {
         let walks = walks.unique_by(|(address, ..)| address.clone()).collect_vec();
         let rows = walks.iter().map(|(address, ..)| address.base).counts();
         let is_gathered = |base: &Var| may_gather && rows[base] >= GATHERED_ROWS;
-        // A short loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
-        let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
-        let is_worth_it = own.parallel && !own.has_constant_length() || !is_short && rows.keys().any(is_gathered);
-        if !is_worth_it {
+        if !is_open && !rows.keys().any(is_gathered) {
             return Vec::new();
         }
         let start = |(address, step, first, bytes): (Address, i128, Address, u32)| {
