@@ -13,7 +13,7 @@ use crate::schedule::Summary;
 use crate::solver::domain::Budget;
 use crate::transform::{self, Plan, Version, rows};
 use crate::{lower, machine, prepare, print, profile, read, remarks, skip, verdicts};
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The most that a copy takes from the heap, with the bytes that align it.
@@ -80,7 +80,7 @@ impl Pass {
             dispatch: self.options.dispatch && self.rows_test.is_shared && !small_code,
             ..self.options.clone()
         };
-        let quiet = Options { print: false, ..options.clone() };
+        let quiet = Options { print: false, one_copy: true, ..options.clone() };
         let judge = |host: &Host, root| {
             let changed = |outcome| match outcome {
                 Outcome::Change(versions) => Some(versions[0].origin.loops[0]),
@@ -123,7 +123,7 @@ impl Pass {
 
 /// What becomes of the nests under `root`, but for those that the options skip.
 fn outcomes(host: &Host, root: Loop, options: &Options, explains: bool) -> Vec<Outcome> {
-    let picker = Picker { host, options, explains, plan: &|root| shielded(|| plan(root, host, options)) };
+    let picker = Picker { host, options, explains, plan: &|root| shielded(|| plan(root, host, options, explains)) };
     skip::remaining(root, host, options).into_iter().flat_map(|root| picker.outcomes(root)).collect()
 }
 
@@ -166,10 +166,11 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, options: 
 }
 
 /// Reads a nest, once for each of two loops that an invariant branch chooses between, and plans its copies.
-fn plan(root: Loop, host: &Host, options: &Options) -> Outcome {
+fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Outcome {
+    let read = if explains { read::nest } else { read::up_to_obstacle };
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
-        let reading = read::nest(root, host, version);
+        let reading = read(root, host, version);
         let more = reading.has_versions && !options.small_code;
         match reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err) {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
@@ -200,9 +201,15 @@ pub fn plans(
 ) -> Result<Vec<Plan>, Refusal> {
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
+    let is_hopeless = Cell::new(false);
     let accept = |candidate: &Candidate| {
-        let checker = checker.as_ref().map_err(|refusal| *refusal)?;
-        let verified = checker.check(&candidate.schedule, &candidate.tests, &candidate.strides)?;
+        let verified = checker
+            .as_ref()
+            .map_err(|refusal| *refusal)
+            .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests, &candidate.strides));
+        // These refusals are about the guard that every schedule needs.
+        is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
+        let verified = verified?;
         let program = lower::program(&verified, &budget).filter(|_| !budget.is_spent()).ok_or(Refusal::NeverPasses)?;
         let uses_heap = candidate.packs;
         if program.scratch_bytes > if uses_heap { HEAP_BYTES } else { options.stack } {
@@ -235,13 +242,14 @@ pub fn plans(
         Some(vec![candidates?.iter().find_map(|candidate| accept(candidate).ok())?])
     };
     let searched = || {
-        Search::new(nest, &target, options, &budget)?.only(only)?.run(&accept, &|| budget.is_spent()).map_err(
-            |refusal| {
+        Search::new(nest, &target, options, &budget)?
+            .only(only)?
+            .run(&accept, &|| budget.is_spent() || is_hopeless.get())
+            .map_err(|refusal| {
                 // A search stores nothing, so it has no candidates. What holds it back is its exit.
                 let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
                 is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
-            },
-        )
+            })
     };
     // Sweeps are fused where no loop has a better place, and first with every other seed.
     let accepted = match options.seed.filter(|seed| seed % 2 == 0).and_then(|_| fused()) {

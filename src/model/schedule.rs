@@ -323,9 +323,11 @@ impl Leaf {
     /// The values of the nest that it uses and does not compute.
     pub fn imports(&self, groups: &[Group], symbols: &Symbols) -> Vec<ValueId> {
         let uses = self.statements(groups).flat_map(|(_, statement)| statement.uses(symbols));
-        let is_defined =
-            |value: &ValueId| groups.iter().flat_map(|group| &group.statements).any(|one| one.value == *value);
-        super::unique(uses.filter(|value| !self.statements.contains(value) && is_defined(value)))
+        let mut foreign = super::unique(uses.filter(|value| !self.statements.contains(value)));
+        let all = groups.iter().flat_map(|group| &group.statements).map(|statement| statement.value);
+        let defined: Vec<_> = all.filter(|value| foreign.contains(value)).collect();
+        foreign.retain(|value| defined.contains(value));
+        foreign
     }
 
     /// The arrays that it reads or writes, other than memory.

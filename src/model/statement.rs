@@ -1,6 +1,7 @@
 //! Straight-line statements. Branches inside a nest become predicates on them, and phis become choices or scalars.
 
 use super::{Nest, Poly, ScalarId, Symbol, Symbols, Var, extend_unique};
+use smallvec::SmallVec;
 
 /// A value: the result of a statement, or something from outside the nest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -279,14 +280,14 @@ impl Statement {
     }
 
     /// The values that it needs: operands, flags, and data in its polynomials.
-    pub fn uses(&self, symbols: &Symbols) -> Vec<ValueId> {
-        let mut uses: Vec<_> = self.predicate.flags.iter().map(|flag| flag.0).collect();
+    pub fn uses(&self, symbols: &Symbols) -> SmallVec<[ValueId; 4]> {
+        let mut uses: SmallVec<_> = self.predicate.flags.iter().map(|flag| flag.0).collect();
         match &self.action {
-            Action::Compute(values, _) => uses.extend(values),
+            Action::Compute(values, _) => uses.extend_from_slice(values),
             Action::Copy(value) | Action::Store(_, value) => uses.push(*value),
             Action::Choose { when, yes, no } => uses.extend(when.flags.iter().map(|flag| flag.0).chain([*yes, *no])),
-            Action::OneOf(value, cases) => uses.extend(cases.iter().chain([value])),
-            Action::Combine(_, a, b) => uses.extend([a, b]),
+            Action::OneOf(value, cases) => uses.extend(cases.iter().chain([value]).copied()),
+            Action::Combine(_, a, b) => uses.extend([*a, *b]),
             Action::Index(_) | Action::Pointer(_) | Action::Load(_) => {}
         }
         let polys = if self.has_data(symbols) { self.polys() } else { Vec::new() };

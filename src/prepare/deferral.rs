@@ -87,7 +87,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         && !survey::has_property(columns, host, survey::DONE))
     .then_some(())?;
 
-    let reading = read::nest(walk, host, 0);
+    let reading = read::up_to_obstacle(walk, host, 0);
     let (nest, symbols, budget) = (&reading.nest, &reading.nest.symbols, Budget::default());
     (reading.obstacle.is_none() && proof::is_complete(&reading) && reading.origin.counted_exits[0] == exit)
         .then_some(())?;

@@ -87,7 +87,7 @@ pub fn may_hide_nest(host: &Host) -> bool {
 
 /// Takes a function whose nests are in normal form, and leaves it so. Returns whether it changed.
 pub fn function(host: &Host, judge: Judge) -> bool {
-    let is_worth_a_try = REWRITES.into_iter().any(|rewrite| !sites(rewrite, host, judge).is_empty());
+    let is_worth_a_try = REWRITES.into_iter().any(|rewrite| !sites(rewrite, host, &|_, _| Vec::new()).is_empty());
     let paying = if is_worth_a_try { sites_that_pay(host, judge) } else { Vec::new() };
     for &site in &paying {
         make(site, host).and_then(|mark| host.loop_of(mark)).inspect(|&natural| mark_rewritten(natural, host));
@@ -137,7 +137,7 @@ pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) ->
 /// Whether the columns hide nothing, so that the search and its cost model can judge them.
 fn is_left_to_search(plan: &deferral::Deferral, host: &Host) -> bool {
     plan.tables.is_empty() && {
-        let Reading { nest, obstacle, .. } = read::nest(plan.columns, host, 0);
+        let Reading { nest, obstacle, .. } = read::up_to_obstacle(plan.columns, host, 0);
         let mut accesses = nest.statements().flat_map(Statement::accesses);
         obstacle.is_none() && accesses.all(|access| !nest.symbols.has_data(&access.address.sum()))
     }

@@ -24,13 +24,12 @@ pub fn fits(natural: Loop, host: &Host) -> bool {
 
 fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
     let blocks = if natural.children().is_empty() { Vec::new() } else { natural.blocks() };
+    let is_fixed = |pointer: Value| !natural.defines(pointer) && !pointer.is_constant() && pointer.ty().is_pointer();
     let variable = |store: Value| {
         let (pointer, ty) = (store.operand(1), store.operand(0).ty());
-        let is_fixed = !natural.defines(pointer) && !pointer.is_constant() && pointer.ty().is_pointer();
         let is_length = increment(store, host).is_some_and(|(load, _)| load.users().any(is_equality));
         let is_local = pointer.opcode() == Some(Opcode::Alloca);
-        (is_fixed && (is_length || is_local) && ty.is_storable() && host.is_always_readable(pointer, ty))
-            .then_some(())?;
+        ((is_length || is_local) && ty.is_storable() && host.is_always_readable(pointer, ty)).then_some(())?;
         let accesses: Vec<_> = pointer.users().filter(|&user| natural.defines(user)).collect();
         if is_local && accesses.iter().all(|&user| accessed(user, pointer) == Some(ty)) && is_unseen(pointer, natural) {
             return Some(Variable { pointer, ty, accesses });
@@ -39,6 +38,7 @@ fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
     };
     let stores = blocks.into_iter().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::Store));
     let found: Vec<_> = stores
+        .filter(|store| is_fixed(store.operand(1)))
         .unique_by(|store| (store.operand(1), increment(*store, host).is_some()))
         .filter_map(variable)
         .unique_by(|it| it.pointer)

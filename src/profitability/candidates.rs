@@ -4,7 +4,7 @@ use super::compute::feeds;
 use super::margins::skips_columns;
 use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
-use super::streams::Stream;
+use super::streams::{Stream, worst_stream};
 use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
@@ -192,7 +192,9 @@ impl Search<'_> {
             .filter(|&(count, lag)| jams && is_long(outer, count - 1) && is_useful(count, lag));
         cores.extend(counts.map(|(count, lag)| Core::Jam { id: outer, count, lag }));
         let stores = statements.iter().filter(|statement| statement.runs_once(nest)).count();
-        let splits = (1..stores.min(4)).filter(|_| waits).map(Some).chain([None]);
+        // Another order that waits too is worth a split only where the written one jumps through memory.
+        let may_split = waits && (order == kitchen.loops() || worst_stream(kitchen.loops(), streams).is_some());
+        let splits = (1..stores.min(4)).filter(|_| may_split || waits && options.force).map(Some).chain([None]);
 
         // A strip of a transposition is written out.
         let is_large = is_long(inner, CACHED_SIDE) || is_long(outer, CACHED_SIDE);

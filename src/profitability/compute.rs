@@ -10,6 +10,7 @@ use crate::model::{
 use crate::schedule::place_loops;
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
+use smallvec::SmallVec;
 
 /// Cycles from a store to a load of its value, and for a branch on data.
 const FORWARDING: f64 = 6.0;
@@ -32,11 +33,15 @@ type Strides = Vec<(LoopId, Option<i128>)>;
 struct Step<'s> {
     statement: Option<&'s Statement>,
     value: ValueId,
+    operands: SmallVec<[ValueId; 4]>,
     is_store: bool,
     /// For a load or store: the loops that choose its element, and the bytes that it moves in each, if known.
     place: Option<(LoopSet, Strides)>,
     bytes: i128,
 }
+
+/// A store whose value the next iteration loads, the cycles from that load to it, and whether LLVM may regroup them.
+type Chain<'s> = (&'s Step<'s>, f64, bool);
 
 struct Analysis<'s> {
     setting: &'s Setting<'s>,
@@ -79,11 +84,14 @@ pub fn body(setting: &Setting, placed: &Placed, is_cold: bool) -> Body {
     let mut analysis =
         Analysis { setting, placed, steps, varies: HashMap::default(), innermost, written_out: written_out.collect() };
     analysis.trace_values();
+    let chains = analysis.chains();
     let own =
         analysis.written_out.iter().find(|(band, ..)| band.mode == Mode::Vector).map(|&(_, id, lanes)| (id, lanes));
-    let vector =
-        analysis.lanes().filter(|_| own.is_none() && !is_cold).map(|lanes| analysis.iteration(Some(lanes), true));
-    Body { scalar: analysis.iteration(own, false), vector }
+    let vector = analysis
+        .lanes(&chains)
+        .filter(|_| own.is_none() && !is_cold)
+        .map(|lanes| analysis.iteration(&chains, Some(lanes), true));
+    Body { scalar: analysis.iteration(&chains, own, false), vector }
 }
 
 fn steps<'s>(setting: &Setting<'s>, placed: &Placed) -> Vec<Step<'s>> {
@@ -98,7 +106,7 @@ fn steps<'s>(setting: &Setting<'s>, placed: &Placed) -> Vec<Step<'s>> {
     };
     let transfer = |value: ValueId, is_store| {
         let (place, bytes) = slots(Array::Value(value));
-        Step { statement: None, value, is_store, place, bytes }
+        Step { statement: None, value, operands: SmallVec::new(), is_store, place, bytes }
     };
     let own = leaf.statements(setting.groups).map(|(_, statement)| {
         let (place, bytes) = match statement.place() {
@@ -112,7 +120,14 @@ fn steps<'s>(setting: &Setting<'s>, placed: &Placed) -> Vec<Step<'s>> {
             Some(Place::Scalar(scalar) | Place::Slot(scalar, _)) => slots(Array::Scalar(*scalar)),
             None => (None, nest.type_of(statement.like).bytes.into()),
         };
-        Step { statement: Some(statement), value: statement.value, is_store: statement.is_store(), place, bytes }
+        Step {
+            statement: Some(statement),
+            value: statement.value,
+            operands: statement.uses(&nest.symbols),
+            is_store: statement.is_store(),
+            place,
+            bytes,
+        }
     });
     let imports = leaf.imports(setting.groups, &nest.symbols).into_iter().map(|value| transfer(value, false));
     imports.chain(own).chain(leaf.exports.iter().map(|&value| transfer(value, true))).collect()
@@ -144,8 +159,8 @@ impl Analysis<'_> {
                 }
                 _ => LoopSet::NONE,
             };
-            let operands = step.statement.map_or(Vec::new(), |statement| statement.uses(&nest.symbols));
-            let loops = operands.iter().filter_map(|value| self.varies.get(value)).fold(own, |set, loops| set | *loops);
+            let loops =
+                step.operands.iter().filter_map(|value| self.varies.get(value)).fold(own, |set, loops| set | *loops);
             self.varies.entry(step.value).or_insert(loops);
         }
     }
@@ -190,11 +205,8 @@ impl Analysis<'_> {
             && (step.is_scalar() || is_read_only || band.held.contains(&step.value))
     }
 
-    /// For each store whose value the next iteration loads: the cycles from that load to it, and whether LLVM may
-    /// regroup them.
-    fn chains(&self) -> Vec<(&Step<'_>, f64, bool)> {
+    fn chains(&self) -> Vec<Chain<'_>> {
         let (nest, Some((_, id))) = (self.setting.nest, self.innermost) else { return Vec::new() };
-        let symbols = &nest.symbols;
         let (stores, loads): (Vec<_>, Vec<_>) = self
             .steps
             .iter()
@@ -207,17 +219,17 @@ impl Analysis<'_> {
         let chain = |(store, load): (&&'_ Step, &&Step)| {
             let mut reached: HashMap<ValueId, (f64, bool)> = HashMap::from_iter([(load.value, (0.0, true))]);
             for (step, statement) in self.steps.iter().filter_map(|step| Some((step, step.statement?))) {
-                let operands = statement.uses(symbols);
-                let inputs = operands.iter().filter_map(|value| reached.get(value)).copied().collect_vec();
-                let operation = self.operation(step);
+                let inputs: SmallVec<[_; 4]> =
+                    step.operands.iter().filter_map(|value| reached.get(value)).copied().collect();
                 let is_free = step.is_store || matches!(statement.action, Action::Copy(_) | Action::Choose { .. });
                 if let Some(latency) =
                     inputs.iter().map(|input| input.0).reduce(f64::max).filter(|_| step.value != load.value)
                 {
+                    let operation = self.operation(step);
                     // Without fusion, only the sum lies on the chain through the last operand.
                     let is_product = operation.is_double
                         && !self.setting.vectors.fuses
-                        && operands.iter().take(2).any(|value| reached.contains_key(value));
+                        && step.operands.iter().take(2).any(|value| reached.contains_key(value));
                     let own = if step.is_store { 0.0 } else { operation.latency * if is_product { 2.0 } else { 1.0 } };
                     reached.insert(
                         step.value,
@@ -233,7 +245,7 @@ impl Analysis<'_> {
     }
 
     /// The counter and the lanes of LLVM's vectors for the innermost loop, if it will make any.
-    fn lanes(&self) -> Option<(LoopId, f64)> {
+    fn lanes(&self, chains: &[Chain]) -> Option<(LoopId, f64)> {
         let (band, id) = self.innermost.filter(|(band, _)| band.mode == Mode::Serial && band.step == 1)?;
         let vectors = self.setting.vectors;
         let allows = |step: &Step| {
@@ -250,12 +262,11 @@ impl Analysis<'_> {
                     || is_dense && (!is_guarded || step.is_scalar() || vectors.masks && step.bytes >= 4))
         };
         let widest = self.steps.iter().filter(|step| step.place.is_some()).map(|step| step.bytes).max()?;
-        let is_free =
-            band.step == 1 && self.steps.iter().all(allows) && self.chains().iter().all(|(.., regroups)| *regroups);
+        let is_free = band.step == 1 && self.steps.iter().all(allows) && chains.iter().all(|(.., regroups)| *regroups);
         (is_free && vectors.bytes >= 2 * widest).then(|| (id, (vectors.bytes / widest) as f64))
     }
 
-    fn iteration(&self, vector: Option<(LoopId, f64)>, is_llvms: bool) -> Iteration {
+    fn iteration(&self, chains: &[Chain], vector: Option<(LoopId, f64)>, is_llvms: bool) -> Iteration {
         let unrolled = || self.written_out.iter().filter(|(band, ..)| band.mode == Mode::Unrolled);
         let copies = |loops: LoopSet| {
             unrolled().filter(|(_, id, _)| loops.contains(*id)).map(|(.., count)| count).product::<f64>()
@@ -335,7 +346,7 @@ impl Analysis<'_> {
         let chain = |(store, latency, _): (&Step, f64, bool)| {
             latency * all / store.place.as_ref().map_or(1.0, |(loops, _)| copies(self.own_loops(store, *loops)))
         };
-        sum.chain = self.chains().into_iter().map(chain).fold(0.0, f64::max) / if is_llvms { 2.0 } else { 1.0 };
+        sum.chain = chains.iter().copied().map(chain).fold(0.0, f64::max) / if is_llvms { 2.0 } else { 1.0 };
         sum
     }
 

@@ -25,6 +25,10 @@ const WIDER_GAIN: f64 = 1.2;
 const SHORT_TRIPS: i128 = 3;
 /// The layouts that get copies, where only the running program knows which strides are the small ones.
 const MOST_LAYOUTS: usize = 2;
+/// More statements than this keep the processor busy, whatever they wait for.
+const LONG_BODY: usize = 96;
+/// Each candidate costs time for all statements of the nest. With more, only a bad walk through memory is worth that.
+const LARGE_NEST: usize = 256;
 
 type Accept<'f, T> = &'f dyn Fn(&Candidate) -> Result<T, Refusal>;
 
@@ -131,6 +135,11 @@ impl<'a> Search<'a> {
             let first = best(goal)
                 .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
                 .ok();
+            if self.options.one_copy
+                && let Some((_, copy)) = first
+            {
+                return Ok(vec![copy]);
+            }
             let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
             let wider = self.target.wider.iter().filter(|_| self.has_product.get());
             let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), ..goal }).ok());
@@ -169,10 +178,9 @@ impl<'a> Search<'a> {
         is_exhausted: &dyn Fn() -> bool,
     ) -> Result<(Candidate, T), Refusal> {
         let (mut best, mut refusals): (Option<(Candidate, T)>, _) = (None, Vec::new());
-        for kernel in 0..self.kernels.len() {
-            let mut candidates = self
-                .candidates(goal, kernel, best.as_ref().map(|(base, _)| base.clone()))
-                .take_while(|_| !is_exhausted());
+        for kernel in (0..self.kernels.len()).take_while(|_| !is_exhausted()) {
+            let mut all = self.candidates(goal, kernel, best.as_ref().map(|(base, _)| base.clone()));
+            let mut candidates = std::iter::from_fn(|| if is_exhausted() { None } else { all.next() });
             let accepted = candidates.find_map(|candidate| match accept(&candidate) {
                 Ok(copy) => Some((candidate, copy)),
                 Err(refusal) => {
@@ -314,12 +322,10 @@ impl<'a> Search<'a> {
 /// Whether a group walks memory badly, waits for its own results, or uses its operands again.
 fn may_gain(nest: &Nest, group: usize, streams: &[Stream]) -> bool {
     let (loops, statements) = (&nest.groups[group].loops, &nest.groups[group].statements);
+    let is_updated = |stream: &Stream| stream.written && loops.iter().any(|&id| stream.stride(id).is_zero());
+    let reuses = || streams.iter().any(is_updated) && streams.iter().any(|stream| !stream.written);
+    let is_small = statements.len() <= LONG_BODY && nest.statements().nth(LARGE_NEST).is_none();
     streams.iter().any(Stream::is_known)
         && (streams::worst_stream(loops, streams).is_some()
-            || carries(nest, statements, loops[loops.len() - 1])
-            || streams.iter().any(|stream| {
-                stream.written
-                    && loops.iter().any(|&id| stream.stride(id).is_zero())
-                    && streams.iter().any(|other| !other.written)
-            }))
+            || is_small && (carries(nest, statements, loops[loops.len() - 1]) || reuses()))
 }

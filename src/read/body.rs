@@ -18,6 +18,9 @@ impl Reader<'_> {
     pub(super) fn read_loop(&mut self, id: LoopId, entry: &Spot) {
         let shape = self.shapes[id.index()].clone();
         let (inside, tested) = self.read_bounds(id, entry);
+        if self.has_stopped() {
+            return;
+        }
         self.enter_scalars(id, entry);
         self.nest.groups.push(Group { loops: shape.path.clone(), statements: Vec::new() });
         self.load_scalars(id, &inside);
@@ -50,6 +53,9 @@ impl Reader<'_> {
                     self.read_instruction(instruction, &spot);
                 }
                 self.rule_out_side_exits(block, &checked);
+            }
+            if self.has_stopped() {
+                return;
             }
             let next = self.next_blocks(id, block);
             for &to in &next {

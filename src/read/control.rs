@@ -100,6 +100,9 @@ impl Reader<'_> {
             .filter(can_count)
             .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, natural), from != latch));
         let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
+        if !self.is_sketch && exiting.condition().is_some_and(|test| survey::is_about_data(test, natural)) {
+            return Err(Refusal::UnknownTripCount(self.id(exiting.terminator())));
+        }
         let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
         let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);
         let works = |block: Block| {

@@ -9,7 +9,7 @@
 //!
 //! `reader` holds the state that these steps share. It and the types that it is made of import none of the steps.
 //!
-//! Reading goes on past an obstacle, so that a remark can still say how the nest walks memory.
+//! Reading stops at the first obstacle, unless it is for a sketch, from which a remark says how the nest walks memory.
 
 mod body;
 mod carried;
@@ -57,7 +57,7 @@ use reader::{Guesses, Reader, Spot};
 pub struct Reading {
     pub nest: Nest,
     pub origin: Origin,
-    /// The first reason why the nest must stay. If there is one, the nest is only a sketch.
+    /// The first reason why the nest must stay. If there is one, the nest is a sketch at most.
     pub obstacle: Option<Refusal>,
     /// Whether an invariant branch chooses between loops, so that `version` made a difference.
     pub has_versions: bool,
@@ -65,45 +65,54 @@ pub struct Reading {
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
 pub fn nest(root: Loop, host: &Host, version: usize) -> Reading {
-    best_reading(read(root, host, version, Guesses::default()))
+    best_reading(root, host, version, Guesses::default(), true)
+}
+
+/// The same for a caller that has no use for a nest with an obstacle.
+pub fn up_to_obstacle(root: Loop, host: &Host, version: usize) -> Reading {
+    best_reading(root, host, version, Guesses::default(), false)
 }
 
 /// The nest as it would be if its calls on numbers had no effects. It must never be built.
 pub fn with_pure_calls(root: Loop, host: &Host) -> Reading {
-    best_reading(read(root, host, 0, Guesses { pure_calls: true, ..Guesses::default() }))
+    best_reading(root, host, 0, Guesses { pure_calls: true, ..Guesses::default() }, true)
 }
 
 /// The nest with loads for the phis that stand for them, if it has any; see `forwarded`.
 pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Reading> {
-    let reader = read(root, host, version, Guesses { restored_loads: true, ..Guesses::default() });
+    let reader = read(root, host, version, Guesses { restored_loads: true, ..Guesses::default() }, false);
     let reader = usual_case(&reader).unwrap_or(reader);
     (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
 }
 
 /// The nest without the calls that start and end the life of an array. It must never be built.
 pub fn without_upkeep(root: Loop, host: &Host) -> Reading {
-    best_reading(read(root, host, 0, Guesses { no_upkeep: true, ..Guesses::default() }))
+    best_reading(root, host, 0, Guesses { no_upkeep: true, ..Guesses::default() }, true)
 }
 
 /// The nest for a caller that rules out by itself the exits that depend on data.
 pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
-    best_reading(read(root, host, 0, Guesses { no_data_exits: true, ..Guesses::default() }))
+    best_reading(root, host, 0, Guesses { no_data_exits: true, ..Guesses::default() }, true)
 }
 
-fn best_reading(exact: Reader) -> Reading {
-    reading(usual_case(&exact).unwrap_or(exact))
+fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
+    let exact = read(root, host, version, guesses, false);
+    let best = usual_case(&exact).unwrap_or(exact);
+    reading(if sketches && best.has_stopped() { read(root, host, version, guesses, true) } else { best })
 }
 
 fn reading(reader: Reader) -> Reading {
     Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
 }
 
-fn read(root: Loop, host: &Host, version: usize, guesses: Guesses) -> Reader<'_> {
-    let mut reader = Reader::new(root, host, version, guesses);
+fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bool) -> Reader<'_> {
+    let mut reader = Reader { is_sketch, ..Reader::new(root, host, version, guesses) };
     match reader.find_shapes() {
         Ok(()) => {
             reader.read_loop(LoopId(0), &Spot::default());
-            reader.tidy();
+            if !reader.has_stopped() {
+                reader.tidy();
+            }
         }
         Err(refusal) => reader.refuse(refusal),
     }
@@ -124,7 +133,7 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
         }
         _ => return None,
     };
-    let reader = read(last.root, last.host, last.version, guesses);
+    let reader = read(last.root, last.host, last.version, guesses, false);
     let helps = last.obstacle.is_some() || !reader.has_chosen_address();
     usual_case(&reader).or_else(|| (helps && reader.obstacle.is_none() && reader.is_plausible()).then_some(reader))
 }

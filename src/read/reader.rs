@@ -61,6 +61,8 @@ pub struct Reader<'a> {
     pub has_versions: bool,
     pub has_restored_loads: bool,
     pub guesses: Guesses,
+    /// Whether it goes on past an obstacle.
+    pub is_sketch: bool,
     /// What the trip counts of loops were divided by, on the guess that rows are whole.
     pub pitches: Vec<(LoopId, Poly)>,
     /// What is left of a slice, and the length that it was taken to reach, on the same guess.
@@ -96,6 +98,7 @@ impl<'a> Reader<'a> {
             has_versions: false,
             has_restored_loads: false,
             guesses,
+            is_sketch: false,
             pitches: Vec::new(),
             chunks: Vec::new(),
             nest: Nest {
@@ -122,6 +125,10 @@ impl<'a> Reader<'a> {
 
     pub fn refuse(&mut self, refusal: Refusal) {
         self.obstacle.get_or_insert(refusal);
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.obstacle.is_some() && !self.is_sketch
     }
 
     pub fn id(&mut self, value: Value) -> ValueId {

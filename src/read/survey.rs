@@ -2,13 +2,16 @@
 
 use super::instructions::is_obstacle;
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
-use crate::model::{Limit, Refusal};
+use crate::model::{Limit, Refusal, extend_unique};
 use std::collections::hash_map::{Entry, HashMap};
 
 /// The loop property of both copies of a changed nest, by which a later run leaves them alone.
 pub const DONE: &str = "loop-interchange.done";
 /// The property of a rewritten loop that is not to be vectorized, though its copy may be.
 pub const KEEPS_BRANCH: &str = "loop-interchange.keeps-branch";
+
+/// How many values are followed back from a loop's test.
+const MOST_SOURCES: usize = 24;
 
 pub fn depth(root: Loop) -> usize {
     1 + root.children().into_iter().map(depth).max().unwrap_or(0)
@@ -50,6 +53,33 @@ pub fn has_obstacle(root: Loop, host: &Host) -> bool {
         })
     };
     root.blocks().into_iter().any(|block| block.instructions().any(is_obstacle) && always_runs(block))
+}
+
+/// Whether a comparison plainly follows what its loop loads or shifts, so that it counts no iterations.
+pub fn is_about_data(test: Value, natural: Loop) -> bool {
+    use Opcode::*;
+    let sources = |start: Value| {
+        let (mut found, mut next) = (vec![start], 0);
+        while let Some(&value) = found.get(next).filter(|_| next < MOST_SOURCES) {
+            if matches!(value.opcode(), Some(Phi | Add | Sub | GetElementPtr | ZExt | SExt | Trunc | LShr | AShr)) {
+                extend_unique(&mut found, value.operands().filter(|&operand| natural.defines(operand)));
+            }
+            next += 1;
+        }
+        found
+    };
+    let is_own_phi = |value: Value| value.opcode() == Some(Phi) && value.block() == Some(natural.header());
+    let is_updated_by = |value: Value, opcodes: &[Opcode]| {
+        let updates = |next: Value| next.opcode().is_some_and(|it| opcodes.contains(&it)) && next.operand(0) == value;
+        is_own_phi(value) && natural.latch().is_some_and(|latch| updates(value.incoming_from(latch)))
+    };
+    let walks = |value: Value| is_updated_by(value, &[Add, GetElementPtr]);
+    let is_data = |value: Value| {
+        is_updated_by(value, &[LShr, AShr, Shl, Mul, UDiv, SDiv])
+            || value.opcode() == Some(Load) && sources(value.operand(0)).into_iter().any(walks)
+    };
+    matches!(test.opcode(), Some(ICmp | FCmp))
+        && test.operands().filter(|&side| natural.defines(side)).flat_map(sources).any(is_data)
 }
 
 /// A block outside all nests that ends a cycle with more than one entry.
