@@ -3,7 +3,7 @@
 use crate::llvm::{Function, Host, Module};
 use crate::options::{Options, VARIABLE};
 use crate::pass::{Pass, shielded};
-use crate::transform::{dispatch, rows};
+use crate::transform::{dispatch, divisions, rows};
 use crate::{profile, remarks, skip};
 use anyhow::Context;
 use std::sync::Once;
@@ -71,7 +71,10 @@ impl Step {
                 true
             })
         };
-        let changed = module.functions().into_iter().fold(false, |changed, function| define(function) | changed);
+        // Ahead of the others, which move copies to new functions.
+        let split = |function| shielded(|| divisions::split_short_vectors(function)).unwrap_or(true);
+        let changed = module.functions().into_iter().fold(false, |changed, function| split(function) | changed);
+        let changed = module.functions().into_iter().fold(changed, |changed, function| define(function) | changed);
         shielded(|| profile::runtime::define(module)).unwrap_or(true) | changed
     }
 }

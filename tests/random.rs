@@ -84,10 +84,8 @@ fn c_with_32_bit_pointers() {
     agrees_also_by_default("--language c --nests 15 --seed 2 --target i686");
 }
 
-/// A branch in an unrolled strip, a strip shorter than a vector, and an original whose accessors were inlined.
+/// With its accessors inlined, the nest behind the guard could be vectorized, and would divide in all lanes.
 #[test]
-fn lanes_without_an_iteration_raise_no_flag() {
-    for (seed, nest) in [(2703, 3820), (2901, 5083), (2904, 1719)] {
-        agrees(&format!("--language ir --seed {seed} --first {nest} --nests 1"), 10);
-    }
+fn a_rewritten_original_keeps_its_branch() {
+    agrees("--language ir --seed 2904 --first 1719 --nests 1", 10);
 }

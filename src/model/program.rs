@@ -94,6 +94,16 @@ pub enum Node {
 pub const MOSTLY: i128 = 4;
 
 impl Node {
+    pub fn has_statement(&self, test: &dyn Fn(&Statement) -> bool) -> bool {
+        match self {
+            Self::Block(block) => block.statements.iter().any(test),
+            Self::Loop(inner) => inner.body.iter().any(|node| node.has_statement(test)),
+            Self::If { yes, no, .. } | Self::Mostly { yes, no, .. } => {
+                yes.iter().chain(no).any(|node| node.has_statement(test))
+            }
+        }
+    }
+
     fn has_loop(&self, test: &dyn Fn(&CountedLoop) -> bool) -> bool {
         match self {
             Self::Block(_) => false,

@@ -46,6 +46,7 @@ impl Reader<'_> {
                 if block != shape.header && self.shapes.iter().all(|other| other.exit != block) {
                     block.phis().for_each(|phi| self.read_merge(phi, &ways, &spot));
                 }
+                self.sink_divisions(block, &spot);
                 for instruction in block
                     .instructions()
                     .filter(|&value| value.opcode() != Some(Opcode::Phi) && value != block.terminator())

@@ -1,16 +1,17 @@
-//! Gives a division back the branch that LLVM has turned into a select.
+//! Gives a division back the branch that LLVM has turned into a select, or has taken it out of.
 //!
 //! `b != 0 ? a / b : 0` reaches the pass as a division that always runs. The back end moves it behind a branch again,
 //! so the original raises no flag for a zero. With a predicate, the copy raises none either.
 
 use super::{Reader, Spot};
-use crate::llvm::{Opcode, Value};
-use crate::model::{Action, Flag, Operator};
+use crate::llvm::{Block, Opcode, Value};
+use crate::model::{Action, Effect, Flag, Operator, Statement};
 
 /// A side with more operations is left as it is, which bounds the work on a chain of selects.
 const LONGEST_SIDE: usize = 64;
 
-fn is_expensive(value: Value) -> bool {
+/// Whether the back end moves an operation behind a branch where it can.
+pub fn is_expensive(value: Value) -> bool {
     matches!(value.opcode(), Some(Opcode::FDiv | Opcode::FRem)) || value.intrinsic() == Some("sqrt")
 }
 
@@ -35,6 +36,34 @@ fn side(select: Value, at: usize) -> Vec<Value> {
 }
 
 impl Reader<'_> {
+    /// Runs just ahead of a block, and gives its predicate to the loop's divisions that serve only what follows from it.
+    pub(super) fn sink_divisions(&mut self, block: Block, spot: &Spot) {
+        let Some(loops) = self.nest.groups.last().map(|group| group.loops.clone()) else { return };
+        let is_behind = |value: Value, user: Value| match user.opcode() {
+            Some(Opcode::Phi) => {
+                user.incoming().into_iter().all(|(given, from)| given != value || self.host.dominates(block, from))
+            }
+            _ => user.block().is_some_and(|at| self.host.dominates(block, at)),
+        };
+        let own = self.nest.groups.iter().filter(|group| group.loops == loops).flat_map(|group| &group.statements);
+        let (mut sunk, mut values) = (Vec::new(), Vec::new());
+        for statement in own.rev().filter(|statement| statement.predicate != spot.predicate) {
+            let value = self.origin.value(statement.source);
+            if matches!(statement.action, Action::Compute(_, Effect::None { .. }))
+                && is_expensive(value)
+                && value.block().is_some_and(|at| self.host.dominates(at, block))
+                && value.users().all(|user| is_behind(value, user) || sunk.contains(&user))
+            {
+                sunk.push(value);
+                values.push(statement.value);
+            }
+        }
+        let groups = self.nest.groups.iter_mut().filter(|_| !values.is_empty());
+        let moved = groups.flat_map(|group| group.statements.extract_if(.., |own| values.contains(&own.value)));
+        let moved: Vec<_> = moved.map(|own| Statement { predicate: spot.predicate.clone(), ..own }).collect();
+        self.nest.groups.last_mut().into_iter().for_each(|group| group.statements.extend_from_slice(&moved));
+    }
+
     /// Runs just ahead of the statement for `select`.
     pub(super) fn restore_branch(&mut self, select: Value, spot: &Spot) {
         if select.opcode() != Some(Opcode::Select) || select.operand(0).ty().is_vector() {

@@ -6,8 +6,6 @@ use super::Emitter;
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
 
-const LEAST_REGISTER_BITS: u32 = 128;
-
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
 const LANEWISE: [(&str, usize); 27] = [
@@ -86,7 +84,7 @@ impl Emitter<'_> {
         // In the rest of a register that the lanes do not fill, it would divide zero by zero.
         let lanes = shape.lanes().expect("a vector");
         let has_spare_lanes = source.opcode() == Some(Opcode::FDiv)
-            && (!lanes.is_power_of_two() || lanes * source.ty().float_bits().unwrap_or(0) < LEAST_REGISTER_BITS);
+            && super::divisions::has_spare_lanes(lanes, source.ty().float_bits().unwrap_or(0));
         let Some(count) = vector_operands(source).filter(|_| !has_spare_lanes) else {
             let lane = |lane: u32| {
                 let own = (0..operands.len())

@@ -41,11 +41,18 @@ impl Emitter<'_> {
     }
 
     fn either(&mut self, condition: Value, yes: &[Node], no: &[Node]) {
-        let (builder, mut branch) = (self.builder, Branch::open(self.builder, condition));
-        self.scoped(|emitter| emitter.nodes(yes));
+        let (gate, [without_yes, without_no]) = self.gate(condition, [yes, no]);
+        let (builder, mut branch) = (self.builder, Branch::open(self.builder, gate));
+        let mut side = |nodes: &[Node], skipped: Option<Value>| {
+            self.scoped(|emitter| {
+                emitter.scope.skipped = skipped;
+                emitter.nodes(nodes);
+            });
+        };
+        side(yes, without_yes);
         if !no.is_empty() {
             branch.otherwise(builder);
-            self.scoped(|emitter| emitter.nodes(no));
+            side(no, without_no);
         }
         branch.close(builder);
     }

@@ -9,6 +9,7 @@
 
 mod conditions;
 pub mod dispatch;
+pub mod divisions;
 mod flow;
 mod gathers;
 mod guard;
@@ -70,6 +71,8 @@ struct Scope {
     pointers: HashMap<Var, Value>,
     /// In an innermost loop: where its accesses start, and the iterations so far.
     starts: Option<(Vec<starts::Start>, Value)>,
+    /// In a branch with a division: zero, and all ones wherever the branch is not taken.
+    skipped: Option<Value>,
     /// The terms that the guard has found to be far from overflow.
     modest: Vec<Monomial>,
 }

@@ -27,34 +27,23 @@ pub fn would_lose_branch(natural: Loop, host: &Host) -> bool {
 
 impl Emitter<'_> {
     pub(super) fn vectorizing(&self, counted: &CountedLoop) -> Vectorizing {
+        let raises = |node: &Node| node.has_statement(&|one| self.computed(one).is_some_and(harmless::may_raise_flag));
         if self.would_divide_in_half_a_register(counted) {
             return Vectorizing::Never;
-        } else if !counted.is_innermost() || !self.may_raise_flags(&counted.body) {
+        } else if !counted.is_innermost() || !counted.body.iter().any(raises) {
             return Vectorizing::Free;
         }
         let (symbols, trips) = (&self.nest.symbols, &counted.last - &counted.first + 1);
         let is_possible =
             |length: &i128| symbols.conjuncts(&(&trips - *length)).iter().all(|it| symbols.range(it).high >= 0);
         let fills_vectors = trips.as_constant().is_some_and(|trips| trips.count_ones() == 1);
-        let branches =
-            |node: &Node| matches!(node, Node::If { .. }) && self.may_raise_flags(std::slice::from_ref(node));
+        let branches = |node: &Node| matches!(node, Node::If { .. }) && raises(node);
         match LENGTHS.into_iter().find(is_possible) {
             _ if counted.body.iter().any(branches) => Vectorizing::Never,
             Some(length) => Vectorizing::WholeVectors(length),
             None if fills_vectors => Vectorizing::Free,
             None => Vectorizing::Never,
         }
-    }
-
-    fn may_raise_flags(&self, nodes: &[Node]) -> bool {
-        let raises = |one: &Statement| self.computed(one).is_some_and(harmless::may_raise_flag);
-        nodes.iter().any(|node| match node {
-            Node::Block(block) => block.statements.iter().any(raises),
-            Node::Loop(inner) => self.may_raise_flags(&inner.body),
-            Node::If { yes, no, .. } | Node::Mostly { yes, no, .. } => {
-                self.may_raise_flags(yes) || self.may_raise_flags(no)
-            }
-        })
     }
 
     /// Beside 8-byte elements, LLVM puts two floats into a register for four, and divides zero by zero in the rest.
@@ -68,7 +57,7 @@ impl Emitter<'_> {
             && statements().any(|one| one.place().is_some() && self.nest.type_of(one.like).bytes > 4)
     }
 
-    fn computed(&self, statement: &Statement) -> Option<Value> {
+    pub(super) fn computed(&self, statement: &Statement) -> Option<Value> {
         matches!(statement.action, Action::Compute(..)).then(|| self.origin.value(statement.source))
     }
 }

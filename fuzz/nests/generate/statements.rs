@@ -179,8 +179,14 @@ impl Builder {
     fn float_division(&mut self) -> Stmt {
         let to = self.destination();
         let ty = self.habits.data;
-        let divisor = self.source().load().cast(ty);
-        let dividend = if self.dice.percent(50) { to.clone().load().cast(ty) } else { self.value(ty) };
+        // A quotient of counters stays the same in some loops, so LLVM moves it.
+        let of_counters = self.dice.percent(35);
+        let divisor = if of_counters { self.coordinate().cast(ty) } else { self.source().load().cast(ty) };
+        let dividend = match self.dice.percent(50) {
+            true if of_counters => self.constant(ty),
+            true => to.clone().load().cast(ty),
+            false => self.value(ty),
+        };
         let store = self.store(to.clone(), convert(dividend.op(Op::Div, divisor.clone()), to.ty));
         Stmt::when(divisor.compare_const(self.dice.pick(&[Cmp::Ne, Cmp::Gt]), 0), vec![store])
     }

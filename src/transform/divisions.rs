@@ -1,0 +1,78 @@
+//! Keeps later passes from making floating-point divisions that the original does not make, which could be by zero.
+
+use super::Emitter;
+use crate::llvm::{Block, Builder, Function, IntPredicate, Opcode, Value};
+use crate::model::{Node, Statement};
+use crate::read::is_expensive;
+use itertools::Itertools;
+
+/// The attribute of a function with a copy that divides floats, until the module pass has seen it.
+const DIVIDES: &str = "loop-interchange-divides";
+const REGISTER_BITS: u32 = 128;
+
+/// Whether the lanes of a quotient leave part of an x86 register over, in which the processor divides too.
+pub fn has_spare_lanes(lanes: u32, lane_bits: u32) -> bool {
+    !lanes.is_power_of_two() || lanes * lane_bits < REGISTER_BITS
+}
+
+/// Takes apart the short vectors that LLVM has made of a copy's divisions. Returns whether the function has such a copy.
+pub fn split_short_vectors(function: Function) -> bool {
+    if function.attribute_text(DIVIDES).is_empty() {
+        return false;
+    }
+    function.remove_attribute(DIVIDES);
+    let builder = Builder::new(function);
+    let divisions = function.blocks().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::FDiv));
+    for division in divisions.collect_vec() {
+        let shape = division.ty().lanes().zip(division.ty().lane().float_bits());
+        let Some((lanes, _)) = shape.filter(|&(lanes, bits)| has_spare_lanes(lanes, bits)) else { continue };
+        builder.move_before(division);
+        let quotient = |lane| {
+            let [dividend, divisor] = [0, 1].map(|at| builder.lane(division.operand(at), lane));
+            let quotient = builder.binary(Opcode::FDiv, dividend, divisor);
+            quotient.opcode().inspect(|_| quotient.copy_fast_math(division));
+            builder.intrinsic("arithmetic.fence", &[quotient.ty()], &[quotient])
+        };
+        division.replace_uses(builder.vector_of(&(0..lanes).map(quotient).collect_vec()));
+        division.erase();
+    }
+    true
+}
+
+impl Emitter<'_> {
+    /// For a branch around `sides`: what to branch on, and the [`super::Scope::skipped`] of each side.
+    ///
+    /// Behind a branch on the condition itself LLVM would know that number, and might then take a division out of the
+    /// branch.
+    pub(super) fn gate(&mut self, condition: Value, sides: [&[Node]; 2]) -> (Value, [Option<Value>; 2]) {
+        let divides = |one: &Statement| self.computed(one).is_some_and(is_expensive);
+        let mut nodes = sides.into_iter().flatten();
+        if self.origin.has_excess_precision || !nodes.any(|node| node.has_statement(&divides)) {
+            return (condition, [None, None]);
+        }
+        let (builder, zero) = (self.builder, self.hidden_zero());
+        let holding = builder.binary(Opcode::Xor, builder.cast(Opcode::SExt, condition, zero.ty()), zero);
+        let within = |own| Some(self.scope.skipped.map_or(own, |outer| builder.binary(Opcode::Or, outer, own)));
+        (builder.compare(IntPredicate::SLT, holding, zero.ty().zero()), [builder.not(holding), holding].map(within))
+    }
+
+    /// The operands for a copy of an operation, with a quiet NaN for a divisor or radicand where it is skipped.
+    pub(super) fn kept_in_branch(&self, operation: Value, mut operands: Vec<Value>) -> Vec<Value> {
+        let (builder, function) = (self.builder, self.builder.function);
+        let Some(bits) = operation.ty().lane().float_bits().filter(|&bits| bits <= 64 && is_expensive(operation))
+        else {
+            return operands;
+        };
+        if function.triple().starts_with(['x', 'i']) {
+            function.set_attribute_text(DIVIDES, "true");
+        }
+        let operand = &mut operands[usize::from(operation.intrinsic().is_none())];
+        if let Some(skipped) = self.scope.skipped.filter(|_| !operand.is_constant()) {
+            let ty = operand.ty().with_lane(function.int_type(bits));
+            let ones = builder.spread(builder.resize(skipped, ty.lane()), ty);
+            let filled = builder.binary(Opcode::Or, builder.cast(Opcode::BitCast, *operand, ty), ones);
+            *operand = builder.cast(Opcode::BitCast, filled, operand.ty());
+        }
+        operands
+    }
+}
