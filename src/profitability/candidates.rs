@@ -278,7 +278,15 @@ impl Search<'_> {
                 (across, &terms[..], options.tile && self.target.has_heap && !goal.is_fallback)
             {
                 let ways = [(false, false), (true, false)].into_iter().chain(is_solve.then_some((false, true)));
-                let product = |(packs_rows, is_solve)| Product { across, along, terms, tile, packs_rows, is_solve };
+                let product = |(packs_rows, is_solve)| Product {
+                    across,
+                    along,
+                    terms,
+                    tile,
+                    packs_rows,
+                    is_solve,
+                    vector_bytes: vectors.bytes,
+                };
                 recipes.extend(ways.map(product).map(Core::Product).map(recipe));
             }
         }

@@ -12,9 +12,12 @@ use itertools::Itertools;
 const TERMS: i128 = 128;
 /// The bytes of the block of the operand that lies along the vectors, which the second-level cache is to keep.
 const BLOCK_BYTES: i128 = 240 << 10;
-/// The rows of a block of the other operand, and of a block of results that have no home.
+/// Both are so many times as large with AVX-512, whose processors have the cache for it.
+const WIDE_SCALE: i128 = 2;
+/// The rows of a block of the other operand.
 const ROWS: i128 = 48;
-const RESULT_BYTES: i128 = 600 << 10;
+/// What the blocks may take together with one of results that have no home.
+const ALL_BYTES: i128 = 900 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Product {
@@ -27,6 +30,7 @@ pub struct Product {
     pub packs_rows: bool,
     /// Whether its operands are its own earlier results.
     pub is_solve: bool,
+    pub vector_bytes: i128,
 }
 
 impl Kitchen<'_> {
@@ -93,12 +97,14 @@ impl Kitchen<'_> {
                 None => homeless += i128::from(nest.type_of(nest.scalars[scalar.0].like).bytes),
             }
         }
-        let (width, depth) = (tile.vectors * tile.lanes, self.strip.unwrap_or(TERMS));
+        let scale = if product.vector_bytes == 64 { WIDE_SCALE } else { 1 };
+        let (width, depth) = (tile.vectors * tile.lanes, self.strip.unwrap_or(scale * TERMS));
         let multiple = |wanted: i128, unit: i128| (self.strip.unwrap_or(wanted) / unit).max(1) * unit;
         let columns = multiple((BLOCK_BYTES / TERMS / bytes(&of_columns).max(1)).min(512), width);
         let (rows, fresh) = (multiple(ROWS, tile.rows), schedule.fresh::<7>()?);
         let [wide, high, deep, short, tall, panel, vector] = fresh;
-        let results = (homeless > 0).then(|| (across, high, multiple(RESULT_BYTES / columns / homeless, rows)));
+        let room = ALL_BYTES - depth * (columns * bytes(&of_columns) + rows * bytes(&of_rows));
+        let results = (homeless > 0).then(|| (across, high, multiple(room / columns / homeless, rows)));
         let strips = [Some((along, wide, columns)), results, Some((terms, deep, depth)), Some((across, short, rows))];
         for (id, var, length) in strips.into_iter().flatten() {
             schedule = schedule.apply(target, self.var(id), |band| Some(band.strip(var, length).into()))?;

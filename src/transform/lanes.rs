@@ -3,7 +3,7 @@
 //! A lane that is not in use repeats the first. So it raises no flag and meets no divisor that the original does not.
 
 use super::Emitter;
-use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
+use crate::llvm::{Block, IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
 
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
@@ -30,6 +30,14 @@ pub fn vector_operands(instruction: Value) -> Option<usize> {
         .then_some(count)
 }
 
+/// A vector from a buffer.
+pub(super) struct SlotLoad {
+    block: Block,
+    lanes: Lanes,
+    place: Place,
+    value: Value,
+}
+
 impl Emitter<'_> {
     pub(super) fn vector_block(&mut self, lanes: &Lanes, statements: &[Statement]) {
         let (builder, symbols) = (self.builder, &self.nest.symbols);
@@ -40,7 +48,7 @@ impl Emitter<'_> {
             let wide = ty.vector(lanes.width as u32);
             Location::of(self.origin.value(statement.source)).inspect(|&location| builder.set_location(Some(location)));
             let value = match &statement.action {
-                Action::Load(place) if varies => self.vector_load(lanes, place, wide),
+                Action::Load(place) if varies => self.shared_load(lanes, place, wide),
                 Action::Load(place @ Place::Scalar(id)) if self.program.storage[id.0] == Storage::Vector => {
                     self.load(place, wide)
                 }
@@ -157,6 +165,20 @@ impl Emitter<'_> {
         })
     }
 
+    /// The rows of a tile load the same vector of a packed operand, and LLVM does not merge masked loads.
+    fn shared_load(&mut self, lanes: &Lanes, place: &Place, ty: Type) -> Value {
+        if !matches!(place, Place::Slot(_, index) if !self.nest.symbols.has_data(index)) {
+            return self.vector_load(lanes, place, ty);
+        }
+        let here = self.builder.block();
+        let is_same = |last: &&SlotLoad| (last.block, &last.lanes, &last.place) == (here, lanes, place);
+        self.last_load.as_ref().filter(is_same).map(|last| last.value).unwrap_or_else(|| {
+            let value = self.vector_load(lanes, place, ty);
+            self.last_load = Some(SlotLoad { block: here, lanes: lanes.clone(), place: place.clone(), value });
+            value
+        })
+    }
+
     fn vector_load(&mut self, lanes: &Lanes, place: &Place, ty: Type) -> Value {
         let builder = self.builder;
         let Some(address) = self.first_of_row(lanes, place, ty.lane()) else {
@@ -175,6 +197,7 @@ impl Emitter<'_> {
 
     fn vector_store(&mut self, lanes: &Lanes, place: &Place, value: Value) {
         let (builder, lane) = (self.builder, value.ty().lane());
+        self.last_load = None;
         let Some(address) = self.first_of_row(lanes, place, lane) else {
             self.each_lane(lanes, |emitter, at| emitter.store(place, builder.lane(value, at)));
             return;

@@ -92,6 +92,8 @@ struct Emitter<'a> {
     invariants: Option<(Block, HashMap<Poly, Value>)>,
     scalars: HashMap<ScalarId, Value>,
     buffer: Option<Value>,
+    /// The latest one, unless a slot has been written since.
+    last_load: Option<lanes::SlotLoad>,
     hints: hints::Hints,
 }
 
@@ -132,6 +134,7 @@ pub fn build(builder: &Builder, versions: &[Version], rows_test: rows::Test, tra
             invariants,
             scalars,
             buffer,
+            last_load: None,
             hints,
         };
         builder.move_to(next);

@@ -110,6 +110,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store(&mut self, place: &Place, value: Value) -> Value {
+        self.last_load.take_if(|_| matches!(place, Place::Slot(..)));
         let value = if matches!(place, Place::Scalar(_)) { value } else { self.unmasked(value) };
         let value = self.builder.cast(Opcode::ZExt, value, self.stored_type(place, value.ty()));
         let store = self.builder.store(value, self.locate(place, value.ty()));

@@ -1,4 +1,5 @@
 // LLVM has taken a quotient out of its condition, and puts it back only later; expect: interchanged
+// flags: -O3
 // when forced: kernel reordered
 #include <fenv.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // LLVM runs a loop that it knows to be short in masked vectors, whose other lanes divide zeros; expect: interchanged
-// flags: -march=x86-64-v3
+// flags: -O2 -march=x86-64-v3
 // when forced: kernel reordered
 #include "support.h"
 #include <fenv.h>
