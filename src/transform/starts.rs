@@ -6,7 +6,7 @@
 use super::Emitter;
 use super::loops::LONGEST_UNROLLED;
 use crate::llvm::{Opcode, Value};
-use crate::model::{Address, CountedLoop, Heat, PITCH_BYTES, Place, Statement, Var, blocks};
+use crate::model::{Address, Block, CountedLoop, Heat, PITCH_BYTES, Place, Statement, Var, blocks};
 use itertools::Itertools;
 
 /// Intrinsics that return their argument and cost no instruction. Scalar evolution does not see through them.
@@ -40,16 +40,22 @@ impl Emitter<'_> {
     }
 
     /// Emits the starts, ahead of the loop. The vectorizer cannot compare them, so the loop must be a parallel one, or
-    /// one with rows side by side that it would not vectorize anyway.
+    /// one that it would not vectorize anyway: with rows side by side, or with a tile of registers.
     pub(super) fn starts(&mut self, own: &CountedLoop) -> Vec<Start> {
         let may_gather = self.has_gathers() && own.is_innermost() && matches!(own.heat, Heat::Warm | Heat::Cold);
         // A short loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
         let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
-        let is_open = own.parallel && !own.has_constant_length();
+        let is_tile = own.is_innermost() && own.step == 1 && blocks(&own.body).any(|block| block.lanes.is_some());
+        let is_open = (own.parallel || is_tile) && !own.has_constant_length();
         if !is_open && (is_short || !may_gather) {
             return Vec::new();
         }
-        let body = blocks(&own.body).filter(|block| block.lanes.is_none()).flat_map(|block| &block.statements);
+        let is_in_lanes = |block: &Block, statement: &Statement| {
+            let parts = || statement.polys().into_iter().flat_map(|poly| self.nest.symbols.parts(&poly));
+            block.lanes.as_ref().is_some_and(|lanes| !is_tile || parts().contains(&lanes.counter))
+        };
+        let body =
+            blocks(&own.body).flat_map(|block| block.statements.iter().filter(move |one| !is_in_lanes(block, one)));
         let walks = body.filter_map(Statement::place).filter_map(|place| {
             let Place::Memory(access) = place else { return None };
             let address = without_constant(&access.address, may_gather);
