@@ -17,6 +17,8 @@ pub const GAIN: f64 = 1.3;
 const ELABORATE: f64 = 1.07;
 /// What a schedule that still jumps through memory is held against the others, since its pitch may have conflicts.
 const STRIDED: f64 = 0.7;
+/// The same for a packed product whose results lie far apart along its vectors.
+const SCATTERED: f64 = 0.9;
 /// Up to this depth every order is tried.
 const EXHAUSTIVE_DEPTH: usize = 4;
 /// The orders that are refined with strips and unrolling.
@@ -40,6 +42,12 @@ impl Search<'_> {
         base: &Schedule,
     ) -> Vec<Recipe> {
         let (written, force) = (kitchen.loops(), self.options.force);
+        let scatters_along = |along: LoopId| {
+            let groups = self.nest.groups.iter().filter(|group| group.loops.contains(&along));
+            let all =
+                groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
+            is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
+        };
         let score = |recipe: Recipe| {
             let (_, schedule) = kitchen.cook(base, &recipe, Thrift { recomputes: true, uses_homes: true })?;
             let parts = [
@@ -49,7 +57,11 @@ impl Search<'_> {
                 recipe.embeds,
             ];
             let parts = parts.into_iter().filter(|&part| part).count();
-            let doubt = if recipe.is_scalar && recipe.strips.is_empty() { STRIDED } else { 1.0 };
+            let doubt = match &recipe.core {
+                Core::Product(product) if scatters_along(product.along) => SCATTERED,
+                _ if recipe.is_scalar && recipe.strips.is_empty() => STRIDED,
+                _ => 1.0,
+            };
             Some((judge.score(&recipe, &schedule) * doubt / ELABORATE.powi(parts as i32), recipe))
         };
         let by_score = |a: &(f64, Recipe), b: &(f64, Recipe)| b.0.total_cmp(&a.0);
@@ -60,12 +72,6 @@ impl Search<'_> {
         };
         let mut tiles = self.tiles(kitchen, goal, base);
         // Without packing, a tile is for few terms, and then scattering its results costs more than it saves.
-        let scatters_along = |along: LoopId| {
-            let groups = self.nest.groups.iter().filter(|group| group.loops.contains(&along));
-            let all =
-                groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
-            is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
-        };
         tiles.retain(|recipe| match recipe.core {
             Core::Tile { along, across, .. } if !force && (across.is_some() || goal.is_fallback) => {
                 !scatters_along(along)

@@ -1,9 +1,8 @@
 //! The one cost model: the cycles that a finished schedule takes at given sizes.
 
-use super::Target;
 use super::compute::{self, Setting, counter_of};
 use super::iteration::Body;
-use super::memory::{self, Dimension, Extents, Walk};
+use super::memory::{self, Caches, Dimension, Extents, Walk};
 use super::sizes::{Scenario, Sizes};
 use super::streams::streams;
 use super::stride::Stride;
@@ -24,8 +23,8 @@ const PEELED: f64 = 2.5;
 /// The alignment of a run-time pitch that has conflicts.
 const CONFLICTING: f64 = 2048.0;
 
-pub struct Model<'t> {
-    target: &'t Target,
+pub struct Model {
+    caches: Caches,
     leaves: Vec<LeafModel>,
 }
 
@@ -46,17 +45,20 @@ struct LeafModel {
     walks: Vec<Walk>,
 }
 
-impl<'t> Model<'t> {
-    pub fn new(setting: &Setting, target: &'t Target, sizes: &Sizes, schedule: &Schedule) -> Self {
+impl Model {
+    pub fn new(setting: &Setting, sizes: &Sizes, schedule: &Schedule) -> Self {
         let (groups, leaves) = (&schedule.groups(setting.nest), schedule.leaves());
         let setting = &Setting { groups, ..*setting };
         let in_loops = (0..leaves.len()).filter(|&at| leaves[at].bands().next().is_some());
-        Self { target, leaves: in_loops.map(|at| LeafModel::new(setting, sizes, &leaves[at], &leaves[..at])).collect() }
+        Self {
+            caches: memory::caches(setting.target, setting.vectors.bytes),
+            leaves: in_loops.map(|at| LeafModel::new(setting, sizes, &leaves[at], &leaves[..at])).collect(),
+        }
     }
 
     /// The cycles of the groups that pass the test.
     pub fn cycles(&self, scenario: &Scenario, counts: impl Fn(usize) -> bool) -> f64 {
-        self.leaves.iter().filter(|leaf| counts(leaf.group)).map(|leaf| leaf.cycles(self.target, scenario)).sum()
+        self.leaves.iter().filter(|leaf| counts(leaf.group)).map(|leaf| leaf.cycles(&self.caches, scenario)).sum()
     }
 }
 
@@ -166,7 +168,7 @@ impl LeafModel {
         extents
     }
 
-    fn cycles(&self, target: &Target, scenario: &Scenario) -> f64 {
+    fn cycles(&self, caches: &Caches, scenario: &Scenario) -> f64 {
         let whole = self.extents(scenario);
         let share = |(side, strips): &(bool, Vec<(usize, f64)>)| {
             let filled = |&(counter, step): &(usize, f64)| {
@@ -205,7 +207,7 @@ impl LeafModel {
             starts * self.body.cycles(count / starts) + OUTER_ITERATION * passes[self.rolled.saturating_sub(2)];
         let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| sized(walk, &levels[0], scenario)).collect();
         let stall = (computing / count / OVERLAPPED).clamp(1.0, MOST_STALL);
-        let waiting = memory::cycles(target, &walks, &levels, &passes, stall);
+        let waiting = memory::cycles(caches, &walks, &levels, &passes, stall);
         let share = if self.is_peeled { share * PEELED } else { share };
         share * (computing.max(waiting) + EXPOSED * computing.min(waiting))
     }

@@ -30,7 +30,7 @@ pub struct Judge<'s> {
     goal: Goal,
     kernel: usize,
     space: Space<'s>,
-    base: Model<'s>,
+    base: Model,
     margins: Margins<'s>,
     /// The other innermost groups that are as deep. They count only if something changes for them.
     others: Vec<usize>,
@@ -66,11 +66,11 @@ impl<'s> Judge<'s> {
         };
         let rows = streams.iter().flat_map(|stream| &stream.strides).filter(|(_, stride)| *stride == Stride::Row);
         let (others, rows) = ((0..groups.len()).filter(is_other).collect(), rows.map(|(id, _)| *id).collect());
-        let margins = Margins::new(search.nest, sizes, &groups[*group], streams, goal);
+        let margins = Margins::new(search, &groups[*group], streams, goal);
         Some(Self { search, goal, kernel, space, base, margins, others, rows })
     }
 
-    fn model(search: &'s Search, goal: Goal, schedule: &Schedule) -> Model<'s> {
+    fn model(search: &Search, goal: Goal, schedule: &Schedule) -> Model {
         let Search { nest, target, sizes, .. } = search;
         let setting = Setting {
             nest,
@@ -79,7 +79,7 @@ impl<'s> Judge<'s> {
             vectors: goal.wider.unwrap_or(target.vectors),
             unit: goal.unit,
         };
-        Model::new(&setting, target, sizes, schedule)
+        Model::new(&setting, sizes, schedule)
     }
 
     fn gain(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {

@@ -3,10 +3,10 @@
 
 use super::products::Product;
 use super::recipes::{Core, Recipe};
-use super::search::Goal;
+use super::search::{Goal, Search};
 use super::sizes::{Scenario, Sizes};
 use super::streams::{Stream, worst_stream};
-use crate::model::{Flag, Group, LoopId, Nest};
+use crate::model::{Flag, Group, LoopId, Nest, Statement};
 
 /// The gains asked of a swap of two loops and of anything more, and the iterations below which a swap is no safer.
 const SWAP_MARGIN: f64 = 1.0;
@@ -20,9 +20,11 @@ const SMALL_TRIANGLE: f64 = 64.0;
 /// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
 const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
 /// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
-/// Sums that are too wide for a register of their own, such as x87's, are as hard to judge.
+/// Numbers that are too wide for a register of their own, such as x87's, are as hard to judge. So are divisions of
+/// integers, which take five times as long on some processors as on others.
 const MASKED_MARGIN: f64 = 2.6;
-const LEARNT_NEST: f64 = 65536.0;
+const SLOW_OPERATION: f64 = 8.0;
+const LEARNT_NEST: f64 = 2.6e5;
 /// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
 /// with so many iterations that they miss the caches, and with no side below this.
 const SPARSE_NEST: f64 = 2e5;
@@ -31,6 +33,9 @@ const SPARSE_SIDE: f64 = 48.0;
 const SPARSE_MARGIN: f64 = 1.8;
 /// Up to so many elements, loads down the columns find their lines in the cache, and strips only scatter the stores.
 const CACHED_TRANSPOSITION: f64 = 1.3e5;
+/// Only AVX-512 can leave lanes of bytes or 16-bit numbers out, so a cut tile of them takes as long as many whole ones.
+const NARROW_LANES: i128 = 16;
+const NARROW_TILES: i128 = 6;
 /// The copy for what a packed product turns away gets the thin shapes.
 const THIN_MARGIN: f64 = 1.3;
 
@@ -44,7 +49,8 @@ pub struct Margins<'m> {
     is_masked: bool,
     skips_columns: bool,
     is_thin: bool,
-    has_odd_sums: bool,
+    has_odd_work: bool,
+    masks_narrow_lanes: bool,
 }
 
 fn is_own(group: &Group, flag: &Flag) -> bool {
@@ -57,14 +63,22 @@ pub fn skips_columns(nest: &Nest, group: &Group) -> bool {
 }
 
 impl<'m> Margins<'m> {
-    pub fn new(nest: &Nest, sizes: &'m Sizes, group: &'m Group, streams: &[Stream], goal: Goal) -> Self {
+    pub fn new(search: &'m Search, group: &'m Group, streams: &[Stream], goal: Goal) -> Self {
+        let Search { nest, target, sizes, .. } = search;
+        let is_odd = |one: &Statement| {
+            let (ty, operation) = (nest.type_of(one.like), target.operations.get(&one.source));
+            ty.bytes > 8
+                && (one.scalar().is_some() || operation.is_some_and(|it| it.is_float && it.vector_interval.is_none()))
+                || operation.is_some_and(|it| !it.is_float && it.interval >= SLOW_OPERATION)
+        };
         let worst = worst_stream(&group.loops, streams);
         let accesses = group.statements.iter().filter(|statement| !statement.accesses().is_empty());
         let lengths = || group.loops.iter().map(|id| sizes.lengths[id.index()]);
         Self {
             sizes,
             loops: &group.loops,
-            has_odd_sums: group.statements.iter().any(|one| one.scalar().is_some() && nest.type_of(one.like).bytes > 8),
+            has_odd_work: group.statements.iter().any(is_odd),
+            masks_narrow_lanes: goal.wider.unwrap_or(target.vectors).bytes == 64,
             is_thin: goal.is_fallback && goal.short.is_none(),
             is_wasteful: worst.is_some(),
             stores_in_order: worst.is_none_or(|(stream, _)| !stream.written)
@@ -78,10 +92,12 @@ impl<'m> Margins<'m> {
     pub fn of(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
         let loops = self.loops;
         let open = |id: &LoopId| self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()]);
+        let is_narrow = |lanes: i128| !self.masks_narrow_lanes && lanes >= NARROW_LANES;
         let (filled, width) = match &recipe.core {
             Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
                 // The sides that are tried for so many loops are too short for a whole tile.
-                (*along, tile.lanes * if loops.len() > 4 { 1 } else { tile.vectors })
+                let vectors = if loops.len() > 4 { 1 } else { tile.vectors };
+                (*along, tile.lanes * vectors * if is_narrow(tile.lanes) { NARROW_TILES } else { 1 })
             }
             Core::Jam { id, count, .. } => (*id, *count),
             Core::Plain | Core::Unrolled => (loops[0], 0),
@@ -123,7 +139,7 @@ impl<'m> Margins<'m> {
         let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
         let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
-        let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_sums {
+        let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_work {
             MASKED_MARGIN
         } else {
             1.0

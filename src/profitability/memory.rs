@@ -12,9 +12,10 @@ const PREFETCHED_RUNS: f64 = 16.0;
 const PREFETCH_LAG: f64 = 256.0;
 /// A line that is written is also written back.
 const WRITE: f64 = 1.5;
+const L2_WITH_AVX512: i128 = 1 << 20;
 const PAGE: f64 = 4096.0;
 
-struct Cache {
+pub struct Cache {
     line: f64,
     /// The lines that it can be counted on to keep.
     lines: f64,
@@ -25,13 +26,16 @@ struct Cache {
 }
 
 /// The caches of data, and of the addresses of pages.
-fn caches(target: &Target) -> [Cache; 5] {
+pub type Caches = [Cache; 5];
+
+/// Those of a processor with such vectors.
+pub fn caches(target: &Target, vector_bytes: i128) -> Caches {
     let line = target.line_bytes as f64;
     let data =
         |bytes: f64, in_order, jump, has_sets| Cache { line, lines: 0.75 * bytes / line, in_order, jump, has_sets };
     [
         data(target.l1_bytes as f64, 1.5, 2.0, true),
-        data(target.l2_bytes as f64, 2.5, 6.0, true),
+        data(target.l2_bytes.max(if vector_bytes == 64 { L2_WITH_AVX512 } else { 0 }) as f64, 2.5, 6.0, true),
         data(16.0 * target.l2_bytes as f64, 6.0, 16.0, false),
         Cache { line: PAGE, lines: 64.0, in_order: 1.0, jump: 1.0, has_sets: false },
         Cache { line: PAGE, lines: 1500.0, in_order: 8.0, jump: 8.0, has_sets: false },
@@ -98,11 +102,11 @@ impl Walk {
 /// `levels[d]` are the extents within one pass through loop `d`, and `passes[d]` how often that starts.
 ///
 /// A miss that is not fetched ahead costs `stall` times its price.
-pub fn cycles(target: &Target, walks: &[Walk], levels: &[Extents], passes: &[f64], stall: f64) -> f64 {
-    let jumps: SmallVec<[f64; 8]> = walks.iter().map(|walk| walk.jumps(levels, target.line_bytes as f64)).collect();
-    let of_cache = |cache: Cache| {
+pub fn cycles(caches: &Caches, walks: &[Walk], levels: &[Extents], passes: &[f64], stall: f64) -> f64 {
+    let jumps: SmallVec<[f64; 8]> = walks.iter().map(|walk| walk.jumps(levels, caches[0].line)).collect();
+    let of_cache = |cache: &Cache| {
         let fits =
-            |extents: &Extents| walks.iter().map(|walk| walk.lines(extents, &cache).1).sum::<f64>() <= cache.lines;
+            |extents: &Extents| walks.iter().map(|walk| walk.lines(extents, cache).1).sum::<f64>() <= cache.lines;
         let fitting = levels.iter().position(fits).unwrap_or(levels.len() - 1);
         // A program that runs a nest on little data has mostly just used it.
         let Some(depth) = fitting.checked_sub(1) else { return 0.0 };
@@ -110,9 +114,9 @@ pub fn cycles(target: &Target, walks: &[Walk], levels: &[Extents], passes: &[f64
         let price = |(walk, jumps): (&Walk, &f64)| {
             let each = (cache.in_order + jumps * (stall * cache.jump - cache.in_order))
                 * if walk.written && cache.line < PAGE { WRITE } else { 1.0 };
-            walk.lines(&levels[depth], &cache).0 * each
+            walk.lines(&levels[depth], cache).0 * each
         };
         passes[depth] * cold.map(price).sum::<f64>()
     };
-    caches(target).into_iter().map(of_cache).sum()
+    caches.iter().map(of_cache).sum()
 }

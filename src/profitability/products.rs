@@ -55,6 +55,8 @@ impl Kitchen<'_> {
         let (rows, wide) = match (has_rows, vectors.registers / results) {
             (false, registers) => (1, (registers / 4).clamp(1, 4)),
             (true, 32..) => (8, 3),
+            // Several results have several operands too.
+            (true, 16..) if results > 1 => (4, 2),
             (true, 16..) if vectors.fuses => (4, 3),
             // A product needs a register until it is added.
             (true, 16..) => (6, 2),

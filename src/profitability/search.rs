@@ -20,7 +20,7 @@ const RANDOM_TRIES: usize = 24;
 const RANDOM_TRIPS: i128 = 1 << 16;
 
 /// What a copy for wider vectors must gain over the one without.
-const WIDER_GAIN: f64 = 1.2;
+const WIDER_GAIN: f64 = 1.1;
 /// A copy that takes an innermost loop this short needs no second one for shorter loops.
 const SHORT_TRIPS: i128 = 3;
 /// The layouts that get copies, where only the running program knows which strides are the small ones.

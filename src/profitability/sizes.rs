@@ -28,6 +28,8 @@ pub struct Sizes {
     pub forms: Vec<Option<Poly>>,
     /// By loop.
     pub lengths: Vec<Length>,
+    /// For loops through an author's tiles: forms that are negative where even the first tile is thin.
+    pub whole_tiles: Vec<(LoopId, Poly)>,
 }
 
 /// What a cost is estimated for.
@@ -43,6 +45,7 @@ impl Sizes {
     pub fn of(nest: &Nest, budget: &Budget) -> Self {
         let (symbols, mut forms) = (&nest.symbols, Vec::<Option<Poly>>::new());
         let mut prover = Prover::new(symbols, budget, &nest.facts);
+        let mut whole_tiles = Vec::new();
         let length = |model: &crate::model::Loop| {
             let trips = &model.last - &model.first + 1;
             let around = &nest.at(model.path[model.path.len().saturating_sub(2)]).predicate.tests;
@@ -59,6 +62,8 @@ impl Sizes {
             };
             let tiles = model.path.iter().rev().skip(1).copied().find(is_tile_of);
             let factor = if tiles.is_some() { 1.0 } else { factor };
+            let side = most.as_ref().filter(|most| tiles.is_some() && most.as_constant().is_none());
+            whole_tiles.extend(side.map(|side| (id, side - LEAST_TILE.min(highest))));
             if highest <= SHORT
                 || tiles.is_some() && highest <= MOST_TILE
                 || most.as_ref().is_some_and(|most| most.as_constant().is_some())
@@ -75,7 +80,7 @@ impl Sizes {
             Length { size: Some(size), factor, follows, tiles }
         };
         let lengths = nest.loops.iter().map(length).collect();
-        Self { forms, lengths }
+        Self { forms, lengths, whole_tiles }
     }
 
     pub fn scenario(&self, size: impl Fn(usize) -> f64) -> Scenario {

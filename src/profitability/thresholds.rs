@@ -120,7 +120,9 @@ impl Space<'_> {
         };
         let each = known().filter(|(_, least)| *least > 1.0).map(|(form, least)| form - least as i128);
         let product = known().map(|(form, _)| form.clone()).reduce(|a, b| a * b).filter(|product| !product.is_lost());
-        each.chain(product.filter(|_| thresholds.product > 0.0).map(|product| product - thresholds.product as i128))
+        let tiles = self.sizes.whole_tiles.iter().filter(|(id, _)| self.loops.contains(id));
+        each.chain(tiles.map(|(_, form)| form.clone()))
+            .chain(product.filter(|_| thresholds.product > 0.0).map(|product| product - thresholds.product as i128))
             .collect()
     }
 

@@ -182,17 +182,12 @@ impl Emitter<'_> {
     fn vector_load(&mut self, lanes: &Lanes, place: &Place, ty: Type) -> Value {
         let builder = self.builder;
         let Some(address) = self.first_of_row(lanes, place, ty.lane()) else {
-            return builder.vector_of(&self.each_lane(lanes, |emitter, _| emitter.lone_load(place, ty.lane())));
+            return builder.vector_of(&self.each_lane(lanes, |emitter, _| emitter.load(place, ty.lane())));
         };
         let mask = self.mask_of(lanes);
         let first = builder.load(if mask.is_some() { ty.lane() } else { ty }, address);
         self.describe_access(first, place);
         mask.map_or(first, |mask| builder.masked_load(address, first.alignment(), mask, builder.spread(first, ty)))
-    }
-
-    /// A load that LLVM may not join with its neighbours into a gather, which many processors do slowly.
-    fn lone_load(&mut self, place: &Place, ty: Type) -> Value {
-        self.load(place, ty)
     }
 
     fn vector_store(&mut self, lanes: &Lanes, place: &Place, value: Value) {
