@@ -89,3 +89,9 @@ fn c_with_32_bit_pointers() {
 fn a_rewritten_original_keeps_its_branch() {
     agrees("--language ir --seed 2904 --first 1719 --nests 1", 10);
 }
+
+/// A random schedule computes a constant once, into a buffer with a slot for each iteration.
+#[test]
+fn a_buffer_that_would_be_filled_in_part_is_refused() {
+    agrees("--language ir --seed 3001 --first 6636 --nests 1", 10);
+}

@@ -1,6 +1,6 @@
 //! All uses of an element of a scalar or a value find it in one slot, which no other element has meanwhile.
 
-use crate::model::{Array, Group, LoopSet, Nest, Placed, Refusal, bands, unique};
+use crate::model::{Array, Group, LoopId, LoopSet, Nest, Placed, Refusal, bands, unique};
 
 pub fn check(nest: &Nest, groups: &[Group], leaves: &[Placed]) -> Result<(), Refusal> {
     let arrays: Vec<_> = leaves.iter().map(|placed| placed.leaf.arrays(groups, &nest.symbols)).collect();
@@ -42,12 +42,21 @@ fn has_slot(nest: &Nest, groups: &[Group], array: Array, user: &Placed, users: &
             && users.iter().filter(|other| is_same_buffer(other)).all(|other| other.leaf.at[&band.var] == *function)
     };
     let axes_are_strips = buffer.axes.iter().all(|&axis| around().any(|band| band.var == axis));
+    // One run that stands for all values of a counter reaches only one slot.
+    let run = user.inverse(nest)?;
+    let is_one_slot = |axis: &LoopId| {
+        user.leaf.at.get(axis).is_some_and(|at| symbols.loops(&run.apply(symbols, at)).iter().all(LoopId::is_variable))
+    };
     let divides = buffer.panel.is_none_or(|width| {
         width >= 1 && around().any(|band| Some(&band.var) == buffer.axes.last() && band.step % width == 0)
     });
     // The place is a function of the enclosing variables and of the offsets along the axes.
     let place = around().filter(|band| band.step == 1 || buffer.axes.contains(&band.var)).map(|band| band.var);
     let inverse = user.leaf.inverse(nest, place)?;
-    (around().all(agrees) && axes_are_strips && divides && needed.iter().all(|id| inverse.settles(symbols, id)))
-        .then_some(())
+    (around().all(agrees)
+        && axes_are_strips
+        && buffer.axes.iter().all(is_one_slot)
+        && divides
+        && needed.iter().all(|id| inverse.settles(symbols, id)))
+    .then_some(())
 }

@@ -15,6 +15,7 @@ use super::search::{Goal, Search};
 /// The gain for which a second copy of a nest is worth its code, and that which a more elaborate one must add.
 pub const GAIN: f64 = 1.3;
 const ELABORATE: f64 = 1.07;
+const SOME_GAIN: f64 = 1.1;
 /// What a schedule that still jumps through memory is held against the others, since its pitch may have conflicts.
 const STRIDED: f64 = 0.7;
 /// The same for a packed product whose results lie far apart along its vectors.
@@ -88,7 +89,13 @@ impl Search<'_> {
             .map(|(_, recipe)| recipe.clone());
         let promising = promising.chain((!only_tiles).then(|| plain(written.to_vec()))).collect_vec();
         let refined = promising.iter().flat_map(|recipe| self.refinements(kitchen, recipe, streams, goal));
-        scored.extend(refined.chain(tiles).filter_map(score));
+        // Cutting the body of a nest in order is tried only where the model sees something to win.
+        let is_in_order = !force && worst_stream(written, streams).is_none();
+        let (cut, whole): (Vec<_>, Vec<_>) = refined.partition(|recipe| is_in_order && recipe.split.is_some());
+        scored.extend(whole.into_iter().chain(tiles).filter_map(score));
+        if scored.iter().any(|(score, _)| *score >= SOME_GAIN) {
+            scored.extend(cut.into_iter().filter_map(score));
+        }
         scored.sort_by(by_score);
         let scatters = |recipe: &Recipe| {
             let inner = recipe.order[recipe.order.len() - 1];
