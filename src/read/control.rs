@@ -7,7 +7,9 @@ use super::shape::Shape;
 use super::survey;
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
+use std::iter::successors;
 
 /// How many blocks behind an exit are searched for a way to return.
 const LOOK_AHEAD: usize = 48;
@@ -60,9 +62,27 @@ impl Reader<'_> {
         }
         self.list_earlier_loads();
         for id in ids {
+            self.check_counts_inside(id)?;
             self.assume_invariant_branches(id)?;
         }
         Ok(())
+    }
+
+    /// Spares the work on a nest with a loop that plainly has no count. A loop beside others may yet be left out.
+    fn check_counts_inside(&mut self, id: LoopId) -> Result<(), Refusal> {
+        let shape = &self.shapes[id.index()];
+        let is_kept = |(outer, inner): (&LoopId, &LoopId)| {
+            self.shapes[outer.index()].order.contains(&self.shapes[inner.index()].header)
+        };
+        if self.is_sketch || !shape.path.iter().tuple_windows().all(is_kept) {
+            return Ok(());
+        }
+        let only_child = |natural: &Loop| natural.children().into_iter().exactly_one().ok();
+        let loops = successors(Some(self.origin.loops[id.index()]), only_child);
+        let mut ends =
+            loops.filter_map(|natural| Some((natural, self.shapes[self.origin.id_of(natural)?.index()].exiting)));
+        let odd = ends.find(|(natural, end)| end.condition().is_some_and(|test| survey::is_about_data(test, *natural)));
+        odd.map_or(Ok(()), |(_, end)| Err(Refusal::UnknownTripCount(self.id(end.terminator()))))
     }
 
     fn shape(&mut self, id: LoopId, natural: Loop, cold: &HashSet<Block>) -> Result<Shape, Refusal> {
@@ -100,9 +120,6 @@ impl Reader<'_> {
             .filter(can_count)
             .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, natural), from != latch));
         let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
-        if !self.is_sketch && exiting.condition().is_some_and(|test| survey::is_about_data(test, natural)) {
-            return Err(Refusal::UnknownTripCount(self.id(exiting.terminator())));
-        }
         let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
         let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);
         let works = |block: Block| {

@@ -99,7 +99,12 @@ pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
 fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
     let exact = read(root, host, version, guesses, false);
     let best = usual_case(&exact).unwrap_or(exact);
-    reading(if sketches && best.has_stopped() { read(root, host, version, guesses, true) } else { best })
+    if !sketches || !best.has_stopped() {
+        return reading(best);
+    }
+    // The verdict must be the same with and without remarks.
+    let sketch = read(root, host, version, guesses, true);
+    reading(if sketch.obstacle.is_some() { Reader { has_versions: best.has_versions, ..sketch } } else { best })
 }
 
 fn reading(reader: Reader) -> Reading {

@@ -3,9 +3,10 @@
 //! `b != 0 ? a / b : 0` reaches the pass as a division that always runs. The back end moves it behind a branch again,
 //! so the original raises no flag for a zero. With a predicate, the copy raises none either.
 
+use super::contraction::fused_operand;
 use super::{Reader, Spot};
 use crate::llvm::{Block, Opcode, Value};
-use crate::model::{Action, Effect, Flag, Operator, Statement};
+use crate::model::{Action, Effect, Flag, Operator, Statement, ValueId};
 
 /// A side with more operations is left as it is, which bounds the work on a chain of selects.
 const LONGEST_SIDE: usize = 64;
@@ -37,6 +38,7 @@ fn side(select: Value, at: usize) -> Vec<Value> {
 
 impl Reader<'_> {
     /// Runs just ahead of a block, and gives its predicate to the loop's divisions that serve only what follows from it.
+    /// The floating-point work on their quotients goes with them.
     pub(super) fn sink_divisions(&mut self, block: Block, spot: &Spot) {
         let Some(loops) = self.nest.groups.last().map(|group| group.loops.clone()) else { return };
         let is_behind = |value: Value, user: Value| match user.opcode() {
@@ -46,21 +48,30 @@ impl Reader<'_> {
             _ => user.block().is_some_and(|at| self.host.dominates(block, at)),
         };
         let own = self.nest.groups.iter().filter(|group| group.loops == loops).flat_map(|group| &group.statements);
-        let (mut sunk, mut values) = (Vec::new(), Vec::new());
-        for statement in own.rev().filter(|statement| statement.predicate != spot.predicate) {
-            let value = self.origin.value(statement.source);
-            if matches!(statement.action, Action::Compute(_, Effect::None { .. }))
-                && is_expensive(value)
+        let pure = own.filter(|statement| {
+            matches!(statement.action, Action::Compute(_, Effect::None { .. })) && statement.predicate != spot.predicate
+        });
+        let mut sunk: Vec<(Value, ValueId)> = Vec::new();
+        for (value, id) in pure.map(|statement| (self.origin.value(statement.source), statement.value)) {
+            let follows = || value.operands().any(|operand| sunk.iter().any(|(other, _)| *other == operand));
+            if (is_expensive(value) || !sunk.is_empty() && value.ty().is_float() && follows())
+                && fused_operand(value).is_none()
                 && value.block().is_some_and(|at| self.host.dominates(at, block))
-                && value.users().all(|user| is_behind(value, user) || sunk.contains(&user))
             {
-                sunk.push(value);
-                values.push(statement.value);
+                sunk.push((value, id));
             }
         }
+        for at in (0..sunk.len()).rev() {
+            let value = sunk[at].0;
+            if !value.users().all(|user| is_behind(value, user) || sunk[at..].iter().any(|(other, _)| *other == user)) {
+                sunk.remove(at);
+            }
+        }
+        let values: Vec<_> = sunk.into_iter().map(|(_, id)| id).collect();
         let groups = self.nest.groups.iter_mut().filter(|_| !values.is_empty());
         let moved = groups.flat_map(|group| group.statements.extract_if(.., |own| values.contains(&own.value)));
-        let moved: Vec<_> = moved.map(|own| Statement { predicate: spot.predicate.clone(), ..own }).collect();
+        let moved: Vec<_> =
+            moved.map(|own| Statement { predicate: spot.predicate.and(&own.predicate), ..own }).collect();
         self.nest.groups.last_mut().into_iter().for_each(|group| group.statements.extend_from_slice(&moved));
     }
 

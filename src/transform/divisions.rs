@@ -24,7 +24,7 @@ pub fn split_short_vectors(function: Function) -> bool {
     let builder = Builder::new(function);
     let divisions = function.blocks().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::FDiv));
     for division in divisions.collect_vec() {
-        let shape = division.ty().lanes().zip(division.ty().lane().float_bits());
+        let shape = division.ty().lanes().zip(division.ty().lane().float_bits().filter(|&bits| bits >= 32));
         let Some((lanes, _)) = shape.filter(|&(lanes, bits)| has_spare_lanes(lanes, bits)) else { continue };
         builder.move_before(division);
         let quotient = |lane| {
