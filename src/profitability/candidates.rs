@@ -10,7 +10,7 @@ use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
 use super::judge::Judge;
-use super::search::{Goal, Search};
+use super::search::{Goal, LONG_BODY, Search};
 
 /// The gain for which a second copy of a nest is worth its code, and that which a more elaborate one must add.
 pub const GAIN: f64 = 1.3;
@@ -256,7 +256,10 @@ impl Search<'_> {
                     || operation.is_some_and(|one| one.vector_interval.is_some()))
         };
         let is_free = |id: &LoopId| !nest.at(*id).has_pragmas && self.sizes.lengths[id.index()].follows.is_none();
-        let allowed = options.jam && group.statements.iter().all(fits_vector) && written.iter().all(is_free);
+        let allowed = options.jam
+            && group.statements.len() <= LONG_BODY
+            && group.statements.iter().all(fits_vector)
+            && written.iter().all(is_free);
         let Some(results) = kitchen.result_loops().filter(|_| allowed) else { return Vec::new() };
         let (outer, terms): (Vec<_>, Vec<_>) = written.iter().copied().partition(|&id| results.contains(id));
         let all = base.clone().recompute(nest, crate::model::LoopSet::of(written.iter().copied()));

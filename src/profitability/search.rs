@@ -26,7 +26,7 @@ const SHORT_TRIPS: i128 = 3;
 /// The layouts that get copies, where only the running program knows which strides are the small ones.
 const MOST_LAYOUTS: usize = 2;
 /// More statements than this keep the processor busy, whatever they wait for.
-const LONG_BODY: usize = 96;
+pub const LONG_BODY: usize = 96;
 /// Each candidate costs time for all statements of the nest. With more, only a bad walk through memory is worth that.
 const LARGE_NEST: usize = 256;
 

@@ -1,7 +1,7 @@
 //! Random moves, which test the checker and all behind it. Most of what they make is illegal.
 
 use super::{Tile, pack};
-use crate::model::{Array, Band, Buffer, Leaf, LoopId, LoopSet, Nest, ScalarId, Schedule, Tree, bands};
+use crate::model::{Array, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Placed, ScalarId, Schedule, Tree, bands};
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -22,6 +22,22 @@ pub const MOVES: [&str; 14] = [
     "pack",
 ];
 
+/// With more statements written out, LLVM spills values by the kilobyte.
+const MOST_WRITTEN_OUT: i128 = 1024;
+
+/// The statements of a schedule once its loops are unrolled.
+fn written_out(schedule: &Schedule) -> i128 {
+    let copies = |placed: &Placed| {
+        let around = placed.bands().collect_vec();
+        let count = |at: usize| {
+            let is_strip = |outer: &&&Band| placed.leaf.at.get(&outer.var) == placed.leaf.at.get(&around[at].var);
+            around[..at].iter().rfind(is_strip).map_or(1, |strip| (strip.step / around[at].step).max(1))
+        };
+        around.iter().positions(|band| band.mode == Mode::Unrolled).map(count).product::<i128>()
+    };
+    schedule.leaves().iter().map(|placed| copies(placed) * placed.leaf.statements.len() as i128).sum()
+}
+
 /// Applies a few moves, gives the result its buffers, and returns it with the names of the moves.
 pub fn schedule(nest: &Nest, rng: &mut Rng) -> Option<(Schedule, Vec<&'static str>)> {
     let (mut schedule, mut made) = (Schedule::as_written(nest), Vec::new());
@@ -35,7 +51,8 @@ pub fn schedule(nest: &Nest, rng: &mut Rng) -> Option<(Schedule, Vec<&'static st
             made.push(name);
         }
     }
-    let schedule = schedule.buffer(nest).ok().filter(|_| !made.is_empty())?;
+    let schedule =
+        schedule.buffer(nest).ok().filter(|whole| !made.is_empty() && written_out(whole) <= MOST_WRITTEN_OUT)?;
     Some((if rng.u8(..4) > 0 { schedule.hold(nest) } else { schedule }, made))
 }
 

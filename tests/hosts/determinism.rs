@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::{Build, in_repository, succeed};
+use crate::common::{Build, in_repository, plugin, succeed, tool};
 use crate::source;
 
 #[track_caller]
@@ -33,4 +33,19 @@ fn in_rustc_with_parallel_units() {
         Build::new(source("units.rs")).level(3).plugin("trace").flags(["--crate-type=rlib", "-Ccodegen-units=16"]),
         16,
     );
+}
+
+/// A remark needs a fuller reading of a nest, which must not change the verdict.
+#[test]
+fn with_and_without_remarks() {
+    for name in ["tests/cases/programs/counted_loop_beside_a_search.c", "tests/forms/programs/c_imperfect.c"] {
+        let assembly = |remarks: &[&str]| {
+            let mut clang = tool("clang-22");
+            clang.args(["-O2", "-gline-tables-only", "-S", "-o", "-"]).args(remarks).arg(in_repository(name));
+            succeed(clang.arg(format!("-fpass-plugin={}", plugin().display()))).stdout
+        };
+        let silent = assembly(&[]);
+        assert!(silent.contains(".reordered:"), "no nest of {name} was changed");
+        assert!(assembly(&["-Rpass-missed=interchange"]) == silent, "remarks change the code of {name}");
+    }
 }
