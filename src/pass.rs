@@ -242,14 +242,21 @@ pub fn plans(
         Some(vec![candidates?.iter().find_map(|candidate| accept(candidate).ok())?])
     };
     let searched = || {
-        Search::new(nest, &target, options, &budget)?
-            .only(only)?
-            .run(&accept, &|| budget.is_spent() || is_hopeless.get())
-            .map_err(|refusal| {
-                // A search stores nothing, so it has no candidates. What holds it back is its exit.
-                let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
-                is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
-            })
+        let search = Search::new(nest, &target, options, &budget)?.only(only)?;
+        // An exit that depends on data mostly rules out every schedule, and that is quicker to find than they are.
+        let has_data_exit = nest.assumptions.iter().any(|assumption| nest.symbols.has_data(&assumption.condition));
+        if only.is_none()
+            && has_data_exit
+            && !search.is_tiled()
+            && let Err(refusal @ Refusal::Exit(_)) = *checker
+        {
+            return Err(refusal);
+        }
+        search.run(&accept, &|| budget.is_spent() || is_hopeless.get()).map_err(|refusal| {
+            // A search stores nothing, so it has no candidates. What holds it back is its exit.
+            let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
+            is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
+        })
     };
     // Sweeps are fused where no loop has a better place, and first with every other seed.
     let accepted = match options.seed.filter(|seed| seed % 2 == 0).and_then(|_| fused()) {

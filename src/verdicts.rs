@@ -64,6 +64,8 @@ impl Judge<'_> {
         let Some(Reading { nest, origin, .. }) = reading else { return remarks::missed(self.host, root, refusal) };
         let groups: Vec<_> = (0..nest.groups.len()).collect();
         let part = Part { root, nest, origin, groups: &groups };
+        // The plan has stopped at an exit without asking whether another order would gain.
+        let refusal = if matches!(refusal, Refusal::Exit(_)) { self.refusal(&part) } else { refusal };
         // Whoever is told to cure a call should know whether that is enough.
         let is_worth_curing = matches!(refusal, Refusal::Call(_) | Refusal::Errno(_))
             && groups.iter().any(|&group| worst_access_in(nest, group).is_some());

@@ -11,7 +11,8 @@ const MAX_DEGREE: usize = 6;
 const MAX_TERMS: usize = 64;
 const MAX_COEFFICIENT: i128 = 1 << 100;
 
-type Terms = SmallVec<[(Monomial, i128); 3]>;
+/// With more terms in place, moving a polynomial takes a call of `memcpy`.
+type Terms = SmallVec<[(Monomial, i128); 2]>;
 
 /// An index into [`super::Symbols`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -110,12 +111,17 @@ impl Poly {
         self.terms.first().filter(|term| term.0.degree == 0).map_or(0, |term| term.1)
     }
 
-    /// Whether the other is this one plus a constant that is not negative.
-    pub fn is_at_most(&self, other: &Self) -> bool {
+    /// This one less the other, if that is constant.
+    pub fn excess(&self, other: &Self) -> Option<i128> {
         fn rest(poly: &Poly) -> &[(Monomial, i128)] {
             &poly.terms[usize::from(poly.constant_term() != 0)..]
         }
-        !self.lost && !other.lost && self.constant_term() <= other.constant_term() && rest(self) == rest(other)
+        (!self.lost && !other.lost && rest(self) == rest(other)).then(|| self.constant_term() - other.constant_term())
+    }
+
+    /// Whether the other is this one plus a constant that is not negative.
+    pub fn is_at_most(&self, other: &Self) -> bool {
+        self.excess(other).is_some_and(|excess| excess <= 0)
     }
 
     pub fn as_constant(&self) -> Option<i128> {
@@ -155,7 +161,7 @@ impl Poly {
     /// The `a` and `b` of `a*var + b`, unless `var` appears squared.
     pub fn linear_in(&self, var: Var) -> Option<(Self, Self)> {
         let slope = Self::from_terms(self.terms.iter().filter_map(|term| Some((term.0.over(&[var])?, term.1))));
-        let rest = self.partition(|monomial, _| monomial.vars().contains(&var)).1;
+        let rest = self.map(|monomial, factor| if monomial.vars().contains(&var) { 0 } else { factor });
         (!self.lost && !slope.mentions(var)).then_some((slope, rest))
     }
 

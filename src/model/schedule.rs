@@ -309,7 +309,11 @@ impl<'s> Placed<'s> {
 impl Leaf {
     pub fn statements<'g>(&self, groups: &'g [Group]) -> impl Iterator<Item = (usize, &'g Statement)> + Clone {
         let all = groups.iter().enumerate().flat_map(|(at, group)| group.statements.iter().map(move |one| (at, one)));
-        all.filter(|(_, statement)| self.statements.contains(&statement.value)).take(self.statements.len())
+        // Most statements of a large nest fail the test of one bit.
+        let bit = |value: &ValueId| 1_u128 << (value.0 % u128::BITS);
+        let bits = self.statements.iter().fold(0, |bits, value| bits | bit(value));
+        let is_own = move |value| bits & bit(value) != 0 && self.statements.contains(value);
+        all.filter(move |(_, statement)| is_own(&statement.value)).take(self.statements.len())
     }
 
     /// Its statements with their groups. Those from further out run only where its own group does.

@@ -15,6 +15,11 @@ pub struct Address {
 }
 
 impl Address {
+    /// How far it lies behind another one, if that is constant.
+    pub fn beyond(&self, other: &Self) -> Option<i128> {
+        self.offset.excess(&other.offset).filter(|_| self.base == other.base)
+    }
+
     pub fn sum(&self) -> Poly {
         &self.offset + self.base
     }

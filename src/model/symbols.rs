@@ -180,8 +180,8 @@ impl Symbols {
     /// Whether the polynomial is a sum of counters times constants and of something invariant.
     pub fn is_affine(&self, poly: &Poly) -> bool {
         let counter = |vars: &[Var]| matches!(vars, [var] if matches!(*self.get(*var), Symbol::Counter(_)));
-        !poly.is_lost()
-            && self.split_varying(poly).0.terms().iter().all(|term| counter(term.0.vars()) && term.1.abs() <= STEEPEST)
+        let mut varying = poly.terms().iter().filter(|term| term.0.vars().iter().any(|&var| self.varies(var)));
+        !poly.is_lost() && varying.all(|term| counter(term.0.vars()) && term.1.abs() <= STEEPEST)
     }
 
     /// Whether every coefficient, inside its symbols too, fits 64 bits.

@@ -12,7 +12,7 @@ use super::pointers::are_apart;
 use super::proof::{self, Premises, Proof, Span};
 use super::{stretch, twin};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
-use crate::model::{Access, LoopId, Poly, Statement, Symbol, Var, unique};
+use crate::model::{Access, LoopId, Poly, Statement, Symbol, Var, extend_unique, unique};
 use crate::read::{self, Reading, is_obstacle, is_upkeep, survey};
 use crate::solver::domain::Budget;
 use itertools::Itertools;
@@ -21,6 +21,8 @@ use itertools::Itertools;
 const LEAST_ROWS: i128 = 512;
 const LEAST_PITCH: i128 = 1024;
 const MOST_WIDTH: i128 = 512;
+/// Such a pitch is the product of a step and an element's size, so one of them is this large.
+const LARGE_FACTOR: i64 = LEAST_PITCH.isqrt() as i64;
 /// One with a loop inside, whose length changes with each record, pays only beyond what the TLB covers.
 const LEAST_BYTES_OF_NEST: i128 = 4 << 20;
 /// The bytes of a table, and the values that a walk takes from its column.
@@ -77,6 +79,7 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
         && instructions(walk).count() <= MOST_INSTRUCTIONS
         && instructions(walk).all(is_plain)
         && instructions(walk).any(|it| it.opcode() == Some(Opcode::Store))
+        && may_go_far(walk, host)
         && [walk, columns]
             .iter()
             .all(|it| it.preheader().is_some_and(|block| block.terminator().opcode() == Some(Opcode::Br)))
@@ -172,6 +175,30 @@ pub fn find(walk: Loop, host: &Host, force: bool) -> Option<Deferral> {
     let premises =
         proof.finish().filter(|_| survey::irreducible_block(host, |block| !columns.contains(block)).is_none())?;
     Some(Deferral { columns, premises, rows, least_rows, values, tables, operands, apart, places, exits, reading })
+}
+
+/// Spares reading a walk whose addresses have no large factor or step in them.
+fn may_go_far(walk: Loop, host: &Host) -> bool {
+    let is_small = |value: Value, most: i64| value.as_int().is_some_and(|constant| constant < most);
+    let is_step = |value: Value| value.users().any(|user| user.opcode() == Some(Opcode::Phi));
+    let is_large = |value: Value| match value.opcode() {
+        Some(Opcode::Mul) => !is_small(value.operand(1), LARGE_FACTOR),
+        Some(Opcode::Shl) => !is_small(value.operand(1), LARGE_FACTOR.ilog2().into()),
+        Some(Opcode::Add | Opcode::Sub) => is_step(value) && !is_small(value.operand(1), LARGE_FACTOR),
+        Some(Opcode::GetElementPtr) => host.gep_offset(value).is_none_or(|(bytes, indices)| {
+            indices.iter().any(|&(_, scale)| scale >= LARGE_FACTOR)
+                || is_step(value) && (bytes >= LARGE_FACTOR || !indices.is_empty())
+        }),
+        _ => false,
+    };
+    let (mut sources, mut next) = (unique(instructions(walk).filter(|it| is_access(*it)).map(pointer_of)), 0);
+    while let Some(&value) = sources.get(next) {
+        if walk.defines(value) && value.opcode() != Some(Opcode::Load) {
+            extend_unique(&mut sources, value.operands());
+        }
+        next += 1;
+    }
+    sources.into_iter().any(|value| walk.defines(value) && is_large(value))
 }
 
 fn is_pure(call: Value) -> bool {

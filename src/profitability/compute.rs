@@ -355,9 +355,7 @@ impl Analysis<'_> {
         let loads =
             self.steps.iter().filter(|step| !step.is_store).filter_map(|step| step.statement?.accesses().first());
         let is_part_of = |first: &Access, other: &Access| {
-            let gap = (&other.address.offset - &first.address.offset).as_constant();
-            other.address.base == first.address.base
-                && gap.is_some_and(|gap| (0..self.setting.vectors.bytes).contains(&gap))
+            other.address.beyond(&first.address).is_some_and(|gap| (0..self.setting.vectors.bytes).contains(&gap))
         };
         let parts = loads.clone().map(|first| loads.clone().filter(|other| is_part_of(first, other)).count()).max();
         let stores = self.steps.iter().filter(|step| step.is_store).count();

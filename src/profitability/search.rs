@@ -7,7 +7,7 @@ use super::sizes::Sizes;
 use super::streams::{self, Stream};
 use super::thresholds::Least;
 use super::{Target, Vectors};
-use crate::model::{Check, LoopId, Nest, Reason, Refusal, Schedule, ValueId, unique};
+use crate::model::{Check, LoopId, Nest, Reason, Refusal, ScalarId, Schedule, ValueId, unique};
 use crate::options::Options;
 use crate::schedule::{self};
 use crate::solver::domain::Budget;
@@ -120,6 +120,10 @@ impl<'a> Search<'a> {
     pub fn only(mut self, groups: Option<&[usize]>) -> Result<Self, Refusal> {
         self.kernels.retain(|(group, _)| groups.is_none_or(|groups| groups.contains(group)));
         if self.kernels.is_empty() { Err(Refusal::NotProfitable) } else { Ok(self) }
+    }
+
+    pub fn is_tiled(&self) -> bool {
+        self.sizes.has_tiles()
     }
 
     /// The copies to build, in the order in which their guards are tried. `accept` judges a candidate.
@@ -267,8 +271,9 @@ impl<'a> Search<'a> {
             .as_ref()
             .filter(|_| is_untouched)
             .map_or(Vec::new(), |judge| self.rank(&kitchen, judge, goal, streams, &draft));
-        let thrifts = [(true, true), (true, false), (false, true), (false, false)]
-            .map(|(recomputes, uses_homes)| Thrift { recomputes, uses_homes });
+        let has_homes = (0..nest.scalars.len()).any(|at| Schedule::possible_home(nest, ScalarId(at)).is_some());
+        let thrifts = iproduct!([true, false], [true, false]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
+        let thrifts = thrifts.map(|(recomputes, uses_homes)| Thrift { recomputes, uses_homes });
         let mut tried = Vec::new();
         iproduct!(ranked, thrifts).filter_map(move |(recipe, thrift)| {
             let (draft, schedule) =

@@ -83,6 +83,10 @@ impl Sizes {
         Self { forms, lengths, whole_tiles }
     }
 
+    pub fn has_tiles(&self) -> bool {
+        self.lengths.iter().any(|length| length.tiles.is_some())
+    }
+
     pub fn scenario(&self, size: impl Fn(usize) -> f64) -> Scenario {
         let trips = |length: &Length| (length.size.map_or(1.0, &size) * length.factor).max(1.0);
         Scenario { trips: self.lengths.iter().map(trips).collect(), has_conflicts: false }
@@ -91,7 +95,7 @@ impl Sizes {
 
 /// Whether the author has cut a loop into tiles.
 pub fn is_tiled(nest: &Nest) -> bool {
-    nest.loops.len() > 2 && Sizes::of(nest, &Budget::default()).lengths.iter().any(|length| length.tiles.is_some())
+    nest.loops.len() > 2 && Sizes::of(nest, &Budget::default()).has_tiles()
 }
 
 /// How far a bound moves with a loop, inside a minimum or maximum too.

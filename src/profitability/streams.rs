@@ -20,10 +20,7 @@ pub fn streams<'a>(nest: &Nest, loops: &[LoopId], statements: impl Iterator<Item
     let mut streams: Vec<Stream> = Vec::new();
     for access in statements.flat_map(Statement::accesses) {
         let strides: Vec<_> = loops.iter().map(|&id| (id, Stride::of(&nest.symbols, access, id))).collect();
-        let is_near = |other: &Access| {
-            let gap = (&other.address.offset - &access.address.offset).as_constant();
-            other.address.base == access.address.base && gap.is_some_and(|gap| gap.abs() < NEAR_BYTES)
-        };
+        let is_near = |other: &Access| other.address.beyond(&access.address).is_some_and(|gap| gap.abs() < NEAR_BYTES);
         match streams.iter_mut().find(|stream| stream.strides == strides && is_near(stream.access)) {
             Some(stream) => stream.written |= access.write,
             None => streams.push(Stream { access, written: access.write, strides }),

@@ -7,9 +7,7 @@ use super::shape::Shape;
 use super::survey;
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
-use itertools::Itertools;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
-use std::iter::successors;
 
 /// How many blocks behind an exit are searched for a way to return.
 const LOOK_AHEAD: usize = 48;
@@ -66,23 +64,6 @@ impl Reader<'_> {
             self.assume_invariant_branches(id)?;
         }
         Ok(())
-    }
-
-    /// Spares the work on a nest with a loop that plainly has no count. A loop beside others may yet be left out.
-    fn check_counts_inside(&mut self, id: LoopId) -> Result<(), Refusal> {
-        let shape = &self.shapes[id.index()];
-        let is_kept = |(outer, inner): (&LoopId, &LoopId)| {
-            self.shapes[outer.index()].order.contains(&self.shapes[inner.index()].header)
-        };
-        if self.is_sketch || !shape.path.iter().tuple_windows().all(is_kept) {
-            return Ok(());
-        }
-        let only_child = |natural: &Loop| natural.children().into_iter().exactly_one().ok();
-        let loops = successors(Some(self.origin.loops[id.index()]), only_child);
-        let mut ends =
-            loops.filter_map(|natural| Some((natural, self.shapes[self.origin.id_of(natural)?.index()].exiting)));
-        let odd = ends.find(|(natural, end)| end.condition().is_some_and(|test| survey::is_about_data(test, *natural)));
-        odd.map_or(Ok(()), |(_, end)| Err(Refusal::UnknownTripCount(self.id(end.terminator()))))
     }
 
     fn shape(&mut self, id: LoopId, natural: Loop, cold: &HashSet<Block>) -> Result<Shape, Refusal> {
@@ -233,7 +214,7 @@ impl Reader<'_> {
             } else if self.edge(block, next[0]).is_invariant(&self.nest.symbols) {
                 self.has_versions |= richest.len() > 1;
                 next[richest[self.version.min(richest.len() - 1)]]
-            } else if self.guesses.whole_rows && self.tests_a_length(block, next[0]) {
+            } else if self.tests_a_length(block, next[0]) && self.takes_rows_as_whole() {
                 let size = |header: &Block| self.host.loop_of(*header).map_or(0, |inner| inner.tree().len());
                 next[richest.iter().copied().max_by_key(|&at| loops[at].iter().map(size).sum::<usize>()).unwrap_or(0)]
             } else {

@@ -314,7 +314,10 @@ impl Reader<'_> {
             }
         }
         let mut last = ends.into_iter().reduce(|a, b| symbols.min(a, b))?;
-        if self.guesses.whole_rows {
+        let is_uneven = |var| {
+            symbols.varies(var) && matches!(*symbols.get(var), Symbol::Div(..) | Symbol::Min(..) | Symbol::Max(..))
+        };
+        if last.vars().any(is_uneven) && self.takes_rows_as_whole() {
             let even = self.over_whole_rows(&last, id);
             extend_unique(&mut entry.assumed, even.assumed);
             last = even.poly;

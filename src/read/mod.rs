@@ -17,6 +17,7 @@ mod conditions;
 mod context;
 pub mod contraction;
 mod control;
+mod early;
 mod errno;
 mod fixed;
 mod formula;
@@ -113,7 +114,7 @@ fn reading(reader: Reader) -> Reading {
 
 fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bool) -> Reader<'_> {
     let mut reader = Reader { is_sketch, ..Reader::new(root, host, version, guesses) };
-    match reader.find_shapes() {
+    match reader.find_shapes().and_then(|()| reader.look_ahead()) {
         Ok(()) => {
             reader.read_loop(LoopId(0), &Spot::default());
             if !reader.has_stopped() {
@@ -134,7 +135,7 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
             Guesses { no_cold_paths: true, ..made }
         }
         _ if !made.one_layout && last.has_chosen_address() => Guesses { one_layout: true, ..made },
-        Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows => {
+        Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows && last.has_met_rows => {
             Guesses { whole_rows: true, ..made }
         }
         _ => return None,

@@ -60,6 +60,8 @@ pub struct Reader<'a> {
     pub version: usize,
     pub has_versions: bool,
     pub has_restored_loads: bool,
+    /// Whether it has passed a place that would be read in another way if rows were taken to be whole.
+    pub has_met_rows: bool,
     pub guesses: Guesses,
     /// Whether it goes on past an obstacle.
     pub is_sketch: bool,
@@ -97,6 +99,7 @@ impl<'a> Reader<'a> {
             version,
             has_versions: false,
             has_restored_loads: false,
+            has_met_rows: false,
             guesses,
             is_sketch: false,
             pitches: Vec::new(),

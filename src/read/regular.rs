@@ -34,8 +34,14 @@ pub fn cold_blocks(root: Loop) -> HashSet<Block> {
 
 impl Reader<'_> {
     /// Whether a bit says that a length from ahead of the nest is zero, which it is not if rows are whole.
-    pub(super) fn is_ruled_out(&self, test: Value) -> bool {
-        self.guesses.whole_rows && self.is_test_for_empty(test)
+    pub(super) fn is_ruled_out(&mut self, test: Value) -> bool {
+        self.is_test_for_empty(test) && self.takes_rows_as_whole()
+    }
+
+    /// To be asked only where the answer makes a difference.
+    pub(super) fn takes_rows_as_whole(&mut self) -> bool {
+        self.has_met_rows = true;
+        self.guesses.whole_rows
     }
 
     pub(super) fn is_test_for_empty(&self, test: Value) -> bool {
