@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -14,6 +15,8 @@ from catalogue import Kernel, Shape
 LONG_CALL = 0.02
 # These would hold OpenBLAS to another processor's kernels.
 OPENBLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+# OpenBLAS goes by the model number, and runs its SSE3 kernels on a processor that is newer than itself.
+OPENBLAS_CORES = {"avx512vl": "SkylakeX", "avx2": "Haswell"}
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,18 @@ def one_processor() -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
+@cache
+def openblas_core() -> dict[str, str]:
+    """The setting that gives OpenBLAS the kernels for this processor's widest vectors."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return next(({"OPENBLAS_CORETYPE": core} for flag, core in OPENBLAS_CORES.items() if flag in flags), {})
+
+
 def run(program: Path, shape: Shape | None, budget: float) -> tuple[str, float]:
     """The checksum, and the best time of one call."""
     arguments = [str(program), *map(str, shape or ())]
     environment = {name: value for name, value in os.environ.items() if name not in OPENBLAS_OVERRIDES}
-    environment |= {"KERNEL_SECONDS": str(budget), "OPENBLAS_NUM_THREADS": "1"}
+    environment |= {"KERNEL_SECONDS": str(budget), "OPENBLAS_NUM_THREADS": "1"} | openblas_core()
     done = subprocess.run(arguments, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise BenchmarkError(f"{' '.join(arguments)} ended with status {done.returncode}\n{done.stderr}")
