@@ -54,7 +54,8 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
         |product: Value| product.users().any(|sum| fused_operand(sum).is_some_and(|at| sum.operand(at) == product));
     let (latency, interval) = match (instruction.opcode(), instruction.intrinsic()) {
         (Some(FMul), _) if vectors.fuses && is_fused(instruction) => (0.0, 0.0),
-        (Some(FAdd | FSub), _) => (3.5, 0.5),
+        // It takes two to four cycles, and a copy must gain where it takes two.
+        (Some(FAdd | FSub), _) => (2.5, 0.5),
         (Some(FMul), _) | (_, Some("fmuladd" | "fma")) => (4.0, 0.5),
         (Some(FDiv), _) | (_, Some("sqrt")) => {
             if is_wide {

@@ -21,6 +21,8 @@ PLACEMENTS = [
     ["-align-all-functions=6", "-x86-branches-within-32B-boundaries"],
     ["-align-all-functions=6", "-align-all-nofallthru-blocks=5", "-x86-branches-within-32B-boundaries"],
     ["-align-all-functions=6", "-align-all-nofallthru-blocks=6", "-x86-experimental-pref-innermost-loop-alignment=5"],
+    ["-align-all-functions=6"],
+    ["-align-all-functions=6", "-align-all-nofallthru-blocks=6"],
 ]
 # A speed-up below this is measured again in the next placement, while it stays there. Each build keeps its best time.
 SUSPECT = 0.93

@@ -232,8 +232,8 @@ impl<'v> Lowering<'v> {
                     Action::Compute(_, effect) => matches!(effect, Effect::None { .. } | Effect::Pinned),
                     Action::Store(..) => polys.iter().any(moves),
                     Action::Choose { when, .. } => !when.tests.iter().any(moves),
-                    Action::Pointer(_) | Action::OneOf(..) | Action::Combine(..) => false,
-                    Action::Index(_) | Action::Copy(_) | Action::Load(_) => true,
+                    Action::Pointer(_) | Action::OneOf(..) => false,
+                    Action::Index(_) | Action::Copy(_) | Action::Load(_) | Action::Combine(..) => true,
                 }
         };
         for node in &mut nodes {

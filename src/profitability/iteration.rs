@@ -2,7 +2,7 @@
 
 /// Instructions that start in one cycle, and those that can wait for their operands at once.
 pub const WIDTH: f64 = 4.0;
-const WINDOW: f64 = 64.0;
+const WINDOW: f64 = 208.0;
 /// Cycles for starting a scalar and a vector loop.
 const SCALAR_START: f64 = 4.0;
 const VECTOR_START: f64 = 9.0;

@@ -1,6 +1,7 @@
 //! The gain that a schedule must show to make up for what the model may have missed. It knows least of short loops, of
 //! triangles and of conditions. The figures come from the search for slowdowns.
 
+use super::candidates::carries;
 use super::products::Product;
 use super::recipes::{Core, Recipe};
 use super::search::{Goal, Search};
@@ -24,6 +25,7 @@ const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]
 /// integers, which take five times as long on some processors as on others.
 const MASKED_MARGIN: f64 = 2.6;
 const SLOW_OPERATION: f64 = 8.0;
+const DIVISION: f64 = 3.0;
 const LEARNT_NEST: f64 = 2.6e5;
 /// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
 /// with so many iterations that they miss the caches, and with no side below this.
@@ -36,6 +38,9 @@ const CACHED_TRANSPOSITION: f64 = 1.3e5;
 /// Only AVX-512 can leave lanes of bytes or 16-bit numbers out, so a cut tile of them takes as long as many whole ones.
 const NARROW_LANES: i128 = 16;
 const NARROW_TILES: i128 = 6;
+/// Chains of fewer links overlap by themselves. And rows side by side gather narrow numbers one by one.
+const SHORT_CHAIN: f64 = 64.0;
+const CHAIN_MARGIN: f64 = 1.6;
 /// The copy for what a packed product turns away gets the thin shapes.
 const THIN_MARGIN: f64 = 1.3;
 
@@ -45,8 +50,15 @@ pub struct Margins<'m> {
     is_wasteful: bool,
     /// Whether the stores walk memory in order, and never come back to an element.
     stores_in_order: bool,
+    /// Whether the written innermost loop jumps through memory, and whether it waits for its own results.
+    jumps: bool,
+    waits: bool,
+    has_narrow_loads: bool,
+    is_tiled: bool,
     is_slanted: bool,
     is_masked: bool,
+    /// Whether data decides if a division or the like is made. Vectors make it for all lanes, however seldom that is.
+    masks_slow_work: bool,
     skips_columns: bool,
     is_thin: bool,
     has_odd_work: bool,
@@ -83,10 +95,29 @@ impl<'m> Margins<'m> {
             is_wasteful: worst.is_some(),
             stores_in_order: worst.is_none_or(|(stream, _)| !stream.written)
                 && !streams.iter().any(|stream| stream.written && stream.strides.iter().any(|(_, by)| by.is_zero())),
+            jumps: worst.is_some_and(|(_, id)| Some(&id) == group.loops.last()),
+            has_narrow_loads: streams.iter().any(|stream| !stream.written && stream.access.bytes < 4),
+            waits: group.loops.last().is_some_and(|&inner| carries(nest, &group.statements, inner)),
+            is_tiled: lengths().any(|length| length.tiles.is_some()),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
             is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(|flag| is_own(group, flag)),
+            masks_slow_work: group.statements.iter().any(|statement| {
+                let is_slow = target.operations.get(&statement.source).is_some_and(|it| it.interval >= DIVISION);
+                is_slow && statement.predicate.flags.iter().any(|flag| is_own(group, flag))
+            }),
             skips_columns: skips_columns(nest, group),
         }
+    }
+
+    /// The mean trips from which a triangle gains. The less is wrong with the written order, the more it takes.
+    fn least_triangle(&self, is_deep: bool) -> f64 {
+        SMALL_TRIANGLE
+            * match (self.jumps, self.waits, is_deep) {
+                (true, false, false) => 0.0,
+                (true, ..) | (false, true, true) => 0.5,
+                (false, true, false) => 1.0,
+                (false, false, _) => 2.0,
+            }
     }
 
     pub fn of(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
@@ -118,7 +149,10 @@ impl<'m> Margins<'m> {
         if is_transposition && self.stores_in_order && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || open(&filled).is_some_and(|trips| trips < width as f64)
             || is_sparse && shortest.is_finite() && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
-            || is_small_triangle && is_deep && shortest < SMALL_TRIANGLE / 2.0
+            || self.masks_slow_work && shortest.is_finite() && (shortest < ROOMY_SIDE || iterations < LEARNT_NEST)
+            || self.is_slanted && shortest < self.least_triangle(is_deep)
+            // The author's tiles already fit the cache, and the model cannot tell which way through them is the better.
+            || self.is_tiled && recipe.is_scalar && !self.waits
         {
             return f64::INFINITY;
         }
@@ -144,6 +178,10 @@ impl<'m> Margins<'m> {
         } else {
             1.0
         };
-        (own * short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
+        let side_by_side = matches!(recipe.core, Core::Jam { .. } | Core::Tile { across: None, .. });
+        let is_short_chain = open(&loops[loops.len() - 1]).is_some_and(|trips| trips < SHORT_CHAIN);
+        let is_across_rows = self.waits && !self.jumps && side_by_side;
+        let chain = if is_across_rows && (is_short_chain || self.has_narrow_loads) { CHAIN_MARGIN } else { 1.0 };
+        (own * short.max(chain)).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

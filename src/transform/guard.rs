@@ -31,23 +31,30 @@ impl<'a> Emitter<'a> {
             bounded: None,
             reason: Reason::IndexWrap,
         });
+        // Asking the processor takes a call: more than the plain checks, which small sizes fail, and less than a walk.
+        let steps = &self.program.guard.steps;
+        let is_plain = |step: &&Step| matches!(step, Step::Checks(checks) if checks[0].scan.is_none());
+        let (plain, rest) = steps.split_at(steps.iter().take_while(is_plain).count());
+        plain.iter().for_each(|step| self.step(step));
         if let Some(wider) = self.wider {
             self.checking.as_mut().expect("a guard").reason = Reason::Processor;
             self.branch(super::dispatch::is_supported(self.builder, wider), SIZE_ODDS, None);
         }
-        for step in &self.program.guard.steps {
-            match step {
-                Step::Checks(checks) => match &checks[0].scan {
-                    Some(scan) => self.scan(scan, checks),
-                    None => checks.iter().for_each(|check| self.check(check)),
-                },
-                Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
-            }
-        }
+        rest.iter().for_each(|step| self.step(step));
         for &var in &self.program.guard.loads {
             self.number(&var.into());
         }
         self.checking = None;
+    }
+
+    fn step(&mut self, step: &'a Step) {
+        match step {
+            Step::Checks(checks) => match &checks[0].scan {
+                Some(scan) => self.scan(scan, checks),
+                None => checks.iter().for_each(|check| self.check(check)),
+            },
+            Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
+        }
     }
 
     /// Whether the guard is being built and does not know yet that the form fits 64 bits.

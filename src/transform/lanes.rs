@@ -73,6 +73,10 @@ impl Emitter<'_> {
                     });
                     builder.select(holds, builder.spread(self.value(*yes), wide), builder.spread(self.value(*no), wide))
                 }
+                Action::Combine(operator, a, b) => {
+                    let [a, b] = [a, b].map(|value| builder.spread(self.value(*value), wide));
+                    self.combine(*operator, a, b)
+                }
                 _ => {
                     self.statement(statement, None);
                     continue;
@@ -181,7 +185,9 @@ impl Emitter<'_> {
 
     fn vector_load(&mut self, lanes: &Lanes, place: &Place, ty: Type) -> Value {
         let builder = self.builder;
-        let Some(address) = self.first_of_row(lanes, place, ty.lane()) else {
+        // Without masks in the processor, LLVM branches for each lane.
+        let lacks_mask = self.vector_bytes < 32 && lanes.width <= 4 && lanes.count.as_constant() != Some(lanes.width);
+        let Some(address) = (!lacks_mask).then(|| self.first_of_row(lanes, place, ty.lane())).flatten() else {
             return builder.vector_of(&self.each_lane(lanes, |emitter, _| emitter.load(place, ty.lane())));
         };
         let mask = self.mask_of(lanes);

@@ -61,10 +61,6 @@ impl Emitter<'_> {
                     cases.iter().map(|&case| builder.compare(IntPredicate::EQ, self.value(*value), self.value(case)));
                 matches.fold(ty.int(0), |any, one| builder.binary(Opcode::Or, one, any))
             }
-            // In "any" and "all", which are selects, a later share can overrule poison.
-            Action::Combine(operator, a, b) if ty.int_bits() == Some(1) => {
-                self.combine(*operator, builder.freeze(self.value(*a)), builder.freeze(self.value(*b)))
-            }
             Action::Combine(operator, a, b) => self.combine(*operator, self.value(*a), self.value(*b)),
             Action::Load(place) => {
                 let load = self.load(place, ty);
@@ -80,7 +76,9 @@ impl Emitter<'_> {
         self.scope.values.insert(statement.value, value);
     }
 
-    fn combine(&self, operator: Operator, a: Value, b: Value) -> Value {
+    pub(super) fn combine(&self, operator: Operator, a: Value, b: Value) -> Value {
+        // In "any" and "all", which are selects, a later share can overrule poison.
+        let [a, b] = [a, b].map(|it| if it.ty().lane().int_bits() == Some(1) { self.builder.freeze(it) } else { it });
         let binary = |opcode| self.builder.binary(opcode, a, b);
         let call = |name| self.builder.intrinsic(name, &[a.ty()], &[a, b]);
         let total = match operator {
