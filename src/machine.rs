@@ -74,6 +74,8 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
         }
         (Some(FPToSI | FPToUI | SIToFP | UIToFP | FPExt | FPTrunc), _) => (4.0, 0.8),
         (Some(ZExt | SExt | Trunc | BitCast | Freeze), _) => (0.3, 0.1),
+        // The assignment of a whole struct.
+        (_, Some("memcpy" | "memmove" | "memset")) if instruction.operand(2).is_constant() => (2.0, 1.5),
         (Some(Call | FRem), _) if lanes::vector_operands(instruction).is_none() => (30.0, 20.0),
         (Some(Call), _) if is_float => (3.0, 1.0),
         // The two together are often one minimum or maximum.

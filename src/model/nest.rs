@@ -27,7 +27,7 @@ impl LoopId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LoopSet(u64);
 
 impl LoopSet {

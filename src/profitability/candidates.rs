@@ -4,7 +4,7 @@ use super::compute::feeds;
 use super::margins::skips_columns;
 use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
-use super::streams::{Stream, worst_stream};
+use super::streams::{Stream, taps, worst_stream};
 use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
@@ -71,7 +71,7 @@ impl Search<'_> {
             order,
             ..Recipe::default()
         };
-        let mut tiles = self.tiles(kitchen, goal, base);
+        let mut tiles = self.tiles(kitchen, goal, streams, base);
         // Without packing, a tile is for few terms, and then scattering its results costs more than it saves.
         tiles.retain(|recipe| match recipe.core {
             Core::Tile { along, across, .. } if !force && (across.is_some() || goal.is_fallback) => {
@@ -244,7 +244,7 @@ impl Search<'_> {
     }
 
     /// Tiles of results in registers, with and without packing.
-    fn tiles(&self, kitchen: &Kitchen, goal: Goal, base: &Schedule) -> Vec<Recipe> {
+    fn tiles(&self, kitchen: &Kitchen, goal: Goal, streams: &[Stream], base: &Schedule) -> Vec<Recipe> {
         let (nest, written, vectors) = (self.nest, kitchen.loops(), goal.wider.unwrap_or(self.target.vectors));
         let (group, options) = (&nest.groups[kitchen.group], self.options);
         let fits_vector = |statement: &Statement| {
@@ -290,7 +290,10 @@ impl Search<'_> {
             let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
             let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
             self.has_product.set(self.has_product.get() || across.is_some());
-            recipes.push(recipe(Core::Tile { along, across, tile }));
+            recipes.push(Recipe {
+                taps: taps(written, results, along, streams),
+                ..recipe(Core::Tile { along, across, tile })
+            });
             if let (Some(across), &[terms], true) =
                 (across, &terms[..], options.tile && self.target.has_heap && !goal.is_fallback)
             {

@@ -22,6 +22,7 @@ const HEAP: f64 = 300.0;
 const ROW: f64 = 10.0;
 /// The elements of an array that the first cache holds.
 const IN_CACHE: f64 = 2500.0;
+const FEW_TAPS: f64 = 5.0;
 const CONFLICTING_PITCH: i128 = 1024;
 
 /// Compares schedules for one group with the one before.
@@ -83,6 +84,15 @@ impl<'s> Judge<'s> {
     }
 
     fn gain(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
+        let mut few = scenario.clone();
+        for id in recipe.taps.iter().filter(|id| self.space.sizes.lengths[id.index()].size.is_some()) {
+            few.trips[id.index()] = few.trips[id.index()].min(FEW_TAPS);
+        }
+        let with_few_taps = if few.trips == scenario.trips { 0.0 } else { self.gain_in(recipe, model, &few) };
+        self.gain_in(recipe, model, scenario).max(with_few_taps)
+    }
+
+    fn gain_in(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
         let guard = GUARD
             + self.rows.iter().map(|id| ROW * scenario.trips[id.index()]).sum::<f64>()
             + if matches!(recipe.core, Core::Product(_)) { HEAP } else { 0.0 };

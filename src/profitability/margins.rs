@@ -18,6 +18,7 @@ const ROOMY_SIDE: f64 = 24.0;
 const ROOMY_MARGIN: f64 = 0.9;
 /// Below these mean trips, much of a triangle is left over beside the strips.
 const SMALL_TRIANGLE: f64 = 64.0;
+const TILES_IN_TRIANGLE: f64 = 2.5;
 /// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
 const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
 /// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
@@ -26,7 +27,7 @@ const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]
 const MASKED_MARGIN: f64 = 2.6;
 const SLOW_OPERATION: f64 = 8.0;
 const DIVISION: f64 = 3.0;
-const LEARNT_NEST: f64 = 2.6e5;
+const LEARNT_NEST: f64 = 1.2e5;
 /// Where data decides that whole columns are skipped, the original may do next to nothing. A copy is then only safe
 /// with so many iterations that they miss the caches, and with no side below this.
 const SPARSE_NEST: f64 = 2e5;
@@ -110,14 +111,13 @@ impl<'m> Margins<'m> {
     }
 
     /// The mean trips from which a triangle gains. The less is wrong with the written order, the more it takes.
-    fn least_triangle(&self, is_deep: bool) -> f64 {
-        SMALL_TRIANGLE
-            * match (self.jumps, self.waits, is_deep) {
-                (true, false, false) => 0.0,
-                (true, ..) | (false, true, true) => 0.5,
-                (false, true, false) => 1.0,
-                (false, false, _) => 2.0,
-            }
+    fn least_triangle(&self, is_deep: bool, tile_width: i128) -> f64 {
+        match (self.jumps, self.waits, is_deep) {
+            (true, false, false) => 0.0,
+            (true, ..) | (false, true, true) => SMALL_TRIANGLE / 2.0,
+            (false, true, false) => SMALL_TRIANGLE,
+            (false, false, _) => (TILES_IN_TRIANGLE * tile_width as f64).max(SMALL_TRIANGLE / 2.0),
+        }
     }
 
     pub fn of(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
@@ -140,9 +140,11 @@ impl<'m> Margins<'m> {
             && matches!(recipe.core, Core::Jam { id, .. } if id != loops[0]);
         // So may the loops over the taps of a convolution, as long as none ends up innermost.
         let judged = if loops.len() > 4 { &recipe.order[loops.len() - 1..] } else { &loops[repeats.into()..] };
-        let shortest = judged.iter().filter_map(open).fold(f64::INFINITY, f64::min);
+        let shortest =
+            judged.iter().filter(|&&id| !recipe.taps.contains(id)).filter_map(open).fold(f64::INFINITY, f64::min);
         let iterations = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
-        let (is_deep, is_reordered) = (loops.iter().filter_map(open).count() > 2, recipe.order != loops);
+        let (is_deep, is_reordered) =
+            (loops.iter().filter(|&&id| !recipe.taps.contains(id)).filter_map(open).count() > 2, recipe.order != loops);
         let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
         let is_sparse = self.skips_columns && (is_reordered || !recipe.strips.is_empty());
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
@@ -150,7 +152,7 @@ impl<'m> Margins<'m> {
             || open(&filled).is_some_and(|trips| trips < width as f64)
             || is_sparse && shortest.is_finite() && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
             || self.masks_slow_work && shortest.is_finite() && (shortest < ROOMY_SIDE || iterations < LEARNT_NEST)
-            || self.is_slanted && shortest < self.least_triangle(is_deep)
+            || self.is_slanted && shortest < self.least_triangle(is_deep, width)
             // The author's tiles already fit the cache, and the model cannot tell which way through them is the better.
             || self.is_tiled && recipe.is_scalar && !self.waits
         {

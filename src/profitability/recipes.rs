@@ -24,6 +24,8 @@ pub struct Recipe {
     pub core: Core,
     /// Whether the innermost loop is kept from LLVM's vectorizer.
     pub is_scalar: bool,
+    /// The loops over the taps of a filter, inside a tile. They are short as a rule, and lose nothing by being long.
+    pub taps: LoopSet,
 }
 
 /// What becomes of the inner loops.

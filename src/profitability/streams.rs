@@ -1,7 +1,7 @@
 //! How the accesses of a group walk through memory.
 
 use super::stride::Stride;
-use crate::model::{Access, Check, Group, LoopId, Nest, PITCH_BYTES, Poly, Reason, Statement, ValueId};
+use crate::model::{Access, Check, Group, LoopId, LoopSet, Nest, PITCH_BYTES, Poly, Reason, Statement, ValueId};
 use itertools::Itertools;
 
 /// Accesses closer than this share their cache lines.
@@ -101,6 +101,19 @@ pub fn worst_stream<'s, 'a>(loops: &[LoopId], streams: &'s [Stream<'a>]) -> Opti
     all.filter(is_wasteful)
         .min_by_key(|(level, stream, _)| (*level, !stream.written))
         .map(|(_, stream, id)| (stream, id))
+}
+
+/// The loops over the taps of a filter whose innermost one slides with `along`: each moves an operand just as a loop over
+/// the results does.
+pub fn taps(loops: &[LoopId], results: LoopSet, along: LoopId, streams: &[Stream]) -> LoopSet {
+    let Some(&inner) = loops.last().filter(|&&inner| !results.contains(inner)) else { return LoopSet::NONE };
+    let is_dense = |stream: &Stream, id| *stream.stride(id) == Stride::Constant(stream.access.bytes.into());
+    let slides = |stream: &Stream, id: LoopId| {
+        !stream.stride(id).is_zero() && results.iter().any(|other| stream.stride(other) == stream.stride(id))
+    };
+    let sliding = streams.iter().filter(|stream| is_dense(stream, inner) && is_dense(stream, along)).collect_vec();
+    let terms = loops.iter().copied().filter(|&id| !results.contains(id));
+    LoopSet::of(terms.filter(|&id| sliding.iter().any(|stream| slides(stream, id))))
 }
 
 fn kernels(nest: &Nest) -> impl Iterator<Item = (&Group, Vec<Stream<'_>>)> {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { N = 64 };
+enum { N = 600 };
 double in[N][N], weight[N], out[N][N];
 int wanted[N][N], whole[N][N];
 float narrow[N][N];
