@@ -18,6 +18,7 @@ const ROOMY_SIDE: f64 = 24.0;
 const ROOMY_MARGIN: f64 = 0.9;
 /// Below these mean trips, much of a triangle is left over beside the strips.
 const SMALL_TRIANGLE: f64 = 64.0;
+/// One that is in order and in vectors already needs room for so many register tiles.
 const TILES_IN_TRIANGLE: f64 = 2.5;
 /// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
 const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
@@ -64,6 +65,18 @@ pub struct Margins<'m> {
     is_thin: bool,
     has_odd_work: bool,
     masks_narrow_lanes: bool,
+}
+
+/// What a recipe is up against at given sizes.
+#[derive(Clone, Copy)]
+struct Shape {
+    /// The fewest trips of a loop whose length counts, and infinite if all those are constant.
+    shortest: f64,
+    iterations: f64,
+    /// Whether more than two loops have open lengths.
+    is_deep: bool,
+    /// Whether columns are skipped, and the recipe tests that more often than the original.
+    is_sparse: bool,
 }
 
 fn is_own(group: &Group, flag: &Flag) -> bool {
@@ -120,9 +133,32 @@ impl<'m> Margins<'m> {
         }
     }
 
-    pub fn of(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
+    /// The trips of a loop, unless they are constant.
+    fn open(&self, id: LoopId, scenario: &Scenario) -> Option<f64> {
+        self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()])
+    }
+
+    fn shape(&self, recipe: &Recipe, scenario: &Scenario) -> Shape {
         let loops = self.loops;
-        let open = |id: &LoopId| self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()]);
+        let open = |&id: &LoopId| self.open(id, scenario).filter(|_| !recipe.taps.contains(id));
+        // A loop that only repeats the rest, as it did before, may be short.
+        let repeats = loops.len() > 2
+            && recipe.order[0] == loops[0]
+            && recipe.strips.is_empty()
+            && matches!(recipe.core, Core::Jam { id, .. } if id != loops[0]);
+        // So may the loops over the taps and channels of a convolution, as long as none ends up innermost.
+        let judged = if loops.len() > 4 { &recipe.order[loops.len() - 1..] } else { &loops[repeats.into()..] };
+        Shape {
+            shortest: judged.iter().filter_map(open).fold(f64::INFINITY, f64::min),
+            iterations: loops.iter().map(|id| scenario.trips[id.index()]).product(),
+            is_deep: loops.iter().filter_map(open).count() > 2,
+            is_sparse: self.skips_columns && (recipe.order != loops || !recipe.strips.is_empty()),
+        }
+    }
+
+    /// Whether no gain that the model could show is to be trusted.
+    fn rules_out(&self, recipe: &Recipe, scenario: &Scenario, shape: Shape) -> bool {
+        let (loops, Shape { shortest, iterations, is_deep, is_sparse }) = (self.loops, shape);
         let is_narrow = |lanes: i128| !self.masks_narrow_lanes && lanes >= NARROW_LANES;
         let (filled, width) = match &recipe.core {
             Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
@@ -133,31 +169,23 @@ impl<'m> Margins<'m> {
             Core::Jam { id, count, .. } => (*id, *count),
             Core::Plain | Core::Unrolled => (loops[0], 0),
         };
-        // A loop that only repeats the rest, as it did before, may be short.
-        let repeats = loops.len() > 2
-            && recipe.order[0] == loops[0]
-            && recipe.strips.is_empty()
-            && matches!(recipe.core, Core::Jam { id, .. } if id != loops[0]);
-        // So may the loops over the taps of a convolution, as long as none ends up innermost.
-        let judged = if loops.len() > 4 { &recipe.order[loops.len() - 1..] } else { &loops[repeats.into()..] };
-        let shortest =
-            judged.iter().filter(|&&id| !recipe.taps.contains(id)).filter_map(open).fold(f64::INFINITY, f64::min);
-        let iterations = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
-        let (is_deep, is_reordered) =
-            (loops.iter().filter(|&&id| !recipe.taps.contains(id)).filter_map(open).count() > 2, recipe.order != loops);
-        let is_small_triangle = self.is_slanted && shortest < SMALL_TRIANGLE;
-        let is_sparse = self.skips_columns && (is_reordered || !recipe.strips.is_empty());
+        let is_below = |least: f64, side: f64| shortest.is_finite() && (iterations < least || shortest < side);
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
-        if is_transposition && self.stores_in_order && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
-            || open(&filled).is_some_and(|trips| trips < width as f64)
-            || is_sparse && shortest.is_finite() && (iterations < SPARSE_NEST || shortest < SPARSE_SIDE)
-            || self.masks_slow_work && shortest.is_finite() && (shortest < ROOMY_SIDE || iterations < LEARNT_NEST)
+        is_transposition && self.stores_in_order && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
+            || self.open(filled, scenario).is_some_and(|trips| trips < width as f64)
+            || is_sparse && is_below(SPARSE_NEST, SPARSE_SIDE)
+            || self.masks_slow_work && is_below(LEARNT_NEST, ROOMY_SIDE)
             || self.is_slanted && shortest < self.least_triangle(is_deep, width)
             // The author's tiles already fit the cache, and the model cannot tell which way through them is the better.
             || self.is_tiled && recipe.is_scalar && !self.waits
-        {
+    }
+
+    pub fn of(&self, recipe: &Recipe, scenario: &Scenario) -> f64 {
+        let (loops, shape) = (self.loops, self.shape(recipe, scenario));
+        if self.rules_out(recipe, scenario, shape) {
             return f64::INFINITY;
         }
+        let (Shape { shortest, iterations, is_deep, is_sparse }, is_reordered) = (shape, recipe.order != loops);
         let is_simple = match recipe.core {
             // Where whole columns are skipped, this is the swap that tests least.
             Core::Plain if self.skips_columns && !is_reordered => true,
@@ -169,7 +197,7 @@ impl<'m> Margins<'m> {
             () if is_sparse && iterations < SPARSE_NEST => SPARSE_MARGIN,
             () if is_roomy && (is_simple || !is_deep && is_reordered) => ROOMY_MARGIN,
             () if is_simple => SWAP_MARGIN,
-            () if is_small_triangle => MARGIN * MARGIN,
+            () if self.is_slanted && shortest < SMALL_TRIANGLE => MARGIN * MARGIN,
             () => MARGIN,
         };
         let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
@@ -181,7 +209,7 @@ impl<'m> Margins<'m> {
             1.0
         };
         let side_by_side = matches!(recipe.core, Core::Jam { .. } | Core::Tile { across: None, .. });
-        let is_short_chain = open(&loops[loops.len() - 1]).is_some_and(|trips| trips < SHORT_CHAIN);
+        let is_short_chain = self.open(loops[loops.len() - 1], scenario).is_some_and(|trips| trips < SHORT_CHAIN);
         let is_across_rows = self.waits && !self.jumps && side_by_side;
         let chain = if is_across_rows && (is_short_chain || self.has_narrow_loads) { CHAIN_MARGIN } else { 1.0 };
         (own * short.max(chain)).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
