@@ -114,6 +114,17 @@ impl Builder {
 }
 
 impl Value {
+    /// The lanes that a shuffle takes, counted through both its operands.
+    pub fn shuffled_lanes(self) -> Vec<u32> {
+        let shuffle = self.expect(&[Opcode::ShuffleVector]);
+        // SAFETY: live, a shuffle, and only elements of its mask are read. A negative one stands for poison.
+        unsafe {
+            (0..LLVMGetNumMaskElements(shuffle))
+                .filter_map(|at| LLVMGetMaskValue(shuffle, at).try_into().ok())
+                .collect()
+        }
+    }
+
     /// Gives a floating-point instruction the flags of another.
     pub fn copy_fast_math(self, from: Value) {
         // SAFETY: live, and flags are read and set only where there are any.

@@ -50,7 +50,7 @@ pub use instructions::{is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
 pub use origin::Origin;
 pub use regular::cold_blocks;
-pub use selects::is_expensive;
+pub use selects::{is_expensive, is_root};
 
 use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Nest, Refusal};

@@ -13,14 +13,18 @@ const LONGEST_SIDE: usize = 64;
 
 /// Whether the back end moves an operation behind a branch where it can.
 pub fn is_expensive(value: Value) -> bool {
-    matches!(value.opcode(), Some(Opcode::FDiv | Opcode::FRem)) || value.intrinsic() == Some("sqrt")
+    matches!(value.opcode(), Some(Opcode::FDiv | Opcode::FRem)) || is_root(value)
 }
 
-/// The floating-point operations of the select's block that serve one of its sides alone.
+/// The back end makes an instruction of the library's function too, and calls that only for an error.
+pub fn is_root(value: Value) -> bool {
+    value.intrinsic() == Some("sqrt") || value.callee().is_some_and(|it| matches!(&*it.name(), "sqrt" | "sqrtf"))
+}
+
+/// The operations of the select's block that serve one of its sides alone.
 fn side(select: Value, at: usize) -> Vec<Value> {
     let serves_one = |value: &Value| {
         value.block() == select.block()
-            && value.ty().is_float()
             && !matches!(value.opcode(), Some(Opcode::Load | Opcode::Phi | Opcode::Freeze))
             && value.is_speculatable()
             && value.users().count() == 1
@@ -30,7 +34,9 @@ fn side(select: Value, at: usize) -> Vec<Value> {
         if found.len() > LONGEST_SIDE {
             return Vec::new();
         }
-        found.extend(value.operands().filter(serves_one));
+        // The flag of a branch that has been restored already stays ahead of it.
+        let is_float_select = value.opcode() == Some(Opcode::Select) && value.ty().is_float();
+        found.extend(value.operands().skip(is_float_select.into()).filter(serves_one));
         next += 1;
     }
     found
@@ -77,7 +83,8 @@ impl Reader<'_> {
 
     /// Runs just ahead of the statement for `select`.
     pub(super) fn restore_branch(&mut self, select: Value, spot: &Spot) {
-        if select.opcode() != Some(Opcode::Select) || select.operand(0).ty().is_vector() {
+        // Integers are chosen without a branch, so the original works out both.
+        if select.opcode() != Some(Opcode::Select) || !select.ty().is_float() {
             return;
         }
         let mut settled = None;

@@ -1,21 +1,40 @@
 //! Keeps later passes from making floating-point divisions that the original does not make, which could be by zero.
 
-use super::Emitter;
+use super::{Emitter, lanes};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Opcode, Value};
 use crate::model::{Node, Statement};
-use crate::read::is_expensive;
+use crate::read::{is_expensive, is_root};
 use itertools::Itertools;
 
 /// The attribute of a function with a copy that divides floats, until the module pass has seen it.
 const DIVIDES: &str = "loop-interchange-divides";
 const REGISTER_BITS: u32 = 128;
+const FOLLOWED_USES: usize = 6;
 
 /// Whether the lanes of a quotient leave part of an x86 register over, in which the processor divides too.
 pub fn has_spare_lanes(lanes: u32, lane_bits: u32) -> bool {
     !lanes.is_power_of_two() || lanes * lane_bits < REGISTER_BITS
 }
 
-/// Takes apart the short vectors that LLVM has made of a copy's divisions. Returns whether the function has such a copy.
+/// Whether anything may look at a lane of a vector. Uses are followed `depth` instructions far.
+fn is_used(vector: Value, lane: u32, depth: usize) -> bool {
+    let looks = |user: Value| match user.opcode() {
+        Some(Opcode::ExtractElement) => user.operand(1).as_int().is_none_or(|at| at == i64::from(lane)),
+        Some(Opcode::ShuffleVector) => {
+            let length = vector.ty().lanes().unwrap_or(0);
+            let is_picked = |at: u32| at % length == lane && user.operand((at / length) as usize) == vector;
+            user.shuffled_lanes().into_iter().any(is_picked)
+        }
+        _ if depth > 0 && lanes::is_lanewise(user) && user.ty().lanes() == vector.ty().lanes() => {
+            is_used(user, lane, depth - 1)
+        }
+        _ => true,
+    };
+    vector.users().any(looks)
+}
+
+/// Takes apart the vectors that LLVM has made of a copy's divisions, where they are short or have lanes that hold just
+/// anything. Returns whether the function has such a copy.
 pub fn split_short_vectors(function: Function) -> bool {
     if function.attribute_text(DIVIDES).is_empty() {
         return false;
@@ -25,9 +44,16 @@ pub fn split_short_vectors(function: Function) -> bool {
     let divisions = function.blocks().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::FDiv));
     for division in divisions.collect_vec() {
         let shape = division.ty().lanes().zip(division.ty().lane().float_bits().filter(|&bits| bits >= 32));
-        let Some((lanes, _)) = shape.filter(|&(lanes, bits)| has_spare_lanes(lanes, bits)) else { continue };
+        let Some((lanes, bits)) = shape else { continue };
+        let used = (0..lanes).map(|lane| is_used(division, lane, FOLLOWED_USES)).collect_vec();
+        if !has_spare_lanes(lanes, bits) && !used.contains(&false) {
+            continue;
+        }
         builder.move_before(division);
         let quotient = |lane| {
+            if !used[lane as usize] {
+                return division.ty().lane().poison();
+            }
             let [dividend, divisor] = [0, 1].map(|at| builder.lane(division.operand(at), lane));
             let quotient = builder.binary(Opcode::FDiv, dividend, divisor);
             quotient.opcode().inspect(|_| quotient.copy_fast_math(division));
@@ -66,7 +92,7 @@ impl Emitter<'_> {
         if function.triple().starts_with(['x', 'i']) {
             function.set_attribute_text(DIVIDES, "true");
         }
-        let operand = &mut operands[usize::from(operation.intrinsic().is_none())];
+        let operand = &mut operands[usize::from(!is_root(operation))];
         if let Some(skipped) = self.scope.skipped.filter(|_| !operand.is_constant()) {
             let ty = operand.ty().with_lane(function.int_type(bits));
             let ones = builder.spread(builder.resize(skipped, ty.lane()), ty);

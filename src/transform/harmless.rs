@@ -5,6 +5,7 @@
 //! Everything here works on scalars and on vectors alike.
 
 use crate::llvm::{Builder, IntPredicate, Opcode, Type, Value};
+use crate::read::is_root;
 
 /// The widest floating-point type that a vector unit has.
 const WIDEST_FLOAT: u32 = 64;
@@ -31,7 +32,8 @@ fn filler(operation: Value) -> Option<Filler> {
         }
         Call if operation.operands().any(is_float) => match operation.intrinsic() {
             Some("fabs" | "copysign" | "is.fpclass" | "arithmetic.fence") => None,
-            Some("fma" | "fmuladd" | "sqrt") => Some(Filler::NotANumber),
+            Some("fma" | "fmuladd") => Some(Filler::NotANumber),
+            _ if is_root(operation) => Some(Filler::NotANumber),
             Some(name)
                 if ["min", "max", "floor", "ceil", "trunc", "round", "int"].iter().any(|part| name.contains(part)) =>
             {

@@ -16,18 +16,26 @@ const LANEWISE: [(&str, usize); 27] = [
     ("bswap", 1),
 ];
 
-/// How many of an instruction's first operands are vectors in its vector form, if it has one.
-pub fn vector_operands(instruction: Value) -> Option<usize> {
+fn lanewise_operands(instruction: Value) -> Option<usize> {
     use Opcode::*;
-    let count = match instruction.opcode()? {
-        Call => LANEWISE.into_iter().find(|(name, _)| Some(*name) == instruction.intrinsic())?.1,
+    match instruction.opcode()? {
+        Call => LANEWISE.into_iter().find(|(name, _)| Some(*name) == instruction.intrinsic()).map(|(_, count)| count),
         Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor | FNeg | FAdd | FSub
         | FMul | FDiv | ICmp | FCmp | Select | Freeze | Trunc | ZExt | SExt | FPTrunc | FPExt | FPToUI | FPToSI
-        | UIToFP | SIToFP | BitCast => instruction.operand_count(),
-        _ => return None,
-    };
-    (instruction.ty().is_element() && instruction.operands().take(count).all(|operand| operand.ty().is_element()))
-        .then_some(count)
+        | UIToFP | SIToFP | BitCast => Some(instruction.operand_count()),
+        _ => None,
+    }
+}
+
+/// Whether each lane of an instruction's result follows from the same lane of its operands.
+pub fn is_lanewise(instruction: Value) -> bool {
+    lanewise_operands(instruction).is_some()
+}
+
+/// How many of an instruction's first operands are vectors in its vector form, if it has one.
+pub fn vector_operands(instruction: Value) -> Option<usize> {
+    let takes_elements = |&count: &usize| instruction.operands().take(count).all(|operand| operand.ty().is_element());
+    lanewise_operands(instruction).filter(|count| instruction.ty().is_element() && takes_elements(count))
 }
 
 /// A vector from a buffer.

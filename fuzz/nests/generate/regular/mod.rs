@@ -12,7 +12,7 @@ mod solvers;
 mod stencils;
 
 use super::{Builder, values::convert};
-use crate::nests::model::{Access, Expr, Family, Language, Loop, Op, Order, Role, Stmt, Ty, Var};
+use crate::nests::model::{Access, Cmp, Expr, Family, Language, Loop, Op, Order, Role, Stmt, Ty, Var};
 
 /// One of the ways to make a nest of a family.
 type Kind<T> = fn(&mut Builder) -> T;
@@ -96,6 +96,17 @@ impl Builder {
     fn coefficient(&mut self) -> Expr {
         let ty = self.habits.data;
         if self.dice.percent(50) { self.knob(3).cast(ty) } else { Expr::Const(ty, self.dice.pick(&[2, 3, 5, -3])) }
+    }
+
+    /// A quotient that is chosen only where it raises no flag, and at times passes through a root or a comparison.
+    fn guarded_quotient(&mut self, dividend: Expr, divisor: Expr) -> Expr {
+        let (ty, is_safe) = (dividend.ty(), divisor.clone().compare_const(Cmp::Gt, 0));
+        let divisor = if self.dice.percent(30) { Expr::Root(Box::new(divisor)) } else { divisor };
+        let mut quotient = dividend.clone().op(Op::Div, divisor);
+        if self.dice.percent(40) {
+            quotient = quotient.compare_const(Cmp::Gt, 1).select(Expr::Const(ty, 1), Expr::Const(ty, 0));
+        }
+        is_safe.select(quotient, dividend)
     }
 
     /// `dividend` over something made of `divisor` that is not zero.

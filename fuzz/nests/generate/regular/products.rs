@@ -38,7 +38,8 @@ impl Builder {
             24..27 => (left.op(Op::Min, right), Op::Max),
             27..35 => (difference.clone().op(Op::Mul, difference), Op::Add),
             35..38 => (self.quotient(left, right), Op::Add),
-            38..44 if !left.ty().is_float() => (left.op(Op::And, right), Op::Xor),
+            38..44 if left.ty().is_float() => (self.guarded_quotient(left, right), Op::Add),
+            38..44 => (left.op(Op::And, right), Op::Xor),
             _ => (left.op(Op::Mul, right), Op::Add),
         }
     }
