@@ -95,3 +95,9 @@ fn a_rewritten_original_keeps_its_branch() {
 fn a_buffer_that_would_be_filled_in_part_is_refused() {
     agrees("--language ir --seed 3001 --first 6636 --nests 1", 10);
 }
+
+/// Two levels of a tiled product could each queue the walks inside them, and together take over 8 KiB of stack.
+#[test]
+fn no_queue_stands_inside_another() {
+    agrees("--language c --family product --seed 77 --first 127 --nests 1", 10);
+}

@@ -99,9 +99,17 @@ pub fn function(host: &Host, judge: Judge) -> bool {
 pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) -> usize {
     let roots = host.top_loops().into_iter().flat_map(|root| skip::remaining(root, host, options));
     let walks = roots.flat_map(|root| root.tree().into_iter().skip(1));
-    let mut count = 0;
+    // The headers of the loops that have a queue.
+    let mut queued: Vec<Block> = Vec::new();
     for header in walks.map(Loop::header).collect::<Vec<_>>() {
-        let walk = host.loop_of(header).filter(|_| count < most.min(MOST_SITES) && options.stack >= queue::LEAST_BYTES);
+        // A second queue inside one of them would take as much stack again.
+        let is_beside = |walk: &Loop| {
+            let (holds, columns) = (|outer: Loop, inner: Loop| outer.contains(inner.header()), walk.parent());
+            let mut others = queued.iter().filter_map(|&other| host.loop_of(other));
+            !others.any(|other| holds(other, *walk) || columns.is_some_and(|columns| holds(columns, other)))
+        };
+        let has_room = queued.len() < most.min(MOST_SITES) && options.stack >= queue::LEAST_BYTES;
+        let walk = host.loop_of(header).filter(|walk| has_room && is_beside(walk));
         let Some((walk, plan)) = walk.and_then(|walk| Some((walk, deferral::find(walk, host, options.force)?))) else {
             continue;
         };
@@ -120,6 +128,7 @@ pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) ->
             continue;
         }
         remarks::deferred(host, plan.columns, walk);
+        queued.push(plan.columns.header());
         // A walk that runs alone keeps a copy of its own if it has one, and else needs no second verdict.
         let has_copy = changed.iter().any(|nest| walk.contains(nest.header()));
         let builder = Builder::new(host.function);
@@ -129,9 +138,8 @@ pub fn defer_walks(host: &Host, options: &Options, judge: Judge, most: usize) ->
         host.function.promote(builder.take_variables());
         host.recompute();
         normalise_around(header, host);
-        count += 1;
     }
-    count
+    queued.len()
 }
 
 /// Whether the columns hide nothing, so that the search and its cost model can judge them.
