@@ -18,6 +18,8 @@ const LARGE_SWEEP: f64 = 1.5e5;
 const LONG_ROW: f64 = 48.0;
 /// The steps that a row takes together. Each needs a few more rows in the cache.
 const STEPS: i128 = 8;
+/// In three dimensions a row is a whole plane. From this many elements, those of several steps crowd the cache.
+const LONG_PLANE: f64 = 2048.0;
 /// Sweeps that reach further than this many rows from their own share too little.
 const MOST_LAG: i128 = 8;
 const MOST_SWEEPS: usize = 8;
@@ -58,7 +60,11 @@ pub fn candidates(nest: &Nest, options: &Options, budget: &Budget) -> Vec<Candid
     let space = Space { sizes: &sizes, loops, open, rank, fixed };
     let tests = space.forms(&thresholds).into_iter().map(|form| Check::at_least(form, 0, Reason::Size)).collect_vec();
     let candidate = |schedule| Candidate::of(schedule, tests.clone(), space.least(&thresholds), LIKELY_GAIN);
-    let schedules = [true, false].into_iter().filter_map(|skews| fuse(nest, &sweeps, skews, options.strip));
+    let within_row = loops[1..].iter().map(|id| sizes.lengths[id.index()]);
+    let elements: f64 = within_row.map(|length| length.size.map_or(1.0, |_| side) * length.factor).product();
+    let ways =
+        [true, false].into_iter().filter(|&skews| !skews || options.force || loops.len() < 3 || elements < LONG_PLANE);
+    let schedules = ways.filter_map(|skews| fuse(nest, &sweeps, skews, options.strip));
     let schedules = schedules.filter_map(|draft| Some(draft.buffer(nest).ok()?.hold(nest)));
     schedules.map(candidate).collect()
 }
