@@ -196,8 +196,13 @@ impl Search<'_> {
                             && load.strides == store.strides
                     })
             });
+        // They have no chains of their own if all add to one total.
+        let is_common =
+            |one: &Statement| one.scalar().is_some_and(|id| nest.scalars[id.0].order_free_in.contains(outer));
+        let own = || statements.iter().filter(|one| !is_common(one)).cloned().collect_vec();
+        let has_own_chain = waits && (!statements.iter().any(is_common) || carries(nest, &own(), inner));
         let is_useful = |count, lag| match lag {
-            0 => waits && !is_wavefront || shares && count == 4,
+            0 => has_own_chain && !is_wavefront || shares && count == 4,
             _ => is_wavefront && !plain.is_scalar,
         };
         let counts = [(4, 0), (8, 0), (4, 1), (8, 1)]

@@ -138,6 +138,15 @@ impl<'m> Margins<'m> {
         self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()])
     }
 
+    /// Whether all that a recipe gains is to overlap the chains along rows that are in order.
+    fn goes_across_rows(&self, recipe: &Recipe) -> bool {
+        self.waits && !self.jumps && matches!(recipe.core, Core::Jam { .. } | Core::Tile { across: None, .. })
+    }
+
+    fn has_short_chains(&self, scenario: &Scenario) -> bool {
+        self.open(self.loops[self.loops.len() - 1], scenario).is_some_and(|trips| trips < SHORT_CHAIN)
+    }
+
     fn shape(&self, recipe: &Recipe, scenario: &Scenario) -> Shape {
         let loops = self.loops;
         let open = |&id: &LoopId| self.open(id, scenario).filter(|_| !recipe.taps.contains(id));
@@ -173,7 +182,8 @@ impl<'m> Margins<'m> {
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
         is_transposition && self.stores_in_order && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || self.open(filled, scenario).is_some_and(|trips| trips < width as f64)
-            || is_sparse && is_below(SPARSE_NEST, SPARSE_SIDE)
+            || is_sparse && is_below(SPARSE_NEST * if self.has_narrow_loads { 4.0 } else { 1.0 }, SPARSE_SIDE)
+            || loops.len() == 2 && self.goes_across_rows(recipe) && self.has_short_chains(scenario)
             || self.masks_slow_work && is_below(LEARNT_NEST, ROOMY_SIDE)
             || self.is_slanted && shortest < self.least_triangle(is_deep, width)
             // The author's tiles already fit the cache, and the model cannot tell which way through them is the better.
@@ -208,10 +218,8 @@ impl<'m> Margins<'m> {
         } else {
             1.0
         };
-        let side_by_side = matches!(recipe.core, Core::Jam { .. } | Core::Tile { across: None, .. });
-        let is_short_chain = self.open(loops[loops.len() - 1], scenario).is_some_and(|trips| trips < SHORT_CHAIN);
-        let is_across_rows = self.waits && !self.jumps && side_by_side;
-        let chain = if is_across_rows && (is_short_chain || self.has_narrow_loads) { CHAIN_MARGIN } else { 1.0 };
+        let is_doubtful = self.has_short_chains(scenario) || self.has_narrow_loads;
+        let chain = if self.goes_across_rows(recipe) && is_doubtful { CHAIN_MARGIN } else { 1.0 };
         (own * short.max(chain)).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

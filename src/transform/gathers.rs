@@ -17,20 +17,26 @@ impl Emitter<'_> {
     pub(super) fn would_gather(&self, own: &CountedLoop) -> bool {
         let symbols = &self.nest.symbols;
         let accesses = || blocks(&own.body).flat_map(|block| &block.statements).flat_map(Statement::accesses);
-        let is_scattered = |access: &Access| {
-            let step = access.address.offset.linear_in(own.counter).and_then(|(step, _)| step.as_constant());
+        let step =
+            |access: &Access| access.address.offset.linear_in(own.counter).and_then(|(step, _)| step.as_constant());
+        let stores_beside = |access: &Access| {
             let is_beside = |other: &&Access| {
-                let gap = (&other.address.offset - &access.address.offset).as_constant();
-                other.write
-                    && other.address.base == access.address.base
-                    && gap.zip(step).is_some_and(|(gap, step)| gap.abs() < step.abs())
+                let gap = other.address.beyond(&access.address);
+                other.write && gap.zip(step(access)).is_some_and(|(gap, step)| gap.abs() < step.abs())
             };
-            // Stores must leave no gaps.
-            let elements = if access.write { accesses().filter(is_beside).count() as i128 } else { MOST_SHUFFLED };
-            symbols.parts(&access.address.base.into()).contains(&own.counter)
-                || step.is_none_or(|step| step.abs() > elements * i128::from(access.bytes))
+            accesses().filter(is_beside).count() as i128
         };
-        self.has_gathers() && own.is_innermost() && accesses().any(is_scattered)
+        let is_scattered = |access: &Access| {
+            // Stores must leave no gaps.
+            let elements = if access.write { stores_beside(access) } else { MOST_SHUFFLED };
+            symbols.parts(&access.address.base.into()).contains(&own.counter)
+                || step(access).is_none_or(|step| step.abs() > elements * i128::from(access.bytes))
+        };
+        // The parts of one element make a vector as they lie, where those of several would be picked out one by one.
+        let has_parts = || accesses().any(|access| access.write && access.bytes >= 4 && stores_beside(access) >= 4);
+        let is_uneven = |access: &Access| step(access).is_some_and(|step| step.unsigned_abs().count_ones() > 1);
+        own.is_innermost()
+            && (self.has_gathers() && accesses().any(is_scattered) || accesses().any(is_uneven) && has_parts())
     }
 
     /// Loads side by side become one gather only if they are known to lie in one object.
