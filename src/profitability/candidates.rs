@@ -211,8 +211,9 @@ impl Search<'_> {
         cores.extend(counts.map(|(count, lag)| Core::Jam { id: outer, count, lag }));
         let stores = statements.iter().filter(|statement| statement.runs_once(nest)).count();
         // A split lets one part into vectors. Another order that waits too is worth one only if the written one jumps.
-        let may_split =
-            waits && !plain.is_scalar && (order == kitchen.loops() || worst_stream(kitchen.loops(), streams).is_some());
+        let may_split = has_own_chain
+            && !plain.is_scalar
+            && (order == kitchen.loops() || worst_stream(kitchen.loops(), streams).is_some());
         let splits = (1..stores.min(4)).filter(|_| may_split || waits && options.force).map(Some).chain([None]);
 
         // A strip of a transposition is written out.
