@@ -11,7 +11,9 @@ const LONGEST: f64 = 65536.0;
 
 /// Above this product of the sizes, longer sides are tried in its place.
 const MODEST_PRODUCT: f64 = 3e4;
-const THIN_SIDES: [f64; 2] = [16.0, 32.0];
+const THIN_SIDES: [f64; 3] = [16.0, 32.0, 128.0];
+/// They are taken if they let a nest through that is so many times smaller.
+const SMALLER: f64 = 4.0;
 
 /// The iterations that loops must have, alone or together.
 pub type Least = Vec<(Vec<LoopId>, i128)>;
@@ -72,15 +74,11 @@ impl Space<'_> {
         let mut best = self.with_product(self.open.iter().map(least).collect(), gain);
         // A loss on a thin shape is better kept out by its short side than by a product that squares fail too.
         for floor in THIN_SIDES {
-            if best.product > MODEST_PRODUCT {
-                let other = self.with_product(
-                    best.each
-                        .iter()
-                        .map(|&least| if least > 1.0 || self.open.len() < 3 { least.max(floor) } else { least })
-                        .collect(),
-                    gain,
-                );
-                best = if 4.0 * other.volume() < best.volume() { other } else { best };
+            let raise = |&least: &f64| if least > 1.0 || self.open.len() < 3 { least.max(floor) } else { least };
+            let each: Vec<f64> = best.each.iter().map(raise).collect();
+            if best.product > MODEST_PRODUCT.max(SMALLER * each.iter().product::<f64>()) {
+                let other = self.with_product(each, gain);
+                best = if SMALLER * other.volume() < best.volume() { other } else { best };
             }
         }
         Some(best)

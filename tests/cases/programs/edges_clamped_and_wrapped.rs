@@ -19,7 +19,7 @@ pub fn kernel(from: &[f32], to: &mut [f32], rows: usize, cols: usize) -> bool {
 }
 
 fn main() {
-    for (rows, cols) in black_box([(40, 50), (1, 1), (2, 3)]) {
+    for (rows, cols) in black_box([(70, 90), (1, 1), (2, 3)]) {
         let from: Vec<f32> = (0..rows * cols).map(|n| (n * 37 % 101) as f32).collect();
         let mut to = vec![0.0; rows * cols];
         let large = kernel(&from, &mut to, rows, cols);
