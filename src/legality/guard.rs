@@ -14,6 +14,8 @@ use itertools::Itertools;
 const LARGEST_BOUND: i128 = 1 << 48;
 /// Where that needs a check, it asks for this instead: a short constant, and no product of two sizes overflows.
 const CHECKED_BOUND: i128 = (1 << 31) - 256;
+/// The most iterations of a loop that a flag can skip.
+const MOST_SKIPPED: i128 = 1 << 24;
 
 #[derive(Clone)]
 pub struct Conditions<'a> {
@@ -51,7 +53,20 @@ impl<'a> Conditions<'a> {
         self.assumptions.clear();
         self.prover.release();
         unique(self.timing.nest.statements().flat_map(Statement::tests)).into_iter().for_each(|test| self.bound(test));
+        self.bound_skipped_loops();
         Ok(())
+    }
+
+    /// The copy may count through a loop that the original skips. Its size can then be anything, and a huge one would
+    /// look like a hang.
+    fn bound_skipped_loops(&mut self) {
+        for own in self.timing.nest.loops.iter().filter(|own| !own.predicate.flags.is_empty()) {
+            let room = &own.first - &own.last + (MOST_SKIPPED - 1);
+            let least = self.prover.lowest(&room, &own.predicate.tests, LoopSet::NONE);
+            if let Some(least) = least.filter(|least| !self.prover.holds(least)) {
+                self.require(least, Reason::TripCounts);
+            }
+        }
     }
 
     /// Sees to it that the invariant part of an affine form is small.
