@@ -60,6 +60,8 @@ pub struct Reader<'a> {
     pub version: usize,
     pub has_versions: bool,
     pub has_restored_loads: bool,
+    /// Selects that have got their branch back.
+    pub restored_selects: Vec<Value>,
     /// Whether it has passed a place that would be read in another way if rows were taken to be whole.
     pub has_met_rows: bool,
     pub guesses: Guesses,
@@ -99,6 +101,7 @@ impl<'a> Reader<'a> {
             version,
             has_versions: false,
             has_restored_loads: false,
+            restored_selects: Vec::new(),
             has_met_rows: false,
             guesses,
             is_sketch: false,

@@ -1,7 +1,8 @@
 //! Gives a division back the branch that LLVM has turned into a select, or has taken it out of.
 //!
 //! `b != 0 ? a / b : 0` reaches the pass as a division that always runs. The back end moves it behind a branch again,
-//! so the original raises no flag for a zero. With a predicate, the copy raises none either.
+//! so the original raises no flag for a zero. With a predicate, the copy raises none either. The same goes for
+//! `x > 0 ? log(x) : 0`, where the call would also set `errno`.
 
 use super::contraction::fused_operand;
 use super::{Reader, Spot};
@@ -10,10 +11,17 @@ use crate::model::{Action, Effect, Flag, Operator, Statement, ValueId};
 
 /// A side with more operations is left as it is, which bounds the work on a chain of selects.
 const LONGEST_SIDE: usize = 64;
+/// Intrinsics that become calls of the maths library, which sets `errno` whatever LLVM says of them.
+const LIBRARY: [&str; 20] = [
+    "log", "log2", "log10", "exp", "exp2", "exp10", "pow", "powi", "ldexp", "sin", "cos", "sincos", "tan", "asin",
+    "acos", "atan", "atan2", "sinh", "cosh", "tanh",
+];
 
 /// Whether the back end moves an operation behind a branch where it can.
 pub fn is_expensive(value: Value) -> bool {
-    matches!(value.opcode(), Some(Opcode::FDiv | Opcode::FRem)) || is_root(value)
+    matches!(value.opcode(), Some(Opcode::FDiv | Opcode::FRem))
+        || is_root(value)
+        || value.intrinsic().is_some_and(|name| LIBRARY.contains(&name))
 }
 
 /// The back end makes an instruction of the library's function too, and calls that only for an error.
@@ -22,7 +30,7 @@ pub fn is_root(value: Value) -> bool {
 }
 
 /// The operations of the select's block that serve one of its sides alone.
-fn side(select: Value, at: usize) -> Vec<Value> {
+fn side(select: Value, at: usize, restored: &[Value]) -> Vec<Value> {
     let serves_one = |value: &Value| {
         value.block() == select.block()
             && !matches!(value.opcode(), Some(Opcode::Load | Opcode::Phi | Opcode::Freeze))
@@ -35,8 +43,7 @@ fn side(select: Value, at: usize) -> Vec<Value> {
             return Vec::new();
         }
         // The flag of a branch that has been restored already stays ahead of it.
-        let is_float_select = value.opcode() == Some(Opcode::Select) && value.ty().is_float();
-        found.extend(value.operands().skip(is_float_select.into()).filter(serves_one));
+        found.extend(value.operands().skip(restored.contains(&value).into()).filter(serves_one));
         next += 1;
     }
     found
@@ -83,13 +90,14 @@ impl Reader<'_> {
 
     /// Runs just ahead of the statement for `select`.
     pub(super) fn restore_branch(&mut self, select: Value, spot: &Spot) {
-        // Integers are chosen without a branch, so the original works out both.
-        if select.opcode() != Some(Opcode::Select) || !select.ty().is_float() {
+        // A choice of bits is `&&` or `||`, for which the original works out both sides.
+        let is_number = select.ty().is_float() || select.ty().int_bits().is_some_and(|bits| bits > 1);
+        if select.opcode() != Some(Opcode::Select) || !is_number {
             return;
         }
         let mut settled = None;
         for (at, wanted) in [(1, true), (2, false)] {
-            let operations = side(select, at);
+            let operations = side(select, at, &self.restored_selects);
             if !operations.iter().copied().any(is_expensive) {
                 continue;
             }
@@ -105,5 +113,6 @@ impl Reader<'_> {
             moved.iter_mut().for_each(|own| own.predicate.flags.insert(outer, Flag(flag, wanted)));
             group.statements.extend(moved);
         }
+        self.restored_selects.extend(settled.map(|_| select));
     }
 }

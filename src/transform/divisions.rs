@@ -1,9 +1,9 @@
 //! Keeps later passes from making floating-point divisions that the original does not make, which could be by zero.
 
-use super::{Emitter, lanes};
+use super::{Emitter, harmless, lanes};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Opcode, Value};
 use crate::model::{Node, Statement};
-use crate::read::{is_expensive, is_root};
+use crate::read::is_expensive;
 use itertools::Itertools;
 
 /// The attribute of a function with a copy that divides floats, until the module pass has seen it.
@@ -25,6 +25,7 @@ fn is_used(vector: Value, lane: u32, depth: usize) -> bool {
             let is_picked = |at: u32| at % length == lane && user.operand((at / length) as usize) == vector;
             user.shuffled_lanes().into_iter().any(is_picked)
         }
+        _ if harmless::may_trap(user) => true,
         _ if depth > 0 && lanes::is_lanewise(user) && user.ty().lanes() == vector.ty().lanes() => {
             is_used(user, lane, depth - 1)
         }
@@ -65,6 +66,19 @@ pub fn split_short_vectors(function: Function) -> bool {
     true
 }
 
+/// Whether a value follows from one choice alone, which has a constant side. LLVM moves an operation on such a value
+/// into the other side, where it runs before the choice is made.
+fn is_clamped(value: Value, depth: usize) -> bool {
+    match value.opcode() {
+        Some(Opcode::Select | Opcode::Phi) => value.operands().any(Value::is_constant),
+        None | Some(Opcode::Load) => false,
+        _ => {
+            let open = value.operands().filter(|operand| !operand.is_constant()).exactly_one();
+            depth > 0 && open.is_ok_and(|operand| is_clamped(operand, depth - 1))
+        }
+    }
+}
+
 impl Emitter<'_> {
     /// For a branch around `sides`: what to branch on, and the [`super::Scope::skipped`] of each side.
     ///
@@ -82,8 +96,9 @@ impl Emitter<'_> {
         (builder.compare(IntPredicate::SLT, holding, zero.ty().zero()), [builder.not(holding), holding].map(within))
     }
 
-    /// The operands for a copy of an operation, with a quiet NaN for a divisor or radicand where it is skipped.
-    pub(super) fn kept_in_branch(&self, operation: Value, mut operands: Vec<Value>) -> Vec<Value> {
+    /// The operands for a copy of an operation, with a quiet NaN for a divisor or argument where it is skipped. One
+    /// that was clamped is hidden in the same way.
+    pub(super) fn kept_in_branch(&mut self, operation: Value, mut operands: Vec<Value>) -> Vec<Value> {
         let (builder, function) = (self.builder, self.builder.function);
         let Some(bits) = operation.ty().lane().float_bits().filter(|&bits| bits <= 64 && is_expensive(operation))
         else {
@@ -92,8 +107,14 @@ impl Emitter<'_> {
         if function.triple().starts_with(['x', 'i']) {
             function.set_attribute_text(DIVIDES, "true");
         }
-        let operand = &mut operands[usize::from(!is_root(operation))];
-        if let Some(skipped) = self.scope.skipped.filter(|_| !operand.is_constant()) {
+        // What counts in `pow(2, x)` is the second operand too.
+        let at = usize::from(operation.opcode() != Some(Opcode::Call) || operands[0].is_constant());
+        let operand = &mut operands[at];
+        if operand.is_constant() || operand.ty().lane().float_bits() != Some(bits) {
+            return operands;
+        }
+        let hides = !self.origin.has_excess_precision && is_clamped(operation.operand(at), FOLLOWED_USES);
+        if let Some(skipped) = self.scope.skipped.or_else(|| hides.then(|| self.hidden_zero())) {
             let ty = operand.ty().with_lane(function.int_type(bits));
             let ones = builder.spread(builder.resize(skipped, ty.lane()), ty);
             let filled = builder.binary(Opcode::Or, builder.cast(Opcode::BitCast, *operand, ty), ones);

@@ -55,6 +55,8 @@ pub enum Unary {
     Reciprocal,
     /// A call that touches no memory, but is convergent.
     Convergent,
+    /// Of a floating-point number, which must be positive.
+    Logarithm,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -229,6 +229,7 @@ fn expr(nest: &Nest, value: &Expr) -> String {
                 Manner::Call => format!("({type_name})get(&{place}, {})", ty.bytes()),
             }
         }
+        Expr::Unary(Unary::Logarithm, operand) => format!("({})__builtin_log({})", name(ty), expr(operand)),
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(Unary::Convergent, operand) => format!("together({})", expr(operand)),
         Expr::Unary(Unary::Freeze | Unary::Spill | Unary::Arbitrary, _) => unreachable!("only IR has these"),

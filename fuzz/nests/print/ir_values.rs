@@ -38,6 +38,7 @@ impl Writer<'_> {
                         return loaded;
                     }
                     Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
+                    Unary::Logarithm => format!("call {} @llvm.log.f{}({operand})", name(ty), ty.bits()),
                     Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
                     Unary::Convergent => format!("call i32 @together({operand})"),
                 }
@@ -206,7 +207,8 @@ fn predicate(cmp: Cmp, ty: Ty) -> String {
 fn cast(from: Ty, to: Ty) -> Option<&'static str> {
     Some(match (from, to) {
         (Ty::Float(from), Ty::Float(to)) if from < to => "fpext",
-        (Ty::Float(_), _) => "fptrunc",
+        (Ty::Float(_), Ty::Float(_)) => "fptrunc",
+        (Ty::Float(_), _) => "fptosi",
         (Ty::Signed(_), Ty::Float(_)) => "sitofp",
         (_, Ty::Float(_)) => "uitofp",
         _ if from.bits() == to.bits() => return None,

@@ -297,6 +297,7 @@ pub fn expr(nest: &Nest, value: &Expr) -> String {
                 Manner::Call => format!("get({pointer})"),
             }
         }
+        Expr::Unary(Unary::Logarithm, operand) => format!("{}.ln()", expr(operand)),
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(..) => unreachable!("only IR and C have these"),
         Expr::Binary(op, _, operands) => {

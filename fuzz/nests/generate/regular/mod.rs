@@ -12,7 +12,7 @@ mod solvers;
 mod stencils;
 
 use super::{Builder, values::convert};
-use crate::nests::model::{Access, Cmp, Expr, Family, Language, Loop, Op, Order, Role, Stmt, Ty, Var};
+use crate::nests::model::{Access, Cmp, Expr, Family, Language, Loop, Op, Order, Role, Stmt, Ty, Unary, Var};
 
 /// One of the ways to make a nest of a family.
 type Kind<T> = fn(&mut Builder) -> T;
@@ -98,15 +98,25 @@ impl Builder {
         if self.dice.percent(50) { self.knob(3).cast(ty) } else { Expr::Const(ty, self.dice.pick(&[2, 3, 5, -3])) }
     }
 
-    /// A quotient that is chosen only where it raises no flag, and at times passes through a root or a comparison.
+    /// A quotient or logarithm that is chosen only where it raises no flag, and at times passes through a comparison.
     fn guarded_quotient(&mut self, dividend: Expr, divisor: Expr) -> Expr {
         let (ty, is_safe) = (dividend.ty(), divisor.clone().compare_const(Cmp::Gt, 0));
-        let divisor = if self.dice.percent(30) { Expr::Root(Box::new(divisor)) } else { divisor };
-        let mut quotient = dividend.clone().op(Op::Div, divisor);
+        let mut quotient = match self.dice.below(100) {
+            0..30 => dividend.clone().op(Op::Div, Expr::Root(Box::new(divisor))),
+            30..55 => divisor.through(Unary::Logarithm),
+            _ => dividend.clone().op(Op::Div, divisor),
+        };
         if self.dice.percent(40) {
             quotient = quotient.compare_const(Cmp::Gt, 1).select(Expr::Const(ty, 1), Expr::Const(ty, 0));
         }
         is_safe.select(quotient, dividend)
+    }
+
+    /// The same between integers. The dividend is cut short, so that the quotient fits again.
+    fn truncated_quotient(dividend: Expr, divisor: Expr) -> Expr {
+        let (ty, is_safe) = (dividend.ty(), divisor.clone().compare_const(Cmp::Gt, 0));
+        let real = dividend.clone().cast(Ty::Signed(16)).cast(Ty::Float(64)).op(Op::Div, divisor.cast(Ty::Float(64)));
+        is_safe.select(real.cast(Ty::Signed(32)).cast(ty), dividend)
     }
 
     /// `dividend` over something made of `divisor` that is not zero.

@@ -40,6 +40,7 @@ impl Builder {
             35..38 => (self.quotient(left, right), Op::Add),
             38..44 if left.ty().is_float() => (self.guarded_quotient(left, right), Op::Add),
             38..44 => (left.op(Op::And, right), Op::Xor),
+            44..50 if !left.ty().is_float() => (Self::truncated_quotient(left, right), Op::Add),
             _ => (left.op(Op::Mul, right), Op::Add),
         }
     }
