@@ -29,9 +29,8 @@ impl<'v> Lowering<'v> {
         let (setup, flags) = self.flags_ahead(band, context);
         let when = Predicate { tests: bounds.when.clone(), flags };
         let context = &context.knowing(&when);
-        let vector = strip
-            .filter(|_| band.mode == Mode::Vector)
-            .and_then(|strip| self.vector(band, &bounds, strip.band.step, context));
+        let vector =
+            strip.filter(|_| band.mode == Mode::Vector).and_then(|strip| self.vector(band, &bounds, &strip, context));
         let yes = match (vector, &band.body[..]) {
             (Some(nodes), _) => nodes,
             (None, [Tree::Choice(choice)]) if self.splits(band, choice, context) => {
@@ -212,13 +211,16 @@ impl<'v> Lowering<'v> {
     }
 
     /// The iterations of a strip as one vector, if its statements are straight-line code on plain types.
-    fn vector(&mut self, band: &'v Band, bounds: &Bounds, width: i128, context: &Context<'v>) -> Option<Vec<Node>> {
+    fn vector(&mut self, band: &'v Band, bounds: &Bounds, strip: &Level, context: &Context<'v>) -> Option<Vec<Node>> {
         let (symbols, filled) = (&self.nest.symbols, self.is_filled(bounds, context)?);
-        let counter = symbols.counter(band.var);
-        let value = &bounds.first + counter;
+        let (counter, width) = (symbols.counter(band.var), strip.band.step);
+        let ahead = &strip.value - &bounds.first;
+        let is_aligned = ahead.is_zero() || self.is_known(&ahead, context) && self.is_known(&-&ahead, context);
+        let first = if is_aligned { &strip.value } else { &bounds.first };
+        let value = first + counter;
         let known = bounds.inside.iter().map(|test| symbols.substitute(test, counter, &value));
         let mut inside = context.knowing(&tests(filled.iter().cloned().chain(known).collect()));
-        let count = &bounds.last - &bounds.first + 1;
+        let count = &bounds.last - first + 1;
         self.is_known(&(-&count + width), context).then_some(())?;
         inside.levels.push(Level { band, value, aligned_to: None });
         let mut nodes = self.nodes(&band.body, &inside)?;
@@ -239,7 +241,7 @@ impl<'v> Lowering<'v> {
         for node in &mut nodes {
             let Node::Block(block) = node else { return None };
             block.statements.iter().all(fits).then_some(())?;
-            block.lanes = Some(Lanes { counter, width, count: count.clone() });
+            block.lanes = Some(Lanes { counter, width, count: count.clone(), is_aligned });
         }
         Some(only_if(filled, nodes))
     }

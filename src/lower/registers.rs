@@ -73,6 +73,13 @@ impl Lowering<'_> {
             && (&a.offset - &b.offset).as_constant().is_some_and(|gap| gap == 0 || gap.abs() >= width)
     }
 
+    /// Whether two keys of memory may share elements without being the same. The checker has shown that only the same
+    /// iterations meet, but two vectors may have just some of those in common.
+    fn may_overlap(a: &Key, b: &Key) -> bool {
+        let Some((x, y)) = a.lanes.as_ref().zip(b.lanes.as_ref()) else { return false };
+        a != b && (a.offset == b.offset || !x.is_aligned || !y.is_aligned)
+    }
+
     /// Gives each key a register, and points the accesses that `takes` picks at those.
     fn redirect(&mut self, nodes: &mut [Node], keys: &[Key], takes: &dyn Fn(&Statement) -> bool) -> Vec<Place> {
         let register = |key: &Key| {
@@ -120,12 +127,14 @@ impl Lowering<'_> {
                 found.push((key, statement.clone(), is_certain));
             }
         });
-        let is_fit = |(key, _, is_certain): &(Key, Statement, bool)| {
+        let is_fit = |(key, statement, is_certain): &(Key, Statement, bool)| {
             let family = || found.iter().filter(|(other, ..)| other.array == key.array);
             *is_certain
                 && self.stands_still(key, bound)
-                && (matches!(key.array, Array::Memory(_))
-                    || family().all(|(other, ..)| Self::are_alike_or_apart(key, other)))
+                && family().all(|(other, ..)| match key.array {
+                    Array::Memory(_) => !statement.is_store() || !Self::may_overlap(key, other),
+                    Array::Slots(_) => Self::are_alike_or_apart(key, other),
+                })
         };
         let unfit: Vec<_> = found.iter().filter(|one| !is_fit(one)).map(|(key, ..)| key.array).collect();
         let asked: Vec<_> = found.iter().filter(|(_, statement, _)| band.held.contains(&statement.value)).collect();

@@ -58,6 +58,8 @@ pub struct Lanes {
     pub width: i128,
     /// The lanes in use: at least one, and at most all.
     pub count: Poly,
+    /// Whether the first lane is the first iteration of its strip.
+    pub is_aligned: bool,
 }
 
 /// Straight-line statements. Values pass from one block to another only through places.

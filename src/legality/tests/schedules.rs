@@ -1,6 +1,6 @@
 //! Random moves on random nests: whatever the checker accepts must leave the same memory once it is lowered.
 //!
-//! `NESTS=1000000 cargo test --release --lib schedules -- --nocapture` makes a long run.
+//! `NESTS=1000000 cargo test --release --lib schedules -- --nocapture` makes a long run, and `FIRST` moves its start.
 
 use super::random::Random;
 use crate::legality::Checker;
@@ -17,6 +17,8 @@ const NESTS: u64 = 60;
 const SPARE_NESTS: u64 = 2000;
 const SCHEDULES: usize = 3;
 const INPUTS: usize = 3;
+/// Nests that every run includes. Here two rows of a tile hold one vector, and differ in the form of its length.
+const RARE_SEEDS: [u64; 1] = [144_974];
 
 /// Statements that load a few elements near one walk, and mostly store one there.
 fn statements(random: &mut Random, mut known: Vec<ValueId>, stores: bool) -> Vec<ValueId> {
@@ -66,13 +68,14 @@ fn any_loop(random: &mut Random, levels: u64, known: &[ValueId]) -> Option<Value
 
 #[test]
 fn accepted_schedules_leave_the_same_memory() {
-    let nests = std::env::var("NESTS").map_or(NESTS, |count| count.parse().unwrap());
+    let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().unwrap());
+    let (first, nests) = (setting("FIRST", 0), setting("NESTS", NESTS));
     let (mut tried, mut accepted, mut runs) = (BTreeMap::new(), BTreeMap::new(), 0);
     let rare = |accepted: &BTreeMap<&str, u64>| -> Vec<_> {
         MOVES.into_iter().filter(|name| accepted.get(name).is_none_or(|&count| count < nests / 500)).collect()
     };
-    for seed in 0..nests + SPARE_NESTS {
-        let wanted = if seed < nests { MOVES.to_vec() } else { rare(&accepted) };
+    for (at, seed) in (0..).zip(RARE_SEEDS.into_iter().chain(first..first + nests + SPARE_NESTS)) {
+        let wanted = if at < nests + RARE_SEEDS.len() as u64 { MOVES.to_vec() } else { rare(&accepted) };
         if wanted.is_empty() {
             break;
         }
