@@ -55,7 +55,7 @@ pub enum Unary {
     Reciprocal,
     /// A call that touches no memory, but is convergent.
     Convergent,
-    /// Of a floating-point number, which must be positive.
+    /// Of a floating-point number, which must be positive. Only in C, C++ and Rust.
     Logarithm,
 }
 

@@ -186,7 +186,6 @@ impl Printer<'_> {
             },
             Expr::Var(var) => self.nest.name(*var),
             Expr::Load(access) => self.place(access),
-            Expr::Unary(Unary::Logarithm, operand) => format!("log({})", self.expr(operand)),
             Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", self.expr(operand)),
             Expr::Binary(op, _, operands) => binary(*op, ty, &self.expr(&operands[0]), &self.expr(&operands[1])),
             Expr::Compare(cmp, operands) => {

@@ -103,7 +103,10 @@ impl Builder {
         let (ty, is_safe) = (dividend.ty(), divisor.clone().compare_const(Cmp::Gt, 0));
         let mut quotient = match self.dice.below(100) {
             0..30 => dividend.clone().op(Op::Div, Expr::Root(Box::new(divisor))),
-            30..55 => divisor.through(Unary::Logarithm),
+            // These two work out both sides of a choice, so the reference would set `errno`.
+            30..55 if !matches!(self.nest.language, Language::Ir | Language::Fortran) => {
+                divisor.through(Unary::Logarithm)
+            }
             _ => dividend.clone().op(Op::Div, divisor),
         };
         if self.dice.percent(40) {
