@@ -191,6 +191,15 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::Push(value) => format!("pushed.push({});", expr(value)),
         Stmt::Observe(value) => format!("observe({} as u64);", expr(value)),
         Stmt::Point(cursor, to) => format!("{} = {};", nest.name(*cursor), pointer(to)),
+        // No unreadable page follows a vector, so an input that makes it too short must panic.
+        Stmt::Clear(to, count) if nest.arrays[to.array].local && is_slice(nest, to.array) => {
+            format!(
+                "a{}[{} as usize..][..{} as usize].fill(Default::default());",
+                to.array,
+                expr(&to.index),
+                expr(count)
+            )
+        }
         Stmt::Clear(to, count) => format!("{}.write_bytes(0, {} as usize);", pointer(to), expr(count)),
         Stmt::Copy(to, from, count) => {
             let method = if nest.style.exclusive { "copy_from_nonoverlapping" } else { "copy_from" };
