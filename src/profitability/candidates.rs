@@ -1,11 +1,12 @@
 //! Lists the recipes worth trying for one innermost group, best first.
 
+use super::Vectors;
 use super::compute::feeds;
 use super::margins::skips_columns;
 use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
 use super::streams::{Stream, taps, worst_stream};
-use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
+use crate::model::{Action, Effect, Leaf, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
@@ -287,11 +288,11 @@ impl Search<'_> {
                     && !kitchen.operands(leaf, across, along).is_empty()
                     && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
             };
-            let Some(tile) =
-                kitchen.tile_for(vectors, across.is_some()).filter(|_| across.map_or(goal.wider.is_none(), shares))
-            else {
+            if !across.map_or(goal.wider.is_none(), shares) {
                 continue;
-            };
+            }
+            let is_one_step = across.is_some_and(|across| self.steps_per_term(leaf, [across, along], vectors) == 1);
+            let Some(tile) = kitchen.tile_for(vectors, across.is_some(), is_one_step) else { continue };
             let batch = outer.iter().copied().filter(|&id| id != along && Some(id) != across);
             let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
             let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
@@ -317,6 +318,16 @@ impl Search<'_> {
             }
         }
         recipes
+    }
+
+    /// The instructions that no two results of a tile over these loops share.
+    fn steps_per_term(&self, leaf: &Leaf, loops: [LoopId; 2], vectors: Vectors) -> usize {
+        let shared = loops.map(|id| leaf.invariants(self.nest, id));
+        let own = leaf.statements(&self.nest.groups).map(|(_, statement)| statement).filter(|statement| {
+            matches!(statement.action, Action::Compute(..)) && !shared.iter().any(|all| all.contains(&statement.value))
+        });
+        let operations = own.filter_map(|statement| self.target.operations.get(&statement.source));
+        operations.filter(|one| one.interval > 0.0).map(|one| 1 + usize::from(one.is_double && !vectors.fuses)).sum()
     }
 }
 

@@ -45,7 +45,8 @@ impl Kitchen<'_> {
     }
 
     /// The largest tile whose results and operands fit the registers.
-    pub fn tile_for(&self, vectors: Vectors, has_rows: bool) -> Option<Tile> {
+    /// `is_one_step` says that a single instruction adds a term to a result.
+    pub fn tile_for(&self, vectors: Vectors, has_rows: bool, is_one_step: bool) -> Option<Tile> {
         let stores = self.statements().filter(|statement| statement.is_store());
         let stored = unique(
             stores.map(|store| (store.uses(&self.nest.symbols).last().copied(), self.nest.type_of(store.like).bytes)),
@@ -57,8 +58,8 @@ impl Kitchen<'_> {
             (true, 32..) => (8, 3),
             // Several results have several operands too.
             (true, 16..) if results > 1 => (4, 2),
-            (true, 16..) if vectors.fuses => (4, 3),
-            // A product needs a register until it is added.
+            (true, 16..) if is_one_step => (4, 3),
+            // A term needs a register until it is added.
             (true, 16..) => (6, 2),
             (true, 8..) => (2, 2),
             _ => (2, 1),
