@@ -168,17 +168,30 @@ fn apply(host: &Host, changes: &[Vec<Version>], rows_test: rows::Test, options: 
 /// Reads a nest, once for each of two loops that an invariant branch chooses between, and plans its copies.
 fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Outcome {
     let read = if explains { read::nest } else { read::up_to_obstacle };
+    let planned = |reading: &read::Reading| {
+        reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err)
+    };
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
         let reading = read(root, host, version);
+        let general = reading.has_general_form.then(|| read::in_general_form(root, host, version)).flatten();
+        let general = general.and_then(|general| {
+            let mut plans = planned(&general).ok()?;
+            plans.retain(|plan| !general.is_for_tiles || plan.summary.has("vectorize"));
+            (!plans.is_empty()).then_some((plans, general))
+        });
+        let (outcome, reading) = match general {
+            Some((plans, general)) => (Ok(plans), general),
+            None => (planned(&reading), reading),
+        };
         let more = reading.has_versions && !options.small_code;
-        match reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err) {
+        match outcome {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => {
                 let is_tied = reading.obstacle.is_none() && refusal != Refusal::NotProfitable;
                 let again = is_tied.then(|| read::with_restored_loads(root, host, version)).flatten();
-                versions.extend(again.and_then(|read::Reading { nest, origin, .. }| {
-                    Some(Version { plans: plans(&nest, &origin, host, options, None).ok()?, nest, origin })
+                versions.extend(again.and_then(|again| {
+                    Some(Version { plans: planned(&again).ok()?, nest: again.nest, origin: again.origin })
                 }));
                 refused = refused.or(Some(Outcome::Stay(root, refusal, Some(Box::new(reading)))));
             }

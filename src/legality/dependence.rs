@@ -245,6 +245,11 @@ impl<'a> Oracle<'a> {
     fn prove_sites(&mut self, first: Site, second: Site, method: Method) -> Option<Proof<'a>> {
         let symbols = &self.nest.symbols;
         let (a, b) = (&first.access.address, &second.access.address);
+        // Where one access is made wherever the other is, only a nest that does nothing would pass such a test.
+        let covers = |wide: Site, narrow: Site| wide.tests.iter().all(|test| narrow.tests.contains(test));
+        if method == Method::DisjointSubscripts && a == b && (covers(first, second) || covers(second, first)) {
+            return None;
+        }
         let mut proof = Proof::default();
         let mut equations = vec![Equation::new(
             symbols,

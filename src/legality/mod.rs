@@ -14,6 +14,7 @@ mod dependence;
 mod guard;
 mod homes;
 mod loads;
+mod operands;
 mod order;
 mod placement;
 mod relation;
@@ -25,7 +26,7 @@ mod tests;
 mod timing;
 mod verdicts;
 
-use crate::model::{Ancestor, Check, Group, Guard, LoopId, Nest, Poly, Refusal, Schedule, Var, unique};
+use crate::model::{Ancestor, Check, Group, Guard, LoopId, Nest, Poly, Refusal, Schedule, Step, Var, unique};
 use crate::solver::domain::Budget;
 use crate::solver::{Prover, domain};
 use dependence::{Oracle, Site, sites};
@@ -36,6 +37,7 @@ use relation::Relation;
 pub struct Checker<'a> {
     nest: &'a Nest,
     oracle: Oracle<'a>,
+    operands: Option<Step>,
 }
 
 /// A schedule that does what the nest does wherever its guard passes. Only [`Checker::check`] makes one.
@@ -51,7 +53,9 @@ pub struct Verified<'a> {
 impl<'a> Checker<'a> {
     /// Fails if no guard can show the model to be the program.
     pub fn new(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
-        Ok(Self { nest, oracle: Oracle::new(nest, Conditions::of(nest, budget)?)? })
+        let mut oracle = Oracle::new(nest, Conditions::of(nest, budget)?)?;
+        let surveys = nest.operands.as_ref().map(|operands| operands::surveys(nest, operands, &mut oracle));
+        Ok(Self { nest, operands: surveys.transpose()?.map(Step::Operands), oracle })
     }
 
     /// The guard also makes the tests in `wanted`. `strides` guesses which loops have the larger run-time strides.
@@ -79,7 +83,8 @@ impl<'a> Checker<'a> {
         let mut facts = conditions.prover.facts().to_vec();
         facts.extend(wanted.iter().filter_map(Check::as_fact).flat_map(|fact| nest.symbols.conjuncts(fact)));
         let loads = nest.invariant_loads.iter().map(|load| load.var).filter(|&var| !nest.symbols.varies(var));
-        let guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
+        let mut guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
+        guard.steps.extend(self.operands.clone());
         Ok(Verified { nest, groups: groups.into_owned(), schedule, guard, facts, apart })
     }
 }

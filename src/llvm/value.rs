@@ -155,6 +155,13 @@ impl Value {
         unsafe { *LLVMGetIndices(self.expect(&[Opcode::ExtractValue])) }
     }
 
+    /// The field that an `extractvalue` or `insertvalue` names, unless that lies in a nested one.
+    pub fn only_field(self) -> Option<u32> {
+        matches!(self.opcode()?, Opcode::ExtractValue | Opcode::InsertValue).then_some(())?;
+        // SAFETY: live, and both kinds have at least one index.
+        unsafe { (LLVMGetNumIndices(self.0) == 1).then(|| *LLVMGetIndices(self.0)) }
+    }
+
     pub fn alignment(self) -> u32 {
         // SAFETY: live, and a load or store.
         unsafe { LLVMGetAlignment(self.expect(&[Opcode::Load, Opcode::Store])) }

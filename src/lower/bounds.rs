@@ -41,6 +41,14 @@ impl<'v> Lowering<'v> {
         self.strip_around(band, context).filter(|level| level.band.step / band.step <= MOST_WRITTEN_OUT)
     }
 
+    /// Whether what is known contradicts all that a loop holds. Such a loop has no bounds.
+    pub(super) fn never_runs(&self, band: &Band, context: &Context) -> bool {
+        placed(&band.body).iter().all(|placed| {
+            let tests = [context.known.tests.clone(), self.asked(placed.leaf, context)].concat();
+            domain::Constraints::of(&self.nest.symbols, &tests).prove_empty(self.budget)
+        })
+    }
+
     pub(super) fn bounds(&self, band: &Band, context: &Context) -> Option<Bounds> {
         let (symbols, bound) = (&self.nest.symbols, context.bound());
         let (counter, own) = (symbols.counter(band.var), LoopSet::of([band.var]));

@@ -25,7 +25,7 @@ impl<'v> Lowering<'v> {
             let (before, after, _) = self.hold(band, &mut nodes, context.bound());
             return Some([before, nodes, after].concat());
         }
-        let bounds = self.bounds(band, context)?;
+        let Some(bounds) = self.bounds(band, context) else { return self.never_runs(band, context).then(Vec::new) };
         let (setup, flags) = self.flags_ahead(band, context);
         let when = Predicate { tests: bounds.when.clone(), flags };
         let context = &context.knowing(&when);

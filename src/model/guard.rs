@@ -1,6 +1,6 @@
 //! What is checked in front of the reordered copy.
 
-use super::{LoopId, Poly, Var};
+use super::{Access, LoopId, Poly, Var};
 
 /// Why something is checked, in the order that remarks list the reasons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,8 @@ pub enum Reason {
     TripCounts,
     /// The processor has the vectors that the copy is made for.
     Processor,
+    /// The operands are too small for a NaN to come of them.
+    Operands,
 }
 
 /// Two spans of memory do not overlap: `bases[1] - bases[0] + offset`, as an unsigned address, is at least `least`.
@@ -80,6 +82,13 @@ pub struct Scan {
     pub last: Poly,
 }
 
+/// Loads that are made for all values of some counters, outermost first.
+#[derive(Clone, Debug)]
+pub struct Survey {
+    pub loops: Vec<Scan>,
+    pub loads: Vec<Access>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
     pub test: Test,
@@ -105,6 +114,8 @@ pub enum Step {
     Checks(Vec<Check>),
     /// For each pair, no row of one family overlaps a row of the other, or another of its own if they are one.
     RowsApart { families: Vec<Family>, pairs: Vec<(usize, usize)> },
+    /// The nest's [`super::Operands`] are modest. It comes last.
+    Operands(Vec<Survey>),
 }
 
 /// Steps in an order in which each load is one that the original would have made.
@@ -123,8 +134,9 @@ impl Guard {
     pub fn reasons(&self) -> Vec<Reason> {
         let rows = self.steps.iter().any(|step| matches!(step, Step::RowsApart { .. }))
             || self.checks().any(|check| check.scan.is_some());
-        let mut reasons: Vec<_> =
-            self.checks().map(|check| check.reason).chain(rows.then_some(Reason::RowTable)).collect();
+        let operands = matches!(self.steps.last(), Some(Step::Operands(_)));
+        let others = [rows.then_some(Reason::RowTable), operands.then_some(Reason::Operands)];
+        let mut reasons: Vec<_> = self.checks().map(|check| check.reason).chain(others.into_iter().flatten()).collect();
         reasons.sort();
         reasons.dedup();
         reasons

@@ -15,11 +15,11 @@ mod schedule;
 mod statement;
 mod symbols;
 
-pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Test};
+pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Survey, Test};
 pub use interval::{FAR, Interval};
 pub use nest::{
-    Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Scalar, ScalarId, ValueType, remove_dead_statements,
-    remove_dead_statements_of,
+    Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Operands, Scalar, ScalarId, ValueType,
+    remove_dead_statements, remove_dead_statements_of,
 };
 pub use poly::{Monomial, Poly, Var};
 pub use program::{Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, Storage, blocks};

@@ -122,6 +122,16 @@ pub struct InvariantLoad {
     pub first_seen: u32,
 }
 
+/// Floats that must not be NaN or exceed `2^exponent`, for the model to mean what the program does.
+#[derive(Clone, Debug)]
+pub struct Operands {
+    /// Loads of the nest, and values from outside it.
+    pub values: Vec<ValueId>,
+    pub exponent: u32,
+    /// A branch that they settle.
+    pub source: ValueId,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Group {
     /// Outermost first. The runs in front of and behind the nest have none.
@@ -153,6 +163,7 @@ pub struct Nest {
     pub groups: Vec<Group>,
     pub scalars: Vec<Scalar>,
     pub assumptions: Vec<Assumption>,
+    pub operands: Option<Operands>,
     pub invariant_loads: Vec<InvariantLoad>,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,

@@ -74,6 +74,8 @@ pub enum Refusal {
     ExcessPrecision(ValueId),
     /// Whether this product is fused with a sum depends on how LLVM unrolls the original.
     Contraction(ValueId),
+    /// Which of its two products this sum is fused with depends on how LLVM vectorizes the original.
+    CrossedProducts(ValueId),
     /// The function is optimised for size, and the original would have to stay as the fallback.
     NeedsGuard,
     DisabledBySanitizer,

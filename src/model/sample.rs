@@ -66,14 +66,21 @@ impl Sample {
 
     pub fn access(&mut self, address: Address, bytes: u32, write: bool) {
         let value = self.value(bytes);
-        let place = Place::Memory(Access { address, bytes, write, update: None, source: value });
+        let place = Place::Memory(Access { address, bytes, write, update: None, if_changed: false, source: value });
         self.push(value, if write { Action::Store(place, value) } else { Action::Load(place) });
     }
 
     /// Loads four bytes, or stores a value there.
     pub fn element(&mut self, base: Var, offset: Poly, stored: Option<ValueId>) -> ValueId {
         let (source, address) = (self.value(4), Address { base, offset });
-        let place = Place::Memory(Access { address, bytes: 4, write: stored.is_some(), update: None, source });
+        let place = Place::Memory(Access {
+            address,
+            bytes: 4,
+            write: stored.is_some(),
+            update: None,
+            if_changed: false,
+            source,
+        });
         self.push(source, stored.map_or(Action::Load(place.clone()), |stored| Action::Store(place, stored)))
     }
 

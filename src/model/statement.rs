@@ -32,6 +32,8 @@ pub struct Access {
     pub write: bool,
     /// It is half of an integer update in place, such as `count[k] += 1`. Such updates may change places.
     pub update: Option<Operator>,
+    /// It is a store that the program may not make, so it must leave memory alone that has its bits already.
+    pub if_changed: bool,
     /// The instruction whose alignment, type tag and source line it has.
     pub source: ValueId,
 }
@@ -129,6 +131,12 @@ pub enum Place {
     Scalar(ScalarId),
     /// One element of the buffer that a scalar has become.
     Slot(ScalarId, Poly),
+}
+
+impl Place {
+    pub fn is_only_changed(&self) -> bool {
+        matches!(self, Self::Memory(Access { if_changed: true, .. }))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

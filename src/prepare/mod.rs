@@ -3,6 +3,7 @@
 //! | Rewrite | Hides |
 //! |---|---|
 //! | `accessors` | Addresses, in a small function that was not inlined |
+//! | `pairs` | The parts of a complex number, in one short vector or struct |
 //! | `last_error` | That calls may change places, behind the code that they leave in `errno` |
 //! | `promotion` | A reduction or a length, in memory |
 //! | `updates` | A running maximum, behind a branch that stores its position |
@@ -26,6 +27,7 @@ mod flat;
 mod last_error;
 mod magnitudes;
 mod overflow;
+mod pairs;
 mod pointers;
 mod promotion;
 mod proof;
@@ -50,6 +52,7 @@ use rustc_hash::FxHashMap as HashMap;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rewrite {
     Accessors,
+    Pairs,
     LastError,
     Promotion,
     Updates,
@@ -60,8 +63,9 @@ enum Rewrite {
     Overflow,
 }
 
-const REWRITES: [Rewrite; 9] = [
+const REWRITES: [Rewrite; 10] = [
     Rewrite::Accessors,
+    Rewrite::Pairs,
     Rewrite::LastError,
     Rewrite::Promotion,
     Rewrite::Updates,
@@ -158,6 +162,7 @@ fn is_off(root: Loop, host: &Host) -> bool {
 fn sites(rewrite: Rewrite, host: &Host, judge: Judge) -> Vec<Site> {
     let fits = |root: Loop, natural: Loop| match rewrite {
         Rewrite::Accessors => accessors::fits(natural, host),
+        Rewrite::Pairs => pairs::fits(natural),
         Rewrite::LastError => last_error::fits(natural, host),
         Rewrite::Promotion => promotion::fits(natural, host),
         Rewrite::Updates => updates::fits(natural, host),
@@ -211,6 +216,7 @@ fn make((rewrite, header): Site, host: &Host) -> Option<Block> {
     let builder = Builder::new(host.function);
     let mark = match rewrite {
         Rewrite::Accessors => accessors::inline(natural, host),
+        Rewrite::Pairs => pairs::split(natural, host, &builder),
         Rewrite::LastError => last_error::mend(natural, host, &builder),
         Rewrite::Promotion => promotion::promote(natural, host, &builder),
         Rewrite::Updates => updates::into_selects(natural, host, &builder),

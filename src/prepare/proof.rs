@@ -43,6 +43,7 @@ pub struct Premises {
 impl<'a> Proof<'a> {
     /// Starts from the chosen assumptions of the model, unless one of them cannot be tested ahead of the loop.
     pub fn new(nest: &'a Nest, budget: &'a Budget, is_needed: impl Fn(&Assumption) -> bool) -> Option<Self> {
+        nest.operands.is_none().then_some(())?;
         let prover = Prover::new(&nest.symbols, budget, &[]);
         let mut proof = Self { nest, prover, conditions: Vec::new(), results: Vec::new() };
         for assumption in nest.assumptions.iter().filter(|assumption| is_needed(assumption)) {

@@ -3,29 +3,34 @@
 //! The whole nest is cut into blocks by the element that each statement writes and by the term that it has reached. A
 //! block whose terms all come before its results is a plain product. Any other runs as written.
 
+use super::positions::Layout;
 use super::products::Product;
-use super::recipes::Kitchen;
+use super::recipes::{Kitchen, Thrift};
 use crate::model::{
-    Address, Array, Band, Buffer, Choice, Condition, Group, Leaf, LoopId, LoopSet, Poly, ScalarId, Schedule, Tree,
-    unique, visit_leaves,
+    Array, Band, Buffer, Choice, Condition, Leaf, LoopId, LoopSet, Poly, ScalarId, Schedule, Statement, Tree, unique,
+    visit_leaves,
 };
-use crate::schedule::{Tile, pack};
+use crate::schedule::{Tile, keep_scalar, pack};
 use crate::solver::domain::slope;
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 /// The side of a block. Those on the diagonal are slow, and smaller ones pack more often. Each tile's sides divide it.
 const SIDE: i128 = 48;
 /// The same along a loop that the terms do not depend on.
 const FREE_SIDE: i128 = 192;
 
-/// Where a group's iterations lie among the blocks: the term, and the two subscripts of the result.
-#[derive(Clone)]
-struct Position {
-    at: [Poly; 3],
-    /// The group's loops that these are, if it is a product.
-    loops: Option<[LoopId; 3]>,
-    /// Whether it runs once its result has had all terms that come before it.
-    finishes: bool,
+/// The sums that run side by side on the diagonal, so that none waits for its last term or its division.
+const CHAINS: i128 = 8;
+/// The same in vectors, where they lie side by side in memory.
+const VECTORS: i128 = 3;
+
+/// What the loops in a block on the diagonal need to know of it.
+struct Diagonal {
+    last_term: Poly,
+    /// The variables of the loops over the blocks, and those that are free for strips inside.
+    outer: [LoopId; 3],
+    vars: [LoopId; 3],
+    tile: Tile,
 }
 
 impl Kitchen<'_> {
@@ -43,9 +48,9 @@ impl Kitchen<'_> {
             })
     }
 
-    pub fn block_solve(&self, mut schedule: Schedule, product: &Product) -> Option<Schedule> {
+    pub fn block_solve(&self, mut schedule: Schedule, product: &Product, thrift: Thrift) -> Option<Schedule> {
         let (nest, symbols) = (self.nest, &self.nest.symbols);
-        for scalar in (0..nest.scalars.len()).map(ScalarId) {
+        for scalar in (0..nest.scalars.len()).map(ScalarId).filter(|_| thrift.uses_homes) {
             if let Some(store) = Schedule::possible_home(nest, scalar) {
                 schedule = schedule.home(scalar, store);
             }
@@ -53,25 +58,27 @@ impl Kitchen<'_> {
         let (groups, leaves) = (schedule.groups(nest), schedule.leaves());
         let (&first, &second) = self.loops().iter().filter(|&&id| id != product.terms).collect_tuple()?;
         let (ids, shown) = ([product.terms, first, second], unique(leaves.iter().map(|placed| placed.leaf.group)));
-        let positions =
-            shown.iter().map(|&group| self.position(&groups, &shown, group, ids)).collect::<Option<Vec<_>>>()?;
+        let layout = Layout { kitchen: self, groups: &groups, shown: &shown, ids };
+        let positions = shown.iter().map(|&group| layout.position(group)).collect::<Option<Vec<_>>>()?;
         let position =
             |group: usize| &positions[shown.iter().position(|&other| other == group).expect("a leaf's group")];
         let kernels = shown.iter().filter_map(|&group| Some((group, position(group).loops?))).collect_vec();
 
+        if kernels.len() > 1 && !thrift.uses_homes {
+            return None;
+        }
+
         let [blocks @ .., tall, panel, vector] = schedule.fresh::<6>()?;
         // The bounds that keep the terms ahead of a side's results, each as the least gap between the two.
-        let gaps = |side: usize| {
-            let of_kernel = |&(group, loops): &(usize, [LoopId; 3])| {
-                let gap = Poly::from(symbols.counter(loops[side])) - symbols.counter(loops[0]);
-                groups[group].predicate().tests.into_iter().filter_map(move |test| (&gap - test).as_constant())
-            };
-            kernels.iter().flat_map(of_kernel).max()
+        let gap = |&(group, loops): &(usize, [LoopId; 3]), side: usize| {
+            let gap = &position(group).at[side] - symbols.counter(loops[0]);
+            groups[group].predicate().tests.into_iter().filter_map(|test| (&gap - test).as_constant()).max()
         };
+        let gaps = |side: usize| kernels.iter().filter_map(|kernel| gap(kernel, side)).max();
         let sides = [0, 1, 2]
             .map(|side| self.strip.unwrap_or(if side == 0 || gaps(side).is_some() { SIDE } else { FREE_SIDE }));
         let last_term = Poly::from(symbols.counter(blocks[0])) + (sides[0] - 1);
-        let behind_terms = |side: usize| Some(-&last_term + symbols.counter(blocks[side]) - gaps(side)?);
+        let behind_terms = |side: usize| Some(-&last_term + symbols.counter(blocks[side]) - gaps(side)?.max(1));
         let tests = [1, 2].into_iter().filter_map(behind_terms).collect();
 
         let Schedule { nodes: mut no, homes } = schedule;
@@ -80,13 +87,61 @@ impl Kitchen<'_> {
         let mut yes = only(&|leaf| position(leaf.group).loops.is_none() && !position(leaf.group).finishes).nodes;
         let along = 1 + usize::from(product.along == second);
         for &(group, loops) in &kernels {
-            let own = Product { across: loops[3 - along], along: loops[along], terms: loops[0], ..product.clone() };
+            let own = Product { across: loops[3 - along], along: loops[along], terms: loops[0], ..*product };
             let (kitchen, strips) = (Kitchen { group, ..*self }, [blocks[0], blocks[along]]);
-            yes.extend(kitchen.block(only(&|leaf| leaf.group == group), &own, strips, [tall, panel, vector])?);
+            // Its tiles start where the blocks do, also if its counters are one off.
+            let mut alone = only(&|leaf| leaf.group == group);
+            let functions = loops.map(|id| kitchen.var(id)).into_iter().zip(position(group).at.clone());
+            visit_leaves(&mut alone.nodes, |leaf| leaf.at.extend(functions.clone()));
+            yes.extend(kitchen.block(alone, &own, strips, [tall, panel, vector])?);
+        }
+        if product.overlaps_chains {
+            let free = |kernel: &(usize, [LoopId; 3])| {
+                let side = [1, 2].into_iter().filter(|&side| gap(kernel, side).is_none()).exactly_one().ok()?;
+                Some((kernel.1[side], kernel.0))
+            };
+            let block = Diagonal { last_term, outer: blocks, vars: [tall, panel, vector], tile: product.tile };
+            let written = no.clone();
+            for (free, group) in kernels.iter().map(free).collect::<Option<Vec<_>>>()?.into_iter().sorted().rev() {
+                no = Kitchen { group, ..*self }.side_by_side(&written, no, free, &block)?;
+            }
+            keep_scalar(&mut no, &|leaf| position(leaf.group).loops.is_some());
         }
         let choice = vec![Tree::Choice(Choice { when: Condition::Blocks(tests), yes, no })];
         let around = |body, side: usize| Band { step: sides[side], ..Band::new(blocks[side], ids[side], body) }.into();
-        Some(Schedule { nodes: (0..3).rev().fold(choice, around), homes })
+        // Sums without a home need a buffer until their last term, so their block takes all its terms at once.
+        let is_homeless = |scalar| homes.iter().all(|home| home.0 != scalar);
+        let order =
+            if self.statements().filter_map(Statement::scalar).any(is_homeless) { [1, 2, 0] } else { [0, 1, 2] };
+        Some(Schedule { nodes: order.into_iter().rev().fold(choice, around), homes })
+    }
+
+    /// A block on the diagonal, in which several iterations of the loop `free` take their terms together. Where that
+    /// cannot be, it runs as in `otherwise`.
+    fn side_by_side(
+        &self,
+        written: &[Tree],
+        otherwise: Vec<Tree>,
+        free: LoopId,
+        block: &Diagonal,
+    ) -> Option<Vec<Tree>> {
+        let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
+        let [written, otherwise] = [written.to_vec(), otherwise].map(|nodes| Schedule { nodes, homes: Vec::new() });
+        let outer = written.outside(target, self.var(free)) | LoopSet::of(block.outer);
+        let mut together = None;
+        written.apply(target, self.var(free), |band| {
+            together = match self.is_contiguous(free) {
+                true => band.tile_registers(nest, outer, block.vars, Tile { rows: 1, vectors: VECTORS, ..block.tile }),
+                false => band.jam(nest, outer, block.vars[0], CHAINS),
+            };
+            Some(Vec::new())
+        })?;
+        // Where the loop bounds a triangle, the results among the block's own terms wait for each other.
+        let bounds = |&id: &LoopId| nest.symbols.loops(&nest.at(id).last).contains(free);
+        let (together, waits) = (together?, self.loops().iter().any(bounds));
+        let is_behind = -&block.last_term + nest.symbols.counter(together.var) - 1;
+        let change = |band| Some(if waits { together.only_where(is_behind, band) } else { together }.into());
+        Some(otherwise.apply(target, self.var(free), change)?.nodes)
     }
 
     /// One block of the product, which packs the operand that lies along the vectors.
@@ -111,46 +166,5 @@ impl Kitchen<'_> {
         let (packs, schedule) = (&|leaf: &Leaf| leaf.exports == values, Schedule { nodes, homes: Vec::new() });
         let schedule = self.tile_within(outer, schedule, packs, along, vars, Tile { rows: 1, ..tile })?;
         Some(self.tile_within(outer, schedule, target, across, vars, tile)?.nodes)
-    }
-
-    /// `ids` are the kernel's loops over the terms and the results, and `shown` the groups that have leaves.
-    fn position(&self, groups: &[Group], shown: &[usize], at: usize, ids: [LoopId; 3]) -> Option<Position> {
-        let (nest, symbols, group) = (self.nest, &self.nest.symbols, &groups[at]);
-        // The store of a scalar into its home is gone from `groups`.
-        let result = |at: usize| -> Option<Address> {
-            let mut accesses = [&groups[at], &nest.groups[at]]
-                .into_iter()
-                .flat_map(|group| &group.statements)
-                .flat_map(|one| one.accesses());
-            accesses.find(|access| access.write).map(|access| access.address.clone())
-        };
-        let (general, own) = (result(self.group)?, result(at)?);
-        let counter = |id: LoopId| Poly::from(symbols.counter(id));
-        // The reader may have moved a loop's counter by one.
-        let shifted = iproduct!([0, -1, 1], &group.loops).map(|(by, &id)| (id, counter(id) + by)).collect_vec();
-        let ((first, row), (second, column)) = iproduct!(&shifted, &shifted).find(|((_, row), (_, column))| {
-            let pairs = [(ids[1], row), (ids[2], column)];
-            let value = |var| pairs.iter().find(|(old, _)| symbols.counter(*old) == var).map(|&(_, new)| new.clone());
-            symbols.rewrite_address(&general, &value).as_ref() == Some(&own)
-        })?;
-        let term_loop = |at: usize| {
-            let moving = symbols.loops(&result(at)?.sum());
-            groups[at].loops.iter().copied().filter(|&id| !moving.contains(id)).exactly_one().ok()
-        };
-        let placed = |term, loops, finishes| Position { at: [term, row.clone(), column.clone()], loops, finishes };
-        if let Some(terms) = term_loop(at) {
-            let is_product = first != second && (row, column) == (&counter(*first), &counter(*second));
-            return Some(placed(counter(terms), is_product.then_some([terms, *first, *second]), false));
-        } else if group.loops.contains(&ids[0]) {
-            return Some(placed(counter(ids[0]), None, true));
-        }
-        // It stands directly behind the terms of its result, or else ahead of them.
-        let beside = |other: Option<&usize>| {
-            let terms = nest.at(term_loop(*other?)?);
-            terms.path.iter().rev().skip(1).all(|id| group.loops.contains(id)).then_some(terms)
-        };
-        let (earlier, later) = (shown.iter().rfind(|&&other| other < at), shown.iter().find(|&&other| other > at));
-        let behind = beside(earlier).map(|terms| placed(&terms.last + 1, None, true));
-        behind.or_else(|| beside(later).map(|terms| placed(terms.first.clone(), None, false)))
     }
 }

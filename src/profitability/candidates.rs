@@ -6,7 +6,7 @@ use super::margins::skips_columns;
 use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
 use super::streams::{Stream, taps, worst_stream};
-use crate::model::{Action, Effect, Leaf, LoopId, Nest, Schedule, Statement, unique};
+use crate::model::{Action, Effect, Leaf, LoopId, LoopSet, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
@@ -50,6 +50,11 @@ impl Search<'_> {
                 groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
             is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
         };
+        let results = kitchen.result_loops();
+        let taps_along =
+            |id| results.filter(|all| all.contains(id)).map_or(LoopSet::NONE, |all| taps(written, all, id, streams));
+        // A filter along one line may well be long.
+        let window = written.iter().map(|&id| taps_along(id)).find(|taps| taps.len() > 1).unwrap_or_default();
         let score = |recipe: Recipe| {
             let (_, schedule) = kitchen.cook(base, &recipe, Thrift { recomputes: true, uses_homes: true })?;
             let parts = [
@@ -64,11 +69,12 @@ impl Search<'_> {
                 _ if recipe.is_scalar && recipe.strips.is_empty() => STRIDED,
                 _ => 1.0,
             };
-            Some((judge.score(&recipe, &schedule) * doubt / ELABORATE.powi(parts as i32), recipe))
+            Some((judge.score(&recipe, &schedule, window) * doubt / ELABORATE.powi(parts as i32), recipe))
         };
         let by_score = |a: &(f64, Recipe), b: &(f64, Recipe)| b.0.total_cmp(&a.0);
         let plain = |order: Vec<LoopId>| Recipe {
             is_scalar: is_strided(streams, order[order.len() - 1], goal.unit),
+            taps: taps_along(order[order.len() - 1]),
             order,
             ..Recipe::default()
         };
@@ -270,7 +276,7 @@ impl Search<'_> {
             && written.iter().all(is_free);
         let Some(results) = kitchen.result_loops().filter(|_| allowed) else { return Vec::new() };
         let (outer, terms): (Vec<_>, Vec<_>) = written.iter().copied().partition(|&id| results.contains(id));
-        let all = base.clone().recompute(nest, crate::model::LoopSet::of(written.iter().copied()));
+        let all = base.clone().recompute(nest, LoopSet::of(written.iter().copied()));
         let leaves = all.leaves();
         let Some(leaf) =
             leaves.iter().map(|placed| placed.leaf).find(|leaf| kitchen.is_kernel(leaf) && !terms.is_empty())
@@ -278,6 +284,7 @@ impl Search<'_> {
             return Vec::new();
         };
         let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if kitchen.is_solve(terms)));
+        let has_window = outer.iter().any(|&id| !taps(written, results, id, streams).is_empty());
         for (across, along) in iproduct!(
             outer.iter().copied().map(Some).chain([None]),
             outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
@@ -297,24 +304,38 @@ impl Search<'_> {
             let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
             let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
             self.has_product.set(self.has_product.get() || across.is_some());
-            recipes.push(Recipe {
-                taps: taps(written, results, along, streams),
-                ..recipe(Core::Tile { along, across, tile })
-            });
-            if let (Some(across), &[terms], true) =
-                (across, &terms[..], options.tile && self.target.has_heap && !goal.is_fallback)
-            {
-                let ways = [(false, false), (true, false)].into_iter().chain(is_solve.then_some((false, true)));
-                let product = |(packs_rows, is_solve)| Product {
+            let taps = taps(written, results, along, streams);
+            recipes.push(Recipe { taps, ..recipe(Core::Tile { along, across, tile }) });
+            let packs = options.tile && self.target.has_heap && !goal.is_fallback && (terms.len() == 1 || !has_window);
+            if let (Some(across), [further_out @ .., terms], true) = (across, &terms[..], packs) {
+                // Each iteration of the other loops over terms is a product of its own.
+                let (terms, mut order) = (*terms, order.clone());
+                order[outer.len() - 2..written.len() - 1].rotate_left(2);
+                let recipe = |core| Recipe {
+                    order: order.clone(),
+                    core,
+                    taps: LoopSet::of(further_out.to_vec()),
+                    ..Recipe::default()
+                };
+                let plain = Product {
                     across,
                     along,
                     terms,
                     tile,
-                    packs_rows,
-                    is_solve,
+                    packs_rows: false,
+                    is_solve: false,
+                    overlaps_chains: false,
                     vector_bytes: vectors.bytes,
                 };
-                recipes.extend(ways.map(product).map(Core::Product).map(recipe));
+                let solve = Product { is_solve, ..plain };
+                let overlapped = Product { overlaps_chains: true, ..solve };
+                let ways = [
+                    Some(plain),
+                    Some(Product { packs_rows: true, ..plain }),
+                    (is_solve && written.last() == Some(&terms)).then_some(overlapped),
+                    is_solve.then_some(solve),
+                ];
+                recipes.extend(ways.into_iter().flatten().map(Core::Product).map(recipe));
             }
         }
         recipes

@@ -10,7 +10,7 @@ use super::sizes::Scenario;
 use super::streams::Stream;
 use super::stride::Stride;
 use super::thresholds::{Least, Space, Thresholds};
-use crate::model::{Check, LoopId, Poly, Reason, Schedule, unique};
+use crate::model::{Check, LoopId, LoopSet, Poly, Reason, Schedule, unique};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 use smallvec::SmallVec;
@@ -83,11 +83,15 @@ impl<'s> Judge<'s> {
         Model::new(&setting, sizes, schedule)
     }
 
-    fn gain(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
-        let mut few = scenario.clone();
-        for id in recipe.taps.iter().filter(|id| self.space.sizes.lengths[id.index()].size.is_some()) {
-            few.trips[id.index()] = few.trips[id.index()].min(FEW_TAPS);
+    fn with_few(&self, taps: LoopSet, mut scenario: Scenario) -> Scenario {
+        for id in taps.iter().filter(|id| self.space.sizes.lengths[id.index()].size.is_some()) {
+            scenario.trips[id.index()] = scenario.trips[id.index()].min(FEW_TAPS);
         }
+        scenario
+    }
+
+    fn gain(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
+        let few = self.with_few(recipe.taps, scenario.clone());
         let with_few_taps = if few.trips == scenario.trips { 0.0 } else { self.gain_in(recipe, model, &few) };
         self.gain_in(recipe, model, scenario).max(with_few_taps)
     }
@@ -108,12 +112,12 @@ impl<'s> Judge<'s> {
         before / (after + guard)
     }
 
-    /// The gain over a few likely sizes.
-    pub fn score(&self, recipe: &Recipe, schedule: &Schedule) -> f64 {
+    /// The gain over a few likely sizes, at which the loops over a `window` are short.
+    pub fn score(&self, recipe: &Recipe, schedule: &Schedule, window: LoopSet) -> f64 {
         let (model, space) = (Self::model(self.search, self.goal, schedule), &self.space);
         let short = self.goal.short.and_then(|id| space.sizes.lengths[id.index()].size).map(|size| (size, 3.0));
         let gains = [space.side(2e4), space.side(5e5), space.large()]
-            .map(|side| self.gain(recipe, &model, &space.scenario(side, short)));
+            .map(|side| self.gain(recipe, &model, &self.with_few(window, space.scenario(side, short))));
         // A loss at small sizes is only the guard's to keep out.
         (gains[0].max(1.0) * gains[1].max(1.0) * gains[2]).powf(1.0 / 3.0).max(if gains[2] > 1.6 {
             GAIN * (gains[2] / 1.6).powf(0.1)

@@ -16,6 +16,9 @@ const SMALL_NEST: f64 = 4096.0;
 /// A walk across rows mostly costs more than the model says. With no side below this, a tie goes to the swap.
 const ROOMY_SIDE: f64 = 24.0;
 const ROOMY_MARGIN: f64 = 0.9;
+/// A packed product with no side below this runs at the speed of its arithmetic, which no other order exceeds.
+const LARGE_PRODUCT: f64 = 128.0;
+const PRODUCT_MARGIN: f64 = 1.1;
 /// Below these mean trips, much of a triangle is left over beside the strips.
 const SMALL_TRIANGLE: f64 = 64.0;
 /// One that is in order and in vectors already needs room for so many register tiles.
@@ -207,6 +210,7 @@ impl<'m> Margins<'m> {
             () if is_sparse && iterations < SPARSE_NEST => SPARSE_MARGIN,
             () if is_roomy && (is_simple || !is_deep && is_reordered) => ROOMY_MARGIN,
             () if is_simple => SWAP_MARGIN,
+            () if matches!(recipe.core, Core::Product(_)) && shortest >= LARGE_PRODUCT => PRODUCT_MARGIN,
             () if self.is_slanted && shortest < SMALL_TRIANGLE => MARGIN * MARGIN,
             () => MARGIN,
         };

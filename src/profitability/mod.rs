@@ -8,6 +8,7 @@ mod iteration;
 mod judge;
 mod margins;
 mod memory;
+mod positions;
 mod products;
 mod recipes;
 mod search;

@@ -4,7 +4,7 @@
 use super::Vectors;
 use super::recipes::{Kitchen, Thrift};
 use super::stride::Stride;
-use crate::model::{Array, Band, Buffer, Leaf, LoopId, LoopSet, Schedule, Statement, ValueId, unique};
+use crate::model::{Access, Array, Band, Buffer, Leaf, LoopId, LoopSet, Schedule, Statement, ValueId, unique};
 use crate::schedule::{Tile, pack, place_loops};
 use itertools::Itertools;
 
@@ -19,7 +19,7 @@ const ROWS: i128 = 48;
 /// What the blocks may take together with one of results that have no home.
 const ALL_BYTES: i128 = 900 << 10;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Product {
     /// The loops of the tile's rows and vectors, and the loop over the terms.
     pub across: LoopId,
@@ -30,11 +30,13 @@ pub struct Product {
     pub packs_rows: bool,
     /// Whether its operands are its own earlier results.
     pub is_solve: bool,
+    /// Whether several of its sums then run side by side on the diagonal.
+    pub overlaps_chains: bool,
     pub vector_bytes: i128,
 }
 
 impl Kitchen<'_> {
-    fn statements(&self) -> impl Iterator<Item = &Statement> {
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.nest.groups[self.group].statements.iter()
     }
 
@@ -47,7 +49,12 @@ impl Kitchen<'_> {
     /// The largest tile whose results and operands fit the registers.
     /// `is_one_step` says that a single instruction adds a term to a result.
     pub fn tile_for(&self, vectors: Vectors, has_rows: bool, is_one_step: bool) -> Option<Tile> {
-        let stores = self.statements().filter(|statement| statement.is_store());
+        let stores = self.statements().filter(|statement| statement.is_store()).collect_vec();
+        // Of several stores to one element, the last has the result.
+        let stores = stores
+            .into_iter()
+            .rev()
+            .unique_by(|store| (store.scalar(), store.accesses().first().map(|it| &it.address)));
         let stored = unique(
             stores.map(|store| (store.uses(&self.nest.symbols).last().copied(), self.nest.type_of(store.like).bytes)),
         );
@@ -152,6 +159,12 @@ impl Kitchen<'_> {
             )?;
         }
         self.tile(schedule, target, across, [tall, panel, vector], tile)
+    }
+
+    /// Whether all that the group loads from memory stands still along a loop, or lies side by side.
+    pub fn is_contiguous(&self, id: LoopId) -> bool {
+        let is_dense = |access: &Access| matches!(Stride::of(&self.nest.symbols, access, id), Stride::Constant(bytes) if bytes <= access.bytes.into());
+        self.statements().flat_map(Statement::accesses).all(is_dense)
     }
 
     /// Whether most of the loads behind some values walk memory in order along a loop.

@@ -3,6 +3,7 @@
 use super::products::Product;
 use crate::model::{Array, Flag, Leaf, LoopId, LoopSet, Nest, Schedule, Tree, ValueId, placed, visit};
 use crate::schedule::{Missing, Tile, buffer_bytes, keep_scalar};
+use crate::solver::domain::Budget;
 use itertools::Itertools;
 use std::cell::Cell;
 
@@ -82,6 +83,13 @@ impl Kitchen<'_> {
             && leaf.statements(&self.nest.groups).any(|(_, statement)| statement.runs_once(self.nest))
     }
 
+    /// Whether the counters decide on some of the group's statements alone.
+    fn has_border(&self) -> bool {
+        let group = &self.nest.groups[self.group];
+        let always = group.predicate().tests.len();
+        group.statements.iter().any(|statement| statement.predicate.tests.len() > always)
+    }
+
     /// The schedule before it has its buffers, which later groups start from, and the finished one.
     pub fn cook(&self, base: &Schedule, recipe: &Recipe, thrift: Thrift) -> Option<(Schedule, Schedule)> {
         let (mut recipe, mut base, mut lacking) = (recipe.clone(), base.clone(), None);
@@ -138,7 +146,7 @@ impl Kitchen<'_> {
         let (mut order, innermost) = (recipe.order.iter().map(|&id| self.var(id)).collect_vec(), *self.loops().last()?);
         if let Core::Product(product) = &recipe.core {
             return match product.is_solve {
-                true => self.block_solve(schedule, product),
+                true => self.block_solve(schedule, product, thrift),
                 false => self.block_product(schedule, &recipe.order, product, thrift),
             };
         }
@@ -187,6 +195,8 @@ impl Kitchen<'_> {
         };
         if recipe.is_scalar {
             keep_scalar(&mut schedule.nodes, target);
+        } else if self.has_border() && matches!(recipe.core, Core::Plain | Core::Jam { .. }) {
+            schedule = schedule.clone().peel_border(nest, target, &Budget::default()).unwrap_or(schedule);
         }
         Some(schedule)
     }

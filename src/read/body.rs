@@ -161,7 +161,7 @@ impl Reader<'_> {
 
     fn rule_out_side_exits(&mut self, block: Block, spot: &Spot) {
         for to in unique(block.successors()) {
-            if !self.dead_edges.contains(&(block, to)) {
+            if !self.dead_edges.contains(&(block, to)) || self.nan_edges.contains(&(block, to)) {
                 continue;
             }
             // An edge that stays in the nest only skips a loop, or leads to another version of it.
@@ -228,6 +228,8 @@ impl Reader<'_> {
     /// A phi where branches meet is a choice by the way that was taken.
     fn read_merge(&mut self, phi: Value, ways: &[(Block, Predicate)], spot: &Spot) {
         self.refuse_if(!phi.ty().is_storable(), Refusal::Instruction, phi);
+        // The last way needs no condition, so it had better be the one whose condition is a flag.
+        let ways = ways.iter().sorted_by_key(|(_, way)| way.flags.len() > spot.predicate.flags.len()).collect_vec();
         let Some(((last, _), others)) = ways.split_last() else { return };
         let mut chosen = self.id(phi.incoming_from(*last));
         for (from, way) in others {
@@ -242,7 +244,8 @@ impl Reader<'_> {
     /// What taking an edge adds to a predicate: tests as far as they go, and a flag for the rest.
     fn literal(&mut self, id: LoopId, from: Block, to: Block, spot: &Spot, checked: &Spot) -> Predicate {
         let (mut literal, mut complete) = (Predicate::default(), true);
-        for part in self.edge(from, to).conjuncts() {
+        let edge = self.range_test(from, to, checked).unwrap_or_else(|| self.edge(from, to));
+        for part in edge.conjuncts() {
             match self.as_tests(id, &part, checked) {
                 Some((tests, assumed)) => {
                     literal.tests.extend(tests);

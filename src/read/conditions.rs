@@ -2,10 +2,12 @@
 
 use super::formula::Formula;
 use super::idioms::{arithmetic, checked_operation, logical_operation};
-use super::reader::Reader;
+use super::reader::{Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
-use crate::model::{Interval, Poly};
+use crate::model::{Interval, LoopSet, Poly};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
 
 /// How deep "and" and "or" are followed. A formula is a tree, so a circuit with shared parts would explode.
 const MOST_NESTING: usize = 5;
@@ -25,6 +27,30 @@ impl Reader<'_> {
         let cases = from.cases().into_iter().zip(&targets[1..]).filter(|(_, target)| (**target == to) != by_default);
         Formula::join(cases.map(|(case, _)| self.comparison(IntPredicate::EQ, condition, case)), false)
             .holds_if(!by_default)
+    }
+
+    /// LLVM turns `0 <= x && x < n` into one comparison without signs. Where `x` is likely to be negative at times, as at
+    /// the edge of a padded image, this reads it as the two again.
+    pub(super) fn range_test(&mut self, from: Block, to: Block, spot: &Spot) -> Option<Formula> {
+        let test = from.condition().filter(|it| it.opcode() == Some(Opcode::ICmp) && self.root.defines(*it))?;
+        let (relation, bits) = (test.relation()?, self.bits(test.operand(0))?);
+        let is_plain = from.terminator().opcode() == Some(Opcode::Br) && test.operand(0).ty().int_bits().is_some();
+        (is_plain && !relation.signed && relation.less != relation.greater).then_some(())?;
+        let is_limit = |side: Value| !self.root.defines(side) && side.as_int().is_none_or(|constant| constant >= 0);
+        let at = (0..2).find(|&at| is_limit(test.operand(1 - at)))?;
+        let relation = relation.swapped_if(at == 1);
+        let (index, limit) = (self.exact(test.operand(at), true), self.exact(test.operand(1 - at), false));
+        let (symbols, budget) = (&self.nest.symbols, Budget::default());
+        let mut prover = Prover::new(symbols, &budget, &[]);
+        let lowest = prover.lowest(&index.poly, &spot.predicate.tests, LoopSet::NONE)?;
+        // A narrow number is seldom an index without a sign, and a wide one seldom has a negative offset.
+        let may_be_negative = !prover.holds(&lowest) && (bits < 64 || lowest.leading().1 < 0);
+        (may_be_negative && symbols.is_affine(&index.poly) && !symbols.loops(&index.poly).is_empty()).then_some(())?;
+        let limit = self.within(limit, Interval::signed(bits));
+        let is_inside = relation.negated_if(relation.greater);
+        let room = &limit.poly - &index.poly - i128::from(!is_inside.equal);
+        let inside = [index.poly.clone(), room].map(|it| Formula::NotNegative(Sym::from_parts(it, &[&index, &limit])));
+        Some(Formula::All(inside.into()).holds_if((to == from.successors()[0]) == relation.less))
     }
 
     /// When a one-bit value is set.
@@ -107,6 +133,15 @@ impl Reader<'_> {
             let gap = Sym::from_parts((a.number() - b.number()).wrapped(bits), &[&a, &b]);
             let gap = self.within(gap, Interval::new(1 - (1 << bits), (1 << bits) - 1));
             return Formula::zero(gap, &self.nest.symbols).holds_if(predicate == EQ);
+        }
+        // LLVM tests the signs of two numbers at once.
+        let sign =
+            [(SGT, -1), (SLT, 0)].into_iter().position(|(known, zero)| known == predicate && b.as_int() == Some(zero));
+        if let Some(sign) = sign.filter(|_| a.opcode() == Some(Opcode::Or) && self.root.defines(a) && bits > 1) {
+            let sides = [0, 1].map(|at| self.exact(a.operand(at), true));
+            if sides.iter().all(|side| !self.nest.symbols.has_data(&side.poly)) {
+                return Formula::All(sides.map(Formula::NotNegative).into()).holds_if(sign == 0);
+            }
         }
         let signed = matches!(predicate, SLT | SLE | SGT | SGE);
         let (low, high) = if matches!(predicate, SLT | SLE | ULT | ULE) { (a, b) } else { (b, a) };

@@ -3,7 +3,7 @@
 //! It fuses within one block only, and only a product that nothing else uses. Of two such it takes the first.
 
 use super::Reader;
-use crate::llvm::{Function, Opcode, Value};
+use crate::llvm::{Block, Function, Opcode, Value};
 use crate::model::Refusal;
 use itertools::Itertools;
 
@@ -35,6 +35,27 @@ pub fn can_fuse(function: Function) -> bool {
     !is_x86 || ["+fma", "+fma4", "+avx512f"].into_iter().any(lists) || !is_old && !lists("-fma")
 }
 
+/// A sum of two products whose second has a factor in common with the first of another such sum, as in a complex product.
+///
+/// LLVM may put both sums into one vector, and turn this one round to line the factors up. The other product is then
+/// the fused one, often only in the iterations that are left over. Among loads of one block, no order is better.
+fn crossed_sum(block: Block) -> Option<Value> {
+    let of_products = |sum: &Value| fused_operand(*sum).is_some() && sum.operands().all(is_product);
+    let sums = block.instructions().filter(of_products).collect_vec();
+    let factors = |product: Value| {
+        product.operands().map(|factor| if factor.opcode() == Some(Opcode::FNeg) { factor.operand(0) } else { factor })
+    };
+    let is_crossed = |sum: Value, other: Value| {
+        other != sum && factors(sum.operand(1)).any(|factor| factors(other.operand(0)).contains(&factor))
+    };
+    let is_loaded = |factor: Value| factor.opcode() == Some(Opcode::Load) && factor.block() == Some(block);
+    sums.iter().copied().find(|&sum| {
+        sum.opcode() == Some(Opcode::FAdd)
+            && sums.iter().any(|&other| is_crossed(sum, other))
+            && !sum.operands().flat_map(factors).all(is_loaded)
+    })
+}
+
 impl Reader<'_> {
     /// Runs just ahead of the statement for `sum`. Nothing can then come between it and the product that it fuses.
     pub(super) fn bring_product(&mut self, sum: Value) {
@@ -46,10 +67,21 @@ impl Reader<'_> {
         }
     }
 
-    /// A product that only the next iteration adds is fused in those iterations that LLVM happens to unroll together.
     pub(super) fn check_contraction(&mut self) {
+        if !can_fuse(self.host.function) {
+            return;
+        }
+        if let Some(product) = self.carried_product() {
+            self.refuse_if(true, Refusal::Contraction, product);
+        } else if let Some(sum) = self.root.blocks().into_iter().find_map(crossed_sum) {
+            self.refuse_if(true, Refusal::CrossedProducts, sum);
+        }
+    }
+
+    /// A product that only the next iteration adds is fused in those iterations that LLVM happens to unroll together.
+    fn carried_product(&self) -> Option<Value> {
         let innermost = self.origin.loops.iter().filter(|own| own.children().is_empty());
-        let carried = innermost.filter_map(|own| Some((own, own.latch()?))).find_map(|(&own, latch)| {
+        innermost.filter_map(|own| Some((own, own.latch()?))).find_map(|(&own, latch)| {
             let used_inside = |value: Value| value.users().filter(|&user| own.defines(user)).exactly_one().ok();
             let reaches_sum = |phi: Value| {
                 let chain = std::iter::successors(Some(phi), |&value| used_inside(value));
@@ -64,9 +96,6 @@ impl Reader<'_> {
                     .then_some(next)
             };
             own.header().phis().find_map(carries)
-        });
-        if let Some(product) = carried.filter(|_| can_fuse(self.host.function)) {
-            self.refuse_if(true, Refusal::Contraction, product);
-        }
+        })
     }
 }

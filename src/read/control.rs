@@ -45,6 +45,9 @@ impl Reader<'_> {
         {
             return Err(Refusal::Unexplained);
         }
+        if !cold.is_empty() {
+            self.skip_paths_of_nan(&cold);
+        }
         for &to in &cold {
             self.dead_edges.extend(to.predecessors().map(|from| (from, to)));
         }
@@ -212,6 +215,12 @@ impl Reader<'_> {
                 let Some(taken) = self.guessed_way(id, block, &next) else { continue };
                 taken
             } else if self.edge(block, next[0]).is_invariant(&self.nest.symbols) {
+                let is_option = self.is_option(id, block, &loops);
+                if is_option && self.guesses.general {
+                    self.memory.forget();
+                    continue;
+                }
+                self.has_general_form |= is_option;
                 self.has_versions |= richest.len() > 1;
                 next[richest[self.version.min(richest.len() - 1)]]
             } else if self.tests_a_length(block, next[0]) && self.takes_rows_as_whole() {

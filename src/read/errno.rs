@@ -14,7 +14,8 @@ pub const IS_MENDED: &str = "loop-interchange.errno";
 /// A number for the one code that a function of the C library can leave in `errno`, if there is only one.
 pub fn code(name: &str) -> Option<u8> {
     const DOMAIN_ERRORS: [&str; 7] = ["sqrt", "sin", "cos", "tan", "asin", "acos", "fmod"];
-    const RANGE_ERRORS: [&str; 6] = ["exp", "exp2", "expm1", "cosh", "sinh", "hypot"];
+    const RANGE_ERRORS: [&str; 12] =
+        ["exp", "exp2", "exp10", "expm1", "cosh", "sinh", "tanh", "asinh", "atan", "erf", "erfc", "hypot"];
     let is = |stem: &&str| matches!(name.strip_prefix(stem), Some("" | "f" | "l"));
     [&DOMAIN_ERRORS[..], &RANGE_ERRORS].iter().position(|family| family.iter().any(is)).map(|code| code as u8)
 }

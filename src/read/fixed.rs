@@ -64,7 +64,14 @@ impl Reader<'_> {
         let (Symbol::Loaded { address, bits, .. }, Some(source)) = (&*symbols.get(var), symbols.load_of(var)) else {
             unreachable!("not a load")
         };
-        let access = Access { address: address.clone(), bytes: bits.div_ceil(8), write: false, update: None, source };
+        let access = Access {
+            address: address.clone(),
+            bytes: bits.div_ceil(8),
+            write: false,
+            update: None,
+            if_changed: false,
+            source,
+        };
         if self.is_readable(address, access.bytes) {
             return Ok((InvariantLoad { var, access, tests: Vec::new(), position: None, first_seen: 0 }, None));
         }

@@ -8,7 +8,7 @@ use super::sym::{Assumed, Sym};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{FAR, LoopId, Poly, Symbol, Var, extend_unique};
 use itertools::Itertools;
-use std::iter::successors;
+use std::iter::once;
 
 const MOST_CHOICES: usize = 4;
 /// How far above a merge a test for a special case is sought.
@@ -46,18 +46,22 @@ impl Reader<'_> {
         let left = loop_with(&|shape| shape.exit);
         let ways = self.live_incoming(phi);
         let incoming: Vec<_> = ways.iter().map(|&(value, _)| self.sym(value)).collect();
-        if let ([(_, a), (_, b)], [first, second], None) = (&ways[..], &incoming[..], left)
-            && (first.base, &first.poly) != (second.base, &second.poly)
-        {
-            let (first_if, second_if) = (self.way_in(*a, phi.block()?), self.way_in(*b, phi.block()?));
+        let is_same = |a: &Sym, b: &Sym| (a.base, &a.poly) == (b.base, &b.poly);
+        let first = incoming.first()?;
+        if !incoming.iter().all(|other| is_same(first, other)) {
+            (left.is_none() && ways.len() <= MOST_CHOICES).then_some(())?;
+            let to = phi.block()?;
+            let conditions = ways.iter().map(|&(_, from)| self.way_in(from, to)).collect_vec();
             let symbols = &self.nest.symbols;
-            return first_if
-                .special_case(first, second, symbols)
-                .or_else(|| second_if.special_case(second, first, symbols));
+            return incoming.iter().rev().find_map(|general| {
+                incoming.iter().zip(&conditions).try_fold(general.clone(), |all, (own, condition)| match own {
+                    _ if is_same(own, &all) => {
+                        Some(Sym { base: all.base, ..Sym::from_parts(all.poly.clone(), &[own, &all]) })
+                    }
+                    _ => condition.clone().special_case(own, &all, symbols),
+                })
+            });
         }
-        let first = incoming
-            .first()
-            .filter(|first| incoming.iter().all(|other| (other.base, &other.poly) == (first.base, &first.poly)))?;
         let merged =
             Sym { base: first.base, ..Sym::from_parts(first.poly.clone(), &incoming.iter().collect::<Vec<_>>()) };
         match left {
@@ -66,12 +70,16 @@ impl Reader<'_> {
         }
     }
 
-    /// What must have held for control to pass from one block to the next, as far back as there is one way.
+    /// What must have held in the same iteration for control to pass from one block to the next.
     fn way_in(&mut self, from: Block, to: Block) -> Formula {
-        let above = |&(from, _): &(Block, Block)| {
-            Some((from.predecessors().exactly_one().ok().filter(|&above| self.root.contains(above))?, from))
-        };
-        let edges: Vec<_> = successors(Some((from, to)), above).take(MOST_EDGES).collect();
+        let (host, around) = (self.host, self.host.loop_of(to));
+        let passed = once(from).chain(host.dominators(from)).take_while(|&block| self.root.contains(block));
+        let entered = passed.filter_map(|block| Some((block.predecessors().exactly_one().ok()?, block)));
+        // The counters of any other loop have no one value here.
+        let is_around =
+            |block: Block| host.loop_of(block).zip(around).is_some_and(|(own, around)| own.contains(around.header()));
+        let edges = once((from, to)).chain(entered).filter(|&(from, _)| self.root.contains(from) && is_around(from));
+        let edges = edges.filter(|(from, _)| from.condition().is_some()).take(MOST_EDGES).collect_vec();
         Formula::All(edges.into_iter().map(|(from, to)| self.edge(from, to)).collect())
     }
 

@@ -220,6 +220,6 @@ impl Reader<'_> {
         let (source, assumed) = (self.id(instruction), Sym::from_parts(Poly::ZERO, &[&sym, &size]).assumed);
         self.assume(&assumed, spot, Reason::IndexWrap, instruction, Some(source));
         self.nest.positions.insert(source, self.position);
-        Access { address, bytes: bytes as u32, write, update: self.update(instruction), source }
+        Access { address, bytes: bytes as u32, write, update: self.update(instruction), if_changed: false, source }
     }
 }

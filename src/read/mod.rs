@@ -19,6 +19,7 @@ pub mod contraction;
 mod control;
 mod early;
 mod errno;
+mod finite;
 mod fixed;
 mod formula;
 mod forwarded;
@@ -28,12 +29,15 @@ mod instructions;
 mod layouts;
 mod lengths;
 mod memory;
+mod nested;
 mod nonlinear;
+mod options;
 mod origin;
 mod precision;
 mod reader;
 mod reduction;
 mod regular;
+mod results;
 mod scalars;
 mod selects;
 mod shape;
@@ -63,6 +67,10 @@ pub struct Reading {
     pub obstacle: Option<Refusal>,
     /// Whether an invariant branch chooses between loops, so that `version` made a difference.
     pub has_versions: bool,
+    /// Whether [`in_general_form`] would give another nest.
+    pub has_general_form: bool,
+    /// Whether it has a form that is only better if its results stay in registers.
+    pub is_for_tiles: bool,
 }
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
@@ -87,6 +95,13 @@ pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Re
     (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
 }
 
+/// The nest for every outcome of the branches that only decide on lesser loops, and with its results laid open; see
+/// `options` and `results`.
+pub fn in_general_form(root: Loop, host: &Host, version: usize) -> Option<Reading> {
+    let reading = best_reading(root, host, version, Guesses { general: true, ..Guesses::default() }, false);
+    reading.obstacle.is_none().then_some(reading)
+}
+
 /// The nest without the calls that start and end the life of an array. It must never be built.
 pub fn without_upkeep(root: Loop, host: &Host) -> Reading {
     best_reading(root, host, 0, Guesses { no_upkeep: true, ..Guesses::default() }, true)
@@ -109,7 +124,8 @@ fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketc
 }
 
 fn reading(reader: Reader) -> Reading {
-    Reading { nest: reader.nest, origin: reader.origin, obstacle: reader.obstacle, has_versions: reader.has_versions }
+    let Reader { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, .. } = reader;
+    Reading { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles }
 }
 
 fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bool) -> Reader<'_> {

@@ -52,6 +52,8 @@ pub struct Guesses {
     pub no_data_exits: bool,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
     pub restored_loads: bool,
+    /// The forms of `options` and `results` are the better ones. So is this.
+    pub general: bool,
 }
 
 pub struct Reader<'a> {
@@ -59,6 +61,8 @@ pub struct Reader<'a> {
     pub root: Loop,
     pub version: usize,
     pub has_versions: bool,
+    pub has_general_form: bool,
+    pub is_for_tiles: bool,
     pub has_restored_loads: bool,
     /// Selects that have got their branch back.
     pub restored_selects: Vec<Value>,
@@ -79,6 +83,8 @@ pub struct Reader<'a> {
     pub shapes: Vec<Shape>,
     /// Edges that the copy lacks, since the guard shows that they are never taken.
     pub dead_edges: HashSet<(Block, Block)>,
+    /// Those of them that only a NaN takes.
+    pub nan_edges: Vec<(Block, Block)>,
     pub memory: Memory,
     pub scalars: Scalars,
     /// Counts up along the walk.
@@ -100,6 +106,8 @@ impl<'a> Reader<'a> {
             root,
             version,
             has_versions: false,
+            has_general_form: false,
+            is_for_tiles: false,
             has_restored_loads: false,
             restored_selects: Vec::new(),
             has_met_rows: false,
@@ -118,6 +126,7 @@ impl<'a> Reader<'a> {
             types: Vec::new(),
             shapes: Vec::new(),
             dead_edges: HashSet::default(),
+            nan_edges: Vec::new(),
             memory: Memory::default(),
             scalars: Scalars::default(),
             position: 0,

@@ -144,7 +144,13 @@ impl Reader<'_> {
             symbols.var_range(var).within(Interval::signed(33)) && self.nest.pointer_bits > 32
                 || self.accesses().any(|access| symbols.split_varying(&access.address.offset).0.mentions(var))
         };
-        symbols.loops(left).iter().all(|id| self.steps_by(id, length))
+        // Rows that are zipped with something else are as long as the shorter of the two.
+        let sides = symbols.parts(length).into_iter().flat_map(|var| match &*symbols.get(var) {
+            Symbol::Min(a, b) => vec![a - a.constant_term(), b - b.constant_term()],
+            _ => Vec::new(),
+        });
+        let lengths: Vec<_> = sides.filter(|side| !side.is_zero()).chain([length.clone()]).collect();
+        symbols.loops(left).iter().all(|id| lengths.iter().any(|length| self.steps_by(id, length)))
             && !whole.vars().filter(|&var| !length.mentions(var)).any(is_dimension)
     }
 

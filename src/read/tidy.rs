@@ -24,13 +24,12 @@ impl Reader<'_> {
         // Only now: behind an empty loop, a scalar holds no element of that loop.
         self.lead_through_empty_loops();
         self.skip_copies();
-        remove_dead_statements(
-            &mut self.nest.groups,
-            &[&self.nest.results[..], &self.watched].concat(),
-            &self.nest.symbols,
-        );
+        self.drop_dead_statements();
         for (scalar, id) in self.scalars.phi_scalars.clone() {
             self.shorten_life(scalar, id);
+        }
+        if self.merge_nested_scalars() {
+            self.drop_dead_statements();
         }
         self.nest.groups.retain(|group| !group.statements.is_empty());
         self.nest.groups.dedup_by(|next, kept| {
@@ -39,6 +38,10 @@ impl Reader<'_> {
                 true
             }
         });
+        if self.skip_idle_updates() {
+            self.skip_copies();
+            self.drop_dead_statements();
+        }
         let live: std::collections::HashSet<_> = self.nest.statements().map(|statement| statement.value).collect();
         let pending = std::mem::take(&mut self.pending);
         for entry in pending.iter().filter(|entry| entry.owner.is_none_or(|owner| live.contains(&owner))) {
@@ -51,11 +54,18 @@ impl Reader<'_> {
             self.bound_operands();
             self.list_fixed_loads(&loads, pending);
             self.check_errno();
+            self.expose_results();
+            self.check_operands();
             self.check_precision();
             self.check_contraction();
             self.find_distinct_objects();
             self.gather_facts();
         }
+    }
+
+    pub(super) fn drop_dead_statements(&mut self) {
+        let needed = [&self.nest.results[..], &self.watched].concat();
+        remove_dead_statements(&mut self.nest.groups, &needed, &self.nest.symbols);
     }
 
     pub(super) fn grant(&mut self, Pending { mut assumption, throughout, .. }: Pending) {

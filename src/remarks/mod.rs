@@ -158,5 +158,6 @@ pub fn check_name(reason: Reason) -> &'static str {
         Reason::Size => "size",
         Reason::TripCounts => "trip counts",
         Reason::Processor => "processor",
+        Reason::Operands => "operands",
     }
 }

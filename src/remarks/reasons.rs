@@ -155,6 +155,11 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             ),
             Some("multiply in the iteration that adds, or compile with -ffp-contract=off"),
         ),
+        Refusal::CrossedProducts(sum) => (
+            "UnsupportedInstruction",
+            format!("{} adds two products, and LLVM may fuse it with either, which rounds differently", the(sum)),
+            Some("compile with -ffp-contract=off, or =on in C and C++"),
+        ),
         Refusal::ControlFlow(at) => (
             "UnsupportedControlFlow",
             format!("{} has no place in a counted loop", the(at)),

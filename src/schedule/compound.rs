@@ -5,7 +5,7 @@ use super::moves::roll;
 use crate::model::{
     Band, Choice, Condition, Flag, LoopId, LoopSet, Mode, Nest, Poly, Schedule, Tree, placed, unique, visit,
 };
-use crate::solver::domain;
+use crate::solver::domain::{self, Budget, Constraints};
 
 /// The results that a register tile holds: `rows` iterations of one loop by `vectors` vectors along another.
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +66,20 @@ impl Band {
         let jammed = within.clone().unroll().sink()?;
         strip.body = where_whole(nest, outer | LoopSet::of([var]), &spans, &spans, jammed, within.into());
         Some(strip)
+    }
+
+    /// Narrows the strips that [`Self::jam`] or a tile of one row has written out to those that pass a further test.
+    pub fn only_where(mut self, test: Poly, otherwise: Self) -> Self {
+        let strip = self.var;
+        let no = otherwise.clone().with_function_of(otherwise.var, strip).into();
+        match &mut self.body[..] {
+            [Tree::Choice(Choice { when: Condition::Tests(tests), no: cut, .. })] => {
+                tests.push(test);
+                *cut = no;
+            }
+            _ => self.body = vec![Tree::Choice(Choice { when: Condition::Tests(vec![test]), yes: self.body, no })],
+        }
+        self
     }
 
     /// Keeps a tile of results in registers while the loops further in pass. The vectors lie along this loop, or, with
@@ -142,6 +156,28 @@ impl Schedule {
             });
             strip.body = where_whole(nest, outer, &spans, &spans, whole, std::mem::take(&mut strip.body));
             Some(strip.into())
+        })
+    }
+
+    /// Sets those iterations of the target's innermost loop apart in which a condition on the counters keeps one of its
+    /// statements from running, as at the border of an image.
+    pub fn peel_border(self, nest: &Nest, target: Target, budget: &Budget) -> Option<Self> {
+        let (symbols, leaves) = (&nest.symbols, self.leaves());
+        let placed = leaves.iter().find(|placed| target(placed.leaf))?;
+        let (var, always) =
+            (placed.bands().rfind(|band| band.is_rolled())?.var, nest.groups[placed.leaf.group].predicate());
+        let own = placed.leaf.statements(&nest.groups).flat_map(|(_, one)| one.predicate.beyond(&always).tests);
+        let inside = domain::essential(symbols, unique(own), &always.tests, budget);
+        let (inverse, outer) = (placed.inverse(nest)?, self.outside(target, var));
+        let is_empty = Constraints::of(symbols, &[&inside[..], &always.tests].concat()).prove_empty(budget);
+        let tests = inside.iter().map(|test| inverse.apply(symbols, test));
+        let (ahead, within): (Vec<_>, Vec<_>) = tests.partition(|test| !symbols.loops(test).contains(var));
+        let is_bound = |test: &Poly| symbols.loops(test).without(outer | LoopSet::of([var])).is_empty();
+        (!is_empty && !within.is_empty() && ahead.iter().chain(&within).all(is_bound)).then_some(())?;
+        let choice = |tests, yes, no| vec![Tree::Choice(Choice { when: Condition::Tests(tests), yes, no })];
+        self.apply(target, var, |band| {
+            let peeled = band.around(choice(within, band.body.clone(), band.body.clone())).into();
+            Some(if ahead.is_empty() { peeled } else { choice(ahead, peeled, band.into()) })
         })
     }
 

@@ -41,10 +41,14 @@ impl<'a> Emitter<'a> {
             self.branch(super::dispatch::is_supported(self.builder, wider), SIZE_ODDS, None);
         }
         rest.iter().for_each(|step| self.step(step));
+        self.load_invariants();
+        self.checking = None;
+    }
+
+    fn load_invariants(&mut self) {
         for &var in &self.program.guard.loads {
             self.number(&var.into());
         }
-        self.checking = None;
     }
 
     fn step(&mut self, step: &'a Step) {
@@ -54,6 +58,14 @@ impl<'a> Emitter<'a> {
                 None => checks.iter().for_each(|check| self.check(check)),
             },
             Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
+            Step::Operands(surveys) => {
+                self.load_invariants();
+                // Its addresses are those of the nest, which need no checks for overflow any more.
+                let checking = self.checking.take().map(|checking| Checking { reason: Reason::Operands, ..checking });
+                let are_modest = self.are_operands_modest(surveys);
+                self.checking = checking;
+                self.require(are_modest);
+            }
         }
     }
 

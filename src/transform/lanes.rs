@@ -211,7 +211,11 @@ impl Emitter<'_> {
             self.each_lane(lanes, |emitter, at| emitter.store(place, builder.lane(value, at)));
             return;
         };
-        match self.mask_of(lanes) {
+        let changed = place.is_only_changed().then(|| {
+            let old = self.vector_load(lanes, place, value.ty());
+            self.differs(old, value)
+        });
+        match self.mask_of(lanes).into_iter().chain(changed).reduce(|a, b| builder.binary(Opcode::And, a, b)) {
             Some(mask) => _ = builder.masked_store(address, 1, mask, value),
             None => self.describe_access(builder.store(value, address), place),
         }

@@ -19,6 +19,7 @@ mod hints;
 mod index;
 pub mod lanes;
 mod loops;
+mod operands;
 mod pragmas;
 pub mod promises;
 pub mod rows;

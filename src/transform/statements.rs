@@ -1,6 +1,7 @@
 //! Emits one statement at a time.
 
 use super::Emitter;
+use super::flow::Branch;
 use super::harmless::Mask;
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement, Storage};
@@ -111,9 +112,23 @@ impl Emitter<'_> {
         self.last_load.take_if(|_| matches!(place, Place::Slot(..)));
         let value = if matches!(place, Place::Scalar(_)) { value } else { self.unmasked(value) };
         let value = self.builder.cast(Opcode::ZExt, value, self.stored_type(place, value.ty()));
-        let store = self.builder.store(value, self.locate(place, value.ty()));
+        let (builder, address) = (self.builder, self.locate(place, value.ty()));
+        let branch = place.is_only_changed().then(|| {
+            let old = self.load(place, value.ty());
+            Branch::open(builder, self.differs(old, value))
+        });
+        let store = builder.store(value, address);
         self.describe_access(store, place);
+        branch.inspect(|branch| _ = branch.close(builder));
         store
+    }
+
+    /// Whether two numbers have other bits, lane by lane.
+    pub(super) fn differs(&self, a: Value, b: Value) -> Value {
+        let (builder, ty) = (self.builder, a.ty());
+        let bits = ty.lane().float_bits().map_or(ty, |bits| ty.with_lane(builder.function.int_type(bits)));
+        let [a, b] = [a, b].map(|number| builder.cast(Opcode::BitCast, builder.freeze(number), bits));
+        builder.compare(IntPredicate::NE, a, b)
     }
 
     /// Only the very access that asked for it goes past the cache, and not a slot that borrows its element.

@@ -1,0 +1,99 @@
+//! Where each statement of a factorisation lies among its blocks: by the term that it has reached, and by the two
+//! subscripts of the result that it works on.
+
+use super::recipes::Kitchen;
+use crate::model::{Address, Group, LoopId, Poly};
+use itertools::{Itertools, iproduct};
+
+#[derive(Clone)]
+pub struct Position {
+    pub at: [Poly; 3],
+    /// The group's loops that these are, if it is a product.
+    pub loops: Option<[LoopId; 3]>,
+    /// Whether it runs once its result has had all terms that come before it.
+    pub finishes: bool,
+}
+
+/// The groups of a nest, as seen from the kernel of a [`Kitchen`].
+pub struct Layout<'a> {
+    pub kitchen: &'a Kitchen<'a>,
+    /// With their scalars at home.
+    pub groups: &'a [Group],
+    /// Those that have leaves.
+    pub shown: &'a [usize],
+    /// The kernel's loops over the terms and the results.
+    pub ids: [LoopId; 3],
+}
+
+impl Layout<'_> {
+    pub fn position(&self, at: usize) -> Option<Position> {
+        let (nest, loops) = (self.kitchen.nest, &self.groups[at].loops);
+        let [terms, first, second] = self.ids;
+        let [row, column] = self.subscripts(at).or_else(|| {
+            // What an elimination works out for a whole row or column comes with the element on the diagonal.
+            let other = loops.iter().copied().find(|id| !self.ids.contains(id));
+            let own = |id: LoopId| [id, terms].into_iter().find(|id| loops.contains(id)).or(other);
+            Some([self.counter(own(first)?), self.counter(own(second)?)])
+        })?;
+        let loop_of =
+            |subscript: &Poly| loops.iter().copied().find(|&id| subscript.excess(&self.counter(id)).is_some());
+        let placed = |term, loops, finishes| Position { at: [term, row.clone(), column.clone()], loops, finishes };
+        if let Some(terms) = self.term_loop(at) {
+            let own = loop_of(&row).zip(loop_of(&column)).map(|(first, second)| [terms, first, second]);
+            return Some(placed(self.counter(terms), own.filter(|own| own.iter().all_unique()), false));
+        } else if loops.contains(&terms) {
+            return Some(placed(self.counter(terms), None, true));
+        }
+        // It stands behind the terms of its result, or else directly ahead of them.
+        let beside = |other: &usize| {
+            let terms = nest.at(self.term_loop(*other)?);
+            let (own, around) = terms.path.split_last()?;
+            (!loops.contains(own) && around.iter().all(|id| loops.contains(id))).then_some(terms)
+        };
+        let behind = |other: &usize| beside(other).map(|terms| placed(&terms.last + 1, None, true));
+        let ahead = |other: &usize| beside(other).map(|terms| placed(terms.first.clone(), None, false));
+        let mut earlier = self.shown.iter().rev().filter(|&&other| other < at);
+        let later = self.shown.iter().find(|&&other| other > at);
+        let near = earlier.next().and_then(behind).or_else(|| later.and_then(ahead));
+        let without_terms = || Some(placed(nest.at(terms).first.as_constant()?.into(), None, false));
+        near.or_else(|| earlier.find_map(behind)).or_else(without_terms)
+    }
+
+    fn counter(&self, id: LoopId) -> Poly {
+        self.kitchen.nest.symbols.counter(id).into()
+    }
+
+    /// The element that a group writes. The store of a scalar into its home is only in the nest's own groups.
+    fn result(&self, at: usize) -> Option<&Address> {
+        let statements = self.groups[at].statements.iter().chain(&self.kitchen.nest.groups[at].statements);
+        statements.flat_map(|one| one.accesses()).find(|access| access.write).map(|access| &access.address)
+    }
+
+    /// The values of the kernel's counters at which it writes the same element as a group.
+    fn subscripts(&self, at: usize) -> Option<[Poly; 2]> {
+        let (symbols, general, own) = (&self.kitchen.nest.symbols, self.result(self.kitchen.group)?, self.result(at)?);
+        // The reader may have moved a loop's counter by one, and LLVM may have set the first row or column apart.
+        let shifted = iproduct!([0, -1, 1], &self.groups[at].loops).map(|(by, &id)| self.counter(id) + by);
+        let values = shifted.chain([Poly::ZERO]).collect_vec();
+        // The two factors may each have a matrix of their own.
+        let mut results = self.shown.iter().filter_map(|&other| self.result(other));
+        let is_matrix = results.any(|other| other.base == own.base && symbols.loops(&other.offset).len() == 2);
+        let is_same = |pair: &[&Poly; 2]| {
+            let value = |var| Some(pair[self.ids[1..].iter().position(|&id| symbols.counter(id) == var)?].clone());
+            let is_alike = |address: Address| address == *own || is_matrix && address.offset == own.offset;
+            symbols.rewrite_address(general, &value).is_some_and(is_alike)
+        };
+        iproduct!(&values, &values).map(<[_; 2]>::from).find(is_same).map(|pair| pair.map(Poly::clone))
+    }
+
+    /// The one loop of a group that leaves it at the same result.
+    fn term_loop(&self, at: usize) -> Option<LoopId> {
+        let loops = self.groups[at].loops.iter().copied();
+        if at == self.kitchen.group {
+            return Some(self.ids[0]);
+        }
+        self.subscripts(at)?;
+        let moving = self.kitchen.nest.symbols.loops(&self.result(at)?.sum());
+        loops.filter(|&id| !moving.contains(id)).exactly_one().ok()
+    }
+}

@@ -1,0 +1,45 @@
+//! A setting such as `beta != 1` often decides on a short loop beside the nest's real work. One copy can serve every
+//! setting if that branch stays in it.
+
+use super::idioms::logical_operation;
+use super::reader::Reader;
+use super::survey;
+use crate::llvm::{Block, Opcode, Value};
+use crate::model::{LoopId, Var};
+use rustc_hash::FxHashSet as HashSet;
+
+/// How deep "and", "or" and "not" are followed.
+const MOST_NESTING: usize = 3;
+
+impl Reader<'_> {
+    /// Whether an invariant branch decides only on loops that are shallower than one behind all its ways, and by more
+    /// than their sizes. `behind` has the headers of the loops behind each way.
+    pub(super) fn is_option(&mut self, id: LoopId, block: Block, behind: &[HashSet<Block>]) -> bool {
+        let is_common = |header: &&Block| behind.iter().all(|headers| headers.contains(header));
+        let (common, optional): (Vec<&Block>, Vec<&Block>) = behind.iter().flatten().partition(is_common);
+        let depth = |headers: &[&Block]| {
+            headers.iter().filter_map(|header| self.host.loop_of(**header)).map(survey::depth).max()
+        };
+        let Some(condition) = block.condition().filter(|_| depth(&optional) < depth(&common)) else { return false };
+        let mut sizes = Vec::new();
+        for &header in optional {
+            let Some(trips) = self.inner_loop(id, header).and_then(|inner| self.trips(inner)) else { return false };
+            sizes.extend(self.nest.symbols.parts(&(trips.last - trips.first)));
+        }
+        !self.tests_only(condition, &sizes, MOST_NESTING)
+    }
+
+    fn tests_only(&mut self, bit: Value, sizes: &[Var], nesting: usize) -> bool {
+        if let Some((a, b, _)) = logical_operation(bit) {
+            return nesting == 0 || [a, b].into_iter().all(|part| self.tests_only(part, sizes, nesting - 1));
+        }
+        match bit.opcode() {
+            Some(Opcode::Freeze | Opcode::Xor) => nesting == 0 || self.tests_only(bit.operand(0), sizes, nesting - 1),
+            Some(Opcode::ICmp) => bit.operands().any(|side| {
+                let number = self.sym(side).number();
+                self.nest.symbols.parts(&number).iter().any(|var| sizes.contains(var))
+            }),
+            _ => false,
+        }
+    }
+}
