@@ -10,6 +10,8 @@ mod freestanding;
 mod hints;
 mod opt;
 #[cfg(target_arch = "x86_64")]
+mod product_kinds;
+#[cfg(target_arch = "x86_64")]
 mod products;
 mod remarks;
 mod row_test;

@@ -12,7 +12,7 @@ const C_KERNELS: [&str; 5] = ["product_f64", "product_f32", "product_i32", "prod
 const WIDER: &str = ".avx";
 
 /// Without size tests, the copies also meet the smallest sizes, whatever the cost model thinks of them.
-const FORCED: &str = "force;trace;verify";
+pub const FORCED: &str = "force;trace;verify";
 
 static PLAIN: LazyLock<Output> = LazyLock::new(|| succeed(&mut tool(c().compile().path())));
 static CHANGED: LazyLock<Program> = LazyLock::new(|| c().plugin(FORCED).compile());
@@ -26,7 +26,7 @@ fn disassembly(program: &Program) -> String {
 }
 
 #[track_caller]
-fn assert_made(program: &Program, kernels: &[&str], moves: &[&str]) {
+pub fn assert_made(program: &Program, kernels: &[&str], moves: &[&str]) {
     for kernel in kernels {
         let remarks = program.remarks_in(kernel);
         let has_all = remarks.iter().any(|remark| moves.iter().all(|name| remark.lists("Moves", name)));
@@ -36,7 +36,7 @@ fn assert_made(program: &Program, kernels: &[&str], moves: &[&str]) {
 
 /// Checks that a run gave the expected bits, and that each kernel ran a copy.
 #[track_caller]
-fn assert_same(output: &Output, expected: &Output, kernels: &[&str]) {
+pub fn assert_same(output: &Output, expected: &Output, kernels: &[&str]) {
     assert_eq!((output.status, &output.stdout), (expected.status, &expected.stdout));
     for kernel in kernels {
         assert!(output.traces.iter().any(|trace| trace.reordered && trace.function.contains(kernel)), "{kernel}");
