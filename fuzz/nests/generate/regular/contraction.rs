@@ -70,12 +70,26 @@ impl Builder {
             return self.loops(whole, outside, &[], body);
         }
         let olds: Vec<Expr> = whole.results.iter().map(|result| self.data(&result.0)).collect();
-        let updates = whole.results.iter().zip(olds).map(|((to, term), old)| set(to, old.op(whole.fold, term.clone())));
+        let replaces = self.dice.percent(60);
+        let updates = whole.results.iter().zip(olds).map(|((to, term), old)| match whole.fold {
+            Op::Min if replaces => Stmt::when(term.clone().compare(Cmp::Lt, old), vec![set(to, term.clone())]),
+            Op::Max if replaces => Stmt::when(old.compare(Cmp::Le, term.clone()), vec![set(to, term.clone())]),
+            fold => set(to, old.op(fold, term.clone())),
+        });
         let updates = self.conditional(whole, updates.collect());
         let main = self.loops(whole, inside, outside, updates);
         let [before, after] = [Self::first_values, Self::last_values].map(|values| {
-            let values = if is_whole { values(self, whole) } else { Vec::new() };
-            self.loops(whole, &free, outside, values)
+            let part = |builder: &mut Self| {
+                let values = if is_whole { values(builder, whole) } else { Vec::new() };
+                builder.loops(whole, &free, outside, values)
+            };
+            let usual = part(self);
+            if usual.is_empty() || !self.dice.percent(25) {
+                return usual;
+            }
+            // A setting chooses between two ways to start or to finish.
+            let (other, least) = (part(self), self.dice.pick(&[2, 5]));
+            vec![Stmt::If(self.knob(3).compare_const(Cmp::Ge, least), usual, other)]
         });
         if self.dice.percent(25) {
             return [before, main, after].into_iter().flat_map(|part| self.loops(whole, outside, &[], part)).collect();

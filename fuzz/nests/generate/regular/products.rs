@@ -1,14 +1,17 @@
 //! Products of matrices and vectors, sums along rows, and convolutions.
 
 use super::contraction::{Axis, Contraction};
-use super::{Builder, Kind};
-use crate::nests::model::{Access, Cmp, Expr, Layout, Op, Stmt, Var};
+use super::{Builder, Kind, set};
+use crate::nests::model::{Access, Cmp, Expr, Layout, Op, Stmt, Ty, Var};
 
 /// A counter, and the level whose size it runs over.
 type Dimension = (Var, usize);
 
 impl Builder {
     pub(super) fn product(&mut self) -> Vec<Stmt> {
+        if self.dice.percent(5) {
+            return vec![self.gradients()];
+        }
         let kinds: [(u32, Kind<Contraction>); 3] =
             [(66, Self::of_matrices), (16, Self::along_rows), (18, Self::convolution)];
         let whole = self.dice.weighted(&kinds)(self);
@@ -88,6 +91,28 @@ impl Builder {
         Contraction { axes, triangle, results, fold, bias: self.operand_at(&[level], &[counter]), condition }
     }
 
+    /// Two products that share their loops and an operand, but not the loop over their terms.
+    fn gradients(&mut self) -> Stmt {
+        self.measure(3);
+        let mut order = self.counters::<3>();
+        let [i, j, k] = order;
+        let shape = |first: Dimension, second: Dimension| [first, second];
+        let [slopes, inputs, weights] = [shape((i, 0), (j, 1)), shape((i, 0), (k, 2)), shape((j, 1), (k, 2))];
+        let slope = self.tensor(false, &slopes, 20);
+        let [first, second] = [inputs, weights].map(|dimensions| self.tensor(true, &dimensions, 20));
+        let mut body = Vec::new();
+        for (to, other, dimensions) in [(&first, &second, weights), (&second, &first, inputs)] {
+            let operand = if self.hazard(15) { other.clone() } else { self.tensor(false, &dimensions, 20) };
+            body.push(set(to, self.data(to).op(Op::Add, self.data(&slope).op(Op::Mul, self.data(&operand)))));
+        }
+        self.dice.shuffle(&mut order);
+        for counter in order {
+            let level = [i, j, k].iter().position(|&other| other == counter).expect("one of the three");
+            body = vec![self.over(counter, level, body)];
+        }
+        body.remove(0)
+    }
+
     /// A sum of each row, or a matrix times a vector. At times two share their loops.
     fn along_rows(&mut self) -> Contraction {
         self.measure(2);
@@ -114,7 +139,7 @@ impl Builder {
 
     /// A filter along rows or over a plane, at times with channels.
     fn convolution(&mut self) -> Contraction {
-        let (is_plane, has_channels, is_padded) = (self.dice.percent(55), self.dice.percent(35), self.dice.percent(20));
+        let (is_plane, has_channels, is_padded) = (self.dice.percent(55), self.dice.percent(35), self.dice.percent(40));
         self.measure(if has_channels { 4 } else { 2 });
         let [y, x, r, s, to, from] = self.counters();
         let taps = self.dice.pick(&[2, 3, 3, 5, 9]);
@@ -127,9 +152,16 @@ impl Builder {
             if let Some(tap) = tap {
                 subscript = self.scale(subscript, stride) + tap;
                 if is_padded {
-                    tests.push(subscript.clone().compare_const(Cmp::Ge, 1));
-                    tests.push(subscript.clone().compare(Cmp::Le, axis.end.clone()));
-                    subscript = subscript - 1;
+                    let margin = if self.dice.percent(50) { self.knob(1) } else { self.index(1) };
+                    let unsigned = |number: &Expr| number.clone().cast(Ty::Unsigned(number.ty().bits()));
+                    if self.dice.percent(50) {
+                        tests.push(subscript.clone().compare(Cmp::Ge, margin.clone()));
+                        tests.push(subscript.clone().compare(Cmp::Lt, axis.end.clone() + margin.clone()));
+                    } else {
+                        let inside = unsigned(&subscript).op(Op::Sub, unsigned(&margin));
+                        tests.push(inside.compare(Cmp::Lt, unsigned(&axis.end)));
+                    }
+                    subscript = subscript - margin;
                 } else {
                     axis.end = axis.end + 1 - taps.clone();
                 }

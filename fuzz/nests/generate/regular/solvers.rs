@@ -62,7 +62,13 @@ impl Builder {
         let [to, left, right, pivot] = [(i, j), (i, k), right, (k, k)].map(|(row, column)| self.entry(a, row, column));
         let (update, scale) = (self.subtract(&to, &left, &right), self.divide(&left, &pivot));
         let (rows, columns) = (self.edge(k, 1), self.edge(k, 1));
-        let body = if self.dice.percent(35) {
+        let body = if self.dice.percent(20) {
+            let (factor, first) = (self.scalar(), if self.dice.percent(50) { k.into() } else { columns });
+            let update = set(&to, self.data(&to).op(Op::Sub, Expr::from(factor).op(Op::Mul, self.data(&right))));
+            let share = Stmt::Assign(factor, self.quotient(self.data(&left), self.data(&pivot)));
+            let row = self.between(j, first, n.clone(), vec![update]);
+            vec![self.between(i, rows, n, vec![share, row])]
+        } else if self.dice.percent(35) {
             let first = if is_symmetric { j.into() } else { rows.clone() };
             let column = self.between(i, first, n.clone(), vec![update]);
             vec![self.between(i, rows, n.clone(), vec![scale]), self.between(j, columns, n, vec![column])]
