@@ -14,6 +14,9 @@ impl<'v> Lowering<'v> {
         let asked = domain::project_exactly(symbols, &self.asked(leaf, context), shape.inverse.free)?;
         let when = self.unknown(asked, context);
         let context = &context.knowing(&super::tests(when.clone()));
+        if !when.is_empty() && self.is_known(&Poly::from(-1), context) {
+            return Some(Vec::new());
+        }
         let settled =
             Predicate { tests: self.groups[leaf.group].predicate().tests, flags: context.known.flags.clone() };
         let counters: Vec<_> = self.groups[leaf.group].loops.iter().map(|&id| symbols.counter(id)).collect();

@@ -3,6 +3,7 @@
 
 use crate::llvm::{Block, Builder, Host, Location, Loop, Opcode, Value};
 use itertools::Itertools;
+use std::iter::successors;
 
 /// The part of a pair that an instruction takes.
 fn part(user: Value) -> Option<u32> {
@@ -37,11 +38,9 @@ fn is_built(pair: Value) -> bool {
 
 /// A part of a struct, without an instruction if it has just been put in.
 fn field_of(pair: Value, at: u32, builder: &Builder) -> Value {
-    match pair.only_field().filter(|_| pair.opcode() == Some(Opcode::InsertValue)) {
-        Some(field) if field == at => pair.operand(1),
-        Some(_) => field_of(pair.operand(0), at, builder),
-        None => builder.field(pair, at),
-    }
+    let field = |it: &Value| it.only_field().filter(|_| it.opcode() == Some(Opcode::InsertValue));
+    let mut last_two = successors(Some(pair), |it| field(it).map(|_| it.operand(0))).take(2);
+    last_two.find(|it| field(it) == Some(at)).map_or_else(|| builder.field(pair, at), |it| it.operand(1))
 }
 
 pub fn fits(natural: Loop) -> bool {

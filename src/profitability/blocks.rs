@@ -3,7 +3,7 @@
 //! The whole nest is cut into blocks by the element that each statement writes and by the term that it has reached. A
 //! block whose terms all come before its results is a plain product. Any other runs as written.
 
-use super::positions::Layout;
+use super::positions::{Layout, Position};
 use super::products::Product;
 use super::recipes::{Kitchen, Thrift};
 use crate::model::{
@@ -20,13 +20,14 @@ const SIDE: i128 = 48;
 const FREE_SIDE: i128 = 192;
 
 /// The sums that run side by side on the diagonal, so that none waits for its last term or its division.
-const CHAINS: i128 = 8;
+const CHAINS: i128 = 6;
 /// The same in vectors, where they lie side by side in memory.
 const VECTORS: i128 = 3;
 
 /// What the loops in a block on the diagonal need to know of it.
 struct Diagonal {
-    last_term: Poly,
+    /// The last value that each of the blocks' loops covers.
+    ends: [Poly; 3],
     /// The variables of the loops over the blocks, and those that are free for strips inside.
     outer: [LoopId; 3],
     vars: [LoopId; 3],
@@ -77,8 +78,14 @@ impl Kitchen<'_> {
         let gaps = |side: usize| kernels.iter().filter_map(|kernel| gap(kernel, side)).max();
         let sides = [0, 1, 2]
             .map(|side| self.strip.unwrap_or(if side == 0 || gaps(side).is_some() { SIDE } else { FREE_SIDE }));
-        let last_term = Poly::from(symbols.counter(blocks[0])) + (sides[0] - 1);
-        let behind_terms = |side: usize| Some(-&last_term + symbols.counter(blocks[side]) - gaps(side)?.max(1));
+        let ends = [0, 1, 2].map(|side| Poly::from(symbols.counter(blocks[side])) + (sides[side] - 1));
+        // The blocks in which results are finished count as the diagonal too.
+        let finished = |side: usize| {
+            let finishing = positions.iter().filter(|position| position.finishes);
+            finishing.filter_map(|Position { at, .. }| Some(at[side].excess(&at[0])? + 1)).max().unwrap_or(0)
+        };
+        let behind_terms =
+            |side: usize| Some(-&ends[0] + symbols.counter(blocks[side]) - gaps(side)?.max(finished(side)));
         let tests = [1, 2].into_iter().filter_map(behind_terms).collect();
 
         let Schedule { nodes: mut no, homes } = schedule;
@@ -98,12 +105,13 @@ impl Kitchen<'_> {
         if product.overlaps_chains {
             let free = |kernel: &(usize, [LoopId; 3])| {
                 let side = [1, 2].into_iter().filter(|&side| gap(kernel, side).is_none()).exactly_one().ok()?;
-                Some((kernel.1[side], kernel.0))
+                Some((kernel.1[side], side, kernel.0))
             };
-            let block = Diagonal { last_term, outer: blocks, vars: [tall, panel, vector], tile: product.tile };
+            let block = Diagonal { ends, outer: blocks, vars: [tall, panel, vector], tile: product.tile };
             let written = no.clone();
-            for (free, group) in kernels.iter().map(free).collect::<Option<Vec<_>>>()?.into_iter().sorted().rev() {
-                no = Kitchen { group, ..*self }.side_by_side(&written, no, free, &block)?;
+            for (free, side, group) in kernels.iter().map(free).collect::<Option<Vec<_>>>()?.into_iter().sorted().rev()
+            {
+                no = Kitchen { group, ..*self }.side_by_side(&written, no, (free, side), &block)?;
             }
             keep_scalar(&mut no, &|leaf| position(leaf.group).loops.is_some());
         }
@@ -122,7 +130,7 @@ impl Kitchen<'_> {
         &self,
         written: &[Tree],
         otherwise: Vec<Tree>,
-        free: LoopId,
+        (free, side): (LoopId, usize),
         block: &Diagonal,
     ) -> Option<Vec<Tree>> {
         let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
@@ -136,10 +144,10 @@ impl Kitchen<'_> {
             };
             Some(Vec::new())
         })?;
-        // Where the loop bounds a triangle, the results among the block's own terms wait for each other.
+        // Where the loop bounds a triangle, the results on its edge wait for each other.
         let bounds = |&id: &LoopId| nest.symbols.loops(&nest.at(id).last).contains(free);
         let (together, waits) = (together?, self.loops().iter().any(bounds));
-        let is_behind = -&block.last_term + nest.symbols.counter(together.var) - 1;
+        let is_behind = -&block.ends[3 - side] + nest.symbols.counter(together.var) - 1;
         let change = |band| Some(if waits { together.only_where(is_behind, band) } else { together }.into());
         Some(otherwise.apply(target, self.var(free), change)?.nodes)
     }

@@ -1,17 +1,15 @@
 //! Lists the recipes worth trying for one innermost group, best first.
 
-use super::Vectors;
 use super::compute::feeds;
 use super::margins::skips_columns;
-use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
 use super::streams::{Stream, taps, worst_stream};
-use crate::model::{Action, Effect, Leaf, LoopId, LoopSet, Nest, Schedule, Statement, unique};
+use crate::model::{Action, Effect, LoopId, LoopSet, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
 use super::judge::Judge;
-use super::search::{Goal, LONG_BODY, Search};
+use super::search::{Goal, Search};
 
 /// The gain for which a second copy of a nest is worth its code, and that which a more elaborate one must add.
 pub const GAIN: f64 = 1.3;
@@ -254,101 +252,6 @@ impl Search<'_> {
             ..plain.clone()
         });
         all.chain(is_triangle.then(|| Recipe { embeds: true, ..plain.clone() })).chain(solve).collect()
-    }
-
-    /// Tiles of results in registers, with and without packing.
-    fn tiles(&self, kitchen: &Kitchen, goal: Goal, streams: &[Stream], base: &Schedule) -> Vec<Recipe> {
-        let (nest, written, vectors) = (self.nest, kitchen.loops(), goal.wider.unwrap_or(self.target.vectors));
-        let (group, options) = (&nest.groups[kitchen.group], self.options);
-        let fits_vector = |statement: &Statement| {
-            let operation = self.target.operations.get(&statement.source);
-            statement.predicate == group.predicate()
-                && statement.predicate.flags.iter().all(|flag| nest.statement(flag.0).is_none())
-                && nest.type_of(statement.like).is_element
-                && !statement.has_data(&nest.symbols)
-                && (!matches!(statement.action, Action::Compute(..))
-                    || operation.is_some_and(|one| one.vector_interval.is_some()))
-        };
-        let is_free = |id: &LoopId| !nest.at(*id).has_pragmas && self.sizes.lengths[id.index()].follows.is_none();
-        let allowed = options.jam
-            && group.statements.len() <= LONG_BODY
-            && group.statements.iter().all(fits_vector)
-            && written.iter().all(is_free);
-        let Some(results) = kitchen.result_loops().filter(|_| allowed) else { return Vec::new() };
-        let (outer, terms): (Vec<_>, Vec<_>) = written.iter().copied().partition(|&id| results.contains(id));
-        let all = base.clone().recompute(nest, LoopSet::of(written.iter().copied()));
-        let leaves = all.leaves();
-        let Some(leaf) =
-            leaves.iter().map(|placed| placed.leaf).find(|leaf| kitchen.is_kernel(leaf) && !terms.is_empty())
-        else {
-            return Vec::new();
-        };
-        let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if kitchen.is_solve(terms)));
-        let has_window = outer.iter().any(|&id| !taps(written, results, id, streams).is_empty());
-        for (across, along) in iproduct!(
-            outer.iter().copied().map(Some).chain([None]),
-            outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
-        ) {
-            // An elimination takes its factor from outside the group.
-            let shares = |across| {
-                across != along
-                    && !kitchen.operands(leaf, across, along).is_empty()
-                    && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
-            };
-            if !across.map_or(goal.wider.is_none(), shares) {
-                continue;
-            }
-            let is_one_step = across.is_some_and(|across| self.steps_per_term(leaf, [across, along], vectors) == 1);
-            let Some(tile) = kitchen.tile_for(vectors, across.is_some(), is_one_step) else { continue };
-            let batch = outer.iter().copied().filter(|&id| id != along && Some(id) != across);
-            let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
-            let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
-            self.has_product.set(self.has_product.get() || across.is_some());
-            let taps = taps(written, results, along, streams);
-            recipes.push(Recipe { taps, ..recipe(Core::Tile { along, across, tile }) });
-            let packs = options.tile && self.target.has_heap && !goal.is_fallback && (terms.len() == 1 || !has_window);
-            if let (Some(across), [further_out @ .., terms], true) = (across, &terms[..], packs) {
-                // Each iteration of the other loops over terms is a product of its own.
-                let (terms, mut order) = (*terms, order.clone());
-                order[outer.len() - 2..written.len() - 1].rotate_left(2);
-                let recipe = |core| Recipe {
-                    order: order.clone(),
-                    core,
-                    taps: LoopSet::of(further_out.to_vec()),
-                    ..Recipe::default()
-                };
-                let plain = Product {
-                    across,
-                    along,
-                    terms,
-                    tile,
-                    packs_rows: false,
-                    is_solve: false,
-                    overlaps_chains: false,
-                    vector_bytes: vectors.bytes,
-                };
-                let solve = Product { is_solve, ..plain };
-                let overlapped = Product { overlaps_chains: true, ..solve };
-                let ways = [
-                    Some(plain),
-                    Some(Product { packs_rows: true, ..plain }),
-                    (is_solve && written.last() == Some(&terms)).then_some(overlapped),
-                    is_solve.then_some(solve),
-                ];
-                recipes.extend(ways.into_iter().flatten().map(Core::Product).map(recipe));
-            }
-        }
-        recipes
-    }
-
-    /// The instructions that no two results of a tile over these loops share.
-    fn steps_per_term(&self, leaf: &Leaf, loops: [LoopId; 2], vectors: Vectors) -> usize {
-        let shared = loops.map(|id| leaf.invariants(self.nest, id));
-        let own = leaf.statements(&self.nest.groups).map(|(_, statement)| statement).filter(|statement| {
-            matches!(statement.action, Action::Compute(..)) && !shared.iter().any(|all| all.contains(&statement.value))
-        });
-        let operations = own.filter_map(|statement| self.target.operations.get(&statement.source));
-        operations.filter(|one| one.interval > 0.0).map(|one| 1 + usize::from(one.is_double && !vectors.fuses)).sum()
     }
 }
 

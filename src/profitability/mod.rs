@@ -19,6 +19,7 @@ pub mod sweeps;
 #[cfg(test)]
 mod tests;
 mod thresholds;
+mod tiles;
 
 pub use search::{Candidate, Search};
 pub use sizes::is_tiled;

@@ -37,7 +37,11 @@ impl Layout<'_> {
         })?;
         let loop_of =
             |subscript: &Poly| loops.iter().copied().find(|&id| subscript.excess(&self.counter(id)).is_some());
-        let placed = |term, loops, finishes| Position { at: [term, row.clone(), column.clone()], loops, finishes };
+        let placed = |term, loops, finishes| Position {
+            at: [term, self.coordinate(first, &row), self.coordinate(second, &column)],
+            loops,
+            finishes,
+        };
         if let Some(terms) = self.term_loop(at) {
             let own = loop_of(&row).zip(loop_of(&column)).map(|(first, second)| [terms, first, second]);
             return Some(placed(self.counter(terms), own.filter(|own| own.iter().all_unique()), false));
@@ -59,6 +63,18 @@ impl Layout<'_> {
         near.or_else(|| earlier.find_map(behind)).or_else(without_terms)
     }
 
+    /// In a back substitution, the subscript of the result that is finished first. Each term then takes one off the end.
+    fn reversed_from(&self, id: LoopId) -> Option<Poly> {
+        let (symbols, both) = (&self.kitchen.nest.symbols, self.counter(id) + self.counter(self.ids[0]));
+        let tests = self.groups[self.kitchen.group].predicate().tests;
+        tests.iter().map(|test| test + &both + 1).find(|end| symbols.loops(end).is_empty())
+    }
+
+    /// Results lie among the blocks in the order in which they are finished.
+    fn coordinate(&self, id: LoopId, subscript: &Poly) -> Poly {
+        self.reversed_from(id).map_or(subscript.clone(), |end| end - subscript)
+    }
+
     fn counter(&self, id: LoopId) -> Poly {
         self.kitchen.nest.symbols.counter(id).into()
     }
@@ -74,7 +90,9 @@ impl Layout<'_> {
         let (symbols, general, own) = (&self.kitchen.nest.symbols, self.result(self.kitchen.group)?, self.result(at)?);
         // The reader may have moved a loop's counter by one, and LLVM may have set the first row or column apart.
         let shifted = iproduct!([0, -1, 1], &self.groups[at].loops).map(|(by, &id)| self.counter(id) + by);
-        let values = shifted.chain([Poly::ZERO]).collect_vec();
+        let ends = self.ids[1..].iter().filter_map(|&id| self.reversed_from(id)).collect_vec();
+        let reversed = iproduct!(ends, shifted.clone()).map(|(end, counter)| end - counter);
+        let values = shifted.chain([Poly::ZERO]).chain(reversed).collect_vec();
         // The two factors may each have a matrix of their own.
         let mut results = self.shown.iter().filter_map(|&other| self.result(other));
         let is_matrix = results.any(|other| other.base == own.base && symbols.loops(&other.offset).len() == 2);

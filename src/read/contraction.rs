@@ -5,7 +5,7 @@
 use super::Reader;
 use crate::llvm::{Block, Function, Opcode, Value};
 use crate::model::Refusal;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 pub fn is_product(value: Value) -> bool {
     value.opcode() == Some(Opcode::FMul) && value.allows_contraction()
@@ -24,36 +24,45 @@ pub fn fused_operand(sum: Value) -> Option<usize> {
     is_sum(sum).then(|| sum.operands().position(fuses))?
 }
 
+fn is_x86(function: Function) -> bool {
+    let triple = function.triple();
+    ["x86_64", "i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name))
+}
+
 /// Whether the function's own target may have a fused multiply-add.
 pub fn can_fuse(function: Function) -> bool {
-    let triple = function.triple();
-    let is_x86 = ["x86_64", "i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name));
     let (features, processor) = (function.attribute_text("target-features"), function.attribute_text("target-cpu"));
     // A processor's name implies features that the list need not repeat.
     let is_old = ["", "generic", "x86-64", "x86-64-v2", "pentium4", "i686", "penryn", "core2"].contains(&&*processor);
     let lists = |wanted: &str| features.split(',').any(|feature| feature == wanted);
-    !is_x86 || ["+fma", "+fma4", "+avx512f"].into_iter().any(lists) || !is_old && !lists("-fma")
+    !is_x86(function) || ["+fma", "+fma4", "+avx512f"].into_iter().any(lists) || !is_old && !lists("-fma")
 }
 
 /// A sum of two products whose second has a factor in common with the first of another such sum, as in a complex product.
 ///
-/// LLVM may put both sums into one vector, and turn this one round to line the factors up. The other product is then
-/// the fused one, often only in the iterations that are left over. Among loads of one block, no order is better.
-fn crossed_sum(block: Block) -> Option<Value> {
+/// LLVM may put both into one vector. It then fuses the other product of one, or none, and often only in the iterations
+/// that are left over. Only x86 has an instruction for one shape, a difference beside a sum, that rounds as the two do
+/// alone. LLVM finds it where all factors are loaded on the spot, and both halves go on in the same way.
+fn crossed_sum(block: Block, is_x86: bool) -> Option<Value> {
     let of_products = |sum: &Value| fused_operand(*sum).is_some() && sum.operands().all(is_product);
     let sums = block.instructions().filter(of_products).collect_vec();
-    let factors = |product: Value| {
-        product.operands().map(|factor| if factor.opcode() == Some(Opcode::FNeg) { factor.operand(0) } else { factor })
-    };
-    let is_crossed = |sum: Value, other: Value| {
-        other != sum && factors(sum.operand(1)).any(|factor| factors(other.operand(0)).contains(&factor))
-    };
+    let factors = |sum: Value| sum.operands().flat_map(Value::operands);
+    let unsigned = |factor: Value| if factor.opcode() == Some(Opcode::FNeg) { factor.operand(0) } else { factor };
     let is_loaded = |factor: Value| factor.opcode() == Some(Opcode::Load) && factor.block() == Some(block);
-    sums.iter().copied().find(|&sum| {
-        sum.opcode() == Some(Opcode::FAdd)
-            && sums.iter().any(|&other| is_crossed(sum, other))
-            && !sum.operands().flat_map(factors).all(is_loaded)
-    })
+    let only_use = |sum: Value| sum.users().exactly_one().ok().filter(|user| user.block() == Some(block))?.opcode();
+    let is_one_instruction = |a: Value, b: Value| {
+        is_x86
+            && a.opcode() != b.opcode()
+            && factors(a).chain(factors(b)).all(is_loaded)
+            && only_use(a) == only_use(b)
+            && matches!(only_use(a), Some(Opcode::Store | Opcode::FAdd | Opcode::FSub))
+    };
+    let is_crossed = |a: Value, b: Value| {
+        let [mut second, first] = [a.operand(1), b.operand(0)].map(|product| product.operands().map(unsigned));
+        let first = first.collect_vec();
+        a != b && second.any(|factor| first.contains(&factor))
+    };
+    iproduct!(&sums, &sums).find(|&(&a, &b)| is_crossed(a, b) && !is_one_instruction(a, b)).map(|(&sum, _)| sum)
 }
 
 impl Reader<'_> {
@@ -71,9 +80,10 @@ impl Reader<'_> {
         if !can_fuse(self.host.function) {
             return;
         }
+        let is_x86 = is_x86(self.host.function);
         if let Some(product) = self.carried_product() {
             self.refuse_if(true, Refusal::Contraction, product);
-        } else if let Some(sum) = self.root.blocks().into_iter().find_map(crossed_sum) {
+        } else if let Some(sum) = self.root.blocks().into_iter().find_map(|block| crossed_sum(block, is_x86)) {
             self.refuse_if(true, Refusal::CrossedProducts, sum);
         }
     }

@@ -29,6 +29,7 @@ impl Reader<'_> {
             let others = self.nest.groups.iter().enumerate().filter(|&(other, _)| other != at);
             others.flat_map(|(_, group)| &group.statements).any(|one| one.uses(symbols).contains(&value))
                 || self.watched.contains(&value)
+                || self.nest.operands.iter().any(|operands| operands.values.contains(&value))
         };
         let narrowed = (0..self.nest.groups.len()).filter_map(|at| {
             let group = &self.nest.groups[at];

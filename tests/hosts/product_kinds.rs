@@ -33,6 +33,7 @@ fn factorisations_run_in_blocks() {
         "lu_into_two_matrices",
         "elimination",
         "substitution",
+        "back_substitution",
     ];
     let program = check(Build::new(source("factorisations.c")).flags(["-march=x86-64-v3"]), &kernels);
     assert_made(&program, &kernels, &["vectorize", "pack"]);
@@ -81,12 +82,23 @@ fn complex_products_take_the_copy_where_no_nan_can_arise() {
     }
 }
 
-/// The plain build fuses one product of each sum in its vector loop, and the other in the iterations left over.
+/// The plain build fuses one product of a sum in its vector loop and the other in the iterations left over, or the second.
 #[test]
 fn a_complex_product_stays_where_llvm_may_fuse_either_half() {
-    let build = Build::new(source("complex_product.f90"));
-    assert_made(&check(build.clone(), &["by_sums", "by_updates"]), &["by_sums", "by_updates"], &["vectorize"]);
-    let fusing = check(build.flags(["-march=x86-64-v3"]), &["by_sums"]);
-    assert!(fusing.remarks_in("by_updates").iter().all(|remark| remark.name == "UnsupportedInstruction"));
-    assert!(fusing.report().contains("may fuse it with either"), "{}", fusing.report());
+    let (build, kernels) = (Build::new(source("complex_product.f90")), ["by_sums", "by_updates", "of_conjugates"]);
+    assert_made(&check(build.clone(), &kernels), &kernels, &["vectorize"]);
+    let fusing = check(build.flags(["-march=x86-64-v3"]), &kernels[..1]);
+    for kernel in &kernels[1..] {
+        let remarks = fusing.remarks_in(kernel);
+        assert!(remarks.iter().any(|it| it.to_string().contains("may fuse it with either")), "{}", fusing.report());
+    }
+}
+
+/// Here the plain build fuses neither half of a product of floats, since both feed its test for NaN.
+#[test]
+fn complex_products_keep_their_bits_under_fast_contraction() {
+    let flags = ["-march=x86-64-v3", "-ffp-contract=fast"];
+    let build = Build::new(source("complex_product.cpp")).level(3).flags(flags);
+    let changed = build.clone().plugin(FORCED).compile();
+    assert_eq!(ways(&build.compile(), &changed, &["1.5", "0.3"]), [], "{}", changed.report());
 }

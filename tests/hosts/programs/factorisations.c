@@ -100,6 +100,14 @@ KERNEL(substitution) {
   }
 }
 
+// The last row is finished first.
+KERNEL(back_substitution) {
+  for (int k = n - 1; k >= 0; k--) {
+    FOR(j, 0, n) c[k * n + j] /= a[k * n + k];
+    FOR(i, 0, k) FOR(j, 0, n) c[i * n + j] -= a[i * n + k] * c[k * n + j];
+  }
+}
+
 static double *dominant_matrix(int n, int seed) {
   double *matrix = malloc(sizeof(double) * n * n);
   FOR(at, 0, n * n) matrix[at] = (at * seed % 97 - 48) / 101.0 + (at % (n + 1) ? 0 : n);
@@ -128,5 +136,5 @@ static void run(const char *name, void kernel(int, const double *, double *, dou
 
 int main(void) {
   RUN(cholesky_by_rows), RUN(cholesky_by_columns), RUN(cholesky_with_a_branch), RUN(cholesky_by_updates);
-  RUN(lu_by_sums), RUN(lu_into_two_matrices), RUN(elimination), RUN(substitution);
+  RUN(lu_by_sums), RUN(lu_into_two_matrices), RUN(elimination), RUN(substitution), RUN(back_substitution);
 }

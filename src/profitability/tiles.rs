@@ -1,0 +1,133 @@
+//! Lists the recipes that keep a tile of a group's results in registers.
+
+use super::Vectors;
+use super::candidates::carries;
+use super::products::Product;
+use super::recipes::{Core, Kitchen, Recipe};
+use super::search::{Goal, LONG_BODY, Search};
+use super::streams::{Stream, taps};
+use crate::model::{Action, Leaf, LoopId, LoopSet, Schedule, Statement};
+use crate::schedule::Tile;
+use itertools::{Itertools, iproduct};
+
+/// The most instructions in a tile that is written out, and in one that only stands in for a copy with AVX2.
+const TILE_INSTRUCTIONS: i128 = 120;
+const STAND_IN_INSTRUCTIONS: i128 = 40;
+
+impl Search<'_> {
+    /// Tiles of results in registers, with and without packing.
+    pub(super) fn tiles(&self, kitchen: &Kitchen, goal: Goal, streams: &[Stream], base: &Schedule) -> Vec<Recipe> {
+        let (nest, written, vectors) = (self.nest, kitchen.loops(), goal.wider.unwrap_or(self.target.vectors));
+        let (group, options) = (&nest.groups[kitchen.group], self.options);
+        let fits_vector = |statement: &Statement| {
+            let operation = self.target.operations.get(&statement.source);
+            statement.predicate == group.predicate()
+                && statement.predicate.flags.iter().all(|flag| nest.statement(flag.0).is_none())
+                && nest.type_of(statement.like).is_element
+                && !statement.has_data(&nest.symbols)
+                && (!matches!(statement.action, Action::Compute(..))
+                    || operation.is_some_and(|one| one.vector_interval.is_some()))
+        };
+        let is_free = |id: &LoopId| !nest.at(*id).has_pragmas && self.sizes.lengths[id.index()].follows.is_none();
+        let allowed = options.jam
+            && group.statements.len() <= LONG_BODY
+            && group.statements.iter().all(fits_vector)
+            && written.iter().all(is_free);
+        let Some(results) = kitchen.result_loops().filter(|_| allowed) else { return Vec::new() };
+        let (outer, terms): (Vec<_>, Vec<_>) = written.iter().copied().partition(|&id| results.contains(id));
+        let all = base.clone().recompute(nest, LoopSet::of(written.iter().copied()));
+        let leaves = all.leaves();
+        let Some(leaf) =
+            leaves.iter().map(|placed| placed.leaf).find(|leaf| kitchen.is_kernel(leaf) && !terms.is_empty())
+        else {
+            return Vec::new();
+        };
+        let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if kitchen.is_solve(terms)));
+        let has_window = outer.iter().any(|&id| !taps(written, results, id, streams).is_empty());
+        for (across, along) in iproduct!(
+            outer.iter().copied().map(Some).chain([None]),
+            outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
+        ) {
+            // An elimination takes its factor from outside the group.
+            let shares = |across| {
+                across != along
+                    && !kitchen.operands(leaf, across, along).is_empty()
+                    && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
+            };
+            if !across.map_or(goal.wider.is_none(), shares) {
+                continue;
+            }
+            let steps = across.map_or(0, |across| self.steps_per_term(leaf, [across, along], vectors));
+            let Some(tile) = kitchen.tile_for(vectors, across.is_some(), steps == 1) else { continue };
+            let batch = outer.iter().copied().filter(|&id| id != along && Some(id) != across);
+            let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
+            let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
+            self.has_product.set(self.has_product.get() || across.is_some());
+            let taps = taps(written, results, along, streams);
+            let calls = self.calls_per_result(written, results) * tile.lanes;
+            let unpacked = Core::Tile { along, across, tile: self.shortened(tile, steps + calls, goal) };
+            recipes.push(Recipe { taps, ..recipe(unpacked) });
+            let tile = self.shortened(tile, steps, goal);
+            let packs = options.tile && self.target.has_heap && !goal.is_fallback && (terms.len() == 1 || !has_window);
+            if let (Some(across), [further_out @ .., terms], true) = (across, &terms[..], packs) {
+                // Each iteration of the other loops over terms is a product of its own.
+                let (terms, mut order) = (*terms, order.clone());
+                order[outer.len() - 2..written.len() - 1].rotate_left(2);
+                let recipe = |core| Recipe {
+                    order: order.clone(),
+                    core,
+                    taps: LoopSet::of(further_out.to_vec()),
+                    ..Recipe::default()
+                };
+                let plain = Product {
+                    across,
+                    along,
+                    terms,
+                    tile,
+                    packs_rows: false,
+                    is_solve: false,
+                    overlaps_chains: false,
+                    vector_bytes: vectors.bytes,
+                };
+                let solve = Product { is_solve, ..plain };
+                let overlapped = Product { overlaps_chains: true, ..solve };
+                let ways = [
+                    Some(plain),
+                    Some(Product { packs_rows: true, ..plain }),
+                    (is_solve && written.last() == Some(&terms)).then_some(overlapped),
+                    is_solve.then_some(solve),
+                ];
+                recipes.extend(ways.into_iter().flatten().map(Core::Product).map(recipe));
+            }
+        }
+        recipes
+    }
+
+    /// The instructions that no two results of a tile over these loops share.
+    fn steps_per_term(&self, leaf: &Leaf, loops: [LoopId; 2], vectors: Vectors) -> i128 {
+        let shared = loops.map(|id| leaf.invariants(self.nest, id));
+        let own = leaf.statements(&self.nest.groups).map(|(_, statement)| statement).filter(|statement| {
+            matches!(statement.action, Action::Compute(..)) && !shared.iter().any(|all| all.contains(&statement.value))
+        });
+        let operations = own.filter_map(|statement| self.target.operations.get(&statement.source));
+        operations.filter(|one| one.interval > 0.0).map(|one| 1 + i128::from(one.is_double && !vectors.fuses)).sum()
+    }
+
+    /// The operations ahead of a result's terms and behind them that no vector can do.
+    fn calls_per_result(&self, written: &[LoopId], results: LoopSet) -> i128 {
+        let is_beside = |loops: &[LoopId]| loops != written && LoopSet::of(loops.iter().copied()) == results;
+        let statements = self.nest.groups.iter().filter(|group| is_beside(&group.loops)).flat_map(|it| &it.statements);
+        let operations = statements.filter_map(|statement| self.target.operations.get(&statement.source));
+        operations.filter(|operation| operation.vector_interval.is_none()).count() as i128
+    }
+
+    /// A tile with fewer rows, if each of its vectors takes so many instructions that it would be much code.
+    fn shortened(&self, mut tile: Tile, instructions: i128, goal: Goal) -> Tile {
+        let is_stand_in = goal.wider.is_none() && self.target.wider.iter().any(|wider| wider.bytes == 32);
+        let most = if is_stand_in { STAND_IN_INSTRUCTIONS } else { TILE_INSTRUCTIONS };
+        while tile.rows > 2 && tile.rows * tile.vectors * instructions > most {
+            tile.rows = (tile.rows / 2).max(2);
+        }
+        tile
+    }
+}
