@@ -19,6 +19,8 @@ const SOME_GAIN: f64 = 1.1;
 const STRIDED: f64 = 0.7;
 /// The same for a packed product whose results lie far apart along its vectors.
 const SCATTERED: f64 = 0.9;
+/// And for a strip of a transposition whose stores each go to another line. Those to one line are merged.
+const SCATTERED_STRIP: f64 = 0.75;
 /// Up to this depth every order is tried.
 const EXHAUSTIVE_DEPTH: usize = 4;
 /// The orders that are refined with strips and unrolling.
@@ -26,7 +28,9 @@ const REFINED_ORDERS: usize = 4;
 /// The rows that a strip of a transposition crosses. More than a cache set has ways evict each other when the pitch is
 /// a power of two.
 const CROSSED_ROWS: i128 = 8;
-/// The same where data skips whole columns. Each strip tests them all again, and misses overlap only between two tests.
+/// The rows of the other matrix that the strips pass before they go on. The addresses of more pages are not kept.
+const CROSSED_PAGES: i128 = 512;
+/// The rows of a strip where data skips whole columns. Each strip tests them all again, and misses overlap only between two tests.
 const SPARSE_ROWS: i128 = 48;
 /// With no side longer than this, there are few such misses.
 const CACHED_SIDE: i128 = 512;
@@ -64,6 +68,7 @@ impl Search<'_> {
             let parts = parts.into_iter().filter(|&part| part).count();
             let doubt = match &recipe.core {
                 Core::Product(product) if scatters_along(product.along) => SCATTERED,
+                Core::Unrolled if !recipe.embeds && scatters_along(recipe.order[written.len() - 1]) => SCATTERED_STRIP,
                 _ if recipe.is_scalar && recipe.strips.is_empty() => STRIDED,
                 _ => 1.0,
             };
@@ -227,7 +232,15 @@ impl Search<'_> {
         let core = if waits || skips || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
         let rows = if skips { SPARSE_ROWS } else { CROSSED_ROWS };
         let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, rows));
-        let crossing = crossing.map(|along| Recipe { strips: vec![(inner, rows, along)], core, ..plain.clone() });
+        let crossing = crossing.into_iter().flat_map(|along| {
+            let is_wide = matches!(core, Core::Unrolled) && is_free(along) && is_long(along, 2 * CROSSED_PAGES);
+            let strips = [(along, CROSSED_PAGES, along), (inner, rows, along)];
+            let ways = [is_wide.then(|| strips.to_vec()), Some(strips[1..].to_vec())];
+            ways.into_iter()
+                .flatten()
+                .map(|strips| Recipe { strips, core: core.clone(), ..plain.clone() })
+                .collect_vec()
+        });
         let all = iproduct!(unique(tilings), cores, splits.collect_vec()).map(|(strips, core, split)| Recipe {
             strips,
             core,
@@ -263,7 +276,7 @@ pub fn carries(nest: &Nest, statements: &[Statement], id: LoopId) -> bool {
 }
 
 /// Whether a loop moves some access so far that LLVM's vectorizer could only gather or scatter.
-fn is_strided(streams: &[Stream], id: LoopId, unit: Option<LoopId>) -> bool {
+pub fn is_strided(streams: &[Stream], id: LoopId, unit: Option<LoopId>) -> bool {
     streams.iter().any(|stream| {
         stream.is_known() && stream.step(id, unit).is_none_or(|bytes| bytes > 8 * i128::from(stream.access.bytes))
     })

@@ -238,7 +238,13 @@ impl Analysis<'_> {
                 }
             }
             reached.get(&store.value).map(|&(latency, regroups)| {
-                (latency + if self.is_held(store) { 0.0 } else { FORWARDING }, regroups && self.is_held(store))
+                // In a loop with nothing written out, LLVM hands the element on in a register.
+                let is_handed_on =
+                    self.written_out.is_empty() && !store.is_scalar() && store.stride(id) == Some(store.bytes);
+                (
+                    latency + if self.is_held(store) || is_handed_on { 0.0 } else { FORWARDING },
+                    regroups && self.is_held(store),
+                )
             })
         };
         pairs.filter_map(|pair| chain(pair).map(|(latency, regroups)| (*pair.0, latency, regroups))).collect()

@@ -7,7 +7,7 @@ use super::recipes::{Core, Recipe};
 use super::search::{Goal, Search};
 use super::sizes::{Scenario, Sizes};
 use super::streams::{Stream, worst_stream};
-use crate::model::{Flag, Group, LoopId, Nest, Statement};
+use crate::model::{Flag, Group, LoopId, LoopSet, Nest, Statement};
 
 /// The gains asked of a swap of two loops and of anything more, and the iterations below which a swap is no safer.
 const SWAP_MARGIN: f64 = 1.0;
@@ -53,11 +53,14 @@ pub struct Margins<'m> {
     sizes: &'m Sizes,
     loops: &'m [LoopId],
     is_wasteful: bool,
-    /// Whether the stores walk memory in order, and never come back to an element.
-    stores_in_order: bool,
+    /// Whether strips gain little while a transposition fits the cache: its stores are in order and never come back to
+    /// an element, or it has more rows to load from than there are registers.
+    crosses_cheaply: bool,
     /// Whether the written innermost loop jumps through memory, and whether it waits for its own results.
     jumps: bool,
     waits: bool,
+    /// The loops whose iterations wait for each other.
+    chains: LoopSet,
     has_narrow_loads: bool,
     is_tiled: bool,
     is_slanted: bool,
@@ -102,6 +105,8 @@ impl<'m> Margins<'m> {
         };
         let worst = worst_stream(&group.loops, streams);
         let accesses = group.statements.iter().filter(|statement| !statement.accesses().is_empty());
+        let is_matrix = |stream: &&Stream| stream.strides.iter().all(|(_, by)| !by.is_zero());
+        let matrices = streams.iter().filter(|stream| !stream.written).filter(is_matrix);
         let lengths = || group.loops.iter().map(|id| sizes.lengths[id.index()]);
         Self {
             sizes,
@@ -110,11 +115,12 @@ impl<'m> Margins<'m> {
             masks_narrow_lanes: goal.wider.unwrap_or(target.vectors).bytes == 64,
             is_thin: goal.is_fallback && goal.short.is_none(),
             is_wasteful: worst.is_some(),
-            stores_in_order: worst.is_none_or(|(stream, _)| !stream.written)
-                && !streams.iter().any(|stream| stream.written && stream.strides.iter().any(|(_, by)| by.is_zero())),
+            crosses_cheaply: (worst.is_none_or(|(stream, _)| !stream.written) || matrices.count() > 1)
+                && !streams.iter().any(|stream| stream.written && !is_matrix(&stream)),
             jumps: worst.is_some_and(|(_, id)| Some(&id) == group.loops.last()),
             has_narrow_loads: streams.iter().any(|stream| !stream.written && stream.access.bytes < 4),
             waits: group.loops.last().is_some_and(|&inner| carries(nest, &group.statements, inner)),
+            chains: LoopSet::of(group.loops.iter().copied().filter(|&id| carries(nest, &group.statements, id))),
             is_tiled: lengths().any(|length| length.tiles.is_some()),
             is_slanted: lengths().any(|length| length.size.is_some() && length.factor < 1.0),
             is_masked: accesses.flat_map(|statement| &statement.predicate.flags).any(|flag| is_own(group, flag)),
@@ -183,9 +189,10 @@ impl<'m> Margins<'m> {
         };
         let is_below = |least: f64, side: f64| shortest.is_finite() && (iterations < least || shortest < side);
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
-        is_transposition && self.stores_in_order && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
+        is_transposition && self.crosses_cheaply && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || self.open(filled, scenario).is_some_and(|trips| trips < width as f64)
             || is_sparse && is_below(SPARSE_NEST * if self.has_narrow_loads { 4.0 } else { 1.0 }, SPARSE_SIDE)
+            || is_sparse && self.has_narrow_loads && !self.masks_narrow_lanes
             || loops.len() == 2 && self.goes_across_rows(recipe) && self.has_short_chains(scenario)
             || self.masks_slow_work && is_below(LEARNT_NEST, ROOMY_SIDE)
             || self.is_slanted && shortest < self.least_triangle(is_deep, width)
@@ -223,7 +230,9 @@ impl<'m> Margins<'m> {
             1.0
         };
         let is_doubtful = self.has_short_chains(scenario) || self.has_narrow_loads;
-        let chain = if self.goes_across_rows(recipe) && is_doubtful { CHAIN_MARGIN } else { 1.0 };
+        let is_tile = matches!(recipe.core, Core::Tile { .. } | Core::Product(_));
+        let starts_to_wait = !self.waits && !is_tile && self.chains.contains(recipe.order[loops.len() - 1]);
+        let chain = if self.goes_across_rows(recipe) && is_doubtful || starts_to_wait { CHAIN_MARGIN } else { 1.0 };
         (own * short.max(chain)).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

@@ -1,7 +1,7 @@
 //! Lists the recipes that keep a tile of a group's results in registers.
 
 use super::Vectors;
-use super::candidates::carries;
+use super::candidates::{carries, is_strided};
 use super::products::Product;
 use super::recipes::{Core, Kitchen, Recipe};
 use super::search::{Goal, LONG_BODY, Search};
@@ -13,6 +13,8 @@ use itertools::{Itertools, iproduct};
 /// The most instructions in a tile that is written out, and in one that only stands in for a copy with AVX2.
 const TILE_INSTRUCTIONS: i128 = 120;
 const STAND_IN_INSTRUCTIONS: i128 = 40;
+/// The rows that go side by side into the lanes. More would evict each other where their pitch is a power of two.
+const GATHERED_ROWS: i128 = 8;
 
 impl Search<'_> {
     /// Tiles of results in registers, with and without packing.
@@ -59,6 +61,12 @@ impl Search<'_> {
             }
             let steps = across.map_or(0, |across| self.steps_per_term(leaf, [across, along], vectors));
             let Some(tile) = kitchen.tile_for(vectors, across.is_some(), steps == 1) else { continue };
+            let is_gathered = across.is_none() && is_strided(streams, along, goal.unit);
+            let tile = if is_gathered {
+                Tile { vectors: (GATHERED_ROWS / tile.lanes).clamp(1, tile.vectors), ..tile }
+            } else {
+                tile
+            };
             let batch = outer.iter().copied().filter(|&id| id != along && Some(id) != across);
             let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
             let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
