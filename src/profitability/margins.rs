@@ -189,7 +189,9 @@ impl<'m> Margins<'m> {
         };
         let is_below = |least: f64, side: f64| shortest.is_finite() && (iterations < least || shortest < side);
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
-        is_transposition && self.crosses_cheaply && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
+        let lacks_rows = matches!(recipe.core, Core::Tile { across: Some(id), tile, .. }
+            if loops.len() <= 4 && self.open(id, scenario).is_some_and(|trips| trips < tile.rows as f64));
+        lacks_rows || is_transposition && self.crosses_cheaply && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || self.open(filled, scenario).is_some_and(|trips| trips < width as f64)
             || is_sparse && is_below(SPARSE_NEST * if self.has_narrow_loads { 4.0 } else { 1.0 }, SPARSE_SIDE)
             || is_sparse && self.has_narrow_loads && !self.masks_narrow_lanes
