@@ -63,7 +63,7 @@ impl Search<'_> {
                 !matches!(recipe.core, Core::Plain | Core::Product(_)),
                 !recipe.strips.is_empty(),
                 recipe.split.is_some(),
-                recipe.embeds,
+                recipe.embeds && !matches!(recipe.core, Core::Jam { .. }),
             ];
             let parts = parts.into_iter().filter(|&part| part).count();
             let doubt = match &recipe.core {
@@ -264,7 +264,9 @@ impl Search<'_> {
             is_scalar: true,
             ..plain.clone()
         });
-        all.chain(is_triangle.then(|| Recipe { embeds: true, ..plain.clone() })).chain(solve).collect()
+        let cores = [jams.then_some(Core::Jam { id: outer, count: 4, lag: 0 }), Some(Core::Plain)];
+        let embedded = cores.into_iter().flatten().filter(|_| is_triangle);
+        all.chain(embedded.map(|core| Recipe { embeds: true, core, ..plain.clone() })).chain(solve).collect()
     }
 }
 

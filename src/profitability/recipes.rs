@@ -1,7 +1,7 @@
 //! The ways in which the loops around one innermost group are rearranged, as sentences of moves.
 
 use super::products::Product;
-use crate::model::{Array, Flag, Leaf, LoopId, LoopSet, Nest, Schedule, Tree, ValueId, placed, visit};
+use crate::model::{Array, Flag, Leaf, LoopId, LoopSet, Nest, Poly, Schedule, Tree, ValueId, placed, visit};
 use crate::schedule::{Missing, Tile, buffer_bytes, keep_scalar};
 use crate::solver::domain::Budget;
 use itertools::Itertools;
@@ -150,9 +150,11 @@ impl Kitchen<'_> {
                 false => self.block_product(schedule, &recipe.order, product, thrift),
             };
         }
+        let mut strip_of_results = None;
         for &(id, length, outside) in &recipe.strips {
             let ([var], length) = (schedule.fresh()?, self.strip.unwrap_or(length));
             schedule = schedule.apply(target, self.var(id), |band| Some(band.strip(var, length).into()))?;
+            strip_of_results = strip_of_results.or((Some(&id) == recipe.order.last()).then_some(var));
             order.insert(order.iter().position(|&other| other == self.var(outside))?, var);
         }
         if recipe.embeds {
@@ -182,6 +184,17 @@ impl Kitchen<'_> {
         }
         let fresh @ [var, ..] = schedule.fresh::<3>()?;
         schedule = match recipe.core {
+            // Terms go side by side only where they all come before the strip's results.
+            Core::Jam { id, count, .. } if recipe.embeds => match strip_of_results {
+                Some(strip) => {
+                    let (outer, counter) = (schedule.outside(target, self.var(id)), |var| nest.symbols.counter(var));
+                    let is_ahead = Poly::from(counter(strip)) - counter(var) - count;
+                    schedule.apply(target, self.var(id), |band| {
+                        Some(band.clone().jam(nest, outer, var, count)?.only_where(is_ahead, band).into())
+                    })?
+                }
+                None => schedule,
+            },
             Core::Jam { id, count, lag } => {
                 let (jammed, outer) = (self.var(id), schedule.outside(target, self.var(id)));
                 if lag > 0 {

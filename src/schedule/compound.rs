@@ -69,16 +69,15 @@ impl Band {
     }
 
     /// Narrows the strips that [`Self::jam`] or a tile of one row has written out to those that pass a further test.
+    /// The others run the loop `otherwise`.
     pub fn only_where(mut self, test: Poly, otherwise: Self) -> Self {
         let strip = self.var;
         let no = otherwise.clone().with_function_of(otherwise.var, strip).into();
-        match &mut self.body[..] {
-            [Tree::Choice(Choice { when: Condition::Tests(tests), no: cut, .. })] => {
-                tests.push(test);
-                *cut = no;
-            }
-            _ => self.body = vec![Tree::Choice(Choice { when: Condition::Tests(vec![test]), yes: self.body, no })],
-        }
+        let (tests, yes) = match &mut self.body[..] {
+            [Tree::Choice(Choice { when, yes, .. })] => (when.tests().to_vec(), std::mem::take(yes)),
+            _ => (Vec::new(), self.body),
+        };
+        self.body = vec![Tree::Choice(Choice { when: Condition::Blocks([tests, vec![test]].concat()), yes, no })];
         self
     }
 
