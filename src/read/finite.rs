@@ -9,6 +9,10 @@ use rustc_hash::FxHashSet as HashSet;
 
 /// The instructions that are followed back from all tests together.
 const MOST_STEPS: usize = 512;
+/// The compiler's own routines for a complex product, which return and touch no memory.
+const LIBRARY: [&str; 2] = ["__mulsc3", "__muldc3"];
+/// One block tests the other half, and one makes the call.
+const DETOUR_BLOCKS: usize = 2;
 /// With a lower bound on its exponents, ordinary data would fail the guard.
 const LEAST_EXPONENT: u32 = 16;
 
@@ -65,6 +69,28 @@ fn tested(block: Block) -> Option<Value> {
     (is_for_nan && test.operand(1) == test.operand(0).ty().zero()).then(|| test.operand(0))
 }
 
+/// Whether all ways from a block soon come to `end`, and only work a product out again. So the original makes the same
+/// loads with and without a NaN, and the guard may make them before it knows that there is none.
+fn is_detour(block: Block, end: Block, blocks: usize) -> bool {
+    let is_harmless = |it: Value| match it.opcode() {
+        Some(Opcode::Call) => it.callee().is_some_and(|callee| LIBRARY.contains(&&*callee.name())),
+        // LLVM loads a size or a pointer again behind the call.
+        Some(Opcode::Load) => !it.is_atomic_or_volatile(),
+        opcode => opcode == Some(Opcode::Br) || it.is_speculatable(),
+    };
+    let keeps_addresses = |phi: Value| {
+        let is_reload =
+            |(value, from): &(Value, Block)| value.opcode() == Some(Opcode::Load) && value.block() == Some(*from);
+        phi.ty().lane().is_float() || phi.incoming().iter().filter(|way| !is_reload(way)).map(|way| way.0).all_equal()
+    };
+    blocks > 0
+        && block != end
+        && block.predecessors().count() == 1
+        && block.instructions().all(is_harmless)
+        && end.phis().all(keeps_addresses)
+        && block.successors().into_iter().all(|next| next == end || is_detour(next, end, blocks - 1))
+}
+
 impl Walk<'_> {
     fn is_skipped(&self, block: Block) -> bool {
         self.skipped.iter().any(|&first| self.reader.host.dominates(first, block))
@@ -111,10 +137,10 @@ impl Walk<'_> {
 impl Reader<'_> {
     /// Leaves out the paths that only a NaN takes to one of these blocks, if modest operands rule them all out.
     pub(super) fn skip_paths_of_nan(&mut self, cold: &HashSet<Block>) -> Option<()> {
-        let leads_to_call = |&(_, to): &(Block, Block)| {
+        let leads_to_call = |&(from, to): &(Block, Block)| {
             self.root.contains(to)
-                && to.predecessors().count() == 1
                 && (cold.contains(&to) || to.successors().iter().any(|next| cold.contains(next)))
+                && is_detour(to, from.successors()[1], DETOUR_BLOCKS)
         };
         let tests = self.root.blocks().into_iter().filter(|&block| tested(block).is_some());
         let edges = tests.map(|block| (block, block.successors()[0])).filter(leads_to_call).collect_vec();
@@ -149,8 +175,16 @@ impl Reader<'_> {
             }
             None => !self.root.defines(self.origin.value(value)),
         };
+        // A copy without the tested half would not raise its flags.
+        let is_computed = |&(from, _): &(Block, Block)| {
+            let is_skipped = self.nan_edges.iter().any(|&(_, first)| self.host.dominates(first, from));
+            is_skipped || tested(from).and_then(|it| self.ids.get(&it)).is_some_and(|&id| nest.statement(id).is_some())
+        };
         // Ahead of its first test, a loop runs once more than the model does.
-        if !operands.values.iter().all(is_in_reach) || nest.loops.iter().any(|own| !own.never_empty) {
+        if !operands.values.iter().all(is_in_reach)
+            || !self.nan_edges.iter().all(is_computed)
+            || nest.loops.iter().any(|own| !own.never_empty)
+        {
             self.refuse(Refusal::ControlFlow(operands.source));
         }
     }

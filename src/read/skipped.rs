@@ -24,12 +24,15 @@ impl Reader<'_> {
     /// `s = inside ? s + x : s` becomes `if inside { s += x }`, where counters decide and all else in the group is under
     /// the same tests. They are then bounds of the group's loops. Returns whether there was such a group.
     pub(super) fn skip_idle_updates(&mut self) -> bool {
+        // A product is tested for NaN also where its sum is not kept.
+        if self.nest.operands.is_some() {
+            return false;
+        }
         let symbols = &self.nest.symbols;
         let used_elsewhere = |at: usize, value: ValueId| {
             let others = self.nest.groups.iter().enumerate().filter(|&(other, _)| other != at);
             others.flat_map(|(_, group)| &group.statements).any(|one| one.uses(symbols).contains(&value))
                 || self.watched.contains(&value)
-                || self.nest.operands.iter().any(|operands| operands.values.contains(&value))
         };
         let narrowed = (0..self.nest.groups.len()).filter_map(|at| {
             let group = &self.nest.groups[at];
