@@ -102,9 +102,10 @@ KERNEL(substitution) {
 
 // The last row is finished first.
 KERNEL(back_substitution) {
+  const int sides = n - n / 4;
   for (int k = n - 1; k >= 0; k--) {
-    FOR(j, 0, n) c[k * n + j] /= a[k * n + k];
-    FOR(i, 0, k) FOR(j, 0, n) c[i * n + j] -= a[i * n + k] * c[k * n + j];
+    FOR(j, 0, sides) c[k * sides + j] /= a[k * n + k];
+    FOR(i, 0, k) FOR(j, 0, sides) c[i * sides + j] -= a[i * n + k] * c[k * sides + j];
   }
 }
 
