@@ -14,6 +14,7 @@ mod function;
 mod host;
 mod metadata;
 mod module;
+mod module_flags;
 mod paste;
 #[cfg(not(test))]
 mod plugin;

@@ -65,7 +65,25 @@ fn place(indent: &str, location: Option<Location>) -> String {
     format!("{indent}DebugLoc: {{ File: {file}, Line: {}, Column: {} }}\n", location.line(), location.column())
 }
 
-/// A JSON string is also a YAML string.
+/// A scalar in double quotes, the one style of YAML that holds any text on one line and in any context.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    // The library chooses the style, and only this one can hold a NUL.
+    let scalar = serde_norway::to_string(&format!("\0{text}")).expect("YAML holds any string");
+    scalar.trim_end_matches('\n').replacen(r"\0", "", 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::quoted;
+    use std::collections::BTreeMap;
+
+    #[test]
+    fn any_text_is_read_back_from_one_line() {
+        let every_character: String = ('\0'..='\u{ffff}').chain(['\u{10ffff}']).collect();
+        for text in [&every_character, "", "1", "a: {b}, 'c' # d\n\n", r"\0", &"long words ".repeat(50)] {
+            let line = format!("{{ File: {} }}", quoted(text));
+            assert!(line.starts_with("{ File: \"") && !line.contains('\n'));
+            assert_eq!(serde_norway::from_str::<BTreeMap<String, String>>(&line).unwrap()["File"], text);
+        }
+    }
 }

@@ -8,6 +8,7 @@
 //! It works on the finished function, so nests are planned and built as they are without it. At exit, the program
 //! writes the remark of each nest that ran, with its counts as further arguments.
 
+mod hardening;
 pub mod runtime;
 mod sites;
 
@@ -36,8 +37,15 @@ pub fn label_check(function: Function, branch: Value, reason: Reason) {
 /// Instruments the nests of the remarks that the host has kept. Their copies are attached, and nothing is deleted yet.
 pub fn instrument(host: &Host, builder: &Builder) {
     let sites = sites::find(host, host.take_kept_remarks());
-    if sites.is_empty() || !runtime::runs_on(&host.function.triple()) {
+    let is_main = host.function.name() == "main";
+    if sites.is_empty() && !is_main || !runtime::runs_on(&host.function.triple()) {
         return;
+    }
+    // This call brings in the run-time code, so that a program without a nest still writes its file.
+    if is_main {
+        builder.move_before(host.function.blocks().flat_map(Block::instructions).next().expect("a body"));
+        builder.set_location(None);
+        Record::enter(builder);
     }
     for (index, site) in sites.iter().enumerate() {
         instrument_site(builder, site, &id(host.function, &site.remark, index));

@@ -1,12 +1,15 @@
 //! The code that keeps the counts and writes them at exit, and the calls into it. `runtime.ll` is its source.
 
+use super::hardening;
 use crate::llvm::{Builder, IntPredicate, Module, Type, Value};
 use std::ffi::CStr;
 
 /// The module pass that adds the code, which `opt` has to be told to run.
 pub const PASS: &str = "interchange-profile";
 const SOURCE: &str = include_str!("runtime.ll");
-const ENTER: &CStr = c"loop_interchange_enter";
+/// The start of every name that the code defines. ISO C reserves it, so no program has such a name.
+const PREFIX: &str = "__loop_interchange_";
+const ENTER: &CStr = c"__loop_interchange_enter";
 const SECTION: &CStr = c"loop_interchange_nests";
 /// The size of `%Counters`, and of one of its shards.
 const COUNTER_BYTES: u64 = 16 * SHARD_BYTES as u64;
@@ -14,9 +17,13 @@ const SHARD_BYTES: u32 = 16 * 8;
 /// The ways through a nest that a shard can count.
 pub const WAYS: usize = 15;
 
-/// The code needs ELF's sections, and has Linux's numbers for the clocks.
+/// The code needs ELF's sections, and Linux's `/proc`.
 pub fn runs_on(triple: &str) -> bool {
     triple.contains("linux")
+}
+
+pub fn is_x86(triple: &str) -> bool {
+    ["x86_64", "i686", "i586", "i386"].iter().any(|name| triple.starts_with(name))
 }
 
 /// Adds the code to a module that calls it.
@@ -25,12 +32,16 @@ pub fn define(module: Module) -> bool {
         return false;
     }
     // Elsewhere, a program may not be allowed to read the cycle counter.
-    let is_x86 = ["x86_64", "i686", "i586", "i386"].iter().any(|name| module.triple().starts_with(name));
-    let ticks = if is_x86 { "@llvm.readcyclecounter" } else { "@nanoseconds" };
+    let ticks = if is_x86(&module.triple()) { "@llvm.readcyclecounter" } else { "@.nanoseconds" };
     let source = SOURCE.replace("iWORD", &format!("i{}", module.pointer_bits())).replace("@TICKS", ticks);
+    let source = source.replace("@.", &format!("@{PREFIX}")).replace("$.", &format!("${PREFIX}"));
+    // Linking renames a static of the program that has the name of a function of the C library.
     if let Err(error) = module.link(&source) {
         eprintln!("warning: loop-interchange cannot add the code for `profile`; please report this bug: {error}");
     }
+    let defined = module.functions().into_iter().filter(|function| function.blocks().next().is_some());
+    let (runtime, program): (Vec<_>, Vec<_>) = defined.partition(|function| function.name().starts_with(PREFIX));
+    hardening::inherit(module, &program, &runtime);
     true
 }
 
@@ -49,20 +60,21 @@ impl Record {
 
     /// Gives what [`Self::leave`] wants back.
     pub fn enter(builder: &Builder) -> Value {
-        call(builder, &ENTER.to_string_lossy(), builder.function.int_type(64), &[])
+        call(builder, "enter", builder.function.int_type(64), &[])
     }
 
     pub fn leave(self, builder: &Builder, entered: Value, way: Value) {
-        call(builder, "loop_interchange_leave", builder.function.void_type(), &[self.0, entered, way]);
+        call(builder, "leave", builder.function.void_type(), &[self.0, entered, way]);
     }
 
     pub fn may_copy(self, builder: &Builder) -> Value {
-        let answer = call(builder, "loop_interchange_may_copy", builder.function.int_type(32), &[self.0]);
+        let answer = call(builder, "may_copy", builder.function.int_type(32), &[self.0]);
         builder.compare(IntPredicate::NE, answer, answer.ty().zero())
     }
 }
 
 fn call(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let name = &format!("{PREFIX}{name}");
     let ty = result.function(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<_>>());
     let callee = builder.function.sibling(name).unwrap_or_else(|| builder.function.declare(name, ty));
     callee.add_attribute("nounwind");

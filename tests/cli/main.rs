@@ -9,6 +9,7 @@ mod install;
 mod markdown;
 mod nightly;
 mod profile;
+mod profile_runtime;
 mod project;
 mod records;
 mod remarks;

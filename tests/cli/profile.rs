@@ -29,7 +29,7 @@ fn main() {
     std::process::exit(3)
 }";
 
-fn nest_at(profile: &Printed, file: &str, line: u32) -> Value {
+pub fn nest_at(profile: &Printed, file: &str, line: u32) -> Value {
     let is_there = |at: &Value| at["file"].as_str().is_some_and(|path| path.ends_with(file)) && at["line"] == line;
     let found: Vec<_> = profile.messages("timed-nest").into_iter().filter(|nest| is_there(&nest["location"])).collect();
     assert_eq!(found.len(), 1, "{file}:{line} in {}", profile.both);
@@ -74,11 +74,11 @@ fn it_runs_what_cargo_run_would() {
     app.write(".cargo/config.toml", format!("env.WORD = 'configured'\n{runner}"));
     app.interchange("profile").fails().says("could not determine which binary to run");
     app.interchange("profile --bin app").succeeds().says(TOTAL).says("the copy ran in 1 of 1 call");
-    app.interchange("profile --bin other").succeeds().says("runner two words\nconfigured").says("wrote no profile");
+    app.interchange("profile --bin other").succeeds().says("runner two words\nconfigured").says("ran no loop nest");
 }
 
 /// Builds `examples/` or a program in the project with the option `profile`, runs it, and reports on its file.
-fn profiled(project: &Project, compiler: &str, flags: &str) -> Printed {
+pub fn profiled(project: &Project, compiler: &str, flags: &str) -> Printed {
     let plugin = project.plugin();
     let mut compile = project.command(compiler);
     compile.args(["-O2", "-g", "-o", "program", &format!("-fpass-plugin={plugin}")]).args(flags.split(' '));

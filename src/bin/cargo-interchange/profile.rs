@@ -53,7 +53,7 @@ pub fn run(options: &Options, arguments: &CargoArgs) -> Result<ExitCode> {
     }
     if !file.exists() {
         shell::warning(
-            "the program wrote no profile: it has no optimised loop nest, or it ended by a signal, `abort` or `_exit`",
+            "the program wrote no profile: it is not optimised, or it ended by a signal, `abort` or `_exit`",
         );
         return Ok(crate::exit_code(status));
     }

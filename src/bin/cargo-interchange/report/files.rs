@@ -12,6 +12,13 @@ pub fn records(paths: &[PathBuf]) -> Result<Records> {
     let here = env::current_dir()?;
     let mut all = Records::default();
     for path in paths {
+        ensure!(
+            path.exists() || !path.to_string_lossy().contains("profile"),
+            "cannot read {}: there is no such file\n\
+             help: a program writes its profile if it was optimised with the plugin and LOOP_INTERCHANGE=profile, \
+             and ends by `exit` or by returning from `main`",
+            path.display()
+        );
         let files = if path.is_dir() { records_under(path)? } else { vec![path.clone()] };
         ensure!(
             !files.is_empty(),

@@ -77,6 +77,9 @@ impl Profile {
     }
 
     pub fn print(&self, format: Format, top: usize) -> Result<()> {
+        if self.nests.is_empty() {
+            crate::shell::warning("the program ran no loop nest that was compiled with the option `profile`");
+        }
         match format {
             Format::Human => table::print(self, top),
             Format::Json => json::print_profile(self),
