@@ -9,9 +9,23 @@ using namespace llvm;
 
 extern "C" {
 
+// The clone shares the debug information of the original, so it must be gone before the module is verified.
 Function *liCloneFunction(Function *F) {
+  Function *Clone = Function::Create(F->getFunctionType(), F->getLinkage(), F->getAddressSpace(), "", F->getParent());
+  Clone->copyAttributesFrom(F);
   ValueToValueMapTy Map;
-  return CloneFunction(F, Map);
+  for (auto [Old, New] : zip(F->args(), Clone->args())) {
+    New.setName(Old.getName());
+    Map[&Old] = &New;
+  }
+  SmallVector<BasicBlock *> Blocks;
+  for (const BasicBlock &Block : *F)
+    Map[&Block] = Blocks.emplace_back(CloneBasicBlock(&Block, Map, "", Clone));
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      I.dropDbgRecords();
+  remapInstructionsInBlocks(Blocks, Map);
+  return Clone;
 }
 
 void liEraseFunction(Function *F, FunctionAnalysisManager *FAM) {
@@ -48,4 +62,8 @@ bool liInline(CallBase *Call) {
   InlineFunctionInfo Info;
   return InlineFunction(*Call, Info, true).isSuccess();
 }
+
+BasicBlock *liSplitBefore(Instruction *I) { return I->getParent()->splitBasicBlock(I); }
+
+void liRemoveIncoming(PHINode *Phi, const BasicBlock *From) { Phi->removeIncomingValue(From, false); }
 }

@@ -354,10 +354,6 @@ void liPromoteToRegisters(Function *F, AllocaInst *const *Variables, size_t Coun
 
 bool liRemarksWanted(const Function *F) { return OptimizationRemarkEmitter::allowExtraAnalysis(*F, RemarkPassName); }
 
-void liPrepareRemarks(Function *F, FunctionAnalysisManager *FAM) {
-  FAM->getResult<OptimizationRemarkEmitterAnalysis>(*F);
-}
-
 void liEmitRemark(Function *F, FunctionAnalysisManager *FAM, const LiRemark *Remark) {
   OptimizationRemarkEmitter &Emitter = FAM->getResult<OptimizationRemarkEmitterAnalysis>(*F);
   if (Remark->Passed)

@@ -1,9 +1,9 @@
 // Forwards what the C API of LLVM lacks for vector code. `src/llvm/vectors.rs` declares every function here.
 
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PassManager.h"
-#include "llvm/Transforms/Utils/CodeExtractor.h"
 
 using namespace llvm;
 
@@ -35,12 +35,7 @@ Value *liMaskedStore(IRBuilder<> *Builder, Value *Address, unsigned Alignment, V
   return Builder->CreateMaskedStore(Stored, Address, Align(Alignment), Mask);
 }
 
-BasicBlock *liSplitBefore(Instruction *I) { return I->getParent()->splitBasicBlock(I); }
-
-// Returns null for blocks that cannot become a function. Its arguments come in one structure.
-Function *liOutline(Function *F, BasicBlock *const *Blocks, size_t Count) {
-  const CodeExtractorAnalysisCache Cache(*F);
-  CodeExtractor Extractor(ArrayRef(Blocks, Count), nullptr, true, nullptr, nullptr, nullptr, false, true);
-  return Extractor.extractCodeRegion(Cache);
+bool liHasVectorVariant(Function *F, FunctionAnalysisManager *FAM, const char *Name, size_t Size) {
+  return FAM->getResult<TargetLibraryAnalysis>(*F).isFunctionVectorizable(StringRef(Name, Size));
 }
 }

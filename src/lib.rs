@@ -1,8 +1,8 @@
 //! An LLVM plugin that reorders loop nests so that they walk memory in order and keep the processor busy.
 //!
 //! ```text
-//! IR ─prepare─▶ IR ─read─▶ Nest ─profitability─▶ Schedule ─legality─▶ Verified ─lower─▶ Program ─transform─▶ IR
-//!                           └─────────────────────── Refusal ────────────────────┴─▶ remarks
+//! IR ─extract─▶ Draft ─read─▶ Nest ─profitability─▶ Schedule ─legality─▶ Verified ─lower─▶ Program ─transform─▶ copy
+//!                              └─────────────────────── Refusal ────────────────────┴─▶ remarks
 //! ```
 //!
 //! `pass` drives the phases, and `docs/architecture.md` explains them.
@@ -10,6 +10,7 @@
 // Unit tests link without LLVM, so they leave out the entry point and with it all that only it reaches.
 #![cfg_attr(test, allow(dead_code))]
 
+mod extract;
 mod legality;
 mod llvm;
 mod lower;
@@ -17,9 +18,10 @@ mod machine;
 mod model;
 mod nests;
 mod options;
+mod panics;
 mod pass;
 mod pipeline;
-mod prepare;
+mod planning;
 mod print;
 mod profile;
 mod profitability;

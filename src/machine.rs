@@ -3,9 +3,9 @@
 use crate::llvm::{Host, Opcode, Value};
 use crate::model::{Action, Nest};
 use crate::profitability::{Operation, Target, Vectors};
-use crate::read::Origin;
 use crate::read::contraction::{can_fuse, fused_operand};
-use crate::transform::{dispatch, heap, lanes};
+use crate::read::{Origin, has_exact_vectors};
+use crate::transform::{dispatch, lanes, pool};
 
 /// `dispatches` says whether a copy may ask the processor for wider vectors.
 pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Target {
@@ -13,11 +13,13 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let (triple, features) = (function.triple(), function.attribute_text("target-features"));
     let lists = |wanted: &str| features.split(',').any(|feature| feature == wanted);
     let is_x86 = triple.starts_with("x86_64") || triple.starts_with('i');
-    let bytes = if function.has_attribute("noimplicitfloat") { 0 } else { i128::from(facts.vector_bits / 8) };
+    let has_floats = nest.statements().any(|one| origin.value(one.like).ty().float_bits().is_some());
+    let stays_scalar = function.has_attribute("noimplicitfloat") || has_floats && !has_exact_vectors(function);
+    let bytes = if stays_scalar { 0 } else { i128::from(facts.vector_bits / 8) };
     let registers = i128::from(host.vector_registers());
     let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks: is_x86 && bytes >= 32 };
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
-    target.has_heap = heap::is_available(function);
+    target.has_pool = pool::is_available(function);
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     target.operations = computed
         .map(|statement| (statement.source, operation(host, origin.value(statement.source), vectors)))
@@ -34,11 +36,9 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
         && is_plain
         && !function.has_attribute("prefer-vector-width")
     {
-        let wider = [(64, 32, ["-avx512f", "-avx2", "-avx"]), (32, 16, ["-avx2", "-avx", "-sse4.2"])];
-        let wider =
-            wider.into_iter().filter(|(wide, _, barred)| *wide > bytes && !barred.iter().any(|feature| lists(feature)));
-        target.wider =
-            wider.map(|(bytes, registers, _)| Vectors { bytes, registers, masks: true, ..vectors }).collect();
+        let wider = [(64, 32), (32, 16)].into_iter();
+        let wider = wider.filter(|&(wide, _)| wide > bytes && !dispatch::is_turned_off(function, wide));
+        target.wider = wider.map(|(bytes, registers)| Vectors { bytes, registers, masks: true, ..vectors }).collect();
     }
     target
 }

@@ -3,14 +3,16 @@
 use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Refusal};
 use crate::options::Options;
-use crate::profitability;
+use crate::panics::shielded;
+use crate::planning::{self, Change};
 use crate::read::{Reading, survey};
 use crate::transform::Version;
+use crate::{extract, profitability, skip};
 
 const FEW_STEPS: i128 = 4;
 
 pub enum Outcome {
-    Change(Vec<Version>),
+    Change(Box<Change>),
     /// With what was read of the nest, if anything.
     Stay(Loop, Refusal, Option<Box<Reading>>),
     /// The nests inside this loop have outcomes of their own, and its single loops stay.
@@ -22,54 +24,71 @@ impl Outcome {
         matches!(self, Self::Change(_))
     }
 
-    pub fn into_change(self) -> Option<Vec<Version>> {
-        if let Self::Change(versions) = self { Some(versions) } else { None }
+    pub fn into_change(self) -> Option<Change> {
+        if let Self::Change(change) = self { Some(*change) } else { None }
     }
 
     pub fn root(&self) -> Loop {
         match self {
-            Self::Change(versions) => versions[0].origin.loops[0],
+            Self::Change(change) => change.root,
             Self::Stay(root, ..) | Self::Rest(root) => *root,
         }
     }
 }
 
-pub struct Picker<'a> {
-    pub host: &'a Host,
-    pub options: &'a Options,
+struct Picker<'a> {
+    host: &'a Host,
+    options: &'a Options,
     /// Whether a remark will say why a nest stays.
-    pub explains: bool,
-    /// Plans one nest, unless that fails through a bug.
-    pub plan: &'a dyn Fn(Loop) -> Option<Outcome>,
+    explains: bool,
 }
 
 pub fn is_nest(root: Loop) -> bool {
     !root.children().is_empty()
 }
 
+/// The outermost loops that hold a nest or may hide one.
+pub fn candidates(host: &Host) -> Vec<Loop> {
+    host.top_loops().into_iter().filter(|&root| is_nest(root) || extract::hides_nest(root, host)).collect()
+}
+
+/// Gives the candidates, or all loops, one preheader, one latch, dedicated exits and LCSSA form.
+pub fn normalise(host: &Host, all: bool) -> bool {
+    let roots = || if all { host.top_loops() } else { candidates(host) };
+    let simplified = roots().into_iter().fold(false, |changed, root| host.simplify(root) | changed);
+    roots().into_iter().fold(simplified, |changed, root| host.form_lcssa(root) | changed)
+}
+
+/// What becomes of the nests of a function, but for those that the options skip.
+pub fn outcomes(host: &Host, options: &Options) -> Vec<Outcome> {
+    let picker = Picker { host, options, explains: host.remarks_wanted() };
+    let roots = candidates(host).into_iter().flat_map(|root| skip::remaining(root, host, options));
+    roots.flat_map(|root| picker.outcomes(root)).collect()
+}
+
 impl Picker<'_> {
     /// What becomes of the nest under `root`, or else of the nests inside it.
-    pub fn outcomes(&self, root: Loop) -> Vec<Outcome> {
+    fn outcomes(&self, root: Loop) -> Vec<Outcome> {
         if !is_nest(root) {
-            return Vec::new();
+            let is_flat = extract::hides_nest(root, self.host) && !survey::has_property(root, self.host, survey::DONE);
+            return is_flat.then(|| self.plan(root)).flatten().filter(Outcome::is_change).into_iter().collect();
         }
         let inner = || root.children().into_iter().flat_map(|child| self.outcomes(child)).collect::<Vec<_>>();
         if survey::has_property(root, self.host, survey::DONE) {
             return inner();
         }
-        let whole = match self.admit(root) {
-            Ok(()) => (self.plan)(root),
-            Err(refusal) => Some(Outcome::Stay(root, refusal, None)),
-        };
-        let Some(whole) = whole else { return Vec::new() };
+        let Some(whole) = self.plan(root) else { return Vec::new() };
         let settled = match &whole {
-            Outcome::Change(versions) => !self.only_holds_changes(&versions[0]) && !self.needs_many_steps(&versions[0]),
+            Outcome::Change(change) => {
+                !self.only_holds_changes(&change.versions[0]) && !self.needs_many_steps(&change.versions[0])
+            }
             Outcome::Stay(_, refusal, reading) => {
                 // Seen alone, the loops through an author's tiles would seem to be long.
                 let is_final = |reading: &Reading| {
                     self.is_fine(reading) || !self.options.force && profitability::is_tiled(&reading.nest)
                 };
-                *refusal == Refusal::NotProfitable && reading.as_deref().is_some_and(is_final)
+                let hides_nest = || root.tree().into_iter().any(|inner| extract::hides_nest(inner, self.host));
+                *refusal == Refusal::NotProfitable && !hides_nest() && reading.as_deref().is_some_and(is_final)
             }
             Outcome::Rest(_) => false,
         };
@@ -86,6 +105,19 @@ impl Picker<'_> {
             _ => Some(Outcome::Rest(root)),
         };
         rest.into_iter().chain(parts).collect()
+    }
+
+    /// Plans one nest, unless that fails through a bug.
+    fn plan(&self, root: Loop) -> Option<Outcome> {
+        let admitted = self.admit(root).map_err(|refusal| (refusal, None));
+        let planned =
+            shielded(|| admitted.and_then(|()| planning::plan(root, self.host, self.options, self.explains)))?;
+        Some(
+            planned.map_or_else(
+                |(refusal, reading)| Outcome::Stay(root, refusal, reading),
+                |it| Outcome::Change(it.into()),
+            ),
+        )
     }
 
     /// Whether the loop only wraps one nest that stays, and its own refusal says more than that of the nest.
@@ -127,10 +159,7 @@ impl Picker<'_> {
         if survey::has_property(root, self.host, "llvm.loop.disable_nonforced") {
             return Err(Refusal::DisabledByPragma);
         }
-        if self.host.function.triple().contains("msvc") && self.host.dominators(root.header()).any(survey::is_handler) {
-            return Err(Refusal::InHandler);
-        }
-        let is_hopeless = !self.explains && survey::has_obstacle(root, self.host);
-        if is_hopeless { Err(Refusal::Unexplained) } else { Ok(()) }
+        // Each new call in a handler would have to name its pad.
+        if self.host.dominators(root.header()).any(survey::is_handler) { Err(Refusal::InHandler) } else { Ok(()) }
     }
 }

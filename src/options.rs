@@ -33,8 +33,8 @@ pub struct Options {
     pub fail_on_purpose: bool,
     /// Not for users: the function is optimised for size.
     pub small_code: bool,
-    /// Not for users: all that is asked is whether a nest gets a copy.
-    pub one_copy: bool,
+    /// Not for users: whether loops may be rewritten in drafts.
+    pub drafts: bool,
 }
 
 impl Default for Options {
@@ -59,7 +59,7 @@ impl Default for Options {
             strip,
             fail_on_purpose,
             small_code,
-            one_copy: false,
+            drafts: true,
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::llvm::{Function, Host, Module};
 use crate::options::{Options, VARIABLE};
-use crate::pass::{Pass, shielded};
+use crate::panics::shielded;
+use crate::pass::Pass;
 use crate::transform::{dispatch, divisions, rows};
 use crate::{profile, remarks, skip};
 use anyhow::Context;
@@ -47,7 +48,7 @@ impl Step {
         match name {
             MARK_SKIPPED => (!standard || !options.skip.is_empty()).then_some(Self::MarkSkipped(options)),
             _ if on_module => Some(Self::DefineHelpers(rows_test)),
-            _ => Some(Self::Interchange(Box::new(Pass::new(options, name == PRINTER, rows_test)))),
+            _ => Some(Self::Interchange(Box::new(Pass::new(options, name == PRINTER, standard)))),
         }
     }
 
@@ -66,12 +67,11 @@ impl Step {
     pub fn run_on_module(&self, module: Module) -> bool {
         let Self::DefineHelpers(rows_test) = self else { return false };
         let define = |function: Function| {
-            shielded(|| rows_test.define(function) | dispatch::finish(function)).unwrap_or_else(|| {
+            shielded(|| rows_test.define(function) | dispatch::define(function)).unwrap_or_else(|| {
                 function.report_error("loop-interchange could not finish its helpers; please report this bug");
                 true
             })
         };
-        // Ahead of the others, which move copies to new functions.
         let split = |function| shielded(|| divisions::split_short_vectors(function)).unwrap_or(true);
         let changed = module.functions().into_iter().fold(false, |changed, function| split(function) | changed);
         let changed = module.functions().into_iter().fold(changed, |changed, function| define(function) | changed);

@@ -4,7 +4,8 @@ use crate::llvm::{Host, Location, Loop};
 use crate::model::Refusal;
 use crate::nests::Outcome;
 use crate::options::Options;
-use crate::pass::{plans, shielded};
+use crate::panics::shielded;
+use crate::planning::plans;
 use crate::profitability::streams::worst_access_in;
 use crate::read::{self, Reading};
 use crate::remarks::{self, Part};
@@ -23,7 +24,9 @@ pub fn explain(host: &Host, outcomes: &[Outcome], options: &Options) {
             continue;
         }
         shielded(|| match outcome {
-            Outcome::Change(versions) => judge.bystanders(&versions[0]),
+            // The loops of a draft are not the user's.
+            Outcome::Change(change) if change.draft.is_some() => {}
+            Outcome::Change(change) => judge.bystanders(&change.versions[0]),
             Outcome::Stay(root, refusal, reading) => judge.whole(*root, *refusal, reading.as_deref()),
             Outcome::Rest(root) => judge.rest(*root),
         });

@@ -5,8 +5,8 @@ use super::loads::{Checked, Clobber};
 use super::timing::Timing;
 use super::{Prover, spans};
 use crate::model::{
-    Assumption, Check, FAR, Family, Guard, Limit, Loop, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol,
-    Test, Var, extend_unique, unique,
+    Assumption, Check, FAR, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test,
+    Var, extend_unique, unique,
 };
 use itertools::Itertools;
 
@@ -14,8 +14,6 @@ use itertools::Itertools;
 const LARGEST_BOUND: i128 = 1 << 48;
 /// Where that needs a check, it asks for this instead: a short constant, and no product of two sizes overflows.
 const CHECKED_BOUND: i128 = (1 << 31) - 256;
-/// The most iterations of the loops that a flag can skip, each alone and with those around it.
-const MOST_SKIPPED: i128 = 1 << 24;
 
 #[derive(Clone)]
 pub struct Conditions<'a> {
@@ -53,27 +51,7 @@ impl<'a> Conditions<'a> {
         self.assumptions.clear();
         self.prover.release();
         unique(self.timing.nest.statements().flat_map(Statement::tests)).into_iter().for_each(|test| self.bound(test));
-        self.bound_skipped_loops();
         Ok(())
-    }
-
-    /// The copy may count through a loop that the original skips. Its size can then be anything, and a huge one would
-    /// look like a hang.
-    fn bound_skipped_loops(&mut self) {
-        let loops = &self.timing.nest.loops;
-        let mut longest = |own: &Loop| {
-            let is_skipped = !own.predicate.flags.is_empty();
-            is_skipped
-                .then(|| self.prover.highest(&(&own.last - &own.first + 1), &own.predicate.tests, LoopSet::NONE))?
-        };
-        let trips = loops.iter().map(&mut longest).collect_vec();
-        let together = |own: &Loop| own.path.iter().filter_map(|id| trips[id.index()].clone()).reduce(|a, b| a * b);
-        for count in trips.iter().flatten().cloned().chain(loops.iter().filter_map(together)) {
-            let room = -count + MOST_SKIPPED;
-            if !room.is_lost() && !self.prover.holds(&room) {
-                self.require(room, Reason::TripCounts);
-            }
-        }
     }
 
     /// Sees to it that the invariant part of an affine form is small.

@@ -84,6 +84,7 @@ impl<'a> Checker<'a> {
         facts.extend(wanted.iter().filter_map(Check::as_fact).flat_map(|fact| nest.symbols.conjuncts(fact)));
         let loads = nest.invariant_loads.iter().map(|load| load.var).filter(|&var| !nest.symbols.varies(var));
         let mut guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
+        guard.steps.extend(nest.keeps_denormals.then_some(Step::Denormals));
         guard.steps.extend(self.operands.clone());
         Ok(Verified { nest, groups: groups.into_owned(), schedule, guard, facts, apart })
     }

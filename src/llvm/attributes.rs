@@ -31,13 +31,6 @@ impl Function {
         self.attribute(name).is_some()
     }
 
-    /// Whether a value is a parameter of the function with one of LLVM's own attributes.
-    pub fn says_of_parameter(self, value: Value, name: &str) -> bool {
-        // SAFETY: live, and parameters are numbered from one.
-        let has = |at: usize| unsafe { !LLVMGetEnumAttributeAtIndex(self.0, at as u32 + 1, kind(name)).is_null() };
-        self.parameters().position(|parameter| parameter == value).is_some_and(has)
-    }
-
     /// The value of an attribute that is a string, or nothing.
     pub fn attribute_text(self, name: &str) -> String {
         assert!(kind(name) == 0, "{name} is no string");
@@ -69,6 +62,21 @@ impl Function {
         if let Some(attribute) = from.attribute(name) {
             // SAFETY: live.
             unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute) }
+        }
+    }
+
+    /// The names of the attributes that are strings.
+    pub fn string_attributes(self) -> Vec<String> {
+        let index = LLVMAttributeFunctionIndex;
+        // SAFETY: live, the array has room for all attributes, and LLVM reports the length of each name.
+        unsafe {
+            let mut all = vec![std::ptr::null_mut(); LLVMGetAttributeCountAtIndex(self.0, index) as usize];
+            LLVMGetAttributesAtIndex(self.0, index, all.as_mut_ptr());
+            let name = |raw| {
+                let mut size = 0;
+                string(LLVMGetStringAttributeKind(raw, &mut size), size as usize)
+            };
+            all.into_iter().filter(|&raw| LLVMIsStringAttribute(raw) != 0).map(name).collect()
         }
     }
 
@@ -128,6 +136,14 @@ impl Function {
 }
 
 impl Value {
+    /// Whether a call names vector functions that may stand in for it.
+    pub fn names_vector_variants(self) -> bool {
+        let (call, key) = (self.expect(&[Opcode::Call]), "vector-function-abi-variant");
+        let index = LLVMAttributeFunctionIndex;
+        // SAFETY: live, a call, and the length is that of the key.
+        !unsafe { LLVMGetCallSiteStringAttribute(call, index, key.as_ptr().cast(), key.len() as u32) }.is_null()
+    }
+
     pub fn remove_call_attribute(self, name: &str) {
         let call = self.expect(&[Opcode::Call, Opcode::Invoke]);
         // SAFETY: live, and a call.

@@ -32,6 +32,11 @@ impl Builder {
         self.variables.take()
     }
 
+    /// Takes over variables that have come from another function.
+    pub fn add_variables(&self, variables: Vec<Value>) {
+        self.variables.borrow_mut().extend(variables);
+    }
+
     pub fn move_to(&self, block: Block) {
         // SAFETY: live.
         unsafe { LLVMPositionBuilderAtEnd(self.raw, block.0) }
@@ -53,6 +58,11 @@ impl Builder {
 
     pub fn new_block(&self, name: &CStr) -> Block {
         self.function.new_block(name)
+    }
+
+    pub fn location(&self) -> Option<Location> {
+        // SAFETY: live.
+        Some(unsafe { LLVMGetCurrentDebugLocation2(self.raw) }).filter(|raw| !raw.is_null()).map(Location)
     }
 
     pub fn set_location(&self, location: Option<Location>) {
@@ -88,7 +98,7 @@ impl Builder {
         buffer
     }
 
-    /// The same integer, out of empty inline assembly that no pass can see through. It must fit a register.
+    /// The same integer or pointer, out of empty inline assembly that no pass can see through. It must fit a register.
     pub fn hidden(&self, number: Value) -> Value {
         const SAME_REGISTER: &str = "=r,0";
         let (ty, constraints) = (number.ty().function(&[number.ty()]), SAME_REGISTER.as_ptr().cast());
@@ -195,6 +205,13 @@ impl Builder {
         Value(unsafe { LLVMBuildStore(self.raw, value.0, address.0) })
     }
 
+    pub fn load_volatile(&self, ty: Type, address: Value) -> Value {
+        let load = self.load(ty, address);
+        // SAFETY: live, and a load.
+        unsafe { LLVMSetVolatile(load.0, 1) };
+        load
+    }
+
     /// A store that stays even where LLVM takes it to change nothing.
     pub fn store_volatile(&self, value: Value, address: Value) {
         // SAFETY: live, and a store.
@@ -224,6 +241,17 @@ impl Builder {
         let mut raw: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
         // SAFETY: live, and the count is the array's.
         Value(unsafe { LLVMBuildCall2(self.raw, ty.0, callee.0, raw.as_mut_ptr(), raw.len() as u32, UNNAMED) })
+    }
+
+    /// Calls a function with its own type and calling convention.
+    pub fn call_like(&self, callee: Value, arguments: &[Value]) -> Value {
+        // SAFETY: live, and only a function is asked for those.
+        unsafe {
+            assert!(!LLVMIsAFunction(callee.0).is_null());
+            let call = self.call(Type(LLVMGlobalGetValueType(callee.0)), callee, arguments);
+            LLVMSetInstructionCallConv(call.0, LLVMGetFunctionCallConv(callee.0));
+            call
+        }
     }
 
     /// Calls `llvm.<name>`.

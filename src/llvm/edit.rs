@@ -17,23 +17,25 @@ unsafe extern "C" {
     fn liCloneBlocks(blocks: *const LLVMBasicBlockRef, count: usize, clones: *mut LLVMBasicBlockRef);
     fn liMayInline(call: LLVMValueRef, analyses: ffi::Opaque) -> bool;
     fn liInline(call: LLVMValueRef) -> bool;
+    fn liSplitBefore(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
+    fn liRemoveIncoming(phi: LLVMValueRef, from: LLVMBasicBlockRef);
 }
 
-/// A copy of a function to try things on. It leaves the module when this is dropped, and its handles die with it.
-pub struct Draft(pub Host);
+/// A clone of a function to try things on. It leaves the module when this is dropped, and its handles die with it.
+pub struct TemporaryClone(pub Host);
 
-impl Drop for Draft {
+impl Drop for TemporaryClone {
     fn drop(&mut self) {
-        // SAFETY: live, and nothing refers to the copy.
+        // SAFETY: live, and nothing refers to the clone.
         unsafe { liEraseFunction(self.0.function.0, self.0.analyses) }
     }
 }
 
 impl Host {
-    /// The copy has the same blocks in the same order.
-    pub fn draft(&self) -> Draft {
+    /// The clone has the same blocks and instructions in the same order.
+    pub fn clone_function(&self) -> TemporaryClone {
         // SAFETY: live.
-        Draft(Self::new(Function(unsafe { liCloneFunction(self.function.0) }), self.analyses))
+        TemporaryClone(Self::new(Function(unsafe { liCloneFunction(self.function.0) }), self.analyses))
     }
 
     /// Whether a value of a type can be loaded through a pointer anywhere in the function.
@@ -71,6 +73,12 @@ impl Block {
 
     pub fn first_behind_phis(self) -> Value {
         self.instructions().nth(self.phis().count()).expect("a finished block")
+    }
+
+    /// Moves all but the phis to a new block, and jumps to that.
+    pub fn split_behind_phis(self) -> Block {
+        // SAFETY: live, and the block is finished.
+        Block(unsafe { liSplitBefore(self.first_behind_phis().0) })
     }
 
     /// Points the edges to `old` at `new`. No phi is told.
@@ -172,6 +180,13 @@ impl Value {
             // SAFETY: live, and a phi's operands are its incoming values.
             unsafe { LLVMSetOperand(self.0, at as u32, value.0) }
         }
+    }
+
+    /// Takes one entry for a block from a phi.
+    pub fn remove_incoming(self, from: Block) {
+        assert!(self.incoming().iter().any(|&(_, block)| block == from));
+        // SAFETY: live, and a phi with such an entry.
+        unsafe { liRemoveIncoming(self.0, from.0) }
     }
 
     pub fn replace_uses(self, new: Value) {

@@ -132,7 +132,6 @@ unsafe extern "C" {
     pub fn liPromoteToRegisters(function: LLVMValueRef, variables: *const LLVMValueRef, count: usize);
 
     pub fn liRemarksWanted(function: LLVMValueRef) -> bool;
-    pub fn liPrepareRemarks(function: LLVMValueRef, analyses: Opaque);
     pub fn liEmitRemark(function: LLVMValueRef, analyses: Opaque, remark: &Remark);
     pub fn liReportError(function: LLVMValueRef, message: Text);
 }

@@ -148,6 +148,11 @@ impl Function {
         unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.module()), ty.0) }
     }
 
+    /// Whether an array of the type has no padding.
+    pub fn is_dense(self, ty: Type) -> bool {
+        self.element_size(ty) == self.store_size(ty)
+    }
+
     pub fn int_type(self, bits: u32) -> Type {
         // SAFETY: live.
         Type(unsafe { LLVMIntTypeInContext(self.context(), bits) })
@@ -183,20 +188,6 @@ impl Function {
         Value::some(unsafe { LLVMGetNamedFunction(self.module(), name.as_ptr()) }).map(|value| Self(value.0))
     }
 
-    /// Whether the module gives this name to a function with a body, an alias or a variable.
-    pub fn defines_global(self, name: &str) -> bool {
-        let Ok(text) = CString::new(name) else { return false };
-        // SAFETY: live, the name ends in a zero, and the length is the name's.
-        let others = unsafe {
-            [
-                LLVMGetNamedGlobalAlias(self.module(), text.as_ptr(), name.len()),
-                LLVMGetNamedGlobal(self.module(), text.as_ptr()),
-            ]
-        };
-        others.iter().any(|other| !other.is_null())
-            || self.sibling(name).is_some_and(|own| own.blocks().next().is_some())
-    }
-
     /// The direct calls of the function, each with the function that makes it.
     pub fn calls(self) -> Vec<(Function, Value)> {
         let calls = self.as_value().users().filter(|user| user.callee() == Some(self.as_value()));
@@ -217,12 +208,6 @@ impl Function {
         unsafe { LLVMIsDeclaration(self.0) != 0 && LLVMGlobalGetValueType(self.0) == ty.0 }
     }
 
-    /// LLVM adds a number if the name is taken.
-    pub fn rename(self, name: &str) {
-        // SAFETY: live, and the length is that of the text.
-        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
-    }
-
     pub fn copy_section(self, from: Function) {
         // SAFETY: live. The section is null or a string that ends in a zero.
         unsafe {
@@ -236,12 +221,6 @@ impl Function {
     pub fn make_internal(self) {
         // SAFETY: live.
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage) }
-    }
-
-    /// Lets the program link without the function, whose address is then null.
-    pub fn make_weak(self) {
-        // SAFETY: live.
-        unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMExternalWeakLinkage) }
     }
 
     /// Fails the compilation through LLVM's diagnostics. The host decides when to stop.

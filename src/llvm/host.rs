@@ -225,14 +225,6 @@ impl Host {
         self.kept.take().unwrap_or_default()
     }
 
-    /// Sets up the remark stream, which may analyse the function and so cannot while a block is unfinished.
-    pub fn prepare_remarks(&self) {
-        if self.takes_remarks() {
-            // SAFETY: live.
-            unsafe { ffi::liPrepareRemarks(self.function.0, self.analyses) }
-        }
-    }
-
     fn takes_remarks(&self) -> bool {
         // SAFETY: live.
         unsafe { ffi::liRemarksWanted(self.function.0) }

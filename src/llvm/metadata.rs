@@ -8,12 +8,6 @@ use inkwell::llvm_sys::{core::*, prelude::LLVMMetadataRef};
 pub struct Node(pub(super) LLVMMetadataRef);
 
 impl Node {
-    /// The node that an argument of an intrinsic wraps.
-    pub fn of(argument: Value) -> Option<Node> {
-        // SAFETY: live, and it is unwrapped only if it is a node.
-        unsafe { Value::some(LLVMIsAMDNode(argument.0)).map(|node| Self(LLVMValueAsMetadata(node.0))) }
-    }
-
     /// The operands of a tuple; other nodes have none.
     pub fn operands(self) -> Vec<Node> {
         let mut count = 0;

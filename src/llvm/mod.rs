@@ -8,6 +8,7 @@
 
 mod attributes;
 mod builder;
+mod common;
 mod edit;
 mod ffi;
 mod function;
@@ -15,6 +16,7 @@ mod host;
 mod metadata;
 mod module;
 mod module_flags;
+mod moving;
 mod paste;
 #[cfg(not(test))]
 mod plugin;
@@ -24,7 +26,7 @@ mod value;
 mod vectors;
 
 pub use builder::Builder;
-pub use edit::{Draft, Relation};
+pub use edit::{Relation, TemporaryClone};
 pub use function::{Block, Function};
 pub use host::{Host, Loop, Remark};
 pub use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};

@@ -186,10 +186,6 @@ impl Value {
         self.has_fast_math(llvm_sys::LLVMFastMathAllowContract)
     }
 
-    pub fn assumes_finite(self) -> bool {
-        self.has_fast_math(llvm_sys::LLVMFastMathNoNaNs | llvm_sys::LLVMFastMathNoInfs)
-    }
-
     pub fn ignores_nan_and_zero_sign(self) -> bool {
         self.has_fast_math(llvm_sys::LLVMFastMathNoNaNs) && self.has_fast_math(llvm_sys::LLVMFastMathNoSignedZeros)
     }

@@ -1,7 +1,7 @@
-//! Vector instructions, their costs, and moving code into a function that may use other ones.
+//! Vector instructions and their costs.
 
-use super::{Block, Builder, Function, Host, Opcode, Type, Value, ffi::Opaque};
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
+use super::{Builder, Function, Host, Opcode, Type, Value, ffi::Opaque};
+use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, core::*};
 use std::ffi::c_uint;
 
@@ -24,8 +24,7 @@ unsafe extern "C" {
         mask: LLVMValueRef,
         stored: LLVMValueRef,
     ) -> LLVMValueRef;
-    fn liSplitBefore(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
-    fn liOutline(function: LLVMValueRef, blocks: *const LLVMBasicBlockRef, count: usize) -> LLVMValueRef;
+    fn liHasVectorVariant(function: LLVMValueRef, analyses: Opaque, name: *const u8, size: usize) -> bool;
 }
 
 impl Type {
@@ -51,6 +50,12 @@ impl Host {
     pub fn vector_registers(&self) -> u32 {
         // SAFETY: live.
         unsafe { liVectorRegisters(self.function.0, self.analyses) }
+    }
+
+    /// Whether the vector library that the compiler was told to use has a function of this name.
+    pub fn has_vector_variant(&self, name: &str) -> bool {
+        // SAFETY: live, and the length is that of the name.
+        unsafe { liHasVectorVariant(self.function.0, self.analyses, name.as_ptr(), name.len()) }
     }
 
     /// What the target reckons for a binary operation on operands of another type, or zero.
@@ -134,26 +139,9 @@ impl Value {
             }
         }
     }
-
-    /// Deletes a call that has no result, and returns a new block with all that came behind it.
-    pub fn split_here(self) -> Block {
-        // SAFETY: live, a call, and nothing uses it.
-        unsafe {
-            let block = liSplitBefore(self.expect(&[Opcode::Call]));
-            LLVMInstructionEraseFromParent(self.0);
-            Block(block)
-        }
-    }
 }
 
 impl Function {
-    /// Moves blocks with one entry, which comes first, into a new function.
-    pub fn outline(self, blocks: &[Block]) -> Option<Function> {
-        let raw: Vec<_> = blocks.iter().map(|block| block.0).collect();
-        // SAFETY: live, and the count is the array's.
-        Value::some(unsafe { liOutline(self.0, raw.as_ptr(), raw.len()) }).map(|new| Self(new.0))
-    }
-
     /// Puts bytes at the function's address, in front of its body.
     pub fn start_with_machine_code(self, code: &[u8]) {
         // SAFETY: live, and the length is that of the bytes.

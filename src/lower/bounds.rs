@@ -50,6 +50,11 @@ impl<'v> Lowering<'v> {
     }
 
     pub(super) fn bounds(&self, band: &Band, context: &Context) -> Option<Bounds> {
+        self.bounds_for(&placed(&band.body).iter().map(|placed| placed.leaf).collect_vec(), band, context)
+    }
+
+    /// The bounds if a loop held only these leaves.
+    pub(super) fn bounds_for(&self, leaves: &[&Leaf], band: &Band, context: &Context) -> Option<Bounds> {
         let (symbols, bound) = (&self.nest.symbols, context.bound());
         let (counter, own) = (symbols.counter(band.var), LoopSet::of([band.var]));
         let shadow = |leaf: &Leaf| {
@@ -61,7 +66,7 @@ impl<'v> Lowering<'v> {
             }
             domain::project(symbols, &tests, domain::counters(symbols, &tests).without(bound | own))
         };
-        let shadows = unique(placed(&band.body).iter().map(|placed| shadow(placed.leaf)));
+        let shadows = unique(leaves.iter().map(|leaf| shadow(leaf)));
         let holds_in = |tests: &[Poly], test: &Poly| {
             domain::implies(symbols, &[tests, &context.known.tests].concat(), test, self.budget)
         };

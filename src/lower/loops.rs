@@ -29,6 +29,7 @@ impl<'v> Lowering<'v> {
         let (setup, flags) = self.flags_ahead(band, context);
         let when = Predicate { tests: bounds.when.clone(), flags };
         let context = &context.knowing(&when);
+        self.does_skipped_work |= self.counts_skipped_iterations(band, &bounds, context);
         let vector =
             strip.filter(|_| band.mode == Mode::Vector).and_then(|strip| self.vector(band, &bounds, &strip, context));
         let yes = match (vector, &band.body[..]) {
@@ -64,7 +65,8 @@ impl<'v> Lowering<'v> {
         let runs = [when, self.nest.symbols.conjuncts(&(&last - &first))].concat();
         let body = vec![Node::Block(Block { statements, ..Block::default() })];
         let census = Box::new(CountedLoop { keeps_pragmas: false, ..self.frame(band, first, last, body) });
-        let (yes, no) = (self.nodes(&choice.yes, context)?, self.nodes(&choice.no, &other)?);
+        let dense = Context { mostly: [&context.mostly[..], flags].concat(), ..context.clone() };
+        let (yes, no) = (self.nodes(&choice.yes, &dense)?, self.nodes(&choice.no, &other)?);
         let when = Predicate { tests: Vec::new(), flags: flags.clone() };
         Some(only_if(self.unknown(runs, context), vec![Node::Mostly { census, when, yes, no }]))
     }

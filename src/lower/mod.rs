@@ -7,13 +7,14 @@ mod bounds;
 mod leaves;
 mod loops;
 mod registers;
+mod skipping;
 #[cfg(test)]
 mod tests;
 mod unswitch;
 
 use crate::legality::Verified;
 use crate::model::{
-    Band, Buffer, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate, Program, ScalarId,
+    Band, Buffer, Flag, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate, Program, ScalarId,
     Storage, Tree, ValueId,
 };
 use crate::solver::domain::{self, Budget};
@@ -38,6 +39,7 @@ struct Lowering<'v> {
     /// The scratch memory that the nodes lowered last take.
     scratch_bytes: u64,
     next_value: u32,
+    does_skipped_work: bool,
 }
 
 /// An enclosing loop.
@@ -56,6 +58,8 @@ struct Context<'v> {
     levels: Vec<Level<'v>>,
     buffers: Vec<(&'v Buffer, ScalarId)>,
     known: Predicate,
+    /// Flags that hold in most iterations of the loop that sets them.
+    mostly: Vec<Flag>,
     heat: Option<crate::model::Heat>,
 }
 
@@ -91,12 +95,28 @@ pub fn program(verified: &Verified, budget: &Budget) -> Option<Program> {
     let shapes =
         leaves.iter().map(|placed| shape(placed).map(|(inverse, tests)| Shape { leaf: placed.leaf, inverse, tests }));
     let (shapes, next_value) = (shapes.collect::<Option<_>>()?, nest.types.len() as u32);
-    let mut lowering = Lowering { nest, groups, budget, shapes, storage: Vec::new(), scratch_bytes: 0, next_value };
+    let mut lowering = Lowering {
+        nest,
+        groups,
+        budget,
+        shapes,
+        storage: Vec::new(),
+        scratch_bytes: 0,
+        next_value,
+        does_skipped_work: false,
+    };
     let is_linear = |fact: &&Poly| fact.leading().0.vars().len() == 1 && fact.constant_term().abs() < crate::model::FAR;
     let known = tests(verified.facts().iter().filter(is_linear).cloned().collect());
     let nodes = lowering.nodes(&schedule.nodes, &Context { known, ..Context::default() })?;
-    let Lowering { storage, scratch_bytes, .. } = lowering;
-    Some(Program { guard: verified.guard().clone(), nodes, storage, scratch_bytes, apart: verified.apart().to_vec() })
+    let Lowering { storage, scratch_bytes, does_skipped_work, .. } = lowering;
+    Some(Program {
+        guard: verified.guard().clone(),
+        nodes,
+        storage,
+        scratch_bytes,
+        apart: verified.apart().to_vec(),
+        does_skipped_work,
+    })
 }
 
 impl<'v> Lowering<'v> {

@@ -18,6 +18,8 @@ pub enum Reason {
     Processor,
     /// The operands are too small for a NaN to come of them.
     Operands,
+    /// The processor does not read denormals as zeros.
+    Denormals,
 }
 
 /// Two spans of memory do not overlap: `bases[1] - bases[0] + offset`, as an unsigned address, is at least `least`.
@@ -114,6 +116,8 @@ pub enum Step {
     Checks(Vec<Check>),
     /// For each pair, no row of one family overlaps a row of the other, or another of its own if they are one.
     RowsApart { families: Vec<Family>, pairs: Vec<(usize, usize)> },
+    /// See [`super::Nest::keeps_denormals`].
+    Denormals,
     /// The nest's [`super::Operands`] are modest. It comes last.
     Operands(Vec<Survey>),
 }
@@ -135,7 +139,12 @@ impl Guard {
         let rows = self.steps.iter().any(|step| matches!(step, Step::RowsApart { .. }))
             || self.checks().any(|check| check.scan.is_some());
         let operands = matches!(self.steps.last(), Some(Step::Operands(_)));
-        let others = [rows.then_some(Reason::RowTable), operands.then_some(Reason::Operands)];
+        let denormals = self.steps.iter().any(|step| matches!(step, Step::Denormals));
+        let others = [
+            rows.then_some(Reason::RowTable),
+            operands.then_some(Reason::Operands),
+            denormals.then_some(Reason::Denormals),
+        ];
         let mut reasons: Vec<_> = self.checks().map(|check| check.reason).chain(others.into_iter().flatten()).collect();
         reasons.sort();
         reasons.dedup();

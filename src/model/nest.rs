@@ -164,6 +164,8 @@ pub struct Nest {
     pub scalars: Vec<Scalar>,
     pub assumptions: Vec<Assumption>,
     pub operands: Option<Operands>,
+    /// Whether the model means what the program does only while the processor reads denormals as they are.
+    pub keeps_denormals: bool,
     pub invariant_loads: Vec<InvariantLoad>,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,

@@ -139,4 +139,6 @@ pub struct Program {
     pub scratch_bytes: u64,
     /// Pairs of base pointers through which the copy never touches the same byte, one of them writing.
     pub apart: Vec<(Var, Var)>,
+    /// Whether it counts through loops that data lets the original skip. Such a program must not be built.
+    pub does_skipped_work: bool,
 }

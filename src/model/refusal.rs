@@ -52,6 +52,8 @@ pub enum Refusal {
     Call(ValueId),
     /// Calls that may set `errno` to different codes.
     Errno(ValueId),
+    /// A vector library may stand in for this call, and round otherwise.
+    VectorLibrary(ValueId),
     Instruction(ValueId),
     UnknownTripCount(ValueId),
     /// The guard cannot rule out this exit.
@@ -63,13 +65,15 @@ pub enum Refusal {
     /// The guard would have to make a load that the original may not make.
     UnsafeLoad(ValueId),
     ControlFlow(ValueId),
-    /// The nest lies in a Windows exception handler.
+    /// The nest lies in an exception handler of Windows or WebAssembly.
     InHandler,
     /// Reading it would only find out why it stays, and nobody asked.
     Unexplained,
     Irreducible,
     NoExit,
     Beyond(Limit),
+    /// The new order would count through loops that data lets the original skip.
+    SkippedWork,
     /// The x87 unit would round a value at other points.
     ExcessPrecision(ValueId),
     /// Whether this product is fused with a sum depends on how LLVM unrolls the original.

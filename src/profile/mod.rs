@@ -12,46 +12,49 @@ mod hardening;
 pub mod runtime;
 mod sites;
 
-use crate::llvm::{Block, Builder, Function, Host, Opcode, Remark, Value, records};
-use crate::model::Reason;
+use crate::llvm::{Block, Builder, Function, Host, IntPredicate, Loop, Opcode, Remark, Value, records};
+use crate::options::Options;
 use crate::remarks::check_name;
-use crate::transform::{loop_location, promises};
-use itertools::Itertools;
+use crate::transform::{Ways, promises};
 use runtime::Record;
-use rustc_hash::{FxBuildHasher, FxHashSet as HashSet};
+use rustc_hash::FxBuildHasher;
 use sites::Site;
 use std::hash::BuildHasher;
 
-/// The metadata that names what a branch of the guard checks. The branch fails to its false side.
-const CHECK: &str = "loop-interchange.check";
-
-/// The ways through a nest. Each check that can fail has one more, from `FIRST_CHECK` on.
+/// The ways through a nest. Each check that can fail has one more, behind these.
 const ORIGINAL: i64 = 0;
 const COPY: i64 = 1;
-const FIRST_CHECK: i64 = 2;
 
-pub fn label_check(function: Function, branch: Value, reason: Reason) {
-    function.set_metadata(branch, CHECK, function.tuple(&[function.text_node(check_name(reason))]));
+/// A changed nest: its loop, the block that leads past its copies, and where it notes its way.
+pub type Changed = (Loop, Block, Option<Ways>);
+
+pub fn is_on(host: &Host, options: &Options) -> bool {
+    options.profile && runtime::runs_on(&host.function.triple())
 }
 
-/// Instruments the nests of the remarks that the host has kept. Their copies are attached, and nothing is deleted yet.
-pub fn instrument(host: &Host, builder: &Builder) {
-    let sites = sites::find(host, host.take_kept_remarks());
-    let is_main = host.function.name() == "main";
-    if sites.is_empty() && !is_main || !runtime::runs_on(&host.function.triple()) {
-        return;
-    }
+/// The nests of the remarks that the host has kept, if they are to be timed. No copy is attached yet.
+pub fn sites(host: &Host, options: &Options) -> Option<Vec<Site>> {
+    let sites = is_on(host, options).then(|| sites::find(host, host.take_kept_remarks()))?;
+    sites.iter().for_each(|site| sites::mark_timed(host, site.timed));
+    Some(sites)
+}
+
+/// The copies are attached, and nothing is deleted yet.
+pub fn instrument(builder: &Builder, sites: Option<Vec<Site>>, changed: &[Changed]) {
+    let (function, is_main) = (builder.function, builder.function.name() == "main");
+    let Some(sites) = sites.filter(|sites| is_main || !sites.is_empty()) else { return };
     // This call brings in the run-time code, so that a program without a nest still writes its file.
     if is_main {
-        builder.move_before(host.function.blocks().flat_map(Block::instructions).next().expect("a body"));
+        builder.move_before(function.blocks().flat_map(Block::instructions).next().expect("a body"));
         builder.set_location(None);
         Record::enter(builder);
     }
     for (index, site) in sites.iter().enumerate() {
-        instrument_site(builder, site, &id(host.function, &site.remark, index));
-        sites::mark_timed(host, site.timed);
+        let copies = changed.iter().find(|(root, ..)| *root == site.timed);
+        let copies = copies.and_then(|(_, bypass, ways)| Some((*bypass, ways.as_ref()?)));
+        instrument_site(builder, site, copies, &id(function, &site.remark, index));
     }
-    promises::withdraw(host.function);
+    promises::withdraw(function);
 }
 
 /// The same for all inlined copies of a nest, where there are line tables.
@@ -60,64 +63,35 @@ fn id(function: Function, remark: &Remark, index: usize) -> String {
     format!("{:016x}", FxBuildHasher.hash_one(place.ok_or_else(|| (function.name(), index))))
 }
 
-fn instrument_site(builder: &Builder, site: &Site, id: &str) {
+fn instrument_site(builder: &Builder, site: &Site, copies: Option<(Block, &Ways)>, id: &str) {
     let (function, int) = (builder.function, builder.function.int_type(32));
-    let branches = guard_branches(function, site);
-    // Of several copies, one may fail one of these only to leave the work to the next.
-    let is_choice = |name: &&str| {
-        [Reason::Size, Reason::Strides, Reason::Processor].map(check_name).iter().position(|own| own == name)
-    };
-    let checks = branches.iter().map(|(_, name)| name.as_str()).unique().sorted_by_key(is_choice);
-    let checks: Vec<_> = checks.take(runtime::WAYS - FIRST_CHECK as usize).collect();
-
-    let location = loop_location(function, site.timed);
+    let checks = copies.iter().flat_map(|(_, ways)| &ways.checks).map(|&reason| check_name(reason));
+    let checks: Vec<_> = checks.take(runtime::WAYS - 1 - COPY as usize).collect();
     let position = |before: Value| {
         builder.move_before(before);
-        builder.set_location(location);
+        builder.set_location(site.location);
     };
     position(site.preheader.terminator());
     let record = Record::new(builder, &format(function, &site.remark, id, &checks), id);
-    let (way, failed) = (builder.variable(int), builder.variable(int));
-    builder.store(int.int(if site.fallback.is_some() { COPY } else { ORIGINAL }), way);
-    builder.store(int.int(runtime::WAYS as i64), failed);
     let entered = Record::enter(builder);
-
-    for (branch, name) in &branches {
-        let Some(index) = checks.iter().position(|check| check == name) else { continue };
-        position(*branch);
-        let before = builder.load(int, failed);
-        let first = builder.intrinsic("umin", &[int], &[before, int.int(FIRST_CHECK + index as i64)]);
-        builder.store(builder.select(branch.operand(0), before, first), failed);
-    }
-    if let Some(fallback) = site.fallback {
-        position(fallback.terminator());
-        // Where no check has failed, this gives `ORIGINAL`.
-        let failed = builder.binary(Opcode::URem, builder.load(int, failed), int.int(runtime::WAYS as i64));
-        builder.store(failed, way);
-
+    if let Some((bypass, ways)) = copies {
+        builder.store(int.int(-1), ways.slot);
         let (switch, guard) = (builder.new_block(c"interchange.switch"), site.preheader.successors()[0]);
         site.preheader.redirect(switch);
         builder.move_to(switch);
-        builder.branch(record.may_copy(builder), guard, fallback);
+        builder.branch(record.may_copy(builder), guard, bypass);
     }
+    let way = |(_, ways): (Block, &Ways)| {
+        let noted = builder.load(int, ways.slot);
+        let is_known = builder.compare(IntPredicate::ULE, noted, int.int(checks.len() as i64));
+        builder.select(is_known, builder.binary(Opcode::Add, noted, int.int(COPY)), int.int(ORIGINAL))
+    };
     // An inner nest comes later, and so gets to leave first where it shares an exit.
     for exit in &site.exits {
         let is_body = |value: &Value| !matches!(value.opcode(), Some(Opcode::Phi | Opcode::LandingPad));
         position(exit.instructions().find(is_body).expect("a terminator"));
-        record.leave(builder, entered, builder.load(int, way));
+        record.leave(builder, entered, copies.map_or(int.int(ORIGINAL), way));
     }
-}
-
-/// The checks of the nest's guards, each with its name.
-fn guard_branches(function: Function, site: &Site) -> Vec<(Value, String)> {
-    let mut seen: HashSet<Block> = site.exits.iter().copied().chain([site.timed.header()]).collect();
-    let (mut work, mut branches) = (site.preheader.successors(), Vec::new());
-    while let Some(block) = work.pop() {
-        let Some(end) = block.end().filter(|_| seen.insert(block)) else { continue };
-        branches.extend(function.metadata(end, CHECK).and_then(|label| label.key(function)).map(|name| (end, name)));
-        work.extend(block.successors());
-    }
-    branches
 }
 
 /// The remark as a YAML record, with places for the counts.

@@ -1,7 +1,8 @@
 //! Where the timers go: around each nest that got a remark.
 
-use crate::llvm::{Block, Host, Loop, Opcode, Remark};
+use crate::llvm::{Block, Host, Location, Loop, Opcode, Remark};
 use crate::read::survey;
+use crate::transform::loop_location;
 use itertools::Itertools;
 use std::iter::successors;
 
@@ -13,11 +14,10 @@ pub struct Site {
     pub timed: Loop,
     pub preheader: Block,
     pub exits: Vec<Block>,
-    /// The block through which the guard falls back on the original, if there is a copy.
-    pub fallback: Option<Block>,
+    pub location: Option<Location>,
 }
 
-/// Outer nests come first. The analyses are those from before the copies were attached.
+/// Outer nests come first. No copy is attached yet.
 pub fn find(host: &Host, remarks: Vec<Remark>) -> Vec<Site> {
     let root_of = |remark: &Remark| host.loop_of(remark.block).filter(|root| root.header() == remark.block);
     let changed: Vec<_> = remarks.iter().filter(|remark| remark.passed).filter_map(root_of).collect();
@@ -25,14 +25,12 @@ pub fn find(host: &Host, remarks: Vec<Remark>) -> Vec<Site> {
     let site = |remark: Remark| {
         let root = root_of(&remark).filter(|&root| !ancestors(root).any(|outer| changed.contains(&outer)))?;
         let timed = if remark.passed { root } else { widened(root, &judged) };
-        let preheader = host.dominators(timed.header()).next().filter(|block| block.successors().len() == 1)?;
-        let fallback = timed.preheader().filter(|&block| block != preheader);
-        // The analyses know of no guard, so they take the jump to that of an inner nest for an exit.
-        let exits = timed.exits().into_iter().filter(|(from, _)| from.successors().len() > 1);
-        let exits: Vec<_> = exits.map(|(_, to)| to).unique().collect();
+        let preheader = timed.preheader()?;
+        let exits: Vec<_> = timed.exits().into_iter().map(|(_, to)| to).unique().collect();
         let is_closed = exits.iter().all(|&exit| host.dominates(timed.header(), exit));
         let fits = remark.passed || timed.has_dedicated_exits() && !survey::has_property(timed, host, TIMED);
-        (is_closed && fits && !exits.is_empty()).then_some(Site { remark, timed, preheader, exits, fallback })
+        let location = loop_location(host.function, timed);
+        (is_closed && fits && !exits.is_empty()).then_some(Site { remark, timed, preheader, exits, location })
     };
     let sites = remarks.into_iter().filter_map(site).unique_by(|site| site.timed);
     sites.sorted_by_key(|site| ancestors(site.timed).count()).collect()

@@ -1,7 +1,6 @@
 //! Lists the recipes worth trying for one innermost group, best first.
 
 use super::compute::feeds;
-use super::margins::skips_columns;
 use super::recipes::{Core, Kitchen, Recipe, Thrift};
 use super::streams::{Stream, taps, worst_stream};
 use crate::model::{Action, Effect, LoopId, LoopSet, Nest, Schedule, Statement, unique};
@@ -30,10 +29,6 @@ const REFINED_ORDERS: usize = 4;
 const CROSSED_ROWS: i128 = 8;
 /// The rows of the other matrix that the strips pass before they go on. The addresses of more pages are not kept.
 const CROSSED_PAGES: i128 = 512;
-/// The rows of a strip where data skips whole columns. Each strip tests them all again, and misses overlap only between two tests.
-const SPARSE_ROWS: i128 = 48;
-/// With no side longer than this, there are few such misses.
-const CACHED_SIDE: i128 = 512;
 
 impl Search<'_> {
     /// The recipes that pay, best first.
@@ -227,14 +222,11 @@ impl Search<'_> {
         let splits = (1..stores.min(4)).filter(|_| may_split || waits && options.force).map(Some).chain([None]);
 
         // A strip of a transposition is written out.
-        let is_large = is_long(inner, CACHED_SIDE) || is_long(outer, CACHED_SIDE);
-        let skips = is_large && skips_columns(nest, &nest.groups[kitchen.group]);
-        let core = if waits || skips || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
-        let rows = if skips { SPARSE_ROWS } else { CROSSED_ROWS };
-        let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, rows));
+        let core = if waits || options.strip.is_some() { Core::Plain } else { Core::Unrolled };
+        let crossing = crossing.filter(|_| options.tile && is_free(inner) && is_long(inner, CROSSED_ROWS));
         let crossing = crossing.into_iter().flat_map(|along| {
             let is_wide = matches!(core, Core::Unrolled) && is_free(along) && is_long(along, 2 * CROSSED_PAGES);
-            let strips = [(along, CROSSED_PAGES, along), (inner, rows, along)];
+            let strips = [(along, CROSSED_PAGES, along), (inner, CROSSED_ROWS, along)];
             let ways = [is_wide.then(|| strips.to_vec()), Some(strips[1..].to_vec())];
             ways.into_iter()
                 .flatten()

@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap as HashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
-/// Cycles for a guard, for memory from the heap, and for the test of one row behind a pointer.
+/// Cycles for a guard, for memory from the pool, and for the test of one row behind a pointer.
 const GUARD: f64 = 30.0;
-const HEAP: f64 = 300.0;
+const POOL: f64 = 300.0;
 const ROW: f64 = 10.0;
 /// The elements of an array that the first cache holds.
 const IN_CACHE: f64 = 2500.0;
@@ -99,7 +99,7 @@ impl<'s> Judge<'s> {
     fn gain_in(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
         let guard = GUARD
             + self.rows.iter().map(|id| ROW * scenario.trips[id.index()]).sum::<f64>()
-            + if matches!(recipe.core, Core::Product(_)) { HEAP } else { 0.0 };
+            + if matches!(recipe.core, Core::Product(_)) { POOL } else { 0.0 };
         let both =
             |counts: &dyn Fn(usize) -> bool| (self.base.cycles(scenario, counts), model.cycles(scenario, counts));
         let changed = self

@@ -90,7 +90,7 @@ fn is_own(group: &Group, flag: &Flag) -> bool {
 }
 
 /// Whether data decides, further out, if the group's innermost loop runs.
-pub fn skips_columns(nest: &Nest, group: &Group) -> bool {
+fn skips_columns(nest: &Nest, group: &Group) -> bool {
     group.predicate().flags.iter().any(|flag| !is_own(group, flag) && nest.statement(flag.0).is_some())
 }
 
@@ -209,8 +209,6 @@ impl<'m> Margins<'m> {
         }
         let (Shape { shortest, iterations, is_deep, is_sparse }, is_reordered) = (shape, recipe.order != loops);
         let is_simple = match recipe.core {
-            // Where whole columns are skipped, this is the swap that tests least.
-            Core::Plain if self.skips_columns && !is_reordered => true,
             Core::Plain | Core::Jam { lag: 0, .. } => loops.len() == 2 && !recipe.is_scalar && is_reordered,
             _ => false,
         };

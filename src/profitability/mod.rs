@@ -37,7 +37,7 @@ pub struct Target {
     pub vectors: Vectors,
     /// The wider ones that a copy may ask the processor for, widest first.
     pub wider: Vec<Vectors>,
-    pub has_heap: bool,
+    pub has_pool: bool,
     /// By the instruction that a statement computes.
     pub operations: HashMap<ValueId, Operation>,
 }
@@ -91,7 +91,7 @@ impl Target {
             l2_bytes: or(l2_bytes, 0).max(512 << 10),
             vectors,
             wider: Vec::new(),
-            has_heap: false,
+            has_pool: false,
             operations: HashMap::default(),
         }
     }

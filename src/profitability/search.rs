@@ -7,7 +7,7 @@ use super::sizes::Sizes;
 use super::streams::{self, Stream};
 use super::thresholds::Least;
 use super::{Target, Vectors};
-use crate::model::{Check, LoopId, Nest, Reason, Refusal, ScalarId, Schedule, ValueId, unique};
+use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId, unique};
 use crate::options::Options;
 use crate::schedule::{self};
 use crate::solver::domain::Budget;
@@ -16,8 +16,6 @@ use std::cell::Cell;
 
 /// The random schedules that the option `seed` tries.
 const RANDOM_TRIES: usize = 24;
-/// The most trips of their loops, where the original may skip some.
-const RANDOM_TRIPS: i128 = 1 << 16;
 
 /// What a copy for wider vectors must gain over the one without.
 const WIDER_GAIN: f64 = 1.1;
@@ -39,7 +37,7 @@ pub struct Goal {
     pub unit: Option<LoopId>,
     /// Vectors that the guard must ask the processor for.
     pub wider: Option<Vectors>,
-    /// Whether it is for what an earlier copy leaves: then it takes nothing from the heap.
+    /// Whether it is for what an earlier copy leaves: then it takes nothing from the pool.
     pub is_fallback: bool,
     /// A loop that is short.
     pub short: Option<LoopId>,
@@ -68,7 +66,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// One that changes the whole nest at once, and needs neither wider vectors nor the heap.
+    /// One that changes the whole nest at once, and needs neither wider vectors nor the pool.
     pub(super) fn of(schedule: Schedule, tests: Vec<Check>, least: Least, gain: f64) -> Self {
         Self {
             draft: schedule.clone(),
@@ -139,11 +137,6 @@ impl<'a> Search<'a> {
             let first = best(goal)
                 .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
                 .ok();
-            if self.options.one_copy
-                && let Some((_, copy)) = first
-            {
-                return Ok(vec![copy]);
-            }
             let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
             let wider = self.target.wider.iter().filter(|_| self.has_product.get());
             let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), ..goal }).ok());
@@ -235,12 +228,8 @@ impl<'a> Search<'a> {
     fn random(&self) -> impl Iterator<Item = Candidate> {
         let mut rng = fastrand::Rng::with_seed(self.options.seed.unwrap_or(0) ^ (self.nest.types.len() as u64) << 32);
         let tries = if self.options.seed.is_some() && rng.u8(..4) > 0 { RANDOM_TRIES } else { 0 };
-        // Such a schedule may run in full a loop that data keeps the original out of.
-        let is_skippable = self.nest.loops.iter().any(|model| !model.predicate.flags.is_empty());
-        let forms = self.sizes.forms.iter().flatten().filter(|_| is_skippable && tries > 0);
-        let tests = forms.map(|form| Check::at_least(-form + RANDOM_TRIPS, 0, Reason::Size)).collect_vec();
         let schedules = (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng));
-        schedules.map(move |(schedule, _)| Candidate::of(schedule, tests.clone(), Vec::new(), 1.0))
+        schedules.map(move |(schedule, _)| Candidate::of(schedule, Vec::new(), Vec::new(), 1.0))
     }
 
     /// What may become of one group, on top of what `base` has done to others.

@@ -76,7 +76,7 @@ impl Search<'_> {
             let unpacked = Core::Tile { along, across, tile: self.shortened(tile, steps + calls, goal) };
             recipes.push(Recipe { taps, ..recipe(unpacked) });
             let tile = self.shortened(tile, steps, goal);
-            let packs = options.tile && self.target.has_heap && !goal.is_fallback && (terms.len() == 1 || !has_window);
+            let packs = options.tile && self.target.has_pool && !goal.is_fallback && (terms.len() == 1 || !has_window);
             if let (Some(across), [further_out @ .., terms], true) = (across, &terms[..], packs) {
                 // Each iteration of the other loops over terms is a product of its own.
                 let (terms, mut order) = (*terms, order.clone());

@@ -113,7 +113,7 @@ impl Reader<'_> {
             .properties(function)
             .into_iter()
             .filter_map(|property| property.key(function));
-        let says_nothing = ["llvm.loop.mustprogress", "llvm.loop.peeled.count", super::survey::KEEPS_BRANCH];
+        let says_nothing = ["llvm.loop.mustprogress", "llvm.loop.peeled.count"];
         let has_pragmas = pragmas.into_iter().any(|key| !says_nothing.contains(&&*key) && !key.contains("unswitch"));
         let model = Loop {
             path: shape.path.clone(),

@@ -24,7 +24,7 @@ pub fn fused_operand(sum: Value) -> Option<usize> {
     is_sum(sum).then(|| sum.operands().position(fuses))?
 }
 
-fn is_x86(function: Function) -> bool {
+pub fn is_x86(function: Function) -> bool {
     let triple = function.triple();
     ["x86_64", "i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name))
 }

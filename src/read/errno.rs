@@ -1,6 +1,7 @@
 //! Maths calls that may set `errno`, and whether the nest could see that.
 
 use super::reader::Reader;
+use crate::llvm::Value;
 use crate::model::{
     Access, Action, Assumption, Effect, Group, InvariantLoad, LoopId, LoopSet, Poly, Predicate, Reason, Refusal,
     Statement, Var,
@@ -8,8 +9,13 @@ use crate::model::{
 
 const ERRNO_BYTES: u32 = 4;
 
-/// The mark of a call behind whose nest `errno` is given its right value again.
-pub const IS_MENDED: &str = "loop-interchange.errno";
+/// A function that only drafts call. It calls its last argument with the others, and returns the result with the code
+/// that this would have left in `errno`.
+pub const TAKES_CODE: &str = "loop_interchange.with_errno";
+
+pub fn takes_code(call: Value) -> bool {
+    call.callee().is_some_and(|callee| callee.name() == TAKES_CODE)
+}
 
 /// A number for the one code that a function of the C library can leave in `errno`, if there is only one.
 pub fn code(name: &str) -> Option<u8> {

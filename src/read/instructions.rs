@@ -163,9 +163,6 @@ impl Reader<'_> {
                         .collect(),
                 )
             }
-            Kind::Maths if self.host.function.metadata(instruction, super::errno::IS_MENDED).is_some() => {
-                Effect::Errno(Some(u8::MAX))
-            }
             Kind::Maths => Effect::Errno(
                 instruction
                     .callee()
@@ -191,6 +188,7 @@ impl Reader<'_> {
                 Effect::Errno(None)
             }
         };
+        self.refuse_if(self.may_call_vector_library(instruction), Refusal::VectorLibrary, instruction);
         self.bring_product(instruction);
         self.restore_branch(instruction, spot);
         let operands = instruction.operands().map(|operand| self.id(operand)).collect();

@@ -38,6 +38,7 @@ mod reader;
 mod reduction;
 mod regular;
 mod results;
+mod same_bits;
 mod scalars;
 mod selects;
 mod shape;
@@ -48,12 +49,13 @@ mod symbolic;
 mod tidy;
 
 pub use control::is_dead_end;
-pub use errno::{IS_MENDED as ERRNO_IS_MENDED, code as errno_code};
+pub use errno::{TAKES_CODE, code as errno_code, takes_code};
 pub use idioms::checked_operation;
-pub use instructions::{is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
+pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
 pub use origin::Origin;
 pub use regular::cold_blocks;
+pub use same_bits::has_exact_vectors;
 pub use selects::{is_expensive, is_root};
 
 use crate::llvm::{Host, Loop};
@@ -102,14 +104,19 @@ pub fn in_general_form(root: Loop, host: &Host, version: usize) -> Option<Readin
     reading.obstacle.is_none().then_some(reading)
 }
 
-/// The nest without the calls that start and end the life of an array. It must never be built.
+/// The nest with each load wherever the program makes it, for proofs about the program itself.
+pub fn with_every_load(root: Loop, host: &Host) -> Reading {
+    best_reading(root, host, 0, Guesses { every_load: true, ..Guesses::default() }, true)
+}
+
+/// The same without the calls that start and end the life of an array. It must never be built.
 pub fn without_upkeep(root: Loop, host: &Host) -> Reading {
-    best_reading(root, host, 0, Guesses { no_upkeep: true, ..Guesses::default() }, true)
+    best_reading(root, host, 0, Guesses { no_upkeep: true, every_load: true, ..Guesses::default() }, true)
 }
 
 /// The nest for a caller that rules out by itself the exits that depend on data.
 pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
-    best_reading(root, host, 0, Guesses { no_data_exits: true, ..Guesses::default() }, true)
+    best_reading(root, host, 0, Guesses { no_data_exits: true, every_load: true, ..Guesses::default() }, true)
 }
 
 fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {

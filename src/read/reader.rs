@@ -48,6 +48,8 @@ pub struct Guesses {
     pub pure_calls: bool,
     /// Memory is neither allocated nor freed. No guard checks this, so it serves only proofs about addresses.
     pub no_upkeep: bool,
+    /// A load whose value is dropped still runs.
+    pub every_load: bool,
     /// Exits that depend on data say nothing against the other guesses. Their assumptions stay.
     pub no_data_exits: bool,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
@@ -166,7 +168,7 @@ impl<'a> Reader<'a> {
         self.nest.types.push(ValueType {
             id: self.types.iter().position(|&other| other == ty).unwrap_or(0),
             bytes,
-            is_element: ty.is_element(),
+            is_element: super::same_bits::fits_lanes(ty, self.host.function),
         });
         self.origin.values.push(like);
         ValueId(self.origin.values.len() as u32 - 1)

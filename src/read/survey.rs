@@ -7,8 +7,6 @@ use std::collections::hash_map::{Entry, HashMap};
 
 /// The loop property of both copies of a changed nest, by which a later run leaves them alone.
 pub const DONE: &str = "loop-interchange.done";
-/// The property of a rewritten loop that is not to be vectorized, though its copy may be.
-pub const KEEPS_BRANCH: &str = "loop-interchange.keeps-branch";
 
 /// How many values are followed back from a loop's test.
 const MOST_SOURCES: usize = 24;
@@ -38,21 +36,17 @@ pub fn check_limits(root: Loop) -> Result<(), Refusal> {
         .allows(root.blocks().into_iter().flat_map(Block::instructions).take(Limit::Instructions.most() + 1).count())
 }
 
+/// Whether each iteration of a nest passes a block. One that an iteration can skip may be one that the copy lacks.
+pub fn always_runs(block: Block, root: Loop, host: &Host) -> bool {
+    let precedes = |block: Block, own: Loop| own.latch().is_none_or(|latch| host.dominates(block, latch));
+    host.loop_of(block).is_none_or(|own| {
+        precedes(block, own) && (own == root || own.preheader().is_some_and(|entry| precedes(entry, root)))
+    })
+}
+
 /// Whether reading the nest is sure to find an instruction in the way.
 pub fn has_obstacle(root: Loop, host: &Host) -> bool {
-    // A block that an iteration can skip may be one that the copy lacks.
-    let always_runs = |block: Block| {
-        host.loop_of(block).into_iter().all(|own| {
-            own.latch().is_none_or(|latch| {
-                host.dominates(block, latch)
-                    && (own == root
-                        || own
-                            .preheader()
-                            .is_some_and(|entry| root.latch().is_some_and(|end| host.dominates(entry, end))))
-            })
-        })
-    };
-    root.blocks().into_iter().any(|block| block.instructions().any(is_obstacle) && always_runs(block))
+    root.blocks().into_iter().any(|block| block.instructions().any(is_obstacle) && always_runs(block, root, host))
 }
 
 /// Whether a comparison plainly follows what its loop loads or shifts, so that it counts no iterations.

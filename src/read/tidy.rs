@@ -38,7 +38,7 @@ impl Reader<'_> {
                 true
             }
         });
-        if self.skip_idle_updates() {
+        if !self.guesses.every_load && self.skip_idle_updates() {
             self.skip_copies();
             self.drop_dead_statements();
         }
@@ -57,6 +57,7 @@ impl Reader<'_> {
             self.expose_results();
             self.check_operands();
             self.check_precision();
+            self.check_denormals();
             self.check_contraction();
             self.find_distinct_objects();
             self.gather_facts();

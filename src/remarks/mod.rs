@@ -15,7 +15,7 @@ use crate::read::{Origin, survey};
 use places::Places;
 use reasons::Explanation;
 
-pub use passed::{deferred, passed};
+pub use passed::passed;
 
 type Extra = Vec<(&'static str, String, Option<Location>)>;
 
@@ -65,13 +65,16 @@ pub fn missed_part(host: &Host, part: &Part, refusal: Refusal, next: Option<(Ref
 }
 
 /// Remarks on single loops that seem to have been nests. One copy of a loop speaks for all, unless `each` is timed.
-pub fn collapsed_nests(host: &Host, each: bool) {
+pub fn collapsed_nests(host: &Host, judged: &[Loop], each: bool) {
     if !host.remarks_wanted() {
         return;
     }
     let mut singles = host.top_loops();
     singles.retain(|&root| {
-        root.children().is_empty() && !root.exits().is_empty() && !survey::has_property(root, host, survey::DONE)
+        root.children().is_empty()
+            && !judged.contains(&root)
+            && !root.exits().is_empty()
+            && !survey::has_property(root, host, survey::DONE)
     });
     let repeated = collapsed::repeated(host, &singles);
     for single in singles {
@@ -159,5 +162,6 @@ pub fn check_name(reason: Reason) -> &'static str {
         Reason::TripCounts => "trip counts",
         Reason::Processor => "processor",
         Reason::Operands => "operands",
+        Reason::Denormals => "denormals",
     }
 }

@@ -8,12 +8,13 @@ use crate::profitability::worst_access;
 use crate::transform::{Plan, Version};
 use itertools::Itertools;
 
-pub fn passed(host: &Host, versions: &[Version]) {
+/// `root` is the user's loop, and the versions may be those of a draft.
+pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     if !host.remarks_wanted() {
         return;
     }
     let Version { nest, origin, plans } = &versions[0];
-    let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, origin.loops[0]));
+    let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, root));
     let moved = summary.orders.iter().filter(|(old, new)| old != new).collect_vec();
     let written = nest.groups.iter().map(|group| group.loops.clone()).max_by_key(Vec::len).unwrap_or_default();
     let (old, new) = moved.first().copied().or(summary.orders.first()).cloned().unwrap_or((written.clone(), written));
@@ -67,23 +68,7 @@ pub fn passed(host: &Host, versions: &[Version]) {
     let also = if also.is_empty() { also } else { format!("; also {also}") };
     let sizes = sizes.map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
     let message = format!("interchanged: {change}{also}; checked at run time: {checks}{sizes}");
-    let (location, block) = (places.nest, origin.loops[0].header());
-    host.emit(&Remark { passed: true, name: "Interchanged", message, location, block, extra });
-}
-
-/// The remark on a loop whose walks down the columns wait in a queue.
-pub fn deferred(host: &Host, columns: Loop, walk: Loop) {
-    if !host.remarks_wanted() {
-        return;
-    }
-    let (places, tree) = (Places::new(host, columns), columns.tree());
-    let order = format!("1, {}", 1 + tree.iter().position(|&other| other == walk).unwrap_or(0));
-    let checks = [Reason::Bounds, Reason::Overlap, Reason::Size].map(check_name).join(", ");
-    let message = format!("interchanged: loops {order} now run in tiles; checked at run time: {checks}");
-    let mut extra = loops(&places, &tree);
-    extra.extend([("OldOrder", order.clone(), None), ("NewOrder", order, None), ("Checks", checks, None)]);
-    extra.extend([("Also", "tiled".to_owned(), None), ("Moves", "strip, interchange".to_owned(), None)]);
-    let (location, block) = (places.nest, columns.header());
+    let (location, block) = (places.nest, root.header());
     host.emit(&Remark { passed: true, name: "Interchanged", message, location, block, extra });
 }
 

@@ -104,6 +104,16 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places, strid
             };
             ("CallInst", cause, help)
         }
+        Refusal::VectorLibrary(call) => (
+            "CallInst",
+            format!("the vector library may round {} otherwise in another order", the(call)),
+            Some("compile without -fveclib"),
+        ),
+        Refusal::SkippedWork => (
+            "InterchangeNotProfitable",
+            "another order would count through loops that the data may skip".to_owned(),
+            None,
+        ),
         Refusal::Errno(call) => (
             "CallInst",
             format!("{} may set errno, so its order matters", the(call)),

@@ -7,7 +7,7 @@
 use super::Emitter;
 use super::flow::Branch;
 use super::harmless::{self, Mask};
-use crate::llvm::{IntPredicate, Opcode, Value};
+use crate::llvm::{Builder, IntPredicate, Opcode, Value};
 use crate::model::{Action, LoopId, Poly, Statement, Symbol, ValueId, Var, unique};
 use rustc_hash::FxHashSet as HashSet;
 
@@ -137,13 +137,9 @@ impl<'a> Emitter<'a> {
 
     /// A zero that LLVM does not know to be one. It is made in front of the copy's loops.
     pub(super) fn hidden_zero(&mut self) -> Value {
-        let (builder, entry) = (self.builder, self.invariants.as_ref().expect("a copy").0);
-        *self.hints.zero.get_or_insert_with(|| {
-            let here = builder.block();
-            builder.move_to(entry);
-            let zero = builder.hidden(builder.function.int_type(builder.function.pointer_bits()).int(0));
-            builder.move_to(here);
-            zero
-        })
+        let zero =
+            |builder: &Builder| builder.hidden(builder.function.int_type(builder.function.pointer_bits()).int(0));
+        let zero = self.hints.zero.unwrap_or_else(|| self.in_front(zero));
+        *self.hints.zero.insert(zero)
     }
 }

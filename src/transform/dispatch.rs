@@ -1,30 +1,17 @@
-//! Copies that end up in functions of their own, and those of them that are for wider vectors than the program's.
-//!
-//! Such a copy stands between two markers. It is right as it is, since LLVM splits vectors that are too wide. The module
-//! pass at the end moves it out. There it may use other instructions, and takes no registers from the original.
+//! Copies for wider vectors than the program's, and the test of the processor in front of them.
 
 use super::hints::mark_helper_loop;
-use super::{Emitter, heap, promises, rows};
-use crate::llvm::{Block, Builder, Function, IntPredicate, Node, Opcode, Value};
+use super::{Emitter, inherit, pool};
+use crate::llvm::{Builder, Function, IntPredicate, Opcode, Value};
 use crate::profitability::Vectors;
 use itertools::Itertools;
 
 pub const NAME: &str = "loop_interchange.vector_bytes";
 const ASK: &str = include_str!("dispatch.ll");
 
-/// An intrinsic that no pass moves or duplicates, and that costs nothing if it stays.
-const MARKER: &str = "codeview.annotation";
-const BEGIN: &str = "loop-interchange.begin.";
-const END: &str = "loop-interchange.end";
-
-/// Attributes that LLVM hands on to an outlined function. Most would call a hook once more than the program does.
-const OF_THE_CALLER_ALONE: [&str; 5] = [
-    "alwaysinline",
-    "inlinehint",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit-inlined",
-    "fentry-call",
-];
+/// The features that a copy for AVX2 turns on, and those that one for AVX-512 adds. LLVM 22 has dropped the last.
+const AVX2: [&str; 8] = ["sse3", "ssse3", "sse4.1", "sse4.2", "crc32", "popcnt", "avx", "avx2"];
+const AVX512: [&str; 7] = ["fma", "f16c", "avx512f", "avx512vl", "avx512bw", "avx512dq", "evex512"];
 
 /// The numbers of registers in x86 machine code.
 const EAX: u8 = 0;
@@ -42,83 +29,79 @@ pub fn is_possible(function: Function) -> bool {
     triple.starts_with("x86_64")
         && has_system
         && !is_enclave
-        && !function.has_attribute(heap::FREESTANDING)
+        && !function.has_attribute(pool::FREESTANDING)
         && !function.preserves_vectors()
+}
+
+fn features(bytes: i128) -> impl Iterator<Item = &'static str> {
+    let has_evex512 = env!("LOOP_INTERCHANGE_LLVM_MAJOR") < "22";
+    let wide = AVX512.into_iter().filter(move |&name| bytes == 64 && (name != "evex512" || has_evex512));
+    AVX2.into_iter().chain(wide)
+}
+
+/// Whether the flags turn off by name a feature that vectors of this size need.
+pub fn is_turned_off(function: Function, bytes: i128) -> bool {
+    let listed = function.attribute_text("target-features");
+    listed.split(',').filter_map(|it| it.strip_prefix('-')).any(|off| features(bytes).any(|name| name == off))
+}
+
+/// The end of the name of a function for these vectors.
+pub fn suffix(vectors: Vectors) -> &'static str {
+    if vectors.bytes == 64 { "avx512" } else { "avx2" }
+}
+
+/// Lets a finished function use the vectors.
+pub fn widen(function: Function, vectors: Vectors) {
+    let listed = Some(function.attribute_text("target-features")).filter(|listed| !listed.is_empty());
+    let all = listed.into_iter().chain(features(vectors.bytes).map(|name| format!("+{name}"))).join(",");
+    function.set_attribute_text("target-features", &all);
+    function.set_attribute_text("min-legal-vector-width", &(8 * vectors.bytes).to_string());
 }
 
 /// Whether the processor and the system support the vectors.
 pub fn is_supported(builder: &Builder, vectors: Vectors) -> Value {
     let (function, number) = (builder.function, builder.function.int_type(32));
-    promises::withdraw(function);
     let ty = number.function(&[]);
-    let bytes = builder.call(ty, rows::declaration(function, NAME, ty).as_value(), &[]);
+    let bytes = builder.call(ty, inherit::helper(function, NAME, ty).as_value(), &[]);
     builder.compare(IntPredicate::UGE, bytes, number.int(vectors.bytes as i64))
 }
 
-/// Starts a copy, and returns what ends it.
-pub fn begin(builder: &Builder, wider: Option<Vectors>) -> impl FnOnce() {
-    let (function, pair) = (builder.function, builder.function.access_group());
-    let mark = move |name: &str| {
-        _ = builder.intrinsic(MARKER, &[], &[function.tuple(&[function.text_node(name), pair]).as_value(function)]);
-    };
-    mark(&format!("{BEGIN}{}", wider.map_or(0, |wider| wider.bytes)));
-    move || mark(END)
-}
-
-/// Defines the check if this is its declaration, and else moves the function's marked copies out. Returns whether there
-/// was anything to do.
-pub fn finish(function: Function) -> bool {
-    if function.name().starts_with(NAME) && function.blocks().next().is_none() {
-        let builder = Builder::new(function);
-        builder.move_to(builder.new_block(c"entry"));
-        let known = function.zeroed_global(c"loop_interchange.known_vector_bytes", 4, 4);
-        let pasted = builder.paste(ASK, &[&[known], &readers(function)[..]].concat());
-        pasted.back_edges.into_iter().for_each(|branch| mark_helper_loop(function, branch));
-        builder.return_value(pasted.result.expect("a result"));
-        function.make_internal();
-        return true;
-    }
-    if function.name() != format!("llvm.{MARKER}") {
+/// Gives a body to a function if [`is_supported`] has declared it. Returns whether it did.
+pub fn define(function: Function) -> bool {
+    if !function.name().starts_with(NAME) || function.blocks().next().is_some() {
         return false;
     }
-    let markers = function.calls().into_iter().filter_map(|(caller, call)| {
-        let node = Node::of(call.operand(0))?;
-        Some((caller, call, node.key(caller)?, *node.operands().get(1)?))
-    });
-    let markers = markers.collect_vec();
-    let begins = markers
-        .iter()
-        .filter_map(|(caller, call, key, pair)| Some((*caller, *call, key.strip_prefix(BEGIN)?.parse().ok()?, pair)));
-    begins.fold(false, |changed, (caller, begin, bytes, pair)| {
-        let twins = markers.iter().filter(|other| other.3 == *pair && other.1 != begin);
-        twins
-            .exactly_one()
-            .ok()
-            .filter(|end| end.2 == END && end.0 == caller)
-            .inspect(|end| outline(caller, begin, end.1, bytes))
-            .is_some()
-            | changed
-    })
+    let builder = Builder::new(function);
+    builder.move_to(builder.new_block(c"entry"));
+    let known = function.zeroed_global(c"loop_interchange.known_vector_bytes", 4, 4);
+    let pasted = builder.paste(ASK, &[&[known], &readers(function)[..]].concat());
+    pasted.back_edges.into_iter().for_each(|branch| mark_helper_loop(function, branch));
+    builder.return_value(pasted.result.expect("a result"));
+    function.make_internal();
+    true
 }
 
 /// The functions through which [`ASK`] reaches the processor. They are machine code, since flang has no assembler and
-/// aborts on inline assembly. They change only registers that every calling convention of x86-64 lets them.
+/// aborts on inline assembly. LLVM sees only their empty bodies, so they change no flag and no register but the result's.
 fn readers(beside: Function) -> [Value; 4] {
-    let cpuid = |leaf: u8, register: u8| {
+    let reader = |eax: u8, instruction: &[u8], result: u8| {
         [
-            &[0x49, 0x89, 0xd8][..],       // mov r8, rbx
-            &[0xb8, leaf, 0, 0, 0],        // mov eax, leaf
-            &[0x31, 0xc9],                 // xor ecx, ecx
-            &[0x0f, 0xa2],                 // cpuid
-            &[0x89, 0xc0 | register << 3], // mov eax, register
-            &[0x4c, 0x89, 0xc3],           // mov rbx, r8
-            &[0xc3],                       // ret
+            &[0x53, 0x51, 0x52][..],     // push rbx; push rcx; push rdx
+            &[0xb8, eax, 0, 0, 0],       // mov eax, leaf
+            &[0xb9, 0, 0, 0, 0],         // mov ecx, 0
+            instruction,                 // cpuid or xgetbv
+            &[0x89, 0xc0 | result << 3], // mov eax, result
+            &[0x5a, 0x59, 0x5b, 0xc3],   // pop rdx; pop rcx; pop rbx; ret
         ]
         .concat()
     };
-    // xor ecx, ecx; xgetbv; ret
-    let xgetbv = vec![0x31, 0xc9, 0x0f, 0x01, 0xd0, 0xc3];
-    let all = [("leaves", cpuid(0, EAX)), ("basic", cpuid(1, ECX)), ("features", cpuid(7, EBX)), ("saved", xgetbv)];
+    let (cpuid, xgetbv) = (&[0x0f, 0xa2], &[0x0f, 0x01, 0xd0]);
+    let all = [
+        ("leaves", reader(0, cpuid, EAX)),
+        ("basic", reader(1, cpuid, ECX)),
+        ("features", reader(7, cpuid, EBX)),
+        ("saved", reader(0, xgetbv, EAX)),
+    ];
     all.map(|(name, code)| {
         let reader = beside.declare(&format!("loop_interchange.read_{name}"), beside.int_type(32).function(&[]));
         let builder = Builder::new(reader);
@@ -132,35 +115,6 @@ fn readers(beside: Function) -> [Value; 4] {
         reader.make_internal();
         reader.as_value()
     })
-}
-
-fn outline(caller: Function, begin: Value, end: Value, bytes: u32) {
-    let (mut region, behind): (Vec<Block>, _) = (vec![begin.split_here()], end.split_here());
-    let mut next = 0;
-    while let Some(block) = region.get(next) {
-        let successors = block.successors().into_iter().filter(|&to| to != behind);
-        crate::model::extend_unique(&mut region, successors);
-        next += 1;
-    }
-    let Some(copy) = caller.outline(&region) else { return };
-    let suffix = match bytes {
-        0 => "reordered",
-        64 => "avx512",
-        _ => "avx2",
-    };
-    copy.rename(&format!("{}.{suffix}", caller.name().trim_start_matches('\x01')));
-    copy.copy_section(caller);
-    OF_THE_CALLER_ALONE.into_iter().for_each(|name| copy.remove_attribute(name));
-    copy.add_attribute("noinline");
-    if bytes == 0 {
-        return;
-    }
-    let features = [
-        caller.attribute_text("target-features"),
-        (if bytes == 64 { "+avx512f,+avx512vl,+avx512bw,+avx512dq" } else { "+avx2" }).to_owned(),
-    ];
-    copy.set_attribute_text("target-features", &features.iter().filter(|part| !part.is_empty()).join(","));
-    copy.set_attribute_text("min-legal-vector-width", &(8 * bytes).to_string());
 }
 
 impl Emitter<'_> {

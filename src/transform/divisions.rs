@@ -16,6 +16,11 @@ pub fn has_spare_lanes(lanes: u32, lane_bits: u32) -> bool {
     !lanes.is_power_of_two() || lanes * lane_bits < REGISTER_BITS
 }
 
+/// Keeps the mark of a function that divides when its code moves to another.
+pub fn hand_on(from: Function, to: Function) {
+    to.copy_attribute(from, DIVIDES);
+}
+
 /// Whether anything may look at a lane of a vector. Uses are followed `depth` instructions far.
 fn is_used(vector: Value, lane: u32, depth: usize) -> bool {
     let looks = |user: Value| match user.opcode() {

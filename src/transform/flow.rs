@@ -1,6 +1,7 @@
 //! Structured control flow on top of the builder.
 
 use crate::llvm::{Block, Builder, IntPredicate, Value};
+use indexmap::IndexSet;
 use std::ffi::CStr;
 
 /// An `if` whose body is being built.
@@ -90,4 +91,14 @@ pub fn require(builder: &Builder, condition: Value, failure: Block, odds: i64) {
         function.tuple(&[function.text_node("branch_weights"), function.int_node(32, odds), function.int_node(32, 1)]),
     );
     builder.move_to(next);
+}
+
+/// The blocks that a path from `start` reaches, that one first. A block without a terminator ends a path.
+pub fn reachable(start: Block) -> IndexSet<Block> {
+    let (mut seen, mut next) = (IndexSet::from([start]), 0);
+    while let Some(&block) = seen.get_index(next) {
+        seen.extend(block.end().into_iter().flat_map(|_| block.successors()));
+        next += 1;
+    }
+    seen
 }

@@ -1,6 +1,6 @@
 //! Emits the checks in front of a copy. Each one branches at once, so that no later load runs if it fails.
 
-use super::flow::{self, Branch, Repeat};
+use super::flow::{Branch, Repeat};
 use super::{Emitter, rows};
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::model::{Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
@@ -10,7 +10,9 @@ use itertools::Itertools;
 
 /// The odds given to a safety check, and to a size test, which small inputs fail.
 const SAFETY_ODDS: i64 = 2000;
-const SIZE_ODDS: i64 = 1;
+pub const SIZE_ODDS: i64 = 1;
+/// The bit of the register MXCSR by which x86 reads denormal operands as zeros.
+const DENORMALS_ARE_ZERO: i64 = 1 << 6;
 /// No memory is as large as a product of sizes that does not fit this.
 const MODEST_BITS: u32 = 57;
 
@@ -31,16 +33,7 @@ impl<'a> Emitter<'a> {
             bounded: None,
             reason: Reason::IndexWrap,
         });
-        // Asking the processor takes a call: more than the plain checks, which small sizes fail, and less than a walk.
-        let steps = &self.program.guard.steps;
-        let is_plain = |step: &&Step| matches!(step, Step::Checks(checks) if checks[0].scan.is_none());
-        let (plain, rest) = steps.split_at(steps.iter().take_while(is_plain).count());
-        plain.iter().for_each(|step| self.step(step));
-        if let Some(wider) = self.wider {
-            self.checking.as_mut().expect("a guard").reason = Reason::Processor;
-            self.branch(super::dispatch::is_supported(self.builder, wider), SIZE_ODDS, None);
-        }
-        rest.iter().for_each(|step| self.step(step));
+        self.program.guard.steps.iter().for_each(|step| self.step(step));
         self.load_invariants();
         self.checking = None;
     }
@@ -58,6 +51,14 @@ impl<'a> Emitter<'a> {
                 None => checks.iter().for_each(|check| self.check(check)),
             },
             Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
+            Step::Denormals => {
+                let (builder, int) = (self.builder, self.builder.function.int_type(32));
+                let slot = builder.at_entry(|entry| entry.stack_bytes(int.int(4), 4));
+                builder.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
+                let flushes = builder.binary(Opcode::And, builder.load(int, slot), int.int(DENORMALS_ARE_ZERO));
+                self.checking.as_mut().expect("a guard").reason = Reason::Denormals;
+                self.require(builder.compare(IntPredicate::EQ, flushes, int.zero()));
+            }
             Step::Operands(surveys) => {
                 self.load_invariants();
                 // Its addresses are those of the nest, which need no checks for overflow any more.
@@ -114,9 +115,7 @@ impl<'a> Emitter<'a> {
             self.builder.intrinsic("sideeffect", &[], &[]);
         }
         checking.bounded = bounded;
-        let block = self.builder.block();
-        flow::require(self.builder, condition, checking.failure, odds);
-        crate::profile::label_check(self.builder.function, block.terminator(), checking.reason);
+        self.setting.require(self.builder, condition, checking.failure, odds, checking.reason);
     }
 
     fn check(&mut self, check: &Check) {
@@ -187,7 +186,7 @@ impl<'a> Emitter<'a> {
             rivals: self.constant(pairs.iter().filter(|pair| pair.0 == at).map(|pair| 1 << pair.1).sum()),
         };
         let rows: Vec<_> = families.iter().enumerate().map(describe).collect();
-        let apart = self.rows_test.apart(self.builder, &rows);
+        let apart = self.setting.rows_test.apart(self.builder, &rows);
         self.require(apart);
     }
 }

@@ -1,10 +1,10 @@
 //! Metadata of the copy: each loop's pragmas, and what the guard proved, so that the vectorizer need not check again.
 
 use super::Emitter;
-use super::spare_lanes::{Vectorizing, would_lose_branch};
-use crate::llvm::{Function, Host, Location, Loop, Node, Value};
+use super::spare_lanes::Vectorizing;
+use crate::llvm::{Function, Location, Loop, Node, Value};
 use crate::model::{CountedLoop, Heat, LoopId, LoopSet, Statement, ValueId, unique};
-use crate::read::survey::{DONE, KEEPS_BRANCH};
+use crate::read::survey::DONE;
 use rustc_hash::FxHashMap as HashMap;
 
 const PARALLEL: &str = "llvm.loop.parallel_accesses";
@@ -54,27 +54,10 @@ fn short_remainder(function: Function) -> Node {
     function.tuple(&[key, switch(function, DONE), switch(function, "llvm.loop.unroll.disable"), no_vectors(function)])
 }
 
-fn add_properties(function: Function, own: Loop, more: Vec<Node>) {
-    let id = function.identity(&[own.properties(function), more].concat());
-    own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
-}
-
-/// A rewrite may remove what kept the vectorizer from the loops that stay behind the guard.
-pub fn mark_rewritten(root: Loop, host: &Host) {
-    let exposed = root.tree().into_iter().filter(|&natural| would_lose_branch(natural, host));
-    exposed.for_each(|natural| add_properties(host.function, natural, vec![switch(host.function, KEEPS_BRANCH)]));
-}
-
 /// Keeps later runs from a loop that has had its verdict.
 pub fn mark_done(function: Function, own: Loop) {
-    let keeps_branch = own.properties(function).contains(&switch(function, KEEPS_BRANCH));
-    let more = [Some(switch(function, DONE)), keeps_branch.then(|| no_vectors(function))];
-    add_properties(function, own, more.into_iter().flatten().collect());
-}
-
-/// The same for a new loop, which LLVM has not found yet.
-pub fn mark_loop_done(function: Function, back_edge: Value) {
-    function.set_metadata(back_edge, "llvm.loop", function.identity(&[switch(function, DONE)]));
+    let id = function.identity(&[own.properties(function), vec![switch(function, DONE)]].concat());
+    own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
 }
 
 /// Keeps a loop of the guard small.

@@ -165,7 +165,8 @@ impl Emitter<'_> {
 
     /// An address, counted in elements of `bytes` where that is exact: the vectorizer then sees unit strides.
     pub(super) fn address(&mut self, address: &Address, bytes: u32) -> Value {
-        let unit = if bytes.is_power_of_two() && bytes <= 8 { bytes } else { 1 };
+        let is_unit = bytes.is_power_of_two() && bytes <= 8 && self.builder.function.is_dense(self.element_type(bytes));
+        let unit = if is_unit { bytes } else { 1 };
         self.since_start(address, unit).unwrap_or_else(|| {
             let (unit, index) =
                 address.offset.exact_div(unit.into()).map_or((1, address.offset.clone()), |index| (unit, index));
@@ -174,10 +175,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn element_type(&self, bytes: u32) -> Type {
-        let function = self.builder.function;
-        Some(function.int_type(8 * bytes))
-            .filter(|&ty| function.element_size(ty) == u64::from(bytes))
-            .expect("integers without padding")
+        self.builder.function.int_type(8 * bytes)
     }
 
     /// Whether `poly >= 0`, as a comparison of its two sides, which overflow less easily than their difference.

@@ -1,39 +1,47 @@
-//! Builds guards and copies beside a nest, and attaches them as the last step. It decides nothing.
+//! Builds the guards and copies of a nest apart from the user's function, and attaches them as the last step. It decides
+//! nothing.
 //!
 //! ```text
-//! preheader ─▶ guard ─holds─▶ copy ─────▶ exit
-//!                └───fails──▶ original ───┘
+//! preheader ─▶ size test ─▶ call: guard ─holds─▶ copy ─────▶ exit
+//!                  └────────────────┴────fails─▶ original ───┘
 //! ```
-//!
-//! Until they are attached, the new blocks are unreachable. So a failure half way leaves the nest as it was.
 
+mod attach;
 mod conditions;
+mod copies;
 pub mod dispatch;
 pub mod divisions;
+pub mod errno;
 mod flow;
+mod fragment;
 mod gathers;
 mod guard;
 mod harmless;
-pub mod heap;
 mod hints;
 mod index;
+mod inherit;
 pub mod lanes;
 mod loops;
 mod operands;
+pub mod pool;
 mod pragmas;
 pub mod promises;
 pub mod rows;
-mod scratch;
+mod size_test;
 mod spare_lanes;
+mod stack;
 mod starts;
 mod statements;
 mod steady;
+mod ways;
 
-pub use hints::{loop_location, mark_done, mark_loop_done, mark_rewritten};
-pub use scratch::Scratch;
+pub use attach::{Built, Frame, HandBack, erase_unused_helpers, finish, verify};
+pub use fragment::HOLDS_COPIES;
+pub use hints::loop_location;
+pub use ways::Ways;
 
 use crate::llvm::{Block, Builder, Location, Value};
-use crate::model::{LoopId, Monomial, Nest, Poly, Program, ScalarId, ValueId, Var};
+use crate::model::{LoopId, Monomial, Nest, Poly, Program, Reason, ScalarId, ValueId, Var};
 use crate::profitability::Vectors;
 use crate::read::Origin;
 use crate::schedule::Summary;
@@ -53,15 +61,31 @@ pub struct Plan {
     pub wider: Option<Vectors>,
     /// The size of the vectors that it runs with.
     pub vector_bytes: i128,
-    /// Whether it ends up in a function of its own.
-    pub moves_out: bool,
-    /// Whether its scratch memory comes from the heap.
-    pub uses_heap: bool,
+    /// Whether its buffers come from the pool.
+    pub uses_pool: bool,
     pub summary: Summary,
     /// How many times faster than the original it is likely to be.
     pub gain: f64,
     /// The iterations that loops, alone or together, must have for it to run.
     pub least: Vec<(Vec<LoopId>, i128)>,
+}
+
+/// What the options and the pipeline ask of the copies of one nest.
+pub struct Setting {
+    pub rows_test: rows::Test,
+    /// Whether the pipeline lets a function pass add functions. If not, the copies stay in the user's.
+    pub outlines: bool,
+    /// With this label, each way through the nest says that it was taken.
+    pub trace: Option<String>,
+    pub ways: Option<Ways>,
+}
+
+impl Setting {
+    /// Goes on only if a check holds, as it does in `odds` of `odds + 1` cases.
+    fn require(&self, builder: &Builder, holds: Value, failure: Block, odds: i64, reason: Reason) {
+        let failure = self.ways.as_ref().map_or(failure, |ways| ways.noting_failure(builder, reason, failure));
+        flow::require(builder, holds, failure, odds);
+    }
 }
 
 /// The values that can be used at the builder's position.
@@ -85,7 +109,7 @@ struct Emitter<'a> {
     program: &'a Program,
     wider: Option<Vectors>,
     vector_bytes: i128,
-    rows_test: rows::Test,
+    setting: &'a Setting,
     scope: Scope,
     /// While the guard is built: where it fails to, and what it has established.
     checking: Option<guard::Checking<'a>>,
@@ -98,103 +122,26 @@ struct Emitter<'a> {
     hints: hints::Hints,
 }
 
-/// What remains to be done to attach the copies of one nest.
-pub struct Attachment {
-    preheader: Block,
-    header: Block,
-    start: Block,
-    fallback: Block,
-    /// Phis of the exit, with the values that they get from each copy's last block.
-    results: Vec<(Value, Value, Block)>,
-    /// The last block of each copy, and the exit that it leads to.
-    ends: Vec<(Block, Block)>,
-}
-
-/// Builds the guards and copies of a nest. With a `trace` label, each way through says that it was taken.
-pub fn build(builder: &Builder, versions: &[Version], rows_test: rows::Test, trace: Option<&str>) -> Attachment {
-    let root = versions[0].origin.loops[0];
-    let (preheader, header) = (root.preheader().expect("normal form"), root.header());
-    let location = hints::loop_location(builder.function, root);
-    let start = builder.new_block(c"interchange.guard");
-    let (mut next, mut results, mut ends) = (start, Vec::new(), Vec::new());
-    for (version, plan) in versions.iter().flat_map(|version| version.plans.iter().map(move |plan| (version, plan))) {
-        let Version { nest, origin, .. } = version;
-        let budget = Default::default();
-        let (scope, checking, invariants, scalars, buffer, hints) = Default::default();
-        let (program, wider) = (&plan.program, plan.wider);
-        let mut emitter = Emitter {
+impl<'a> Emitter<'a> {
+    fn new(builder: &'a Builder, version: &'a Version, plan: &'a Plan, setting: &'a Setting) -> Self {
+        Self {
             builder,
-            nest,
-            origin,
-            program,
-            wider,
+            nest: &version.nest,
+            origin: &version.origin,
+            program: &plan.program,
+            wider: plan.wider,
             vector_bytes: plan.vector_bytes,
-            rows_test,
-            scope,
-            checking,
-            invariants,
-            scalars,
-            buffer,
+            setting,
+            scope: Scope::default(),
+            checking: None,
+            invariants: None,
+            scalars: HashMap::default(),
+            buffer: None,
             last_load: None,
-            hints,
-        };
-        builder.move_to(next);
-        builder.set_location(location);
-        next = builder.new_block(c"interchange.original");
-        emitter.guard(next, &budget);
-        let bytes = emitter.program.scratch_bytes;
-        let heap = (bytes > 0 && plan.uses_heap).then(|| Scratch::in_lines(builder, bytes, next));
-        trace.inspect(|label| say(builder, label, "reordered"));
-        let end = plan.moves_out.then(|| dispatch::begin(builder, wider));
-        let stack = (bytes > 0 && !plan.uses_heap).then(|| Scratch::on_stack(builder, emitter.constant(bytes.into())));
-        emitter.buffer = heap.as_ref().or(stack.as_ref()).map(|scratch| scratch.memory);
-        emitter.copy(location);
-        stack.inspect(|stack| stack.release(builder));
-        end.into_iter().for_each(|end| end());
-        heap.inspect(|heap| heap.release(builder));
-        results.extend(origin.results.iter().map(|&(phi, value)| (phi, emitter.value(value), builder.block())));
-        ends.push((builder.block(), origin.counted_exits[0].1));
-    }
-    builder.move_to(next);
-    trace.inspect(|label| say(builder, label, "original"));
-    Attachment { preheader, header, start, fallback: next, results, ends }
-}
-
-impl Attachment {
-    pub fn attach(self, builder: &Builder, versions: &[Version]) {
-        versions[0].origin.loops.iter().for_each(|&own| hints::mark_done(builder.function, own));
-        for (from, to) in self.ends.into_iter().chain([(self.fallback, self.header)]) {
-            builder.move_to(from);
-            builder.jump(to);
+            hints: hints::Hints::default(),
         }
-        self.results.into_iter().for_each(|(phi, value, from)| phi.add_incoming(value, from));
-        self.header.rename_predecessor(self.preheader, self.fallback);
-        self.preheader.redirect(self.start);
     }
-}
 
-/// Removes originals that need no guard and whatever a failure left behind, and turns variables into registers.
-pub fn finish(builder: &Builder) {
-    for block in builder.function.blocks().filter(|block| block.end().is_none()) {
-        builder.move_to(block);
-        builder.unreachable();
-    }
-    builder.function.remove_unreachable_blocks();
-    builder.function.promote(builder.take_variables());
-}
-
-/// Writes a line to standard error.
-pub fn say(builder: &Builder, label: &str, way: &str) {
-    let function = builder.function;
-    let (int, size) = (function.int_type(32), function.int_type(function.pointer_bits()));
-    let ty = size.function(&[int, function.pointer_type(), size]);
-    let write = function.sibling("write").unwrap_or_else(|| function.declare("write", ty));
-    let line = format!("loop-interchange: {label}: {way}\n");
-    builder.call(ty, write.as_value(), &[int.int(2), builder.text(&line), size.int(line.len() as i64)]);
-    promises::withdraw(function);
-}
-
-impl Emitter<'_> {
     fn copy(&mut self, location: Option<Location>) {
         let builder = self.builder;
         self.declare_scopes();
@@ -207,6 +154,15 @@ impl Emitter<'_> {
         builder.move_to(entry);
         builder.jump(first);
         builder.move_to(last);
+    }
+
+    /// Builds in the copy's first block, in front of its loops.
+    fn in_front<T>(&self, build: impl FnOnce(&Builder) -> T) -> T {
+        let (builder, here) = (self.builder, self.builder.block());
+        builder.move_to(self.invariants.as_ref().expect("a copy").0);
+        let built = build(builder);
+        builder.move_to(here);
+        built
     }
 
     /// Runs `work`, whose values will not be usable afterwards.

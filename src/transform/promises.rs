@@ -1,4 +1,4 @@
-//! Attributes that stop being true when a function gains a call into the C library.
+//! Attributes that stop being true when a function gains a call that touches memory of its own.
 
 use crate::llvm::Function;
 

@@ -1,17 +1,17 @@
 //! The run-time test that rows behind pointers do not overlap.
 //!
 //! The rows of each family are put in address order, and then neighbours are compared. A table that is in order
-//! already, up or down, is read once. Any other is copied and radix-sorted, on the stack if it is short and on the
-//! heap if it is long. Where there is no memory for that, the test fails. All of it takes time linear in the rows.
+//! already, up or down, is read once. Any other is copied and radix-sorted, on the stack if it is short and in the
+//! pool if it is long. Where there is no memory for that, the test fails. All of it takes time linear in the rows.
 //!
-//! A function pass may not add a function. In LLVM's own pipelines the nests of a module call a declaration, and a
-//! module pass defines it at the end. A pipeline written by hand need not have that pass, so each guard gets the code.
+//! In LLVM's own pipelines the nests of a module call a declaration, and a module pass defines it at the end. A pipeline
+//! written by hand need not have that pass, so each guard gets the code.
 
 use super::flow::{require, when};
-use super::heap::{self, Heap};
-use super::scratch::Scratch;
-use super::{hints, promises};
-use crate::llvm::{Builder, Function, IntPredicate, Type, Value};
+use super::pool::{self, Claim};
+use super::stack::StackBuffer;
+use super::{hints, inherit};
+use crate::llvm::{Builder, Function, IntPredicate, Value};
 use itertools::Itertools;
 
 pub const NAME: &str = "loop_interchange.rows_apart";
@@ -21,20 +21,6 @@ const SORT: &str = include_str!("rows/sort.ll");
 const COMPARE: &str = include_str!("rows/compare.ll");
 /// The eight-byte fields of a family, as `survey.ll` lists them.
 const FIELDS: i64 = 7;
-
-/// What the shared test takes from its caller: the instructions that it may use, and how its code is hardened.
-/// Anything else, such as being an interrupt handler or a patchable entry point, is about the caller alone.
-#[rustfmt::skip]
-const INHERITED: [&str; 37] = [
-    "target-cpu", "tune-cpu", "target-features", "target-abi", "use-soft-float", "noimplicitfloat",
-    "frame-pointer", "uwtable", "noredzone", "stackrealign", "backchain", "packed-stack", "split-stack",
-    "null_pointer_is_valid", "indirect-tls-seg-refs", "no-jump-tables",
-    "probe-stack", "stack-probe-size", "no-stack-arg-probe",
-    "ssp", "sspstrong", "sspreq", "stack-protector-buffer-size", "safestack", "shadowcallstack", "hw-shadow-stack",
-    "speculative_load_hardening", "fn_ret_thunk_extern", "zero-call-used-regs",
-    "sign-return-address", "sign-return-address-key", "branch-target-enforcement", "branch-protection-pauth-lr",
-    "guarded-control-stack", "ptrauth-returns", "ptrauth-calls", "ptrauth-auth-traps",
-];
 
 /// A family of rows. All but the table are 64-bit integers.
 pub struct Rows {
@@ -71,7 +57,7 @@ impl Test {
             return self.emit(builder, records, word.int(count));
         }
         let ty = function.int_type(1).function(&[records.ty(), word]);
-        builder.call(ty, declaration(function, NAME, ty).as_value(), &[records, word.int(count)])
+        builder.call(ty, inherit::helper(function, NAME, ty).as_value(), &[records, word.int(count)])
     }
 
     /// Gives a body to a function if [`Test::apart`] has declared it. Returns whether it did.
@@ -100,56 +86,34 @@ impl Test {
             pasted.result
         };
         let (no, null) = (function.int_type(1).int(0), function.pointer_type().zero());
-        let [verdict, allocated] = [no, null].map(|start| {
+        let [verdict, block, claimed] = [no, null, null].map(|start| {
             let variable = builder.variable(start.ty());
             builder.store(start, variable);
             variable
         });
         let done = builder.new_block(c"interchange.rows");
         let bytes = paste(SURVEY, &[records, count]).expect("a result");
-        // A failed survey's -1 does not fit either.
-        let fits = builder.compare(IntPredicate::ULE, bytes, word.int(self.stack as i64));
-        let stack = Scratch::on_stack(builder, builder.select(fits, bytes, word.int(0)));
-        let heap = Heap::of(function);
-        when(builder, builder.not(fits), || {
-            let memory = heap.map_or(null, |heap| heap.allocate(builder, bytes, done));
-            require(builder, builder.compare(IntPredicate::NE, memory, null), done, heap::ODDS);
-            builder.store(memory, allocated);
+        // A failed survey's -1 fits neither.
+        let fits = |most: u64| builder.compare(IntPredicate::ULE, bytes, word.int(most as i64));
+        let (is_short, has_pool) = (fits(self.stack), pool::is_available(function));
+        let stack = StackBuffer::new(builder, builder.select(is_short, bytes, word.int(0)));
+        when(builder, builder.not(is_short), || {
+            require(builder, if has_pool { fits(pool::BLOCK_BYTES) } else { no }, done, 1);
+            if let Some(claim) = has_pool.then(|| Claim::new(builder, done)) {
+                builder.store(claim.memory, block);
+                builder.store(claim.word, claimed);
+            }
         });
         when(builder, builder.compare(IntPredicate::NE, bytes, word.int(0)), || {
-            paste(SORT, &[records, count, builder.select(fits, stack.memory, builder.load(null.ty(), allocated))])
+            paste(SORT, &[records, count, builder.select(is_short, stack.memory, builder.load(null.ty(), block))])
         });
         builder.store(paste(COMPARE, &[records, count]).expect("a result"), verdict);
-        if let Some(heap) = heap {
-            when(builder, builder.not(fits), || heap.free(builder, builder.load(null.ty(), allocated)));
+        if has_pool {
+            when(builder, builder.not(is_short), || pool::release(builder, builder.load(null.ty(), claimed)));
         }
         builder.jump(done);
         builder.move_to(done);
         stack.release(builder);
         builder.load(no.ty(), verdict)
     }
-}
-
-/// A declaration that fits the caller. A definition from an earlier run will not do, since LTO may have specialised it.
-pub(super) fn declaration(caller: Function, name: &str, ty: Type) -> Function {
-    let has_heap = heap::is_available(caller);
-    if has_heap {
-        promises::withdraw(caller);
-    }
-    let fits = |known: Function| {
-        known.is_declared_as(ty)
-            && heap::is_available(known) == has_heap
-            && INHERITED.iter().all(|name| known.shares_attribute(caller, name))
-    };
-    let mut names = (0..).map(|number| if number == 0 { name.to_owned() } else { format!("{name}.{number}") });
-    let name = names.find(|name| caller.sibling(name).is_none_or(fits)).expect("a free name");
-    caller.sibling(&name).unwrap_or_else(|| {
-        let function = caller.declare(&name, ty);
-        INHERITED.iter().for_each(|name| function.copy_attribute(caller, name));
-        ["noinline", "nounwind", "optsize"].into_iter().for_each(|name| function.add_attribute(name));
-        if !has_heap {
-            function.add_attribute(heap::FREESTANDING);
-        }
-        function
-    })
 }

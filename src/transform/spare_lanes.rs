@@ -2,7 +2,7 @@
 //! arithmetic to have no effects, but on what such lanes hold that can raise a flag.
 
 use super::{Emitter, harmless};
-use crate::llvm::{Block, Host, Loop, Opcode, Value};
+use crate::llvm::{Opcode, Value};
 use crate::model::{Action, CountedLoop, Node, Statement, blocks};
 
 /// The lengths by which LLVM chooses how many vectors to put side by side. A loop that it expects to be shorter than
@@ -18,17 +18,10 @@ pub enum Vectorizing {
     Never,
 }
 
-/// Whether the vectorizer would run an operation of an innermost loop also where its condition fails.
-pub fn would_lose_branch(natural: Loop, host: &Host) -> bool {
-    let is_skipped = |block: &Block| natural.latch().is_none_or(|latch| !host.dominates(*block, latch));
-    natural.children().is_empty()
-        && natural.blocks().into_iter().filter(is_skipped).flat_map(Block::instructions).any(harmless::may_raise_flag)
-}
-
 impl Emitter<'_> {
     pub(super) fn vectorizing(&self, counted: &CountedLoop) -> Vectorizing {
         let raises = |node: &Node| node.has_statement(&|one| self.computed(one).is_some_and(harmless::may_raise_flag));
-        if self.would_divide_in_half_a_register(counted) {
+        if self.vector_bytes == 0 || self.would_divide_in_half_a_register(counted) {
             return Vectorizing::Never;
         } else if !counted.is_innermost() || !counted.body.iter().any(raises) {
             return Vectorizing::Free;

@@ -1,11 +1,12 @@
 //! Emits one statement at a time.
 
-use super::Emitter;
 use super::flow::Branch;
 use super::harmless::Mask;
+use super::{Emitter, errno};
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement, Storage};
 use crate::read::contraction::can_fuse;
+use crate::read::takes_code;
 
 /// Metadata that holds for an instruction wherever it runs. Alias scopes and access groups do not.
 const LASTING_METADATA: [&str; 3] = ["tbaa", "tbaa.struct", "fpmath"];
@@ -34,6 +35,10 @@ impl Emitter<'_> {
             builder.set_location(Some(location));
         }
         let value = match &statement.action {
+            Action::Compute(operands, _) if takes_code(source) => {
+                let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
+                errno::call_for_code(builder, self.in_front(errno::address), source, &operands)
+            }
             Action::Compute(operands, _) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
                 let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
@@ -172,15 +177,14 @@ impl Emitter<'_> {
     }
 
     fn scalar(&mut self, scalar: ScalarId, ty: Type) -> Value {
-        let (builder, entry) = (self.builder, self.invariants.as_ref().expect("a copy").0);
-        *self.scalars.entry(scalar).or_insert_with(|| {
-            // A first value here keeps the variable from living through the code in front of the nest.
-            let (variable, here) = (builder.variable(ty), builder.block());
-            builder.move_to(entry);
-            builder.store(ty.poison(), variable);
-            builder.move_to(here);
-            variable
-        })
+        if let Some(&variable) = self.scalars.get(&scalar) {
+            return variable;
+        }
+        // A first value here keeps the variable from living through the code in front of the nest.
+        let variable = self.builder.variable(ty);
+        self.in_front(|builder| builder.store(ty.poison(), variable));
+        self.scalars.insert(scalar, variable);
+        variable
     }
 
     pub(super) fn describe_access(&self, instruction: Value, place: &Place) {

@@ -6,7 +6,7 @@
 use super::arrays::is_access;
 use super::counting::{number, widened};
 use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
-use crate::model::{Access, Assumption, Interval, LoopId, LoopSet, Nest, Poly, Symbol, Symbols, Var, unique};
+use crate::model::{Assumption, Interval, LoopId, LoopSet, Nest, Poly, Symbol, Symbols, Var, unique};
 use crate::read::Reading;
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
@@ -68,15 +68,10 @@ impl<'a> Proof<'a> {
     }
 
     pub fn span(&mut self, base: Var) -> Option<Span> {
-        self.span_of(base, |access| access.address.offset.clone())
-    }
-
-    /// The span if the accesses had other offsets.
-    pub fn span_of(&mut self, base: Var, offset_of: impl Fn(&Access) -> Poly) -> Option<Span> {
         let (prover, mut hull): (_, Option<(Poly, Poly)>) = (&mut self.prover, None);
         for statement in self.nest.statements() {
             for access in statement.accesses().iter().filter(|access| access.address.base == base) {
-                let (offset, tests) = (&offset_of(access), &statement.predicate.tests);
+                let (offset, tests) = (&access.address.offset, &statement.predicate.tests);
                 let start = prover.lowest(offset, tests, LoopSet::NONE)?;
                 let end = prover.highest(offset, tests, LoopSet::NONE)? + i128::from(access.bytes);
                 hull = Some(match hull {
@@ -94,35 +89,6 @@ impl<'a> Proof<'a> {
         let low = self.prover.lowest(&counter, tests, LoopSet::NONE)?;
         let high = self.prover.highest(&counter, tests, LoopSet::NONE)?;
         Some(self.result(high - low + 1))
-    }
-
-    /// Whether the nest touches both ends of the span of a base pointer if it runs to its end.
-    pub fn reaches_both_ends(&self, base: Var) -> bool {
-        let (nest, symbols) = (self.nest, &self.nest.symbols);
-        let is_box = |id: &LoopId| {
-            let counted = nest.at(*id);
-            counted.never_empty && [&counted.first, &counted.last].iter().all(|end| symbols.loops(end).is_empty())
-        };
-        let is_linear = |access: &Access| {
-            let parts = symbols.parts(&access.address.offset);
-            parts.into_iter().all(|var| !symbols.varies(var) || matches!(*symbols.get(var), Symbol::Counter(_)))
-        };
-        nest.groups.iter().all(|group| {
-            let bounds = group.loops.iter().flat_map(|&id| {
-                let (counted, counter) = (nest.at(id), symbols.counter(id));
-                [-&counted.first + counter, &counted.last - counter]
-            });
-            let bounds = bounds.flat_map(|bound| symbols.conjuncts(&bound)).collect_vec();
-            group.statements.iter().all(|statement| {
-                let predicate = &statement.predicate;
-                statement.accesses().iter().filter(|access| access.address.base == base).all(|access| {
-                    is_linear(access)
-                        && group.loops.iter().all(is_box)
-                        && predicate.flags.is_empty()
-                        && predicate.tests.iter().all(|test| bounds.contains(test))
-                })
-            })
-        })
     }
 
     /// Fails unless all forms are made of parameters, and are sure to fit a register.

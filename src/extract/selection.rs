@@ -15,6 +15,7 @@
 
 use crate::llvm::{Block, Builder, Location, Loop, Opcode, Relation, Value};
 use itertools::Itertools;
+use std::iter::successors;
 
 /// How the next element meets the value so far.
 #[derive(Clone, Copy)]
@@ -33,31 +34,33 @@ struct Level {
     results: Vec<Value>,
 }
 
-pub fn fits(natural: Loop) -> bool {
-    !selections(natural).is_empty()
+pub fn fits(root: Loop) -> bool {
+    root.tree().into_iter().any(|natural| !selections(natural, root).is_empty())
 }
 
-pub fn regroup(natural: Loop, builder: &Builder) -> Option<Block> {
-    let found = selections(natural);
-    for (rule, levels) in &found {
-        match *rule {
-            Rule::Call(call, kept_at) => regroup_call(call, kept_at, levels, builder),
-            Rule::Test { test, kept_at, takes_if } => regroup_test(test, kept_at, takes_if, levels, builder),
+pub fn regroup(root: Loop, builder: &Builder) -> Option<()> {
+    let mut changed = None;
+    for natural in root.tree() {
+        for (rule, levels) in selections(natural, root) {
+            changed = Some(());
+            match rule {
+                Rule::Call(call, kept_at) => regroup_call(call, kept_at, &levels, builder),
+                Rule::Test { test, kept_at, takes_if } => regroup_test(test, kept_at, takes_if, &levels, builder),
+            }
         }
     }
-    (!found.is_empty()).then(|| natural.header())
+    changed
 }
 
-/// Each with the loops that are to find winners of their own, innermost first.
-fn selections(natural: Loop) -> Vec<(Rule, Vec<Level>)> {
-    let (Some(latch), Some(_)) = (natural.latch(), natural.parent()) else { return Vec::new() };
+/// Each with the loops inside `root` that are to find winners of their own, innermost first.
+fn selections(natural: Loop, root: Loop) -> Vec<(Rule, Vec<Level>)> {
+    let Some(latch) = natural.latch().filter(|_| natural != root) else { return Vec::new() };
     let selection = |key: Value| {
         let (rule, phis) = rule_of(key, natural, latch)?;
         let mut levels = vec![level(natural, phis)?];
-        let mut inner = natural;
-        while let Some((outer, next)) = inner.parent().and_then(|it| Some((it, level_above(levels.last()?, it)?))) {
+        for outer in successors(natural.parent(), |inner| inner.parent()).take_while(|&outer| outer != root) {
+            let Some(next) = level_above(levels.last()?, outer) else { break };
             levels.push(next);
-            inner = outer;
         }
         Some((rule, levels))
     };

@@ -44,12 +44,11 @@ fn field_of(pair: Value, at: u32, builder: &Builder) -> Value {
 }
 
 pub fn fits(natural: Loop) -> bool {
-    natural.parent().is_none() && !natural.children().is_empty() && !pairs(natural).is_empty()
+    !pairs(natural).is_empty()
 }
 
-pub fn split(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
-    let mut mark = None;
-    for pair in pairs(natural) {
+pub fn split(natural: Loop, host: &Host, builder: &Builder) -> Option<()> {
+    for pair in Some(pairs(natural)).filter(|pairs| !pairs.is_empty())? {
         let users = pair.users().collect_vec();
         for (at, users) in users.into_iter().into_group_map_by(|&user| part(user)).into_iter().sorted_by_key(|it| it.0)
         {
@@ -74,8 +73,7 @@ pub fn split(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
                 user.erase();
             }
         }
-        mark = pair.block();
         pair.erase();
     }
-    mark
+    Some(())
 }

@@ -1,15 +1,15 @@
-//! A loop that pushes onto a vector. As many iterations as the vector has room for run as a stretch, whose guard can
-//! rule out the call that grows it. Capacities double, so a few stretches hold nearly all of the work.
+//! A loop that pushes onto a vector. As many iterations as the vector has room for run as a chunk, whose guard can
+//! rule out the call that grows it. Capacities double, so a few chunks hold nearly all of the work.
 //!
-//! The clone keeps the test and the call. The room is only an estimate, and a wrong one costs nothing but time.
+//! The clone keeps the test and the call. The spare capacity is only an estimate, and a wrong one costs nothing but time.
 
+use super::chunk::{self, Chunk, Chunked};
 use super::counting::{Counter, number, steps_between};
-use super::stretch::{self, Stretch};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Type, Value};
 use crate::read::{cold_blocks, increment};
 
 /// Fewer columns than this do not fill a cache line.
-const LEAST_STRETCH: i64 = 4;
+const LEAST_CHUNK: i64 = 4;
 
 /// How a length or a capacity is had at the top of an iteration.
 enum Source {
@@ -20,7 +20,7 @@ enum Source {
 }
 
 pub fn fits(natural: Loop, host: &Host) -> bool {
-    !natural.children().is_empty() && find(natural, host).is_some() && stretch::countdown(natural, host).is_some()
+    !natural.children().is_empty() && find(natural, host).is_some() && chunk::countdown(natural, host).is_some()
 }
 
 /// The length and the capacity that a branch to a cold path finds equal, and what a push adds to the length.
@@ -58,20 +58,22 @@ fn find(natural: Loop, host: &Host) -> Option<([Source; 2], i64)> {
     })
 }
 
-pub fn add_stretch(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
-    let (sources, step) = find(natural, host)?;
-    let mut stretch = Stretch::open(natural, stretch::countdown(natural, host)?, builder)?;
+pub fn add_chunk(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
+    let (sources, step) = find(natural, host).filter(|_| !natural.children().is_empty())?;
+    let mut chunk = Chunk::open(natural, chunk::countdown(natural, host)?, builder, hand_back)?;
     let [length, capacity] = sources.map(|source| match source {
         Source::Invariant(value) => number(value, builder),
-        Source::Counter(counter) => counter.now(stretch.now(counter.phi), builder),
+        Source::Counter(counter) => counter.now(chunk.now(counter.phi), builder),
         Source::Memory(load) => {
             let early = builder.load(load.ty(), load.operand(0));
             early.set_alignment(1);
             number(early, builder)
         }
     });
-    let room = steps_between(length, capacity, step, builder);
-    let count = builder.intrinsic("umin", &[room.ty()], &[room, stretch.left]);
-    stretch.require(IntPredicate::UGE, count, count.ty().int(LEAST_STRETCH));
-    Some(stretch.close(None, count, |_| {}))
+    let spare = steps_between(length, capacity, step, builder);
+    let count = builder.intrinsic("umin", &[spare.ty()], &[spare, chunk.left]);
+    // The original fills the vector, and grows it in the iteration after that.
+    let wait = builder.binary(Opcode::Add, count, count.ty().int(1));
+    chunk.require(IntPredicate::UGE, count, count.ty().int(LEAST_CHUNK));
+    Some(Chunked { wait: Some(wait), ..chunk.close(None, count, |_| {}) })
 }

@@ -14,7 +14,6 @@ pub enum Life {
     /// Each iteration allocates and frees it.
     Allocated {
         bytes: Value,
-        free: Value,
     },
     /// It is a local variable of the body.
     Scoped {
@@ -153,7 +152,7 @@ fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Opt
         [start, end] if !upkeep.iter().all(runs_once) || !comes_first(start, end, host) => return None,
         [start, free] if start == base && free.frees() && free.operand(0) == base => {
             let is_invariant = |call: Value| call.operands().all(|it| it == base || !natural.defines(it));
-            Life::Allocated { bytes: base.allocates()?.filter(|_| is_invariant(base) && is_invariant(free))?, free }
+            Life::Allocated { bytes: base.allocates()?.filter(|_| is_invariant(base) && is_invariant(free))? }
         }
         [start, end] if start.intrinsic() == Some("lifetime.start") && end.intrinsic() == Some("lifetime.end") => {
             Life::Scoped {

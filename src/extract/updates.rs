@@ -22,11 +22,11 @@ struct Update {
     outermost: Loop,
 }
 
-pub fn fits(natural: Loop, host: &Host) -> bool {
-    !updates(natural, host).is_empty()
+pub fn fits(root: Loop, host: &Host) -> bool {
+    root.tree().into_iter().any(|natural| !updates(natural, root, host).is_empty())
 }
 
-fn updates(natural: Loop, host: &Host) -> Vec<Update> {
+fn updates(natural: Loop, root: Loop, host: &Host) -> Vec<Update> {
     let is_carried = |side: Value| side.opcode() == Some(Opcode::Phi) && side.block() == Some(natural.header());
     let update = |fork: Block| {
         let test = fork
@@ -49,11 +49,11 @@ fn updates(natural: Loop, host: &Host) -> Vec<Update> {
                 && other.operands().all(|operand| operand.ty().int_bits().is_some() || operand.ty().is_pointer())
         };
         (stores.len() + others.len() <= MOST_SPECULATED && others.iter().all(is_pure)).then_some(())?;
-        let around = successors(natural.parent(), |outer| outer.parent());
+        let around = successors(natural.parent(), |outer| outer.parent().filter(|_| *outer != root));
         let outermost = around.take_while(|&outer| can_wait(&stores, outer, host)).last()?;
         Some(Update { fork, taken, merge, stores, outermost })
     };
-    let is_inner = natural.parent().is_some() && natural.children().is_empty();
+    let is_inner = natural != root && natural.children().is_empty();
     if is_inner { natural.blocks().into_iter().filter_map(update).collect() } else { Vec::new() }
 }
 
@@ -76,9 +76,10 @@ fn can_wait(stores: &[Value], around: Loop, host: &Host) -> bool {
         && around.blocks().into_iter().flat_map(Block::instructions).all(leaves_alone)
 }
 
-pub fn into_selects(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
+pub fn into_selects(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
     let mut firsts = HashMap::default();
-    for Update { fork, taken, merge, stores, outermost } in updates(natural, host) {
+    let all = root.tree().into_iter().flat_map(|natural| updates(natural, root, host)).collect_vec();
+    for Update { fork, taken, merge, stores, outermost } in Some(all).filter(|all| !all.is_empty())? {
         let (test, takes_if) = (fork.condition()?, fork.successors()[0] == taken);
         let choose = |new, old| if takes_if { builder.select(test, new, old) } else { builder.select(test, old, new) };
         builder.set_location(Location::of(test));
@@ -115,5 +116,5 @@ pub fn into_selects(natural: Loop, host: &Host, builder: &Builder) -> Option<Blo
             store.erase();
         }
     }
-    Some(natural.header())
+    Some(())
 }

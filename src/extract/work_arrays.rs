@@ -1,4 +1,4 @@
-//! A work array that each column fills anew. A stretch of columns gets one array each, side by side in one buffer, so
+//! A work array that each column fills anew. A chunk of columns gets one array each, side by side in one buffer, so
 //! that the columns no longer wait for each other.
 //!
 //! That keeps the behaviour if no column reads what an earlier one left, and nothing else can tell where the elements
@@ -10,21 +10,25 @@
 //! An array that only holds `copies` needs no buffer.
 
 use super::arrays::{self, Array, Life};
+use super::chunk::{self, Body, Chunk, Chunked};
 use super::copies::{self, Copied};
 use super::counting::{number, widened};
 use super::coverage::{self, Coverage};
-use super::stretch::{self, Body, Stretch};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::model::{Access, LoopId, Nest, Statement};
 use crate::read::{self, Reading};
-use crate::transform::{Scratch, heap};
+use crate::transform::pool;
 use itertools::Itertools;
 
-/// A stretch fills some cache lines of each row, and its buffer stays near the cache.
+/// A chunk fills some cache lines of each row, and its buffer stays near the cache.
 const LEAST_COLUMNS: i64 = 16;
 const LEAST_COPIED_COLUMNS: i64 = 4;
 const MOST_COLUMNS: i64 = 128;
-const MOST_BYTES: i64 = 1 << 21;
+const MOST_BYTES: i64 = pool::BLOCK_BYTES as i64;
+/// So many arrays must fit the buffer.
+const LEAST_ARRAYS: i64 = 8;
+/// What stands for the address of an array that a chunk does without.
+const NOWHERE: i64 = 4096;
 /// The strides at which the columns lie side by side, and at which the rows do not.
 const NEAR_BYTES: i128 = 16;
 const FAR_BYTES: i128 = 64;
@@ -40,8 +44,8 @@ pub fn fits(natural: Loop, host: &Host) -> bool {
 
 fn find(natural: Loop, host: &Host) -> Option<Work> {
     let candidates = Some(arrays::in_loop(natural, host)).filter(|arrays| !arrays.is_empty())?;
-    let countdown = stretch::countdown(natural, host).filter(|_| heap::is_available(host.function))?;
-    let reading = read::nest(natural, host, 0);
+    let countdown = chunk::countdown(natural, host).filter(|_| pool::is_available(host.function))?;
+    let reading = read::with_every_load(natural, host);
     let nest = &reading.nest;
     let accesses = || nest.statements().flat_map(Statement::accesses);
     let has_side_exits = natural.exits().iter().any(|&(from, _)| from != countdown.exiting);
@@ -70,32 +74,31 @@ fn walks_a_column(nest: &Nest, access: &Access) -> bool {
         })
 }
 
-pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
+pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     if let Some((array, copy)) = find_copy(natural, host) {
-        return forward(natural, &array, &copy, host, builder);
+        return Some(forward(
+            Chunk::open(natural, chunk::countdown(natural, host)?, builder, hand_back)?,
+            &array,
+            &copy,
+            builder,
+        ));
     }
     let Work { reading, arrays } = find(natural, host)?;
-    let mut stretch = Stretch::open(natural, stretch::countdown(natural, host)?, builder)?;
+    let mut chunk = Chunk::open(natural, chunk::countdown(natural, host)?, builder, hand_back)?;
     let word = host.function.int_type(64);
     let least = |a, b| builder.intrinsic("umin", &[word], &[a, b]);
     let spare = word.int(arrays.iter().any(|(array, _)| array.life == Life::Seen).into());
-    stretch.require(IntPredicate::UGE, stretch.left, word.int(LEAST_COLUMNS + 1));
+    chunk.require(IntPredicate::UGE, chunk.left, word.int(LEAST_COLUMNS + 1));
     let extents: Vec<_> = arrays
         .iter()
-        .map(|(array, coverage)| extent(array, coverage.as_ref(), &reading, &mut stretch, builder))
+        .map(|(array, coverage)| extent(array, coverage.as_ref(), &reading, &mut chunk, builder))
         .collect();
     let bytes = extents.iter().fold(word.zero(), |sum, &(_, size)| builder.binary(Opcode::Add, sum, size));
-    stretch.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / LEAST_COLUMNS));
+    chunk.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / LEAST_ARRAYS));
     let fitting = builder.binary(Opcode::UDiv, word.int(MOST_BYTES), bytes);
-    let count = least(least(builder.binary(Opcode::Sub, stretch.left, spare), word.int(MOST_COLUMNS)), fitting);
-    let scratch = Scratch::on_heap(builder, builder.binary(Opcode::Mul, bytes, count), natural.header());
-
-    let hoisted = arrays.iter().find_map(|(array, _)| Hoisted::new(array, Some(&scratch), natural, builder));
-    let release = |from: Option<Block>| {
-        scratch.release(builder);
-        hoisted.inspect(|hoisted| hoisted.release(from, host, builder));
-    };
-    let (byte, mut region) = (host.function.int_type(8), scratch.memory);
+    let count = least(least(builder.binary(Opcode::Sub, chunk.left, spare), word.int(MOST_COLUMNS)), fitting);
+    let memory = chunk.claim();
+    let (byte, mut region) = (host.function.int_type(8), memory);
     let regions: Vec<_> = extents
         .iter()
         .map(|&(_, size)| {
@@ -110,8 +113,7 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
             builder.intrinsic("memset", &[region.ty(), word], &arguments);
         }
     }
-    stretch.on_leaving(&release);
-    Some(stretch.close(None, count, |body| {
+    Some(chunk.close(None, count, |body| {
         for (((array, _), (start, _)), region) in arrays.iter().zip(extents).zip(regions) {
             let address = |pointer| {
                 builder.cast(
@@ -134,7 +136,7 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
                 access.set_alignment(array.element_bytes);
                 host.function.keep_only_metadata(access, &[]);
             }
-            drop_upkeep(array, hoisted, body);
+            drop_allocation(array, memory, body);
         }
     }))
 }
@@ -148,71 +150,39 @@ fn find_copy(natural: Loop, host: &Host) -> Option<(Array, Copied)> {
     is_strided.then_some((array, copy))
 }
 
-/// Runs all columns as one stretch that does without the array.
-fn forward(natural: Loop, array: &Array, copy: &Copied, host: &Host, builder: &Builder) -> Option<Block> {
-    let mut stretch = Stretch::open(natural, stretch::countdown(natural, host)?, builder)?;
-    let count = stretch.left;
-    stretch.require(IntPredicate::UGE, count, count.ty().int(LEAST_COPIED_COLUMNS));
-    stretch.tests(&copy.reading).require_all(&copy.coverage.premises);
-    let hoisted = Hoisted::new(array, None, natural, builder);
-    let release = |from| _ = hoisted.inspect(|hoisted| hoisted.release(from, host, builder));
-    stretch.on_leaving(&release);
-    Some(stretch.close(None, count, |body| {
+/// Runs all columns as one chunk that does without the array.
+fn forward<'a>(mut chunk: Chunk<'a>, array: &Array, copy: &'a Copied, builder: &Builder) -> Chunked {
+    let count = chunk.left;
+    chunk.require(IntPredicate::UGE, count, count.ty().int(LEAST_COPIED_COLUMNS));
+    chunk.tests(&copy.reading).require_all(&copy.coverage.premises);
+    let nowhere = builder.hidden(builder.function.int_type(builder.function.pointer_bits()).int(NOWHERE));
+    let nowhere = builder.cast(Opcode::IntToPtr, nowhere, array.base.ty());
+    chunk.close(None, count, |body| {
         copy.forward(array, body, builder);
-        drop_upkeep(array, hoisted, body);
-    }))
+        drop_allocation(array, nowhere, body);
+    })
 }
 
-/// What each column allocates, the stretch allocates once, so that a side exit finds something to free.
-#[derive(Clone, Copy)]
-struct Hoisted {
-    call: Value,
-    free: Value,
-    memory: Value,
-}
-
-impl Hoisted {
-    /// Without memory, the scratch is released and the original runs.
-    fn new(array: &Array, scratch: Option<&Scratch>, natural: Loop, builder: &Builder) -> Option<Self> {
-        let Life::Allocated { free, .. } = array.life else { return None };
-        let memory = builder.copy(array.base, &[]);
-        let [failed, next] = [c"interchange.failed", c"interchange.test"].map(|name| builder.new_block(name));
-        builder.branch(builder.compare(IntPredicate::EQ, memory, memory.ty().zero()), failed, next);
-        builder.move_to(failed);
-        scratch.inspect(|scratch| scratch.release(builder));
-        builder.jump(natural.header());
-        builder.move_to(next);
-        Some(Self { call: array.base, free, memory })
-    }
-
-    /// Frees it, unless the code behind the side exit from a block is going to.
-    fn release(self, from: Option<Block>, host: &Host, builder: &Builder) {
-        let has_run = |it: Value| from.zip(it.block()).is_some_and(|(from, block)| host.dominates(block, from));
-        if !has_run(self.call) || has_run(self.free) {
-            builder.copy(self.free, &[]).replace_operand(self.call, self.memory);
-        }
-    }
-}
-
-fn drop_upkeep(array: &Array, hoisted: Option<Hoisted>, body: &Body) {
-    if let Some(hoisted) = hoisted.filter(|hoisted| hoisted.call == array.base) {
-        body.clone_of(array.base).replace_uses(hoisted.memory);
+/// Takes out the calls that start and end the life of an array. Pointers into it then count from `base`.
+fn drop_allocation(array: &Array, base: Value, body: &Body) {
+    if matches!(array.life, Life::Allocated { .. }) {
+        body.clone_of(array.base).replace_uses(base);
     }
     array.upkeep.iter().for_each(|&call| body.clone_of(call).erase());
 }
 
 /// The offset at which an array starts to be used, and its size in whole multiples of the widest element.
-fn extent(
+fn extent<'a>(
     array: &Array,
     coverage: Option<&Coverage>,
-    reading: &Reading,
-    stretch: &mut Stretch,
+    reading: &'a Reading,
+    chunk: &mut Chunk<'a>,
     builder: &Builder,
 ) -> (Value, Value) {
     let word = builder.function.int_type(64);
     let (start, size) = match (coverage, array.life) {
         (Some(coverage), _) => {
-            let (tests, ours) = (stretch.tests(reading), &coverage.span);
+            let (tests, ours) = (chunk.tests(reading), &coverage.span);
             tests.require_all(&coverage.premises);
             coverage.others.iter().for_each(|other| tests.require_apart(tests.ends(ours), tests.ends(other)));
             if let Some(clearing) = array.clearing {
@@ -229,7 +199,7 @@ fn extent(
         (None, Life::Scoped { bytes }) => (word.zero(), word.int(bytes as i64)),
         (None, Life::Seen | Life::Unseen) => unreachable!("such an array has a proof"),
     };
-    stretch.require(IntPredicate::ULT, builder.binary(Opcode::Sub, size, word.int(1)), word.int(MOST_BYTES));
+    chunk.require(IntPredicate::ULT, builder.binary(Opcode::Sub, size, word.int(1)), word.int(MOST_BYTES));
     let widest = i64::from(arrays::WIDEST_ELEMENT);
     (start, builder.binary(Opcode::And, builder.binary(Opcode::Add, size, word.int(widest - 1)), word.int(-widest)))
 }

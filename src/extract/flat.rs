@@ -1,10 +1,10 @@
 //! One loop that stands for two: it divides its counter by the length of a row, or it keeps a column that wraps round.
 //!
-//! From the start of a row on, all whole rows run as a stretch with two loops. There the quotient and the remainder, or
-//! the row and the column, follow from the two counters. What is left of a row at either end stays with the original.
+//! From the start of a row on, all whole rows run as a chunk with two loops. There the quotient and the remainder, or
+//! the row and the column, follow from the two counters. What is left of a row at the end goes back to the original.
 
+use super::chunk::{self, Chunk, Chunked};
 use super::counting::{Counter, number, widened};
-use super::stretch::{self, Stretch};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 
 use itertools::Itertools;
@@ -29,7 +29,7 @@ struct Wrapping {
 }
 
 pub fn fits(natural: Loop, host: &Host) -> bool {
-    find(natural, host).is_some() && stretch::countdown(natural, host).is_some()
+    find(natural, host).is_some() && chunk::countdown(natural, host).is_some()
 }
 
 /// With the length of a row.
@@ -100,15 +100,15 @@ fn wrapping(column: Value, natural: Loop, latch: Block) -> Option<(Flat, Value)>
     (!rows.is_empty()).then_some((Flat::Wrapping(Wrapping { column, wrapped, is_early, rows }), length))
 }
 
-pub fn unflatten(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
+pub fn unflatten(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     let ((flat, length), latch) = find(natural, host).zip(natural.latch())?;
     let (ty, bits) = (length.ty(), length.ty().int_bits().filter(|bits| (8..=64).contains(bits))?);
-    let mut stretch = Stretch::open(natural, stretch::countdown(natural, host)?, builder)?;
+    let mut chunk = Chunk::open(natural, chunk::countdown(natural, host)?, builder, hand_back)?;
     let (unfrozen, length) = (length, number(length, builder));
     let columns = widened(length, builder);
     // Signed and unsigned operations agree from here on.
-    stretch.require(IntPredicate::SGT, length, ty.int(1));
-    stretch.require(IntPredicate::UGE, stretch.left, columns);
+    chunk.require(IntPredicate::SGT, length, ty.int(1));
+    chunk.require(IntPredicate::UGE, chunk.left, columns);
     let at_row = |row: Value, first: Value, step: i64| {
         let row = builder.resize(row, first.ty());
         builder.binary(Opcode::Add, first, builder.binary(Opcode::Mul, row, first.ty().int(step)))
@@ -116,14 +116,14 @@ pub fn unflatten(natural: Loop, host: &Host, builder: &Builder) -> Option<Block>
     Some(match flat {
         Flat::Divided { dividend, parts } => {
             let next = dividend.phi.incoming_from(latch);
-            let start = dividend.now(stretch.now(dividend.phi), builder);
-            stretch.require(IntPredicate::SGE, start, ty.zero());
-            stretch.require(IntPredicate::EQ, builder.binary(Opcode::URem, start, length), ty.zero());
+            let start = dividend.now(chunk.now(dividend.phi), builder);
+            chunk.require(IntPredicate::SGE, start, ty.zero());
+            chunk.wait_for(IntPredicate::EQ, builder.binary(Opcode::URem, start, length), ty.zero());
             let unwrapped = widened(builder.binary(Opcode::Sub, ty.int(i64::MAX >> (64 - bits)), start), builder);
-            let count = builder.intrinsic("umin", &[columns.ty()], &[stretch.left, unwrapped]);
-            stretch.require(IntPredicate::UGE, count, columns);
+            let count = builder.intrinsic("umin", &[columns.ty()], &[chunk.left, unwrapped]);
+            chunk.require(IntPredicate::UGE, count, columns);
             let first = builder.binary(Opcode::UDiv, start, length);
-            stretch.close(Some(builder.binary(Opcode::UDiv, count, columns)), columns, |body| {
+            chunk.close(Some(builder.binary(Opcode::UDiv, count, columns)), columns, |body| {
                 let (row, column) = (at_row(body.row, first, 1), builder.resize(body.column, ty));
                 // What is computed from the dividend, such as `dividend - row * length`, then cancels in the reader.
                 let whole = builder.binary(Opcode::Add, builder.binary(Opcode::Mul, row, length), column);
@@ -140,23 +140,23 @@ pub fn unflatten(natural: Loop, host: &Host, builder: &Builder) -> Option<Block>
             })
         }
         Flat::Wrapping(Wrapping { column, wrapped, is_early, rows }) => {
-            let start = number(stretch.now(column), builder);
+            let start = number(chunk.now(column), builder);
             let is_full = builder.compare(IntPredicate::EQ, start, length);
             let start = if is_early { builder.select(is_full, ty.zero(), start) } else { start };
-            stretch.require(IntPredicate::EQ, start, ty.zero());
+            chunk.wait_for(IntPredicate::EQ, start, ty.zero());
             let first_row = |&(phi, _, step): &(Value, Value, i64)| {
-                let now = stretch.now(phi);
+                let now = chunk.now(phi);
                 let moved = builder.binary(Opcode::Add, now, now.ty().int(step));
                 if is_early { builder.select(is_full, moved, now) } else { now }
             };
             let firsts: Vec<_> = rows.iter().map(first_row).collect();
-            let count = builder.binary(Opcode::UDiv, stretch.left, columns);
-            stretch.ends_with(column, if is_early { length } else { ty.zero() });
+            let count = builder.binary(Opcode::UDiv, chunk.left, columns);
+            chunk.ends_with(column, if is_early { length } else { ty.zero() });
             let moves = builder.binary(Opcode::Sub, count, count.ty().int(is_early.into()));
             for (&(phi, _, step), &first) in rows.iter().zip(&firsts) {
-                stretch.ends_with(phi, at_row(moves, first, step));
+                chunk.ends_with(phi, at_row(moves, first, step));
             }
-            stretch.close(Some(count), columns, |body| {
+            chunk.close(Some(count), columns, |body| {
                 body.replace_invariant(unfrozen, length);
                 body.clone_of(if is_early { wrapped } else { column }).replace_uses(builder.resize(body.column, ty));
                 for (&(phi, next, step), first) in rows.iter().zip(firsts) {

@@ -1,12 +1,11 @@
-//! How far from zero the integers of a nest can get, in terms of its sizes and of the largest elements of its operands.
+//! How far from zero the integers of a nest can get, in terms of its sizes and of the types of its operands.
 //!
 //! A result that wraps is nearer to zero than it would have been, so each bound holds whether or not anything overflows.
 
-use super::proof::{self, Proof, Span};
+use super::proof::Proof;
 use crate::llvm::{Host, Loop, Opcode, Value};
-use crate::model::{Access, Action, LoopId, Poly, Statement, Symbol, Symbols, Var, extend_unique, unique};
+use crate::model::{Poly, extend_unique};
 use crate::read::{Reading, checked_operation};
-use itertools::Itertools;
 
 /// The values that one bound may be made from. It also ends the search round a cycle.
 const MOST_STEPS: usize = 300;
@@ -19,8 +18,6 @@ pub enum Bound {
     Trips(Poly),
     /// Of a value from ahead of the nest, read as signed or not.
     Invariant(Value, bool),
-    /// Of all elements in a span, with their size, read as signed or not.
-    Elements(Span, u32, bool),
     Sum(Box<[Bound; 2]>),
     Product(Box<[Bound; 2]>),
     Max(Box<[Bound; 2]>),
@@ -44,17 +41,10 @@ impl Bound {
         match self {
             Self::Constant(constant) => *constant,
             Self::Trips(count) => count.as_constant().map_or(trips, |count| count.max(0) as u64),
-            Self::Invariant(..) | Self::Elements(..) => 1,
+            Self::Invariant(..) => 1,
             Self::Sum(parts) => parts[0].estimate(trips).saturating_add(parts[1].estimate(trips)),
             Self::Product(parts) => parts[0].estimate(trips).saturating_mul(parts[1].estimate(trips)),
             Self::Max(parts) => parts[0].estimate(trips).max(parts[1].estimate(trips)),
-        }
-    }
-
-    pub fn leaves(&self) -> Vec<&Self> {
-        match self {
-            Self::Sum(parts) | Self::Product(parts) | Self::Max(parts) => parts.iter().flat_map(Self::leaves).collect(),
-            leaf => vec![leaf],
         }
     }
 }
@@ -86,8 +76,6 @@ pub struct Magnitudes<'a, 'p> {
     pub reading: &'a Reading,
     pub host: &'a Host,
     pub proof: &'a mut Proof<'p>,
-    /// Whether the elements of an operand may be looked at ahead of the nest.
-    pub may_scan: &'a dyn Fn(&Proof, Var) -> bool,
     pub steps: usize,
 }
 
@@ -124,7 +112,6 @@ impl Magnitudes<'_, '_> {
             Opcode::SExt | Opcode::AShr | Opcode::SDiv | Opcode::SRem if signed => of(0, true),
             Opcode::Trunc => of(0, signed),
             Opcode::Call if value.intrinsic() == Some("abs") => of(0, true),
-            Opcode::Load => self.loaded(value, signed),
             _ => match self.loop_of_phi(value) {
                 Some((start, natural)) => Some(self.of(start, signed).plus(self.growth_in(value, natural, signed)?)),
                 None => choices(value)?.into_iter().map(|choice| self.of(choice, signed)).reduce(Bound::or),
@@ -167,79 +154,6 @@ impl Magnitudes<'_, '_> {
         let each = choices(value)?.into_iter().map(|choice| self.growth(choice, from, within, signed));
         each.collect::<Option<Vec<_>>>()?.into_iter().reduce(Bound::or)
     }
-
-    /// What the operand held at first, and all that the nest can add to one element.
-    fn loaded(&mut self, load: Value, signed: bool) -> Option<Bound> {
-        let (nest, origin) = (&self.reading.nest, &self.reading.origin);
-        let accesses = || nest.statements().flat_map(Statement::accesses);
-        let find = |value: Value| accesses().find(|access| origin.value(access.source) == value);
-        let ours = find(load).filter(|access| access.bytes > 1)?;
-        let (base, bytes) = (ours.address.base, ours.bytes);
-        proof::parameter(base, self.reading).filter(|_| (self.may_scan)(self.proof, base))?;
-        let mut bound = Bound::Elements(self.proof.span(base)?, bytes, signed);
-        for access in accesses().filter(|access| access.address.base == base) {
-            let source = origin.value(access.source);
-            if source.intrinsic() == Some("memset") && source.operand(1).as_int() == Some(0) {
-                fills_whole_elements(access, bytes, &nest.symbols).then_some(())?;
-                continue;
-            }
-            let value = if source.opcode() == Some(Opcode::Store) { source.operand(0) } else { source };
-            access.address.offset.exact_div(bytes.into()).filter(|_| value.ty() == load.ty())?;
-            if !access.write {
-                continue;
-            }
-            let old = sources(value, origin.loops[0]).into_iter().filter_map(find);
-            bound = bound.plus(match old.filter(|old| old.address.base == base).at_most_one().ok()? {
-                None => self.of(value, signed),
-                Some(old) if old.same_bytes(access) => {
-                    let from = origin.value(old.source);
-                    let within = self.host.loop_of(from.block()?)?;
-                    self.visits(old)?.times(self.growth(value, from, within, signed)?)
-                }
-                Some(_) => return None,
-            });
-        }
-        Some(bound)
-    }
-
-    /// How often a load comes by one element. Loops whose strides clear those of the others do not count.
-    fn visits(&mut self, load: &Access) -> Option<Bound> {
-        let (nest, symbols) = (&self.reading.nest, &self.reading.nest.symbols);
-        let is_it = |statement: &Statement| {
-            matches!(statement.action, Action::Load(_)) && statement.accesses().first() == Some(load)
-        };
-        let loops = &nest.groups.iter().find(|group| group.statements.iter().any(is_it))?.loops;
-        let stride = |&id: &LoopId| Some((load.address.offset.linear_in(symbols.counter(id))?.0, id));
-        let strides: Vec<_> = loops.iter().map(stride).collect::<Option<_>>()?;
-        let is_linear = unique(load.address.offset.vars().filter(|&var| symbols.varies(var)))
-            .into_iter()
-            .all(|var| loops.iter().any(|&id| symbols.counter(id) == var))
-            && strides.iter().all(|(stride, _)| symbols.loops(stride).is_empty());
-        let (mut count, mut covered) = (Bound::Constant(1), Poly::from(1));
-        let size = |stride: &Poly| (stride.leading().0.vars().len(), stride.leading().1.abs());
-        for (stride, id) in strides.into_iter().sorted_by_key(|(stride, _)| size(stride)) {
-            let (trips, stride) = (self.proof.extent(id)?, &stride * stride.leading().1.signum());
-            if is_linear && !stride.is_zero() && self.proof.require(&stride - &covered).is_some() {
-                covered = covered + stride * (trips - 1);
-            } else {
-                count = count.times(Bound::Trips(trips));
-            }
-        }
-        Some(count)
-    }
-}
-
-/// Zeros in only a part of an element could take a negative one further from zero.
-fn fills_whole_elements(fill: &Access, bytes: u32, symbols: &Symbols) -> bool {
-    let (mut start, mut length) = (fill.address.offset.clone(), Poly::from(i128::from(fill.bytes)));
-    for var in fill.address.offset.vars() {
-        if let Symbol::Data { value, high, .. } = &*symbols.get(var)
-            && *value == fill.source
-        {
-            (start, length) = (start - var, high + 1);
-        }
-    }
-    [start, length].iter().all(|poly| poly.exact_div(bytes.into()).is_some())
 }
 
 /// The values of which this is one.

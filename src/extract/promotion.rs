@@ -43,9 +43,7 @@ fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
         .filter_map(variable)
         .unique_by(|it| it.pointer)
         .collect();
-    let always_calls = |around: Loop| cold_blocks(around).contains(&around.header());
-    let is_root = || !always_calls(natural) && natural.parent().is_none_or(always_calls);
-    if !found.is_empty() && is_root() { found } else { Vec::new() }
+    if found.is_empty() || cold_blocks(natural).contains(&natural.header()) { Vec::new() } else { found }
 }
 
 fn is_equality(test: Value) -> bool {
@@ -77,9 +75,9 @@ fn is_unseen(pointer: Value, natural: Loop) -> bool {
     })
 }
 
-pub fn promote(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
+pub fn promote(natural: Loop, host: &Host, builder: &Builder) -> Option<()> {
     let preheader = natural.preheader().filter(|_| natural.has_dedicated_exits())?;
-    for Variable { pointer, ty, accesses } in variables(natural, host) {
+    for Variable { pointer, ty, accesses } in Some(variables(natural, host)).filter(|all| !all.is_empty())? {
         builder.move_before(preheader.terminator());
         builder.set_location(Location::of(preheader.terminator()));
         let first = builder.load(ty, pointer);
@@ -102,5 +100,5 @@ pub fn promote(natural: Loop, host: &Host, builder: &Builder) -> Option<Block> {
             builder.store(builder.load(ty, register), pointer).set_alignment(1);
         }
     }
-    natural.tree().last().map(|inner| inner.header())
+    Some(())
 }

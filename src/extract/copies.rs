@@ -4,9 +4,9 @@
 //! The loop that filled the array stays, without its store, for the sake of its side exits.
 
 use super::arrays::{Array, Life, pointer_of};
+use super::chunk::Body;
 use super::coverage::{self, Coverage};
 use super::pointers::bases_of;
-use super::stretch::Body;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::model::{Statement, extend_unique};
 use crate::read::{self, Reading, is_cheap};

@@ -1,24 +1,24 @@
-//! Lets a loop hand a stretch of its iterations to a clone of its body, which plain counters drive.
+//! Runs a chunk of a loop's iterations in a clone of its body, which plain counters drive.
 //!
 //! ```text
-//! top ─▶ tests ─fail─▶ body ─▶ top
+//! top ─▶ tests ─fail─▶ hand back
 //!          └─pass─▶ for row { for column { clone } } ─▶ top
 //! ```
 //!
 //! The clone passes on the same phis and has the same exits, so any number of iterations may run in it. There is one
-//! exception. A counted exit at the latch is tested only behind the stretch, which `left` keeps short enough for that.
+//! exception. A counted exit at the latch is tested only behind the chunk, which `left` keeps short enough for that.
 
 use super::counting::Countdown;
 use super::proof::Tests;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
-use crate::model::unique;
-use crate::read::{Reading, survey};
+use crate::read::{Kind, Reading, classify, is_obstacle, survey};
+use crate::transform::pool::Claim;
 use rustc_hash::FxHashMap as HashMap;
 
 /// Hints that say nothing against a loop being cut up.
 const HARMLESS_PROPERTIES: [&str; 4] = ["mustprogress", "peeled.count", "unswitch", "parallel_accesses"];
 
-pub struct Stretch<'a> {
+pub struct Chunk<'a> {
     builder: &'a Builder,
     natural: Loop,
     preheader: Block,
@@ -27,10 +27,24 @@ pub struct Stretch<'a> {
     top: Block,
     /// Each phi of the header, with the phi of `top` that takes its place.
     phis: Vec<(Value, Value)>,
-    /// How many iterations a stretch may have, in 64 bits.
+    /// How many iterations a chunk may have, in 64 bits.
     pub left: Value,
     ends: Vec<(Value, Value)>,
-    leave: Option<&'a dyn Fn(Option<Block>)>,
+    hand_back: Block,
+    /// The block of the pool that the chunk holds while it runs.
+    claim: Option<Claim>,
+}
+
+/// A loop that runs in chunks.
+pub struct Chunked {
+    /// That of the outermost loop of a chunk.
+    pub header: Block,
+    /// Where to go from just in front of that loop to hand the chunk back.
+    pub failure: Block,
+    /// What each phi of the old header is at the top.
+    pub state: Vec<Value>,
+    /// See [`crate::transform::HandBack::wait`].
+    pub wait: Option<Value>,
 }
 
 /// The loops around the clone, before they are closed.
@@ -53,7 +67,7 @@ impl Body {
     }
 }
 
-/// The exit by which a loop can be cut into stretches.
+/// The exit by which a loop can be cut into chunks.
 pub fn countdown(natural: Loop, host: &Host) -> Option<Countdown> {
     Countdown::of(natural, host).filter(|_| can_clone(natural, host))
 }
@@ -72,19 +86,30 @@ pub fn can_clone(natural: Loop, host: &Host) -> bool {
         && natural.blocks().into_iter().all(can_clone)
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> Chunk<'a> {
     /// Starts the tests. From here on, the function is unfinished until [`Self::close`] returns.
-    pub fn open(natural: Loop, countdown: Countdown, builder: &'a Builder) -> Option<Self> {
+    pub fn open(natural: Loop, countdown: Countdown, builder: &'a Builder, hand_back: Block) -> Option<Self> {
         let (preheader, latch) = natural.preheader().zip(natural.latch())?;
         let top = builder.new_block(c"interchange.top");
         builder.move_to(top);
         builder.set_location(Location::of(countdown.exiting.terminator()));
         let phis: Vec<_> = natural.header().phis().map(|phi| (phi, builder.phi(phi.ty(), c""))).collect();
         let left = builder.function.int_type(64).int((countdown.exiting == latch).into());
-        let mut stretch =
-            Self { builder, natural, preheader, latch, countdown, top, phis, left, ends: Vec::new(), leave: None };
-        stretch.left = builder.binary(Opcode::Add, countdown.passes(stretch.now(countdown.counter.phi), builder), left);
-        Some(stretch)
+        let mut chunk = Self {
+            builder,
+            natural,
+            preheader,
+            latch,
+            countdown,
+            top,
+            phis,
+            left,
+            ends: Vec::new(),
+            hand_back,
+            claim: None,
+        };
+        chunk.left = builder.binary(Opcode::Add, countdown.passes(chunk.now(countdown.counter.phi), builder), left);
+        Some(chunk)
     }
 
     /// What a phi of the header, or an invariant, is at the top.
@@ -92,39 +117,54 @@ impl<'a> Stretch<'a> {
         self.phis.iter().find(|&&(phi, _)| phi == value).map_or(value, |&(_, now)| now)
     }
 
-    /// Leaves this iteration to the original unless the comparison holds. Its operands must not be poison.
+    /// Hands back unless the comparison holds. Its operands must not be poison.
     pub fn require(&mut self, predicate: IntPredicate, a: Value, b: Value) {
+        self.go_on_if(self.builder.compare(predicate, a, b), self.hand_back);
+    }
+
+    /// The same for a comparison that will hold some iterations later. A plain body runs those here.
+    pub fn wait_for(&mut self, predicate: IntPredicate, a: Value, b: Value) {
+        let is_plain = |it: Value| !is_obstacle(it) && !matches!(classify(it), Kind::Lifetime { .. });
+        let mut body = self.natural.blocks().into_iter().flat_map(Block::instructions);
+        let may_run = self.natural.exits().len() == 1 && body.all(is_plain);
+        self.go_on_if(
+            self.builder.compare(predicate, a, b),
+            if may_run { self.natural.header() } else { self.hand_back },
+        );
+    }
+
+    fn go_on_if(&self, condition: Value, otherwise: Block) {
         let next = self.builder.new_block(c"interchange.test");
-        self.builder.branch(self.builder.compare(predicate, a, b), next, self.natural.header());
+        self.builder.branch(condition, next, otherwise);
         self.builder.move_to(next);
     }
 
-    /// Tests on the loop's model that do the same.
+    /// Tests on the loop's model that hand back if they fail.
     pub fn tests(&self, reading: &'a Reading) -> Tests<'a> {
-        Tests { reading, builder: self.builder, failure: self.natural.header() }
+        Tests { reading, builder: self.builder, failure: self.hand_back }
     }
 
-    /// Says what a phi is behind the stretch, so that the clone need not keep it.
+    /// Takes a block from the pool for the chunk, or hands back. No test may follow.
+    pub fn claim(&mut self) -> Value {
+        self.claim.insert(Claim::new(self.builder, self.hand_back)).memory
+    }
+
+    /// Says what a phi is behind the chunk, so that the clone need not keep it.
     pub fn ends_with(&mut self, phi: Value, value: Value) {
         self.ends.push((phi, value));
     }
 
-    /// Has code built on each way out of the stretch. For a side exit, it is told the block that the loop is left from.
-    pub fn on_leaving(&mut self, build: &'a dyn Fn(Option<Block>)) {
-        self.leave = Some(build);
-    }
-
     /// Runs `rows` times `columns` iterations in the clone, at least one and at most `left`. `simplify` may replace
-    /// values of the clone by equal ones, which it builds at the top of the clone. Returns the clone's header.
-    pub fn close(self, rows: Option<Value>, columns: Value, simplify: impl FnOnce(&Body)) -> Block {
+    /// values of the clone by equal ones, which it builds at the top of the clone.
+    pub fn close(self, rows: Option<Value>, columns: Value, simplify: impl FnOnce(&Body)) -> Chunked {
         let (builder, header, blocks) = (self.builder, self.natural.header(), self.natural.blocks());
         let (entry, exits, copies) = (builder.block(), self.natural.exits(), Block::clone_all(&blocks));
         let pairs = || blocks.iter().copied().zip(copies.iter().copied());
         let clones = pairs().flat_map(|(block, copy)| block.instructions().zip(copy.instructions())).collect();
-        let twins: HashMap<_, _> = pairs().collect();
+        let cloned: HashMap<_, _> = pairs().collect();
         let zero = columns.ty().zero();
         let [row_top, column_end, row_end, done] =
-            [c"interchange.row", c"interchange.column.end", c"interchange.row.end", c"interchange.stretch.end"]
+            [c"interchange.row", c"interchange.column.end", c"interchange.row.end", c"interchange.chunk.end"]
                 .map(|name| builder.new_block(name));
 
         builder.jump(row_top);
@@ -141,13 +181,13 @@ impl<'a> Stretch<'a> {
         };
         let starts: Vec<_> = self.phis.iter().map(|&(_, now)| per_row(now)).collect();
         let row = per_row(zero);
-        builder.jump(twins[&header]);
+        builder.jump(cloned[&header]);
         // In front of another phi, since the first instruction behind them may have debug records.
-        builder.move_before(twins[&header].instructions().next().expect("the phi of a counter"));
+        builder.move_before(cloned[&header].instructions().next().expect("the phi of a counter"));
         let body =
-            Body { header: twins[&header], clones, blocks: copies.clone(), row, column: builder.phi(zero.ty(), c"") };
+            Body { header: cloned[&header], clones, blocks: copies.clone(), row, column: builder.phi(zero.ty(), c"") };
         body.header.rename_predecessor(self.preheader, row_top);
-        body.header.rename_predecessor(twins[&self.latch], column_end);
+        body.header.rename_predecessor(cloned[&self.latch], column_end);
         body.column.add_incoming(zero, row_top);
 
         let last_test = (self.countdown.exiting == self.latch).then(|| self.latch.condition()).flatten();
@@ -168,15 +208,16 @@ impl<'a> Stretch<'a> {
             builder.jump(done);
         }
         if last_test.is_some() {
-            twins[&self.latch].terminator().erase();
-            builder.move_to(twins[&self.latch]);
+            cloned[&self.latch].terminator().erase();
+            builder.move_to(cloned[&self.latch]);
             builder.jump(column_end);
         } else {
-            twins[&self.latch].retarget(body.header, column_end);
+            cloned[&self.latch].retarget(body.header, column_end);
         }
 
         builder.move_to(done);
-        self.leave.inspect(|build| build(None));
+        self.claim.inspect(|claim| claim.release(builder));
+        let done = builder.block();
         match last_test {
             Some(test) => {
                 let operands: Vec<_> = test.operands().map(|operand| body.clone_of(operand)).collect();
@@ -190,19 +231,12 @@ impl<'a> Stretch<'a> {
             let end = self.ends.iter().find(|(phi, _)| phi.incoming_from(self.latch) == value);
             end.map_or(body.clone_of(value), |&(_, end)| end)
         };
-        let exits = if self.leave.is_some() { unique(exits) } else { exits };
+        // The side exits are there for the reader, whose guard rules them out.
         for (from, to) in exits {
             let is_last = from == self.latch && last_test.is_some();
-            let mut twin = if is_last { done } else { twins[&from] };
-            if let Some(build) = self.leave.filter(|_| !is_last) {
-                let edge = builder.new_block(c"interchange.stretch.exit");
-                std::mem::replace(&mut twin, edge).retarget(to, edge);
-                builder.move_to(edge);
-                build(Some(from));
-                builder.jump(to);
-            }
+            let clone = if is_last { done } else { cloned[&from] };
             for (phi, value) in to.phis().map(|phi| (phi, phi.incoming_from(from))) {
-                phi.add_incoming(if is_last { at_end(value) } else { body.clone_of(value) }, twin);
+                phi.add_incoming(if is_last { at_end(value) } else { body.clone_of(value) }, clone);
             }
         }
         for (at, &(phi, now)) in self.phis.iter().enumerate() {
@@ -220,6 +254,12 @@ impl<'a> Stretch<'a> {
         self.phis.iter().for_each(|&(phi, _)| phi.erase());
         self.preheader.retarget(header, self.top);
         self.latch.retarget(header, self.top);
-        body.header
+
+        let failure = builder.new_block(c"interchange.failed");
+        builder.move_to(failure);
+        self.claim.inspect(|claim| claim.release(builder));
+        builder.jump(self.hand_back);
+        let state = self.phis.iter().map(|&(_, now)| now).collect();
+        Chunked { header: if rows.is_some() { row_top } else { body.header }, failure, state, wait: None }
     }
 }

@@ -1,8 +1,8 @@
 //! Shows that each iteration of a loop writes every element of an array before it reads it.
 
 use super::arrays::Array;
+use super::chunk;
 use super::proof::{self, MODEST_FACTOR, Premises, Proof, Span};
-use super::stretch;
 use crate::llvm::{Host, Loop, Value};
 use crate::model::{Access, Assumption, LoopId, Nest, Poly, Reason, Statement, Symbol, Var};
 use crate::read::Reading;
@@ -37,7 +37,7 @@ pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) ->
     // An exit from an inner loop that stayed in this one would skip writes that the model has.
     let breaks_out = |inner: &Loop| inner.exits().into_iter().filter(|&(_, to)| natural.contains(to)).count() > 1;
     let is_exact = reading.obstacle.is_none()
-        && origin.counted_exits[0].0 == stretch::countdown(natural, host)?.exiting
+        && origin.counted_exits[0].0 == chunk::countdown(natural, host)?.exiting
         && !natural.tree().iter().any(breaks_out);
     let of_array = |&source: &Value| accesses().find(|access| origin.value(access.source) == source);
     let modelled: Vec<_> = array.accesses.iter().chain(&array.clearing).map(of_array).collect::<Option<_>>()?;

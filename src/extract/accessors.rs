@@ -1,7 +1,8 @@
 //! Inlines small functions that LLVM left as calls, mostly for the size of their panic messages.
 
 use crate::llvm::{Block, Function, Host, Loop, Opcode, Value};
-use crate::read::is_obstacle;
+use crate::read::survey::always_runs;
+use crate::read::{is_obstacle, is_upkeep};
 use rustc_hash::FxHashSet as HashSet;
 
 /// The size of an accessor on the ways that return, and with its panics.
@@ -12,28 +13,28 @@ const MOST_CALLS: usize = 24;
 /// How deep accessors may call each other.
 const MOST_NESTING: usize = 2;
 
-/// Whether a loop of a nest has calls in the way, all of them of accessors.
-pub fn fits(natural: Loop, host: &Host) -> bool {
-    let is_in_nest = natural.parent().is_some() || !natural.children().is_empty();
-    let calls = if is_in_nest { obstacles(natural, host) } else { Vec::new() };
-    (1..=MOST_CALLS).contains(&calls.len()) && calls.into_iter().all(|call| calls_accessor(call, host, MOST_NESTING))
+/// Whether a nest calls accessors, and nothing else that is sure to be in the way.
+pub fn fits(root: Loop, host: &Host) -> bool {
+    let calls = obstacles(root);
+    let is_accessor = |call: &Value| calls_accessor(*call, host, MOST_NESTING);
+    let (accessors, others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_accessor);
+    (1..=MOST_CALLS).contains(&accessors.len())
+        && !others.into_iter().any(|it| !is_upkeep(it) && it.block().is_some_and(|at| always_runs(at, root, host)))
 }
 
-pub fn inline(natural: Loop, host: &Host) -> Option<Block> {
-    let header = natural.header();
+pub fn inline(root: Loop, host: &Host) -> Option<()> {
+    let header = fits(root, host).then(|| root.header())?;
     for _ in 0..MOST_CALLS {
-        let calls = obstacles(host.loop_of(header)?, host);
+        let calls = obstacles(host.loop_of(header)?);
         let Some(call) = calls.into_iter().find(|&call| calls_accessor(call, host, MOST_NESTING)) else { break };
-        host.inline(call).then_some(())?;
+        host.inline(call);
         host.recompute();
     }
-    Some(header)
+    Some(())
 }
 
-/// Those of the loop's own body, without its inner loops.
-fn obstacles(natural: Loop, host: &Host) -> Vec<Value> {
-    let blocks = natural.blocks().into_iter().filter(|&block| host.loop_of(block) == Some(natural));
-    blocks.flat_map(Block::instructions).filter(|&instruction| is_obstacle(instruction)).collect()
+fn obstacles(root: Loop) -> Vec<Value> {
+    root.blocks().into_iter().flat_map(Block::instructions).filter(|&instruction| is_obstacle(instruction)).collect()
 }
 
 fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {

@@ -1,0 +1,89 @@
+//! Clones a loop that hides a nest into a draft, and rewrites it there into one that shows it.
+//!
+//! | Rewrite | Hides |
+//! |---|---|
+//! | `accessors` | Addresses, in a small function that was not inlined |
+//! | `flat` | Two loops, in one counter |
+//! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
+//! | `work_arrays` | That columns are independent, behind one work array |
+//! | `pairs` | The parts of a complex number, in one short vector or struct |
+//! | `errno` | That calls may change places, behind the code that they leave in `errno` |
+//! | `promotion` | A reduction or a length, in memory |
+//! | `updates` | A running maximum, behind a branch that stores its position |
+//! | `selection` | That columns are independent, behind one running maximum |
+//! | `overflow` | That a nest runs to its end, behind checks on sums of its data |
+//!
+//! Each rewrite keeps the behaviour on its own. The rewritten nest never runs: it is read, and its copy takes its place.
+//! Only the code that the rewrites have put around it is kept. Where a test in that code or the guard fails, the user's
+//! own loop goes on, from the top of an iteration.
+
+mod accessors;
+mod arrays;
+mod capacity;
+mod chunk;
+mod copies;
+mod counting;
+mod coverage;
+mod draft;
+mod errno;
+mod flat;
+mod magnitudes;
+mod overflow;
+mod pairs;
+mod pointers;
+mod promotion;
+mod proof;
+mod selection;
+mod updates;
+mod work_arrays;
+
+pub use draft::Draft;
+
+use crate::llvm::{Host, Loop};
+
+/// Whether a single loop may stand for a nest.
+pub fn hides_nest(natural: Loop, host: &Host) -> bool {
+    flat::fits(natural, host)
+}
+
+/// The drafts of a loop that are worth reading, best first. Each is made when it is asked for.
+pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
+    let has_accessors = accessors::fits(root, host);
+    let is_nest = !root.children().is_empty();
+    let with_chunks = move || has_accessors || has_chunks(root, host);
+    let as_a_whole = move || is_nest && (has_accessors || has_rewrites_in_place(root, host));
+    [true, false]
+        .into_iter()
+        .filter(move |&in_chunks| if in_chunks { with_chunks() } else { as_a_whole() })
+        .filter_map(move |in_chunks| rewritten(root, host, in_chunks))
+}
+
+fn has_chunks(root: Loop, host: &Host) -> bool {
+    flat::fits(root, host) || capacity::fits(root, host) || work_arrays::fits(root, host)
+}
+
+fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
+    pairs::fits(root)
+        || errno::fits(root, host)
+        || promotion::fits(root, host)
+        || updates::fits(root, host)
+        || selection::fits(root)
+        || overflow::fits(root, host)
+}
+
+fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
+    let mut draft = Draft::new(root, host)?;
+    draft.rewrite(|root, host, _| accessors::inline(root, host));
+    // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
+    if in_chunks {
+        draft.cut_into_chunks(&[flat::unflatten, capacity::add_chunk, work_arrays::expand])?;
+    }
+    draft.rewrite(pairs::split);
+    draft.rewrite(errno::keep_last_code);
+    draft.rewrite(promotion::promote);
+    draft.rewrite(updates::into_selects);
+    draft.rewrite(|root, _, builder| selection::regroup(root, builder));
+    let failure = draft.frame.failure;
+    draft.rewrite(|root, host, builder| overflow::remove_checks(root, host, builder, failure));
+    Some(draft)
+}

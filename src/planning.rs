@@ -1,0 +1,155 @@
+//! Plans the copies of one nest: reads it or a draft of it, and takes the best schedules that the checker accepts.
+
+use crate::extract::{self, Draft};
+use crate::legality::Checker;
+use crate::llvm::{Host, Loop};
+use crate::model::{Limit, Nest, Refusal, Statement, pseudocode};
+use crate::options::Options;
+use crate::profitability::{Candidate, Search, sweeps};
+use crate::read::{self, Origin, Reading, survey};
+use crate::schedule::Summary;
+use crate::solver::domain::Budget;
+use crate::transform::{Plan, Version, pool};
+use crate::{lower, machine};
+use std::cell::{Cell, LazyCell};
+
+/// A loop of the user's function with the copies that it is to get.
+pub struct Change {
+    pub root: Loop,
+    pub versions: Vec<Version>,
+    /// Where the versions were read, unless that is the loop itself.
+    pub draft: Option<Draft>,
+}
+
+/// Why a loop stays, with what was read of it.
+pub type Stay = (Refusal, Option<Box<Reading>>);
+
+/// `explains` says whether a remark will tell why the loop stays.
+pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Result<Change, Stay> {
+    let mut drafts = options.drafts.then(|| extract::drafts(root, host)).into_iter().flatten();
+    let of_draft = |draft: Draft| {
+        survey::check_limits(draft.root()).ok()?;
+        let versions = versions(draft.root(), draft.host(), options, false).ok()?;
+        Some(Change { root, versions, draft: Some(draft) })
+    };
+    if let Some(change) = drafts.find_map(of_draft) {
+        return Ok(change);
+    } else if root.children().is_empty() || !explains && survey::has_obstacle(root, host) {
+        return Err((Refusal::Unexplained, None));
+    }
+    let versions = versions(root, host, options, explains).map_err(|(refusal, reading)| (refusal, Some(reading)))?;
+    Ok(Change { root, versions, draft: None })
+}
+
+/// Reads a nest, once for each of two loops that an invariant branch chooses between, and plans its copies.
+fn versions(
+    root: Loop,
+    host: &Host,
+    options: &Options,
+    explains: bool,
+) -> Result<Vec<Version>, (Refusal, Box<Reading>)> {
+    let read = if explains { read::nest } else { read::up_to_obstacle };
+    let planned = |reading: &Reading| {
+        reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err)
+    };
+    let (mut versions, mut refused) = (Vec::new(), None);
+    for version in 0..2 {
+        let reading = read(root, host, version);
+        let general = reading.has_general_form.then(|| read::in_general_form(root, host, version)).flatten();
+        let general = general.and_then(|general| {
+            let mut plans = planned(&general).ok()?;
+            plans.retain(|plan| !general.is_for_tiles || plan.summary.has("vectorize"));
+            (!plans.is_empty()).then_some((plans, general))
+        });
+        let (outcome, reading) = match general {
+            Some((plans, general)) => (Ok(plans), general),
+            None => (planned(&reading), reading),
+        };
+        let more = reading.has_versions && !options.small_code;
+        match outcome {
+            Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
+            Err(refusal) => {
+                let is_tied = reading.obstacle.is_none() && refusal != Refusal::NotProfitable;
+                let again = is_tied.then(|| read::with_restored_loads(root, host, version)).flatten();
+                versions.extend(again.and_then(|again| {
+                    Some(Version { plans: planned(&again).ok()?, nest: again.nest, origin: again.origin })
+                }));
+                refused = refused.or(Some((refusal, Box::new(reading))));
+            }
+        }
+        if !more {
+            break;
+        }
+    }
+    refused.filter(|_| versions.is_empty()).map_or(Ok(versions), Err)
+}
+
+/// The copies of a nest, in the order in which their guards are tried. Each is the first candidate to be accepted.
+/// With `only`, no other groups of statements are changed.
+pub fn plans(
+    nest: &Nest,
+    origin: &Origin,
+    host: &Host,
+    options: &Options,
+    only: Option<&[usize]>,
+) -> Result<Vec<Plan>, Refusal> {
+    let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
+    let checker = LazyCell::new(|| Checker::new(nest, &budget));
+    let is_hopeless = Cell::new(false);
+    let accept = |candidate: &Candidate| {
+        let verified = checker
+            .as_ref()
+            .map_err(|refusal| *refusal)
+            .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests, &candidate.strides));
+        // These refusals are about the guard that every schedule needs.
+        is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
+        let verified = verified?;
+        let program = lower::program(&verified, &budget).filter(|_| !budget.is_spent()).ok_or(Refusal::NeverPasses)?;
+        let uses_pool = candidate.packs;
+        if program.does_skipped_work {
+            return Err(Refusal::SkippedWork);
+        } else if program.scratch_bytes > if uses_pool { pool::BLOCK_BYTES } else { options.stack } {
+            return Err(nest.scalars.first().map_or(Refusal::NotProfitable, |scalar| Refusal::NoRoom(scalar.like)));
+        } else if options.small_code && !program.guard.steps.is_empty() {
+            return Err(Refusal::NeedsGuard);
+        }
+        let vector_bytes = candidate.wider.unwrap_or(target.vectors).bytes;
+        let text =
+            options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
+        let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
+        Ok((
+            Plan { program, wider: candidate.wider, vector_bytes, uses_pool, summary, gain: candidate.gain, least },
+            text,
+        ))
+    };
+    let fused = || {
+        let candidates = only.is_none().then(|| sweeps::candidates(nest, options, &budget));
+        Some(vec![candidates?.iter().find_map(|candidate| accept(candidate).ok())?])
+    };
+    let searched = || {
+        let search = Search::new(nest, &target, options, &budget)?.only(only)?;
+        // An exit that depends on data mostly rules out every schedule, and that is quicker to find than they are.
+        let has_data_exit = nest.assumptions.iter().any(|assumption| nest.symbols.has_data(&assumption.condition));
+        if only.is_none()
+            && has_data_exit
+            && !search.is_tiled()
+            && let Err(refusal @ Refusal::Exit(_)) = *checker
+        {
+            return Err(refusal);
+        }
+        search.run(&accept, &|| budget.is_spent() || is_hopeless.get()).map_err(|refusal| {
+            // A search stores nothing, so it has no candidates. What holds it back is its exit.
+            let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
+            is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)
+        })
+    };
+    // Sweeps are fused where no loop has a better place, and first with every other seed.
+    let accepted = match options.seed.filter(|seed| seed % 2 == 0).and_then(|_| fused()) {
+        Some(fused) => Ok(fused),
+        None => searched().or_else(|refusal| fused().ok_or(refusal)),
+    };
+    let accepted =
+        accepted.map_err(|refusal| if budget.is_spent() { Refusal::Beyond(Limit::Work) } else { refusal })?;
+    accepted.iter().flat_map(|(_, text)| text).for_each(|text| eprint!("{text}"));
+    Ok(accepted.into_iter().map(|(plan, _)| plan).collect())
+}

@@ -1,0 +1,263 @@
+//! Joins the copies of a nest to the user's function. This is the only code that changes that function.
+//!
+//! The original loop keeps its blocks. It gains a way in that the copies come first in, and a way out from them.
+
+use super::copies::{self, say};
+use super::fragment::{Exit, Finished, Fragment, HOLDS_COPIES};
+use super::{Setting, Version, hints, pool, promises, size_test};
+use crate::llvm::{Block, Builder, Function, IntPredicate, Location, Loop, Opcode, Value};
+use crate::read::TAKES_CODE;
+use itertools::Itertools;
+use rustc_hash::FxHashMap as HashMap;
+
+/// The code that the rewrites of a draft have put around a nest.
+pub struct Frame {
+    pub entry: Block,
+    /// Where the guards fail to. It leads to the hand-back.
+    pub failure: Block,
+    pub hand_back: HandBack,
+    /// For each exit of the user's loop, the block of the draft with the same phis. It has one predecessor.
+    pub exits: Vec<(Block, Block)>,
+    /// The user's value for each one of the draft that comes before the entry.
+    pub originals: HashMap<Value, Value>,
+}
+
+/// Where a draft leaves the rest of the work to the original, at the top of an iteration of the outermost loop.
+#[derive(Clone)]
+pub struct HandBack {
+    /// It ends in `unreachable`.
+    pub block: Block,
+    /// What the phis of the loop's header go on with. Without any, no iteration has run.
+    pub state: Vec<Value>,
+    /// After how many iterations of the original the copy is worth another call. It is at least one.
+    pub wait: Option<Value>,
+}
+
+/// The copies of one nest, which the user's function does not reach yet.
+pub struct Built<'a> {
+    fragment: Fragment,
+    root: Loop,
+    versions: &'a [Version],
+    frame: Option<&'a Frame>,
+    setting: Setting,
+    ends: Vec<(&'a Version, Exit)>,
+    /// Where the guards start, and where all have failed.
+    guards: [Block; 2],
+}
+
+/// The same, once nothing in it refers to a draft.
+pub struct Detached {
+    code: Finished,
+    size_test: Finished,
+    setting: Setting,
+    /// For each exit of the code but the hand-back, where it leads and which phis get its values.
+    exits: Vec<(Block, Vec<Value>)>,
+    resumes: bool,
+    preheader: Block,
+    header: Block,
+    latch: Block,
+    loops: Vec<Loop>,
+    location: Option<Location>,
+}
+
+impl<'a> Built<'a> {
+    /// `root` is the user's loop. Neither its function nor a draft changes.
+    pub fn new(root: Loop, versions: &'a [Version], frame: Option<&'a Frame>, setting: Setting) -> Self {
+        let user = root.header().function();
+        let fragment = Fragment::new(user);
+        let (builder, first) = (&fragment.builder, fragment.builder.new_block(c"interchange.guard"));
+        builder.jump(frame.map_or(first, |frame| frame.entry));
+        builder.move_to(first);
+        let ends = copies::emit(builder, versions, user, &setting);
+        setting.trace.as_ref().inspect(|label| say(builder, label, "original"));
+        Self { guards: [first, builder.block()], fragment, root, versions, frame, setting, ends }
+    }
+
+    /// Takes from the draft what runs around the copies. The draft is in pieces afterwards.
+    pub fn detach(self) -> Detached {
+        let (root, user, frame) = (self.root, self.root.header().function(), self.frame);
+        let translate = |value: Value| match frame {
+            Some(frame) if value.function().is_some_and(|own| own != user) => frame.originals.get(&value).copied(),
+            _ => Some(value),
+        };
+        let location = hints::loop_location(user, root).or_else(|| user.unknown_location());
+        let (size_test, preheader) = (self.size_test(location, &translate), root.preheader().expect("normal form"));
+        let (ways, exits): (Vec<_>, Vec<_>) =
+            frame.map_or_else(|| self.plain_exits(), |it| self.exits_of(it)).into_iter().unzip();
+        let back = match frame {
+            Some(Frame { hand_back: HandBack { block, state, wait }, .. }) => {
+                block.terminator().erase();
+                Exit { block: *block, values: state.iter().chain(wait).copied().collect() }
+            }
+            None => Exit { block: self.guards[1], values: Vec::new() },
+        };
+        Detached {
+            code: self.fragment.finish([ways, vec![back]].concat(), &translate),
+            size_test,
+            setting: self.setting,
+            exits,
+            resumes: frame.is_some_and(|frame| frame.hand_back.wait.is_some()),
+            preheader,
+            header: root.header(),
+            latch: root.latch().expect("normal form"),
+            loops: root.tree(),
+            location,
+        }
+    }
+
+    /// It passes to its first exit, and fails to its second.
+    fn size_test(&self, location: Option<Location>, translate: &dyn Fn(Value) -> Option<Value>) -> Finished {
+        let fragment = Fragment::new(self.root.header().function());
+        let (builder, failure) = (&fragment.builder, fragment.builder.new_block(c"interchange.small"));
+        builder.set_location(location);
+        // The variables of one version mean nothing in another.
+        if let ([version], true) = (self.versions, self.setting.outlines) {
+            size_test::emit(builder, (version, &version.plans), &self.setting, failure, translate);
+        }
+        let passed = builder.block();
+        builder.move_to(failure);
+        self.setting.trace.as_ref().inspect(|label| say(builder, label, "original"));
+        let exits = [passed, failure].map(|block| Exit { block, values: Vec::new() });
+        fragment.finish(exits.to_vec(), &Some)
+    }
+
+    /// Merges the ends of the copies that lead to one exit of the user's loop.
+    fn plain_exits(&self) -> Vec<(Exit, (Block, Vec<Value>))> {
+        let builder = &self.fragment.builder;
+        let target = |version: &Version| version.origin.counted_exits[0].1;
+        let merged = |version: &Version| {
+            let (to, phis) = (target(version), version.origin.results.iter().map(|it| it.0).collect_vec());
+            let ends = self.ends.iter().filter(|(other, _)| target(other) == to).map(|(_, end)| end).collect_vec();
+            if let [only] = ends[..] {
+                return (only.clone(), (to, phis));
+            }
+            let block = builder.new_block(c"interchange.done");
+            builder.move_to(block);
+            let values = phis.iter().map(|phi| builder.phi(phi.ty(), c"")).collect_vec();
+            ends.into_iter().for_each(|end| lead(builder, end, block, &values));
+            (Exit { block, values }, (to, phis))
+        };
+        self.versions.iter().unique_by(|version| target(version)).map(merged).collect()
+    }
+
+    /// Puts the copies in the place of the draft's nest, and cuts the frame off from what follows it.
+    fn exits_of(&self, frame: &Frame) -> Vec<(Exit, (Block, Vec<Value>))> {
+        let builder = &self.fragment.builder;
+        self.versions[0].origin.loops[0].preheader().expect("normal form").redirect(self.guards[0]);
+        builder.move_to(self.guards[1]);
+        builder.jump(frame.failure);
+        for (Version { origin, .. }, end) in &self.ends {
+            lead(builder, end, origin.counted_exits[0].1, &origin.results.iter().map(|it| it.0).collect_vec());
+        }
+        // A call that resumes starts from where the original has got to.
+        let state = frame.hand_back.state.iter().filter(|_| frame.hand_back.wait.is_some());
+        state.zip(self.root.header().phis()).for_each(|(phi, own)| phi.set_incoming(frame.entry, own));
+        let cut = |&(to, behind): &(Block, Block)| {
+            let block = behind.predecessors().next().expect("a predecessor");
+            block.terminator().erase();
+            (Exit { block, values: behind.phis().map(|phi| phi.operand(0)).collect() }, (to, to.phis().collect()))
+        };
+        frame.exits.iter().map(cut).collect()
+    }
+}
+
+/// Ends an exit with a jump to a block, whose phis get its values.
+fn lead(builder: &Builder, exit: &Exit, to: Block, phis: &[Value]) {
+    builder.move_to(exit.block);
+    builder.jump(to);
+    phis.iter().zip_eq(&exit.values).for_each(|(phi, &value)| phi.add_incoming(value, exit.block));
+}
+
+impl Detached {
+    /// Returns the block through which the original runs without any copy, and which stands for the loop's preheader.
+    pub fn attach(self, builder: &Builder) -> Block {
+        let Self { preheader, header, latch, .. } = self;
+        let (function, word) = (builder.function, builder.function.int_type(64));
+        self.loops.iter().for_each(|&own| hints::mark_done(function, own));
+        let [start, bypass, resume] =
+            [c"interchange.start", c"interchange.bypass", c"interchange.resume"].map(|name| builder.new_block(name));
+        // What the loop goes on with, and then after how many iterations it calls again, or zero for never.
+        let phis = header.phis().collect_vec();
+        let firsts = phis.iter().map(|phi| phi.incoming_from(preheader)).chain(self.resumes.then(|| word.zero()));
+        builder.move_before(preheader.terminator());
+        builder.set_location(self.location);
+        let state = firsts.map(|first| (first.ty(), variable_with(builder, first))).collect_vec();
+        let load = |at: usize| builder.load(state[at].0, state[at].1);
+        preheader.redirect(start);
+
+        builder.move_to(start);
+        let [passed, small] = self.size_test.paste(builder).into_iter().collect_array().expect("two exits");
+        small.inspect(|small| lead(builder, small, bypass, &[]));
+        builder.move_to(passed.expect("sizes that pass").block);
+        let mut top = resume;
+        if self.resumes {
+            top = builder.new_block(c"interchange.top");
+            builder.store(word.int(1), state[phis.len()].1);
+            builder.jump(top);
+            builder.move_to(top);
+            let call = builder.new_block(c"interchange.call");
+            builder.branch(builder.compare(IntPredicate::EQ, load(phis.len()), word.int(1)), call, resume);
+            builder.move_to(call);
+        }
+        // To a call that resumes, the phis of the user's header stand for the state at its entry.
+        let code = phis.iter().enumerate().fold(self.code, |code, (at, &phi)| code.with_input(phi, load(at)));
+        let has_effects = self.setting.trace.is_some() || code.has_effects_of_its_own();
+        let mut ways = if self.setting.outlines { code.call("reordered", builder).1 } else { code.paste(builder) };
+        if let Some(back) = ways.pop().flatten() {
+            builder.move_to(back.block);
+            back.values.iter().zip(&state).for_each(|(&value, &(_, variable))| _ = builder.store(value, variable));
+            // The count goes down at the end of an iteration, and the call comes at one.
+            if self.resumes {
+                builder.store(builder.binary(Opcode::Add, load(phis.len()), word.int(1)), state[phis.len()].1);
+            }
+            builder.jump(resume);
+        }
+        for (way, (to, phis)) in ways.iter().zip(&self.exits) {
+            way.as_ref().inspect(|way| lead(builder, way, *to, phis));
+        }
+        builder.move_to(bypass);
+        builder.jump(top);
+        builder.move_to(resume);
+        header.rename_predecessor(preheader, resume);
+        phis.iter().enumerate().for_each(|(at, phi)| phi.set_incoming(resume, load(at)));
+        builder.jump(header);
+        if self.resumes {
+            builder.move_before(latch.terminator());
+            for (phi, &(_, variable)) in phis.iter().zip(&state) {
+                builder.store(phi.incoming_from(latch), variable);
+                phi.remove_incoming(latch);
+            }
+            builder.store(builder.binary(Opcode::Sub, load(phis.len()), word.int(1)), state[phis.len()].1);
+            latch.retarget(header, top);
+        }
+        if has_effects {
+            promises::withdraw(function);
+        }
+        bypass
+    }
+}
+
+fn variable_with(builder: &Builder, first: Value) -> Value {
+    let variable = builder.variable(first.ty());
+    builder.store(first, variable);
+    variable
+}
+
+/// Removes originals that need no guard, and turns variables into registers.
+pub fn finish(builder: &Builder) {
+    let function = builder.function;
+    function.remove_unreachable_blocks();
+    function.promote(builder.take_variables());
+}
+
+/// Runs LLVM's verifier on a function and on those that hold its copies.
+pub fn verify(function: Function) -> bool {
+    let callees = function.blocks().flat_map(Block::instructions).filter_map(Value::called_function);
+    function.verify() && callees.filter(|callee| callee.has_attribute(HOLDS_COPIES)).all(verify)
+}
+
+/// Takes out of the module what only drafts and rejected copies used.
+pub fn erase_unused_helpers(function: Function) {
+    pool::erase_if_unused(function);
+    function.sibling(TAKES_CODE).into_iter().for_each(Function::erase);
+}

@@ -1,0 +1,77 @@
+//! Emits the copies of a nest one after the other, each behind its guard.
+
+use super::fragment::{Exit, Fragment};
+use super::guard::SIZE_ODDS;
+use super::pool::Claim;
+use super::stack::StackBuffer;
+use super::{Emitter, Plan, Setting, Version, dispatch, hints, promises, size_test};
+use crate::llvm::{Block, Builder, Function};
+use crate::model::Reason;
+
+/// Returns where each copy ends, with the results for the phis of its version's exit. The builder then stands where all
+/// guards have failed.
+pub fn emit<'v>(
+    builder: &Builder,
+    versions: &'v [Version],
+    user: Function,
+    setting: &Setting,
+) -> Vec<(&'v Version, Exit)> {
+    let location = hints::loop_location(user, versions[0].origin.loops[0]).or_else(|| user.unknown_location());
+    let mut ends = Vec::new();
+    for (version, plan) in versions.iter().flat_map(|version| version.plans.iter().map(move |plan| (version, plan))) {
+        builder.set_location(location);
+        let next = builder.new_block(c"interchange.original");
+        let end = match plan.wider {
+            None => guarded_copy(builder, version, plan, setting, next),
+            Some(wider) => {
+                size_test::emit(builder, (version, std::slice::from_ref(plan)), setting, next, &Some);
+                setting.require(builder, dispatch::is_supported(builder, wider), next, SIZE_ODDS, Reason::Processor);
+                let fragment = Fragment::new(user);
+                let failure = Exit { block: fragment.builder.new_block(c"interchange.original"), values: Vec::new() };
+                fragment.builder.set_location(location);
+                let end = guarded_copy(&fragment.builder, version, plan, setting, failure.block);
+                let (callee, exits) = fragment.finish(vec![end, failure], &Some).call(dispatch::suffix(wider), builder);
+                dispatch::widen(callee, wider);
+                if let Some(failure) = &exits[1] {
+                    builder.move_to(failure.block);
+                    builder.jump(next);
+                }
+                exits[0].clone().expect("a copy has an end")
+            }
+        };
+        ends.push((version, end));
+        builder.move_to(next);
+    }
+    builder.set_location(location);
+    ends
+}
+
+fn guarded_copy(builder: &Builder, version: &Version, plan: &Plan, setting: &Setting, failure: Block) -> Exit {
+    let (budget, bytes) = (Default::default(), plan.program.scratch_bytes);
+    let (mut emitter, location) = (Emitter::new(builder, version, plan, setting), builder.location());
+    if plan.vector_bytes == 0 {
+        builder.function.add_attribute("noimplicitfloat");
+    }
+    emitter.guard(failure, &budget);
+    let claim = (bytes > 0 && plan.uses_pool).then(|| Claim::new(builder, failure));
+    setting.trace.as_ref().inspect(|label| say(builder, label, "reordered"));
+    setting.ways.as_ref().inspect(|ways| ways.note_copy(builder));
+    let stack = (bytes > 0 && !plan.uses_pool).then(|| StackBuffer::new(builder, emitter.constant(bytes.into())));
+    emitter.buffer = claim.map(|claim| claim.memory).or(stack.as_ref().map(|stack| stack.memory));
+    emitter.copy(location);
+    stack.inspect(|stack| stack.release(builder));
+    claim.inspect(|claim| claim.release(builder));
+    let values = version.origin.results.iter().map(|&(_, value)| emitter.value(value)).collect();
+    Exit { block: builder.block(), values }
+}
+
+/// Writes a line to standard error.
+pub fn say(builder: &Builder, label: &str, way: &str) {
+    let function = builder.function;
+    let (int, size) = (function.int_type(32), function.int_type(function.pointer_bits()));
+    let ty = size.function(&[int, function.pointer_type(), size]);
+    let write = function.sibling("write").unwrap_or_else(|| function.declare("write", ty));
+    let line = format!("loop-interchange: {label}: {way}\n");
+    builder.call(ty, write.as_value(), &[int.int(2), builder.text(&line), size.int(line.len() as i64)]);
+    promises::withdraw(function);
+}

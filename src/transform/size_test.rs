@@ -1,0 +1,40 @@
+//! The test that spares a small nest the call of its guard.
+//!
+//! It repeats size tests of the guard, so a wrong answer costs only time, and its arithmetic may wrap.
+
+use super::guard::SIZE_ODDS;
+use super::{Emitter, Plan, Setting, Version};
+use crate::llvm::{Block, Builder, Value};
+use crate::model::{Poly, Reason, Symbol};
+
+/// The forms that a plan's size tests require not to be negative.
+fn forms(plan: &Plan) -> impl Iterator<Item = &Poly> {
+    plan.program.guard.checks().filter(|check| check.reason == Reason::Size).filter_map(|check| check.as_fact())
+}
+
+/// Goes to `failure` for sizes that all the plans turn away. `translate` gives what a value of the nest's function is
+/// at the builder's position, if it is at hand there.
+pub fn emit(
+    builder: &Builder,
+    (version, plans): (&Version, &[Plan]),
+    setting: &Setting,
+    failure: Block,
+    translate: &dyn Fn(Value) -> Option<Value>,
+) {
+    let (mut emitter, symbols) = (Emitter::new(builder, version, &plans[0], setting), &version.nest.symbols);
+    for form in forms(&plans[0]) {
+        // By how much the plan that asks least may fall short of this form.
+        let slack = |plan: &Plan| forms(plan).filter_map(|other| other.excess(form)).min();
+        let Some(slack) = plans.iter().map(slack).try_fold(0, |most, slack| Some(most.max(slack?))) else { continue };
+        let mut is_at_hand = |var| match *symbols.get(var) {
+            Symbol::Parameter { value, .. } => {
+                translate(version.origin.value(value)).map(|it| emitter.scope.values.insert(value, it)).is_some()
+            }
+            ref symbol => matches!(symbol, Symbol::Min(..) | Symbol::Max(..) | Symbol::Div(..)),
+        };
+        if symbols.parts(form).into_iter().all(&mut is_at_hand) {
+            let holds = emitter.is_not_negative(&(form + slack));
+            setting.require(builder, holds, failure, SIZE_ODDS, Reason::Size);
+        }
+    }
+}
