@@ -31,7 +31,7 @@ pub struct Chunk<'a> {
     pub left: Value,
     ends: Vec<(Value, Value)>,
     hand_back: Block,
-    /// The block of the pool that the chunk holds while it runs.
+    /// The part of the pool that the chunk holds while it runs.
     claim: Option<Claim>,
 }
 
@@ -144,9 +144,9 @@ impl<'a> Chunk<'a> {
         Tests { reading, builder: self.builder, failure: self.hand_back }
     }
 
-    /// Takes a block from the pool for the chunk, or hands back. No test may follow.
-    pub fn claim(&mut self) -> Value {
-        self.claim.insert(Claim::new(self.builder, self.hand_back)).memory
+    /// Takes memory from the pool for the chunk, or hands back. No test may follow.
+    pub fn claim(&mut self, bytes: Value) -> Value {
+        self.claim.insert(Claim::new(self.builder, bytes, self.hand_back)).memory
     }
 
     /// Says what a phi is behind the chunk, so that the clone need not keep it.

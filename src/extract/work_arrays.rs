@@ -24,9 +24,7 @@ use itertools::Itertools;
 const LEAST_COLUMNS: i64 = 16;
 const LEAST_COPIED_COLUMNS: i64 = 4;
 const MOST_COLUMNS: i64 = 128;
-const MOST_BYTES: i64 = pool::BLOCK_BYTES as i64;
-/// So many arrays must fit the buffer.
-const LEAST_ARRAYS: i64 = 8;
+const MOST_BYTES: i64 = 1 << 21;
 /// What stands for the address of an array that a chunk does without.
 const NOWHERE: i64 = 4096;
 /// The strides at which the columns lie side by side, and at which the rows do not.
@@ -94,10 +92,10 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
         .map(|(array, coverage)| extent(array, coverage.as_ref(), &reading, &mut chunk, builder))
         .collect();
     let bytes = extents.iter().fold(word.zero(), |sum, &(_, size)| builder.binary(Opcode::Add, sum, size));
-    chunk.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / LEAST_ARRAYS));
+    chunk.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / LEAST_COLUMNS));
     let fitting = builder.binary(Opcode::UDiv, word.int(MOST_BYTES), bytes);
     let count = least(least(builder.binary(Opcode::Sub, chunk.left, spare), word.int(MOST_COLUMNS)), fitting);
-    let memory = chunk.claim();
+    let memory = chunk.claim(builder.binary(Opcode::Mul, bytes, count));
     let (byte, mut region) = (host.function.int_type(8), memory);
     let regions: Vec<_> = extents
         .iter()

@@ -142,7 +142,7 @@ impl<'a> Oracle<'a> {
         let keys = unique(self.rows.iter().flat_map(|&(a, b)| [a, b]));
         // The run-time test has one bit for each family.
         (keys.len() < 64).then_some(())?;
-        let families = keys.iter().map(|&key| spans::family(&mut self.conditions.prover, &self.sites, key));
+        let families = keys.iter().map(|&key| spans::family(self.nest, &mut self.conditions.prover, &self.sites, key));
         self.conditions.families = families.collect::<Option<_>>()?;
         for family in self.conditions.families.iter().filter(|_| self.nest.pointer_bits < 64) {
             self.conditions.checks.extend(spans::no_wrap(&family.start, &family.end, &None, self.nest.pointer_bits));
@@ -170,8 +170,7 @@ impl<'a> Oracle<'a> {
     ) -> Option<Rc<Proof<'a>>> {
         self.conditions.prover.budget.spend(5)?;
         let (a, b) = (first.access.address.base, second.access.address.base);
-        let family = |base| spans::row_of(&self.conditions.prover, base).map(|(key, _)| key);
-        let subjects = if a == b || family(a).is_some() && family(a) == family(b) {
+        let subjects = if a == b || spans::rows_of_one_table(self.nest, &self.conditions.prover, [a, b]).is_some() {
             let (a, b) = (self.number(first), self.number(second));
             [Method::RunTimePitches, Method::ConstantPitches, Method::DisjointSubscripts]
                 .map(|method| Subject::Sites(a, b, method))
@@ -258,8 +257,8 @@ impl<'a> Oracle<'a> {
             1 - i128::from(first.access.bytes),
             i128::from(second.access.bytes) - 1,
         )];
-        match spans::row_of(&self.conditions.prover, a.base).zip(spans::row_of(&self.conditions.prover, b.base)) {
-            Some(((family, a), (_, b))) => {
+        match spans::rows_of_one_table(self.nest, &self.conditions.prover, [a.base, b.base]) {
+            Some((family, [a, b])) => {
                 proof.rows.push((family, family));
                 equations.push(Equation::new(symbols, &a, &b, 0, 0));
             }

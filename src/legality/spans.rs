@@ -1,7 +1,9 @@
 //! The stretches of memory that a nest touches through each base pointer, and the checks that keep them apart.
 
 use super::{Prover, Site, domain};
-use crate::model::{Apart, Check, FAR, Family, Interval, LoopSet, Poly, Reason, Scan, Symbol, Test, Var};
+use crate::model::{
+    Apart, Check, FAR, Family, Interval, LoopSet, Nest, Poly, Reason, Scan, Symbol, Test, Var, extend_unique,
+};
 
 /// The bytes from `start` up to `end` behind a base pointer.
 pub struct Span {
@@ -25,6 +27,27 @@ pub fn row_of(prover: &Prover, base: Var) -> Option<(FamilyKey, Poly)> {
     let field = address.offset.constant_term().checked_rem_euclid(stride)?;
     let index = (&address.offset - field).exact_div(stride).filter(affine)?;
     (prover.symbols.varies(base) && stride < FAR).then_some((FamilyKey { table: address.base, stride, field }, index))
+}
+
+/// The index in a family of a base pointer that is the same in all iterations, if it was loaded from that table.
+pub fn fixed_row(nest: &Nest, base: Var, key: FamilyKey) -> Option<Poly> {
+    let symbols = &nest.symbols;
+    let address = match &*symbols.get(base) {
+        Symbol::Loaded { address, .. } if !symbols.varies(base) => address.clone(),
+        _ => nest.loaded_from.get(&base)?.clone(),
+    };
+    let is_in_table = address.base == key.table && !symbols.varies(key.table);
+    (address.offset - key.field).exact_div(key.stride).filter(|index| is_in_table && symbols.is_affine(index))
+}
+
+/// The family of two base pointers and their indices there, if both are rows of one table and at least one varies.
+pub fn rows_of_one_table(nest: &Nest, prover: &Prover, bases: [Var; 2]) -> Option<(FamilyKey, [Poly; 2])> {
+    match bases.map(|base| row_of(prover, base)) {
+        [Some((key, a)), Some((other, b))] => (key == other).then_some((key, [a, b])),
+        [Some((key, a)), None] => Some((key, [a, fixed_row(nest, bases[1], key)?])),
+        [None, Some((key, b))] => Some((key, [fixed_row(nest, bases[0], key)?, b])),
+        [None, None] => None,
+    }
 }
 
 /// The loops that index a table in any of the forms. The guard walks through those instead of bounding them.
@@ -112,18 +135,23 @@ pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2]) -> Option<Vec
 /// The rows of a family that the nest uses, and the part of each.
 ///
 /// Entries in a gap between two used stretches are read too. They lie inside the table, and are only compared.
-pub fn family(prover: &mut Prover, sites: &[Site], key: FamilyKey) -> Option<Family> {
-    let mut hull: Option<[Poly; 4]> = None;
+pub fn family(nest: &Nest, prover: &mut Prover, sites: &[Site], key: FamilyKey) -> Option<Family> {
+    let (mut hull, mut fixed_rows): (Option<[Poly; 4]>, _) = (None, Vec::new());
     for site in sites {
-        let Some((_, index)) = row_of(prover, site.access.address.base).filter(|(own, _)| *own == key) else {
+        let base = site.access.address.base;
+        // These entries are loaded, so a mere bound on the index will not do.
+        let [first, last] = if let Some((_, index)) = row_of(prover, base).filter(|(own, _)| *own == key) {
+            let Scan { counter, first, last } = scan(prover, site.tests, prover.symbols.loops(&index))??;
+            let counter = prover.symbols.counter(counter);
+            let ends = if domain::slope(&index, counter) > 0 { [first, last] } else { [last, first] };
+            ends.map(|end| prover.symbols.substitute(&index, counter, &end))
+        } else if let Some(index) = fixed_row(nest, base, key) {
+            extend_unique(&mut fixed_rows, [(base, &index * key.stride + key.field)]);
+            [index.clone(), index]
+        } else {
             continue;
         };
         let (start, end) = extent(prover, site, LoopSet::NONE)?;
-        // These entries are loaded, so a mere bound on the index will not do.
-        let Scan { counter, first, last } = scan(prover, site.tests, prover.symbols.loops(&index))??;
-        let counter = prover.symbols.counter(counter);
-        let ends = if domain::slope(&index, counter) > 0 { [first, last] } else { [last, first] };
-        let [first, last] = ends.map(|end| prover.symbols.substitute(&index, counter, &end));
         let own = [first, last, start, end];
         hull = Some(match hull {
             Some(hull) => std::array::from_fn(|at| prover.pick(hull[at].clone(), own[at].clone(), at % 2 == 1)),
@@ -138,5 +166,6 @@ pub fn family(prover: &mut Prover, sites: &[Site], key: FamilyKey) -> Option<Fam
         stride: key.stride,
         start,
         end,
+        fixed_rows,
     })
 }

@@ -44,6 +44,8 @@ pub struct Family {
     /// The bytes of each row that the nest touches.
     pub start: Poly,
     pub end: Poly,
+    /// Base pointers that must be among the pointers, each with the offset of its own from the table.
+    pub fixed_rows: Vec<(Var, Poly)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

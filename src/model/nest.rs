@@ -8,7 +8,7 @@
 //! [j]     out[j] <- s
 //! ```
 
-use super::{Access, Action, Array, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
+use super::{Access, Action, Address, Array, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::ops::BitOr;
 
@@ -175,6 +175,8 @@ pub struct Nest {
     pub facts: Vec<Poly>,
     /// Pairs of base pointers that never reach the same object.
     pub distinct: HashSet<(Var, Var)>,
+    /// Base pointers that the code in front of the nest has loaded, each with where from. The memory may have changed.
+    pub loaded_from: HashMap<Var, Address>,
     /// The values that the code behind the nest uses.
     pub results: Vec<ValueId>,
     /// The type of each value that the reader numbered.

@@ -22,6 +22,8 @@ pub enum Symbol {
         address: Address,
         bits: u32,
         pointer: bool,
+        /// A comparison of that with a value from outside the nest. With one, the symbol is its outcome: one or zero.
+        test: Option<ValueId>,
     },
     /// A value that the nest computes and of which only bounds are known. `trend` is what it roughly follows.
     Data {
@@ -123,6 +125,7 @@ impl Symbols {
         match symbol {
             Symbol::Counter(_) | Symbol::Unknown(..) => Interval::ALL,
             Symbol::Parameter { range, .. } => *range,
+            Symbol::Loaded { test: Some(_), .. } => Interval::new(0, 1),
             Symbol::Loaded { bits, pointer: true, .. } if *bits < 64 => Interval::unsigned(*bits),
             Symbol::Loaded { bits, .. } => Interval::signed(*bits),
             Symbol::Data { low, high, .. } => Interval::new(range(low).low, range(high).high),
@@ -150,7 +153,16 @@ impl Symbols {
 
     /// A [`Symbol::Loaded`], which remembers the first load that it was made for.
     pub fn loaded(&self, address: Address, bits: u32, pointer: bool, load: ValueId) -> Var {
-        let var = self.var(Symbol::Loaded { address, bits, pointer });
+        self.with_load(Symbol::Loaded { address, bits, pointer, test: None }, load)
+    }
+
+    /// The outcome of a comparison with what memory holds.
+    pub fn tested(&self, address: Address, bits: u32, test: ValueId, load: ValueId) -> Var {
+        self.with_load(Symbol::Loaded { address, bits, pointer: false, test: Some(test) }, load)
+    }
+
+    fn with_load(&self, symbol: Symbol, load: ValueId) -> Var {
+        let var = self.var(symbol);
         self.entries.borrow_mut()[usize::from(var.0)].load.get_or_insert(load);
         var
     }
@@ -253,9 +265,11 @@ impl Symbols {
                 Symbol::Min(a, b) => Some(self.min(self.rewrite(a, value), self.rewrite(b, value))),
                 Symbol::Max(a, b) => Some(self.max(self.rewrite(a, value), self.rewrite(b, value))),
                 Symbol::Div(a, b) => Some(self.div(&self.rewrite(a, value), &self.rewrite(b, value))),
-                Symbol::Loaded { address, bits, pointer } => {
+                &Symbol::Loaded { ref address, bits, pointer, test } => {
                     Some(match (self.rewrite_address(address, value), self.load_of(var)) {
-                        (Some(address), Some(load)) => self.loaded(address, *bits, *pointer, load).into(),
+                        (Some(address), Some(load)) => {
+                            self.with_load(Symbol::Loaded { address, bits, pointer, test }, load).into()
+                        }
                         _ => Poly::LOST,
                     })
                 }
@@ -376,6 +390,7 @@ impl Symbols {
         let show_var = |var: &Var| match &*self.get(*var) {
             Symbol::Counter(id) => id.name(),
             Symbol::Parameter { value, .. } | Symbol::Data { value, .. } | Symbol::Unknown(value, _) => name(*value),
+            Symbol::Loaded { address, test: Some(_), .. } => format!("test({})", self.show(&address.sum(), name)),
             Symbol::Loaded { address, .. } => format!("load({})", self.show(&address.sum(), name)),
             Symbol::Min(a, b) => format!("min({}, {})", self.show(a, name), self.show(b, name)),
             Symbol::Max(a, b) => format!("max({}, {})", self.show(a, name), self.show(b, name)),

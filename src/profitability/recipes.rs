@@ -143,7 +143,7 @@ impl Kitchen<'_> {
 
     fn arrange(&self, mut schedule: Schedule, recipe: &Recipe, thrift: Thrift) -> Option<Schedule> {
         let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
-        let (mut order, innermost) = (recipe.order.iter().map(|&id| self.var(id)).collect_vec(), *self.loops().last()?);
+        let mut order = recipe.order.iter().map(|&id| self.var(id)).collect_vec();
         if let Core::Product(product) = &recipe.core {
             return match product.is_solve {
                 true => self.block_solve(schedule, product, thrift),
@@ -160,11 +160,11 @@ impl Kitchen<'_> {
         if recipe.embeds {
             schedule = self.embed(schedule)?;
         }
-        schedule = match self.column_flags(&schedule, recipe) {
-            Some((flags, outer)) => {
-                let schedule = schedule.arrange(target, &[&order[..order.len() - 2], &[self.var(outer)]].concat())?;
-                schedule
-                    .apply(target, self.var(outer), |band| band.hoist_if_mostly(flags, self.var(innermost), target))?
+        schedule = match self.column_flags(&schedule, &order) {
+            Some((flags, at)) => {
+                let (skipped, column) = (order[at - 1], order[at]);
+                let schedule = schedule.arrange(target, &[&order[..at - 1], &[column]].concat())?;
+                schedule.apply(target, column, |band| band.hoist_if_mostly(flags, skipped, target))?
             }
             None => schedule.arrange(target, &order)?,
         };
@@ -254,10 +254,13 @@ impl Kitchen<'_> {
         })
     }
 
-    /// The flags by which the loop that is to become innermost decides whether the written innermost one runs.
-    fn column_flags(&self, schedule: &Schedule, recipe: &Recipe) -> Option<(Vec<Flag>, LoopId)> {
-        let (&[.., outer, inner], &[.., new_outer, new_inner]) = (self.loops(), &recipe.order[..]) else { return None };
-        let leaves = placed(&schedule.nodes);
+    /// The flags by which the loop around the written innermost one decides whether that runs, and its place in an order
+    /// that puts that one, or its strips, just in front of it.
+    fn column_flags(&self, schedule: &Schedule, order: &[LoopId]) -> Option<(Vec<Flag>, usize)> {
+        let &[.., outer, inner] = self.loops() else { return None };
+        let (leaves, at) = (placed(&schedule.nodes), order.iter().position(|&var| var == self.var(outer))?);
+        let kernel = leaves.iter().find(|placed| self.is_kernel(placed.leaf))?.leaf;
+        (kernel.walks(&self.nest.symbols, order[at.checked_sub(1)?]) == Some(inner)).then_some(())?;
         let is_of_column = |flag: &Flag| {
             let sets_it = |placed: &&crate::model::Placed| placed.leaf.statements.contains(&flag.0);
             leaves
@@ -266,7 +269,7 @@ impl Kitchen<'_> {
                 .is_some_and(|placed| self.nest.groups[placed.leaf.group].loops.last() == Some(&outer))
         };
         let flags = self.nest.groups[self.group].predicate().flags.into_iter().filter(is_of_column).collect_vec();
-        (!flags.is_empty() && (new_outer, new_inner) == (inner, outer)).then_some((flags, outer))
+        (!flags.is_empty()).then_some((flags, at))
     }
 
     /// Shortens strips until the buffers take no more than they use, and fit the stack.

@@ -8,6 +8,7 @@ use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::model::{Interval, LoopSet, Poly};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
+use itertools::Itertools;
 
 /// How deep "and" and "or" are followed. A formula is a tree, so a circuit with shared parts would explode.
 const MOST_NESTING: usize = 5;
@@ -89,6 +90,26 @@ impl Reader<'_> {
         result
     }
 
+    /// A comparison of a float that all iterations load from one place, such as a pivot. The guard can make it too.
+    fn invariant_test(&mut self, test: Value) -> Option<Formula> {
+        let side = test.operands().filter(|&side| self.root.defines(side)).exactly_one().ok()?;
+        let bits = side.ty().float_bits().filter(|&bits| bits <= 64)?;
+        // LLVM may load it ahead of the nest, and again after each store that may change it.
+        let web = self.sources_of(side, self.root)?;
+        let is_current = |load: &Value| {
+            let is_earlier = || self.earlier_loads.iter().any(|earlier| earlier.load == *load && earlier.is_current);
+            load.opcode() == Some(Opcode::Load)
+                && !load.is_atomic_or_volatile()
+                && (self.root.defines(*load) || is_earlier())
+        };
+        let load = web.iter().copied().find(|&it| self.root.defines(it)).filter(|_| web.iter().all(is_current))?;
+        let pointer = self.sym(web.iter().map(|load| load.operand(0)).all_equal_value().ok()?);
+        let address = pointer.address().filter(|it| self.nest.symbols.loops(&it.sum()).is_empty())?;
+        let (test, load) = (self.id(test), self.id(load));
+        let outcome = self.nest.symbols.tested(address, bits, test, load);
+        Some(Formula::NotNegative(Sym::from_parts(Poly::from(outcome) - 1, &[&pointer])))
+    }
+
     fn take_apart(&mut self, value: Value) -> Option<Formula> {
         if !self.memory.enter() {
             return None;
@@ -105,6 +126,7 @@ impl Reader<'_> {
                 let decided = first.as_constant().is_some();
                 Some(Formula::join([first, second], all)).filter(|both| decided || both.as_constant().is_none())
             }
+            (Some(Opcode::FCmp), _) => self.invariant_test(value),
             (Some(Opcode::Xor), _) if value.operand(1).as_int() == Some(-1) => {
                 Some(self.formula(value.operand(0)).negated())
             }

@@ -5,12 +5,14 @@ use super::memory::Trips;
 use super::reader::Reader;
 use super::shape::Shape;
 use super::sym::{Assumed, Sym};
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{FAR, LoopId, Poly, Symbol, Var, extend_unique};
 use itertools::Itertools;
 use std::iter::once;
 
 const MOST_CHOICES: usize = 4;
+/// The phis and other values that one value is followed through.
+const MOST_SOURCES: usize = 16;
 /// How far above a merge a test for a special case is sought.
 const MOST_EDGES: usize = 3;
 
@@ -29,6 +31,21 @@ impl Reader<'_> {
         let mut incoming = phi.incoming();
         incoming.retain(|&(_, from)| phi.block().is_some_and(|to| !self.dead_edges.contains(&(from, to))));
         crate::model::unique(incoming)
+    }
+
+    /// What a value may be, through the phis of a loop.
+    pub(super) fn sources_of(&self, value: Value, natural: Loop) -> Option<Vec<Value>> {
+        let is_phi = |member: Value| member.opcode() == Some(Opcode::Phi) && natural.defines(member);
+        let (mut web, mut next) = (vec![value], 0);
+        while let Some(&member) = web.get(next) {
+            (web.len() < MOST_SOURCES).then_some(())?;
+            if is_phi(member) {
+                extend_unique(&mut web, self.live_incoming(member).into_iter().map(|(value, _)| value));
+            }
+            next += 1;
+        }
+        web.retain(|&member| !is_phi(member));
+        Some(web)
     }
 
     pub(super) fn phi(&mut self, phi: Value) -> Option<Sym> {
@@ -195,18 +212,10 @@ impl Reader<'_> {
     /// value if all those loads give that value, which the guard checks.
     fn reloaded(&mut self, phi: Value, id: LoopId) -> Option<Sym> {
         let start_value = phi.incoming_from(self.shapes[id.index()].preheader);
-        let (mut web, mut next) = (vec![phi], 0);
-        while let Some(&member) = web.get(next).filter(|_| web.len() < 16) {
-            if member.opcode() == Some(Opcode::Phi) && self.origin.loops[id.index()].defines(member) {
-                extend_unique(&mut web, self.live_incoming(member).into_iter().map(|(value, _)| value));
-            }
-            next += 1;
-        }
-        let (complete, natural) = (next == web.len(), self.origin.loops[id.index()]);
-        web.retain(|&member| {
-            member != start_value && !(member.opcode() == Some(Opcode::Phi) && natural.defines(member))
-        });
-        if !complete || start_value.is_constant() || web.iter().any(|&member| !natural.defines(member)) {
+        let natural = self.origin.loops[id.index()];
+        let mut web = self.sources_of(phi, natural)?;
+        web.retain(|&member| member != start_value);
+        if start_value.is_constant() || web.iter().any(|&member| !natural.defines(member)) {
             return None;
         }
         let mut form = self.sym(start_value);

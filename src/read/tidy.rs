@@ -60,6 +60,7 @@ impl Reader<'_> {
             self.check_denormals();
             self.check_contraction();
             self.find_distinct_objects();
+            self.trace_loaded_bases();
             self.gather_facts();
         }
     }
@@ -204,6 +205,20 @@ impl Reader<'_> {
     }
 
     /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.
+    /// LLVM loads a row that all iterations share, such as that of a pivot, ahead of the nest.
+    fn trace_loaded_bases(&mut self) {
+        let bases = unique(self.accesses().map(|access| access.address.base));
+        if !bases.iter().any(|&base| self.nest.symbols.varies(base)) {
+            return;
+        }
+        for base in bases {
+            let is_parameter = matches!(*self.nest.symbols.get(base), Symbol::Parameter { .. });
+            let load = self.pointer_of(base).filter(|it| is_parameter && it.opcode() == Some(Opcode::Load));
+            let from = load.map(|load| self.sym(load.operand(0))).filter(|from| from.assumed.is_empty());
+            self.nest.loaded_from.extend(from.and_then(|from| from.address()).map(|address| (base, address)));
+        }
+    }
+
     fn find_distinct_objects(&mut self) {
         let bases = |write: bool| {
             unique(self.accesses().filter(|access| access.write || !write).map(|access| access.address.base))

@@ -53,7 +53,7 @@ fn guarded_copy(builder: &Builder, version: &Version, plan: &Plan, setting: &Set
         builder.function.add_attribute("noimplicitfloat");
     }
     emitter.guard(failure, &budget);
-    let claim = (bytes > 0 && plan.uses_pool).then(|| Claim::new(builder, failure));
+    let claim = (bytes > 0 && plan.uses_pool).then(|| Claim::new(builder, emitter.constant(bytes.into()), failure));
     setting.trace.as_ref().inspect(|label| say(builder, label, "reordered"));
     setting.ways.as_ref().inspect(|ways| ways.note_copy(builder));
     let stack = (bytes > 0 && !plan.uses_pool).then(|| StackBuffer::new(builder, emitter.constant(bytes.into())));

@@ -3,7 +3,7 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, rows};
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
-use crate::model::{Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
+use crate::model::{Address, Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use itertools::Itertools;
@@ -188,5 +188,13 @@ impl<'a> Emitter<'a> {
         let rows: Vec<_> = families.iter().enumerate().map(describe).collect();
         let apart = self.setting.rows_test.apart(self.builder, &rows);
         self.require(apart);
+        // The row test has read these entries.
+        for (family, (row, offset)) in families.iter().flat_map(|it| it.fixed_rows.iter().map(move |row| (it, row))) {
+            let (builder, address) = (self.builder, Address { base: family.table, offset: offset.clone() });
+            let entry = builder.load(builder.function.pointer_type(), self.address(&address, 1));
+            entry.set_alignment(1);
+            let [entry, row] = [entry, self.pointer(*row)].map(|pointer| builder.freeze(pointer));
+            self.require(builder.compare(IntPredicate::EQ, entry, row));
+        }
     }
 }

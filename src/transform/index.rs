@@ -103,6 +103,12 @@ impl Emitter<'_> {
             // The original may never branch on a value that is poison, so the guard must not either.
             Symbol::Parameter { value, .. } => self.widened(builder.freeze(self.value(*value))),
             Symbol::Data { value, .. } => self.widened(self.value(*value)),
+            Symbol::Loaded { test: Some(test), .. } => {
+                let (test, loaded) = (self.origin.value(*test), self.loaded(var));
+                let operands = test.operands().map(|it| if self.origin.loops[0].defines(it) { loaded } else { it });
+                let outcome = builder.freeze(builder.copy(test, &operands.collect::<Vec<_>>()));
+                builder.cast(Opcode::ZExt, outcome, self.index_type())
+            }
             Symbol::Loaded { .. } => {
                 let loaded = self.loaded(var);
                 self.widened(if self.checking.is_some() { builder.freeze(loaded) } else { loaded })

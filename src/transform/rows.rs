@@ -86,7 +86,7 @@ impl Test {
             pasted.result
         };
         let (no, null) = (function.int_type(1).int(0), function.pointer_type().zero());
-        let [verdict, block, claimed] = [no, null, null].map(|start| {
+        let [verdict, block, claimed] = [no, null, word.zero()].map(|start| {
             let variable = builder.variable(start.ty());
             builder.store(start, variable);
             variable
@@ -98,10 +98,10 @@ impl Test {
         let (is_short, has_pool) = (fits(self.stack), pool::is_available(function));
         let stack = StackBuffer::new(builder, builder.select(is_short, bytes, word.int(0)));
         when(builder, builder.not(is_short), || {
-            require(builder, if has_pool { fits(pool::BLOCK_BYTES) } else { no }, done, 1);
-            if let Some(claim) = has_pool.then(|| Claim::new(builder, done)) {
+            require(builder, if has_pool { fits(pool::MOST_BYTES) } else { no }, done, 1);
+            if let Some(claim) = has_pool.then(|| Claim::new(builder, bytes, done)) {
                 builder.store(claim.memory, block);
-                builder.store(claim.word, claimed);
+                builder.store(claim.bits, claimed);
             }
         });
         when(builder, builder.compare(IntPredicate::NE, bytes, word.int(0)), || {
@@ -109,7 +109,7 @@ impl Test {
         });
         builder.store(paste(COMPARE, &[records, count]).expect("a result"), verdict);
         if has_pool {
-            when(builder, builder.not(is_short), || pool::release(builder, builder.load(null.ty(), claimed)));
+            when(builder, builder.not(is_short), || pool::release(builder, builder.load(word, claimed)));
         }
         builder.jump(done);
         builder.move_to(done);

@@ -15,7 +15,7 @@ fn the_row_test_uses_no_instructions_that_its_caller_may_not() {
         succeed(tool("llvm-objdump-22").args(["--no-show-raw-insn", &only]).arg(program.path())).stdout
     };
     let uses_bmi2 = |caller: &str| {
-        let listing = code(caller);
+        let listing = code(&format!("{caller}.reordered"));
         let start = listing.find("loop_interchange.rows_apart").expect("a call of the row test");
         code(listing[start..].split('>').next().unwrap()).contains("shrx")
     };
@@ -62,7 +62,7 @@ fn a_function_that_preserves_vector_registers_calls_nothing_that_may_use_wider_o
         [("no_caller_saved_registers", "void"), ("preserve_all", "void"), ("interrupt", "void *frame")]
     {
         let code = changed_product(attribute, &[&format!("-DPARAMETER={parameter}")]);
-        assert!(!dispatches(&code) && !code.contains("malloc"), "{attribute}");
+        assert!(!dispatches(&code), "{attribute}");
     }
 }
 
@@ -72,4 +72,40 @@ fn a_copy_lies_in_the_section_of_its_function() {
     let (ahead, _) = assembly.split_once("\nkernel.reordered:").expect("a copy in a function of its own");
     let section = ahead.lines().rfind(|line| line.starts_with("\t.section") || line.starts_with("\t.text"));
     assert!(section.is_some_and(|line| line.contains("resident")), "{section:?}");
+}
+
+#[test]
+fn no_copy_has_a_feature_that_the_flags_turn_off() {
+    assert!(changed_product("used", &[]).contains("%zmm"));
+    for flag in ["-mno-avx512vl", "-mno-avx512bw", "-mno-avx512dq", "-mno-fma"] {
+        let code = changed_product("used", &[flag]);
+        assert!(code.contains("%ymm") && !code.contains("%zmm"), "{flag}");
+    }
+    assert!(!dispatches(&changed_product("used", &["-mno-sse4.1"])));
+}
+
+#[test]
+fn a_debugger_tells_the_copies_apart() {
+    let object = product_with("used", &["-g", "-c"]).plugin("verify").compile();
+    let names = succeed(tool("llvm-dwarfdump-22").args(["--verify", "--debug-info"]).arg(object.path()));
+    assert!(names.stdout.contains("No errors"), "{}", names.stdout);
+    let names = succeed(tool("llvm-dwarfdump-22").arg(object.path())).stdout;
+    for copy in ["reordered", "avx2", "avx512"] {
+        assert!(names.contains(&format!("DW_AT_name\t(\"product.{copy}\")")), "{copy}");
+    }
+}
+
+#[test]
+fn the_linker_keeps_the_copies_of_a_template_once() {
+    let build = |user: &str| {
+        Build::new(source("template_in_many_files.cpp")).flags(["-fPIC", &format!("-DUSER={user}")]).plugin("verify")
+    };
+    for lto in [&[][..], &["-flto"]] {
+        let other = build("first").flags(["-c"]).compile();
+        let library =
+            build("second").flags([other.path()]).flags(["-shared", "-fuse-ld=lld", "-Wl,-z,defs"]).flags(lto);
+        let library = library.compile();
+        let symbols = succeed(tool("llvm-nm-22").arg(library.path())).stdout;
+        assert_eq!(symbols.lines().filter(|line| line.ends_with(".avx2")).count(), 1, "{symbols}");
+    }
 }

@@ -9,6 +9,8 @@ mod dispatch;
 mod freestanding;
 mod hints;
 mod opt;
+mod original;
+mod pool;
 #[cfg(target_arch = "x86_64")]
 mod product_kinds;
 #[cfg(target_arch = "x86_64")]
@@ -18,6 +20,7 @@ mod row_test;
 mod sanitizers;
 mod size;
 mod stack;
+mod targets;
 
 use std::path::{Path, PathBuf};
 

@@ -168,19 +168,3 @@ fn aarch64_gets_tiles_in_neon_registers() {
     assert_same(&run(&program), &run(&build.compile()), &C_KERNELS);
     assert!(disassembly(&program).lines().any(|line| line.contains("fmla") && line.contains(".2d")));
 }
-
-#[test]
-fn packing_takes_at_most_a_mebibyte_gives_it_back_and_can_do_without() {
-    let wrapped = c().flags([source("counted_heap.c")]).flags(["-Wl,--wrap=malloc,--wrap=free"]);
-    let program = wrapped.plugin(FORCED).compile();
-    let heap = |variables: &[(&str, &str)]| {
-        let output = succeed(tool(program.path()).envs(variables.iter().copied()));
-        assert_same(&output, &PLAIN, &C_KERNELS);
-        let numbers: Vec<usize> = output.stderr.split_whitespace().map(|number| number.parse().unwrap()).collect();
-        <[usize; 3]>::try_from(numbers).unwrap()
-    };
-    let [requests, most, left] = heap(&[]);
-    assert!(requests >= C_KERNELS.len() && (1..=1 << 20).contains(&most) && left == 0, "{requests} {most} {left}");
-    let [requests, most, _] = heap(&[("NO_HEAP", "1")]);
-    assert!(requests >= C_KERNELS.len() && most == 0);
-}

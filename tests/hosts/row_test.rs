@@ -65,17 +65,15 @@ fn it_is_hardened_like_its_caller() {
 }
 
 #[test]
-fn only_hosted_code_calls_malloc() {
-    let calls_malloc = |attribute: &str, flags: &[&str]| {
+fn only_hosted_code_sorts_in_the_pool() {
+    let uses_pool = |attribute: &str, flags: &[&str]| {
         let code = listing(kernel_with(attribute, flags));
-        assert!(code.contains(NAME), "{code}");
-        code.contains("malloc")
+        assert!(code.contains(NAME) && !code.contains("malloc"), "{code}");
+        code.contains("loop_interchange.pool")
     };
     let linux = "--target=riscv64-linux-gnu";
-    assert!(calls_malloc("used", &[linux]));
-    assert!(!calls_malloc("interrupt", &[linux]));
-    assert!(!calls_malloc("used", &[linux, "-ffreestanding"]));
-    assert!(!calls_malloc("used", &[linux, "-Dkernel=realloc", "-w"]));
+    assert!(uses_pool("used", &[linux]) && uses_pool("interrupt", &[linux]));
+    assert!(!uses_pool("used", &[linux, "-ffreestanding"]) && !uses_pool("used", &["--target=riscv64-none-elf"]));
 }
 
 #[test]

@@ -25,6 +25,7 @@ fn a_nest_that_needs_no_guard_is_replaced() {
     // Left alone, the vectorizer and the unroller would make copies of their own.
     let flags = ["-S", "-emit-llvm", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"];
     let ir = std::fs::read_to_string(build.plugin("").flags(flags).compile().path()).unwrap();
-    let kernel = ir.split("define ").find(|function| function.lines().next().unwrap().contains("@kernel")).unwrap();
+    let kernel = ir.split("define ").filter(|function| function.lines().next().unwrap().contains("@kernel"));
+    let kernel: String = kernel.collect();
     assert_eq!(kernel.matches("store i32").count(), 1, "{kernel}");
 }

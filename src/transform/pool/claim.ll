@@ -1,27 +1,31 @@
-; Claims the first block that is free, and returns its number, or else the count of blocks.
-define i32 @claim(ptr %words, i32 %count) {
+; Shifts a run of bits up until all of them are clear in the word, and sets them. Returns the shift, or 64 if there is none.
+define i64 @claim(ptr %word, i64 %lowest) {
 start:
   br label %look
 
 look:
-  %number = phi i32 [ 0, %start ], [ %next, %taken ]
-  %word = getelementptr i32, ptr %words, i32 %number
-  ; A plain look keeps the line in the caches of the other threads.
-  %seen = load atomic i32, ptr %word monotonic, align 4
-  %seems.free = icmp eq i32 %seen, 0
-  br i1 %seems.free, label %take, label %taken
+  %seen = load atomic i64, ptr %word monotonic, align 8
+  br label %try
+
+try:
+  %shift = phi i64 [ 0, %look ], [ %next, %taken ]
+  %bits = shl i64 %lowest, %shift
+  %both = and i64 %seen, %bits
+  %are.free = icmp eq i64 %both, 0
+  br i1 %are.free, label %take, label %taken
 
 take:
-  %old = atomicrmw xchg ptr %word, i32 1 acquire, align 4
-  %was.free = icmp eq i32 %old, 0
-  br i1 %was.free, label %done, label %taken
+  %wanted = or i64 %seen, %bits
+  %pair = cmpxchg weak ptr %word, i64 %seen, i64 %wanted acquire monotonic, align 8
+  %has.them = extractvalue { i64, i1 } %pair, 1
+  br i1 %has.them, label %done, label %look
 
 taken:
-  %next = add i32 %number, 1
-  %more = icmp ne i32 %next, %count
-  br i1 %more, label %look, label %done
+  %next = add i64 %shift, 1
+  %is.last = icmp slt i64 %bits, 0
+  br i1 %is.last, label %done, label %try
 
 done:
-  %result = phi i32 [ %number, %take ], [ %count, %taken ]
-  ret i32 %result
+  %result = phi i64 [ %shift, %take ], [ 64, %taken ]
+  ret i64 %result
 }

@@ -1,6 +1,6 @@
-; Frees the block whose word this is. All uses of the block come before the next claim of it.
-define void @release(ptr %word) {
+; Clears the bits of a claim. All uses of its blocks come before the next claim of them.
+define void @release(ptr %word, i64 %bits) {
 start:
-  store atomic i32 0, ptr %word release, align 4
+  %old = atomicrmw xor ptr %word, i64 %bits release, align 8
   ret void
 }

@@ -1,6 +1,5 @@
-// A scan for overflow reads all that the nest may check, and nothing that a condition keeps it from; expect: same-output
+// Checked sums read nothing that a condition keeps them from; expect: same-output
 // flags: -Coverflow-checks=on
-// when forced: plain reordered
 use std::hint::black_box;
 
 const N: usize = 512;

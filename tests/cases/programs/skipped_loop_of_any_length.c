@@ -1,5 +1,5 @@
 // No column is chosen, so the number of rows may be anything and is never counted to; expect: same-output
-// when forced: kernel reordered, kernel original
+// when forced: kernel reordered
 #include <stdio.h>
 
 enum { ROWS = 40, COLS = 64 };

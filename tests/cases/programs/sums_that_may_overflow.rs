@@ -1,6 +1,6 @@
 // Sums on either side of each limit panic, or do not, as written, and leave the same writes; expect: interchanged
 // flags: -Coverflow-checks=on
-// when forced: kernel reordered
+// when forced: kernel_narrow reordered
 use std::fmt::Debug;
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};

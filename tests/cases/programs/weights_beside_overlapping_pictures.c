@@ -1,4 +1,4 @@
-// A walk waits only while it lies apart from its input, and a rare call sees all before it; expect: interchanged
+// A resampler reads pictures that overlap, and a rare call sees all before it; expect: same-output
 #include "support.h"
 
 enum { ROWS = 520, COLS = 1050 };

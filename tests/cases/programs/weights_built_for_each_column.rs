@@ -1,5 +1,5 @@
-// Walks that wait in a queue are finished before each panic, and keep their order where they meet; expect: same-output
-// when forced: kernel reordered, kernel original, kernel tiled
+// A resampler that builds weights for each column leaves the same writes before each panic; expect: same-output
+// when forced: kernel reordered, kernel original
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

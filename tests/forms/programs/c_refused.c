@@ -56,7 +56,7 @@ void printing(int rows, int cols, const double *a) {
             printf("%a\n", a[i * cols + j]);
 }
 
-// refused CallInst: `powf`, or `expf` beside `logf`, when they may set `errno`
+// form: Any mixture of maths calls that may set `errno`
 void sets_errno(int rows, int cols, const double *a, double *out) {
     for (int j = 0; j < cols; j++)
         for (int i = 0; i < rows; i++)

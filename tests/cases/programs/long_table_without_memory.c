@@ -1,5 +1,5 @@
-// The guard finds no memory to sort a long table in; expect: same-output
-// when forced: kernel original
+// The guard sorts a long table while the program may map no more memory; expect: same-output
+// when forced: kernel reordered
 #include "support.h"
 
 #include <sys/resource.h>
