@@ -9,8 +9,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-static PATH: LazyLock<Option<PathBuf>> =
-    LazyLock::new(|| std::env::var_os("LOOP_INTERCHANGE_RECORDS").filter(|path| !path.is_empty()).map(PathBuf::from));
+/// The file is created even if no remark follows, which tells the command that a cache has not skipped the plugin.
+static PATH: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let path = std::env::var_os("LOOP_INTERCHANGE_RECORDS").filter(|path| !path.is_empty())?;
+    _ = File::options().create(true).append(true).open(&path);
+    Some(path.into())
+});
 
 /// Whether the host is rustc and was asked to print this pass's remarks.
 static RUSTC_PRINTS: LazyLock<bool> = LazyLock::new(|| {

@@ -192,3 +192,22 @@ fn bad_input_is_named() {
     app.write("Cargo.toml", "[package");
     app.interchange("build --release").fails().says("Cargo.toml:1");
 }
+
+#[test]
+fn the_manifest_may_be_named_with_a_short_option() {
+    let project = Project::app_with_dependency("");
+    project.traced("run -rm app/Cargo.toml").succeeds().ran_reordered();
+    project.traced("report -m app/Cargo.toml").succeeds().says("Dependencies 1 nest interchanged");
+}
+
+#[test]
+fn only_the_folders_that_it_creates_are_tagged_as_caches() {
+    let app = Project::app();
+    app.write("mine/notes.txt", "");
+    app.interchange("build --release --config build.build-dir='scratch'").succeeds();
+    app.interchange("build --release --target-dir mine").succeeds();
+    for folder in ["target", "target/interchange", "scratch", "mine/interchange"] {
+        assert!(app.read(&format!("{folder}/CACHEDIR.TAG")).starts_with("Signature: 8a477f597d28d172789f06886806bc55"));
+    }
+    assert!(!app.path("mine/CACHEDIR.TAG").exists());
+}

@@ -73,7 +73,12 @@ fn it_runs_what_cargo_run_would() {
     let runner = "[target.x86_64-unknown-linux-gnu]\nrunner = ['./run', 'two words']";
     app.write(".cargo/config.toml", format!("env.WORD = 'configured'\n{runner}"));
     app.interchange("profile").fails().says("could not determine which binary to run");
-    app.interchange("profile --bin app").succeeds().says(TOTAL).says("the copy ran in 1 of 1 call");
+    app.interchange("profile --bin app")
+        .succeeds()
+        .says(TOTAL)
+        .says("the copy ran in 1 of 1 call")
+        .says("Finished")
+        .never_says("Running");
     app.interchange("profile --bin other").succeeds().says("runner two words\nconfigured").says("ran no loop nest");
 }
 

@@ -47,6 +47,9 @@ const OUTSIDE_SETTINGS: [&str; 10] = [
     "RUSTFLAGS",
 ];
 
+/// Where `scripts/test` installs the tools that Debian lacks.
+const TOOLS: &str = "target/test-tools/bin";
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -122,7 +125,9 @@ impl Project {
     /// A command in the project's folder that finds `cargo-interchange` on its path.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = env::var_os("PATH").unwrap();
-        let path = [self.executable.parent().unwrap().to_owned()].into_iter().chain(env::split_paths(&inherited));
+        let path = [self.executable.parent().unwrap().to_owned(), repository().join(TOOLS)]
+            .into_iter()
+            .chain(env::split_paths(&inherited));
         let mut command = Command::new(program);
         for name in OUTSIDE_SETTINGS {
             command.env_remove(name);

@@ -1,7 +1,7 @@
 //! `doctor`, `path`, and compilers that cannot take the plugin.
 
 use crate::project::{Project, Run};
-use std::{fs, path::PathBuf};
+use std::{fs, os::unix::fs::MetadataExt, path::PathBuf};
 
 const LLVM: &str = env!("LOOP_INTERCHANGE_LLVM_MAJOR");
 
@@ -72,4 +72,14 @@ fn the_command_needs_no_llvm_of_its_own() {
     let mut symbols = project.command("nm");
     symbols.args(["--dynamic", "--undefined-only", env!("CARGO_BIN_EXE_cargo-interchange")]);
     symbols.succeeds().says("malloc").never_says("LLVM").never_says("llvm");
+}
+
+#[test]
+fn the_cache_folder_is_private() {
+    let (new, old) = (Project::empty(), Project::empty());
+    old.write("cache/loop-interchange/other", "");
+    for project in [new, old] {
+        project.plugin();
+        assert_eq!(fs::metadata(project.path("cache/loop-interchange")).unwrap().mode() & 0o777, 0o700);
+    }
 }

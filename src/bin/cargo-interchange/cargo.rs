@@ -3,8 +3,11 @@
 use crate::{
     cargo_args::CargoArgs,
     config::Config,
-    plugin::Plugin,
+    folders::Folders,
+    plugin::{self, Plugin},
     program::Program,
+    relay, sharing,
+    shell::{self, Shell},
     toolchain::Toolchain,
     wrapper::{Mode, Settings},
 };
@@ -44,13 +47,49 @@ pub struct Cargo<'a> {
 }
 
 impl<'a> Cargo<'a> {
-    /// Finds the workspace and makes sure that the plugin loads.
+    /// Finds the workspace, makes sure that the plugin loads, and sets up the folder of a release build.
     pub fn prepare(arguments: &'a CargoArgs, mode: Mode) -> Result<Self> {
-        let workspace = workspace(arguments)?;
+        Self::prepare_for("release", arguments, mode)
+    }
+
+    /// Like [`Self::prepare`], for a subcommand that has another profile by default.
+    pub fn prepare_for(profile: &str, arguments: &'a CargoArgs, mode: Mode) -> Result<Self> {
+        Self::new(workspace(arguments)?, profile, arguments, mode)
+    }
+
+    /// Like [`Self::prepare`], but outside a workspace too, where `cargo install` may run.
+    pub fn prepare_anywhere(arguments: &'a CargoArgs) -> Result<Self> {
+        if arguments.has("--manifest-path") || is_in_package() {
+            return Self::prepare(arguments, Mode::Build);
+        }
+        let config = Config::load(arguments)?;
+        let named = arguments.values("--target-dir").last().map(PathBuf::from);
+        let named =
+            named.or_else(|| env::var_os("CARGO_TARGET_DIR").filter(|path| !path.is_empty()).map(PathBuf::from));
+        let target_directory = match named.or_else(|| config.folder(&["build", "target-dir"])) {
+            Some(folder) => path::absolute(folder).context("`--target-dir` names no folder")?,
+            None => plugin::cache_folder()?.join("target"),
+        };
+        let nowhere =
+            Workspace { root: env::current_dir()?, members: Vec::new(), target_directory, build_directory: None };
+        Self::new(nowhere, "release", arguments, Mode::Build)
+    }
+
+    fn new(workspace: Workspace, profile: &str, arguments: &'a CargoArgs, mode: Mode) -> Result<Self> {
         let config = Config::load(arguments)?;
         let toolchain = Toolchain::find(&config)?;
         let plugin = Plugin::unpack()?;
         toolchain.check(&plugin)?;
+
+        let target = workspace.target_directory.clone();
+        let folders = Folders { build: workspace.build_directory.clone().unwrap_or_else(|| target.clone()), target };
+        folders.create(mode)?;
+        let variables = [plugin::OPTIONS, "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"].map(env::var_os);
+        let targets: Vec<_> = arguments.values("--target").collect();
+        let shared = plugin::digest(format!("{:?}", (&toolchain.release, &plugin.path, variables, targets)).as_bytes());
+        if let Err(error) = sharing::start(&folders, mode, &arguments.profile_folder(profile), &shared) {
+            shell::warning(format!("crates may be compiled again: {error:#}"));
+        }
 
         let executable = env::current_exe().context("cannot find this executable")?;
         let nightly = toolchain.is_nightly();
@@ -59,13 +98,7 @@ impl<'a> Cargo<'a> {
             Some(outer) if toolchain.wrapper.as_ref() == Some(&executable) => outer.inner_wrapper,
             _ => toolchain.wrapper,
         };
-        let folder = match mode {
-            Mode::Build => "interchange",
-            Mode::Report => "interchange-report",
-            Mode::Profile => "interchange-profile",
-        };
-        let target_dir = workspace.target_directory.join(folder);
-        let build_dir = workspace.build_directory.as_ref().map_or(target_dir.clone(), |shared| shared.join(folder));
+        let (target_dir, build_dir) = (folders.target_of(mode), folders.build_of(mode));
         let settings = Settings { mode, plugin: plugin.path, inner_wrapper, nightly, build_dir };
         Ok(Self { workspace, settings, target_dir, executable, host: toolchain.host, config, arguments })
     }
@@ -81,8 +114,7 @@ impl<'a> Cargo<'a> {
         let mut command = cargo(subcommand);
         command.args(extra).arg("--target-dir").arg(&self.target_dir);
         command.args(self.arguments.words(|argument| !argument.is("--target-dir")));
-        // A configured build folder does not follow `--target-dir`, even if it was the target folder.
-        if self.settings.build_dir != self.target_dir || self.config.has(&["build", "build-dir"]) {
+        if self.has_build_dir() {
             let folder = toml::Value::from(self.settings.build_dir.to_string_lossy().as_ref());
             command.arg("--config").arg(format!("build.build-dir={folder}"));
         }
@@ -91,17 +123,45 @@ impl<'a> Cargo<'a> {
         command
     }
 
+    /// Gives a command the environment in which any Cargo that it starts builds as [`Self::command`] does.
+    pub fn export(&self, command: &mut Command) {
+        command.env("RUSTC_WRAPPER", &self.executable).env("CARGO_TARGET_DIR", &self.target_dir);
+        if self.has_build_dir() {
+            command.env("CARGO_BUILD_BUILD_DIR", &self.settings.build_dir);
+        }
+        self.settings.export(command);
+    }
+
+    /// A configured build folder does not follow the target folder, even if the two were the same.
+    fn has_build_dir(&self) -> bool {
+        self.settings.build_dir != self.target_dir || self.config.has(&["build", "build-dir"])
+    }
+
     /// What `cargo run` would run, built with the plugin; or the status of a build that failed.
     pub fn program(&self) -> Result<Result<Program, ExitStatus>> {
-        Program::build(self.command("run", self.arguments.default_profile()), self.arguments, &self.host)
+        let extra = self.run_arguments();
+        let run = self.command("run", &extra.iter().map(String::as_str).collect::<Vec<_>>());
+        Program::build(run, self.arguments, &self.host)
     }
 
     /// Like [`Self::program`], from the user's ordinary build.
     pub fn plain_program(&self) -> Result<Result<Program, ExitStatus>> {
         let mut run = cargo("run");
-        run.args(self.arguments.default_profile()).args(self.arguments.words(|_| true)).args(self.arguments.tail());
+        run.args(self.run_arguments()).args(self.arguments.words(|_| true)).args(self.arguments.tail());
         Program::build(run, self.arguments, &self.host)
     }
+
+    fn run_arguments(&self) -> Vec<String> {
+        let is_chosen = self.config.text(&["term", "progress", "when"]).is_some_and(|when| when != "auto");
+        let shows_progress = !is_chosen && !Shell::new(self.arguments).is_quiet();
+        let profile = self.arguments.default_profile().iter().map(|word| (*word).to_owned());
+        profile.chain(relay::terminal_arguments(shows_progress)).collect()
+    }
+}
+
+/// Whether Cargo would find a manifest from the current folder.
+pub fn is_in_package() -> bool {
+    env::current_dir().is_ok_and(|here| here.ancestors().any(|folder| folder.join("Cargo.toml").is_file()))
 }
 
 fn cargo(subcommand: &str) -> Command {

@@ -27,7 +27,7 @@ const LONG_WITH_VALUE: [&str; 17] = [
 ];
 /// The same of our own subcommands.
 const OWN_WITH_VALUE: [&str; 3] = ["--ignore", "--runs", "--top"];
-const SHORT_WITH_VALUE: &[u8] = b"FZjp";
+const SHORT_WITH_VALUE: &[u8] = b"FZjmp";
 
 /// An option with its value, a cluster of short options, or a free word.
 pub struct Argument {
@@ -67,6 +67,17 @@ impl Argument {
             || (letters.len() + 1 == self.first().len() && letters.last().is_some_and(|l| SHORT_WITH_VALUE.contains(l)))
     }
 
+    /// Takes `-m PATH` out of a cluster as `--manifest-path PATH`, which every release of Cargo knows.
+    fn with_long_manifest_path(self) -> Vec<Self> {
+        let Some((b'm', flags)) = self.short_options().split_last() else { return vec![self] };
+        let attached = &self.first()[flags.len() + 2..];
+        let attached = Some(attached.strip_prefix(b"=").unwrap_or(attached)).filter(|path| !path.is_empty());
+        let path = attached.map(OsStr::from_bytes).or(self.words.get(1).map(OsString::as_os_str));
+        let long = ["--manifest-path".into()].into_iter().chain(path.map(OsStr::to_owned)).collect();
+        let others = (!flags.is_empty()).then(|| vec![OsStr::from_bytes(&self.first()[..=flags.len()]).to_owned()]);
+        others.into_iter().chain([long]).map(|words| Self { words }).collect()
+    }
+
     fn long_value(&self) -> Option<&OsStr> {
         let attached = || self.first().splitn(2, |byte| *byte == b'=').nth(1).map(OsStr::from_bytes);
         self.words.get(1).map(OsString::as_os_str).or_else(attached)
@@ -94,6 +105,11 @@ impl CargoArgs {
         Self { arguments, tail: tail.to_vec() }
     }
 
+    /// Spells out `-m`. That comes after [`Self::ending_at_free_word`], since the program may have a `-m` of its own.
+    pub fn spelled_out(self) -> Self {
+        Self { arguments: self.arguments.into_iter().flat_map(Argument::with_long_manifest_path).collect(), ..self }
+    }
+
     /// Reads the arguments as `cargo run` does, which gives the program everything from the first free word on.
     pub fn ending_at_free_word(mut self) -> Self {
         if let Some(first) = self.arguments.iter().position(Argument::is_free) {
@@ -109,6 +125,18 @@ impl CargoArgs {
     /// `--release`, unless a profile is chosen.
     pub fn default_profile(&self) -> &'static [&'static str] {
         if ["--release", "-r", "--profile"].iter().any(|name| self.has(name)) { &[] } else { &["--release"] }
+    }
+
+    /// The name of the folder that the chosen profile, or else `default`, builds in.
+    pub fn profile_folder(&self, default: &str) -> String {
+        let named = self.values("--profile").last().map(OsStr::to_string_lossy);
+        let is_release = self.has("--release") || self.has("-r");
+        match named.as_deref().unwrap_or(if is_release { "release" } else { default }) {
+            "dev" | "test" => "debug".to_owned(),
+            "bench" => "release".to_owned(),
+            // Cargo rejects other characters.
+            name => name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_"),
+        }
     }
 
     /// The values of a long option, in order.
@@ -161,6 +189,15 @@ mod tests {
     #[test]
     fn the_value_of_an_option_is_not_a_free_word() {
         assert_eq!(parse("-rp one a.yaml -Ftwo b.yaml --jobs -1").extract(Argument::is_free), ["a.yaml", "b.yaml"]);
+    }
+
+    #[test]
+    fn the_manifest_is_found_in_every_short_spelling() {
+        for line in ["-r -m a/b", "-rm a/b", "-rma/b", "-r -m=a/b"] {
+            let arguments = parse(line).spelled_out();
+            assert_eq!(arguments.words(|_| true).collect::<Vec<_>>(), ["-r", "--manifest-path", "a/b"], "{line}");
+        }
+        assert!(!parse("-pmath").spelled_out().has("--manifest-path"));
     }
 
     #[test]

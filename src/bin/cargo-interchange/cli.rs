@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::{cargo_args::CargoArgs, compare, profile, report};
+use crate::{cargo_args::CargoArgs, compare, exec, profile, report};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -30,6 +30,8 @@ enum Command {
     Test(Forwarded),
     /// Like `cargo bench`, with the plugin loaded
     Bench(Forwarded),
+    /// Run any command with the plugin in its Cargo builds
+    Exec(exec::Options),
     /// Show which loop nests are reordered, and what holds the others back
     Report(report::Options),
     /// Run the program, and list its loop nests by time with what became of each
@@ -58,6 +60,7 @@ pub enum Action {
     Report(report::Options, CargoArgs),
     Profile(profile::Options, CargoArgs),
     Compare(compare::Options, CargoArgs),
+    Exec(exec::Options),
     Path,
     Doctor(CargoArgs),
 }
@@ -78,9 +81,10 @@ pub fn parse(arguments: &[OsString]) -> Action {
     // Cargo gets its arguments as they were typed: clap would drop a leading `--`, and knows none of its options.
     let mut cargo = CargoArgs::new(rest);
     let subcommand = name.first().and_then(|name| name.to_str());
-    if matches!(subcommand, Some("profile" | "compare")) {
+    if matches!(subcommand, Some("run" | "r" | "profile" | "compare")) {
         cargo = cargo.ending_at_free_word();
     }
+    let mut cargo = cargo.spelled_out();
     let ours = match subcommand {
         Some("report") => cargo.extract(report::is_own_argument),
         Some("profile") => cargo.extract(profile::is_own_argument),
@@ -90,12 +94,13 @@ pub fn parse(arguments: &[OsString]) -> Action {
 
     match Cli::parse_from([&["cargo-interchange".into()], name, &ours].concat()).command {
         Command::Build(_) => Action::Forward("build", cargo),
-        Command::Run(_) => Action::Forward("run", cargo.ending_at_free_word()),
+        Command::Run(_) => Action::Forward("run", cargo),
         Command::Test(_) => Action::Forward("test", cargo),
         Command::Bench(_) => Action::Forward("bench", cargo),
         Command::Report(options) => Action::Report(options, cargo),
         Command::Profile(options) => Action::Profile(options, cargo),
         Command::Compare(options) => Action::Compare(options, cargo),
+        Command::Exec(options) => Action::Exec(options),
         Command::Path => Action::Path,
         Command::Doctor { .. } => Action::Doctor(cargo),
     }

@@ -61,6 +61,11 @@ impl Config {
         value.get(0).unwrap_or(&value).as_str().map(str::to_owned)
     }
 
+    pub fn folder(&self, key: &[&str]) -> Option<PathBuf> {
+        let (value, base) = self.get(key)?;
+        Some(base.join(value.as_str()?))
+    }
+
     pub fn program(&self, key: &[&str]) -> Option<PathBuf> {
         let (value, base) = self.get(key)?;
         Some(program_path(value.as_str()?, &base))

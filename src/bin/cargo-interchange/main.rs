@@ -9,10 +9,14 @@ mod cli;
 mod compare;
 mod config;
 mod doctor;
+mod exec;
+mod folders;
 mod plugin;
 mod profile;
 mod program;
+mod relay;
 mod report;
+mod sharing;
 mod shell;
 #[path = "../../symbols.rs"]
 mod symbols;
@@ -65,6 +69,7 @@ fn run(action: Action) -> Result<ExitCode> {
         Action::Report(options, arguments) => report::run(&options, &arguments),
         Action::Profile(options, arguments) => profile::run(&options, &arguments),
         Action::Compare(options, arguments) => compare::run(&options, &arguments),
+        Action::Exec(options) => exec::run(&options),
         Action::Doctor(arguments) => doctor::run(&arguments),
         Action::Path => {
             io::stdout().write_all(&[Plugin::unpack()?.path.as_os_str().as_bytes(), b"\n"].concat())?;
@@ -75,7 +80,7 @@ fn run(action: Action) -> Result<ExitCode> {
 
 /// Becomes Cargo, so that exit codes, signals and the terminal are Cargo's own.
 fn forward(subcommand: &str, arguments: &CargoArgs) -> Result<ExitCode> {
-    let cargo = Cargo::prepare(arguments, Mode::Build)?;
+    let cargo = Cargo::prepare_for(if subcommand == "bench" { "bench" } else { "dev" }, arguments, Mode::Build)?;
     Shell::new(arguments)
         .status("Interchange", format!("building with the plugin in {}", cargo.target_dir().display()));
     Err(cargo.command(subcommand, &[]).exec()).context("cannot run Cargo")

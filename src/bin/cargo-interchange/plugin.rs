@@ -5,10 +5,13 @@ use std::{
     borrow::Cow,
     env,
     ffi::OsString,
-    fs::{self, Permissions},
+    fs::{self, DirBuilder, Permissions},
     hash::{DefaultHasher, Hasher},
     io::{self, Write},
-    os::unix::{ffi::OsStrExt, fs::PermissionsExt},
+    os::unix::{
+        ffi::OsStrExt,
+        fs::{DirBuilderExt, PermissionsExt},
+    },
     path::{Path, PathBuf},
     process::Command,
 };
@@ -21,6 +24,7 @@ const EMBEDDED_LLVM: &str = env!("LOOP_INTERCHANGE_LLVM_MAJOR");
 pub const OPTIONS: &str = "LOOP_INTERCHANGE";
 /// The variable that names a library to use in place of the embedded one.
 const REPLACEMENT: &str = "LOOP_INTERCHANGE_PLUGIN";
+const PRIVATE: u32 = 0o700;
 
 pub struct Plugin {
     /// Named after the contents, so that whatever watches a command line notices a new plugin.
@@ -43,9 +47,7 @@ impl Plugin {
         let cache = cache_folder()?;
         let path = cache.join(format!("libloop_interchange-{}.so", digest(&bytes)));
         if !fs::read(&path).is_ok_and(|found| found == *bytes) {
-            write_whole(&cache, &path, &bytes).with_context(|| {
-                format!("cannot write the plugin to {}; set XDG_CACHE_HOME to a writable folder", cache.display())
-            })?;
+            write_whole(&cache, &path, &bytes).with_context(|| cannot_write(&cache))?;
         }
         Ok(Self { path, llvm })
     }
@@ -78,15 +80,24 @@ pub fn digest(bytes: &[u8]) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-fn cache_folder() -> Result<PathBuf> {
+/// Compilers run what lies in this folder, so only its owner may enter it.
+pub fn cache_folder() -> Result<PathBuf> {
     let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = named.or_else(|| Some(env::home_dir()?.join(".cache")));
-    Ok(cache.context("there is no home folder to keep the plugin in; set XDG_CACHE_HOME")?.join("loop-interchange"))
+    let cache = cache.context("there is no home folder to keep the plugin in; set XDG_CACHE_HOME")?;
+    let folder = cache.join("loop-interchange");
+    DirBuilder::new().recursive(true).mode(PRIVATE).create(&folder).with_context(|| cannot_write(&folder))?;
+    // A cache that is mounted read-only keeps its mode, and still serves.
+    _ = fs::set_permissions(&folder, Permissions::from_mode(PRIVATE));
+    Ok(folder)
+}
+
+fn cannot_write(cache: &Path) -> String {
+    format!("cannot write the plugin to {}; set XDG_CACHE_HOME to a writable folder", cache.display())
 }
 
 /// A compiler that starts meanwhile must never see half a library.
 fn write_whole(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().set_permissions(Permissions::from_mode(0o755))?;

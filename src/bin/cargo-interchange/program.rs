@@ -6,6 +6,7 @@
 use crate::{
     cargo_args::CargoArgs,
     config::{self, Config},
+    relay,
 };
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{self, Command, ExitCode, ExitStatus, Stdio},
+    thread,
 };
 
 /// The first argument of this executable as a runner.
@@ -41,8 +43,13 @@ impl Program {
         let own = own.filter(|path| !path.contains(char::is_whitespace));
         let own = own.unwrap_or_else(|| format!("/proc/{}/exe", process::id()));
         let variable = config::variable(&["target", &target, "runner"]);
-        run.env(&variable, format!("{own} {DESCRIBE}")).stdin(Stdio::null()).stderr(Stdio::inherit());
-        let output = run.output().context("cannot run Cargo")?;
+        run.env(&variable, format!("{own} {DESCRIBE}")).stdin(Stdio::null());
+        let mut child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().context("cannot run Cargo")?;
+        // Cargo's line "Running" would show the runner, and the program does not run yet.
+        let messages = child.stderr.take().expect("stderr is piped");
+        let relayed = thread::spawn(|| relay::all_but(DESCRIBE, messages, io::stderr()));
+        let output = child.wait_with_output()?;
+        relayed.join().expect("relaying does not panic")?;
         if !output.status.success() {
             return Ok(Err(output.status));
         }

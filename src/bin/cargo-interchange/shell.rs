@@ -25,6 +25,10 @@ impl Shell {
         Self { quiet: arguments.has("--quiet") || arguments.has("-q") || term.quiet == Some(true) }
     }
 
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
     pub fn status(&self, verb: &str, message: impl Display) {
         if !self.quiet {
             eprintln!("{HEADER}{verb:>12}{HEADER:#} {message}");

@@ -81,9 +81,10 @@ pub fn remarks(options: &Options, arguments: &CargoArgs) -> Result<Result<Remark
 /// What happened to a nest in the real build goes before what would happen to it on its own.
 fn read(records: &BTreeSet<Records>) -> Result<Vec<Remark>> {
     let (mut built, mut standalone) = (Vec::new(), Vec::new());
-    for files in records.iter().filter(|files| files.built.exists()) {
-        built.extend(record::read(&files.built)?.remarks);
-        standalone.extend(record::read(&files.standalone)?.remarks);
+    let remarks = |file: &Path| if file.exists() { record::read(file).map(|all| all.remarks) } else { Ok(Vec::new()) };
+    for files in records {
+        built.extend(remarks(&files.built)?);
+        standalone.extend(remarks(&files.standalone)?);
     }
     let seen: BTreeSet<_> = built.iter().map(|remark| remark.location.clone()).collect();
     built.extend(standalone.into_iter().filter(|remark| !seen.contains(&remark.location)));

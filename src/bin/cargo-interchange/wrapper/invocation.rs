@@ -18,8 +18,8 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// `None` for queries, probes, other builds, and code that only runs during the build.
-    pub fn of_cargo(words: &[OsString], build_dir: &Path) -> Option<Self> {
+    /// `None` for queries, probes, and code that only runs during the build.
+    pub fn of_cargo(words: &[OsString]) -> Option<Self> {
         // Cargo sets this for rustc, and not for the build scripts that imitate its command lines.
         let crate_name = env::var("CARGO_CRATE_NAME").ok()?;
         let words = expand(words);
@@ -27,11 +27,17 @@ impl Invocation {
         let is_ours = values(&words, "--crate-name").any(|name| name == crate_name)
             && values(&words, "--emit").any(|kinds| kinds.split(',').any(|kind| kind == "link"))
             && values(&words, "--crate-type").all(|kind| kind != "proc-macro")
-            && !crate_name.starts_with("build_script_")
-            && out_dir
-                .strip_prefix(build_dir)
-                .is_ok_and(|folder| is_of_outer_cargo(folder, values(&words, "--target").next().is_some()));
+            && !crate_name.starts_with("build_script_");
         is_ours.then_some(Self { words, crate_name, out_dir })
+    }
+
+    /// Whether the Cargo that we started asked for this, and not one that a build script or a test started.
+    pub fn is_built_in(&self, build_dir: &Path) -> bool {
+        self.out_dir.strip_prefix(build_dir).is_ok_and(|folder| is_of_outer_cargo(folder, self.has("--target")))
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        values(&self.words, flag).next().is_some()
     }
 
     /// The last value of `-C name=value`, which is empty for `-C name`.
@@ -63,7 +69,7 @@ impl Invocation {
     pub fn bypass(&self) -> Option<(&'static str, &'static str)> {
         let is_linked = values(&self.words, "--crate-type").any(|kind| kind != "lib" && kind != "rlib")
             || self.words.iter().any(|word| word == "--test");
-        let rustc_does_lto = self.has_switch("lto") && self.codegen("lto") != Some("thin");
+        let rustc_does_lto = self.does_lto() && self.codegen("lto") != Some("thin");
         let linker_loads = self.words.iter().any(|word| word.to_string_lossy().contains("load-pass-plugin"));
         if self.has_switch("linker-plugin-lto") && is_linked && !rustc_does_lto && !linker_loads {
             Some((
@@ -89,9 +95,13 @@ impl Invocation {
         values(&self.words, "--crate-type").any(|kind| kind == "lib" || kind == "rlib")
     }
 
-    /// Whether the crate is the user's own. Cargo silences the lints of those from git and registries.
-    pub fn is_local(&self) -> bool {
-        !values(&self.words, "--cap-lints").any(|level| level == "allow")
+    /// Whether this is a library of the user's own. Cargo caps the lints of those from git and registries.
+    pub fn is_own_library(&self) -> bool {
+        self.is_library() && !values(&self.words, "--cap-lints").any(|level| level == "allow")
+    }
+
+    pub fn does_lto(&self) -> bool {
+        self.has_switch("lto")
     }
 
     /// Whether the user selected this crate. Under `--release`, a selected library may also be built for a build

@@ -7,11 +7,12 @@ mod compile;
 mod dep_info;
 mod invocation;
 mod recording;
+mod reuse;
 mod settings;
 mod target_features;
 
 pub use recording::Records;
-pub use settings::{Mode, Settings};
+pub use settings::{MISSED, Mode, Settings};
 
 use crate::plugin;
 use anyhow::{Context, Result};
@@ -21,17 +22,23 @@ use recording::Recording;
 use std::{
     env,
     ffi::{OsStr, OsString},
+    fs::File,
+    io::Write,
     os::unix::{ffi::OsStrExt, process::CommandExt},
     path::Path,
     process::{Command, ExitCode},
 };
 
 const BOOTSTRAP: &str = "RUSTC_BOOTSTRAP";
+/// The folders in which the wrapper keeps notes on the crates of a build folder.
+pub const NOTES: [&str; 2] = [recording::FOLDER, target_features::MACROS];
 
 /// `words` are the compiler, perhaps behind a workspace wrapper, and its arguments.
 pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
-    if let Some(unit) = Invocation::of_cargo(words, &settings.build_dir) {
-        if !unit.is_optimised() {
+    if let Some(unit) = Invocation::of_cargo(words) {
+        if !unit.is_built_in(&settings.build_dir) {
+            note_missed(settings, &unit);
+        } else if !unit.is_optimised() {
             if unit.is_asked_for() {
                 unit.warn(
                     "this profile is not optimised, so no loop nest is interchanged",
@@ -55,6 +62,15 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     Err(untouched.exec()).with_context(|| cannot_run(&untouched))
 }
 
+/// Lets `exec` know of a build that its command has sent elsewhere.
+fn note_missed(settings: &Settings, unit: &Invocation) {
+    let is_elsewhere = unit.is_optimised() && !unit.dep_info().starts_with(&settings.build_dir);
+    if let Some(file) = env::var_os(MISSED).filter(|_| is_elsewhere) {
+        // The file is gone if the build outlives `exec`.
+        _ = File::options().append(true).open(file).and_then(|mut file| writeln!(file, "{}", unit.crate_name));
+    }
+}
+
 /// Gives up, with the reason, if the crate would notice how the plugin is let in.
 fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Result<Result<ExitCode, String>> {
     let unlocked = !may_use_nightly(env::var(BOOTSTRAP).ok().as_deref(), settings.nightly, &unit.crate_name);
@@ -69,7 +85,7 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         }
         rustc.args(options.as_deref().map(cache_key));
         if let Some(file) = records {
-            recording::record_to(file, &mut rustc);
+            recording::record_to(file, settings.mode, &mut rustc);
         }
         if unlocked {
             // The crate's name lets this rustc take `-Z` flags, and no other that a macro may start.
@@ -79,7 +95,8 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         Ok(rustc)
     };
 
-    let recording = (settings.mode == Mode::Report).then(|| Recording::start(&settings.build_dir)).transpose()?;
+    let recording =
+        recording::is_wanted(settings.mode, unit).then(|| Recording::start(&settings.build_dir)).transpose()?;
     let mut rustc = match &recording {
         Some(recording) => loaded(&recording::arguments(unit), Some(&recording.records.built))?,
         None if settings.mode == Mode::Profile => loaded(&recording::arguments(unit), None)?,
@@ -92,15 +109,19 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         Outcome::Finished { outputs, .. } => outputs,
     };
 
-    dep_info::depend_on(&unit.dep_info(), &[plugin::OPTIONS, settings::PLUGIN])?;
+    let mut has_nests = None;
     if let Some(recording) = recording {
-        if unit.is_library() && unit.is_local() {
+        if settings.mode == Mode::Report && unit.is_own_library() {
             let words = recording::standalone_arguments(unit, recording.scratch.path());
             // Cargo has heard this crate's messages, and a failure costs only the extra remarks.
             loaded(&words, Some(&recording.records.standalone))?.output()?;
         }
-        recording.finish(&settings.build_dir, &outputs).context("cannot keep the remarks")?;
+        // Without a cache in between, the plugin has run even if it saw no function.
+        has_nests = recording.has_nests().or(settings.inner_wrapper.is_none().then_some(false));
+        recording.finish(&settings.build_dir, unit, &outputs).context("cannot keep the remarks")?;
     }
+    let modes = reuse::unserved(settings.mode, unit, has_nests).into_iter().map(Mode::variable);
+    dep_info::depend_on(&unit.dep_info(), &modes.chain([plugin::OPTIONS, settings::PLUGIN]).collect::<Vec<_>>())?;
     Ok(Ok(ExitCode::SUCCESS))
 }
 

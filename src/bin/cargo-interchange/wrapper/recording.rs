@@ -1,12 +1,16 @@
-//! Keeps the remarks of each compilation, for this `report` and for later ones that compile nothing.
+//! Keeps the remarks of each compilation, so that `report` need not compile a crate that any mode has compiled.
 //!
 //! They are filed under the contents of the compiler's output. That is the one thing that the wrapper and Cargo's
 //! messages have in common, wherever Cargo copies the file, and it cannot lead to the remarks of an older build.
 
-use super::invocation::{Invocation, value_at};
+use super::{
+    Mode,
+    invocation::{Invocation, value_at},
+};
 use crate::plugin::digest;
 use anyhow::{Context, Result};
 use std::{
+    env,
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
@@ -14,14 +18,14 @@ use std::{
 };
 use tempfile::TempDir;
 
-const FOLDER: &str = "remarks";
+pub const FOLDER: &str = "remarks";
 /// The variable that names the file to which the plugin appends its remarks.
 const RECORDS: &str = "LOOP_INTERCHANGE_RECORDS";
 
 /// What rustc uses for an incremental build.
 const INCREMENTAL_UNITS: u32 = 256;
 
-/// The files with the remarks of one crate. They do not exist if the plugin was not loaded.
+/// The files with the remarks of one crate. One that would be empty may be missing.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Records {
     /// About the code that was built.
@@ -35,6 +39,10 @@ impl Records {
     pub fn of(build_dir: &Path, output: &Path) -> Result<Self> {
         let bytes = fs::read(output).with_context(|| format!("cannot read {}", output.display()))?;
         Ok(Self::named(&build_dir.join(FOLDER).join(digest(&bytes))))
+    }
+
+    pub fn files(&self) -> [&Path; 2] {
+        [&self.built, &self.standalone]
     }
 
     fn named(stem: &Path) -> Self {
@@ -52,27 +60,60 @@ impl Recording {
         let store = build_dir.join(FOLDER);
         let scratch = fs::create_dir_all(&store).and_then(|()| TempDir::new_in(&store));
         let scratch = scratch.with_context(|| format!("cannot write to {}", store.display()))?;
-        let records = Records::named(&scratch.path().join("records"));
-        fs::write(&records.built, "")?;
-        fs::write(&records.standalone, "")?;
-        Ok(Self { records, scratch })
+        Ok(Self { records: Records::named(&scratch.path().join("records")), scratch })
     }
 
-    /// Files the records under each output.
-    pub fn finish(self, build_dir: &Path, outputs: &[PathBuf]) -> Result<()> {
+    /// `None` if the plugin saw no function, or did not run.
+    pub fn has_nests(&self) -> Option<bool> {
+        fs::metadata(&self.records.built).ok().map(|file| file.len() > 0)
+    }
+
+    /// Files the records under each output, in place of those of the unit's last compilation.
+    pub fn finish(self, build_dir: &Path, unit: &Invocation, outputs: &[PathBuf]) -> Result<()> {
+        let store = build_dir.join(FOLDER);
+        let list = store.join(digest(unit.dep_info().strip_prefix(build_dir)?.as_os_str().as_encoded_bytes()));
+        for name in fs::read_to_string(&list).unwrap_or_default().lines() {
+            _ = fs::remove_file(store.join(name));
+        }
+        let mut names = String::new();
         for output in outputs {
             let filed = Records::of(build_dir, output)?;
-            fs::copy(&self.records.built, filed.built)?;
-            fs::copy(&self.records.standalone, filed.standalone)?;
+            for (from, to) in self.records.files().into_iter().zip(filed.files()).filter(|(from, _)| from.exists()) {
+                fs::copy(from, to)?;
+                names += &format!("{}\n", to.strip_prefix(&store)?.display());
+            }
         }
-        Ok(())
+        Ok(fs::write(list, names)?)
     }
 }
 
+/// Only `report` overrides a file that the user has named for the records.
+pub fn is_wanted(mode: Mode, unit: &Invocation) -> bool {
+    let is_taken = env::var_os(RECORDS).is_some_and(|file| !file.is_empty());
+    match mode {
+        Mode::Build => !is_taken && leaves_no_trace(unit),
+        Mode::Report => true,
+        Mode::Profile => !is_taken,
+    }
+}
+
+/// Whether [`arguments`] adds nothing but line tables that the linker strips again, as in Cargo's release profile.
+pub fn leaves_no_trace(unit: &Invocation) -> bool {
+    let is_stripped = matches!(unit.codegen("strip"), Some("debuginfo" | "symbols"));
+    (has_line_tables(unit) || is_stripped) && !unit.has("--remap-path-prefix") && unit.codegen("incremental").is_none()
+}
+
+fn has_line_tables(unit: &Invocation) -> bool {
+    !matches!(unit.codegen("debuginfo"), None | Some("0" | "none" | "line-directives-only"))
+}
+
 /// Makes the plugin write its remarks to `file`, since rustc drops those of its ThinLTO step.
-pub fn record_to(file: &Path, rustc: &mut Command) {
-    // The name is new each time, so sccache, which would not bring the records back, cannot skip the work.
-    rustc.env(RECORDS, file).arg(super::cache_key(file.as_os_str()));
+pub fn record_to(file: &Path, mode: Mode, rustc: &mut Command) {
+    rustc.env(RECORDS, file);
+    if mode == Mode::Report {
+        // The name is new each time, so sccache, which would not bring the records back, cannot skip the work.
+        rustc.arg(super::cache_key(file.as_os_str()));
+    }
 }
 
 /// A command line that compiles a library once more, into `scratch`, only for its remarks.
@@ -96,7 +137,7 @@ pub fn arguments(unit: &Invocation) -> Vec<OsString> {
             words.push(format!("-Ccodegen-units={INCREMENTAL_UNITS}").into());
         }
     }
-    if matches!(unit.codegen("debuginfo"), None | Some("0" | "none" | "line-directives-only")) {
+    if !has_line_tables(unit) {
         words.push("-Cdebuginfo=line-tables-only".into());
     }
     words

@@ -5,24 +5,32 @@
 use std::{env, path::PathBuf, process::Command};
 
 /// Cargo rebuilds when this variable changes; see [`super::dep_info`].
-pub const PLUGIN: &str = "LOOP_INTERCHANGE_WRAPPER_PLUGIN";
+pub const PLUGIN: &str = "LOOP_INTERCHANGE_WRAPPER_LIBRARY";
 const BUILD_DIR: &str = "LOOP_INTERCHANGE_WRAPPER_BUILD_DIR";
 const INNER_WRAPPER: &str = "LOOP_INTERCHANGE_WRAPPER_INNER";
 const NIGHTLY: &str = "LOOP_INTERCHANGE_WRAPPER_NIGHTLY";
-const MODE: &str = "LOOP_INTERCHANGE_WRAPPER_MODE";
+/// Names a file to which the wrapper adds each crate that is built outside the build folder.
+pub const MISSED: &str = "LOOP_INTERCHANGE_WRAPPER_MISSED";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Build,
-    /// Also keeps the plugin's remarks.
+    /// Makes sure that the plugin's remarks are kept.
     Report,
     /// Puts a timer around each nest.
     Profile,
 }
 
 impl Mode {
-    fn name(self) -> String {
-        format!("{self:?}")
+    pub const ALL: [Self; 3] = [Self::Build, Self::Report, Self::Profile];
+
+    /// Set only in this mode. A crate that depends on it being unset is compiled again there.
+    pub fn variable(self) -> &'static str {
+        match self {
+            Self::Build => "LOOP_INTERCHANGE_WRAPPER_BUILD",
+            Self::Report => "LOOP_INTERCHANGE_WRAPPER_REPORT",
+            Self::Profile => "LOOP_INTERCHANGE_WRAPPER_PROFILE",
+        }
     }
 }
 
@@ -42,9 +50,7 @@ impl Settings {
         let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let flag = |name| env::var_os(name).is_some_and(|value| value == "true");
         Some(Self {
-            mode: [Mode::Build, Mode::Report, Mode::Profile]
-                .into_iter()
-                .find(|mode| env::var(MODE) == Ok(mode.name()))?,
+            mode: Mode::ALL.into_iter().find(|mode| flag(mode.variable()))?,
             plugin: path(PLUGIN)?,
             inner_wrapper: path(INNER_WRAPPER),
             nightly: flag(NIGHTLY),
@@ -53,8 +59,12 @@ impl Settings {
     }
 
     pub fn export(&self, cargo: &mut Command) {
+        for mode in Mode::ALL {
+            cargo.env_remove(mode.variable());
+        }
         cargo
-            .env(MODE, self.mode.name())
+            .env_remove(MISSED)
+            .env(self.mode.variable(), "true")
             .env(PLUGIN, &self.plugin)
             .env(INNER_WRAPPER, self.inner_wrapper.clone().unwrap_or_default())
             .env(NIGHTLY, self.nightly.to_string())

@@ -13,7 +13,7 @@ use std::{
 };
 
 /// Holds an empty file `MACRO FEATURE` for each macro that may carry such a test into other crates.
-const MACROS: &str = "target-feature-macros";
+pub const MACROS: &str = "target-feature-macros";
 
 /// An unstable target feature that the crate may test for. `words` are the compiler and its arguments.
 pub fn tested(unit: &Invocation, words: &[OsString], build_dir: &Path) -> Option<String> {
