@@ -1,5 +1,4 @@
-CC = clang-22
-PLUGIN := $(shell cargo interchange path)
-CFLAGS = -O2 -fpass-plugin="$(PLUGIN)"
+CC = loop-interchange launch clang-22
+CFLAGS = -O2
 
 scale: main.o scale.o

@@ -2,8 +2,10 @@
 
 use crate::{
     markdown::{Block, blocks, text_of},
+    package::Installed,
     project::{Printed, Project, Run, manifest},
 };
+use std::env;
 
 fn matrices() -> Project {
     let project = Project::empty();
@@ -70,13 +72,20 @@ fn every_json_field_is_documented() {
 
 #[test]
 fn every_host_example_builds_a_program_that_runs_reordered() {
-    let project = Project::empty();
-    project.copy("examples", ".");
+    let project = Installed::from_archive();
     let examples = in_language("docs/hosts.md", "sh");
     let (preamble, examples) = examples.split_first().unwrap();
     for example in examples {
-        let printed = shell(&project, &format!("export LOOP_INTERCHANGE=trace\n{}{}", preamble.code, example.code));
+        let script = format!("export LOOP_INTERCHANGE=trace\n{}{}", preamble.code, example.code);
+        let mut bash = project.command("bash");
+        if example.heading == "rustc" {
+            bash.env("PATH", format!("{}:{}", project.path("prefix/bin").display(), env::var("PATH").unwrap()));
+        }
+        let printed = bash.args(["-euc", &script]).succeeds().never_says("no loop nest is interchanged");
         match &*example.heading {
+            "Packages" => printed.says("clang-22 accepts").says("flang-22 accepts").says("ThinLTO so it did"),
+            "Compare" => printed.says("Speed-up").says("Same exit code"),
+            "CMake" if example.code.contains("flang") => printed.says(": reordered").says("total 240000\n"),
             "Remarks" => printed.says("1 nest interchanged"),
             "Profile" => printed.says("the copy ran in 1 of 1 call"),
             "flang" => printed.says(": reordered").says("total 240000\n"),
@@ -89,5 +98,6 @@ fn every_host_example_builds_a_program_that_runs_reordered() {
 #[test]
 fn the_build_files_on_the_page_are_those_that_ran() {
     assert_eq!(in_language("docs/hosts.md", "make")[0].code, text_of("examples/c/Makefile"));
-    assert_eq!(in_language("docs/hosts.md", "cmake")[0].code, text_of("examples/c/CMakeLists.txt"));
+    assert_eq!(in_language("docs/hosts.md", "cmake")[0].code, text_of("examples/fortran/CMakeLists.txt"));
+    assert_eq!(in_language("docs/hosts.md", "meson")[0].code, text_of("examples/c/meson.build"));
 }

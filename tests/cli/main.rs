@@ -9,6 +9,8 @@ mod exec;
 mod install;
 mod markdown;
 mod nightly;
+mod other_hosts;
+mod package;
 mod profile;
 mod profile_runtime;
 mod project;

@@ -66,7 +66,11 @@ pub struct Project {
 impl Project {
     /// Every project, and the cache that the plugin is unpacked to, lies at an awkward path.
     pub fn empty() -> Self {
-        let folder = TempDir::with_prefix("déjà vu ").unwrap();
+        Self::named("déjà vu ")
+    }
+
+    pub fn named(prefix: &str) -> Self {
+        let folder = TempDir::with_prefix(prefix).unwrap();
         Self { folder, executable: env!("CARGO_BIN_EXE_cargo-interchange").into() }
     }
 

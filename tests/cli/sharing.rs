@@ -64,6 +64,19 @@ fn only_timers_need_another_compilation_in_any_order() {
 }
 
 #[test]
+fn a_profile_without_dependencies_compiles_only_the_users_crates() {
+    let project = project();
+    project.write(
+        "src/main.rs",
+        format!("{KERNEL}{}", MAIN.replace("println", "nests::kernel(&mut [0; 1], 1, 1); println")),
+    );
+    project.traced("build --release").succeeds();
+    let own = project.traced("profile --no-deps").succeeds().says("src/main.rs:3").never_says("nests/src");
+    assert_eq!(compiled(&own), "app");
+    project.traced("profile").succeeds().says("src/main.rs:3").says("nests/src/lib.rs:3");
+}
+
+#[test]
 fn libraries_take_their_disk_space_once() {
     let project = project();
     step(&project, "build", "");

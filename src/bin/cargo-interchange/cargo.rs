@@ -177,7 +177,9 @@ fn workspace(arguments: &CargoArgs) -> Result<Workspace> {
     if let Some(folder) = arguments.values("--target-dir").last() {
         command.env("CARGO_TARGET_DIR", path::absolute(folder).context("`--target-dir` names no folder")?);
     }
-    let output = command.output().context("cannot run Cargo")?;
+    let output = command.output().context(
+        "cannot run Cargo\nhelp: for C, C++ and Fortran, there are `report FILE`, `compare WITHOUT WITH` and `doctor --host`",
+    )?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         bail!("{}", complaint.trim().trim_start_matches("error: "));

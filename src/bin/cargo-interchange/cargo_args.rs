@@ -26,7 +26,7 @@ const LONG_WITH_VALUE: [&str; 17] = [
     "--test",
 ];
 /// The same of our own subcommands.
-const OWN_WITH_VALUE: [&str; 3] = ["--ignore", "--runs", "--top"];
+const OWN_WITH_VALUE: [&str; 4] = ["--host", "--ignore", "--runs", "--top"];
 const SHORT_WITH_VALUE: &[u8] = b"FZjmp";
 
 /// An option with its value, a cluster of short options, or a free word.
@@ -152,6 +152,12 @@ impl CargoArgs {
     /// The words of the arguments that `wanted` picks.
     pub fn words(&self, wanted: impl Fn(&Argument) -> bool) -> impl Iterator<Item = &OsString> {
         self.arguments.iter().filter(move |argument| wanted(argument)).flat_map(Argument::words)
+    }
+
+    /// The arguments that mean something only to Cargo, as text.
+    pub fn for_a_build(&self) -> String {
+        let words = self.words(|argument| !["--color", "--quiet", "-q"].iter().any(|name| argument.is(name)));
+        words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
     }
 
     pub fn tail(&self) -> &[OsString] {

@@ -1,16 +1,21 @@
 //! The command line.
 
-use crate::{cargo_args::CargoArgs, compare, exec, profile, report};
+use crate::{cargo_args::CargoArgs, compare, doctor, exec, launch, profile, report};
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use std::ffi::OsString;
+use itertools::Itertools;
+use std::{env, ffi::OsString, path::Path};
 
+/// What the packages for C, C++ and Fortran call this executable.
+const OWN_NAME: &str = "loop-interchange";
+
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (LLVM ", env!("LOOP_INTERCHANGE_LLVM_MAJOR"), ")");
 const ENVIRONMENT: &str = "\
 The plugin takes its options from LOOP_INTERCHANGE, as in LOOP_INTERCHANGE='trace;only=blur'.
 See `cargo help build` for Cargo's arguments.";
 
 /// Build with loop nests reordered so that they walk memory in order
 #[derive(Parser)]
-#[command(name = "cargo-interchange", bin_name = "cargo interchange", version, after_help = ENVIRONMENT)]
+#[command(name = if has_own_name() { OWN_NAME } else { "cargo-interchange" }, bin_name = name(), version = VERSION, after_help = ENVIRONMENT)]
 #[command(styles = clap_cargo::style::CLAP_STYLING)]
 struct Cli {
     #[command(subcommand)]
@@ -40,12 +45,10 @@ enum Command {
     Compare(compare::Options),
     /// Print the path of the plugin, for opt, clang, flang, Make and CMake
     Path,
-    /// Check that the plugin fits this rustc, loads and reorders a nest
-    Doctor {
-        /// Coloring
-        #[arg(long, value_name = "WHEN", value_parser = ["auto", "always", "never"])]
-        color: Option<String>,
-    },
+    /// Run clang or flang with the plugin, so that ccache and lld's cache notice its options
+    Launch(launch::Options),
+    /// Check that the plugin fits this rustc or another compiler, loads and reorders a nest
+    Doctor(doctor::Options),
 }
 
 #[derive(Args)]
@@ -62,7 +65,22 @@ pub enum Action {
     Compare(compare::Options, CargoArgs),
     Exec(exec::Options),
     Path,
-    Doctor(CargoArgs),
+    Launch(launch::Options),
+    Doctor(doctor::Options, CargoArgs),
+}
+
+pub fn has_own_name() -> bool {
+    env::args_os().next().is_some_and(|path| Path::new(&path).ends_with(OWN_NAME))
+}
+
+/// How the user calls this command.
+pub fn name() -> &'static str {
+    if has_own_name() { OWN_NAME } else { "cargo interchange" }
+}
+
+/// The forms of a subcommand, for `--help`.
+pub fn usage(forms: &[&str]) -> String {
+    forms.iter().map(|form| format!("{} {form}", name())).join("\n       ")
 }
 
 /// Whether a person wrote these arguments. When Cargo runs us as its wrapper, the first one is a compiler.
@@ -81,7 +99,11 @@ pub fn parse(arguments: &[OsString]) -> Action {
     // Cargo gets its arguments as they were typed: clap would drop a leading `--`, and knows none of its options.
     let mut cargo = CargoArgs::new(rest);
     let subcommand = name.first().and_then(|name| name.to_str());
-    if matches!(subcommand, Some("run" | "r" | "profile" | "compare")) {
+    let runs_program = match subcommand {
+        Some("compare") => !compare::takes_executables(&cargo),
+        other => matches!(other, Some("run" | "r" | "profile")),
+    };
+    if runs_program {
         cargo = cargo.ending_at_free_word();
     }
     let mut cargo = cargo.spelled_out();
@@ -102,6 +124,7 @@ pub fn parse(arguments: &[OsString]) -> Action {
         Command::Compare(options) => Action::Compare(options, cargo),
         Command::Exec(options) => Action::Exec(options),
         Command::Path => Action::Path,
-        Command::Doctor { .. } => Action::Doctor(cargo),
+        Command::Launch(options) => Action::Launch(options),
+        Command::Doctor(options) => Action::Doctor(options, cargo),
     }
 }

@@ -38,6 +38,7 @@ fn name(mode: Mode) -> &'static str {
     match mode {
         Mode::Build => "interchange",
         Mode::Report => "interchange-report",
+        Mode::OwnProfile => "interchange-profile-no-deps",
         Mode::Profile => "interchange-profile",
     }
 }

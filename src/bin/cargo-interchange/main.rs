@@ -2,6 +2,8 @@
 //!
 //! One executable plays two parts. The user runs it as a Cargo subcommand; it then runs Cargo, which runs it again
 //! in place of every rustc (see [`wrapper`]). It carries the plugin as bytes and never calls LLVM itself.
+//!
+//! The packages for C, C++ and Fortran install it as `loop-interchange`.
 
 mod cargo;
 mod cargo_args;
@@ -11,6 +13,7 @@ mod config;
 mod doctor;
 mod exec;
 mod folders;
+mod launch;
 mod plugin;
 mod profile;
 mod program;
@@ -70,7 +73,8 @@ fn run(action: Action) -> Result<ExitCode> {
         Action::Profile(options, arguments) => profile::run(&options, &arguments),
         Action::Compare(options, arguments) => compare::run(&options, &arguments),
         Action::Exec(options) => exec::run(&options),
-        Action::Doctor(arguments) => doctor::run(&arguments),
+        Action::Launch(options) => launch::run(&options),
+        Action::Doctor(options, arguments) => doctor::run(&options, &arguments),
         Action::Path => {
             io::stdout().write_all(&[Plugin::unpack()?.path.as_os_str().as_bytes(), b"\n"].concat())?;
             Ok(ExitCode::SUCCESS)

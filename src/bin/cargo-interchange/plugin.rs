@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use std::{
     borrow::Cow,
     env,
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs::{self, DirBuilder, Permissions},
     hash::{DefaultHasher, Hasher},
     io::{self, Write},
@@ -20,6 +20,8 @@ use tempfile::NamedTempFile;
 static EMBEDDED: &[u8] = include_bytes!(env!("LOOP_INTERCHANGE_EMBEDDED"));
 const EMBEDDED_LLVM: &str = env!("LOOP_INTERCHANGE_LLVM_MAJOR");
 
+/// The start of the library's file name.
+pub const NAME: &str = "libloop_interchange";
 /// The variable from which the plugin reads its options.
 pub const OPTIONS: &str = "LOOP_INTERCHANGE";
 /// The variable that names a library to use in place of the embedded one.
@@ -34,7 +36,7 @@ pub struct Plugin {
 }
 
 impl Plugin {
-    /// Writes the plugin to the user's cache, unless it is there already.
+    /// Writes the plugin to the user's cache, unless it is there already or a package has installed it.
     pub fn unpack() -> Result<Self> {
         let (bytes, llvm) = match env::var_os(REPLACEMENT).filter(|path| !path.is_empty()) {
             Some(path) => {
@@ -44,13 +46,31 @@ impl Plugin {
             None => (Cow::Borrowed(EMBEDDED), Some(EMBEDDED_LLVM)),
         };
         ensure!(!bytes.is_empty(), "the plugin is an empty file");
+        let name = format!("{NAME}-{}.so", digest(&bytes));
+        if let Some(path) = installed(&name) {
+            return Ok(Self { path, llvm });
+        }
         let cache = cache_folder()?;
-        let path = cache.join(format!("libloop_interchange-{}.so", digest(&bytes)));
+        let path = cache.join(name);
         if !fs::read(&path).is_ok_and(|found| found == *bytes) {
             write_whole(&cache, &path, &bytes).with_context(|| cannot_write(&cache))?;
         }
         Ok(Self { path, llvm })
     }
+}
+
+/// `scripts/package` puts the executable in `bin`, and the plugin in `lib/loop-interchange`.
+fn installed(name: &str) -> Option<PathBuf> {
+    let path = env::current_exe().ok()?.parent()?.parent()?.join("lib/loop-interchange").join(name);
+    path.is_file().then_some(path)
+}
+
+/// An option of LLVM that makes a cache keep builds with different values apart.
+///
+/// Caches look at arguments, and know nothing of the plugin's variables. The option does nothing while LLVM is not
+/// asked to print functions.
+pub fn cache_key(value: &OsStr) -> String {
+    format!("--filter-print-funcs=key-{}", digest(value.as_bytes()))
 }
 
 /// Adds what makes the rustc of `command` load the library at `path`.

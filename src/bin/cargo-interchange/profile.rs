@@ -21,7 +21,7 @@ pub const FILE: &str = "LOOP_INTERCHANGE_PROFILE";
 
 #[derive(Args)]
 #[command(
-    override_usage = "cargo interchange profile [OPTIONS] [CARGO ARGUMENTS] [-- ARGS]",
+    override_usage = crate::cli::usage(&["profile [OPTIONS] [CARGO ARGUMENTS] [-- ARGS]"]),
     after_help = "Other arguments go to `cargo run`. Cargo's profile is `release` unless `--profile` names another."
 )]
 pub struct Options {
@@ -31,16 +31,19 @@ pub struct Options {
     /// List this many nests
     #[arg(long, value_name = "N", default_value_t = report::TOP)]
     top: usize,
+    /// Time only the code that is compiled in your own crates, and take the dependencies from `build` or `report`
+    #[arg(long)]
+    no_deps: bool,
 }
 
 /// Whether `argument` is for [`Options`] and not for Cargo.
 pub fn is_own_argument(argument: &Argument) -> bool {
-    ["--message-format", "--top", "--help", "-h"].iter().any(|name| argument.is(name))
+    ["--message-format", "--top", "--no-deps", "--help", "-h"].iter().any(|name| argument.is(name))
 }
 
 pub fn run(options: &Options, arguments: &CargoArgs) -> Result<ExitCode> {
     let shell = Shell::new(arguments);
-    let cargo = Cargo::prepare(arguments, Mode::Profile)?;
+    let cargo = Cargo::prepare(arguments, if options.no_deps { Mode::OwnProfile } else { Mode::Profile })?;
     let program = match cargo.program()? {
         Ok(program) => program,
         Err(status) => return Ok(crate::exit_code(status)),

@@ -61,6 +61,14 @@ impl Program {
         Ok(Ok(program))
     }
 
+    /// An executable that runs in our own environment. It is not looked for in `PATH`.
+    pub fn at(path: &Path, arguments: &[OsString]) -> Self {
+        let executable = if path.components().count() > 1 { path.into() } else { Path::new(".").join(path).into() };
+        // One that was built with the option `profile` would leave a file behind.
+        let environment = env::vars_os().chain([(crate::profile::FILE.into(), "/dev/null".into())]).collect();
+        Self { runner: Vec::new(), name: path.into(), executable, arguments: arguments.to_vec(), environment }
+    }
+
     /// Makes the program see the name of another build of it, which a usage message may print.
     pub fn named_as(self, other: &Self) -> Self {
         Self { name: other.name.clone(), ..self }

@@ -3,17 +3,14 @@
 //! In the build that `profile` uses, a variable says which nests may take their copy. So the search costs one build,
 //! however many nests and crates there are.
 
-use super::{expected::Expected, runner::Runner};
+use super::{builds::Builds, expected::Expected, runner::Runner};
 use crate::{
-    cargo::Cargo,
     cargo_args::CargoArgs,
     profile,
-    program::Program,
     report::{Location, Profile},
     shell::Shell,
-    wrapper::Mode,
 };
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -32,18 +29,19 @@ pub enum Cause {
     NoNest,
     /// The build for the search does not show it, or not in every run.
     NotReproduced,
+    /// The executable that was given wrote no profile, so it cannot be searched.
+    NoSwitches,
 }
 
 pub fn cause(
     arguments: &CargoArgs,
-    plain: &Program,
+    builds: Builds,
     expected: &Expected,
     runner: &Runner,
     shell: &Shell,
 ) -> Result<Cause> {
-    shell.status("Building", "with a switch on each nest, to find the cause of a difference");
-    let cargo = Cargo::prepare(arguments, Mode::Profile)?;
-    let program = cargo.program()?.map_err(|status| anyhow!("the build ended with {status}"))?.named_as(plain);
+    let is_given = !builds.is_from_cargo;
+    let (program, base) = builds.with_switches(arguments, shell)?;
     let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
     let file = folder.path().join("profile.yaml");
     let run_with = |ids: &[&str]| {
@@ -54,7 +52,10 @@ pub fn cause(
 
     // Up to the first wrong result every run is like this one, so the nest is among those that it reaches.
     let written = run_with(&[])?;
-    let profile = file.exists().then(|| Profile::read(&file, &cargo.workspace.root)).transpose()?;
+    if is_given && !file.exists() {
+        return Ok(Cause::NoSwitches);
+    }
+    let profile = file.exists().then(|| Profile::read(&file, &base)).transpose()?;
     let nests = profile.as_ref().map(Profile::changed_nests).unwrap_or_default();
     let ids: Vec<_> = nests.iter().map(|(id, _)| *id).collect();
 
@@ -102,6 +103,11 @@ impl Display for Cause {
             Self::NoNest => {
                 write!(out, "no reordered nest: the difference stays when all run as written\nhelp: {TIME}")
             }
+            Self::NoSwitches => write!(
+                out,
+                "unknown: the second executable has no switches on its nests\n\
+                 help: {TIME}; otherwise build it with `-g` and LOOP_INTERCHANGE=profile, and compare again"
+            ),
             Self::NotReproduced => write!(
                 out,
                 "unknown: the build with switches does not show the difference, or not in every run\n\

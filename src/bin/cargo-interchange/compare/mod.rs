@@ -1,28 +1,30 @@
 //! `cargo interchange compare`: the program with and without the plugin, side by side.
 
 mod bisect;
+mod builds;
 mod expected;
 mod runner;
 mod speed;
 
+pub use builds::takes_executables;
+
 use crate::{
-    cargo::Cargo,
     cargo_args::{Argument, CargoArgs},
     program::Program,
     report::Format,
     shell::{self, Shell},
-    wrapper::Mode,
 };
 use anstream::println;
 use anyhow::Result;
 use bisect::Cause;
+use builds::Builds;
 use clap::{Args, value_parser};
 use clap_cargo::style::{ERROR, HEADER, WARN};
 use expected::{Difference, Expected, Variation};
 use runner::{Run, Runner};
 use serde::Serialize;
 use speed::Speed;
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 /// More runs without the plugin before a difference is believed, in case the output varies only now and then.
 const SECOND_LOOK: usize = 5;
@@ -31,10 +33,12 @@ const DIFFERENT: u8 = 1;
 
 #[derive(Args)]
 #[command(
-    override_usage = "cargo interchange compare [OPTIONS] [CARGO ARGUMENTS] [-- ARGS]",
+    override_usage = crate::cli::usage(&["compare [OPTIONS] [CARGO ARGUMENTS] [-- ARGS]", "compare [OPTIONS] <WITHOUT> <WITH> [-- ARGS]"]),
     after_help = "Other arguments go to `cargo run`. Cargo's profile is `release` unless `--profile` names another."
 )]
 pub struct Options {
+    /// Compare these two executables, built without and with the plugin, and build nothing
+    executables: Vec<PathBuf>,
     /// Run each build this many times
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u16).range(2..))]
     runs: u16,
@@ -48,7 +52,8 @@ pub struct Options {
 
 /// Whether `argument` is for [`Options`] and not for Cargo.
 pub fn is_own_argument(argument: &Argument) -> bool {
-    ["--runs", "--ignore", "--message-format", "--help", "-h"].iter().any(|name| argument.is(name))
+    argument.is_free()
+        || ["--runs", "--ignore", "--message-format", "--help", "-h"].iter().any(|name| argument.is(name))
 }
 
 /// The fields are also the JSON format.
@@ -64,20 +69,14 @@ struct Comparison {
 
 pub fn run(options: &Options, arguments: &CargoArgs) -> Result<ExitCode> {
     let shell = Shell::new(arguments);
-    let cargo = Cargo::prepare(arguments, Mode::Build)?;
-    shell.status("Building", "without the plugin");
-    let plain = match cargo.plain_program()? {
-        Ok(program) => program,
-        Err(status) => return Ok(crate::exit_code(status)),
-    };
-    shell.status("Building", "with the plugin");
-    let changed = match cargo.program()? {
-        Ok(program) => program.named_as(&plain),
+    let builds = match Builds::new(&options.executables, arguments, &shell)? {
+        Ok(builds) => builds,
         Err(status) => return Ok(crate::exit_code(status)),
     };
 
     let mut runner = Runner::new(&options.ignore);
-    let [plain_runs, changed_runs] = alternate(&mut runner, [&plain, &changed], options.runs.into(), &shell)?;
+    let [plain_runs, changed_runs] =
+        alternate(&mut runner, [&builds.plain, &builds.changed], options.runs.into(), &shell)?;
     let expected = Expected::of(&plain_runs);
     let difference = changed_runs.iter().find_map(|run| expected.difference(run));
     if let Some(complaint) = plain_runs[0].complaint() {
@@ -86,7 +85,7 @@ pub fn run(options: &Options, arguments: &CargoArgs) -> Result<ExitCode> {
 
     let speed = difference.is_none().then(|| Speed::of(&plain_runs, &changed_runs));
     let cause = match difference {
-        Some(_) => Some(bisect::cause(arguments, &plain, &expected, &runner, &shell)?),
+        Some(_) => Some(bisect::cause(arguments, builds, &expected, &runner, &shell)?),
         None => None,
     };
     let variation = expected.variation();

@@ -32,8 +32,7 @@ pub const TOP: usize = 7;
 
 #[derive(Args)]
 #[command(
-    override_usage = "cargo interchange report [OPTIONS] [CARGO ARGUMENTS]\n       \
-                      cargo interchange report [OPTIONS] <RECORDS>...",
+    override_usage = crate::cli::usage(&["report [OPTIONS] [CARGO ARGUMENTS]", "report [OPTIONS] <RECORDS>..."]),
     after_help = "Other arguments go to `cargo build`. The profile is `release` unless `--profile` names another."
 )]
 pub struct Options {
@@ -85,10 +84,8 @@ pub fn run(options: &Options, arguments: &CargoArgs) -> Result<ExitCode> {
             Err(status) => return Ok(crate::exit_code(status)),
         }
     } else {
-        let for_a_build =
-            arguments.words(|argument| !["--color", "--quiet", "-q"].iter().any(|name| argument.is(name)));
-        let for_a_build: Vec<_> = for_a_build.map(|word| word.to_string_lossy()).collect();
-        ensure!(for_a_build.is_empty(), "`{}` does not apply to a report of YAML records", for_a_build.join(" "));
+        let for_a_build = arguments.for_a_build();
+        ensure!(for_a_build.is_empty(), "`{for_a_build}` does not apply to a report of YAML records");
         let records = files::records(&options.records)?;
         if !records.processes.is_empty() {
             Profile::new(records).print(options.message_format, options.top)?;

@@ -95,9 +95,13 @@ impl Invocation {
         values(&self.words, "--crate-type").any(|kind| kind == "lib" || kind == "rlib")
     }
 
-    /// Whether this is a library of the user's own. Cargo caps the lints of those from git and registries.
+    /// Whether the crate is the user's own. Cargo silences the lints of those from git and registries.
+    pub fn is_local(&self) -> bool {
+        !values(&self.words, "--cap-lints").any(|level| level == "allow")
+    }
+
     pub fn is_own_library(&self) -> bool {
-        self.is_library() && !values(&self.words, "--cap-lints").any(|level| level == "allow")
+        self.is_library() && self.is_local()
     }
 
     pub fn does_lto(&self) -> bool {

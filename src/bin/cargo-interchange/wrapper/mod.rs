@@ -24,7 +24,7 @@ use std::{
     ffi::{OsStr, OsString},
     fs::File,
     io::Write,
-    os::unix::{ffi::OsStrExt, process::CommandExt},
+    os::unix::process::CommandExt,
     path::Path,
     process::{Command, ExitCode},
 };
@@ -78,7 +78,7 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         let mut rustc = command(settings, words);
         plugin::load_into(&mut rustc, &settings.plugin)?;
         let mut options = env::var_os(plugin::OPTIONS);
-        if settings.mode == Mode::Profile {
+        if settings.mode.times(unit) {
             let options = options.get_or_insert_default();
             options.push(";profile");
             rustc.env(plugin::OPTIONS, options);
@@ -99,7 +99,7 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         recording::is_wanted(settings.mode, unit).then(|| Recording::start(&settings.build_dir)).transpose()?;
     let mut rustc = match &recording {
         Some(recording) => loaded(&recording::arguments(unit), Some(&recording.records.built))?,
-        None if settings.mode == Mode::Profile => loaded(&recording::arguments(unit), None)?,
+        None if settings.mode != Mode::Build => loaded(&recording::arguments(unit), None)?,
         None => loaded(words, None)?,
     };
     let notices = || if unlocked { way_to_notice(settings, words, unit) } else { None };
@@ -132,10 +132,9 @@ fn way_to_notice(settings: &Settings, words: &[OsString], unit: &Invocation) -> 
     }
 }
 
-/// sccache and incremental compilation look at arguments, and know nothing of the plugin's variables.
-/// Both take this argument into their keys, and it does nothing while LLVM is not asked to print functions.
+/// sccache and incremental compilation both take this argument into their keys.
 fn cache_key(value: &OsStr) -> String {
-    format!("-Cllvm-args=--filter-print-funcs=key-{}", plugin::digest(value.as_bytes()))
+    format!("-Cllvm-args={}", plugin::cache_key(value))
 }
 
 fn command(settings: &Settings, words: &[OsString]) -> Command {

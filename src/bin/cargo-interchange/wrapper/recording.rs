@@ -93,7 +93,7 @@ pub fn is_wanted(mode: Mode, unit: &Invocation) -> bool {
     match mode {
         Mode::Build => !is_taken && leaves_no_trace(unit),
         Mode::Report => true,
-        Mode::Profile => !is_taken,
+        Mode::OwnProfile | Mode::Profile => !is_taken,
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! No name starts with `CARGO_`, since sccache takes all of those into its keys.
 
+use super::invocation::Invocation;
 use std::{env, path::PathBuf, process::Command};
 
 /// Cargo rebuilds when this variable changes; see [`super::dep_info`].
@@ -17,18 +18,26 @@ pub enum Mode {
     Build,
     /// Makes sure that the plugin's remarks are kept.
     Report,
+    /// Puts a timer around each nest in the user's own crates.
+    OwnProfile,
     /// Puts a timer around each nest.
     Profile,
 }
 
 impl Mode {
-    pub const ALL: [Self; 3] = [Self::Build, Self::Report, Self::Profile];
+    pub const ALL: [Self; 4] = [Self::Build, Self::Report, Self::OwnProfile, Self::Profile];
+
+    /// Whether the crate is compiled with the option `profile`.
+    pub(super) fn times(self, unit: &Invocation) -> bool {
+        self == Self::Profile || self == Self::OwnProfile && unit.is_local()
+    }
 
     /// Set only in this mode. A crate that depends on it being unset is compiled again there.
     pub fn variable(self) -> &'static str {
         match self {
             Self::Build => "LOOP_INTERCHANGE_WRAPPER_BUILD",
             Self::Report => "LOOP_INTERCHANGE_WRAPPER_REPORT",
+            Self::OwnProfile => "LOOP_INTERCHANGE_WRAPPER_OWN_PROFILE",
             Self::Profile => "LOOP_INTERCHANGE_WRAPPER_PROFILE",
         }
     }

@@ -1,5 +1,7 @@
 //! `cargo interchange doctor`: proves on a tiny program that the plugin loads and fires.
 
+mod host;
+
 use crate::{
     cargo_args::CargoArgs,
     config::Config,
@@ -9,11 +11,16 @@ use crate::{
 };
 use anstream::println;
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use clap_cargo::style::HEADER;
 use std::{
+    ffi::OsString,
     fs,
+    path::Path,
     process::{Command, ExitCode},
 };
+
+const PROVEN: &str = "a test nest ran in its new order and gave the right result";
 
 /// Walks a matrix by columns, then checks the result by rows.
 const PATIENT: &str = "
@@ -34,18 +41,27 @@ fn main() {
 }
 ";
 
-pub fn run(arguments: &CargoArgs) -> Result<ExitCode> {
+#[derive(Args)]
+pub struct Options {
+    /// Check this clang or flang, and not rustc
+    #[arg(long, value_name = "COMPILER")]
+    host: Option<OsString>,
+    /// Coloring
+    #[arg(long, value_name = "WHEN", value_parser = ["auto", "always", "never"])]
+    color: Option<String>,
+}
+
+pub fn run(options: &Options, arguments: &CargoArgs) -> Result<ExitCode> {
     // The findings are the output, so of the terminal's settings only colour applies.
     Shell::new(arguments);
-    let finding = |subject: &str, text: &str| println!("{HEADER}{subject:>12}{HEADER:#} {text}");
-
-    let toolchain = Toolchain::find(&Config::load(arguments)?)?;
+    if let Some(host) = &options.host {
+        return host::examine(host).map(|()| ExitCode::SUCCESS);
+    }
+    let toolchain = Toolchain::find(&Config::load(arguments)?);
+    let toolchain = toolchain.context("cannot check rustc; `--host COMPILER` checks clang or flang")?;
     finding("Compiler", &format!("rustc {} with LLVM {}", toolchain.release, toolchain.llvm));
     let plugin = Plugin::unpack()?;
-    let version = plugin.llvm.map_or("a replacement".to_owned(), |llvm| {
-        format!("loop-interchange {} for LLVM {llvm}", env!("CARGO_PKG_VERSION"))
-    });
-    finding("Plugin", &format!("{version} at {}", plugin.path.display()));
+    describe(&plugin);
     if let Some(wrapper) = &toolchain.wrapper {
         finding("Wrapper", &wrapper.to_string_lossy());
     }
@@ -53,8 +69,19 @@ pub fn run(arguments: &CargoArgs) -> Result<ExitCode> {
     toolchain.check(&plugin)?;
     finding("Loaded", "rustc accepts the plugin");
     examine(&toolchain, &plugin)?;
-    finding("Interchanged", "a test nest ran in its new order and gave the right result");
+    finding("Interchanged", PROVEN);
     Ok(ExitCode::SUCCESS)
+}
+
+fn finding(subject: &str, text: &str) {
+    println!("{HEADER}{subject:>12}{HEADER:#} {text}");
+}
+
+fn describe(plugin: &Plugin) {
+    let version = plugin.llvm.map_or("a replacement".to_owned(), |llvm| {
+        format!("loop-interchange {} for LLVM {llvm}", env!("CARGO_PKG_VERSION"))
+    });
+    finding("Plugin", &format!("{version} at {}", plugin.path.display()));
 }
 
 fn examine(toolchain: &Toolchain, plugin: &Plugin) -> Result<()> {
@@ -65,7 +92,11 @@ fn examine(toolchain: &Toolchain, plugin: &Plugin) -> Result<()> {
     let mut rustc = toolchain.optimising(plugin)?;
     rustc.env(plugin::OPTIONS, "trace").arg(&source).arg("-o").arg(&program);
     stderr_of(&mut rustc).context("cannot compile the test program")?;
-    let trace = stderr_of(&mut Command::new(&program)).context("the test program failed")?;
+    run_patient(&program)
+}
+
+fn run_patient(program: &Path) -> Result<()> {
+    let trace = stderr_of(&mut Command::new(program)).context("the test program failed")?;
     ensure!(
         trace.lines().any(|line| line.ends_with(": reordered")),
         "the plugin loads, but did not reorder the test nest; please report this with the lines above"

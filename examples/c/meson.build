@@ -1,0 +1,2 @@
+project('scale', 'c', default_options: ['buildtype=release'])
+executable('scale', 'main.c', 'scale.c', dependencies: dependency('loop-interchange'))
