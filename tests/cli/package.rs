@@ -75,6 +75,8 @@ fn the_debian_package_serves_cmake_and_meson() {
     let fortran = "cmake -G Ninja -S fortran -B build -DCMAKE_Fortran_COMPILER=flang-22 -DCMAKE_BUILD_TYPE=Release";
     let printed = installed.shell("trace", &format!("{fortran}; cmake --build build; build/scale"));
     printed.says(": reordered").never_says("warning");
+    let thin = format!("{fortran} -DCMAKE_Fortran_FLAGS=-flto=thin -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld");
+    installed.shell("trace", &format!("{thin}; cmake --build build; build/scale")).says(": reordered");
     for (folder, flags) in [("plain", ""), ("full", "-Db_lto=true"), ("thin", "-Db_lto=true -Db_lto_mode=thin")] {
         let meson = format!("CC=clang-22 CC_LD=lld meson setup c {folder} {flags}; ninja -C {folder}; {folder}/scale");
         installed.shell("trace", &meson).says(": reordered").never_says("warning");

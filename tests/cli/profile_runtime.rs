@@ -69,8 +69,10 @@ fn several_modules_under_thin_lto_write_one_record_of_the_process() {
 #[test]
 fn it_is_hardened_like_the_program() {
     let project = with_examples();
+    let unprotected = r#"-Dscale=__attribute__((target("branch-protection=none")))scale"#;
     for (flags, attributes) in [
         ("--target=aarch64-linux-gnu -mbranch-protection=standard", "branch-target-enforcement sign-return-address"),
+        (&format!("--target=aarch64-linux-gnu -mbranch-protection=bti {unprotected}"), "branch-target-enforcement"),
         ("--target=aarch64-linux-gnu -ffixed-x18 -fsanitize=shadow-call-stack", "shadowcallstack +reserve-x18"),
         ("-mretpoline -mfunction-return=thunk-extern -fstack-protector-strong", "+retpoline ret_thunk sspstrong"),
         ("-fstack-clash-protection -fzero-call-used-regs=all -mavx2", "probe-stack zero-call-used-regs"),

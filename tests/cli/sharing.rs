@@ -80,7 +80,8 @@ fn a_profile_without_dependencies_compiles_only_the_users_crates() {
 fn libraries_take_their_disk_space_once() {
     let project = project();
     step(&project, "build", "");
-    step(&project, "report", "");
+    project.traced("report --no-such-option").exits_with(1);
+    project.traced("report").succeeds().never_says("warning");
     let files = fs::read_dir(project.path("target/interchange-report/release/deps")).unwrap().map(Result::unwrap);
     let libraries = files.filter(|file| file.path().extension().is_some_and(|kind| kind == "rlib"));
     assert_eq!(libraries.map(|file| file.metadata().unwrap().nlink()).collect_vec(), [2, 2]);

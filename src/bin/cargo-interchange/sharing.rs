@@ -87,7 +87,10 @@ fn copy_profile(from: &Path, to: &Path, profile: &str) -> io::Result<()> {
     outdated.iter().flat_map(|folder| subfolders(folder)).try_for_each(fs::remove_dir_all)?;
     for (index, part) in parts.iter().enumerate() {
         let place = to.join(part.strip_prefix(from).expect("a folder inside"));
-        fs::create_dir_all(place.parent().expect("the profile's folder"))?;
+        let folder = place.parent().expect("the profile's folder");
+        fs::create_dir_all(folder)?;
+        // This marks it as Cargo's, even if Cargo now fails before it builds.
+        File::options().create(true).append(true).open(folder.join(".cargo-lock"))?;
         fs::rename(staged(index), place)?;
     }
     Ok(())
