@@ -47,6 +47,9 @@ const OUTSIDE_SETTINGS: [&str; 10] = [
     "RUSTFLAGS",
 ];
 
+/// Where `scripts/test` installs the tools that Debian lacks.
+const TOOLS: &str = "target/test-tools/bin";
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -63,7 +66,11 @@ pub struct Project {
 impl Project {
     /// Every project, and the cache that the plugin is unpacked to, lies at an awkward path.
     pub fn empty() -> Self {
-        let folder = TempDir::with_prefix("déjà vu ").unwrap();
+        Self::named("déjà vu ")
+    }
+
+    pub fn named(prefix: &str) -> Self {
+        let folder = TempDir::with_prefix(prefix).unwrap();
         Self { folder, executable: env!("CARGO_BIN_EXE_cargo-interchange").into() }
     }
 
@@ -122,7 +129,9 @@ impl Project {
     /// A command in the project's folder that finds `cargo-interchange` on its path.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = env::var_os("PATH").unwrap();
-        let path = [self.executable.parent().unwrap().to_owned()].into_iter().chain(env::split_paths(&inherited));
+        let path = [self.executable.parent().unwrap().to_owned(), repository().join(TOOLS)]
+            .into_iter()
+            .chain(env::split_paths(&inherited));
         let mut command = Command::new(program);
         for name in OUTSIDE_SETTINGS {
             command.env_remove(name);

@@ -1,16 +1,21 @@
 //! The command line.
 
-use crate::{cargo_args::CargoArgs, compare, profile, report};
+use crate::{cargo_args::CargoArgs, compare, doctor, exec, launch, profile, report};
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use std::ffi::OsString;
+use itertools::Itertools;
+use std::{env, ffi::OsString, path::Path};
 
+/// What the packages for C, C++ and Fortran call this executable.
+const OWN_NAME: &str = "loop-interchange";
+
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (LLVM ", env!("LOOP_INTERCHANGE_LLVM_MAJOR"), ")");
 const ENVIRONMENT: &str = "\
 The plugin takes its options from LOOP_INTERCHANGE, as in LOOP_INTERCHANGE='trace;only=blur'.
 See `cargo help build` for Cargo's arguments.";
 
 /// Build with loop nests reordered so that they walk memory in order
 #[derive(Parser)]
-#[command(name = "cargo-interchange", bin_name = "cargo interchange", version, after_help = ENVIRONMENT)]
+#[command(name = if has_own_name() { OWN_NAME } else { "cargo-interchange" }, bin_name = name(), version = VERSION, after_help = ENVIRONMENT)]
 #[command(styles = clap_cargo::style::CLAP_STYLING)]
 struct Cli {
     #[command(subcommand)]
@@ -30,6 +35,8 @@ enum Command {
     Test(Forwarded),
     /// Like `cargo bench`, with the plugin loaded
     Bench(Forwarded),
+    /// Run any command with the plugin in its Cargo builds
+    Exec(exec::Options),
     /// Show which loop nests are reordered, and what holds the others back
     Report(report::Options),
     /// Run the program, and list its loop nests by time with what became of each
@@ -38,12 +45,10 @@ enum Command {
     Compare(compare::Options),
     /// Print the path of the plugin, for opt, clang, flang, Make and CMake
     Path,
-    /// Check that the plugin fits this rustc, loads and reorders a nest
-    Doctor {
-        /// Coloring
-        #[arg(long, value_name = "WHEN", value_parser = ["auto", "always", "never"])]
-        color: Option<String>,
-    },
+    /// Run clang or flang with the plugin, so that ccache and lld's cache notice its options
+    Launch(launch::Options),
+    /// Check that the plugin fits this rustc or another compiler, loads and reorders a nest
+    Doctor(doctor::Options),
 }
 
 #[derive(Args)]
@@ -58,8 +63,24 @@ pub enum Action {
     Report(report::Options, CargoArgs),
     Profile(profile::Options, CargoArgs),
     Compare(compare::Options, CargoArgs),
+    Exec(exec::Options),
     Path,
-    Doctor(CargoArgs),
+    Launch(launch::Options),
+    Doctor(doctor::Options, CargoArgs),
+}
+
+pub fn has_own_name() -> bool {
+    env::args_os().next().is_some_and(|path| Path::new(&path).ends_with(OWN_NAME))
+}
+
+/// How the user calls this command.
+pub fn name() -> &'static str {
+    if has_own_name() { OWN_NAME } else { "cargo interchange" }
+}
+
+/// The forms of a subcommand, for `--help`.
+pub fn usage(forms: &[&str]) -> String {
+    forms.iter().map(|form| format!("{} {form}", name())).join("\n       ")
 }
 
 /// Whether a person wrote these arguments. When Cargo runs us as its wrapper, the first one is a compiler.
@@ -78,9 +99,14 @@ pub fn parse(arguments: &[OsString]) -> Action {
     // Cargo gets its arguments as they were typed: clap would drop a leading `--`, and knows none of its options.
     let mut cargo = CargoArgs::new(rest);
     let subcommand = name.first().and_then(|name| name.to_str());
-    if matches!(subcommand, Some("profile" | "compare")) {
+    let runs_program = match subcommand {
+        Some("compare") => !compare::takes_executables(&cargo),
+        other => matches!(other, Some("run" | "r" | "profile")),
+    };
+    if runs_program {
         cargo = cargo.ending_at_free_word();
     }
+    let mut cargo = cargo.spelled_out();
     let ours = match subcommand {
         Some("report") => cargo.extract(report::is_own_argument),
         Some("profile") => cargo.extract(profile::is_own_argument),
@@ -90,13 +116,15 @@ pub fn parse(arguments: &[OsString]) -> Action {
 
     match Cli::parse_from([&["cargo-interchange".into()], name, &ours].concat()).command {
         Command::Build(_) => Action::Forward("build", cargo),
-        Command::Run(_) => Action::Forward("run", cargo.ending_at_free_word()),
+        Command::Run(_) => Action::Forward("run", cargo),
         Command::Test(_) => Action::Forward("test", cargo),
         Command::Bench(_) => Action::Forward("bench", cargo),
         Command::Report(options) => Action::Report(options, cargo),
         Command::Profile(options) => Action::Profile(options, cargo),
         Command::Compare(options) => Action::Compare(options, cargo),
+        Command::Exec(options) => Action::Exec(options),
         Command::Path => Action::Path,
-        Command::Doctor { .. } => Action::Doctor(cargo),
+        Command::Launch(options) => Action::Launch(options),
+        Command::Doctor(options) => Action::Doctor(options, cargo),
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! One executable plays two parts. The user runs it as a Cargo subcommand; it then runs Cargo, which runs it again
 //! in place of every rustc (see [`wrapper`]). It carries the plugin as bytes and never calls LLVM itself.
+//!
+//! The packages for C, C++ and Fortran install it as `loop-interchange`.
 
 mod cargo;
 mod cargo_args;
@@ -9,10 +11,15 @@ mod cli;
 mod compare;
 mod config;
 mod doctor;
+mod exec;
+mod folders;
+mod launch;
 mod plugin;
 mod profile;
 mod program;
+mod relay;
 mod report;
+mod sharing;
 mod shell;
 #[path = "../../symbols.rs"]
 mod symbols;
@@ -65,7 +72,9 @@ fn run(action: Action) -> Result<ExitCode> {
         Action::Report(options, arguments) => report::run(&options, &arguments),
         Action::Profile(options, arguments) => profile::run(&options, &arguments),
         Action::Compare(options, arguments) => compare::run(&options, &arguments),
-        Action::Doctor(arguments) => doctor::run(&arguments),
+        Action::Exec(options) => exec::run(&options),
+        Action::Launch(options) => launch::run(&options),
+        Action::Doctor(options, arguments) => doctor::run(&options, &arguments),
         Action::Path => {
             io::stdout().write_all(&[Plugin::unpack()?.path.as_os_str().as_bytes(), b"\n"].concat())?;
             Ok(ExitCode::SUCCESS)
@@ -75,7 +84,7 @@ fn run(action: Action) -> Result<ExitCode> {
 
 /// Becomes Cargo, so that exit codes, signals and the terminal are Cargo's own.
 fn forward(subcommand: &str, arguments: &CargoArgs) -> Result<ExitCode> {
-    let cargo = Cargo::prepare(arguments, Mode::Build)?;
+    let cargo = Cargo::prepare_for(if subcommand == "bench" { "bench" } else { "dev" }, arguments, Mode::Build)?;
     Shell::new(arguments)
         .status("Interchange", format!("building with the plugin in {}", cargo.target_dir().display()));
     Err(cargo.command(subcommand, &[]).exec()).context("cannot run Cargo")

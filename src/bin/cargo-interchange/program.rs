@@ -6,6 +6,7 @@
 use crate::{
     cargo_args::CargoArgs,
     config::{self, Config},
+    relay,
 };
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{self, Command, ExitCode, ExitStatus, Stdio},
+    thread,
 };
 
 /// The first argument of this executable as a runner.
@@ -41,8 +43,13 @@ impl Program {
         let own = own.filter(|path| !path.contains(char::is_whitespace));
         let own = own.unwrap_or_else(|| format!("/proc/{}/exe", process::id()));
         let variable = config::variable(&["target", &target, "runner"]);
-        run.env(&variable, format!("{own} {DESCRIBE}")).stdin(Stdio::null()).stderr(Stdio::inherit());
-        let output = run.output().context("cannot run Cargo")?;
+        run.env(&variable, format!("{own} {DESCRIBE}")).stdin(Stdio::null());
+        let mut child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().context("cannot run Cargo")?;
+        // Cargo's line "Running" would show the runner, and the program does not run yet.
+        let messages = child.stderr.take().expect("stderr is piped");
+        let relayed = thread::spawn(|| relay::all_but(DESCRIBE, messages, io::stderr()));
+        let output = child.wait_with_output()?;
+        relayed.join().expect("relaying does not panic")?;
         if !output.status.success() {
             return Ok(Err(output.status));
         }
@@ -52,6 +59,14 @@ impl Program {
         let runner = cargo_config2::Config::load().ok().and_then(|config| config.runner(&*target).ok()?);
         program.runner = runner.map_or_else(Vec::new, |runner| [vec![runner.path.into()], runner.args].concat());
         Ok(Ok(program))
+    }
+
+    /// An executable that runs in our own environment. It is not looked for in `PATH`.
+    pub fn at(path: &Path, arguments: &[OsString]) -> Self {
+        let executable = if path.components().count() > 1 { path.into() } else { Path::new(".").join(path).into() };
+        // One that was built with the option `profile` would leave a file behind.
+        let environment = env::vars_os().chain([(crate::profile::FILE.into(), "/dev/null".into())]).collect();
+        Self { runner: Vec::new(), name: path.into(), executable, arguments: arguments.to_vec(), environment }
     }
 
     /// Makes the program see the name of another build of it, which a usage message may print.
