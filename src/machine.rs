@@ -10,8 +10,7 @@ use crate::transform::{dispatch, lanes, pool};
 /// `dispatches` says whether a copy may ask the processor for wider vectors.
 pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Target {
     let (function, facts) = (host.function, host.target());
-    let (triple, features) = (function.triple(), function.attribute_text("target-features"));
-    let lists = |wanted: &str| features.split(',').any(|feature| feature == wanted);
+    let triple = function.triple();
     let is_x86 = triple.starts_with("x86_64") || triple.starts_with('i');
     let has_floats = nest.statements().any(|one| origin.value(one.like).ty().float_bits().is_some());
     let stays_scalar = function.has_attribute("noimplicitfloat") || has_floats && !has_exact_vectors(function);
@@ -25,22 +24,28 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
         .map(|statement| (statement.source, operation(host, origin.value(statement.source), vectors)))
         .collect();
 
-    // A wider copy must round as the original does, and pass vectors to a function as that does.
-    let has_avx512 = registers == 32;
-    let is_known = !vectors.fuses || lists("+fma") || has_avx512;
-    let is_plain = origin.values.iter().all(|value| !value.ty().is_vector());
-    if dispatches
-        && dispatch::is_possible(function)
-        && bytes >= 16
-        && is_known
-        && is_plain
-        && !function.has_attribute("prefer-vector-width")
-    {
-        let wider = [(64, 32), (32, 16)].into_iter();
-        let wider = wider.filter(|&(wide, _)| wide > bytes && !dispatch::is_turned_off(function, wide));
-        target.wider = wider.map(|(bytes, registers)| Vectors { bytes, registers, masks: true, ..vectors }).collect();
+    // A wider copy must pass vectors to a function as the original does.
+    if dispatches && origin.values.iter().all(|value| !value.ty().is_vector()) {
+        let wider = wider_vectors(host).map(|(bytes, registers)| Vectors { bytes, registers, masks: true, ..vectors });
+        target.wider = wider.collect();
     }
     target
+}
+
+pub fn may_ask_for_avx2(host: &Host) -> bool {
+    wider_vectors(host).any(|(bytes, _)| bytes == 32)
+}
+
+/// The bytes and the number of the vectors that a copy may ask the processor for, widest first.
+fn wider_vectors(host: &Host) -> impl Iterator<Item = (i128, i128)> {
+    let (function, bytes) = (host.function, i128::from(host.target().vector_bits / 8));
+    // It must round as the original does.
+    let has_fma = function.attribute_text("target-features").split(',').any(|feature| feature == "+fma");
+    let is_known = !can_fuse(function) || has_fma || host.vector_registers() == 32;
+    let is_free = ["noimplicitfloat", "prefer-vector-width"].iter().all(|name| !function.has_attribute(name));
+    let may_ask = dispatch::is_possible(function) && bytes >= 16 && is_known && is_free;
+    let is_open = move |&(wide, _): &(i128, i128)| may_ask && wide > bytes && !dispatch::is_turned_off(function, wide);
+    [(64, 32), (32, 16)].into_iter().filter(is_open)
 }
 
 fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {

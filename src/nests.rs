@@ -52,11 +52,10 @@ pub fn candidates(host: &Host) -> Vec<Loop> {
     host.top_loops().into_iter().filter(|&root| is_nest(root) || extract::hides_nest(root, host)).collect()
 }
 
-/// Gives the candidates, or all loops, one preheader, one latch, dedicated exits and LCSSA form.
-pub fn normalise(host: &Host, all: bool) -> bool {
-    let roots = || if all { host.top_loops() } else { candidates(host) };
-    let simplified = roots().into_iter().fold(false, |changed, root| host.simplify(root) | changed);
-    roots().into_iter().fold(simplified, |changed, root| host.form_lcssa(root) | changed)
+/// Gives all loops one preheader, one latch, dedicated exits and LCSSA form.
+pub fn normalise(host: &Host) -> bool {
+    let simplified = host.top_loops().into_iter().fold(false, |changed, root| host.simplify(root) | changed);
+    host.top_loops().into_iter().fold(simplified, |changed, root| host.form_lcssa(root) | changed)
 }
 
 /// What becomes of the nests of a function, but for those that the options skip.
@@ -109,7 +108,7 @@ impl Picker<'_> {
 
     /// Plans one nest, unless that fails through a bug.
     fn plan(&self, root: Loop) -> Option<Outcome> {
-        let admitted = self.admit(root).map_err(|refusal| (refusal, None));
+        let admitted = admit(root, self.host).map_err(|refusal| (refusal, None));
         let planned =
             shielded(|| admitted.and_then(|()| planning::plan(root, self.host, self.options, self.explains)))?;
         Some(
@@ -153,13 +152,14 @@ impl Picker<'_> {
             && !version.plans[0].summary.has("vectorize")
             && version.plans.iter().all(|plan| plan.least.iter().any(is_long))
     }
+}
 
-    fn admit(&self, root: Loop) -> Result<(), Refusal> {
-        survey::check_limits(root)?;
-        if survey::has_property(root, self.host, "llvm.loop.disable_nonforced") {
-            return Err(Refusal::DisabledByPragma);
-        }
-        // Each new call in a handler would have to name its pad.
-        if self.host.dominators(root.header()).any(survey::is_handler) { Err(Refusal::InHandler) } else { Ok(()) }
+/// Fails for a loop that may get no copy, whatever it does.
+pub fn admit(root: Loop, host: &Host) -> Result<(), Refusal> {
+    survey::check_limits(root)?;
+    if survey::has_property(root, host, "llvm.loop.disable_nonforced") {
+        return Err(Refusal::DisabledByPragma);
     }
+        // Each new call in a handler would have to name its pad.
+    if host.dominators(root.header()).any(survey::is_handler) { Err(Refusal::InHandler) } else { Ok(()) }
 }

@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::Change;
 use crate::transform::{self, Built, Setting, Ways, rows};
-use crate::{print, profile, read, remarks, verdicts};
+use crate::{print, profile, read, remarks, verdicts, widening};
 use itertools::Itertools;
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
@@ -43,15 +43,15 @@ impl Pass {
         if self.options.profile {
             host.keep_remarks();
         }
-        if !self.takes(host) {
+        let options = self.options_for(host);
+        if !self.takes(host, &options) {
             return false;
         }
-        let normalised = nests::normalise(host, self.prints || self.options.profile);
+        let normalised = nests::normalise(host);
         if self.prints {
             eprint!("{}", print::function(host));
             return normalised;
         }
-        let options = self.options_for(host);
         let mut changes = self.changes(host, &options);
         if options.dry_run {
             changes.drain(..).for_each(|change| remarks::passed(host, change.root, &change.versions));
@@ -64,9 +64,10 @@ impl Pass {
     }
 
     /// Whether there is anything to do or to say for the function.
-    fn takes(&self, host: &Host) -> bool {
+    fn takes(&self, host: &Host, options: &Options) -> bool {
         let function = host.function;
-        let has_work = self.prints || host.remarks_wanted() || !nests::candidates(host).is_empty();
+        let has_loops = || !nests::candidates(host).is_empty() || !widening::candidates(host, options).is_empty();
+        let has_work = self.prints || host.remarks_wanted() || has_loops();
         let is_off_limits = || {
             OFF_LIMITS.iter().any(|attribute| function.has_attribute(attribute))
                 || function.name().starts_with(rows::NAME)
@@ -102,7 +103,12 @@ impl Pass {
         let outcomes = nests::outcomes(host, options).into_iter().map(|it| self.within_limit(it)).collect_vec();
         verdicts::explain(host, &outcomes, options);
         remarks::collapsed_nests(host, &outcomes.iter().map(Outcome::root).collect_vec(), options.profile);
-        outcomes.into_iter().filter_map(Outcome::into_change).collect()
+        let mut changes = outcomes.into_iter().filter_map(Outcome::into_change).collect_vec();
+        let mut widened = widening::changes(host, options, &changes);
+        widened.truncate(self.options.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.changed)));
+        self.changed += widened.len();
+        changes.extend(widened);
+        changes
     }
 
     fn within_limit(&mut self, outcome: Outcome) -> Outcome {
@@ -116,11 +122,12 @@ impl Pass {
     fn apply(&self, host: &Host, changes: Vec<Change>, options: &Options) {
         let builder = Builder::new(host.function);
         let detach = |change: &Change| {
-            let ways = profile::is_on(host, options).then(|| Ways::new(&builder, &change.versions));
+            let is_watched = !change.only_widens();
+            let ways = (is_watched && profile::is_on(host, options)).then(|| Ways::new(&builder, &change.versions));
             let setting = Setting {
                 rows_test: rows::Test { stack: options.stack, is_shared: self.is_standard },
                 outlines: self.is_standard,
-                trace: options.trace.then(|| remarks::trace_label(host, change.root)),
+                trace: (is_watched && options.trace).then(|| remarks::trace_label(host, change.root)),
                 ways: ways.clone(),
             };
             let built = Built::new(change.root, &change.versions, change.draft.as_ref().map(|it| &it.frame), setting);
@@ -135,7 +142,7 @@ impl Pass {
         profile::instrument(&builder, sites, &attached.collect_vec());
         transform::finish(&builder);
         host.recompute();
-        nests::normalise(host, false);
+        nests::normalise(host);
         if options.verify && !transform::verify(host.function) {
             host.function.report_error("loop-interchange made invalid IR; please report this bug");
         }

@@ -1,11 +1,11 @@
 //! Plans the copies of one nest: reads it or a draft of it, and takes the best schedules that the checker accepts.
 
 use crate::extract::{self, Draft};
-use crate::legality::Checker;
+use crate::legality::{Checker, Verified};
 use crate::llvm::{Host, Loop};
-use crate::model::{Limit, Nest, Refusal, Statement, pseudocode};
+use crate::model::{Limit, Nest, Placed, Refusal, Statement, pseudocode};
 use crate::options::Options;
-use crate::profitability::{Candidate, Search, sweeps};
+use crate::profitability::{Candidate, Search, Target, sweeps, widening};
 use crate::read::{self, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
@@ -19,6 +19,13 @@ pub struct Change {
     pub versions: Vec<Version>,
     /// Where the versions were read, unless that is the loop itself.
     pub draft: Option<Draft>,
+}
+
+impl Change {
+    /// Whether it is a single loop that only gets wider vectors.
+    pub fn only_widens(&self) -> bool {
+        self.versions[0].nest.loops.len() == 1
+    }
 }
 
 /// Why a loop stays, with what was read of it.
@@ -95,7 +102,7 @@ pub fn plans(
 ) -> Result<Vec<Plan>, Refusal> {
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
-    let is_hopeless = Cell::new(false);
+    let (is_hopeless, planner) = (Cell::new(false), Planner { origin, options, target: &target, budget: &budget });
     let accept = |candidate: &Candidate| {
         let verified = checker
             .as_ref()
@@ -103,24 +110,7 @@ pub fn plans(
             .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests, &candidate.strides));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
-        let verified = verified?;
-        let program = lower::program(&verified, &budget).filter(|_| !budget.is_spent()).ok_or(Refusal::NeverPasses)?;
-        let uses_pool = candidate.packs;
-        if program.does_skipped_work {
-            return Err(Refusal::SkippedWork);
-        } else if program.scratch_bytes > if uses_pool { pool::BLOCK_BYTES } else { options.stack } {
-            return Err(nest.scalars.first().map_or(Refusal::NotProfitable, |scalar| Refusal::NoRoom(scalar.like)));
-        } else if options.small_code && !program.guard.steps.is_empty() {
-            return Err(Refusal::NeedsGuard);
-        }
-        let vector_bytes = candidate.wider.unwrap_or(target.vectors).bytes;
-        let text =
-            options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
-        let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
-        Ok((
-            Plan { program, wider: candidate.wider, vector_bytes, uses_pool, summary, gain: candidate.gain, least },
-            text,
-        ))
+        planner.plan(candidate, &verified?)
     };
     let fused = || {
         let candidates = only.is_none().then(|| sweeps::candidates(nest, options, &budget));
@@ -152,4 +142,45 @@ pub fn plans(
         accepted.map_err(|refusal| if budget.is_spent() { Refusal::Beyond(Limit::Work) } else { refusal })?;
     accepted.iter().flat_map(|(_, text)| text).for_each(|text| eprint!("{text}"));
     Ok(accepted.into_iter().map(|(plan, _)| plan).collect())
+}
+
+/// The copy of a single loop for wider vectors.
+pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Option<Vec<Plan>> {
+    let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
+    let (candidate, checker) = (widening::candidate(nest, &target, options, &budget)?, Checker::new(nest, &budget).ok()?);
+    let verified = checker.asking_for_lanes().check(&candidate.schedule, &candidate.tests, &[]).ok()?;
+    verified.schedule().leaves().iter().flat_map(Placed::bands).all(|band| band.independent).then_some(())?;
+    let (plan, _) = Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()?;
+    Some(vec![plan])
+}
+
+struct Planner<'a> {
+    origin: &'a Origin,
+    options: &'a Options,
+    target: &'a Target,
+    budget: &'a Budget,
+}
+
+impl Planner<'_> {
+    /// Lowers a schedule that the checker has accepted. The text is that of the option `print`.
+    fn plan(&self, candidate: &Candidate, verified: &Verified) -> Result<(Plan, Option<String>), Refusal> {
+        let (Self { origin, options, target, budget }, nest) = (self, verified.nest());
+        let program = lower::program(verified, budget).filter(|_| !budget.is_spent()).ok_or(Refusal::NeverPasses)?;
+        let uses_pool = candidate.packs;
+        if program.does_skipped_work {
+            return Err(Refusal::SkippedWork);
+        } else if program.scratch_bytes > if uses_pool { pool::BLOCK_BYTES } else { options.stack } {
+            return Err(nest.scalars.first().map_or(Refusal::NotProfitable, |scalar| Refusal::NoRoom(scalar.like)));
+        } else if options.small_code && !program.guard.steps.is_empty() {
+            return Err(Refusal::NeedsGuard);
+        }
+        let vector_bytes = candidate.wider.unwrap_or(target.vectors).bytes;
+        let text =
+            options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
+        let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
+        Ok((
+            Plan { program, wider: candidate.wider, vector_bytes, uses_pool, summary, gain: candidate.gain, least },
+            text,
+        ))
+    }
 }

@@ -31,6 +31,7 @@ use crate::solver::domain::Budget;
 use crate::solver::{Prover, domain};
 use dependence::{Oracle, Site, sites};
 use guard::Conditions;
+use order::Proofs;
 use relation::Relation;
 
 /// What all schedules of one nest share.
@@ -38,6 +39,7 @@ pub struct Checker<'a> {
     nest: &'a Nest,
     oracle: Oracle<'a>,
     operands: Option<Step>,
+    lanes: Proofs,
 }
 
 /// A schedule that does what the nest does wherever its guard passes. Only [`Checker::check`] makes one.
@@ -55,7 +57,12 @@ impl<'a> Checker<'a> {
     pub fn new(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
         let mut oracle = Oracle::new(nest, Conditions::of(nest, budget)?)?;
         let surveys = nest.operands.as_ref().map(|operands| operands::surveys(nest, operands, &mut oracle));
-        Ok(Self { nest, operands: surveys.transpose()?.map(Step::Operands), oracle })
+        Ok(Self { nest, operands: surveys.transpose()?.map(Step::Operands), oracle, lanes: Proofs::Free })
+    }
+
+    /// Lets the guard test what makes the iterations of innermost loops independent, where the order needs no test.
+    pub fn asking_for_lanes(self) -> Self {
+        Self { lanes: Proofs::AtAnyPrice, ..self }
     }
 
     /// The guard also makes the tests in `wanted`. `strides` guesses which loops have the larger run-time strides.
@@ -69,7 +76,7 @@ impl<'a> Checker<'a> {
         let mut dependences = order::Dependences::new(nest, &groups, &leaves, oracle);
         dependences.check_order()?;
         storage::check(nest, &groups, &leaves)?;
-        let schedule = dependences.with_verdicts(schedule)?;
+        let schedule = dependences.with_verdicts(schedule, self.lanes)?;
 
         let mut oracle = dependences.oracle;
         let tests = leaves.iter().flat_map(|placed| &placed.path).flat_map(|ancestor| match ancestor {

@@ -17,8 +17,8 @@ struct Level<'s> {
 
 impl<'s> Dependences<'s, '_> {
     /// The schedule with its verdicts, and without the registers that it may not have. Fails for a vector whose lanes
-    /// depend on each other.
-    pub fn with_verdicts(&mut self, schedule: &Schedule) -> Result<Schedule, Refusal> {
+    /// depend on each other. `lanes` says what may be spent to show that a plain loop is independent.
+    pub fn with_verdicts(&mut self, schedule: &Schedule, lanes: Proofs) -> Result<Schedule, Refusal> {
         let (items, mut levels) = (std::mem::take(&mut self.items), Vec::<(Level, Vec<Use>)>::new());
         for (leaf, placed) in self.leaves.iter().enumerate() {
             for (depth, &ancestor) in placed.path.iter().enumerate() {
@@ -38,7 +38,7 @@ impl<'s> Dependences<'s, '_> {
             }
         }
         let held = levels.iter().map(|(level, uses)| (level.band, self.may_hold(*level, uses))).collect_vec();
-        let independent = levels.iter().map(|(level, uses)| self.is_independent(*level, uses, &held)).collect_vec();
+        let independent = levels.iter().map(|(level, uses)| self.is_independent(*level, uses, &held, lanes)).collect_vec();
 
         // Both walks meet the loops that have a leaf in the same order.
         let (mut judged, mut verdicts) = (schedule.clone(), held.into_iter().zip(independent));
@@ -116,7 +116,7 @@ impl<'s> Dependences<'s, '_> {
     /// Whether LLVM's vectorizer may take the accesses that an innermost loop leaves in memory to have no order.
     ///
     /// It does so even within an iteration when it groups accesses, so nothing may touch what that has just stored.
-    fn is_independent(&mut self, level: Level, uses: &[Use], held: &[(&Band, Vec<ValueId>)]) -> bool {
+    fn is_independent(&mut self, level: Level, uses: &[Use], held: &[(&Band, Vec<ValueId>)], proofs: Proofs) -> bool {
         let holds = |band: &Band, (_, item): Use| {
             held.iter().any(|(other, values)| std::ptr::eq(*other, band) && values.contains(&item.statement.value))
         };
@@ -135,7 +135,7 @@ impl<'s> Dependences<'s, '_> {
         let in_memory = uses.iter().copied().filter(|&one| !is_register(one)).collect_vec();
         iproduct!(in_memory.clone(), in_memory).all(|(x, y)| {
             let (first, second) = (&leaves[x.0], &leaves[y.0]);
-            if x.1.statement.place().is_none() || !self.is_not_carried(level, x, y, Proofs::Free) {
+            if x.1.statement.place().is_none() || !self.is_not_carried(level, x, y, proofs) {
                 return false;
             }
             // The rolled side of a choice never becomes a loop for the vectorizer.

@@ -2,6 +2,7 @@
 
 use crate::llvm::{Block, Host, Location, Loop, Opcode, Remark};
 use crate::read::survey;
+use crate::remarks::WIDENED;
 use crate::transform::loop_location;
 use itertools::Itertools;
 use std::iter::successors;
@@ -18,7 +19,9 @@ pub struct Site {
 }
 
 /// Outer nests come first. No copy is attached yet.
-pub fn find(host: &Host, remarks: Vec<Remark>) -> Vec<Site> {
+pub fn find(host: &Host, mut remarks: Vec<Remark>) -> Vec<Site> {
+    // A timer would take longer than many a single loop.
+    remarks.retain(|remark| remark.name != WIDENED);
     let root_of = |remark: &Remark| host.loop_of(remark.block).filter(|root| root.header() == remark.block);
     let changed: Vec<_> = remarks.iter().filter(|remark| remark.passed).filter_map(root_of).collect();
     let judged: Vec<_> = remarks.iter().filter_map(root_of).collect();

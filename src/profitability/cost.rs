@@ -56,6 +56,11 @@ impl Model {
         }
     }
 
+    /// Whether LLVM will make vectors of an innermost loop.
+    pub fn is_vectorized(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.body.vector.is_some())
+    }
+
     /// The cycles of the groups that pass the test.
     pub fn cycles(&self, scenario: &Scenario, counts: impl Fn(usize) -> bool) -> f64 {
         self.leaves.iter().filter(|leaf| counts(leaf.group)).map(|leaf| leaf.cycles(&self.caches, scenario)).sum()

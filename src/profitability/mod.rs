@@ -20,6 +20,7 @@ pub mod sweeps;
 mod tests;
 mod thresholds;
 mod tiles;
+pub mod widening;
 
 pub use search::{Candidate, Search};
 pub use sizes::is_tiled;

@@ -22,6 +22,13 @@ pub fn has_property(root: Loop, host: &Host, key: &str) -> bool {
     root.tree().iter().any(has)
 }
 
+/// Whether the user has said how a loop is to be vectorized, or it has been.
+pub fn has_pragma(own: Loop, host: &Host) -> bool {
+    let topics = ["llvm.loop.vectorize", "llvm.loop.interleave", "llvm.loop.isvectorized"];
+    let mut keys = own.properties(host.function).into_iter().filter_map(|property| property.key(host.function));
+    keys.any(|key| topics.iter().any(|topic| key.starts_with(topic)))
+}
+
 /// Whether a block starts a handler of Windows or WebAssembly. Nothing may stand ahead of its pad, and each new call
 /// in it would need to name it.
 pub fn is_handler(block: Block) -> bool {

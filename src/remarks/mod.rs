@@ -15,7 +15,7 @@ use crate::read::{Origin, survey};
 use places::Places;
 use reasons::Explanation;
 
-pub use passed::passed;
+pub use passed::{WIDENED, passed};
 
 type Extra = Vec<(&'static str, String, Option<Location>)>;
 

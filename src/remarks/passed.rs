@@ -8,6 +8,9 @@ use crate::profitability::worst_access;
 use crate::transform::{Plan, Version};
 use itertools::Itertools;
 
+/// The name of the remark on a single loop with a copy for wider vectors.
+pub const WIDENED: &str = "Widened";
+
 /// `root` is the user's loop, and the versions may be those of a draft.
 pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     if !host.remarks_wanted() {
@@ -15,6 +18,12 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     }
     let Version { nest, origin, plans } = &versions[0];
     let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, root));
+    if nest.loops.len() == 1 {
+        let sizes = sizes(&versions[0]).map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
+        let message = format!("widened: the loop has a copy for AVX2{sizes}");
+        let (location, extra) = (places.nest, loops(&places, &[root]));
+        return host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
+    }
     let moved = summary.orders.iter().filter(|(old, new)| old != new).collect_vec();
     let written = nest.groups.iter().map(|group| group.loops.clone()).max_by_key(Vec::len).unwrap_or_default();
     let (old, new) = moved.first().copied().or(summary.orders.first()).cloned().unwrap_or((written.clone(), written));

@@ -17,7 +17,7 @@ fn instructions(ir: &str) -> BTreeMap<&str, Vec<&str>> {
 }
 
 fn without_notes(line: &str) -> &str {
-    line.split(", !").next().unwrap().split(" #").next().unwrap()
+    line.split(", !").next().unwrap().split("(metadata !").next().unwrap().split(" #").next().unwrap()
 }
 
 fn after(passes: &str, file: &Path) -> String {

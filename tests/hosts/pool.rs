@@ -42,3 +42,11 @@ fn a_program_that_packs_nothing_has_none() {
     let code = listing(Build::new(source("add.c")).plugin("verify"));
     assert!(code.contains(".reordered") && !code.contains("loop_interchange.pool"));
 }
+
+#[test]
+fn a_product_in_a_function_that_must_not_block_calls_nothing() {
+    let program = Build::new(source("real_time.c")).flags(["-std=c23", "-fsanitize=realtime"]).plugin("").compile();
+    assert!(program.remarks_in("process").iter().any(|remark| remark.lists("Also", "packed")), "{}", program.report());
+    let output = program.run(&[]);
+    assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("ok\n", ""));
+}

@@ -2,9 +2,6 @@
 // when forced: kernel reordered
 #include "support.h"
 
-#include <math.h>
-
-enum { N = 200 };
 double x[N * N], y[N * N], out[N * N];
 
 KERNEL void kernel(long rows, long cols, const double *restrict x, const double *restrict y, double *restrict out) {

@@ -2,7 +2,7 @@
 // when forced: kernel reordered, kernel original
 #include "support.h"
 
-enum { ROWS = 70, COLS = 60 };
+enum { ROWS = 170, COLS = 160 };
 double cells[ROWS + 1][COLS], *rows[ROWS];
 
 // The pivot's row is among those that are written, in other columns.

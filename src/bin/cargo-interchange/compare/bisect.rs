@@ -101,7 +101,8 @@ impl Display for Cause {
                 )
             }
             Self::NoNest => {
-                write!(out, "no reordered nest: the difference stays when all run as written\nhelp: {TIME}")
+                writeln!(out, "no reordered nest: the difference stays when all run as written\nhelp: {TIME}")?;
+                write!(out, "help: otherwise try LOOP_INTERCHANGE=no-dispatch, which gives no loop a copy for AVX2")
             }
             Self::NoSwitches => write!(
                 out,

@@ -109,7 +109,8 @@ fn parse(text: &str) -> Result<Records> {
             Value::Tagged(tagged) if tagged.value.get("Pass").is_some() => tagged,
             _ => bail!("record {} does not start with a tag such as `--- !Passed` and a `Pass`", index + 1),
         };
-        if tagged.value["Pass"] == PASS && (tagged.tag == "Passed" || tagged.tag == "Missed") {
+        let is_on_nest = (tagged.tag == "Passed" || tagged.tag == "Missed") && tagged.value["Name"] != "Widened";
+        if tagged.value["Pass"] == PASS && is_on_nest {
             let record = Record::deserialize(&tagged.value).with_context(context)?;
             records.remarks.push(remark(record, tagged.tag == "Passed").with_context(context)?);
         } else if tagged.value["Pass"] == PASS && tagged.value["Name"] == "Process" {

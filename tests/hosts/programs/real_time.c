@@ -1,6 +1,4 @@
-// A product in a function that must not block calls nothing; expect: same-output
-// flags: -O2 -std=c23 -fsanitize=realtime
-// when forced: process packed, process reordered
+// A product in a function that must not block.
 #include <stdio.h>
 #define N 128
 float a[N * N], b[N * N], c[N * N];

@@ -1,0 +1,45 @@
+//! Gives a copy for AVX2 to innermost loops that stay as they are written.
+//!
+//! Most programs are built for the first x86-64 processors. A copy with wider vectors does the same operations on each
+//! element, so it has the same bits.
+
+use crate::llvm::{Host, Loop, Opcode, Value};
+use crate::options::Options;
+use crate::panics::shielded;
+use crate::planning::{self, Change};
+use crate::read::{self, Kind, survey};
+use crate::transform::Version;
+use crate::{machine, nests, skip};
+
+/// The innermost loops that are worth reading.
+pub fn candidates(host: &Host, options: &Options) -> Vec<Loop> {
+    if !options.dispatch || !machine::may_ask_for_avx2(host) {
+        return Vec::new();
+    }
+    let all = host.top_loops().into_iter().flat_map(|root| skip::remaining(root, host, options)).flat_map(Loop::tree);
+    all.filter(|&own| own.children().is_empty() && computes_on_arrays(own)).collect()
+}
+
+/// A loop that only copies or fills waits for memory, and LLVM makes no vectors of one with a call.
+fn computes_on_arrays(own: Loop) -> bool {
+    let all = || own.blocks().into_iter().flat_map(|block| block.instructions());
+    let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Bulk { .. } | Kind::Maths);
+    let is_computed_on = |load: Value| load.users().any(|user| user.opcode() != Some(Opcode::Store));
+    all().all(is_plain) && all().any(|it| it.opcode() == Some(Opcode::Load) && is_computed_on(it))
+}
+
+/// The copies for the candidates that lie in none of the nests that change.
+pub fn changes(host: &Host, options: &Options, nests: &[Change]) -> Vec<Change> {
+    let is_free = |own: &Loop| {
+        !nests.iter().any(|nest| nest.root.contains(own.header()))
+            && !survey::has_property(*own, host, survey::DONE)
+            && !survey::has_pragma(*own, host)
+            && nests::admit(*own, host).is_ok()
+    };
+    let change = |root: Loop| {
+        let reading = Some(read::up_to_obstacle(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
+        let plans = planning::widened(&reading.nest, &reading.origin, host, options)?;
+        Some(Change { root, versions: vec![Version { nest: reading.nest, origin: reading.origin, plans }], draft: None })
+    };
+    candidates(host, options).into_iter().filter(is_free).filter_map(|root| shielded(|| change(root))?).collect()
+}
