@@ -1,25 +1,32 @@
 //! Runs many nests, in batches.
 //!
-//! A seed, a language and a number determine a nest, its inputs and its compiler settings, whatever else is run.
+//! A seed, a language, a target and a number determine a nest, its inputs and its compiler settings, whatever else is run.
 
 use super::dice::Dice;
 use super::model::{Family, Language, Nest, Target};
 use super::report::Report;
-use super::run::{Bench, Build, Compiler, Driver, Settings, Verdict};
+use super::run::{Bench, Build, Compiler, Driver, Settings, Variant, Verdict};
 use super::shrink::{Failure, shrink};
 use super::{generate, input, print};
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{fs, ops::Range, path::PathBuf, thread};
 
-/// Each language's share of a thousand nests, which follows from its cost, and how many nests share a compiler run.
-const MIX: [(Language, u64, u64); 5] = [
-    (Language::Ir, 990, 250),
-    (Language::C, 5, 30),
-    (Language::Cpp, 1, 30),
-    (Language::Fortran, 1, 30),
-    (Language::Rust, 3, 25),
+/// Each language's share of a thousand nests on each target, and how many nests share a compiler run. A nest in source
+/// code costs about ten in IR, so the two kinds get about the same time.
+const MIX: [(Language, Target, u64, u64); 9] = [
+    (Language::Ir, Target::Host, 880, 250),
+    (Language::Ir, Target::I686, 20, 250),
+    (Language::C, Target::Host, 42, 50),
+    (Language::C, Target::I686, 2, 50),
+    (Language::C, Target::Aarch64, 5, 50),
+    (Language::C, Target::Armv7, 5, 50),
+    (Language::Cpp, Target::Host, 10, 50),
+    (Language::Fortran, Target::Host, 8, 50),
+    (Language::Rust, Target::Host, 28, 50),
 ];
 /// How often the totals so far are printed.
 const PROGRESS: Duration = Duration::from_secs(30);
@@ -44,9 +51,12 @@ pub struct Campaign {
     /// Start no batch after this many seconds.
     #[arg(long)]
     pub seconds: Option<u64>,
-    /// i686 has only IR and C.
-    #[arg(long, default_value = "host")]
-    pub target: Target,
+    /// Run one target instead of a mix. All have C, i686 also has IR, and the host has every language.
+    #[arg(long)]
+    pub target: Option<Target>,
+    /// Build every batch in this way. By default they take turns.
+    #[arg(long)]
+    pub variant: Option<Variant>,
     #[arg(long, default_value = "target/release/libloop_interchange.so")]
     pub plugin: PathBuf,
     /// How many batches to run at once.
@@ -79,6 +89,7 @@ enum Purpose {
 
 struct Batch {
     language: Language,
+    target: Target,
     /// Batches are cut at the same numbers in every campaign, and this counts them.
     number: u64,
     nests: Range<u64>,
@@ -86,10 +97,13 @@ struct Batch {
 
 impl Campaign {
     pub fn run(&self) -> Result<Report> {
-        ensure!(self.language.is_none_or(|only| self.can_run(only)), "there are no such nests in this language");
+        let batches = self.batches();
+        ensure!(!batches.is_empty(), "there are no such nests");
         let plugin = self.plugin.canonicalize().with_context(|| format!("no plugin at {}", self.plugin.display()))?;
-        let driver = Driver::build(self.target)?;
-        let batches = Mutex::new(self.batches().into_iter());
+        let targets: BTreeSet<Target> = batches.iter().map(|batch| batch.target).collect();
+        let drivers: BTreeMap<Target, Driver> =
+            targets.into_iter().map(|target| Ok((target, Driver::build(target)?))).collect::<Result<_>>()?;
+        let batches = Mutex::new(batches.into_iter());
         let report = Mutex::new(Report::default());
         let (start, printed) = (Instant::now(), Mutex::new(Instant::now()));
         let next = || {
@@ -103,11 +117,9 @@ impl Campaign {
         };
         let work = || {
             std::iter::from_fn(next).try_for_each(|batch| {
-                let mut dice = Dice::new(&self.key(&batch, Purpose::Settings, batch.number));
-                let settings = Settings::new(&mut dice, batch.language, self.seed.wrapping_add(batch.number));
-                let compiler =
-                    Compiler { language: batch.language, target: self.target, plugin: plugin.clone(), settings };
-                self.run_batch(&Bench { compiler, driver: &driver }, &batch, &report)
+                let Batch { language, target, .. } = batch;
+                let compiler = Compiler { language, target, plugin: plugin.clone(), settings: self.settings(&batch) };
+                self.run_batch(&Bench { compiler, driver: &drivers[&target] }, &batch, &report)
             })
         };
         thread::scope(|scope| {
@@ -117,9 +129,18 @@ impl Campaign {
         Ok(report.into_inner()?)
     }
 
-    fn can_run(&self, language: Language) -> bool {
-        let has_family = language != Language::Fortran || self.family != Some(Family::Steered);
-        has_family && (self.target == Target::Host || matches!(language, Language::Ir | Language::C))
+    fn settings(&self, batch: &Batch) -> Settings {
+        let mut dice = Dice::new(&self.key(batch, Purpose::Settings, batch.number));
+        let (turn, variants) = (self.seed.wrapping_add(batch.number), Variant::turns(batch.language, batch.target));
+        let variant = self.variant.unwrap_or(variants[turn as usize % variants.len()]);
+        Settings::new(&mut dice, batch.language, variant, turn)
+    }
+
+    fn wants(&self, language: Language, target: Target) -> bool {
+        self.language.is_none_or(|only| only == language)
+            && self.target.is_none_or(|only| only == target)
+            && self.family.is_none_or(|only| only.exists_in(language))
+            && self.variant.is_none_or(|only| Variant::turns(language, target).contains(&only))
     }
 
     fn goes_on(&self, report: &Mutex<Report>) -> bool {
@@ -128,18 +149,20 @@ impl Campaign {
 
     /// The batches, with the languages spread evenly among them.
     fn batches(&self) -> Vec<Batch> {
-        let wanted = |language| self.language.map_or(self.can_run(language), |only| only == language);
-        let mix: Vec<_> = MIX.into_iter().filter(|part| wanted(part.0)).collect();
-        let (mut nests_left, mut shares_left) = (self.nests, mix.iter().map(|part| part.1).sum::<u64>());
+        let mix: Vec<_> = MIX.into_iter().filter(|part| self.wants(part.0, part.1)).collect();
+        let (mut nests_left, mut shares_left) = (self.nests, mix.iter().map(|part| part.2).sum::<u64>());
         let mut batches = Vec::new();
-        for (language, share, size) in mix {
+        for (language, target, share, size) in mix {
             let count = nests_left * share / shares_left;
             (nests_left, shares_left) = (nests_left - count, shares_left - share);
             let end = self.first + count;
             for number in self.first / size..end.div_ceil(size) {
                 let nests = self.first.max(number * size)..end.min((number + 1) * size);
                 if !nests.is_empty() {
-                    batches.push(((nests.start - self.first) * self.nests / count, Batch { language, number, nests }));
+                    batches.push((
+                        (nests.start - self.first) * self.nests / count,
+                        Batch { language, target, number, nests },
+                    ));
                 }
             }
         }
@@ -147,15 +170,15 @@ impl Campaign {
         batches.into_iter().map(|(_, batch)| batch).collect()
     }
 
-    fn key(&self, batch: &Batch, purpose: Purpose, number: u64) -> [u64; 4] {
-        [self.seed, batch.language as u64, purpose as u64, number]
+    fn key(&self, batch: &Batch, purpose: Purpose, number: u64) -> [u64; 5] {
+        [self.seed, batch.language as u64, batch.target as u64, purpose as u64, number]
     }
 
     fn run_batch(&self, bench: &Bench, batch: &Batch, report: &Mutex<Report>) -> Result<()> {
         let mut start = processor_seconds();
         let dice = |purpose, number| Dice::new(&self.key(batch, purpose, number));
         let nest =
-            |number| generate::nest(dice(Purpose::Nest, number), number, batch.language, self.target, self.family);
+            |number| generate::nest(dice(Purpose::Nest, number), number, batch.language, batch.target, self.family);
         let inputs = |nest: &Nest, changed| input::inputs(nest, changed, &mut dice(Purpose::Inputs, nest.number));
         let mut nests: Vec<Nest> = batch.nests.clone().map(nest).collect();
         while !nests.is_empty() && self.goes_on(report) {
@@ -197,21 +220,20 @@ impl Campaign {
                 eprintln!("{description}");
                 report.lock().unwrap().failures.push(description);
             }
-            (None, Some(what)) => set_apart(what),
+            // Vector maths rounds in its own way, as the flag allows.
+            (None, Some(what)) if bench.compiler.settings.variant != Variant::VectorMaths => set_apart(what),
             _ => {}
         }
         Ok(())
     }
 
     fn replay_flags(&self, nest: &Nest) -> String {
-        let target = if self.target == Target::I686 { " --target i686" } else { "" };
-        let family = self.family.map_or(String::new(), |family| format!(" --family {}", family.name()));
-        format!(
-            "--seed {} --language {} --first {} --nests 1{target}{family}",
-            self.seed,
-            nest.language.name(),
-            nest.number
-        )
+        let mut flags = format!("--seed {} --language {}", self.seed, nest.language.name());
+        flags += &format!(" --target {} --first {} --nests 1", nest.target.name(), nest.number);
+        flags.extend(self.family.map(|family| format!(" --family {}", family.name())));
+        let variant = self.variant.and_then(|variant| variant.to_possible_value());
+        flags.extend(variant.map(|variant| format!(" --variant {}", variant.get_name())));
+        flags
     }
 
     fn describe(&self, bench: &Bench, batch: &Batch, failure: Failure) -> Result<String> {
@@ -226,7 +248,8 @@ impl Campaign {
             bench.compiler.script(fault.build),
         );
         if let Some(folder) = &self.save {
-            let name = bench.compiler.source_name().replace("nests", &format!("seed{}-nest{number}", self.seed));
+            let stem = format!("seed{}-{}-nest{number}", self.seed, batch.target.name());
+            let name = bench.compiler.source_name().replace("nests", &stem);
             let comment: String = head.lines().flat_map(|line| [language.comment(), " ", line, "\n"]).collect();
             fs::create_dir_all(folder)?;
             fs::write(folder.join(name), comment + "\n" + &print::file(std::slice::from_ref(&nest)))?;

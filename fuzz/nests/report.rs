@@ -1,6 +1,6 @@
 //! Counts what a campaign did.
 
-use super::model::{Family, Language, Nest};
+use super::model::{Family, Language, Nest, Target};
 use super::run::{Build, Verdict};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
@@ -21,7 +21,7 @@ type Histogram = BTreeMap<String, usize>;
 
 #[derive(Default)]
 pub struct Report {
-    languages: BTreeMap<Language, Counts>,
+    languages: BTreeMap<(Language, Target), Counts>,
     families: BTreeMap<Family, Counts>,
     /// By the name of each build with the plugin.
     pub builds: BTreeMap<&'static str, Counts>,
@@ -51,7 +51,7 @@ impl Counts {
 impl Report {
     pub fn add(&mut self, nest: &Nest, verdict: &Verdict, seconds: f64) {
         let reordered = verdict.builds.iter().map(|tally| tally.reordered).max().unwrap_or(0);
-        let (language, family) = (self.languages.entry(nest.language), self.families.entry(nest.family));
+        let (language, family) = (self.languages.entry((nest.language, nest.target)), self.families.entry(nest.family));
         for counts in [language.or_default(), &mut self.total] {
             counts.add(verdict.changed(), verdict.runs, reordered, seconds);
         }
@@ -86,8 +86,8 @@ fn count<'a>(histogram: &mut Histogram, names: impl Iterator<Item = &'a String>)
 
 impl Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{:<10}{:>8}{:>17}{:>10}{:>17}{:>9}", "", "nests", "changed", "runs", "took a copy", "ms/nest")?;
-        let rows = (self.languages.iter().map(|(language, counts)| (language.name().to_owned(), counts)))
+        writeln!(out, "{:<14}{:>8}{:>17}{:>10}{:>17}{:>9}", "", "nests", "changed", "runs", "took a copy", "ms/nest")?;
+        let rows = (self.languages.iter().map(|(key, counts)| (format!("{} {}", key.0.name(), key.1.name()), counts)))
             .chain(self.families.iter().map(|(family, counts)| (family.name(), counts)))
             .chain(self.builds.iter().map(|(build, counts)| (build.to_string(), counts)));
         for (name, counts) in rows.chain([("all".into(), &self.total)]) {
@@ -95,7 +95,7 @@ impl Display for Report {
             let share = |part: usize, whole: usize| format!("{part} ({}%)", 100 * part / whole.max(1));
             let (changed, reordered) = (share(counts.changed, nests), share(counts.reordered, runs));
             let time = if seconds > 0.0 { format!("{:9.1}", 1000.0 * seconds / nests as f64) } else { String::new() };
-            writeln!(out, "{name:<10}{nests:>8}{changed:>17}{runs:>10}{reordered:>17}{time}")?;
+            writeln!(out, "{name:<14}{nests:>8}{changed:>17}{runs:>10}{reordered:>17}{time}")?;
         }
         for (title, histogram) in [
             ("nests whose copy ran, by move", &self.moves),

@@ -13,6 +13,8 @@ module driver
     subroutine stop_if(condition) bind(c)
       integer(4), value :: condition
     end subroutine
+    integer(4) function descends() bind(c)
+    end function
     pure integer(4) function reciprocal(value) bind(c)
       integer(4), value :: value
     end function

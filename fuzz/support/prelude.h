@@ -19,19 +19,23 @@ __attribute__((pure)) uint64_t get(const void *from, int bytes);
 __attribute__((const)) uint32_t reciprocal(uint32_t value);
 __attribute__((const, convergent)) uint32_t together(uint32_t value);
 void stop_if(int condition);
+int descends(void);
 void observe(uint64_t value);
 __attribute__((noreturn)) void stop(size_t index, size_t length);
 #ifdef __cplusplus
 }
 #endif
 
+#define ROW(name)                                                                                                      \
+  typedef struct {                                                                                                     \
+    name *data;                                                                                                        \
+    size_t length;                                                                                                     \
+  } row_##name;
+
 #define TYPE(name, type)                                                                                               \
   typedef type name;                                                                                                   \
   typedef type __attribute__((may_alias, aligned(1))) any_##name;                                                      \
-  typedef struct {                                                                                                     \
-    type *data;                                                                                                        \
-    size_t length;                                                                                                     \
-  } row_##name;                                                                                                        \
+  ROW(name)                                                                                                            \
   static inline void restricted_##name(type *restrict to, const type *restrict from) { *to = *from / 2 + 1; }          \
   __attribute__((noinline)) static void set_##name(any_##name *to, type value) { *to = value; }                        \
   static inline type min_##name(type a, type b) { return a < b ? a : b; }                                              \
@@ -47,6 +51,21 @@ TYPE(i64, int64_t)
 TYPE(u64, uint64_t)
 TYPE(f32, float)
 TYPE(f64, double)
+
+#define VECTOR(part, lanes)                                                                                            \
+  typedef part part##x##lanes __attribute__((vector_size(lanes * sizeof(part))));                                      \
+  ROW(part##x##lanes)
+
+VECTOR(f32, 4)
+VECTOR(f64, 2)
+VECTOR(f64, 4)
+VECTOR(u16, 4)
+VECTOR(u32, 4)
+
+typedef float _Complex c32;
+typedef double _Complex c64;
+ROW(c32)
+ROW(c64)
 
 static inline f32 root_f32(f32 x) { return __builtin_sqrtf(__builtin_fabsf(x)); }
 static inline f64 root_f64(f64 x) { return __builtin_sqrt(__builtin_fabs(x)); }
@@ -73,6 +92,24 @@ static inline size_t or_stop(size_t index, size_t length) {
     stop(index, length);
   return index;
 }
+
+// The same with a frame that LLVM keeps out of a recursive function.
+static size_t or_report(size_t index, size_t length) {
+  if (index >= length) {
+    char message[2048];
+    put(message, index, sizeof index);
+    stop(get(message, sizeof index), length);
+  }
+  return index;
+}
+
+#define ADD_OR_RETURN(type, left, right)                                                                               \
+  ({                                                                                                                   \
+    type sum;                                                                                                          \
+    if (__builtin_add_overflow(left, right, &sum))                                                                     \
+      return 3;                                                                                                        \
+    sum;                                                                                                               \
+  })
 
 #define OR_RETURN(index, length)                                                                                       \
   ({                                                                                                                   \

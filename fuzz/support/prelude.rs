@@ -6,8 +6,18 @@ use std::sync::atomic::{Ordering::*, *};
 
 extern "C" {
     fn observe(value: u64);
+    fn descends() -> i32;
     fn put(to: *mut u8, value: u64, bytes: i32);
     fn note(text: *const u8, length: usize);
+}
+
+macro_rules! add_or_return {
+    ($left:expr, $right:expr) => {
+        match $left.checked_add($right) {
+            Some(sum) => sum,
+            None => return 3,
+        }
+    };
 }
 
 /// Runs a kernel, and tells the driver the message and the place of its panic.

@@ -1,7 +1,7 @@
 //! Arrays and their subscripts.
 
 use super::{Builder, FREE_ARRAYS};
-use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Role, Spelling, Stmt, Ty, Var};
+use crate::nests::model::{Access, Array, Cmp, Expr, Family, Language, Layout, Op, Role, Spelling, Stmt, Ty, Var};
 
 #[derive(Clone, Default)]
 pub struct Shape {
@@ -274,8 +274,11 @@ impl Builder {
     }
 
     fn constant_pitch(&mut self, level: usize) -> i64 {
-        let roomy =
-            if self.nest.sizes.len() == 2 || self.nest.family.is_regular() { self.dice.pick(&[80, 128]) } else { 32 };
+        let roomy = match self.nest.family {
+            Family::Sparse => 320,
+            family if self.nest.sizes.len() == 2 || family.is_regular() => self.dice.pick(&[80, 128]),
+            _ => 32,
+        };
         if self.hazard(12) { self.dice.range(1..=9) } else { self.nest.sizes[level].unwrap_or(roomy) }
     }
 

@@ -18,7 +18,6 @@ use super::dice::Dice;
 use super::model::{Expr, Family, Language, MAX_ARRAYS, Nest, Op, Role, Spelling, Style, Target, Ty, Unary, Var};
 
 pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, family: Option<Family>) -> Nest {
-    // Fortran's arguments may not overlap, and it has no tables of pointers.
     let steered = match language {
         Language::Ir | Language::C => 17,
         Language::Cpp | Language::Rust => 5,
@@ -32,6 +31,8 @@ pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, fam
         (7, Family::Stencil),
         (7, Family::Siblings),
         (if language == Language::Ir { 8 } else { 20 }, Family::Columns),
+        (if language == Language::Ir { 1 } else { 10 }, Family::Sparse),
+        (if Family::Compound.exists_in(language) { 10 } else { 0 }, Family::Compound),
     ]));
     loop {
         let mut builder = Builder::new(dice.split(), language, target, family);
@@ -40,7 +41,9 @@ pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, fam
             Family::Steered => steered::write(&mut builder),
             _ => builder.regular(),
         }
-        if builder.nest.arrays.len() <= MAX_ARRAYS {
+        if builder.nest.arrays.len() <= MAX_ARRAYS
+            && (family != Family::Compound || regular::is_well_typed(&mut builder.nest))
+        {
             return Nest { number, ..builder.nest };
         }
     }
@@ -166,7 +169,11 @@ impl Builder {
             cleanup: dice.percent(25),
             compact: habits.risk > 0 && dice.percent(2),
             fuses: dice.percent(50),
-            accessors: dice.percent(5),
+            accessors: dice.percent(if language == Language::C { 15 } else { 5 }),
+            // A steered nest gets dangling pointers for the arrays that it does not touch.
+            has_first_elements: language == Language::C && family != Family::Steered && dice.percent(25),
+            nonnull: language == Language::C && dice.percent(20),
+            overflows: false,
             only_compares: false,
             margin: dice.weighted(&[(70, 0), (24, 1), (6, 2)]),
         };

@@ -4,7 +4,7 @@ use crate::nests::model::{Cmp, Op};
 
 pub fn apply(op: Op, left: i128, right: i128) -> i128 {
     match op {
-        Op::Add | Op::ExactAdd | Op::LooseAdd => left + right,
+        Op::Add | Op::ExactAdd | Op::CheckedAdd | Op::LooseAdd => left + right,
         Op::Sub | Op::ExactSub => left - right,
         Op::Mul | Op::ExactMul | Op::LooseMul => left.wrapping_mul(right),
         Op::Div => left / right,

@@ -147,7 +147,14 @@ fn entry_bytes(nest: &Nest, array: &Array) -> i64 {
 
 /// The number of one of the driver's patterns. Few distinct values give ties and zeros; only zeros skip whole loops.
 fn fill(nest: &Nest, array: usize, mishap: Option<Mishap>, dice: &mut Dice) -> i64 {
-    let ty = nest.arrays[array].ty;
+    let ty = nest.arrays[array].ty.part();
+    match mishap {
+        Some(Mishap::Skips { .. }) if !nest.arrays[array].written => {
+            return if nest.style.overflows { 19 } else { dice.pick(&[0, 18]) };
+        }
+        Some(Mishap::Subnormals(_)) if ty.is_float() && dice.percent(50) => return 16 + i64::from(ty.bits() == 64),
+        _ => {}
+    }
     // Values that are multiplied in place would soon overflow unless they start small.
     let feeds_back = matches!(nest.family, Family::Solver | Family::Siblings) || mishap == Some(Mishap::Overlap);
     if ty.is_float() && nest.family.is_regular() && dice.percent(if feeds_back { 90 } else { 15 }) {
@@ -196,6 +203,10 @@ impl Block {
                 let part = dice.range(0..=needed);
                 spans[row].end = dice.pick(&[needed - 1, needed - 1, part, part, 0]).max(spans[row].start).max(0);
             }
+        }
+
+        if nest.style.has_first_elements && array.layout == Layout::Flat && !array.checked {
+            spans[0] = spans[0].start.min(0)..spans[0].end.max(1);
         }
 
         let mut order: Vec<usize> = (0..spans.len()).collect();

@@ -5,11 +5,13 @@ mod contents;
 mod memory;
 mod parameters;
 mod steered;
+mod surroundings;
 mod walk;
 
 use super::dice::Dice;
-use super::model::{Family, Language, Nest, Role};
+use super::model::{Family, Language, Layout, Nest, Role};
 use memory::Memory;
+use surroundings::Mode;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Shape {
@@ -25,6 +27,8 @@ enum Shape {
     Wide,
     /// One size up to 600, which crosses the edges of cache tiles.
     Skinny,
+    /// Sizes in the hundreds, for data that skips nearly all of the work.
+    Vast,
 }
 
 /// The way in which an input is unfriendly.
@@ -43,6 +47,15 @@ pub enum Mishap {
     Rows,
     /// The nest stores over its own sizes or lengths.
     Overwrite,
+    /// Pitches are whole pages, and only the pages that the nest touches are mapped.
+    Gaps,
+    /// Some arrays hold subnormal numbers.
+    Subnormals(Mode),
+    Rounding(Mode),
+    /// What the nest only reads is nearly all zeros, or overflows at once.
+    Skips {
+        has_gaps: bool,
+    },
 }
 
 /// The shape of each run of a nest, and whether it has a mishap.
@@ -106,36 +119,47 @@ pub fn inputs(nest: &Nest, changed: bool, dice: &mut Dice) -> Vec<Input> {
     let large = if nest.has_tables() { 100 } else { 12 };
     let extra =
         dice.weighted(&[(large, (Shape::Large, true)), (15, (Shape::Empty, true)), (70, (Shape::Small, false))]);
-    let input = |(shape, unfriendly): (Shape, bool)| {
-        let skims = matches!(shape, Shape::Wide | Shape::Skinny);
-        let iterations = match shape {
-            _ if skims && nest.language != Language::Ir => 400_000,
-            Shape::Wide => dice.pick(&[20_000, 20_000, 60_000, 150_000]),
-            Shape::Skinny => 100_000,
-            Shape::Large => 12_000,
-            _ => 2_500,
-        };
-        (0..if skims { 6 } else { 3 }).find_map(|_| {
-            let mishap = unfriendly.then(|| mishap(nest, dice));
-            if skims && matches!(mishap, Some(Mishap::Edge | Mishap::Enormous)) {
-                return None;
-            }
-            let parameters = parameters::choose(nest, shape, mishap, dice);
-            let footprints = walk::footprints(nest, &parameters, iterations, skims).ok()?;
-            let memory = Memory::lay_out(nest, &parameters, &footprints, mishap, dice)?;
-            Some(Input { mishap, parameters, memory })
-        })
+    let runs = if !changed {
+        vec![(Shape::Small, false); UNCHANGED_RUNS]
+    } else {
+        // Source code costs far more to compile than to run, and only longer rows reach its vectorized loops.
+        let more = if nest.language == Language::Ir { 0 } else { 5 };
+        let longer = [(Shape::Large, false), (Shape::Small, false), (Shape::Long, false)].repeat(more);
+        match nest.family.is_regular() {
+            true => [&REGULAR_RUNS[..], &WIDE_RUNS.repeat(1 + more / 2)].concat(),
+            false => [&RUNS[..], &[extra], &longer].concat(),
+        }
     };
-    if !changed {
-        return [(Shape::Small, false); UNCHANGED_RUNS].into_iter().filter_map(input).collect();
+    let mut inputs = Vec::new();
+    for (shape, unfriendly) in runs {
+        inputs.extend(input(nest, shape, |dice| unfriendly.then(|| mishap(nest, dice)), dice));
     }
-    // Source code costs far more to compile than to run, and only longer rows reach its vectorized loops.
-    let more = if nest.language == Language::Ir { 0 } else { 5 };
-    if nest.family.is_regular() {
-        return REGULAR_RUNS.into_iter().chain(WIDE_RUNS.repeat(1 + more / 2)).filter_map(input).collect();
+    for (shape, mishap) in surroundings::runs(nest, dice).into_iter().filter(|_| changed) {
+        inputs.extend(input(nest, shape, |_| Some(mishap), dice));
     }
-    let longer = [(Shape::Large, false), (Shape::Small, false), (Shape::Long, false)].repeat(more);
-    RUNS.into_iter().chain([extra]).chain(longer).filter_map(input).collect()
+    inputs
+}
+
+fn input(nest: &Nest, shape: Shape, mishap: impl Fn(&mut Dice) -> Option<Mishap>, dice: &mut Dice) -> Option<Input> {
+    let skims = matches!(shape, Shape::Wide | Shape::Skinny | Shape::Vast);
+    let iterations = match shape {
+        Shape::Vast => 10_000_000,
+        _ if skims && nest.language != Language::Ir => 400_000,
+        Shape::Wide => dice.pick(&[20_000, 20_000, 60_000, 150_000]),
+        Shape::Skinny => 100_000,
+        Shape::Large => 12_000,
+        _ => 2_500,
+    };
+    (0..if skims { 6 } else { 3 }).find_map(|_| {
+        let mishap = mishap(dice);
+        if skims && matches!(mishap, Some(Mishap::Edge | Mishap::Enormous)) {
+            return None;
+        }
+        let parameters = parameters::choose(nest, shape, mishap, dice);
+        let footprints = walk::footprints(nest, &parameters, iterations, skims).ok()?;
+        let memory = Memory::lay_out(nest, &parameters, &footprints, mishap, dice)?;
+        Some(Input { mishap, parameters, memory })
+    })
 }
 
 fn mishap(nest: &Nest, dice: &mut Dice) -> Mishap {
@@ -157,9 +181,25 @@ impl Input {
     /// Appends the driver's `Input` for the kernel with this number.
     pub fn encode(&self, kernel: u64, words: &mut Vec<i64>) {
         let values = self.memory.lengths.iter().chain(&self.parameters);
-        words.extend([kernel as usize, self.memory.pokes.len(), values.clone().count()].map(|number| number as i64));
+        words.extend([kernel as i64, self.mode() as i64, self.mishap.is_some_and(Mishap::has_gaps).into()]);
+        words.extend([self.memory.pokes.len(), values.clone().count()].map(|number| number as i64));
         self.memory.encode(words);
         words.extend(values);
+    }
+
+    fn mode(&self) -> Mode {
+        self.mishap.map_or(Mode::Usual, Mishap::mode)
+    }
+
+    /// Whether the run has the floating-point mode that LLVM assumes.
+    pub fn has_usual_mode(&self) -> bool {
+        self.mode() == Mode::Usual
+    }
+
+    /// How many rows all tables have together.
+    pub fn table_rows(&self, nest: &Nest) -> u64 {
+        let lengths = nest.arrays.iter().zip(self.memory.lengths);
+        lengths.filter(|(array, _)| array.layout == Layout::Table).map(|(_, rows)| rows as u64).sum()
     }
 
     pub fn describe(&self, nest: &Nest) -> String {

@@ -4,6 +4,9 @@ use super::{Mishap, Shape};
 use crate::nests::dice::Dice;
 use crate::nests::model::{Nest, Role, Ty};
 
+/// Whole pages lie between short rows of 4-byte elements at this distance.
+const GAPPED_PITCH: i64 = 2048;
+
 /// A value for each variable. Those that are no parameters get zero.
 pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice) -> Vec<i64> {
     let sizes = sizes(nest, shape, dice);
@@ -18,6 +21,7 @@ pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice
             Role::Pitch(_) | Role::Offset(..) | Role::Knob(_) if enormous && dice.percent(40) => huge(var.ty, dice),
             Role::Size(level) => sizes[level],
             Role::Pitch(level) if mishap == Some(Mishap::Pitch) && dice.percent(65) => bad_pitch(sizes[level], dice),
+            Role::Pitch(_) if mishap == Some(Mishap::Gaps) => GAPPED_PITCH + dice.pick(&[0, 0, 3]),
             Role::Pitch(level) if dice.percent(35) => sizes[level].max(0),
             Role::Pitch(level) => widest.max(sizes[level]) + dice.range(1..=6),
             Role::Offset(level, pitch) => {
@@ -44,6 +48,8 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         (Shape::Empty | Shape::Tiny, _) => 1..=4,
         (Shape::Wide, _) => 1..=dice.pick(&[20, 40, 70, 70]),
         (Shape::Skinny, _) => 1..=dice.pick(&[5, 12, 30]),
+        (Shape::Vast, 2) => 200..=300,
+        (Shape::Vast, _) => 120..=200,
         (Shape::Small, 2) => 3..=13,
         (Shape::Small, 3) => 2..=8,
         (Shape::Small, _) => 2..=5,

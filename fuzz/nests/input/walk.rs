@@ -322,7 +322,7 @@ impl<'a> Walk<'a> {
 
     fn compute(&mut self, expr: &Expr) -> Result<Value, Unfit> {
         Ok(match expr {
-            Expr::Const(ty, number) => (!ty.is_float()).then(|| ty.wrap((*number).into())),
+            Expr::Const(ty, number) => ty.is_integer().then(|| ty.wrap((*number).into())),
             Expr::Var(var) => self.values[var.id],
             Expr::Load(access) if self.contents.is_some() => {
                 let (cell, contents) = self.cell(access)?;
@@ -354,7 +354,7 @@ impl<'a> Walk<'a> {
                     (self.value(&parts[0])?, self.value(&parts[1])?, self.value(&parts[2])?);
                 condition.and_then(|condition| if condition != 0 { then } else { otherwise })
             }
-            Expr::Cast(ty, operand) => self.value(operand)?.filter(|_| !ty.is_float()).map(|value| ty.wrap(value)),
+            Expr::Cast(ty, operand) => self.value(operand)?.filter(|_| ty.is_integer()).map(|value| ty.wrap(value)),
             Expr::Unary(Unary::Freeze, operand) => self.value(operand)?,
             Expr::Root(operand) | Expr::Positive(_, operand) | Expr::Unary(_, operand) => {
                 self.value(operand).map(|_| None)?

@@ -57,6 +57,8 @@ pub enum Unary {
     Convergent,
     /// Of a floating-point number, which must be positive. Only in C, C++ and Rust.
     Logarithm,
+    /// Of a floating-point number. Only in C and C++.
+    Sine,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +70,8 @@ pub enum Op {
     ExactAdd,
     ExactSub,
     ExactMul,
+    /// An addition of integers that returns from the kernel if it overflows. Only in C, C++ and Rust.
+    CheckedAdd,
     /// A floating-point addition that may be reassociated. It only ever sees small whole numbers.
     LooseAdd,
     /// The same for a multiplication, which only ever sees factors of 1 and -1.

@@ -7,7 +7,7 @@ mod types;
 
 pub use expr::{Access, Cmp, Expr, Manner, Op, Unary, Var};
 pub use stmt::{Loop, Order, Pragma, Spelling, Stmt, Wiring};
-pub use types::{Language, Target, Ty};
+pub use types::{Compound, Language, Target, Ty};
 
 /// How many pointers a kernel can take. Their lengths come first in the kernel's list of values.
 pub const MAX_ARRAYS: usize = 14;
@@ -47,12 +47,25 @@ pub enum Family {
     Siblings,
     /// Walks down columns with one twist: a push, a flat counter, a maximum, a work array and the like.
     Columns,
+    /// Data may skip nearly all of the work: flags around loops, zero factors, an early overflow.
+    Sparse,
+    /// Complex numbers and vectors as elements, in C and C++.
+    Compound,
 }
 
 impl Family {
     /// Whether all bounds and subscripts are affine.
     pub fn is_regular(self) -> bool {
         !matches!(self, Family::Free | Family::Steered | Family::Columns)
+    }
+
+    /// Fortran's arguments may not overlap, and it has no tables of pointers.
+    pub fn exists_in(self, language: Language) -> bool {
+        match self {
+            Family::Steered => language != Language::Fortran,
+            Family::Compound => matches!(language, Language::C | Language::Cpp),
+            _ => true,
+        }
     }
 
     pub fn name(self) -> String {
@@ -76,8 +89,15 @@ pub struct Style {
     pub compact: bool,
     /// In IR, a product and the sum beside it are one `fmuladd`, as C makes them.
     pub fuses: bool,
-    /// In IR, small functions that are not inlined check subscripts and find elements.
+    /// In IR, small functions that are not inlined check subscripts and find elements. In C, the kernel is
+    /// recursive, and the function that checks subscripts has too large a frame for LLVM to inline it there.
     pub accessors: bool,
+    /// In C, flat arrays are declared `[static 1]`, which promises that element 0 is there.
+    pub has_first_elements: bool,
+    /// In C, the kernel says that its pointers are not null.
+    pub nonnull: bool,
+    /// An overflow ends the nest.
+    pub overflows: bool,
     /// Data is only compared and copied, so it may hold NaNs.
     pub only_compares: bool,
     /// Loops keep this far from both ends of a row, which leaves room for neighbours.

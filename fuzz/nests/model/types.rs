@@ -37,18 +37,50 @@ impl Language {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Target {
     /// The 64-bit machine that runs the tests.
     Host,
     I686,
+    Aarch64,
+    /// With NEON and hardware floating point.
+    Armv7,
 }
 
 impl Target {
+    pub fn name(self) -> &'static str {
+        match self {
+            Target::Host => "host",
+            Target::I686 => "i686",
+            Target::Aarch64 => "aarch64",
+            Target::Armv7 => "armv7",
+        }
+    }
+
+    pub fn clang_flags(self) -> &'static str {
+        match self {
+            Target::Host => "",
+            // The x87 unit would round differently in registers and in memory.
+            Target::I686 => "-m32 -msse2 -mfpmath=sse",
+            // Here LLVM's choice of what to fuse varies with unrolling and vectorizing.
+            Target::Aarch64 => "--target=aarch64-linux-gnu -ffp-contract=off",
+            Target::Armv7 => "--target=armv7a-linux-gnueabihf -mfpu=neon -ffp-contract=off",
+        }
+    }
+
+    /// The program that runs this target's code, unless the machine does.
+    pub fn emulator(self) -> Option<&'static str> {
+        match self {
+            Target::Host | Target::I686 => None,
+            Target::Aarch64 => Some("qemu-aarch64"),
+            Target::Armv7 => Some("qemu-arm"),
+        }
+    }
+
     pub fn pointer_bits(self) -> u32 {
         match self {
-            Target::Host => 64,
-            Target::I686 => 32,
+            Target::Host | Target::Aarch64 => 64,
+            Target::I686 | Target::Armv7 => 32,
         }
     }
 
@@ -63,6 +95,16 @@ pub enum Ty {
     Signed(u32),
     Unsigned(u32),
     Float(u32),
+    /// Only in C and C++.
+    Compound(Compound),
+}
+
+/// A type with several parts, by the bits of each and how many lanes there are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compound {
+    Complex(u32),
+    Floats(u32, u32),
+    Integers(u32, u32),
 }
 
 impl Ty {
@@ -70,7 +112,22 @@ impl Ty {
         match self {
             Ty::Bool => 1,
             Ty::Signed(bits) | Ty::Unsigned(bits) | Ty::Float(bits) => bits,
+            Ty::Compound(Compound::Complex(bits)) => 2 * bits,
+            Ty::Compound(Compound::Floats(bits, lanes) | Compound::Integers(bits, lanes)) => bits * lanes,
         }
+    }
+
+    /// The type of each part. Any other type is its own only part.
+    pub fn part(self) -> Ty {
+        match self {
+            Ty::Compound(Compound::Complex(bits) | Compound::Floats(bits, _)) => Ty::Float(bits),
+            Ty::Compound(Compound::Integers(bits, _)) => Ty::Unsigned(bits),
+            _ => self,
+        }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Ty::Bool | Ty::Signed(_) | Ty::Unsigned(_))
     }
 
     pub fn bytes(self) -> i64 {

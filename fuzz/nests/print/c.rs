@@ -2,7 +2,8 @@
 
 use super::{comparison, cpp, indent, symbol, words};
 use crate::nests::model::{
-    Access, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Var, Wiring,
+    Access, Compound, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Var,
+    Wiring,
 };
 
 pub fn kernel(nest: &Nest) -> String {
@@ -14,6 +15,14 @@ pub fn function(nest: &Nest, symbol: &str, parameter: impl Fn(usize) -> String) 
     for (slot, &var) in nest.results.iter().enumerate() {
         body += &format!("*({} *)(out + {slot}) = {};\n", name(var.ty), nest.name(var));
     }
+    // The driver measures the frame in this call.
+    body += &if is_recursive(nest) {
+        let argument = |id: usize| if nest.arrays[id].local { format!(", unused{id}") } else { format!(", a{id}") };
+        let arrays: String = (0..nest.arrays.len()).map(argument).collect();
+        format!("if (descends()) observe({symbol}(values, out{arrays}));\n")
+    } else {
+        "descends();\n".into()
+    };
     if let Some((ty, capacity)) = &nest.pushed {
         body = format!("Kept<{}> pushed;\npushed.reserve({});\n{body}", name(*ty), expr(nest, capacity));
     }
@@ -28,16 +37,22 @@ pub fn function(nest: &Nest, symbol: &str, parameter: impl Fn(usize) -> String) 
     }
     for &(var, role) in nest.vars.iter().filter(|(var, _)| used.contains(&*nest.name(*var))) {
         let star = if role == Role::Cursor { "*" } else { "" };
-        let first = if role.is_parameter() { format!("values[{}]", MAX_ARRAYS + var.id) } else { "0".into() };
+        let first = if role.is_parameter() { format!("values[{}]", MAX_ARRAYS + var.id) } else { "{0}".into() };
         head += &format!("{} {star}{} = {first};\n", name(var.ty), nest.name(var));
     }
     let parameter = |id: usize| if nest.arrays[id].local { format!("void *unused{id}") } else { parameter(id) };
     let arrays: String = (0..nest.arrays.len()).map(|id| format!(", {}", parameter(id))).collect();
-    let attribute = if nest.style.compact { "__attribute__((minsize)) " } else { "" };
+    let attributes =
+        [(nest.style.compact, "__attribute__((minsize)) "), (nest.style.nonnull, "__attribute__((nonnull)) ")];
+    let attribute: String = attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1).collect();
     format!(
         "{attribute}int {symbol}(const i64 *values, u64 *out{arrays}) {{\n{}}}\n",
         indent(&(head + &body + "return 0;"))
     )
+}
+
+fn is_recursive(nest: &Nest) -> bool {
+    nest.language == Language::C && nest.style.accessors
 }
 
 fn is_vector(nest: &Nest, id: usize) -> bool {
@@ -52,8 +67,10 @@ fn local_array(nest: &Nest, id: usize) -> String {
 pub fn parameter(nest: &Nest, id: usize) -> String {
     let array = &nest.arrays[id];
     let ty = name(array.ty);
-    let pointer = format!("*{}a{id}", if nest.style.exclusive { "restrict " } else { "" });
+    let restrict = if nest.style.exclusive { "restrict " } else { "" };
+    let pointer = format!("*{restrict}a{id}");
     match array.layout {
+        Layout::Flat if nest.style.has_first_elements && !array.checked => format!("{ty} a{id}[{restrict}static 1]"),
         Layout::Flat => format!("{ty} {pointer}"),
         Layout::Grid(width) => format!("{ty} ({pointer})[{width}]"),
         Layout::Held | Layout::Table if array.checked => format!("row_{ty} {pointer}"),
@@ -67,6 +84,10 @@ pub fn name(ty: Ty) -> String {
         Ty::Signed(bits) => format!("i{bits}"),
         Ty::Unsigned(bits) => format!("u{bits}"),
         Ty::Float(bits) => format!("f{bits}"),
+        Ty::Compound(Compound::Complex(bits)) => format!("c{bits}"),
+        Ty::Compound(Compound::Floats(_, lanes) | Compound::Integers(_, lanes)) => {
+            format!("{}x{lanes}", name(ty.part()))
+        }
     }
 }
 
@@ -190,7 +211,11 @@ fn place(nest: &Nest, access: &Access) -> String {
     if is_vector(nest, id) {
         return cpp::element(nest, access, |index| expr(nest, index));
     }
-    let check = if nest.style.check_returns { "OR_RETURN" } else { "or_stop" };
+    let check = match nest.style.check_returns {
+        _ if is_recursive(nest) => "or_report",
+        true => "OR_RETURN",
+        false => "or_stop",
+    };
     let subscript = |index: &Expr, length: &str| match array.checked {
         true => format!("[{check}({}, {length})]", expr(nest, index)),
         false => format!("[{}]", expr(nest, index)),
@@ -216,6 +241,8 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         Expr::Const(Ty::Float(bits), quarters) => {
             format!("({:?}{})", *quarters as f64 / 4.0, if *bits == 32 { "f" } else { "" })
         }
+        Expr::Const(Ty::Compound(_), number) => splat(ty, &number.to_string()),
+        Expr::Cast(Ty::Compound(_), operand) => splat(ty, &expr(operand)),
         Expr::Const(Ty::Signed(32), number @ 0..) => number.to_string(),
         Expr::Const(_, number) => format!("({}){number}", name(ty)),
         Expr::Var(var) => nest.name(*var),
@@ -230,6 +257,9 @@ fn expr(nest: &Nest, value: &Expr) -> String {
             }
         }
         Expr::Unary(Unary::Logarithm, operand) => format!("({})__builtin_log({})", name(ty), expr(operand)),
+        Expr::Unary(Unary::Sine, operand) => {
+            format!("__builtin_sin{}({})", if ty.bits() == 32 { "f" } else { "" }, expr(operand))
+        }
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(Unary::Convergent, operand) => format!("together({})", expr(operand)),
         Expr::Unary(Unary::Freeze | Unary::Spill | Unary::Arbitrary, _) => unreachable!("only IR has these"),
@@ -247,9 +277,15 @@ fn expr(nest: &Nest, value: &Expr) -> String {
     }
 }
 
+/// A vector with this number in each lane, or a complex number with this real part.
+fn splat(ty: Ty, number: &str) -> String {
+    format!("(({}){{0}} + ({}){number})", name(ty), name(ty.part()))
+}
+
 fn binary(op: Op, ty: Ty, left: &str, right: &str) -> String {
     let promoted = ty.bits() < 32;
     match (op, symbol(op)) {
+        (Op::CheckedAdd, _) => format!("ADD_OR_RETURN({}, {left}, {right})", name(ty)),
         (Op::LooseAdd, _) => format!("loose_add({left}, {right})"),
         (Op::LooseMul, _) => format!("loose_mul({left}, {right})"),
         (Op::LooseMin, _) => format!("loose_min({left}, {right})"),

@@ -16,6 +16,8 @@ pub fn kernel(nest: &Nest) -> String {
             _ => format!("out({slot}) = {value}\n"),
         };
     }
+    // The driver measures the frame in this call.
+    body += "status = descends()\n";
     // The body gets its parameters by reference, as a Fortran procedure usually does.
     let (mut names, mut arguments, mut scalars, mut locals) = <(String, String, String, String)>::default();
     let used = words(&body);
@@ -59,7 +61,7 @@ pub fn kernel(nest: &Nest) -> String {
         "module kernel{number}\nuse driver\ncontains\n\
          integer(4) function nest{number}_body(out{names}{pointers}) result(status)\n{}end function\n\n\
          integer(4) function nest{number}(values, out{pointers}) bind(c)\n{}end function\nend module\n",
-        indent(&format!("{out}{scalars}{inside}{locals}status = 1\n{body}status = 0")),
+        indent(&format!("{out}{scalars}{inside}{locals}status = 1\n{body}")),
         indent(&format!(
             "integer(8) :: values(0:*)\n{out}{outside}{views}!dir$ noinline\n\
              nest{number} = nest{number}_body(out{arguments})"

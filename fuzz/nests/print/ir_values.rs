@@ -38,7 +38,7 @@ impl Writer<'_> {
                         return loaded;
                     }
                     Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
-                    Unary::Logarithm => unreachable!("the reference would set errno"),
+                    Unary::Logarithm | Unary::Sine => unreachable!("the reference would set errno"),
                     Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
                     Unary::Convergent => format!("call i32 @together({operand})"),
                 }
@@ -150,6 +150,7 @@ impl Writer<'_> {
         let float = if ty.is_float() { "f" } else { "" };
         let type_name = name(ty);
         let instruction = match op {
+            Op::CheckedAdd => unreachable!("only source code has this"),
             Op::Add => format!("{float}add"),
             Op::Sub => format!("{float}sub"),
             Op::Mul => format!("{float}mul"),

@@ -56,7 +56,7 @@ fn symbol(op: Op) -> Option<&'static str> {
         Op::Or => "|",
         Op::Xor => "^",
         Op::Shr => ">>",
-        Op::Min | Op::Max | Op::LooseMin | Op::LooseMax => return None,
+        Op::Min | Op::Max | Op::LooseMin | Op::LooseMax | Op::CheckedAdd => return None,
     })
 }
 

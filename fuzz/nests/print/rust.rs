@@ -11,6 +11,8 @@ pub fn kernel(nest: &Nest) -> String {
     for (slot, &var) in nest.results.iter().enumerate() {
         body += &format!("*out.add({slot}).cast() = {};\n", nest.name(var));
     }
+    // The driver measures the frame in this call.
+    body += "descends();\n";
     if let Some((ty, capacity)) = &nest.pushed {
         let vector = format!("Vec::<{}>::with_capacity({} as usize)", name(*ty), expr(nest, capacity));
         body = match nest.style.vectors {
@@ -127,6 +129,7 @@ fn name(ty: Ty) -> String {
         Ty::Signed(bits) => format!("i{bits}"),
         Ty::Unsigned(bits) => format!("u{bits}"),
         Ty::Float(bits) => format!("f{bits}"),
+        Ty::Compound(_) => unreachable!("only C and C++ have these"),
     }
 }
 
@@ -315,6 +318,7 @@ pub fn expr(nest: &Nest, value: &Expr) -> String {
                 (Op::Add, _) if !ty.is_float() => format!("{left}.wrapping_add({right})"),
                 (Op::Sub, _) if !ty.is_float() => format!("{left}.wrapping_sub({right})"),
                 (Op::Mul, _) if !ty.is_float() => format!("{left}.wrapping_mul({right})"),
+                (Op::CheckedAdd, _) => format!("add_or_return!({left}, {right})"),
                 (_, Some(symbol)) => format!("({left} {symbol} {right})"),
                 (Op::LooseMin, _) => format!("{left}.min({right})"),
                 (Op::LooseMax, _) => format!("{left}.max({right})"),

@@ -1,6 +1,6 @@
 //! Builds a file of kernels into a library, with each language's compiler.
 
-use super::Settings;
+use super::{Settings, Variant};
 use crate::nests::model::{Language, Target};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
@@ -10,6 +10,13 @@ use std::process::Command;
 const CPU_SECONDS: u32 = 120;
 /// By itself, a forced width or a pragma would let the vectorizer reassociate floating-point sums.
 const IN_ORDER: &str = "-hints-allow-reordering=false";
+/// Sends these calls to the driver.
+pub const WRAPPED: &str = "--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=aligned_alloc,\
+    --wrap=posix_memalign,--wrap=mmap,--wrap=abort,--wrap=write";
+/// These add a call to each basic block at the end of the pipeline, and a list of the blocks.
+const CLANG_COUNTS: &str = "-fsanitize-coverage=bb,no-prune,trace-pc-guard,pc-table";
+const RUSTC_COUNTS: &str = "-Cpasses=sancov-module -Cllvm-args='-sanitizer-coverage-level=2 \
+    -sanitizer-coverage-prune-blocks=0 -sanitizer-coverage-trace-pc-guard -sanitizer-coverage-pc-table'";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Build {
@@ -38,6 +45,10 @@ impl Build {
         format!("{}.yaml", self.name())
     }
 
+    pub fn object(self) -> String {
+        format!("{}.o", self.name())
+    }
+
     pub fn library(self) -> String {
         format!("./{}.so", self.name())
     }
@@ -62,7 +73,21 @@ impl Compiler {
         }
     }
 
-    /// The shell commands that build the library.
+    /// Whether a build ends in an object that is linked into the driver, and not in a shared library.
+    pub fn links_statically(&self) -> bool {
+        self.settings.variant == Variant::Static || self.target.emulator().is_some()
+    }
+
+    /// The back end at -O0 gives every value of IR a place in the frame, and so do the calls that count work.
+    pub fn measures_stack(&self) -> bool {
+        self.language != Language::Ir && self.settings.variant != Variant::Counted
+    }
+
+    pub fn sets_errno(&self) -> bool {
+        self.settings.variant != Variant::VectorMaths
+    }
+
+    /// The shell commands that build the library or the object.
     pub fn script(&self, build: Build) -> String {
         let options = self.settings.plugin_options(build);
         let variable = options.as_ref().map_or(String::new(), |options| format!("LOOP_INTERCHANGE='{options}' "));
@@ -96,8 +121,9 @@ impl Compiler {
         let triple = if self.target == Target::I686 { "i686-linux-gnu" } else { "x86_64-linux-gnu" };
         let machine = format!("-mtriple={triple} -mcpu={}", self.settings.cpu);
         let selector = if self.settings.fast_selector { "" } else { " -fast-isel=false" };
+        let object = build.object();
         let llc =
-            format!("llc-22 {machine} -O0{selector} -disable-verify -relocation-model=pic -filetype=obj -o nests.o");
+            format!("llc-22 {machine} -O0{selector} -disable-verify -relocation-model=pic -filetype=obj -o {object}");
         if build == Build::Reference {
             return format!("{llc} nests.ll && {}", link(build));
         }
@@ -121,11 +147,17 @@ impl Compiler {
             Language::Cpp => format!("clang++-22 -std=c++20 {flags}"),
             _ => format!("clang-22 {flags}"),
         };
-        let (cpu, source) = (self.settings.cpu, self.source_name());
-        let mut command = format!("{compiler} -O{level} -march={cpu} -fPIC -mllvm {IN_ORDER} -c {source}");
+        let (Settings { cpu, variant, .. }, source) = (&self.settings, self.source_name());
+        let mut command = format!("{compiler} -O{level} -mllvm {IN_ORDER} -c {source} -o {}", build.object());
+        let is_shared = !self.links_statically();
         for (wanted, flags) in [
-            (self.target == Target::I686, I686_FLAGS),
-            (self.target == Target::Host && self.language == Language::C, "-fopenmp"),
+            (self.target.emulator().is_none(), &*format!("-march={cpu}")),
+            (self.target != Target::Host, self.target.clang_flags()),
+            (is_shared, "-fPIC"),
+            (is_shared && self.target == Target::Host && self.language == Language::C, "-fopenmp"),
+            (*variant == Variant::Counted && build != Build::Reference, CLANG_COUNTS),
+            (*variant == Variant::VectorMaths, "-fno-math-errno -fveclib=libmvec"),
+            (*variant == Variant::Ipra, "-mllvm -enable-ipra"),
             (self.settings.debug_info && plugin, "-g"),
             (plugin, "-fpass-plugin=\"$PLUGIN\""),
         ] {
@@ -133,18 +165,20 @@ impl Compiler {
                 command = command + " " + flags;
             }
         }
-        format!("{command} && {}", link(build))
+        if is_shared { format!("{command} && {}", link(build)) } else { command }
     }
 
     fn rustc(&self, build: Build, level: i64, plugin: bool) -> String {
         let mut rustc = format!(
             "RUSTC_BOOTSTRAP=1 rustc --edition=2021 --crate-type=cdylib -Copt-level={level} -Ccodegen-units=1 \
-             -Ctarget-cpu={} -Cstrip=debuginfo -Cdebug-assertions=no -Coverflow-checks={} nests.rs -o {}",
+             -Ctarget-cpu={} -Cstrip=debuginfo -Cdebug-assertions=no -Coverflow-checks={} nests.rs -o {} \
+             -Clink-arg=-Wl,{WRAPPED}",
             self.settings.cpu,
             self.settings.overflow_checks,
             build.library(),
         );
         for (wanted, flags) in [
+            (self.settings.variant == Variant::Counted && build != Build::Reference, RUSTC_COUNTS),
             (self.settings.aborts, "-Cpanic=abort"),
             (self.settings.debug_info && plugin, "-Cdebuginfo=2"),
             (plugin, "-Zllvm-plugins=\"$PLUGIN\""),
@@ -158,8 +192,6 @@ impl Compiler {
 }
 
 fn link(build: Build) -> String {
-    format!("ld.lld-22 -shared --eh-frame-hdr --threads=1 nests.o -o {}", build.library())
+    let (wrapped, object) = (WRAPPED.replace(',', " "), build.object());
+    format!("ld.lld-22 -shared --eh-frame-hdr --threads=1 {wrapped} {object} -o {}", build.library())
 }
-
-/// The x87 unit would round differently in registers and in memory.
-pub const I686_FLAGS: &str = "-m32 -msse2 -mfpmath=sse";

@@ -7,20 +7,18 @@ mod compile;
 mod driver;
 mod remarks;
 mod settings;
+mod traces;
 
 pub use compile::{Build, Compiler};
 pub use driver::Driver;
 pub use remarks::Remark;
-pub use settings::Settings;
+pub use settings::{Settings, Variant};
 
 use super::model::{Language, Nest};
 use super::{input::Input, print};
 use anyhow::Result;
 use driver::Outcome;
 use std::{fs, slice};
-
-/// How much more stack than the plain build a run may take: half of the smallest thread that glibc starts.
-const EXTRA_STACK: u64 = 8 << 10;
 
 /// What became of one nest.
 #[derive(Default)]
@@ -66,25 +64,25 @@ impl Verdict {
     }
 
     /// Takes in one run: the outcome of the plain build, and that of each build with the plugin.
-    fn add(&mut self, plain: &Outcome, others: &[Outcome], input: impl Fn() -> String) {
+    fn add(&mut self, nest: &Nest, input: &Input, plain: &Outcome, others: &[Outcome]) {
+        // LLVM assumes the usual mode. Where that shows without the plugin, the run has no right result.
+        if plain.digest != 0 && !input.has_usual_mode() {
+            return;
+        }
         self.runs += 1;
         if plain.digest != 0 {
             self.fault_of_llvm.get_or_insert_with(|| plain.difference.clone());
         }
         for (tally, outcome) in self.builds.iter_mut().zip(others) {
             tally.reordered += usize::from(outcome.reordered);
-            let what = if outcome.digest != 0 && outcome.digest != plain.digest {
-                outcome.difference.clone()
-            } else if outcome.digest != plain.digest {
-                continue;
-            } else if outcome.traps & !plain.traps != 0 {
-                "it raises a floating-point exception flag that the original does not".into()
-            } else if outcome.stack > plain.stack + EXTRA_STACK {
-                format!("it takes {} bytes of stack, not {}", outcome.stack, plain.stack)
-            } else {
-                continue;
+            let what = match outcome.digest {
+                digest if digest == plain.digest => traces::find(nest, input, tally.build, outcome, plain),
+                0 => None,
+                _ => Some(outcome.difference.clone()),
             };
-            self.fault.get_or_insert_with(|| Fault { build: tally.build, input: Some(input()), what });
+            if let (None, Some(what)) = (&self.fault, what) {
+                self.fault = Some(Fault { build: tally.build, input: Some(input.describe(nest)), what });
+            }
         }
     }
 }
@@ -165,11 +163,10 @@ impl Bench<'_> {
             nests.iter().zip(&verdicts).map(|(nest, verdict)| inputs(nest, verdict.changed())).collect();
         let runs = || inputs.iter().enumerate().flat_map(|(at, inputs)| inputs.iter().map(move |input| (at, input)));
         let numbered: Vec<_> = runs().map(|(at, input)| (nests[at].number, input)).collect();
-        // The back end at -O0 gives every value a place in the frame, so the stack of IR says nothing.
-        let outcomes = self.driver.run(folder.path(), &numbered, &compared, self.compiler.language != Language::Ir)?;
+        let outcomes = self.driver.run(folder.path(), nests, &numbered, &compared, &self.compiler)?;
         for ((at, input), outcomes) in runs().zip(outcomes).filter(|(_, outcomes)| !outcomes.is_empty()) {
             let (plain, others) = outcomes.split_at(usize::from(has_plain));
-            verdicts[at].add(plain.first().unwrap_or(&Outcome::default()), others, || input.describe(&nests[at]));
+            verdicts[at].add(&nests[at], input, plain.first().unwrap_or(&Outcome::default()), others);
         }
         Ok(verdicts)
     }

@@ -2,10 +2,37 @@
 
 use super::Build;
 use crate::nests::dice::Dice;
-use crate::nests::model::Language;
+use crate::nests::model::{Language, Target};
+
+/// A way to build a batch that can show faults of its own.
+#[derive(Clone, Copy, PartialEq, Debug, clap::ValueEnum)]
+pub enum Variant {
+    Usual,
+    /// Each build counts the code that it executes. In C, C++ and Rust.
+    Counted,
+    /// The program is linked statically. Only in C, like the next two.
+    Static,
+    /// Maths calls set no `errno`, and have vector forms in libmvec.
+    VectorMaths,
+    /// Callers keep values in any register that the callee is seen to leave alone.
+    Ipra,
+}
+
+impl Variant {
+    /// Those that take turns. The length of each list shares no factor with those of processors and builds.
+    pub fn turns(language: Language, target: Target) -> &'static [Variant] {
+        use Variant::{Counted, Ipra, Static, Usual, VectorMaths};
+        match (language, target) {
+            (Language::C, Target::Host) => &[Counted, Usual, Static, VectorMaths, Counted, Ipra, Static],
+            (Language::Cpp | Language::Rust, _) => &[Usual, Counted],
+            _ => &[Usual],
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Settings {
+    pub variant: Variant,
     /// The builds with the plugin.
     pub builds: Vec<Build>,
     /// The seed from which the plugin draws schedules.
@@ -16,7 +43,7 @@ pub struct Settings {
     pub overflow_checks: bool,
     /// A Rust panic ends the program instead of unwinding.
     pub aborts: bool,
-    /// The processor to build for. This machine can run the result.
+    /// The x86 processor to build for. This machine can run the result.
     pub cpu: &'static str,
     /// In IR, how many lanes the vectorizer must use, and how many vectors in each iteration. Two floats would
     /// leave lanes of a register over, in which the back end raises flags for any program.
@@ -35,7 +62,7 @@ pub struct Settings {
 
 impl Settings {
     /// Processors and builds take turns, so that a few batches cover them all.
-    pub fn new(dice: &mut Dice, language: Language, turn: u64) -> Settings {
+    pub fn new(dice: &mut Dice, language: Language, variant: Variant, turn: u64) -> Settings {
         let strip =
             format!("strip={}", if dice.percent(75) { dice.range(1..=7) } else { dice.pick(&[8, 9, 16, 17, 32]) });
         let options = [(70, &*strip), (25, "no-jam"), (25, "no-tile"), (25, "no-hoist")];
@@ -44,10 +71,12 @@ impl Settings {
         // Nests in IR are cheap and many, so only some get the build with default options, which changes the least.
         let has_default = language != Language::Ir || turn.is_multiple_of(8);
         Settings {
+            variant,
             builds: has_default.then_some(Build::Default).into_iter().chain([forced]).collect(),
             schedules: dice.range(1..=1_000_000),
             options: options.iter().filter(|option| dice.percent(option.0)).map(|option| option.1.into()).collect(),
-            tuned: dice.percent(35),
+            // A tuned build may well be slow.
+            tuned: dice.percent(35) && variant != Variant::Counted,
             aborts: language == Language::Rust && dice.percent(25),
             cpu: if cpu == "x86-64-v3" && !has_avx2() { "x86-64" } else { cpu },
             vectors: dice.weighted(&[(6, (4, 1)), (3, (4, 2)), (2, (8, 1))]),

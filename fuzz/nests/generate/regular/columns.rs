@@ -3,12 +3,14 @@
 //! Throughout, `j` is the column, which the outer loop chooses, and `i` is the row.
 
 use super::{Builder, Kind, set};
-use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Loop, Op, Pragma, Role, Stmt, Target, Ty, Var};
+use crate::nests::model::{
+    Access, Array, Cmp, Expr, Language, Layout, Loop, Op, Pragma, Role, Stmt, Target, Ty, Unary, Var,
+};
 
 impl Builder {
     pub(super) fn columns(&mut self) -> Vec<Stmt> {
         let has_vectors = matches!(self.nest.language, Language::Rust | Language::Cpp);
-        let kinds: [(u32, Kind<Vec<Stmt>>); 12] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 13] = [
             (
                 if self.nest.language == Language::C && self.nest.target == Target::Host { 25 } else { 0 },
                 Self::parallel,
@@ -21,7 +23,8 @@ impl Builder {
             (10, Self::copied_column),
             (15, Self::table_for_each_column),
             (if self.nest.language == Language::Rust { 40 } else { 0 }, Self::checked_sums),
-            (if self.nest.language.has_ranges() { 0 } else { 8 }, Self::last_error),
+            (if self.nest.language.has_ranges() { 0 } else { 15 }, Self::last_error),
+            (if matches!(self.nest.language, Language::C | Language::Cpp) { 25 } else { 0 }, Self::sines),
             (8, Self::data_exit),
             (8, Self::chosen_layout),
         ];
@@ -269,8 +272,10 @@ impl Builder {
         for _ in 0..self.dice.range(1..=2) {
             let (element, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
             let argument = element.clone().op_const(Op::And, self.dice.pick(&[3, 63])).op_const(Op::Sub, 1);
-            let result =
-                Expr::Positive(self.dice.pick(&["log", "pow", "sqrt"]), Box::new(argument.cast(Ty::Float(64))));
+            let function = self.dice.pick(&["log", "pow", "sqrt", "exp"]);
+            // The exponential overflows from 710 on.
+            let argument = argument.op_const(Op::Mul, if function == "exp" { 400 } else { 1 });
+            let result = Expr::Positive(function, Box::new(argument.cast(Ty::Float(64))));
             let store = set(&to, result);
             body.push(if self.dice.percent(25) {
                 Stmt::when(element.compare_const(Cmp::Ne, 1), vec![store])
@@ -279,6 +284,19 @@ impl Builder {
             });
         }
         vec![self.both_loops(i, j, body)]
+    }
+
+    /// A maths call whose result is stored. Mostly it takes the result above, so that only the copy can have vectors.
+    fn sines(&mut self) -> Vec<Stmt> {
+        self.habits.data = Ty::Float(self.dice.pick(&[32, 64]));
+        let [i, j] = self.grid();
+        let (mut argument, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
+        if self.dice.percent(75) {
+            let above = self.element(to.array, vec![i - 1, j.into()]);
+            argument = argument.op(Op::Add, self.data(&above));
+        }
+        let column = self.upwards(i, self.index(1), self.size(1), vec![set(&to, argument.through(Unary::Sine))]);
+        vec![self.over(j, 0, vec![column.into()])]
     }
 
     /// An exit that depends on data, with stores before and after it.

@@ -5,14 +5,14 @@ use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Op, Spelli
 
 impl Builder {
     /// The id of a local array, or of one that the caller sees.
-    fn work(&mut self, local: u32) -> usize {
+    pub(super) fn work(&mut self, local: u32) -> usize {
         let (array, ty, checked) = (self.new_array(true, Vec::new()), self.habits.data, self.habits.checked);
         self.nest.arrays[array] =
             Array { local: self.dice.percent(local), ..Array::new(ty, Layout::Flat, checked, true) };
         array
     }
 
-    fn in_work(&self, array: usize, index: impl Into<Expr>) -> Access {
+    pub(super) fn in_work(&self, array: usize, index: impl Into<Expr>) -> Access {
         Access { array, ty: self.habits.data, cursor: None, row: None, index: index.into() }
     }
 

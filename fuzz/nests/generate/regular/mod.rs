@@ -4,12 +4,16 @@
 //! each loop, and their inputs can be large enough to cross the edges of vectors and tiles.
 
 mod columns;
+mod compound;
 mod contraction;
 mod hidden;
 mod products;
 mod siblings;
 mod solvers;
+mod sparse;
 mod stencils;
+
+pub use compound::is_well_typed;
 
 use super::{Builder, values::convert};
 use crate::nests::model::{Access, Cmp, Expr, Family, Language, Loop, Op, Order, Role, Stmt, Ty, Unary, Var};
@@ -31,6 +35,8 @@ impl Builder {
             Family::Stencil => self.stencil(),
             Family::Siblings => self.siblings(),
             Family::Columns => self.columns(),
+            Family::Sparse => self.sparse(),
+            Family::Compound => self.compound(),
             Family::Free | Family::Steered => unreachable!("these are not regular"),
         };
         if self.nest.language == Language::Rust && self.dice.percent(30) {

@@ -19,7 +19,7 @@ impl Builder {
     }
 
     /// The element of a new array. Its last two dimensions are swapped with these odds.
-    fn tensor(&mut self, written: bool, dimensions: &[Dimension], transposed: u32) -> Access {
+    pub(super) fn tensor(&mut self, written: bool, dimensions: &[Dimension], transposed: u32) -> Access {
         let mut dimensions = dimensions.to_vec();
         if let [.., row, column] = &mut dimensions[..]
             && self.dice.percent(transposed)
