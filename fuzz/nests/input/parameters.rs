@@ -48,7 +48,7 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         (Shape::Empty | Shape::Tiny, _) => 1..=4,
         (Shape::Wide, _) => 1..=dice.pick(&[20, 40, 70, 70]),
         (Shape::Skinny, _) => 1..=dice.pick(&[5, 12, 30]),
-        (Shape::Vast, 2) => 200..=300,
+        (Shape::Vast, 2) => 430..=500,
         (Shape::Vast, _) => 120..=200,
         (Shape::Small, 2) => 3..=13,
         (Shape::Small, 3) => 2..=8,

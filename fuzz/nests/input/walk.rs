@@ -5,11 +5,15 @@
 
 use super::arithmetic::{apply, holds};
 use super::contents::{Cell, Contents};
-use crate::nests::model::{Access, Expr, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring};
+use crate::nests::model::{
+    Access, Expr, Family, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring,
+};
 use std::ops::Range;
 
 /// How far from an array's start an element may lie.
 pub const REACH: i64 = 100_000;
+/// The same in a sparse nest, whose inputs may be vast.
+const VAST_REACH: i64 = 260_000;
 /// The most rows in a table.
 const ROWS: i64 = 1200;
 
@@ -277,16 +281,17 @@ impl<'a> Walk<'a> {
 
     fn record(&mut self, access: &Access, (row, index): (i64, i64), count: i64) -> Result<(), Unfit> {
         let array = &self.nest.arrays[access.array];
+        let reach = if self.nest.family == Family::Sparse { VAST_REACH } else { REACH };
         let may_go_back = !array.checked && (access.index.ty().is_signed() || access.cursor.is_some());
         let (row, index, inside) = match array.layout {
             Layout::Grid(width) => {
                 let may_leave_row = self.nest.language == Language::Ir && !array.checked;
-                let start = row.clamp(-REACH, REACH) * width;
+                let start = row.clamp(-reach, reach) * width;
                 (0, start.saturating_add(index), row >= 0 && (may_leave_row || (0..width).contains(&index)))
             }
             _ => (row, index, (0..ROWS).contains(&row) && (index >= 0 || may_go_back)),
         };
-        if !inside || !(-REACH..REACH).contains(&index) {
+        if !inside || !(-reach..reach).contains(&index) {
             self.stopped |= self.sure;
             return if array.checked { Ok(()) } else { Err(Unfit) };
         }

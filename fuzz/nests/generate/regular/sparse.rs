@@ -70,13 +70,15 @@ impl Builder {
     /// Each column fills the start of a long work array. Then it loads all of it, but only an `if` on the start uses
     /// what was loaded. The `if` has two arms, so that LLVM leaves the load outside.
     fn partly_used_work_array(&mut self) -> Vec<Stmt> {
-        self.habits.data = Ty::Signed(32);
+        // Fortran has no unsigned numbers.
+        self.habits.data = if self.nest.language == Language::Fortran { Ty::Signed(32) } else { Ty::Unsigned(32) };
         let ([i, j], sum, element, work) = (self.grid(), self.scalar(), self.scalar(), self.work(90));
         let source = self.operand_at(&[1, 0], &[i, j]).op_const(Op::Div, 3);
         let fill = set(&self.in_work(work, i), source);
-        let [odd, even] = [[7, 5, 9], [6, 3, 11]].map(|shifts| {
-            let stir = |shift| Expr::from(element).op_const(Op::Shr, shift).op(Op::Xor, element).op_const(Op::Mul, 9);
-            shifts.map(|shift| Stmt::Assign(element, stir(shift))).to_vec()
+        let arms = [[Op::Xor, Op::Add, Op::Xor, Op::Add, Op::Xor], [Op::Add, Op::Xor, Op::Sub, Op::Xor, Op::Or]];
+        let [odd, even] = arms.map(|ops| {
+            let stir = |op| Expr::from(element).op(op, Expr::from(element).op_const(Op::Shr, self.dice.range(2..=11)));
+            ops.map(stir).map(|value| Stmt::Assign(element, value)).to_vec()
         });
         let used = vec![
             Stmt::If(Expr::from(element).op_const(Op::And, 1).compare_const(Cmp::Ne, 0), odd, even),
