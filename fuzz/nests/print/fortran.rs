@@ -54,7 +54,9 @@ pub fn kernel(nest: &Nest) -> String {
         let Some(pitch) = pitch else { continue };
         let pitch = if let Expr::Var(var) = pitch { value_of(var.id, var.ty) } else { printer.expr(pitch) };
         outside += &format!("{}, pointer :: view{id}(:, :)\n", name(nest.arrays[id].ty));
-        views += &format!("view{id}(1:{pitch}, 1:{EXTENT}) => a{id}(0:{EXTENT} * {pitch})\n");
+        // Flang would list every subscript of a section with constant bounds.
+        outside += &format!("integer(8) :: last{id}\n");
+        views += &format!("last{id} = {EXTENT} * {pitch}\nview{id}(1:{pitch}, 1:{EXTENT}) => a{id}(0:last{id})\n");
     }
     let (number, out) = (nest.number, "integer(8) :: out(0:*)\n");
     format!(

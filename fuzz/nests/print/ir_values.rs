@@ -38,7 +38,7 @@ impl Writer<'_> {
                         return loaded;
                     }
                     Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
-                    Unary::Logarithm | Unary::Sine => unreachable!("the reference would set errno"),
+                    Unary::Logarithm | Unary::Sine => unreachable!("only source code has these"),
                     Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
                     Unary::Convergent => format!("call i32 @together({operand})"),
                 }

@@ -60,9 +60,10 @@ fn symbol(op: Op) -> Option<&'static str> {
     })
 }
 
-/// What follows the first argument of a function of the C library. With it, `pow` fails in two ways.
+/// What follows the first argument of a function of the C library. With it, `pow` can fail in every way: by its
+/// domain, at its pole, and by overflow and underflow.
 fn further_arguments(function: &str, ty: &str) -> String {
-    if function == "pow" { format!(", {ty}-2.5") } else { String::new() }
+    if function == "pow" { format!(", {ty}-200.5") } else { String::new() }
 }
 
 fn comparison(cmp: Cmp) -> &'static str {

@@ -266,16 +266,21 @@ impl Builder {
 
     /// Calls that fail in two ways, so that `errno` tells which came last.
     fn last_error(&mut self) -> Vec<Stmt> {
-        self.habits.data = Ty::Signed(32);
+        // An element of 32 bits might be `errno` itself.
+        self.habits.data = Ty::Signed(self.dice.pick(&[32, 64, 64]));
         let [i, j] = self.grid();
         let mut body = Vec::new();
         for _ in 0..self.dice.range(1..=2) {
             let (element, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
             let argument = element.clone().op_const(Op::And, self.dice.pick(&[3, 63])).op_const(Op::Sub, 1);
-            let function = self.dice.pick(&["log", "pow", "sqrt", "exp"]);
-            // The exponential overflows from 710 on.
-            let argument = argument.op_const(Op::Mul, if function == "exp" { 400 } else { 1 });
-            let result = Expr::Positive(function, Box::new(argument.cast(Ty::Float(64))));
+            // Scales, in quarters, at which some arguments overflow.
+            let (function, op, scale) = self.dice.weighted(&[
+                (2, ("log", Op::Mul, 4)),
+                (1, ("sqrt", Op::Mul, 4)),
+                (1, ("exp", Op::Mul, 1600)),
+                (3, ("pow", Op::Div, 512)),
+            ]);
+            let result = Expr::Positive(function, Box::new(argument.cast(Ty::Float(64)).op_const(op, scale)));
             let store = set(&to, result);
             body.push(if self.dice.percent(25) {
                 Stmt::when(element.compare_const(Cmp::Ne, 1), vec![store])
