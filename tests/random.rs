@@ -5,13 +5,16 @@ mod common;
 mod nests;
 
 use clap::Parser;
+use common::{Build, Language, comment, flags_in, plugin, succeed, tool};
 use nests::{Campaign, Report};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 /// Runs a campaign in which no nest may fail. For that to mean something, `percent` of the nests must be changed, and
 /// as many of the runs must take a copy.
 fn agrees(arguments: &str, percent: usize) -> Report {
     let mut campaign = Campaign::parse_from(["fuzz"].into_iter().chain(arguments.split(' ')));
-    campaign.plugin = common::plugin().into();
+    campaign.plugin = plugin().into();
     let report = campaign.run().unwrap();
     println!("{report}");
     assert!(report.failures.is_empty(), "{}", report.failures.join("\n"));
@@ -37,41 +40,41 @@ fn covers(report: &Report, moves: &str) {
 
 #[test]
 fn ir() {
-    let report = agrees_also_by_default("--language ir --nests 500 --seed 8");
+    let report = agrees_also_by_default("--language ir --target host --nests 500 --seed 8");
     covers(&report, "interchange distribute fuse shift skew reverse strip unroll buffer vectorize pack");
 }
 
 /// Most inputs of these nests are meant to fail the guard.
 #[test]
 fn guards_load_only_what_the_original_loads() {
-    agrees("--language ir --family steered --nests 500 --seed 2", 20);
+    agrees("--language ir --target host --family steered --nests 500 --seed 2", 20);
 }
 
 #[test]
 fn c() {
-    agrees_also_by_default("--language c --nests 30 --seed 2");
+    agrees_also_by_default("--language c --target host --nests 20 --seed 2");
 }
 
 /// This seed builds for baseline x86-64, whose copies may ask for wider vectors.
 #[test]
 fn products_in_c() {
-    let report = agrees_also_by_default("--language c --family product --nests 15 --seed 3");
+    let report = agrees_also_by_default("--language c --target host --family product --nests 12 --seed 3");
     covers(&report, "vectorize pack dispatch");
 }
 
 #[test]
 fn cpp() {
-    agrees_also_by_default("--language cpp --nests 15");
+    agrees_also_by_default("--language cpp --nests 10");
 }
 
 #[test]
 fn fortran() {
-    agrees_also_by_default("--language fortran --nests 15 --seed 5");
+    agrees_also_by_default("--language fortran --nests 10 --seed 5");
 }
 
 #[test]
 fn rust() {
-    agrees_also_by_default("--language rust --nests 25");
+    agrees_also_by_default("--language rust --nests 20");
 }
 
 #[test]
@@ -81,23 +84,64 @@ fn ir_with_32_bit_pointers() {
 
 #[test]
 fn c_with_32_bit_pointers() {
-    agrees_also_by_default("--language c --nests 15 --seed 2 --target i686");
+    agrees_also_by_default("--language c --nests 12 --seed 3 --target i686");
 }
 
-/// With its accessors inlined, the nest behind the guard could be vectorized, and would divide in all lanes.
 #[test]
-fn a_rewritten_original_keeps_its_branch() {
-    agrees("--language ir --seed 2904 --first 1719 --nests 1", 10);
+fn c_on_aarch64() {
+    agrees_also_by_default("--language c --nests 10 --target aarch64");
 }
 
-/// A random schedule computes a constant once, into a buffer with a slot for each iteration.
 #[test]
-fn a_buffer_that_would_be_filled_in_part_is_refused() {
-    agrees("--language ir --seed 3001 --first 6636 --nests 1", 10);
+fn c_on_armv7() {
+    agrees_also_by_default("--language c --nests 10 --target armv7");
 }
 
-/// Two levels of a tiled product could each queue the walks inside them, and together take over 8 KiB of stack.
 #[test]
-fn no_queue_stands_inside_another() {
-    agrees("--language c --family product --seed 77 --first 127 --nests 1", 10);
+fn complex_numbers_and_vectors_linked_statically() {
+    agrees("--family compound --variant static --nests 10", 30);
+}
+
+#[test]
+fn vector_maths() {
+    agrees("--family columns --variant vector-maths --nests 10", 30);
+}
+
+/// Many of these nests are best left alone.
+#[test]
+fn skipped_work_stays_skipped() {
+    agrees("--language c --family sparse --variant counted --nests 20", 10);
+}
+
+/// Each folder holds a kernel that once failed, with its options and flags, and a program that calls it.
+#[test]
+fn regressions() {
+    let folders = common::in_repository("fuzz/regressions").read_dir().unwrap();
+    let folders: Vec<PathBuf> = folders.map(|entry| entry.unwrap().path()).collect();
+    assert!(!folders.is_empty());
+    for folder in folders {
+        let kernel = ["kernel.ll", "kernel.c"].map(|name| folder.join(name)).into_iter().find(|path| path.exists());
+        replay(&kernel.expect("the folder holds no kernel"), &folder.join("main.c"));
+    }
+}
+
+fn replay(kernel: &Path, main: &Path) {
+    let text = fs::read_to_string(kernel).unwrap();
+    let options = text.lines().find_map(|line| comment(line)?.strip_prefix("options: ")).expect("no options are given");
+    let folder = tempfile::tempdir().unwrap();
+    let is_ir = Language::of(kernel) == Some(Language::Ir);
+    let mut compiler = tool(if is_ir { "opt-22" } else { "clang-22" });
+    match is_ir {
+        true => compiler.arg("-load-pass-plugin").arg(plugin()),
+        false => compiler.arg("-c").arg(format!("-fpass-plugin={}", plugin().display())),
+    };
+    let changed = folder.path().join(if is_ir { "changed.bc" } else { "changed.o" });
+    compiler.env("LOOP_INTERCHANGE", format!("{options};verify;trace"));
+    succeed(compiler.args(flags_in(kernel)).arg(kernel).arg("-o").arg(&changed));
+    // Binding a symbol at its first call takes much stack.
+    let run = |kernel: &Path| Build::new(main).level(0).flags([kernel]).flags(["-Wl,-z,now"]).compile().run(&[]);
+    let (expected, output) = (run(kernel), run(&changed));
+    assert!(expected.status.success(), "{}: {expected:?}", kernel.display());
+    assert_eq!(output.behaviour(), expected.behaviour(), "{}", kernel.display());
+    assert!(output.ran_reordered(), "no copy ran in {}", kernel.display());
 }

@@ -70,6 +70,8 @@ ROW(c64)
 static inline f32 root_f32(f32 x) { return __builtin_sqrtf(__builtin_fabsf(x)); }
 static inline f64 root_f64(f64 x) { return __builtin_sqrt(__builtin_fabs(x)); }
 
+static inline f64 varied_pow(f64 x) { return pow(x, x - 300.5); }
+
 static inline f64 loose_add(f64 a, f64 b) {
 #pragma clang fp reassociate(on)
   return a + b;

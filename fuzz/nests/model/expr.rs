@@ -27,7 +27,7 @@ pub enum Expr {
     /// The square root of the magnitude: a pure call.
     Root(Box<Expr>),
     /// Whether a function of the C library gives a positive result. The call may set `errno`. The exponent
-    /// of `pow` is fixed.
+    /// of `pow` is fixed, and that of the prelude's `varied_pow` follows from the base.
     Positive(&'static str, Box<Expr>),
 }
 

@@ -63,7 +63,7 @@ fn symbol(op: Op) -> Option<&'static str> {
 /// What follows the first argument of a function of the C library. With it, `pow` can fail in every way: by its
 /// domain, at its pole, and by overflow and underflow.
 fn further_arguments(function: &str, ty: &str) -> String {
-    if function == "pow" { format!(", {ty}-200.5") } else { String::new() }
+    if function == "pow" { format!(", {ty}-300.5") } else { String::new() }
 }
 
 fn comparison(cmp: Cmp) -> &'static str {

@@ -273,12 +273,13 @@ impl Builder {
         for _ in 0..self.dice.range(1..=2) {
             let (element, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
             let argument = element.clone().op_const(Op::And, self.dice.pick(&[3, 63])).op_const(Op::Sub, 1);
-            // Scales, in quarters, at which some arguments overflow.
+            // Scales, in quarters, at which some results overflow so far that the GNU C library says so in every mode.
             let (function, op, scale) = self.dice.weighted(&[
                 (2, ("log", Op::Mul, 4)),
                 (1, ("sqrt", Op::Mul, 4)),
-                (1, ("exp", Op::Mul, 1600)),
-                (3, ("pow", Op::Div, 512)),
+                (1, ("exp", Op::Mul, 4400)),
+                (1, ("pow", Op::Div, 512)),
+                (if self.nest.language == Language::Ir { 0 } else { 4 }, ("varied_pow", Op::Div, 512)),
             ]);
             let result = Expr::Positive(function, Box::new(argument.cast(Ty::Float(64)).op_const(op, scale)));
             let store = set(&to, result);
