@@ -1,4 +1,4 @@
-//! Builds a file of kernels into a library, with each language's compiler.
+//! Builds a file of kernels into a library or an object, with each language's compiler.
 
 use super::{Settings, Variant};
 use crate::nests::model::{Language, Target};

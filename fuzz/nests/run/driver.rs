@@ -1,6 +1,6 @@
 //! The C program that runs kernels.
 
-use super::{Build, Compiler, compile::WRAPPED};
+use super::{Build, Compiler, Variant, compile::WRAPPED};
 use crate::nests::{input::Input, model::Nest, model::Target};
 use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
@@ -121,10 +121,13 @@ impl Driver {
         let lines = String::from_utf8_lossy(&output.stdout);
         let complete = output.status.success() && lines.lines().count() == runs.len();
         ensure!(complete, "the driver failed ({}): {}", output.status, String::from_utf8_lossy(&output.stderr));
-        lines
-            .lines()
-            .map(|line| line.split('\t').filter(|field| *field != "undefined").map(outcome).collect())
-            .collect()
+        let outcomes = |line: &str| {
+            line.split('\t').filter(|field| *field != "undefined").map(outcome).collect::<Result<Vec<_>>>()
+        };
+        let outcomes: Vec<Vec<Outcome>> = lines.lines().map(outcomes).collect::<Result<_>>()?;
+        let is_counted = outcomes.iter().flatten().all(|outcome| outcome.work > 0);
+        ensure!(is_counted || compiler.settings.variant != Variant::Counted, "a build did not count its work");
+        Ok(outcomes)
     }
 }
 
