@@ -27,7 +27,7 @@ pub enum Expr {
     /// The square root of the magnitude: a pure call.
     Root(Box<Expr>),
     /// Whether a function of the C library gives a positive result. The call may set `errno`. The exponent
-    /// of `pow` is fixed.
+    /// of `pow` is fixed, and that of the prelude's `varied_pow` follows from the base.
     Positive(&'static str, Box<Expr>),
 }
 
@@ -57,6 +57,8 @@ pub enum Unary {
     Convergent,
     /// Of a floating-point number, which must be positive. Only in C, C++ and Rust.
     Logarithm,
+    /// Of a floating-point number. Only in C and C++.
+    Sine,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +70,8 @@ pub enum Op {
     ExactAdd,
     ExactSub,
     ExactMul,
+    /// An addition of integers that returns from the kernel if it overflows. Only in C, C++ and Rust.
+    CheckedAdd,
     /// A floating-point addition that may be reassociated. It only ever sees small whole numbers.
     LooseAdd,
     /// The same for a multiplication, which only ever sees factors of 1 and -1.

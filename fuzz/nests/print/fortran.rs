@@ -16,6 +16,8 @@ pub fn kernel(nest: &Nest) -> String {
             _ => format!("out({slot}) = {value}\n"),
         };
     }
+    // The driver measures the frame in this call.
+    body += "status = descends()\n";
     // The body gets its parameters by reference, as a Fortran procedure usually does.
     let (mut names, mut arguments, mut scalars, mut locals) = <(String, String, String, String)>::default();
     let used = words(&body);
@@ -52,14 +54,16 @@ pub fn kernel(nest: &Nest) -> String {
         let Some(pitch) = pitch else { continue };
         let pitch = if let Expr::Var(var) = pitch { value_of(var.id, var.ty) } else { printer.expr(pitch) };
         outside += &format!("{}, pointer :: view{id}(:, :)\n", name(nest.arrays[id].ty));
-        views += &format!("view{id}(1:{pitch}, 1:{EXTENT}) => a{id}(0:{EXTENT} * {pitch})\n");
+        // Flang would list every subscript of a section with constant bounds.
+        outside += &format!("integer(8) :: last{id}\n");
+        views += &format!("last{id} = {EXTENT} * {pitch}\nview{id}(1:{pitch}, 1:{EXTENT}) => a{id}(0:last{id})\n");
     }
     let (number, out) = (nest.number, "integer(8) :: out(0:*)\n");
     format!(
         "module kernel{number}\nuse driver\ncontains\n\
          integer(4) function nest{number}_body(out{names}{pointers}) result(status)\n{}end function\n\n\
          integer(4) function nest{number}(values, out{pointers}) bind(c)\n{}end function\nend module\n",
-        indent(&format!("{out}{scalars}{inside}{locals}status = 1\n{body}status = 0")),
+        indent(&format!("{out}{scalars}{inside}{locals}status = 1\n{body}")),
         indent(&format!(
             "integer(8) :: values(0:*)\n{out}{outside}{views}!dir$ noinline\n\
              nest{number} = nest{number}_body(out{arguments})"

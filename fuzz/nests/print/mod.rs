@@ -56,13 +56,14 @@ fn symbol(op: Op) -> Option<&'static str> {
         Op::Or => "|",
         Op::Xor => "^",
         Op::Shr => ">>",
-        Op::Min | Op::Max | Op::LooseMin | Op::LooseMax => return None,
+        Op::Min | Op::Max | Op::LooseMin | Op::LooseMax | Op::CheckedAdd => return None,
     })
 }
 
-/// What follows the first argument of a function of the C library. With it, `pow` fails in two ways.
+/// What follows the first argument of a function of the C library. With it, `pow` can fail in every way: by its
+/// domain, at its pole, and by overflow and underflow.
 fn further_arguments(function: &str, ty: &str) -> String {
-    if function == "pow" { format!(", {ty}-2.5") } else { String::new() }
+    if function == "pow" { format!(", {ty}-300.5") } else { String::new() }
 }
 
 fn comparison(cmp: Cmp) -> &'static str {

@@ -3,12 +3,14 @@
 //! Throughout, `j` is the column, which the outer loop chooses, and `i` is the row.
 
 use super::{Builder, Kind, set};
-use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Loop, Op, Pragma, Role, Stmt, Target, Ty, Var};
+use crate::nests::model::{
+    Access, Array, Cmp, Expr, Language, Layout, Loop, Op, Pragma, Role, Stmt, Target, Ty, Unary, Var,
+};
 
 impl Builder {
     pub(super) fn columns(&mut self) -> Vec<Stmt> {
         let has_vectors = matches!(self.nest.language, Language::Rust | Language::Cpp);
-        let kinds: [(u32, Kind<Vec<Stmt>>); 12] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 13] = [
             (
                 if self.nest.language == Language::C && self.nest.target == Target::Host { 25 } else { 0 },
                 Self::parallel,
@@ -21,7 +23,8 @@ impl Builder {
             (10, Self::copied_column),
             (15, Self::table_for_each_column),
             (if self.nest.language == Language::Rust { 40 } else { 0 }, Self::checked_sums),
-            (if self.nest.language.has_ranges() { 0 } else { 8 }, Self::last_error),
+            (if self.nest.language.has_ranges() { 0 } else { 15 }, Self::last_error),
+            (if matches!(self.nest.language, Language::C | Language::Cpp) { 25 } else { 0 }, Self::sines),
             (8, Self::data_exit),
             (8, Self::chosen_layout),
         ];
@@ -263,14 +266,22 @@ impl Builder {
 
     /// Calls that fail in two ways, so that `errno` tells which came last.
     fn last_error(&mut self) -> Vec<Stmt> {
-        self.habits.data = Ty::Signed(32);
+        // An element of 32 bits might be `errno` itself.
+        self.habits.data = Ty::Signed(self.dice.pick(&[32, 64, 64]));
         let [i, j] = self.grid();
         let mut body = Vec::new();
         for _ in 0..self.dice.range(1..=2) {
             let (element, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
             let argument = element.clone().op_const(Op::And, self.dice.pick(&[3, 63])).op_const(Op::Sub, 1);
-            let result =
-                Expr::Positive(self.dice.pick(&["log", "pow", "sqrt"]), Box::new(argument.cast(Ty::Float(64))));
+            // Scales, in quarters, at which some results overflow so far that the GNU C library says so in every mode.
+            let (function, op, scale) = self.dice.weighted(&[
+                (2, ("log", Op::Mul, 4)),
+                (1, ("sqrt", Op::Mul, 4)),
+                (1, ("exp", Op::Mul, 4400)),
+                (1, ("pow", Op::Div, 512)),
+                (if self.nest.language == Language::Ir { 0 } else { 4 }, ("varied_pow", Op::Div, 512)),
+            ]);
+            let result = Expr::Positive(function, Box::new(argument.cast(Ty::Float(64)).op_const(op, scale)));
             let store = set(&to, result);
             body.push(if self.dice.percent(25) {
                 Stmt::when(element.compare_const(Cmp::Ne, 1), vec![store])
@@ -279,6 +290,19 @@ impl Builder {
             });
         }
         vec![self.both_loops(i, j, body)]
+    }
+
+    /// A maths call whose result is stored. Mostly it takes the result above, so that only the copy can have vectors.
+    fn sines(&mut self) -> Vec<Stmt> {
+        self.habits.data = Ty::Float(self.dice.pick(&[32, 64]));
+        let [i, j] = self.grid();
+        let (mut argument, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
+        if self.dice.percent(75) {
+            let above = self.element(to.array, vec![i - 1, j.into()]);
+            argument = argument.op(Op::Add, self.data(&above));
+        }
+        let column = self.upwards(i, self.index(1), self.size(1), vec![set(&to, argument.through(Unary::Sine))]);
+        vec![self.over(j, 0, vec![column.into()])]
     }
 
     /// An exit that depends on data, with stores before and after it.
