@@ -136,9 +136,19 @@ impl<'a> Emitter<'a> {
     }
 
     /// A zero that LLVM does not know to be one. It is made in front of the copy's loops.
+    ///
+    /// It is as wide as a double. Under a branch, LLVM knows the sign of a narrower mask and extends it with zeros, which
+    /// is wrong once the operation has left the branch.
     pub(super) fn hidden_zero(&mut self) -> Value {
-        let zero =
-            |builder: &Builder| builder.hidden(builder.function.int_type(builder.function.pointer_bits()).int(0));
+        let zero = |builder: &Builder| {
+            let (function, wide) = (builder.function, builder.function.int_type(64));
+            let word = builder.hidden(function.int_type(function.pointer_bits()).int(0));
+            if word.ty() == wide {
+                return word;
+            }
+            let low = builder.cast(Opcode::ZExt, word, wide);
+            builder.binary(Opcode::Or, builder.binary(Opcode::Shl, low, wide.int(32)), low)
+        };
         let zero = self.hints.zero.unwrap_or_else(|| self.in_front(zero));
         *self.hints.zero.insert(zero)
     }
