@@ -10,7 +10,7 @@ use std::iter::successors;
 
 impl Reader<'_> {
     /// Whether the copy has a loop, as far as the branches around it are settled.
-    fn is_kept(&self, id: LoopId) -> bool {
+    pub(super) fn is_kept(&self, id: LoopId) -> bool {
         let holds = |(outer, inner): (&LoopId, &LoopId)| {
             self.shapes[outer.index()].order.contains(&self.shapes[inner.index()].header)
         };

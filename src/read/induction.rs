@@ -321,6 +321,10 @@ impl Reader<'_> {
                             let part = part + &step * short;
                             entry = entry.assuming(&step - 1 - &part).assuming(part);
                             ends.push(whole + (1 - short));
+                        } else if step.as_constant().is_none()
+                            && let Some(short @ -1..=0) = part.as_constant()
+                        {
+                            ends.push(whole + (1 + short));
                         } else {
                             ends.push(symbols.div(&rest, &step) + 1);
                         }

@@ -29,6 +29,7 @@ mod instructions;
 mod layouts;
 mod lengths;
 mod memory;
+mod multiples;
 mod nested;
 mod nonlinear;
 mod options;
@@ -94,6 +95,7 @@ pub fn with_pure_calls(root: Loop, host: &Host) -> Reading {
 pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Reading> {
     let reader = read(root, host, version, Guesses { restored_loads: true, ..Guesses::default() }, false);
     let reader = usual_case(&reader).unwrap_or(reader);
+    let reader = with_whole_lengths(&reader).unwrap_or(reader);
     (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
 }
 
@@ -122,6 +124,7 @@ pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
 fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
     let exact = read(root, host, version, guesses, false);
     let best = usual_case(&exact).unwrap_or(exact);
+    let best = with_whole_lengths(&best).unwrap_or(best);
     if !sketches || !best.has_stopped() {
         return reading(best);
     }
@@ -139,6 +142,9 @@ fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bo
     let mut reader = Reader { is_sketch, ..Reader::new(root, host, version, guesses) };
     match reader.find_shapes().and_then(|()| reader.look_ahead()) {
         Ok(()) => {
+            if guesses.whole_lengths {
+                reader.find_multiples();
+            }
             reader.read_loop(LoopId(0), &Spot::default());
             if !reader.has_stopped() {
                 reader.tidy();
@@ -147,6 +153,13 @@ fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bo
         Err(refusal) => reader.refuse(refusal),
     }
     reader
+}
+
+/// The same reading with lengths as whole numbers of rows, where that matters; see `multiples`.
+fn with_whole_lengths<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
+    (last.obstacle.is_none() && last.walks_from_both_ends()).then_some(())?;
+    let reader = read(last.root, last.host, last.version, Guesses { whole_lengths: true, ..last.guesses }, false);
+    reader.obstacle.is_none().then_some(reader)
 }
 
 /// Adds the guess that could remove what stands in the way of a reading, until nothing is left.

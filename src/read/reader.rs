@@ -6,7 +6,7 @@ use super::origin::Origin;
 use super::shape::Shape;
 use crate::llvm::{Block, Host, Loop, Type, Value};
 use crate::model::{
-    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Statement, ValueId, ValueType,
+    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Statement, ValueId, ValueType, Var,
 };
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
@@ -42,6 +42,8 @@ pub struct Guesses {
     pub no_cold_paths: bool,
     /// All rows are whole, and no loop is skipped.
     pub whole_rows: bool,
+    /// A length that a loop steps through is a multiple of the step.
+    pub whole_lengths: bool,
     /// Each flag that chooses between addresses is as the version says.
     pub one_layout: bool,
     /// No call that takes only numbers has an effect. No guard checks this, so it serves only remarks.
@@ -77,6 +79,8 @@ pub struct Reader<'a> {
     pub pitches: Vec<(LoopId, Poly)>,
     /// What is left of a slice, and the length that it was taken to reach, on the same guess.
     pub chunks: Vec<(Poly, Poly)>,
+    /// Lengths that are taken to be multiples of a pitch.
+    pub multiples: Vec<(Var, Poly)>,
     pub nest: Nest,
     pub origin: Origin,
     pub obstacle: Option<Refusal>,
@@ -117,6 +121,7 @@ impl<'a> Reader<'a> {
             is_sketch: false,
             pitches: Vec::new(),
             chunks: Vec::new(),
+            multiples: Vec::new(),
             nest: Nest {
                 pointer_bits: host.function.pointer_bits(),
                 groups: vec![Group::default()],

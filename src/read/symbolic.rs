@@ -45,6 +45,7 @@ impl Reader<'_> {
             self.memory.leave();
         }
         let sym = found.and_then(|sym| self.tame(sym, bits)).unwrap_or_else(|| self.opaque(value));
+        let sym = self.in_whole_rows(sym);
         let memory = &mut self.memory;
         let cache = if outside {
             &mut memory.outside
