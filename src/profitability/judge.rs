@@ -161,19 +161,20 @@ impl<'s> Judge<'s> {
                 .thresholds(space.large(), &|scenario| gain(&Scenario { has_conflicts: true, ..scenario.clone() }));
             conflicting.filter(is_smaller).zip(is_round.clone().map(Some))
         };
-        let check = |form| Check::at_least(form, 0, Reason::Size);
-        let Some((smaller, condition)) =
-            (general.volume() > IN_CACHE / 4.0).then(|| compact().or_else(conflicting)).flatten()
-        else {
-            return Some((likely, space.forms(&general).into_iter().map(check).collect(), space.least(&general)));
-        };
-        let (either, all) = (general.or(&smaller), |forms: Vec<Poly>| {
-            forms.into_iter().reduce(|a, b| symbols.min(a, b)).unwrap_or_default()
-        });
+        let smaller = (general.volume() > IN_CACHE / 4.0).then(|| compact().or_else(conflicting)).flatten();
+        let thin = space.thin(&general, &gain).into_iter().map(|thin| (thin, None));
+        let ways = [(general.clone(), None)].into_iter().chain(smaller).chain(thin).collect_vec();
+
+        // What all ways ask is tested first, and then that one of them has the rest.
+        let either = ways.iter().fold(general, |either, (way, _)| either.or(way));
         let common = space.forms(&either);
-        let beyond =
-            |thresholds| space.forms(thresholds).into_iter().filter(|form| !common.contains(form)).collect_vec();
-        let one_of = symbols.max(all(beyond(&general)), all([beyond(&smaller), Vec::from_iter(condition)].concat()));
-        Some((likely, common.iter().cloned().chain([one_of]).map(check).collect(), space.least(&either)))
+        let rest = |(way, condition): (Thresholds, Option<Poly>)| {
+            let beyond = space.forms(&way).into_iter().filter(|form| !common.contains(form));
+            beyond.chain(condition).reduce(|a, b| symbols.min(a, b))
+        };
+        let rests: Option<Vec<_>> = ways.into_iter().map(rest).collect();
+        let one_of = rests.and_then(|rests| rests.into_iter().reduce(|a, b| symbols.max(a, b)));
+        let check = |form| Check::at_least(form, 0, Reason::Size);
+        Some((likely, common.iter().cloned().chain(one_of).map(check).collect(), space.least(&either)))
     }
 }

@@ -159,13 +159,16 @@ impl<'m> Margins<'m> {
     fn shape(&self, recipe: &Recipe, scenario: &Scenario) -> Shape {
         let loops = self.loops;
         let open = |&id: &LoopId| self.open(id, scenario).filter(|_| !recipe.taps.contains(id));
-        // A loop that only repeats the rest, as it did before, may be short.
-        let repeats = loops.len() > 2
-            && recipe.order[0] == loops[0]
-            && recipe.strips.is_empty()
-            && matches!(recipe.core, Core::Jam { id, .. } if id != loops[0]);
-        // So may the loops over the taps and channels of a convolution, as long as none ends up innermost.
-        let judged = if loops.len() > 4 { &recipe.order[loops.len() - 1..] } else { &loops[repeats.into()..] };
+        // What a short loop further out costs is well known: the loops inside it only start more often.
+        let (inner, written) = (recipe.order[loops.len() - 1], loops[loops.len() - 1]);
+        let judged = match recipe.core {
+            // The loops over the taps and channels of a convolution may be short, as long as none ends up innermost.
+            _ if loops.len() > 4 => vec![inner],
+            Core::Product(_) | Core::Tile { across: Some(_), .. } => loops.to_vec(),
+            _ if self.is_slanted || self.skips_columns => loops.to_vec(),
+            Core::Jam { id, .. } | Core::Tile { along: id, .. } => vec![inner, written, id],
+            Core::Plain | Core::Unrolled => vec![inner, written],
+        };
         Shape {
             shortest: judged.iter().filter_map(open).fold(f64::INFINITY, f64::min),
             iterations: loops.iter().map(|id| scenario.trips[id.index()]).product(),
@@ -233,6 +236,6 @@ impl<'m> Margins<'m> {
         let is_tile = matches!(recipe.core, Core::Tile { .. } | Core::Product(_));
         let starts_to_wait = !self.waits && !is_tile && self.chains.contains(recipe.order[loops.len() - 1]);
         let chain = if self.goes_across_rows(recipe) && is_doubtful || starts_to_wait { CHAIN_MARGIN } else { 1.0 };
-        (own * short.max(chain)).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
+        (own * chain).max(short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }
 }

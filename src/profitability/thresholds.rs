@@ -2,6 +2,7 @@
 
 use super::sizes::{Scenario, Sizes};
 use crate::model::{LoopId, Poly};
+use itertools::Itertools;
 
 const STEPS: [f64; 18] =
     [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0, 256.0, 512.0, 1024.0, 2048.0];
@@ -14,6 +15,11 @@ const MODEST_PRODUCT: f64 = 3e4;
 const THIN_SIDES: [f64; 3] = [16.0, 32.0, 128.0];
 /// They are taken if they let a nest through that is so many times smaller.
 const SMALLER: f64 = 4.0;
+
+/// The lengths that are tried for the one long side of a thin shape, beyond the steps.
+const LONG_SIDES: [f64; 4] = [262144.0, 65536.0, 16384.0, 4096.0];
+/// The corners to try double with each size.
+const MOST_THIN_SIZES: usize = 4;
 
 /// The iterations that loops must have, alone or together.
 pub type Least = Vec<(Vec<LoopId>, i128)>;
@@ -82,6 +88,37 @@ impl Space<'_> {
             }
         }
         Some(best)
+    }
+
+    /// Thresholds for thin shapes that `general` turns away: one size is long, and the others are as short as still pays.
+    pub fn thin(&self, general: &Thresholds, gain: &dyn Fn(&Scenario) -> f64) -> Vec<Thresholds> {
+        let (count, large) = (self.open.len(), self.large());
+        let pays = |values: &[f64]| {
+            let value = |size| self.open.iter().position(|&open| open == size).map_or(large, |at| values[at]);
+            gain(&self.sizes.scenario(value)) >= 1.0
+        };
+        // Each of the others is at its least or large, and the long one is at its least.
+        let corners_pay = |each: &[f64], long: usize, moved: usize| {
+            let ends = |at: usize| if at == long || at == moved { vec![each[at]] } else { vec![each[at], large] };
+            (0..count).map(ends).multi_cartesian_product().all(|corner| pays(&corner))
+        };
+        let beside = |long: usize| {
+            let mut each = vec![large; count];
+            each[long] = LONG_SIDES[0];
+            corners_pay(&each, long, long).then_some(())?;
+            for at in (0..count).filter(|&at| at != long).chain([long]) {
+                let longer = LONG_SIDES.into_iter().filter(|_| at == long);
+                let is_paying = |&step: &f64| {
+                    let mut lowered = each.clone();
+                    lowered[at] = step;
+                    corners_pay(&lowered, long, at)
+                };
+                each[at] = longer.chain(self.steps()).take_while(is_paying).last().unwrap_or(each[at]);
+            }
+            let is_thinner = each.iter().zip(&general.each).any(|(own, other)| own < other);
+            is_thinner.then_some(Thresholds { each, product: 0.0 })
+        };
+        (0..count).filter(|_| (2..=MOST_THIN_SIZES).contains(&count)).filter_map(beside).dedup().collect()
     }
 
     /// What the single sizes let through, their product must not: squares, and shapes with one short or long side.
