@@ -23,7 +23,8 @@ pub struct Chunk<'a> {
     natural: Loop,
     preheader: Block,
     latch: Block,
-    countdown: Countdown,
+    /// Whether the counted exit is at the latch.
+    tests_last: bool,
     top: Block,
     /// Each phi of the header, with the phi of `top` that takes its place.
     phis: Vec<(Value, Value)>,
@@ -89,27 +90,23 @@ pub fn can_clone(natural: Loop, host: &Host) -> bool {
 impl<'a> Chunk<'a> {
     /// Starts the tests. From here on, the function is unfinished until [`Self::close`] returns.
     pub fn open(natural: Loop, countdown: Countdown, builder: &'a Builder, hand_back: Block) -> Option<Self> {
+        let mut chunk = Self::open_uncounted(natural, builder, hand_back)?;
+        builder.set_location(Location::of(countdown.exiting.terminator()));
+        chunk.tests_last = countdown.exiting == chunk.latch;
+        let passes = countdown.passes(chunk.now(countdown.counter.phi), builder);
+        chunk.left = builder.binary(Opcode::Add, passes, passes.ty().int(chunk.tests_last.into()));
+        Some(chunk)
+    }
+
+    /// The same for a chunk that keeps all exits, so that nothing limits its length.
+    pub fn open_uncounted(natural: Loop, builder: &'a Builder, hand_back: Block) -> Option<Self> {
         let (preheader, latch) = natural.preheader().zip(natural.latch())?;
         let top = builder.new_block(c"interchange.top");
         builder.move_to(top);
-        builder.set_location(Location::of(countdown.exiting.terminator()));
+        builder.set_location(Location::of(latch.terminator()));
         let phis: Vec<_> = natural.header().phis().map(|phi| (phi, builder.phi(phi.ty(), c""))).collect();
-        let left = builder.function.int_type(64).int((countdown.exiting == latch).into());
-        let mut chunk = Self {
-            builder,
-            natural,
-            preheader,
-            latch,
-            countdown,
-            top,
-            phis,
-            left,
-            ends: Vec::new(),
-            hand_back,
-            claim: None,
-        };
-        chunk.left = builder.binary(Opcode::Add, countdown.passes(chunk.now(countdown.counter.phi), builder), left);
-        Some(chunk)
+        let (left, ends) = (builder.function.int_type(64).int(-1), Vec::new());
+        Some(Self { builder, natural, preheader, latch, tests_last: false, top, phis, left, ends, hand_back, claim: None })
     }
 
     /// What a phi of the header, or an invariant, is at the top.
@@ -190,7 +187,7 @@ impl<'a> Chunk<'a> {
         body.header.rename_predecessor(cloned[&self.latch], column_end);
         body.column.add_incoming(zero, row_top);
 
-        let last_test = (self.countdown.exiting == self.latch).then(|| self.latch.condition()).flatten();
+        let last_test = self.tests_last.then(|| self.latch.condition()).flatten();
         let end_loop = |block: Block, counter: Value, count: Value, again: Block, exit: Block| {
             builder.move_to(block);
             let next = builder.binary(Opcode::Add, counter, zero.ty().int(1));

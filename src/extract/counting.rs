@@ -1,6 +1,6 @@
 //! Values that move by a constant in each iteration, and how many iterations a loop has left.
 
-use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Relation, Value};
+use crate::llvm::{Block, Builder, Host, Loop, Opcode, Relation, Value};
 
 /// How many operations may lie between a value and its phi.
 const MOST_LINKS: usize = 4;
@@ -130,16 +130,9 @@ impl Countdown {
         if self.stays.less && self.stays.greater {
             return steps_between(now, bound, step, builder);
         }
-        let (low, high) = if step > 0 { (now, bound) } else { (bound, now) };
-        let predicate = match (self.stays.signed, self.stays.equal) {
-            (true, true) => IntPredicate::SLE,
-            (true, false) => IntPredicate::SLT,
-            (false, true) => IntPredicate::ULE,
-            (false, false) => IntPredicate::ULT,
-        };
         let last = builder.binary(Opcode::Sub, bound, bound.ty().int(if self.stays.equal { 0 } else { step.signum() }));
         let further = steps_between(now, last, step, builder);
         let count = builder.binary(Opcode::Add, further, further.ty().int(1));
-        builder.select(builder.compare(predicate, low, high), count, count.ty().zero())
+        builder.select(builder.compare(self.stays.predicate(), now, bound), count, count.ty().zero())
     }
 }

@@ -34,8 +34,10 @@ mod pointers;
 mod promotion;
 mod proof;
 mod selection;
+mod stepping;
 mod updates;
 mod work_arrays;
+mod wrapping;
 
 pub use draft::Draft;
 

@@ -107,6 +107,21 @@ impl Relation {
         if swap { Self { greater: self.less, less: self.greater, ..self } } else { self }
     }
 
+    /// The comparison of integers that says this.
+    pub fn predicate(self) -> super::IntPredicate {
+        use super::IntPredicate::*;
+        let [unsigned, signed] = match (self.less, self.equal, self.greater) {
+            (true, false, false) => [ULT, SLT],
+            (true, true, false) => [ULE, SLE],
+            (false, false, true) => [UGT, SGT],
+            (false, true, true) => [UGE, SGE],
+            (false, true, false) => [EQ, EQ],
+            (true, false, true) => [NE, NE],
+            _ => panic!("no comparison of integers"),
+        };
+        if self.signed { signed } else { unsigned }
+    }
+
     pub fn negated_if(self, negate: bool) -> Self {
         let Self { equal, greater, less, unordered, signed } = self;
         Self {
