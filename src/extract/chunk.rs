@@ -106,7 +106,19 @@ impl<'a> Chunk<'a> {
         builder.set_location(Location::of(latch.terminator()));
         let phis: Vec<_> = natural.header().phis().map(|phi| (phi, builder.phi(phi.ty(), c""))).collect();
         let (left, ends) = (builder.function.int_type(64).int(-1), Vec::new());
-        Some(Self { builder, natural, preheader, latch, tests_last: false, top, phis, left, ends, hand_back, claim: None })
+        Some(Self {
+            builder,
+            natural,
+            preheader,
+            latch,
+            tests_last: false,
+            top,
+            phis,
+            left,
+            ends,
+            hand_back,
+            claim: None,
+        })
     }
 
     /// What a phi of the header, or an invariant, is at the top.

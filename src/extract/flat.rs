@@ -53,28 +53,28 @@ pub fn unflatten(natural: Loop, host: &Host, builder: &Builder, hand_back: Block
     // Signed and unsigned operations agree from here on.
     chunk.require(IntPredicate::SGT, length, ty.int(1));
     chunk.require(IntPredicate::UGE, chunk.left, columns);
-            let next = dividend.phi.incoming_from(latch);
-            let start = dividend.now(chunk.now(dividend.phi), builder);
-            chunk.require(IntPredicate::SGE, start, ty.zero());
-            chunk.wait_for(IntPredicate::EQ, builder.binary(Opcode::URem, start, length), ty.zero());
-            let unwrapped = widened(builder.binary(Opcode::Sub, ty.int(i64::MAX >> (64 - bits)), start), builder);
-            let count = builder.intrinsic("umin", &[columns.ty()], &[chunk.left, unwrapped]);
-            chunk.require(IntPredicate::UGE, count, columns);
-            let first = builder.binary(Opcode::UDiv, start, length);
-            Some(chunk.close(Some(builder.binary(Opcode::UDiv, count, columns)), columns, |body| {
-                let row = builder.binary(Opcode::Add, first, builder.resize(body.row, ty));
-let column = builder.resize(body.column, ty);
-                // What is computed from the dividend, such as `dividend - row * length`, then cancels in the reader.
-                let whole = builder.binary(Opcode::Add, builder.binary(Opcode::Mul, row, length), column);
-                for value in parts.iter().map(|part| body.clone_of(part.operand(0))).collect_vec() {
-                    let counts_on = |user: &Value| user.opcode() == Some(Opcode::Phi) || *user == body.clone_of(next);
-                    let users = value.users().filter(|user| !counts_on(user)).collect_vec();
-                    users.into_iter().for_each(|user| user.replace_operand(value, whole));
-                }
-                body.replace_invariant(unfrozen, length);
-                let quotient = |part: Value| matches!(part.opcode(), Some(Opcode::UDiv | Opcode::SDiv));
-                for part in parts {
-                    body.clone_of(part).replace_uses(if quotient(part) { row } else { column });
-                }
-            }))
+    let next = dividend.phi.incoming_from(latch);
+    let start = dividend.now(chunk.now(dividend.phi), builder);
+    chunk.require(IntPredicate::SGE, start, ty.zero());
+    chunk.wait_for(IntPredicate::EQ, builder.binary(Opcode::URem, start, length), ty.zero());
+    let unwrapped = widened(builder.binary(Opcode::Sub, ty.int(i64::MAX >> (64 - bits)), start), builder);
+    let count = builder.intrinsic("umin", &[columns.ty()], &[chunk.left, unwrapped]);
+    chunk.require(IntPredicate::UGE, count, columns);
+    let first = builder.binary(Opcode::UDiv, start, length);
+    Some(chunk.close(Some(builder.binary(Opcode::UDiv, count, columns)), columns, |body| {
+        let row = builder.binary(Opcode::Add, first, builder.resize(body.row, ty));
+        let column = builder.resize(body.column, ty);
+        // What is computed from the dividend, such as `dividend - row * length`, then cancels in the reader.
+        let whole = builder.binary(Opcode::Add, builder.binary(Opcode::Mul, row, length), column);
+        for value in parts.iter().map(|part| body.clone_of(part.operand(0))).collect_vec() {
+            let counts_on = |user: &Value| user.opcode() == Some(Opcode::Phi) || *user == body.clone_of(next);
+            let users = value.users().filter(|user| !counts_on(user)).collect_vec();
+            users.into_iter().for_each(|user| user.replace_operand(value, whole));
+        }
+        body.replace_invariant(unfrozen, length);
+        let quotient = |part: Value| matches!(part.opcode(), Some(Opcode::UDiv | Opcode::SDiv));
+        for part in parts {
+            body.clone_of(part).replace_uses(if quotient(part) { row } else { column });
+        }
+    }))
 }

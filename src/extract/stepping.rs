@@ -1,6 +1,5 @@
 //! What the values of a loop are, in terms of its phis, given the outcome of one comparison.
 
-use super::counting::number;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use itertools::Itertools;
 
@@ -108,7 +107,10 @@ impl Case<'_> {
     fn outcome(self, condition: Value) -> Option<bool> {
         (condition.opcode() == Some(Opcode::ICmp) && condition.operands().eq(self.test.operands())).then_some(())?;
         let (own, other) = (self.test.relation()?, condition.relation()?);
-        [false, true].into_iter().find(|&negate| own.negated_if(negate).predicate() == other.predicate()).map(|negate| self.holds != negate)
+        [false, true]
+            .into_iter()
+            .find(|&negate| own.negated_if(negate).predicate() == other.predicate())
+            .map(|negate| self.holds != negate)
     }
 
     /// Whether an edge lies behind a branch that goes the other way.
@@ -131,16 +133,30 @@ pub struct Arithmetic<'a> {
 }
 
 impl Arithmetic<'_> {
-    /// A pointer stays as it is, since alias analysis does not see through a `freeze`.
+    /// A value that is not poison. A pointer stays as it is, since alias analysis does not see through a `freeze`.
     pub fn settled(&mut self, value: Value) -> Value {
-        if value.ty().is_pointer() {
+        self.settled_within(value, MOST_LINKS / 2)
+    }
+
+    /// Sums and products are made anew without flags, so that the reader still sees how sizes and steps relate.
+    fn settled_within(&mut self, value: Value, links: usize) -> Value {
+        if value.ty().is_pointer() || !value.may_be_poison() {
             return value;
+        } else if let Some(&(_, frozen)) = self.frozen.iter().find(|pair| pair.0 == value) {
+            return frozen;
         }
-        self.frozen.iter().find(|pair| pair.0 == value).map(|pair| pair.1).unwrap_or_else(|| {
-            let frozen = number(value, self.builder);
-            self.frozen.push((value, frozen));
-            frozen
-        })
+        let (builder, bits) = (self.builder, value.ty().int_bits().map_or(0, i64::from));
+        let mut part = |at: usize| self.settled_within(value.operand(at), links - 1);
+        let frozen = match value.opcode().filter(|_| links > 0) {
+            Some(opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul)) => builder.binary(opcode, part(0), part(1)),
+            Some(opcode @ (Opcode::ZExt | Opcode::SExt)) => builder.cast(opcode, part(0), value.ty()),
+            Some(Opcode::Shl) if value.operand(1).as_int().is_some_and(|shift| (0..bits).contains(&shift)) => {
+                builder.binary(Opcode::Shl, part(0), value.operand(1))
+            }
+            _ => builder.freeze(value),
+        };
+        self.frozen.push((value, frozen));
+        frozen
     }
 
     /// An offset as an integer that can be added to `like`.

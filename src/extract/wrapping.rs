@@ -111,18 +111,21 @@ fn cursors(cases: [Case; 2], latch: Block) -> Vec<Cursor> {
 
 /// The instructions of a loop that are in none of its inner loops.
 fn own_instructions(natural: Loop, host: &Host) -> impl Iterator<Item = Value> {
-    natural.blocks().into_iter().filter(move |&block| host.loop_of(block) == Some(natural)).flat_map(Block::instructions)
+    natural
+        .blocks()
+        .into_iter()
+        .filter(move |&block| host.loop_of(block) == Some(natural))
+        .flat_map(Block::instructions)
 }
 
 impl<'a> Wrapping<'a> {
     pub fn find(natural: Loop, host: &'a Host) -> Option<Self> {
         let latch = natural.latch().filter(|_| natural.header().phis().nth(1).is_some())?;
-        let is_test = |test: &Value| {
-            test.opcode() == Some(Opcode::ICmp) && test.operands().any(|side| !natural.defines(side))
-        };
+        let is_test =
+            |test: &Value| test.opcode() == Some(Opcode::ICmp) && test.operands().any(|side| !natural.defines(side));
         let chooses = |user: Value| match user.opcode() {
             Some(Opcode::Br) => user.block().is_some_and(|at| at.successors().iter().all(|&to| natural.contains(to))),
-            opcode => opcode == Some(Opcode::Select),
+            opcode => matches!(opcode, Some(Opcode::Select | Opcode::ZExt | Opcode::SExt)),
         };
         let tests = own_instructions(natural, host).filter(is_test).filter(|test| test.users().any(chooses));
         let tests = tests.collect_vec();
@@ -152,9 +155,9 @@ impl<'a> Wrapping<'a> {
         // Without anything that moves on at the wrap, the column is the index of a ring.
         cursors.iter().find(|own| row_leader(&cursors, own).is_some() && own.inside != own.at_end)?;
 
-        let is_exit_test = |user: Value| natural.exits().iter().any(|(from, to)| {
-            from.condition() == Some(user) && !is_dead_end(*to, natural)
-        });
+        let is_exit_test = |user: Value| {
+            natural.exits().iter().any(|(from, to)| from.condition() == Some(user) && !is_dead_end(*to, natural))
+        };
         let works = |user: Value| natural.defines(user) && cases[0].form(user).is_none() && !is_exit_test(user);
         let is_wrapped = |&value: &Value| {
             Some(value) != remainder && cases[0].form(value).zip(cases[1].form(value)).is_some_and(|(a, b)| a != b)
@@ -171,7 +174,8 @@ impl<'a> Wrapping<'a> {
         let natural = cases[0].natural;
         let step_of = |phi: Value| {
             let row = cursor(cursors, Some(phi)).filter(|row| row.at_end.anchor == Some(phi))?;
-            (row.inside == Form { anchor: Some(phi), offset: Offset::default() }).then(|| row.at_end.offset.as_constant())?
+            (row.inside == Form { anchor: Some(phi), offset: Offset::default() })
+                .then(|| row.at_end.offset.as_constant())?
         };
         natural.exits().into_iter().filter(|&(_, to)| !is_dead_end(to, natural)).find_map(|(from, _)| {
             let test = from.condition().filter(|&test| test.opcode() == Some(Opcode::ICmp) && natural.defines(test))?;

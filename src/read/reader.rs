@@ -6,7 +6,8 @@ use super::origin::Origin;
 use super::shape::Shape;
 use crate::llvm::{Block, Host, Loop, Type, Value};
 use crate::model::{
-    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Statement, ValueId, ValueType, Var,
+    Action, Address, Assumption, Group, LoopId, LoopSet, Nest, Poly, Predicate, Refusal, Statement, ValueId, ValueType,
+    Var,
 };
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
