@@ -4,6 +4,7 @@
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -31,6 +32,11 @@ Function *liCloneFunction(Function *F) {
 void liEraseFunction(Function *F, FunctionAnalysisManager *FAM) {
   FAM->clear(*F, F->getName());
   F->eraseFromParent();
+}
+
+void liMoveFunctionBefore(Function *F, Function *Next) {
+  auto &Functions = Next->getParent()->getFunctionList();
+  Functions.splice(Next->getIterator(), Functions, F->getIterator());
 }
 
 // The clones refer to each other, and have alias scopes of their own.

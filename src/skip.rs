@@ -5,7 +5,7 @@
 //!
 //! What rustc has inlined before LLVM sees it can be known by its debug information only.
 
-use crate::llvm::{Block, Host, Location, Loop};
+use crate::llvm::{Block, Function, Host, Location, Loop, Value};
 use crate::options::Options;
 use std::iter::successors;
 
@@ -16,10 +16,14 @@ pub fn mark_loops(host: &Host) {
     blocks.flat_map(Block::instructions).for_each(|each| function.set_metadata(each, MARK, function.tuple(&[])));
 }
 
+pub fn is_marked(instruction: Value, function: Function) -> bool {
+    function.metadata(instruction, MARK).is_some()
+}
+
 /// The largest loops under `root`, or that one itself, that hold no skipped code.
 pub fn remaining(root: Loop, host: &Host, options: &Options) -> Vec<Loop> {
     let mut instructions = root.blocks().into_iter().flat_map(Block::instructions);
-    let is_marked = instructions.any(|each| host.function.metadata(each, MARK).is_some());
+    let is_marked = instructions.any(|each| is_marked(each, host.function));
     let places = root.tree().into_iter().flat_map(Loop::back_edges).map(Location::of);
     let mut frames = places.flat_map(|place| successors(place, |frame| frame.caller()));
     if is_marked || !options.skip.is_empty() && frames.any(|frame| options.skips(&frame.symbol())) {

@@ -2,7 +2,8 @@
 //!
 //! | Rewrite | Hides |
 //! |---|---|
-//! | `accessors` | Addresses, in a small function that was not inlined |
+//! | `accessors` | Addresses or inner loops, in a function that was not inlined |
+//! | `locals` | That iterations are independent, behind a small array on the stack |
 //! | `flat` | Two loops, in one counter |
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
 //! | `work_arrays` | That columns are independent, behind one work array |
@@ -27,6 +28,8 @@ mod coverage;
 mod draft;
 mod errno;
 mod flat;
+mod helpers;
+mod locals;
 mod magnitudes;
 mod overflow;
 mod pairs;
@@ -39,19 +42,22 @@ mod updates;
 mod work_arrays;
 mod wrapping;
 
+pub use accessors::keep_for_callers;
 pub use draft::Draft;
+pub use helpers::erase_sources;
 
 use crate::llvm::{Host, Loop};
+use crate::read::survey;
 
 /// Whether a single loop may stand for a nest.
 pub fn hides_nest(natural: Loop, host: &Host) -> bool {
-    flat::fits(natural, host)
+    flat::fits(natural, host) || accessors::adds_loop(natural, host)
 }
 
 /// The drafts of a loop that are worth reading, best first. Each is made when it is asked for.
 pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let has_accessors = accessors::fits(root, host);
-    let is_nest = !root.children().is_empty();
+    let is_nest = !root.children().is_empty() || has_accessors && accessors::adds_loop(root, host);
     let with_chunks = move || has_accessors || has_chunks(root, host);
     let as_a_whole = move || is_nest && (has_accessors || has_rewrites_in_place(root, host));
     [true, false]
@@ -66,6 +72,7 @@ fn has_chunks(root: Loop, host: &Host) -> bool {
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
     pairs::fits(root)
+        || locals::fits(root, host)
         || errno::fits(root, host)
         || promotion::fits(root, host)
         || updates::fits(root, host)
@@ -76,6 +83,11 @@ fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
 fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     let mut draft = Draft::new(root, host)?;
     draft.rewrite(|root, host, _| accessors::inline(root, host));
+    let is_off_limits = |key: &&str| survey::has_property(draft.root(), draft.host(), key);
+    if [survey::DONE, "llvm.loop.disable_nonforced"].iter().any(is_off_limits) {
+        return None;
+    }
+    draft.rewrite(locals::promote);
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
     if in_chunks {
         draft.cut_into_chunks(&[flat::unflatten, capacity::add_chunk, work_arrays::expand])?;

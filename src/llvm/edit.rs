@@ -14,6 +14,7 @@ const UNINITIALISED: u64 = 8;
 unsafe extern "C" {
     fn liCloneFunction(function: LLVMValueRef) -> LLVMValueRef;
     fn liEraseFunction(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liMoveFunctionBefore(function: LLVMValueRef, next: LLVMValueRef);
     fn liCloneBlocks(blocks: *const LLVMBasicBlockRef, count: usize, clones: *mut LLVMBasicBlockRef);
     fn liMayInline(call: LLVMValueRef, analyses: ffi::Opaque) -> bool;
     fn liInline(call: LLVMValueRef) -> bool;
@@ -54,10 +55,34 @@ impl Host {
         Some(Function(callee.0)).filter(|&callee| callee != self.function)
     }
 
-    /// Returns whether it did. The call is dead then.
-    pub fn inline(&self, call: Value) -> bool {
-        // SAFETY: live, and a call that may be inlined.
-        self.inlinable(call).is_some() && unsafe { liInline(call.0) }
+    /// Inlines what `body_of` gives for the callee. Returns whether it did. The call is dead then.
+    pub fn inline(&self, call: Value, body_of: impl FnOnce(Function) -> Function) -> bool {
+        self.inlinable(call).is_some_and(|callee| {
+            let body = body_of(callee);
+            assert!(body.has_type_of(callee));
+            // SAFETY: live, and a call that may be inlined, whose last operand is the callee.
+            unsafe {
+                LLVMSetOperand(call.0, call.operand_count() as u32 - 1, body.0);
+                liInline(call.0)
+            }
+        })
+    }
+}
+
+impl Function {
+    /// A clone in front of the function, where the passes that are at work on the module do not come by any more.
+    pub fn clone_ahead(self) -> Self {
+        // SAFETY: live, and both are in one module.
+        unsafe {
+            let clone = liCloneFunction(self.0);
+            liMoveFunctionBefore(clone, self.0);
+            Self(clone)
+        }
+    }
+
+    pub fn has_type_of(self, other: Self) -> bool {
+        // SAFETY: live.
+        unsafe { LLVMGlobalGetValueType(self.0) == LLVMGlobalGetValueType(other.0) }
     }
 }
 
