@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::Change;
 use crate::transform::{self, Built, Setting, Ways, rows};
-use crate::{print, profile, read, remarks, verdicts, widening};
+use crate::{extract, print, profile, read, remarks, verdicts, widening};
 use itertools::Itertools;
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
@@ -44,6 +44,9 @@ impl Pass {
             host.keep_remarks();
         }
         let options = self.options_for(host);
+        if self.is_standard && options.drafts {
+            extract::keep_for_callers(host);
+        }
         if !self.takes(host, &options) {
             return false;
         }

@@ -5,7 +5,7 @@ use crate::options::{Options, VARIABLE};
 use crate::panics::shielded;
 use crate::pass::Pass;
 use crate::transform::{dispatch, divisions, rows};
-use crate::{profile, remarks, skip};
+use crate::{extract, profile, remarks, skip};
 use anyhow::Context;
 use std::sync::Once;
 
@@ -73,7 +73,8 @@ impl Step {
             })
         };
         let split = |function| shielded(|| divisions::split_short_vectors(function)).unwrap_or(true);
-        let changed = module.functions().into_iter().fold(false, |changed, function| split(function) | changed);
+        let changed = shielded(|| extract::erase_sources(module)).unwrap_or(true);
+        let changed = module.functions().into_iter().fold(changed, |changed, function| split(function) | changed);
         let changed = module.functions().into_iter().fold(changed, |changed, function| define(function) | changed);
         shielded(|| profile::runtime::define(module)).unwrap_or(true) | changed
     }
