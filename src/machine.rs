@@ -32,10 +32,6 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     target
 }
 
-pub fn may_ask_for_avx2(host: &Host) -> bool {
-    wider_vectors(host).any(|(bytes, _)| bytes == 32)
-}
-
 /// The bytes and the number of the vectors that a copy may ask the processor for, widest first.
 fn wider_vectors(host: &Host) -> impl Iterator<Item = (i128, i128)> {
     let (function, bytes) = (host.function, i128::from(host.target().vector_bits / 8));

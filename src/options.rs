@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub const VARIABLE: &str = "LOOP_INTERCHANGE";
 
-const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, no-dispatch, stack=BYTES, strip=N, seed=N, print, fail-on-purpose";
+const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, no-dispatch, no-widen, stack=BYTES, strip=N, seed=N, print, fail-on-purpose";
 
 /// A thread of 16 KiB, the least that glibc allows, has room for this beside its own frames.
 const DEFAULT_STACK: u64 = 4 << 10;
@@ -23,6 +23,7 @@ pub struct Options {
     pub jam: bool,
     pub hoist: bool,
     pub dispatch: bool,
+    pub widen: bool,
     pub print: bool,
     /// Makes `force` pick its schedules at random.
     pub seed: Option<u64>,
@@ -53,6 +54,7 @@ impl Default for Options {
             jam: true,
             hoist: true,
             dispatch: true,
+            widen: true,
             print: false,
             seed: None,
             stack: DEFAULT_STACK,
@@ -79,6 +81,7 @@ impl Options {
                 ("no-jam", None) => self.jam = false,
                 ("no-hoist", None) => self.hoist = false,
                 ("no-dispatch", None) => self.dispatch = false,
+                ("no-widen", None) => self.widen = false,
                 ("print", None) => self.print = true,
                 ("fail-on-purpose", None) => self.fail_on_purpose = true,
                 ("only" | "skip" | "limit" | "seed" | "stack" | "strip", Some("")) => {}

@@ -83,6 +83,7 @@ impl Pass {
             drafts: !small_code && !host.function.blocks().any(read::survey::is_handler),
             tile: self.options.tile && !small_code,
             jam: self.options.jam && !small_code,
+            widen: self.options.widen && !small_code,
             // Only a function of its own can have other instructions.
             dispatch: self.options.dispatch && self.is_standard && !small_code,
             ..self.options.clone()

@@ -3,7 +3,7 @@
 use crate::extract::{self, Draft};
 use crate::legality::{Checker, Verified};
 use crate::llvm::{Host, Loop};
-use crate::model::{Limit, Nest, Placed, Refusal, Statement, pseudocode};
+use crate::model::{Band, Limit, Mode, Nest, Placed, Refusal, Statement, pseudocode};
 use crate::options::Options;
 use crate::profitability::{Candidate, Search, Target, sweeps, widening};
 use crate::read::{self, Origin, Reading, survey};
@@ -144,13 +144,19 @@ pub fn plans(
     Ok(accepted.into_iter().map(|(plan, _)| plan).collect())
 }
 
-/// The copy of a single loop for wider vectors.
+/// The copy of a single loop that puts more of it into vector lanes.
 pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Option<Vec<Plan>> {
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
-    let (candidate, checker) = (widening::candidate(nest, &target, options, &budget)?, Checker::new(nest, &budget).ok()?);
-    let verified = checker.asking_for_lanes().check(&candidate.schedule, &candidate.tests, &[]).ok()?;
-    verified.schedule().leaves().iter().flat_map(Placed::bands).all(|band| band.independent).then_some(())?;
-    let (plan, _) = Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()?;
+    let checker = LazyCell::new(|| Checker::new(nest, &budget).map(Checker::asking_for_lanes));
+    let plan = |candidate: Candidate| {
+        let verified = checker.as_ref().ok()?.check(&candidate.schedule, &candidate.tests, &[]).ok()?;
+        // LLVM's vectorizer cannot make tests of overlap for the addresses of a copy.
+        let is_ready = |band: &Band| band.independent || band.step > 1 || band.mode == Mode::Scalar;
+        verified.schedule().leaves().iter().flat_map(Placed::bands).all(is_ready).then_some(())?;
+        Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()
+    };
+    let (plan, text) = widening::candidates(nest, &target, options, &budget).into_iter().find_map(plan)?;
+    text.inspect(|text| eprint!("{text}"));
     Some(vec![plan])
 }
 

@@ -1,7 +1,7 @@
-//! Gives a copy for AVX2 to innermost loops that stay as they are written.
+//! Gives a copy to innermost loops that keep their order, where that puts more of their work into vector lanes.
 //!
-//! Most programs are built for the first x86-64 processors. A copy with wider vectors does the same operations on each
-//! element, so it has the same bits.
+//! Most programs are built for the first x86-64 processors, so the copy may be one for AVX2. Or it may run in stages,
+//! where a recurrence, a gather or a call keeps the whole body scalar. Each element gets the same operations as before.
 
 use crate::llvm::{Host, Loop, Opcode, Value};
 use crate::options::Options;
@@ -9,21 +9,21 @@ use crate::panics::shielded;
 use crate::planning::{self, Change};
 use crate::read::{self, Kind, survey};
 use crate::transform::Version;
-use crate::{machine, nests, skip};
+use crate::{nests, skip};
 
 /// The innermost loops that are worth reading.
 pub fn candidates(host: &Host, options: &Options) -> Vec<Loop> {
-    if !options.dispatch || !machine::may_ask_for_avx2(host) {
+    if !options.widen {
         return Vec::new();
     }
     let all = host.top_loops().into_iter().flat_map(|root| skip::remaining(root, host, options)).flat_map(Loop::tree);
     all.filter(|&own| own.children().is_empty() && computes_on_arrays(own)).collect()
 }
 
-/// A loop that only copies or fills waits for memory, and LLVM makes no vectors of one with a call.
+/// A loop that only copies or fills waits for memory.
 fn computes_on_arrays(own: Loop) -> bool {
     let all = || own.blocks().into_iter().flat_map(|block| block.instructions());
-    let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Bulk { .. } | Kind::Maths);
+    let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Bulk { .. });
     let is_computed_on = |load: Value| load.users().any(|user| user.opcode() != Some(Opcode::Store));
     all().all(is_plain) && all().any(|it| it.opcode() == Some(Opcode::Load) && is_computed_on(it))
 }

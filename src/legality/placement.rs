@@ -1,7 +1,7 @@
 //! Each statement with an effect runs once for each of its iterations, and every statement has its operands.
 
 use crate::model::{
-    Ancestor, Array, Group, Leaf, LoopId, Mode, Nest, Placed, Poly, Schedule, Statement, Tree, ValueId, bands,
+    Action, Ancestor, Array, Effect, Group, Leaf, LoopId, Mode, Nest, Placed, Poly, Schedule, Statement, Tree, ValueId, bands,
 };
 use crate::solver::domain::{Budget, Constraints, Side};
 use itertools::Itertools;
@@ -137,6 +137,23 @@ impl<'s> Placement<'s> {
             && (inverse.free.is_empty() || leaf.imports(self.groups, symbols).is_empty())
     }
 
+    /// Whether a value may reach a use in its own iteration through a buffer. A product must stay with the sum that it
+    /// is fused with. An update whose runs may change places must stay in one piece.
+    fn may_be_parted(&self, statement: &Statement, group: usize) -> bool {
+        let (nest, mut needed) = (self.nest, vec![statement.value]);
+        let commutes = |one: &Statement| {
+            one.accesses().iter().any(|access| access.update.is_some())
+                || one.scalar().is_some_and(|scalar| !nest.scalars[scalar.0].order_free_in.is_empty())
+        };
+        for earlier in self.groups[group].statements.iter().rev() {
+            if needed.contains(&earlier.value) {
+                needed.extend(earlier.uses(&nest.symbols));
+            }
+        }
+        !matches!(statement.action, Action::Compute(_, Effect::None { may_fuse: true, .. }))
+            && !needed.into_iter().filter_map(|value| nest.statement(value)).any(commutes)
+    }
+
     /// Whether each value that a leaf does not compute comes from exactly one leaf under the same buffer.
     fn has_operands(&self, placed: &Placed<'s>, schedule: &'s Schedule) -> bool {
         let leaf = placed.leaf;
@@ -147,20 +164,9 @@ impl<'s> Placement<'s> {
             let (depth, _) = placed.buffer(Array::Value(value))?;
             let mut path = placed.path[..=depth].to_vec();
             let (body, exports) = (body_of(&schedule.nodes, &path)?, |leaf: &Leaf| leaf.exports.contains(&value));
-            // Within a group, only a plain value may be parted from its uses: an update must stay in one piece.
-            let is_plain = |statement: &Statement| {
-                let operands =
-                    statement.uses(&self.nest.symbols).into_iter().filter_map(|operand| self.nest.statement(operand));
-                statement.is_repeatable()
-                    && operands.flat_map(Statement::accesses).all(|access| access.update.is_none())
-                    && statement
-                        .uses(&self.nest.symbols)
-                        .iter()
-                        .all(|&operand| self.nest.statement(operand).is_none_or(|one| one.scalar().is_none()))
-            };
             let from_home = (home != leaf.group && self.groups[leaf.group].loops.starts_with(&self.groups[home].loops))
                 .then_some(home);
-            let mut senders = from_home.into_iter().chain(is_plain(statement).then_some(leaf.group));
+            let mut senders = from_home.into_iter().chain(self.may_be_parted(statement, home).then_some(leaf.group));
             senders.find_map(|group| self.only_leaf(body, &mut path, group, &exports)?)
         };
         leaf.imports(self.groups, &self.nest.symbols).into_iter().all(|value| is_supplied(value).is_some())

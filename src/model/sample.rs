@@ -86,7 +86,7 @@ impl Sample {
 
     pub fn compute(&mut self, operands: &[ValueId]) -> ValueId {
         let value = self.value(4);
-        self.push(value, Action::Compute(operands.to_vec(), Effect::None { cheap: true }))
+        self.push(value, Action::Compute(operands.to_vec(), Effect::None { cheap: true, may_fuse: false }))
     }
 
     /// A variable that starts anew here.

@@ -115,8 +115,9 @@ pub enum Operator {
 /// What a copied instruction does besides giving a value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// Nothing, wherever it runs. A `cheap` one may be computed twice.
-    None { cheap: bool },
+    /// Nothing, wherever it runs. A `cheap` one may be computed twice. One that `may_fuse` can become part of the
+    /// instruction that uses it, which then rounds only once.
+    None { cheap: bool, may_fuse: bool },
     /// Nothing, but it may only run under its predicate, and once.
     Pinned,
     /// It may set `errno`: always to the same one of a few codes, or to any.
@@ -234,7 +235,7 @@ impl Statement {
     pub fn is_repeatable(&self) -> bool {
         match &self.action {
             Action::Index(_) | Action::Pointer(_) | Action::Copy(_) => true,
-            Action::Compute(_, effect) => *effect == Effect::None { cheap: true },
+            Action::Compute(_, effect) => matches!(effect, Effect::None { cheap: true, .. }),
             Action::Load(Place::Memory(access)) => access.update.is_none(),
             _ => false,
         }

@@ -260,7 +260,9 @@ impl Analysis<'_> {
             let differs =
                 |loops: &LoopSet| loops.contains(id) || self.written_out.iter().any(|(_, id, _)| loops.contains(*id));
             let is_guarded = statement.predicate.flags.iter().any(|flag| self.varies.get(&flag.0).is_some_and(differs));
-            let is_dense = step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes);
+            let nest = self.setting.nest;
+            let is_gathered = statement.polys().iter().flat_map(|poly| nest.symbols.loads(poly)).any(|var| nest.symbols.var_loops(var).contains(id));
+            let is_dense = !is_gathered && step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes);
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8
                 && !matches!(statement.action, Action::Compute(_, Effect::Errno(_) | Effect::Touches(_)))

@@ -13,6 +13,7 @@ mod products;
 mod recipes;
 mod search;
 mod sizes;
+mod stages;
 pub mod streams;
 pub mod stride;
 pub mod sweeps;

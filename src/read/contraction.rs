@@ -11,6 +11,14 @@ pub fn is_product(value: Value) -> bool {
     value.opcode() == Some(Opcode::FMul) && value.allows_contraction()
 }
 
+/// Whether a value is a product, or one with another sign or width, that a sum could take in.
+pub fn may_fuse(value: Value) -> bool {
+    match value.opcode() {
+        Some(Opcode::FNeg | Opcode::FPExt) => may_fuse(value.operand(0)),
+        _ => is_product(value) && value.users().any(|user| user.opcode() != Some(Opcode::FMul)),
+    }
+}
+
 /// Whether an instruction is a sum that may be fused. One that may also be regrouped promises no bits.
 pub fn is_sum(value: Value) -> bool {
     matches!(value.opcode(), Some(Opcode::FAdd | Opcode::FSub))

@@ -1,6 +1,6 @@
 //! The instructions that may be reordered. Whatever is not listed here is an obstacle.
 
-use super::contraction::is_product;
+use super::contraction::{is_product, may_fuse};
 use super::reader::{Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
@@ -176,7 +176,7 @@ impl Reader<'_> {
             }
             // Two copies of a `freeze` could differ.
             Kind::Compute if instruction.is_speculatable() && instruction.opcode() != Some(Opcode::Freeze) => {
-                Effect::None { cheap: is_cheap(instruction) }
+                Effect::None { cheap: is_cheap(instruction), may_fuse: may_fuse(instruction) }
             }
             Kind::Compute => Effect::Pinned,
             kind @ (Kind::Call | Kind::Unsupported) => {

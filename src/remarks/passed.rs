@@ -8,7 +8,7 @@ use crate::profitability::worst_access;
 use crate::transform::{Plan, Version};
 use itertools::Itertools;
 
-/// The name of the remark on a single loop with a copy for wider vectors.
+/// The name of the remark on a single loop with a copy.
 pub const WIDENED: &str = "Widened";
 
 /// `root` is the user's loop, and the versions may be those of a draft.
@@ -20,7 +20,8 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, root));
     if nest.loops.len() == 1 {
         let sizes = sizes(&versions[0]).map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
-        let message = format!("widened: the loop has a copy for AVX2{sizes}");
+        let ways = [summary.has("distribute").then_some("in stages"), plans[0].wider.map(|_| "with AVX2")];
+        let message = format!("widened: the loop runs {}{sizes}", ways.into_iter().flatten().join(" and "));
         let (location, extra) = (places.nest, loops(&places, &[root]));
         return host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
     }

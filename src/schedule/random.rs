@@ -5,10 +5,11 @@ use crate::model::{Array, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Place
 use fastrand::Rng;
 use itertools::Itertools;
 
-pub const MOVES: [&str; 14] = [
+pub const MOVES: [&str; 15] = [
     "interchange",
     "distribute",
     "split",
+    "stages",
     "fuse",
     "embed",
     "shift",
@@ -83,6 +84,13 @@ fn apply(nest: &Nest, schedule: Schedule, name: &str, rng: &mut Rng) -> Option<S
             let at = band.body.iter().position(|node| matches!(node, Tree::Leaf(other) if target(other)))?;
             band.body.splice(at..=at, <[Tree; 2]>::try_from(leaf.split(nest, 1)).ok()?);
             Some(band.distribute(at + 1).into_iter().flatten().map(Tree::Loop).collect())
+        }),
+        "stages" => schedule.apply(target, around.last()?.0, |band| {
+            let (mut strips, cut) = (band.strip(new, length), rng.usize(1..=leaf.statements.len()));
+            let Some(Tree::Loop(within)) = strips.body.pop() else { return None };
+            let stage_of = |value| leaf.statements.iter().position(|&other| other == value).map(|at| at / cut);
+            strips.body = within.in_stages(nest, &stage_of, &|_| false)?;
+            Some(strips.into())
         }),
         "fuse" | "embed" => schedule.apply(target, var, |mut band| {
             let at = band

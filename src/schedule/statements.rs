@@ -2,7 +2,7 @@
 
 use super::Target;
 use crate::model::{
-    Array, Band, Buffer, Group, Leaf, LoopId, LoopSet, Nest, Place, Schedule, Statement, Tree, ValueId, placed, visit,
+    Array, Band, Buffer, Group, Leaf, LoopId, LoopSet, Mode, Nest, Place, Schedule, Statement, Tree, ValueId, placed, visit,
     visit_leaves,
 };
 use itertools::Itertools;
@@ -56,6 +56,26 @@ impl Leaf {
             }
         }
         found
+    }
+}
+
+impl Band {
+    /// Distributes a loop around one leaf into a loop for each stage. A statement without a stage runs in all that need it.
+    pub fn in_stages(
+        self,
+        nest: &Nest,
+        stage_of: &dyn Fn(ValueId) -> Option<usize>,
+        is_scalar: &dyn Fn(usize) -> bool,
+    ) -> Option<Vec<Tree>> {
+        let [Tree::Leaf(leaf)] = &self.body[..] else { return None };
+        let stage = |stage: usize| {
+            let is_at_hand = |value: &ValueId| stage_of(*value).is_none_or(|own| own == stage);
+            let at_hand = Leaf { statements: leaf.statements.iter().copied().filter(is_at_hand).collect(), ..leaf.clone() };
+            let own = at_hand.statements.iter().copied().filter(|&value| stage_of(value).is_some());
+            let body = vec![Tree::Leaf(Leaf { statements: at_hand.slice(nest, own), ..leaf.clone() })];
+            Tree::Loop(Self { mode: if is_scalar(stage) { Mode::Scalar } else { self.mode }, ..self.around(body) })
+        };
+        Some(leaf.statements.iter().filter_map(|&value| stage_of(value)).sorted().dedup().map(stage).collect())
     }
 }
 

@@ -102,7 +102,7 @@ impl Display for Cause {
             }
             Self::NoNest => {
                 writeln!(out, "no reordered nest: the difference stays when all run as written\nhelp: {TIME}")?;
-                write!(out, "help: otherwise try LOOP_INTERCHANGE=no-dispatch, which gives no loop a copy for AVX2")
+                write!(out, "help: otherwise try LOOP_INTERCHANGE=no-widen, which leaves single loops alone")
             }
             Self::NoSwitches => write!(
                 out,

@@ -1,0 +1,82 @@
+//! Sorts the statements of an innermost loop into stages, so that what no vector can do holds up nothing else.
+//!
+//! Scalar stages take the recurrences, the gathers and the calls. Vector stages take the rest, and the two alternate.
+
+use super::Target;
+use super::compute::feeds;
+use crate::model::{Action, Effect, Leaf, LoopId, Nest, Statement, ValueId};
+use itertools::{Itertools, iproduct};
+use rustc_hash::FxHashMap as HashMap;
+
+/// Scalar, vector, scalar, vector, scalar.
+const MOST_STAGES: usize = 5;
+/// With fewer statements, a vector stage does not make up for its buffers.
+const LEAST_VECTOR_WORK: usize = 3;
+
+pub fn is_scalar(stage: usize) -> bool {
+    stage.is_multiple_of(2)
+}
+
+/// Whether each access of a statement moves through memory in small, even steps.
+fn is_dense(nest: &Nest, statement: &Statement, id: LoopId) -> bool {
+    statement.accesses().iter().all(|access| {
+        access.address.sum().linear_in(nest.symbols.counter(id)).is_some_and(|(step, rest)| {
+            !nest.symbols.loops(&rest).contains(id)
+                && step.as_constant().is_some_and(|step| step.abs() <= 4 * i128::from(access.bytes))
+        })
+    })
+}
+
+/// The stage of each statement, but for addresses and plain loads, which any stage makes for itself. Fails unless there
+/// are stages of both kinds.
+pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<HashMap<ValueId, usize>> {
+    let all = leaf.statements(&nest.groups).map(|(_, statement)| statement).collect_vec();
+    let (stores, loads): (Vec<&Statement>, Vec<_>) =
+        all.iter().filter(|one| one.place().is_some()).partition(|one| one.is_store());
+    let cycles = iproduct!(stores.iter().copied(), loads).filter(|(store, load)| feeds(nest, store, load, id));
+    let cycles = cycles.collect_vec();
+    let is_recurrent = |one: &Statement| {
+        cycles.iter().any(|(store, load)| {
+            store.scalar().is_none_or(|scalar| !nest.scalars[scalar.0].order_free_in.contains(id))
+                && leaf.slice(nest, [store.value]).contains(&one.value)
+                && leaf.slice(nest, [one.value]).contains(&load.value)
+        })
+    };
+    let stays_scalar = |one: &Statement| match &one.action {
+        _ if is_recurrent(one) || !is_dense(nest, one, id) => true,
+        Action::Compute(_, Effect::Errno(_)) => true,
+        Action::Compute(..) => target.operations.get(&one.source).is_none_or(|it| it.vector_interval.is_none()),
+        _ => !one.accesses().is_empty() && !one.predicate.flags.is_empty(),
+    };
+    let is_free = |one: &Statement| {
+        let bases = |one: &Statement| one.accesses().iter().map(|access| access.address.base).collect_vec();
+        one.is_repeatable()
+            && one.uses(&nest.symbols).iter().all(|&value| nest.statement(value).is_none())
+            && !stores.iter().any(|store| !one.accesses().is_empty() && bases(store) == bases(one))
+    };
+    let placed = all.iter().map(|&one| (one, stays_scalar(one))).filter(|&(one, scalar)| scalar || !is_free(one));
+    let placed = placed.collect_vec();
+
+    // Each goes as early as its operands allow, and a recurrence stays in one piece.
+    let mut stages: HashMap<_, _> = placed.iter().map(|(one, _)| (one.value, 0)).collect();
+    let mut is_settled = false;
+    while !std::mem::replace(&mut is_settled, true) {
+        for &(one, scalar) in &placed {
+            let fed_by = cycles.iter().filter(|(_, load)| load.value == one.value).map(|(store, _)| store.value);
+            let earlier = one.uses(&nest.symbols).into_iter().chain(fed_by);
+            let least = earlier.filter_map(|value| stages.get(&value).copied()).max().unwrap_or(0);
+            let stage = Some(least + usize::from(is_scalar(least) != scalar)).filter(|&it| it < MOST_STAGES)?;
+            is_settled &= stages.insert(one.value, stage) == Some(stage);
+        }
+    }
+    let counts = stages.values().copied().counts();
+    let is_slight = |stage: usize| !is_scalar(stage) && counts.get(&stage).is_some_and(|&it| it < LEAST_VECTOR_WORK);
+    let is_empty = |stage: usize| !is_scalar(stage) && !counts.contains_key(&stage);
+    for stage in stages.values_mut() {
+        // A vector stage that is left out lets the scalar ones on both its sides become one.
+        while is_slight(*stage) || *stage > 0 && is_scalar(*stage) && (is_slight(*stage - 1) || is_empty(*stage - 1)) {
+            *stage -= if is_scalar(*stage) { 2 } else { 1 };
+        }
+    }
+    (stages.values().map(|&stage| is_scalar(stage)).unique().count() == 2).then_some(stages)
+}
