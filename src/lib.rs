@@ -33,5 +33,5 @@ mod solver;
 mod symbols;
 mod transform;
 mod verdicts;
-mod widening;
 mod versions;
+mod widening;

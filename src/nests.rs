@@ -160,6 +160,6 @@ pub fn admit(root: Loop, host: &Host) -> Result<(), Refusal> {
     if survey::has_property(root, host, "llvm.loop.disable_nonforced") {
         return Err(Refusal::DisabledByPragma);
     }
-        // Each new call in a handler would have to name its pad.
+    // Each new call in a handler would have to name its pad.
     if host.dominators(root.header()).any(survey::is_handler) { Err(Refusal::InHandler) } else { Ok(()) }
 }

@@ -153,6 +153,8 @@ pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> 
         // LLVM's vectorizer cannot make tests of overlap for the addresses of a copy.
         let is_ready = |band: &Band| band.independent || band.step > 1 || band.mode == Mode::Scalar;
         verified.schedule().leaves().iter().flat_map(Placed::bands).all(is_ready).then_some(())?;
+        // To test each entry of a table takes as long as the loop itself.
+        verified.guard().checks().all(|check| check.scan.is_none()).then_some(())?;
         Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()
     };
     let (plan, text) = widening::candidates(nest, &target, options, &budget).into_iter().find_map(plan)?;

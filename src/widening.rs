@@ -39,7 +39,11 @@ pub fn changes(host: &Host, options: &Options, nests: &[Change]) -> Vec<Change> 
     let change = |root: Loop| {
         let reading = Some(read::up_to_obstacle(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
         let plans = planning::widened(&reading.nest, &reading.origin, host, options)?;
-        Some(Change { root, versions: vec![Version { nest: reading.nest, origin: reading.origin, plans }], draft: None })
+        Some(Change {
+            root,
+            versions: vec![Version { nest: reading.nest, origin: reading.origin, plans }],
+            draft: None,
+        })
     };
     candidates(host, options).into_iter().filter(is_free).filter_map(|root| shielded(|| change(root))?).collect()
 }

@@ -68,7 +68,9 @@ impl<'a> Checker<'a> {
     /// The guard also makes the tests in `wanted`. `strides` guesses which loops have the larger run-time strides.
     pub fn check(&self, schedule: &Schedule, wanted: &[Check], strides: &[LoopId]) -> Result<Verified<'a>, Refusal> {
         let (nest, mut oracle) = (self.nest, self.oracle.clone());
-        oracle.order = strides.to_vec();
+        // Loops without a guess lie beside the others, and so inside those that they share with them.
+        let others = (0..nest.loops.len()).map(|at| LoopId(at as _)).filter(|_| !strides.is_empty());
+        oracle.order = unique(strides.iter().copied().chain(others));
         homes::check(nest, schedule, &mut oracle)?;
         let (groups, leaves) = (schedule.groups(nest), schedule.leaves());
         placement::check(nest, &groups, schedule, &leaves, oracle.conditions.prover.budget)

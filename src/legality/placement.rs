@@ -1,7 +1,8 @@
 //! Each statement with an effect runs once for each of its iterations, and every statement has its operands.
 
 use crate::model::{
-    Action, Ancestor, Array, Effect, Group, Leaf, LoopId, Mode, Nest, Placed, Poly, Schedule, Statement, Tree, ValueId, bands,
+    Action, Ancestor, Array, Effect, Group, Leaf, LoopId, Mode, Nest, Placed, Poly, Schedule, Statement, Tree, ValueId,
+    bands,
 };
 use crate::solver::domain::{Budget, Constraints, Side};
 use itertools::Itertools;

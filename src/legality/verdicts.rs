@@ -38,7 +38,8 @@ impl<'s> Dependences<'s, '_> {
             }
         }
         let held = levels.iter().map(|(level, uses)| (level.band, self.may_hold(*level, uses))).collect_vec();
-        let independent = levels.iter().map(|(level, uses)| self.is_independent(*level, uses, &held, lanes)).collect_vec();
+        let independent =
+            levels.iter().map(|(level, uses)| self.is_independent(*level, uses, &held, lanes)).collect_vec();
 
         // Both walks meet the loops that have a leaf in the same order.
         let (mut judged, mut verdicts) = (schedule.clone(), held.into_iter().zip(independent));

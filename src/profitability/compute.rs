@@ -4,8 +4,8 @@ use super::iteration::{Body, Iteration, WIDTH};
 use super::stride::Stride;
 use super::{Operation, Target, Vectors};
 use crate::model::{
-    Access, Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, Statement, ValueId,
-    unique,
+    Access, Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, Reason, Statement,
+    ValueId, unique,
 };
 use crate::schedule::place_loops;
 use itertools::Itertools;
@@ -15,6 +15,8 @@ use smallvec::SmallVec;
 /// Cycles from a store to a load of its value, and for a branch on data.
 const FORWARDING: f64 = 6.0;
 const BRANCH: f64 = 2.0;
+/// LLVM merges bounds checks, or moves them out of the loop. No more than these are counted.
+const MOST_EXITS: usize = 4;
 /// The general registers that can hold addresses.
 const POINTERS: f64 = 12.0;
 
@@ -25,6 +27,8 @@ pub struct Setting<'s> {
     pub vectors: Vectors,
     /// The loop whose run-time strides are taken to be one element.
     pub unit: Option<LoopId>,
+    /// Whether the loops are the program's own, which have their bounds checks.
+    pub is_original: bool,
 }
 
 type Strides = Vec<(LoopId, Option<i128>)>;
@@ -261,7 +265,11 @@ impl Analysis<'_> {
                 |loops: &LoopSet| loops.contains(id) || self.written_out.iter().any(|(_, id, _)| loops.contains(*id));
             let is_guarded = statement.predicate.flags.iter().any(|flag| self.varies.get(&flag.0).is_some_and(differs));
             let nest = self.setting.nest;
-            let is_gathered = statement.polys().iter().flat_map(|poly| nest.symbols.loads(poly)).any(|var| nest.symbols.var_loops(var).contains(id));
+            let is_gathered = statement
+                .polys()
+                .iter()
+                .flat_map(|poly| nest.symbols.loads(poly))
+                .any(|var| nest.symbols.var_loops(var).contains(id));
             let is_dense = !is_gathered && step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes);
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8
@@ -328,6 +336,21 @@ impl Analysis<'_> {
             let far = LoopSet::of(loops.iter().filter(|&id| step.stride(id).is_none()));
             pointers += if step.is_scalar() || step.is_store { 0.0 } else { copies(far) };
         }
+        // Addresses that come from tables, and in the original the tests for exits beside the loop's own.
+        let (symbols, id) = (&self.setting.nest.symbols, self.innermost.map(|(_, id)| id));
+        let moves = |loops: LoopSet| id.is_some_and(|id| loops.contains(id));
+        let polys = self.steps.iter().filter_map(|step| step.statement).flat_map(Statement::polys);
+        let entries = unique(polys.flat_map(|poly| symbols.loads(&poly))).into_iter().map(|var| symbols.var_loops(var));
+        let entries: f64 = entries.filter(|&loops| moves(loops)).map(copies).sum();
+        let exits = self
+            .setting
+            .nest
+            .assumptions
+            .iter()
+            .filter(|it| it.reason == Reason::Bounds && moves(symbols.loops(&it.condition)));
+        let exits = if self.setting.is_original && !is_llvms { exits.count().min(MOST_EXITS) as f64 } else { 0.0 };
+        (sum.loads, sum.instructions) = (sum.loads + entries, sum.instructions + entries + exits);
+
         let together = if vector.is_none() { self.parts() } else { 1.0 };
         for count in [&mut sum.instructions, &mut sum.loads, &mut sum.stores, &mut sum.arithmetic, &mut live] {
             *count /= together;

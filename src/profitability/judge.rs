@@ -5,7 +5,7 @@ use super::compute::Setting;
 use super::cost::Model;
 use super::margins::Margins;
 use super::recipes::{Core, Recipe};
-use super::search::{Goal, Search};
+use super::search::{Candidate, Goal, Search};
 use super::sizes::Scenario;
 use super::streams::Stream;
 use super::stride::Stride;
@@ -22,6 +22,8 @@ const POOL: f64 = 300.0;
 const ROW: f64 = 10.0;
 /// The elements of an array that the first cache holds.
 const IN_CACHE: f64 = 2500.0;
+/// What stands for a group's margin where no gain of its own would do, beside groups that do gain.
+const MOST_MARGIN: f64 = 6.0;
 const FEW_TAPS: f64 = 5.0;
 const CONFLICTING_PITCH: i128 = 1024;
 
@@ -37,41 +39,66 @@ pub struct Judge<'s> {
     others: Vec<usize>,
     /// The loop of each walk through rows behind pointers.
     rows: Vec<LoopId>,
+    /// The groups that have changed already, and the nest as it was before that.
+    earlier: Vec<(usize, Recipe, Margins<'s>)>,
+    written: Option<Model>,
+    /// The sizes of all groups that change.
+    whole: Space<'s>,
 }
 
 impl<'s> Judge<'s> {
-    pub fn new(search: &'s Search, goal: Goal, kernel: usize, base: Option<Schedule>) -> Option<Self> {
-        let ((group, streams), sizes) = (&search.kernels[kernel], &search.sizes);
-        let loops = &search.nest.groups[*group].loops;
-        let length = |id: &LoopId| sizes.lengths[id.index()];
-        let shape = |stream: &Stream| {
-            let (open, fixed): (Vec<_>, Vec<_>) = loops
-                .iter()
-                .filter(|&&id| !stream.stride(id).is_zero())
-                .map(length)
-                .partition(|length| length.size.is_some());
-            (open.len(), fixed.iter().map(|length| length.factor as u64).fold(1, u64::saturating_mul))
+    /// `base` is what has become of other groups.
+    pub fn new(search: &'s Search, goal: Goal, kernel: usize, base: Option<&Candidate>) -> Option<Self> {
+        let (nest, (group, streams)) = (search.nest, &search.kernels[kernel]);
+        let (groups, loops) = (&nest.groups, &nest.groups[*group].loops);
+        let written =
+            Self::model_of(search, Goal { wider: None, ..goal }, &Schedule::as_written(nest).buffer(nest).ok()?, true);
+        let done = base.map_or(&[][..], |base| &base.recipes);
+        let (base, written) = match base {
+            Some(base) => (Self::model(search, Goal { wider: None, ..goal }, &base.schedule), Some(written)),
+            None => (written, None),
         };
-        let (rank, fixed) = streams.iter().map(shape).max().unwrap_or((0, 1));
-        let space = Space {
-            sizes,
-            loops,
-            open: unique(loops.iter().filter_map(|id| length(id).size)),
-            rank,
-            fixed: fixed as f64,
+        let margins_of = |kernel: usize| {
+            let (group, streams) = &search.kernels[kernel];
+            Margins::new(search, &groups[*group], streams, goal)
         };
-        let base = Self::model(search, Goal { wider: None, ..goal }, &base?);
-        let groups = &search.nest.groups;
         let is_other = |&other: &usize| {
-            other != *group && search.nest.is_leaf(&groups[other]) && groups[other].loops.len() >= loops.len()
+            other != *group && nest.is_leaf(&groups[other]) && groups[other].loops.len() >= loops.len()
         };
         let rows = streams.iter().flat_map(|stream| &stream.strides).filter(|(_, stride)| *stride == Stride::Row);
-        let (others, rows) = ((0..groups.len()).filter(is_other).collect(), rows.map(|(id, _)| *id).collect());
-        let margins = Margins::new(search, &groups[*group], streams, goal);
-        Some(Self { search, goal, kernel, space, base, margins, others, rows })
+        Some(Self {
+            search,
+            goal,
+            kernel,
+            space: Self::space(search, &[kernel]),
+            base,
+            margins: margins_of(kernel),
+            others: (0..groups.len()).filter(is_other).collect(),
+            rows: rows.map(|(id, _)| *id).collect(),
+            earlier: done.iter().map(|(at, recipe)| (search.kernels[*at].0, recipe.clone(), margins_of(*at))).collect(),
+            written,
+            whole: Self::space(search, &done.iter().map(|(at, _)| *at).chain([kernel]).collect_vec()),
+        })
+    }
+
+    fn space(search: &'s Search, kernels: &[usize]) -> Space<'s> {
+        let (sizes, kernels) = (&search.sizes, || kernels.iter().map(|&at| &search.kernels[at]));
+        let length = |id: &LoopId| sizes.lengths[id.index()];
+        let shape = |stream: &Stream| {
+            let moving = stream.strides.iter().filter(|(_, stride)| !stride.is_zero()).map(|(id, _)| length(id));
+            let (open, fixed): (Vec<_>, Vec<_>) = moving.partition(|length| length.size.is_some());
+            (open.len(), fixed.iter().map(|length| length.factor as u64).fold(1, u64::saturating_mul))
+        };
+        let (rank, fixed) = kernels().flat_map(|(_, streams)| streams).map(shape).max().unwrap_or((0, 1));
+        let loops = unique(kernels().flat_map(|(group, _)| search.nest.groups[*group].loops.iter().copied()));
+        Space { sizes, open: unique(loops.iter().filter_map(|id| length(id).size)), loops, rank, fixed: fixed as f64 }
     }
 
     fn model(search: &Search, goal: Goal, schedule: &Schedule) -> Model {
+        Self::model_of(search, goal, schedule, false)
+    }
+
+    fn model_of(search: &Search, goal: Goal, schedule: &Schedule, is_original: bool) -> Model {
         let Search { nest, target, sizes, .. } = search;
         let setting = Setting {
             nest,
@@ -79,6 +106,7 @@ impl<'s> Judge<'s> {
             target,
             vectors: goal.wider.unwrap_or(target.vectors),
             unit: goal.unit,
+            is_original,
         };
         Model::new(&setting, sizes, schedule)
     }
@@ -91,25 +119,59 @@ impl<'s> Judge<'s> {
     }
 
     fn gain(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
-        let few = self.with_few(recipe.taps, scenario.clone());
-        let with_few_taps = if few.trips == scenario.trips { 0.0 } else { self.gain_in(recipe, model, &few) };
-        self.gain_in(recipe, model, scenario).max(with_few_taps)
+        self.best_of_taps(recipe, scenario, |scenario| {
+            let (before, after) = self.cycles(recipe, model, scenario, &|_| true);
+            before / after
+        })
     }
 
-    fn gain_in(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
+    fn best_of_taps(&self, recipe: &Recipe, scenario: &Scenario, gain: impl Fn(&Scenario) -> f64) -> f64 {
+        let few = self.with_few(recipe.taps, scenario.clone());
+        gain(scenario).max(if few.trips == scenario.trips { 0.0 } else { gain(&few) })
+    }
+
+    /// The gain of all groups that change, each held against its own margin. A small one may lose where the rest gains.
+    fn surplus(&self, recipe: &Recipe, model: &Model, scenario: &Scenario) -> f64 {
+        let is_new = |group: usize| self.earlier.iter().all(|(other, ..)| *other != group);
+        let limit = if self.earlier.is_empty() { f64::INFINITY } else { MOST_MARGIN };
+        let margin = self.margins.of(recipe, scenario).min(limit);
+        if margin.is_infinite() {
+            return 0.0;
+        }
+        let earlier =
+            self.earlier.iter().cartesian_product(&self.written).map(|((group, recipe, margins), written)| {
+                let [before, after] = [written, model].map(|model| model.cycles(scenario, |one| one == *group));
+                (before, after * margins.of(recipe, scenario).min(limit))
+            });
+        let earlier = earlier.fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+        self.best_of_taps(recipe, scenario, |scenario| {
+            let (before, after) = self.cycles(recipe, model, scenario, &is_new);
+            (earlier.0 + before) / (earlier.1 + margin * after)
+        })
+    }
+
+    /// The cycles before and after, of those groups that `counts` lets through.
+    fn cycles(
+        &self,
+        recipe: &Recipe,
+        model: &Model,
+        scenario: &Scenario,
+        counts: &dyn Fn(usize) -> bool,
+    ) -> (f64, f64) {
         let guard = GUARD
             + self.rows.iter().map(|id| ROW * scenario.trips[id.index()]).sum::<f64>()
             + if matches!(recipe.core, Core::Product(_)) { POOL } else { 0.0 };
-        let both =
-            |counts: &dyn Fn(usize) -> bool| (self.base.cycles(scenario, counts), model.cycles(scenario, counts));
+        let both = |picks: &dyn Fn(usize) -> bool| {
+            [&self.base, model].map(|model| model.cycles(scenario, |one| picks(one) && counts(one))).into()
+        };
         let changed = self
             .others
             .iter()
             .map(|&other| both(&|one| one == other))
-            .filter(|(old, new)| (old - new).abs() > 0.03 * old);
+            .filter(|(old, new): &(f64, f64)| (old - new).abs() > 0.03 * old);
         let own = both(&|one| !self.others.contains(&one));
         let (before, after) = changed.fold(own, |sum, one| (sum.0 + one.0, sum.1 + one.1));
-        before / (after + guard)
+        (before, after + guard)
     }
 
     /// The gain over a few likely sizes, at which the loops over a `window` are short.
@@ -128,21 +190,21 @@ impl<'s> Judge<'s> {
 
     /// The likely gain, and the tests that the sizes are those at which there is one.
     pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, Least)> {
-        let (nest, space, model) = (self.search.nest, &self.space, Self::model(self.search, self.goal, schedule));
+        let (nest, space, model) = (self.search.nest, &self.whole, Self::model(self.search, self.goal, schedule));
         let known = RefCell::new(HashMap::default());
         let gain = |scenario: &Scenario| {
             let key: (SmallVec<[u64; 6]>, _) =
                 (scenario.trips.iter().map(|trips| trips.to_bits()).collect(), scenario.has_conflicts);
-            *known.borrow_mut().entry(key).or_insert_with(|| match self.margins.of(recipe, scenario) {
-                f64::INFINITY => 0.0,
-                margin => self.gain(recipe, &model, scenario) / margin,
-            })
+            *known.borrow_mut().entry(key).or_insert_with(|| self.surplus(recipe, &model, scenario))
         };
-        let likely = self.gain(recipe, &model, &space.scenario(space.side(1e6), None));
+        let own = |side: f64| self.space.scenario(side, None);
+        let likely = self.gain(recipe, &model, &own(self.space.side(1e6)));
         if self.search.options.force {
             return Some((likely, Vec::new(), Vec::new()));
         }
         let (symbols, (group, streams)) = (&nest.symbols, &self.search.kernels[self.kernel]);
+        let large = own(self.space.large());
+        (self.gain(recipe, &model, &large) >= self.margins.of(recipe, &large)).then_some(())?;
         let general = space.thresholds(space.large(), &gain)?;
         // Smaller nests may gain too: if no side is very short, or if a pitch is a multiple of a high power of two.
         let inner = *nest.groups[*group].loops.last()?;

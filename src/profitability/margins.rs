@@ -20,12 +20,15 @@ const ROOMY_MARGIN: f64 = 0.9;
 const LARGE_PRODUCT: f64 = 128.0;
 const PRODUCT_MARGIN: f64 = 1.1;
 /// Below these mean trips, much of a triangle is left over beside the strips.
-const SMALL_TRIANGLE: f64 = 64.0;
-/// One that is in order and in vectors already needs room for so many register tiles.
-const TILES_IN_TRIANGLE: f64 = 2.5;
-/// More is asked where a loop has fewer than so many iterations: in a nest of two loops, and in a deeper one.
-const SHORT_MARGINS: [(f64, [f64; 2]); 3] = [(4.0, [2.5, 3.5]), (8.0, [1.8, 2.5]), (16.0, [1.3, 1.6])];
-/// The same where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
+const SMALL_TRIANGLE: f64 = 32.0;
+const TRIANGLE_MARGIN: f64 = 2.6;
+/// More is asked where an inner loop is short: of a plain order, and of one that leaves iterations over beside its strips.
+const SHORT_LOOP: f64 = 16.0;
+const SHORT_MARGINS: [f64; 2] = [1.3, 1.8];
+/// And so many times more where the new innermost loop fills no vector.
+const TINY_LOOP: f64 = 4.0;
+const TINY_FACTOR: f64 = 1.5;
+/// More is asked where data decides whether an element is worked on. A small nest repeats its branches, which are learnt.
 /// Numbers that are too wide for a register of their own, such as x87's, are as hard to judge. So are divisions of
 /// integers, which take five times as long on some processors as on others.
 const MASKED_MARGIN: f64 = 2.6;
@@ -132,16 +135,6 @@ impl<'m> Margins<'m> {
         }
     }
 
-    /// The mean trips from which a triangle gains. The less is wrong with the written order, the more it takes.
-    fn least_triangle(&self, is_deep: bool, tile_width: i128) -> f64 {
-        match (self.jumps, self.waits, is_deep) {
-            (true, false, false) => 0.0,
-            (true, ..) | (false, true, true) => SMALL_TRIANGLE / 2.0,
-            (false, true, false) => SMALL_TRIANGLE,
-            (false, false, _) => (TILES_IN_TRIANGLE * tile_width as f64).max(SMALL_TRIANGLE / 2.0),
-        }
-    }
-
     /// The trips of a loop, unless they are constant.
     fn open(&self, id: LoopId, scenario: &Scenario) -> Option<f64> {
         self.sizes.lengths[id.index()].size.map(|_| scenario.trips[id.index()])
@@ -179,28 +172,30 @@ impl<'m> Margins<'m> {
 
     /// Whether no gain that the model could show is to be trusted.
     fn rules_out(&self, recipe: &Recipe, scenario: &Scenario, shape: Shape) -> bool {
-        let (loops, Shape { shortest, iterations, is_deep, is_sparse }) = (self.loops, shape);
-        let is_narrow = |lanes: i128| !self.masks_narrow_lanes && lanes >= NARROW_LANES;
-        let (filled, width) = match &recipe.core {
-            Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
-                // The sides that are tried for so many loops are too short for a whole tile.
-                let vectors = if loops.len() > 4 { 1 } else { tile.vectors };
-                (*along, tile.lanes * vectors * if is_narrow(tile.lanes) { NARROW_TILES } else { 1 })
+        let (loops, Shape { shortest, iterations, is_sparse, .. }) = (self.loops, shape);
+        let is_shorter = |id: LoopId, length: i128| self.open(id, scenario).is_some_and(|trips| trips < length as f64);
+        let is_cut_badly = match recipe.core {
+            Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. })
+                if !self.masks_narrow_lanes && tile.lanes >= NARROW_LANES =>
+            {
+                is_shorter(along, tile.lanes * tile.vectors * NARROW_TILES)
             }
-            Core::Jam { id, count, .. } => (*id, *count),
-            Core::Plain | Core::Unrolled => (loops[0], 0),
+            Core::Tile { along, across: Some(across), tile } if is_shorter(across, tile.rows) && loops.len() <= 4 => {
+                is_shorter(along, tile.lanes * tile.vectors)
+            }
+            Core::Tile { along, tile, .. } | Core::Product(Product { along, tile, .. }) => {
+                is_shorter(along, tile.lanes.min(TINY_LOOP as i128))
+                    || self.has_narrow_loads && is_shorter(along, tile.lanes * tile.vectors)
+            }
+            Core::Jam { .. } | Core::Plain | Core::Unrolled => false,
         };
         let is_below = |least: f64, side: f64| shortest.is_finite() && (iterations < least || shortest < side);
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
-        let lacks_rows = matches!(recipe.core, Core::Tile { across: Some(id), tile, .. }
-            if loops.len() <= 4 && self.open(id, scenario).is_some_and(|trips| trips < tile.rows as f64));
-        lacks_rows || is_transposition && self.crosses_cheaply && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
-            || self.open(filled, scenario).is_some_and(|trips| trips < width as f64)
+        is_cut_badly
+            || is_transposition && self.crosses_cheaply && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || is_sparse && is_below(SPARSE_NEST * if self.has_narrow_loads { 4.0 } else { 1.0 }, SPARSE_SIDE)
             || is_sparse && self.has_narrow_loads && !self.masks_narrow_lanes
-            || loops.len() == 2 && self.goes_across_rows(recipe) && self.has_short_chains(scenario)
             || self.masks_slow_work && is_below(LEARNT_NEST, ROOMY_SIDE)
-            || self.is_slanted && shortest < self.least_triangle(is_deep, width)
             // The author's tiles already fit the cache, and the model cannot tell which way through them is the better.
             || self.is_tiled && recipe.is_scalar && !self.waits
     }
@@ -218,14 +213,17 @@ impl<'m> Margins<'m> {
         let is_roomy = self.is_wasteful && shortest >= ROOMY_SIDE && iterations >= SMALL_NEST;
         let own = match () {
             () if is_sparse && iterations < SPARSE_NEST => SPARSE_MARGIN,
+            () if self.is_slanted && shortest < SMALL_TRIANGLE && !is_simple => TRIANGLE_MARGIN,
             () if is_roomy && (is_simple || !is_deep && is_reordered) => ROOMY_MARGIN,
             () if is_simple => SWAP_MARGIN,
             () if matches!(recipe.core, Core::Product(_)) && shortest >= LARGE_PRODUCT => PRODUCT_MARGIN,
-            () if self.is_slanted && shortest < SMALL_TRIANGLE => MARGIN * MARGIN,
             () => MARGIN,
         };
-        let short = SHORT_MARGINS.iter().find(|(below, _)| shortest < *below);
-        let short = short.map_or(1.0, |(_, margins)| margins[usize::from(is_deep)]);
+        let is_plain = matches!(recipe.core, Core::Plain | Core::Tile { across: None, .. }) && !recipe.is_scalar;
+        let short = if shortest < SHORT_LOOP { SHORT_MARGINS[usize::from(!is_plain)] } else { 0.0 };
+        let inner = recipe.order[loops.len() - 1];
+        let is_tiny = self.open(inner, scenario).is_some_and(|trips| trips < TINY_LOOP) && !recipe.taps.contains(inner);
+        let short = if is_tiny { short * TINY_FACTOR } else { short };
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
         let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_work {
             MASKED_MARGIN
@@ -234,7 +232,7 @@ impl<'m> Margins<'m> {
         };
         let is_doubtful = self.has_short_chains(scenario) || self.has_narrow_loads;
         let is_tile = matches!(recipe.core, Core::Tile { .. } | Core::Product(_));
-        let starts_to_wait = !self.waits && !is_tile && self.chains.contains(recipe.order[loops.len() - 1]);
+        let starts_to_wait = !self.waits && !is_tile && self.chains.contains(inner);
         let chain = if self.goes_across_rows(recipe) && is_doubtful || starts_to_wait { CHAIN_MARGIN } else { 1.0 };
         (own * chain).max(short).max(small) * masked * if self.is_thin { THIN_MARGIN } else { 1.0 }
     }

@@ -2,7 +2,7 @@
 
 use super::candidates::carries;
 use super::judge::Judge;
-use super::recipes::{Core, Kitchen, Thrift};
+use super::recipes::{Core, Kitchen, Recipe, Thrift};
 use super::sizes::Sizes;
 use super::streams::{self, Stream};
 use super::thresholds::Least;
@@ -47,9 +47,13 @@ pub struct Goal {
 pub struct Candidate {
     /// Without its buffers, so that another group can be changed in it.
     draft: Schedule,
+    /// The kernels that it changes, each with its recipe.
+    pub(super) recipes: Vec<(usize, Recipe)>,
     pub schedule: Schedule,
     /// The guard's tests that it pays.
     pub tests: Vec<Check>,
+    /// Those of them that are about strides.
+    stride_tests: Vec<Check>,
     /// The loops by their likely strides, largest first, where run-time strides leave that open.
     pub strides: Vec<LoopId>,
     pub gain: f64,
@@ -70,6 +74,8 @@ impl Candidate {
     pub(super) fn of(schedule: Schedule, tests: Vec<Check>, least: Least, gain: f64) -> Self {
         Self {
             draft: schedule.clone(),
+            recipes: Vec::new(),
+            stride_tests: Vec::new(),
             schedule,
             tests,
             strides: Vec::new(),
@@ -244,12 +250,7 @@ impl<'a> Search<'a> {
         };
         let written = Schedule::as_written(nest);
         let draft = base.as_ref().map_or(&written, |base| &base.draft).clone();
-        let judge = Judge::new(
-            self,
-            goal,
-            kernel,
-            base.as_ref().map_or_else(|| written.buffer(nest).ok(), |base| Some(base.schedule.clone())),
-        );
+        let judge = Judge::new(self, goal, kernel, base.as_ref());
         let is_untouched = draft
             .leaves()
             .iter()
@@ -268,10 +269,11 @@ impl<'a> Search<'a> {
             let (draft, schedule) =
                 kitchen.cook(&draft, &recipe, thrift).filter(|(_, schedule)| !tried.contains(schedule))?;
             tried.push(schedule.clone());
-            let (gain, mut tests, least) = judge.as_ref()?.worth(&recipe, &schedule)?;
+            let (gain, size_tests, least) = judge.as_ref()?.worth(&recipe, &schedule)?;
             let loops = &nest.groups[*group].loops;
             let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(unit));
-            tests.extend(unit.into_iter().flat_map(|unit| {
+            let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
+            stride_tests.extend(unit.into_iter().flat_map(|unit| {
                 streams.iter().flat_map(move |stream| stream.unit_tests(nest, unit, loops[loops.len() - 1]))
             }));
             let by_stride = recipe.order.iter().copied().filter(|&id| Some(id) != goal.unit).chain(goal.unit);
@@ -287,7 +289,9 @@ impl<'a> Search<'a> {
             let new = Candidate {
                 draft,
                 schedule,
-                tests,
+                tests: [&size_tests[..], &stride_tests].concat(),
+                stride_tests,
+                recipes: base.iter().flat_map(|base| base.recipes.clone()).chain([(kernel, recipe.clone())]).collect(),
                 strides: strides.collect(),
                 gain,
                 least,
@@ -300,13 +304,13 @@ impl<'a> Search<'a> {
             Some(match &base {
                 None => new,
                 Some(base) => Candidate {
-                    tests: [&base.tests[..], &new.tests].concat(),
                     strides: unique([&base.strides[..], &new.strides].concat()),
                     packs: base.packs || packs,
                     is_arithmetic: base.is_arithmetic || is_arithmetic,
-                    draft: new.draft,
-                    schedule: new.schedule,
-                    ..base.clone()
+                    gain: base.gain,
+                    is_plain: base.is_plain,
+                    innermost: base.innermost,
+                    ..new
                 },
             })
         })

@@ -57,7 +57,7 @@ pub fn candidates(nest: &Nest, options: &Options, budget: &Budget) -> Vec<Candid
     let side = (LARGE_SWEEP / fixed).powf(1.0 / open.len().max(1) as f64).max(LONG_ROW).round();
     let (rank, open) = (open.len(), unique(open.iter().filter_map(|length| length.size).filter(|_| !options.force)));
     let thresholds = Thresholds { each: vec![side; open.len()], product: 0.0 };
-    let space = Space { sizes: &sizes, loops, open, rank, fixed };
+    let space = Space { sizes: &sizes, loops: loops.to_vec(), open, rank, fixed };
     let tests = space.forms(&thresholds).into_iter().map(|form| Check::at_least(form, 0, Reason::Size)).collect_vec();
     let candidate = |schedule| Candidate::of(schedule, tests.clone(), space.least(&thresholds), LIKELY_GAIN);
     let within_row = loops[1..].iter().map(|id| sizes.lengths[id.index()]);

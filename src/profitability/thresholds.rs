@@ -24,10 +24,10 @@ const MOST_THIN_SIZES: usize = 4;
 /// The iterations that loops must have, alone or together.
 pub type Least = Vec<(Vec<LoopId>, i128)>;
 
-/// The sizes of one innermost group.
+/// The sizes of some innermost groups.
 pub struct Space<'s> {
     pub sizes: &'s Sizes,
-    pub loops: &'s [LoopId],
+    pub loops: Vec<LoopId>,
     pub open: Vec<usize>,
     /// The most loops of open size that one array is walked by, and the elements that its other loops cover.
     pub rank: usize,

@@ -4,6 +4,7 @@ use super::compute::Setting;
 use super::cost::Model;
 use super::search::{Candidate, LONG_BODY};
 use super::sizes::Sizes;
+use super::streams::streams;
 use super::{Target, Vectors, stages};
 use crate::model::{Check, LoopId, Nest, Reason, Schedule, Tree};
 use crate::options::Options;
@@ -12,8 +13,9 @@ use crate::solver::domain::Budget;
 use itertools::Itertools;
 
 const ONLY: LoopId = LoopId(0);
-/// Cycles for the calls, the guard, and the registers that the caller must save.
-const WAY_TO_COPY: f64 = 50.0;
+/// Cycles for the calls and the registers that the caller must save, and for each test of overlap.
+const WAY_TO_COPY: f64 = 40.0;
+const OVERLAP_TEST: f64 = 4.0;
 /// The gains asked of wider vectors alone, and of stages, which no longer overlap with each other.
 const WIDER_GAIN: f64 = 1.15;
 const STAGED_GAIN: f64 = 1.5;
@@ -28,15 +30,23 @@ pub fn candidates(nest: &Nest, target: &Target, options: &Options, budget: &Budg
         return Vec::new();
     };
     let model = |vectors, schedule: &Schedule| {
-        Model::new(&Setting { nest, groups: &nest.groups, target, vectors, unit: None }, &sizes, schedule)
+        Model::new(
+            &Setting { nest, groups: &nest.groups, target, vectors, unit: None, is_original: false },
+            &sizes,
+            schedule,
+        )
     };
     // Some processors take longer for a masked store than for all its lanes one by one.
-    let (plain, vectors) = (model(target.vectors, &written), Vectors { masks: false, ..wider.unwrap_or(target.vectors) });
+    let (plain, vectors) =
+        (model(target.vectors, &written), Vectors { masks: false, ..wider.unwrap_or(target.vectors) });
+    let walks = streams(nest, &[ONLY], nest.statements());
+    let tests = walks.iter().filter(|walk| walk.written).count() * walks.len();
+    let overhead = WAY_TO_COPY + OVERLAP_TEST * tests as f64;
     let candidate = |(schedule, least_gain): (Schedule, f64)| {
         let copy = Some(model(vectors, &schedule)).filter(Model::is_vectorized)?;
         let gain = |trips: i128| {
             let scenario = sizes.scenario(|_| trips as f64);
-            plain.cycles(&scenario, |_| true) / (copy.cycles(&scenario, |_| true) + WAY_TO_COPY)
+            plain.cycles(&scenario, |_| true) / (copy.cycles(&scenario, |_| true) + overhead)
         };
         let least = LENGTHS.into_iter().take_while(|&trips| gain(trips) >= least_gain).last();
         let (tests, least) = match sizes.lengths[ONLY.index()].size {

@@ -2,8 +2,8 @@
 
 use super::Target;
 use crate::model::{
-    Array, Band, Buffer, Group, Leaf, LoopId, LoopSet, Mode, Nest, Place, Schedule, Statement, Tree, ValueId, placed, visit,
-    visit_leaves,
+    Array, Band, Buffer, Group, Leaf, LoopId, LoopSet, Mode, Nest, Place, Schedule, Statement, Tree, ValueId, placed,
+    visit, visit_leaves,
 };
 use itertools::Itertools;
 
@@ -70,7 +70,8 @@ impl Band {
         let [Tree::Leaf(leaf)] = &self.body[..] else { return None };
         let stage = |stage: usize| {
             let is_at_hand = |value: &ValueId| stage_of(*value).is_none_or(|own| own == stage);
-            let at_hand = Leaf { statements: leaf.statements.iter().copied().filter(is_at_hand).collect(), ..leaf.clone() };
+            let at_hand =
+                Leaf { statements: leaf.statements.iter().copied().filter(is_at_hand).collect(), ..leaf.clone() };
             let own = at_hand.statements.iter().copied().filter(|&value| stage_of(value).is_some());
             let body = vec![Tree::Leaf(Leaf { statements: at_hand.slice(nest, own), ..leaf.clone() })];
             Tree::Loop(Self { mode: if is_scalar(stage) { Mode::Scalar } else { self.mode }, ..self.around(body) })
