@@ -249,7 +249,10 @@ impl Kitchen<'_> {
             let at = band.body.iter().position(|node| node.holds(target))?;
             let behind = band.body.split_off(at + 1);
             let (Some(Tree::Loop(kernel)), [Tree::Leaf(_)]) = (band.body.pop(), &behind[..]) else { return None };
-            band.body.push(Tree::Loop(kernel.embed(behind, &(&self.nest.at(inner).last + 1))?));
+            // Of several ends, it is the one that moves with the outer loop.
+            let ends = self.nest.symbols.conjuncts(&(&self.nest.at(inner).last + 1));
+            let end = ends.iter().find_or_first(|end| self.nest.symbols.loops(end).contains(outer))?;
+            band.body.push(Tree::Loop(kernel.embed(behind, end)?));
             Some(band.into())
         })
     }
