@@ -1,7 +1,7 @@
 //! A loop's bounds are the projection of what the leaves below it ask.
 
 use super::{Context, Level, Lowering};
-use crate::model::{Band, Leaf, LoopSet, Poly, placed, unique};
+use crate::model::{Band, Leaf, LoopSet, Poly, Tree, placed, unique};
 use crate::solver::domain;
 use itertools::Itertools;
 
@@ -51,6 +51,20 @@ impl<'v> Lowering<'v> {
 
     pub(super) fn bounds(&self, band: &Band, context: &Context) -> Option<Bounds> {
         self.bounds_for(&placed(&band.body).iter().map(|placed| placed.leaf).collect_vec(), band, context)
+    }
+
+    /// A part of a loop without the iterations that only leaves which never run in that part would need.
+    pub(super) fn narrowed(&self, band: &Band, part: Bounds, body: &[Tree], context: &Context) -> Bounds {
+        let (symbols, below) = (&self.nest.symbols, placed(body));
+        let may_run = |leaf: &&Leaf| {
+            let tests = [&context.known.tests[..], &part.inside, &self.asked(leaf, context)].concat();
+            !domain::Constraints::of(symbols, &tests).prove_empty(self.budget)
+        };
+        let live = below.iter().map(|placed| placed.leaf).filter(may_run).collect_vec();
+        let own = (1..below.len()).contains(&live.len()).then(|| self.bounds_for(&live, band, context)).flatten();
+        let Some(own) = own else { return part };
+        let (first, last) = (symbols.max(part.first, own.first), symbols.min(part.last, own.last));
+        Bounds { when: own.when, first, last, inside: [part.inside, own.inside].concat() }
     }
 
     /// The bounds if a loop held only these leaves.

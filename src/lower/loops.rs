@@ -94,7 +94,9 @@ impl<'v> Lowering<'v> {
         let before = part(all.first.clone(), symbols.min(all.last.clone(), &start - 1), all.inside.clone());
         let behind = part(symbols.max(start.clone(), &end + 1), all.last.clone(), all.inside.clone());
         let mut nodes = if has_before { self.rolled(band, &before, &choice.no, &cold)? } else { Vec::new() };
-        nodes.extend(self.rolled(band, &part(start, end, [&all.inside[..], &asked].concat()), &choice.yes, context)?);
+        let chosen = self.narrowed(band, part(start, end, [&all.inside[..], &asked].concat()), &choice.yes, context);
+        let within = self.rolled(band, &chosen, &choice.yes, &context.knowing(&tests(chosen.when.clone())))?;
+        nodes.extend(only_if(chosen.when, within));
         nodes.extend(if has_behind { self.rolled(band, &behind, &choice.no, &cold)? } else { Vec::new() });
         Some(nodes)
     }

@@ -52,7 +52,9 @@ impl Reader<'_> {
                     && is_beyond(&invariant.access)
                     && (!steers || invariant.position.is_none())
             };
-            if is_beyond(&access) || self.nest.invariant_loads.iter().any(vouches) {
+            let pointer = self.pointer_of(base).filter(|&pointer| !self.root.defines(pointer));
+            let is_large = pointer.is_some_and(|it| self.host.dereferenceable_bytes(it) > ERRNO_BYTES.into());
+            if is_large || is_beyond(&access) || self.nest.invariant_loads.iter().any(vouches) {
                 continue;
             }
             let mut groups = self.nest.groups.iter().filter(|_| !steers);

@@ -24,6 +24,8 @@ pub struct Trips {
 #[derive(Default)]
 pub struct Memory {
     pub outside: HashMap<Value, Sym>,
+    /// For each address, the first load of a pointer from it that was met outside the nest.
+    pub first_loads: HashMap<Value, Value>,
     /// Valid under `known` only.
     pub inside: HashMap<Value, Sym>,
     pub header_phis: HashMap<Value, Sym>,

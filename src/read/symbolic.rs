@@ -147,6 +147,7 @@ impl Reader<'_> {
                     None => self.unless_empty(value),
                 }
             }
+            (Some(Opcode::Load), _) if value.ty().is_pointer() => self.loaded_again(value),
             // Fortran clamps each extent at zero.
             (_, Some("smax")) if matches!(value.operand(1).as_int(), Some(0 | 1)) => {
                 let (size, least) = (self.exact(value.operand(0), true), self.sym(value.operand(1)));
@@ -154,6 +155,15 @@ impl Reader<'_> {
             }
             _ => self.ring(value),
         }
+    }
+
+    /// LLVM loads a pointer again behind each store that might have changed it, which in truth hardly any does. Under
+    /// two names, the nest's own array would seem to be two that overlap.
+    fn loaded_again(&mut self, load: Value) -> Option<Sym> {
+        let first = *self.memory.first_loads.entry(load.operand(0)).or_insert(load);
+        let same = (first != load).then(|| self.sym(first))?;
+        let gap = same.number() - self.opaque(load).number();
+        Some(same.assuming(-&gap).assuming(gap))
     }
 
     /// The operations that hold modulo `2^width`.

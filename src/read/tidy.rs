@@ -1,11 +1,11 @@
 //! Finishes a nest: drops what the copy does not need, and lists what the guard must know.
 
 use super::control::is_dead_end;
-use super::reader::{Pending, Reader};
+use super::reader::{Pending, Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, Assumption, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
+    Access, Action, Address, Assumption, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
     Var, remove_dead_statements, unique,
 };
 use itertools::Itertools;
@@ -204,21 +204,30 @@ impl Reader<'_> {
             .chain(self.nest.invariant_loads.iter().map(|invariant| &invariant.access))
     }
 
-    /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.
     /// LLVM loads a row that all iterations share, such as that of a pivot, ahead of the nest.
     fn trace_loaded_bases(&mut self) {
         let bases = unique(self.accesses().map(|access| access.address.base));
         if !bases.iter().any(|&base| self.nest.symbols.varies(base)) {
             return;
         }
-        for base in bases {
+        for &base in &bases {
             let is_parameter = matches!(*self.nest.symbols.get(base), Symbol::Parameter { .. });
             let load = self.pointer_of(base).filter(|it| is_parameter && it.opcode() == Some(Opcode::Load));
-            let from = load.map(|load| self.sym(load.operand(0))).filter(|from| from.assumed.is_empty());
-            self.nest.loaded_from.extend(from.and_then(|from| from.address()).map(|address| (base, address)));
+            let Some((load, from)) = load.map(|load| (load, self.sym(load.operand(0)))) else { continue };
+            let symbols = &self.nest.symbols;
+            let is_table = |address: &Address| {
+                let leads_to_rows = |symbol: &Symbol| matches!(symbol, Symbol::Loaded { address: own, .. } if own.base == address.base);
+                bases.iter().any(|&base| symbols.varies(base) && leads_to_rows(&symbols.get(base)))
+            };
+            if let Some(address) = from.address().filter(is_table) {
+                self.nest.loaded_from.insert(base, address);
+                self.assume(&from.assumed, &Spot::default(), Reason::IndexWrap, load, None);
+                std::mem::take(&mut self.pending).into_iter().for_each(|entry| self.grant(entry));
+            }
         }
     }
 
+    /// Asks alias analysis about whole objects only. What it says of two accesses may hold within one iteration alone.
     fn find_distinct_objects(&mut self) {
         let bases = |write: bool| {
             unique(self.accesses().filter(|access| access.write || !write).map(|access| access.address.base))
