@@ -150,7 +150,10 @@ impl Reader<'_> {
     fn comparison(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Formula {
         use IntPredicate::{EQ, NE, SGE, SGT, SLE, SLT, UGE, ULE, ULT};
         let Some(bits) = self.bits(a) else { return Formula::NotNegative(Sym::of(Poly::LOST)) };
-        if matches!(predicate, EQ | NE) {
+        if matches!(predicate, EQ | NE) && b.as_int() == Some(0) && a.intrinsic() == Some("umin") {
+            // As an inequality, it comes apart into one for each side.
+            return self.comparison(ULE, a, b).holds_if(predicate == EQ);
+        } else if matches!(predicate, EQ | NE) {
             let (a, b) = (self.sym(a), self.sym(b));
             let gap = Sym::from_parts((a.number() - b.number()).wrapped(bits), &[&a, &b]);
             let gap = self.within(gap, Interval::new(1 - (1 << bits), (1 << bits) - 1));

@@ -174,6 +174,11 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
         Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows && last.has_met_rows => {
             Guesses { whole_rows: true, ..made }
         }
+        Some(Refusal::UnsafeLoad(load)) => {
+            let mut unsafe_loads = made.unsafe_loads;
+            *unsafe_loads.iter_mut().find(|slot| slot.is_none())? = Some(last.origin.value(load));
+            Guesses { unsafe_loads, ..made }
+        }
         _ => return None,
     };
     let reader = read(last.root, last.host, last.version, guesses, false);

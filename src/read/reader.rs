@@ -55,6 +55,8 @@ pub struct Guesses {
     pub every_load: bool,
     /// Exits that depend on data say nothing against the other guesses. Their assumptions stay.
     pub no_data_exits: bool,
+    /// Loads that are data, since the guard may not make them.
+    pub unsafe_loads: [Option<Value>; 3],
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
     pub restored_loads: bool,
     /// The forms of `options` and `results` are the better ones. So is this.

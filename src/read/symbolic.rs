@@ -238,6 +238,7 @@ impl Reader<'_> {
 
     /// A load that is the same in all iterations, or that one loop steps through, can be made ahead by the guard.
     fn loaded(&mut self, load: Value, bits: u32) -> Option<Sym> {
+        (!self.guesses.unsafe_loads.contains(&Some(load))).then_some(())?;
         let is_flag = bits == 8 && self.is_flag(load);
         let pointer =
             ((bits > NARROW_BITS || is_flag) && !load.is_atomic_or_volatile()).then(|| self.sym(load.operand(0)))?;
