@@ -7,6 +7,8 @@
 //! | `flat` | Two loops, in one counter |
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
 //! | `work_arrays` | That columns are independent, behind one work array |
+//! | `steps` | Where a position is, behind steps from a table |
+//! | `reloads` | That iterations are independent, behind a phi for an element that is loaded again |
 //! | `pairs` | The parts of a complex number, in one short vector or struct |
 //! | `errno` | That calls may change places, behind the code that they leave in `errno` |
 //! | `promotion` | A reduction or a length, in memory |
@@ -36,8 +38,10 @@ mod pairs;
 mod pointers;
 mod promotion;
 mod proof;
+mod reloads;
 mod selection;
 mod stepping;
+mod steps;
 mod updates;
 mod work_arrays;
 mod wrapping;
@@ -67,11 +71,12 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
 }
 
 fn has_chunks(root: Loop, host: &Host) -> bool {
-    flat::fits(root, host) || capacity::fits(root, host) || work_arrays::fits(root, host)
+    flat::fits(root, host) || capacity::fits(root, host) || work_arrays::fits(root, host) || steps::fits(root, host)
 }
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
     pairs::fits(root)
+        || reloads::fits(root)
         || locals::fits(root, host)
         || errno::fits(root, host)
         || promotion::fits(root, host)
@@ -90,8 +95,9 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     draft.rewrite(locals::promote);
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
     if in_chunks {
-        draft.cut_into_chunks(&[flat::unflatten, capacity::add_chunk, work_arrays::expand])?;
+        draft.cut_into_chunks(&[flat::unflatten, capacity::add_chunk, work_arrays::expand, steps::tabulate])?;
     }
+    draft.rewrite(|root, _, builder| reloads::restore(root, builder));
     draft.rewrite(pairs::split);
     draft.rewrite(errno::keep_last_code);
     draft.rewrite(promotion::promote);

@@ -106,6 +106,12 @@ impl Block {
         Block(unsafe { liSplitBefore(self.first_behind_phis().0) })
     }
 
+    /// The same for the terminator alone.
+    pub fn split_before_end(self) -> Block {
+        // SAFETY: live, and a terminator is no phi.
+        Block(unsafe { liSplitBefore(self.terminator().0) })
+    }
+
     /// Points the edges to `old` at `new`. No phi is told.
     pub fn retarget(self, old: Block, new: Block) {
         for (at, _) in self.successors().into_iter().enumerate().filter(|&(_, to)| to == old) {
