@@ -6,7 +6,7 @@
 
 use super::chunk::{self, Chunked};
 use super::counting::number;
-use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Type, Value};
+use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Relation, Type, Value};
 use crate::model::{extend_unique, unique};
 use crate::read::{Kind, classify, is_obstacle};
 use crate::transform::pool::{self, Claim};
@@ -122,7 +122,7 @@ pub fn tabulate(root: Loop, host: &Host, builder: &Builder, hand_back: Block) ->
     phis.iter().zip(&seconds).for_each(|(phi, &second)| phi.set_incoming(peeled, second));
     builder.move_to(peeled);
     builder.jump(header);
-    table.look_up(ends, position, failure);
+    table.look_up(ends, position, host, failure);
 
     for exit in unique(exits.into_iter().map(|(_, to)| to)) {
         let behind = exit.split_behind_phis();
@@ -173,7 +173,7 @@ impl Table<'_> {
         builder.store(sum, builder.element(sum.ty(), self.memory, at));
     }
 
-    fn look_up(&self, ends @ [_, header, latch]: [Block; 3], position: Position, failure: Block) {
+    fn look_up(&self, ends @ [_, header, latch]: [Block; 3], position: Position, host: &Host, failure: Block) {
         let (builder, Position { phi, start, next, .. }) = (self.builder, position);
         let (function, ty) = (builder.function, sum_type(phi, builder));
         let [compared, mismatch] = [c"interchange.compared", c"interchange.mismatch"].map(|name| builder.new_block(name));
@@ -181,10 +181,12 @@ impl Table<'_> {
         let sum_at = |count: Value| builder.load(ty, builder.element(ty, self.memory, count));
         builder.move_behind_phis(header);
         let sum = sum_at(count);
-        phi.replace_uses(match phi.ty().is_pointer() {
+        let moved = match phi.ty().is_pointer() {
             true => builder.element(function.int_type(8), start, sum),
             false => builder.binary(Opcode::Add, start, sum),
-        });
+        };
+        compare_sums(position, sum, host, builder);
+        phi.replace_uses(moved);
         phi.erase();
 
         let rest = latch.split_before_end();
@@ -198,6 +200,28 @@ impl Table<'_> {
         builder.branch(agrees, rest, mismatch);
         builder.move_to(mismatch);
         builder.jump(failure);
+    }
+}
+
+/// Compares offsets where a pointer is compared with another into the same object, so that all columns share the outcome.
+fn compare_sums(Position { phi, start, next, .. }: Position, sum: Value, host: &Host, builder: &Builder) {
+    let tests = phi.users().filter(|user| user.opcode() == Some(Opcode::ICmp) && next.is_in_bounds()).unique();
+    for test in tests.collect_vec() {
+        let swapped = test.operand(1) == phi;
+        let other = test.operand((!swapped).into());
+        let offset = match other == start {
+            true => Some((0, Vec::new())),
+            false => (other.is_in_bounds() && other.operand(0) == start).then(|| host.gep_offset(other)).flatten(),
+        };
+        let relation = test.relation().filter(|relation| !relation.signed);
+        let Some(((constant, indices), relation)) = offset.zip(relation) else { continue };
+        builder.move_before(test);
+        let limit = indices.into_iter().fold(sum.ty().int(constant), |limit, (index, scale)| {
+            let term = builder.binary(Opcode::Mul, builder.resize(index, sum.ty()), sum.ty().int(scale));
+            builder.binary(Opcode::Add, limit, term)
+        });
+        let relation = Relation { signed: true, ..relation.swapped_if(swapped) };
+        test.replace_uses(builder.compare(relation.predicate(), sum, limit));
     }
 }
 

@@ -87,6 +87,12 @@ impl Value {
             || self.is(LLVMIsAConstantExpr) && unsafe { LLVMGetConstOpcode(self.0) } == llvm_sys::LLVMOpcode::LLVMGetElementPtr
     }
 
+    /// Whether it is an address that is poison unless it lies in the object of its base.
+    pub fn is_in_bounds(self) -> bool {
+        // SAFETY: live, and such an instruction.
+        self.opcode() == Some(Opcode::GetElementPtr) && unsafe { LLVMIsInBounds(self.0) != 0 }
+    }
+
     /// The block of an instruction.
     pub fn block(self) -> Option<Block> {
         // SAFETY: live, and an instruction.
