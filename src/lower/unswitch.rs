@@ -3,33 +3,40 @@
 use super::Lowering;
 use crate::model::{
     Action, Block, CountedLoop, Flag, Heat, Node, Place, Predicate, Statement, ValueId, remove_dead_statements_of,
-    unique,
 };
 use itertools::Itertools;
 
 impl Lowering<'_> {
     /// The loop once for each value of its one shared flag, behind a test of it. It must run at least once.
+    /// With several flags, one loop is for the case that all let their statements run, and one for all other cases.
     pub(super) fn unswitched(&self, frame: &CountedLoop) -> Option<Node> {
         let [Node::Block(block @ Block { lanes: None, .. })] = &frame.body[..] else { return None };
         let shared = (frame.parallel && frame.heat == Heat::Hot).then(|| self.shared_values(frame, block))?;
         let branching = block.statements.iter().filter(|statement| !statement.is_speculatable());
-        let flags = branching.flat_map(|statement| &statement.predicate.flags).map(|flag| flag.0);
-        let flag = unique(flags.filter(|flag| shared.contains(flag))).into_iter().exactly_one().ok()?;
+        let flags = branching.flat_map(|statement| &statement.predicate.flags).filter(|flag| shared.contains(&flag.0));
+        let flags = flags.copied().unique_by(|flag| flag.0).collect_vec();
         // A flag that only counts behind others may be poison without them.
-        let is_first = |one: &Statement| {
-            one.predicate.tests.is_empty() && one.predicate.flags.first().is_some_and(|first| first.0 == flag)
+        let is_first = |flag: &Flag| {
+            let mut branching = block.statements.iter().filter(|one| !one.is_speculatable());
+            branching.any(|one| {
+                one.predicate.tests.is_empty() && one.predicate.flags.first().is_some_and(|first| first.0 == flag.0)
+            })
         };
-        block.statements.iter().any(|one| !one.is_speculatable() && is_first(one)).then_some(())?;
+        (!flags.is_empty() && flags.iter().all(is_first)).then_some(())?;
 
         let (setup, rest): (Vec<_>, Vec<_>) =
             block.statements.iter().cloned().partition(|one| shared.contains(&one.value));
-        let [yes, no] = [true, false].map(|holds| {
-            let statements = self.knowing_flag(&rest, Flag(flag, holds));
+        let (taken, otherwise) = match flags[..] {
+            [Flag(only, _)] => (vec![Flag(only, true)], vec![Flag(only, false)]),
+            _ => (flags, Vec::new()),
+        };
+        let [yes, no] = [&taken, &otherwise].map(|known| {
+            let statements = known.iter().fold(rest.clone(), |all, &flag| self.knowing_flag(&all, flag));
             let is_idle = statements.is_empty();
             let body = vec![Node::Block(Block { statements, ..block.clone() })];
             Vec::from_iter((!is_idle).then(|| Node::Loop(Box::new(CountedLoop { body, ..frame.clone() }))))
         });
-        Some(Node::If { setup, when: Predicate { tests: Vec::new(), flags: vec![Flag(flag, true)] }, yes, no })
+        Some(Node::If { setup, when: Predicate { tests: Vec::new(), flags: taken }, yes, no })
     }
 
     /// The values that each iteration computes alike before it has any effect. The checker has shown that no other
