@@ -123,7 +123,7 @@ pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
 
 fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
     let exact = read(root, host, version, guesses, false);
-    let best = usual_case(&exact).unwrap_or(exact);
+    let best = usual_case(&exact).or_else(|| with_loads_as_data(&exact)).unwrap_or(exact);
     let best = with_whole_lengths(&best).unwrap_or(best);
     if !sketches || !best.has_stopped() {
         return reading(best);
@@ -174,14 +174,17 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
         Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows && last.has_met_rows => {
             Guesses { whole_rows: true, ..made }
         }
-        Some(Refusal::UnsafeLoad(load)) => {
-            let mut unsafe_loads = made.unsafe_loads;
-            *unsafe_loads.iter_mut().find(|slot| slot.is_none())? = Some(last.origin.value(load));
-            Guesses { unsafe_loads, ..made }
-        }
         _ => return None,
     };
     let reader = read(last.root, last.host, last.version, guesses, false);
     let helps = last.obstacle.is_some() || !reader.has_chosen_address();
     usual_case(&reader).or_else(|| (helps && reader.obstacle.is_none() && reader.is_plausible()).then_some(reader))
+}
+
+/// Takes the loads that the guard may not make for data. What they lead to must then keep its order with all stores.
+fn with_loads_as_data<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
+    let (Some(Refusal::UnsafeLoad(load)), mut guesses) = (last.obstacle, last.guesses) else { return None };
+    *guesses.unsafe_loads.iter_mut().find(|slot| slot.is_none())? = Some(last.origin.value(load));
+    let reader = read(last.root, last.host, last.version, guesses, false);
+    if reader.obstacle.is_none() { Some(reader) } else { with_loads_as_data(&reader) }
 }
