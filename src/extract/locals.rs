@@ -17,6 +17,7 @@ enum Use {
     Load(i64),
     Store(i64),
     Clear { at: i64, bytes: i64 },
+    Fill { at: i64, bytes: i64 },
     Shift { to: i64, from: i64, bytes: i64 },
 }
 
@@ -83,6 +84,9 @@ fn local(start: Value, root: Loop, host: &Host) -> Option<Local> {
             Kind::Bulk { copies: false } if user.operand(1).as_int() == Some(0) => {
                 Use::Clear { at: at(0)?, bytes: user.operand(2).as_int()? }
             }
+            Kind::Bulk { copies: true } if offset(user.operand(1)).is_none() => {
+                Use::Fill { at: at(0)?, bytes: user.operand(2).as_int()? }
+            }
             Kind::Bulk { copies: true } => Use::Shift { to: at(0)?, from: at(1)?, bytes: user.operand(2).as_int()? },
             _ => return None,
         })
@@ -99,7 +103,7 @@ fn local(start: Value, root: Loop, host: &Host) -> Option<Local> {
     let ranges = uses.iter().flat_map(|&(_, how)| match how {
         Use::Starts | Use::Ends => vec![],
         Use::Load(at) | Use::Store(at) => vec![(at, size)],
-        Use::Clear { at, bytes } => vec![(at, bytes)],
+        Use::Clear { at, bytes } | Use::Fill { at, bytes } => vec![(at, bytes)],
         Use::Shift { to, from, bytes } => vec![(to, bytes), (from, bytes)],
     });
     let elements = |bytes: i64| Some(bytes / size).filter(|it| bytes % size == 0 && (0..=MOST_ELEMENTS).contains(it));
@@ -124,6 +128,14 @@ pub fn promote(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
                 Use::Load(at) => user.replace_uses(builder.load(element, part(at, size)[0])),
                 Use::Store(at) => _ = builder.store(user.operand(0), part(at, size)[0]),
                 Use::Clear { at, bytes } => clear(part(at, bytes)),
+                Use::Fill { at, bytes } => {
+                    for (index, &variable) in (0..).zip(part(at, bytes)) {
+                        let index = host.function.int_type(64).int(index);
+                        let value = builder.load(element, builder.element(element, user.operand(1), index));
+                        value.set_alignment(1);
+                        builder.store(value, variable);
+                    }
+                }
                 Use::Shift { to, from, bytes } => {
                     let values = part(from, bytes).iter().map(|&it| builder.load(element, it)).collect_vec();
                     values.into_iter().zip(part(to, bytes)).for_each(|(value, &it)| _ = builder.store(value, it));
