@@ -23,8 +23,10 @@ Function *liCloneFunction(Function *F) {
   for (const BasicBlock &Block : *F)
     Map[&Block] = Blocks.emplace_back(CloneBasicBlock(&Block, Map, "", Clone));
   for (BasicBlock *Block : Blocks)
-    for (Instruction &I : *Block)
+    for (Instruction &I : *Block) {
       I.dropDbgRecords();
+      I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    }
   remapInstructionsInBlocks(Blocks, Map);
   return Clone;
 }
