@@ -1,22 +1,20 @@
 //! Describes the processor, and what a nest's instructions cost on it, for the cost model.
 
-use crate::llvm::{Host, Opcode, Value};
+use crate::llvm::{Function, Host, Opcode, Value};
 use crate::model::{Action, Nest};
-use crate::profitability::{Operation, Target, Vectors};
-use crate::read::contraction::{can_fuse, fused_operand};
+use crate::profitability::{Operation, Slow, Target, Vectors};
+use crate::read::contraction::{can_fuse, fused_operand, is_x86};
 use crate::read::{Origin, has_exact_vectors};
-use crate::transform::{dispatch, lanes, pool};
+use crate::transform::{conversions, dispatch, lanes, pool};
 
 /// `dispatches` says whether a copy may ask the processor for wider vectors.
 pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Target {
     let (function, facts) = (host.function, host.target());
-    let triple = function.triple();
-    let is_x86 = triple.starts_with("x86_64") || triple.starts_with('i');
     let has_floats = nest.statements().any(|one| origin.value(one.like).ty().float_bits().is_some());
     let stays_scalar = function.has_attribute("noimplicitfloat") || has_floats && !has_exact_vectors(function);
     let bytes = if stays_scalar { 0 } else { i128::from(facts.vector_bits / 8) };
     let registers = i128::from(host.vector_registers());
-    let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks: is_x86 && bytes >= 32 };
+    let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks: is_x86(function) && bytes >= 32 };
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
     target.has_pool = pool::is_available(function);
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
@@ -101,5 +99,18 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
             || instruction.allows_reassociation()
             || !is_float && instruction.opcode() == Some(Select),
         is_double: instruction.intrinsic() == Some("fmuladd"),
+        slow: slow(host.function, instruction, vectors),
+    }
+}
+
+fn slow(function: Function, instruction: Value, vectors: Vectors) -> Option<Slow> {
+    let lacks_rounding = || vectors.bytes < 32 && !function.attribute_text("target-features").contains("+sse4");
+    if !is_x86(function) {
+        None
+    } else if conversions::saturates(instruction) {
+        Some(Slow { interval: 2.0, needs_wider: false })
+    } else {
+        let is_call = conversions::rounds(instruction) && lacks_rounding() || dispatch::would_call_fma(function, instruction);
+        is_call.then_some(Slow { interval: 6.0, needs_wider: true })
     }
 }

@@ -8,6 +8,7 @@
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
 //! | `work_arrays` | That columns are independent, behind one work array |
 //! | `pairs` | The parts of a complex number, in one short vector or struct |
+//! | `pixels` | The channels of a pixel, in one integer of three bytes |
 //! | `errno` | That calls may change places, behind the code that they leave in `errno` |
 //! | `promotion` | A reduction or a length, in memory |
 //! | `updates` | A running maximum, behind a branch that stores its position |
@@ -33,6 +34,7 @@ mod locals;
 mod magnitudes;
 mod overflow;
 mod pairs;
+mod pixels;
 mod pointers;
 mod promotion;
 mod proof;
@@ -72,6 +74,7 @@ fn has_chunks(root: Loop, host: &Host) -> bool {
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
     pairs::fits(root)
+        || pixels::fits(root)
         || locals::fits(root, host)
         || errno::fits(root, host)
         || promotion::fits(root, host)
@@ -93,6 +96,7 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
         draft.cut_into_chunks(&[flat::unflatten, capacity::add_chunk, work_arrays::expand])?;
     }
     draft.rewrite(pairs::split);
+    draft.rewrite(pixels::split);
     draft.rewrite(errno::keep_last_code);
     draft.rewrite(promotion::promote);
     draft.rewrite(updates::into_selects);

@@ -1,6 +1,6 @@
 //! Makes instructions. Callers keep to LLVM's typing rules, which the `verify` option checks.
 
-use super::{Block, Function, IntPredicate, Location, Opcode, Type, Value};
+use super::{FloatPredicate, Block, Function, IntPredicate, Location, Opcode, Type, Value};
 use inkwell::llvm_sys::{LLVMInlineAsmDialect, core::*, prelude::LLVMBuilderRef};
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
@@ -142,8 +142,13 @@ impl Builder {
 
     /// Whether a float is no NaN. This raises no flag.
     pub fn is_number(&self, value: Value) -> Value {
-        // SAFETY: live.
-        Value(unsafe { LLVMBuildFCmp(self.raw, inkwell::FloatPredicate::ORD.into(), value.0, value.0, UNNAMED) })
+        self.compare_floats(FloatPredicate::ORD, value, value)
+    }
+
+    pub fn compare_floats(&self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
+        assert!(a.ty() == b.ty() && a.ty().lane().is_float());
+        // SAFETY: live, and both are floats of one type.
+        Value(unsafe { LLVMBuildFCmp(self.raw, predicate.into(), a.0, b.0, UNNAMED) })
     }
 
     pub fn select(&self, condition: Value, yes: Value, no: Value) -> Value {

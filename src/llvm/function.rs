@@ -4,7 +4,7 @@ use super::{Opcode, Type, Value, ffi, string};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
-use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
+use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMByteOrder, LLVMByteOrdering, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
 use inkwell::llvm_sys::{LLVMLinkage, core::*};
 use std::ffi::{CStr, CString};
 use std::iter::successors;
@@ -132,6 +132,11 @@ impl Function {
     pub fn pointer_bits(self) -> u32 {
         // SAFETY: live.
         8 * unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(self.module())) }
+    }
+
+    pub fn is_little_endian(self) -> bool {
+        // SAFETY: live.
+        matches!(unsafe { LLVMByteOrder(LLVMGetModuleDataLayout(self.module())) }, LLVMByteOrdering::LLVMLittleEndian)
     }
 
     /// The bytes that a load or store of the type touches.

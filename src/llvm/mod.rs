@@ -29,7 +29,7 @@ pub use builder::Builder;
 pub use edit::{Relation, TemporaryClone};
 pub use function::{Block, Function};
 pub use host::{Host, Loop, Remark};
-pub use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};
+pub use inkwell::{FloatPredicate, IntPredicate, values::InstructionOpcode as Opcode};
 pub use metadata::{Location, Node};
 pub use module::Module;
 pub use types::Type;

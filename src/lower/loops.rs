@@ -152,8 +152,8 @@ impl<'v> Lowering<'v> {
         if frame.is_innermost() {
             self.describe_innermost(&mut frame, band, is_complete, context);
         }
-        let node = self.unswitched(&frame).unwrap_or_else(|| Node::Loop(Box::new(frame)));
-        Some(only_if(filled, [before, vec![node], after].concat()))
+        let parts = self.unswitched(&frame).map(|node| vec![node]).or_else(|| self.without_clamps(&frame));
+        Some(only_if(filled, [before, parts.unwrap_or_else(|| vec![Node::Loop(Box::new(frame))]), after].concat()))
     }
 
     fn describe_innermost(&self, frame: &mut CountedLoop, band: &Band, holds_all: bool, context: &Context) {

@@ -4,6 +4,7 @@
 //! and a request that cannot be met, such as a vector around a branch, falls back on a plain loop or on memory.
 
 mod bounds;
+mod clamps;
 mod leaves;
 mod loops;
 mod registers;

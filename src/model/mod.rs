@@ -29,7 +29,7 @@ pub use schedule::{
     visit, visit_leaves,
 };
 pub use statement::{Access, Action, Address, Effect, Flag, Operator, Place, Predicate, Statement, ValueId};
-pub use symbols::{Symbol, Symbols};
+pub use symbols::{CLAMP_BITS, MOST_CLAMPS, Symbol, Symbols};
 
 /// A constant stride from here on is a row pitch, which a run-time step may well stay below.
 pub const PITCH_BYTES: i128 = 256;

@@ -45,6 +45,10 @@ pub enum Symbol {
 const MOST_PARTS: usize = 200;
 const MOST_SPLITS: usize = 6;
 
+/// Both sides of a [`Symbols::clamp`] in an address fit so many bits. A sum over the most clamps then fits 64.
+pub const CLAMP_BITS: u32 = 56;
+pub const MOST_CLAMPS: usize = 32;
+
 /// The largest factor of a counter in a bound, so that combined bounds stay far from overflow.
 const STEEPEST: i128 = 1 << 8;
 
@@ -200,6 +204,15 @@ impl Symbols {
     pub fn is_small(&self, poly: &Poly) -> bool {
         let small = |poly: &Poly| !poly.is_lost() && poly.terms().iter().all(|term| i64::try_from(term.1).is_ok());
         small(poly) && !self.has(poly, |symbol| matches!(symbol, Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) if !small(a) || !small(b)))
+    }
+
+    /// The sides of a minimum or a maximum that holds an index in, and whether it is a maximum.
+    pub fn clamp(&self, var: Var) -> Option<([Poly; 2], bool)> {
+        let symbol = self.get(var);
+        let (Symbol::Min(a, b) | Symbol::Max(a, b)) = &*symbol else { return None };
+        let is_near = [a, b].iter().all(|side| side.constant_term().abs() < FAR);
+        (is_near && self.varies(var) && !self.has_data(&var.into()))
+            .then(|| ([a.clone(), b.clone()], matches!(*symbol, Symbol::Max(..))))
     }
 
     pub fn var_range(&self, var: Var) -> Interval {

@@ -84,7 +84,7 @@ impl Search<'_> {
             }
             _ => true,
         });
-        let only_tiles = goal.wider.is_some() && !tiles.is_empty();
+        let only_tiles = goal.only_tiles && !tiles.is_empty();
         let orders = self.orders(written, streams).into_iter().filter(|order| order != written && !only_tiles);
         let mut scored = orders.map(plain).filter_map(score).sorted_by(by_score).collect_vec();
         let promising = scored
@@ -102,6 +102,14 @@ impl Search<'_> {
             scored.extend(cut.into_iter().filter_map(score));
         }
         scored.sort_by(by_score);
+        let gains_from_width = |(score, recipe): &(f64, Recipe)| {
+            let cooked = kitchen.cook(base, recipe, Thrift { recomputes: true, uses_homes: true });
+            let factor = cooked.map_or(1.0, |(_, schedule)| judge.gain_of_avx2(&schedule));
+            factor >= GAIN && score * factor >= GAIN
+        };
+        if goal.wider.is_none() && scored.iter().take(2).any(gains_from_width) {
+            self.is_bound_by_vectors.set(true);
+        }
         let scatters = |recipe: &Recipe| {
             let inner = recipe.order[recipe.order.len() - 1];
             let is_tile = matches!(recipe.core, Core::Tile { .. });

@@ -2,7 +2,7 @@
 
 use super::iteration::{Body, Iteration, WIDTH};
 use super::stride::Stride;
-use super::{Operation, Target, Vectors};
+use super::{Operation, Slow, Target, Vectors};
 use crate::model::{
     Access, Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, Reason, Statement,
     ValueId, unique,
@@ -27,7 +27,7 @@ pub struct Setting<'s> {
     pub vectors: Vectors,
     /// The loop whose run-time strides are taken to be one element.
     pub unit: Option<LoopId>,
-    /// Whether the loops are the program's own, which have their bounds checks.
+    /// Whether the loops are the program's own, which have their bounds checks and clamps.
     pub is_original: bool,
 }
 
@@ -180,14 +180,19 @@ impl Analysis<'_> {
     fn operation(&self, step: &Step) -> Operation {
         let known = step.statement.filter(|statement| matches!(statement.action, Action::Compute(..)));
         let operation = known.and_then(|statement| self.setting.target.operations.get(&statement.source)).copied();
+        let is_wider = self.setting.vectors.bytes > self.setting.target.vectors.bytes;
+        let slow = operation.and_then(|it| it.slow).filter(|it| self.setting.is_original || it.needs_wider && !is_wider);
         match (operation, step.statement.map(|statement| &statement.action)) {
+            (Some(operation), _) if let Some(Slow { interval, .. }) = slow => {
+                Operation { latency: operation.latency + interval, interval, vector_interval: None, ..operation }
+            }
             (Some(mut operation), _) if operation.is_double && !self.setting.vectors.fuses => {
                 operation.interval *= 1.6;
                 operation.vector_interval = operation.vector_interval.map(|interval| 1.6 * interval);
                 operation
             }
             // The figures for vectors are those of the instructions that the program is built for.
-            (Some(mut operation), _) if self.setting.vectors.bytes > self.setting.target.vectors.bytes => {
+            (Some(mut operation), _) if is_wider => {
                 operation.vector_interval =
                     operation.vector_interval.map(|interval| interval.min(1.5 * operation.interval.max(0.4)));
                 operation
@@ -270,7 +275,10 @@ impl Analysis<'_> {
                 .iter()
                 .flat_map(|poly| nest.symbols.loads(poly))
                 .any(|var| nest.symbols.var_loops(var).contains(id));
-            let is_dense = !is_gathered && step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes);
+            let is_clamp = |var| nest.symbols.clamp(var).is_some() && nest.symbols.var_loops(var).contains(id);
+            let is_clamped = self.setting.is_original
+                && statement.accesses().iter().flat_map(|it| nest.symbols.parts(&it.address.offset)).any(is_clamp);
+            let is_dense = !is_clamped && !is_gathered && step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes);
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8
                 && !matches!(statement.action, Action::Compute(_, Effect::Errno(_) | Effect::Touches(_)))

@@ -188,6 +188,15 @@ impl<'s> Judge<'s> {
         })
     }
 
+    /// How many times as fast a schedule would be in a copy for AVX2, on arrays that fit the second cache.
+    pub fn gain_of_avx2(&self, schedule: &Schedule) -> f64 {
+        let Some(&avx2) = self.search.target.wider.iter().find(|wider| wider.bytes == 32) else { return 1.0 };
+        let scenario = self.space.scenario(self.space.side(2e4), None);
+        let [own, wide] = [None, Some(avx2)]
+            .map(|wider| Self::model(self.search, Goal { wider, ..self.goal }, schedule).cycles(&scenario, |_| true));
+        own / wide
+    }
+
     /// The likely gain, and the tests that the sizes are those at which there is one.
     pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, Least)> {
         let (nest, space, model) = (self.search.nest, &self.whole, Self::model(self.search, self.goal, schedule));

@@ -69,6 +69,15 @@ pub struct Operation {
     pub is_associative: bool,
     /// Whether it is a product and a sum.
     pub is_double: bool,
+    /// Where the program's own code makes it lane by lane or through a call.
+    pub slow: Option<Slow>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slow {
+    pub interval: f64,
+    /// Whether only a copy for wider vectors does better.
+    pub needs_wider: bool,
 }
 
 impl Operation {
@@ -79,6 +88,7 @@ impl Operation {
         is_float: false,
         is_associative: false,
         is_double: false,
+        slow: None,
     };
 }
 

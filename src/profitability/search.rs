@@ -37,6 +37,8 @@ pub struct Goal {
     pub unit: Option<LoopId>,
     /// Vectors that the guard must ask the processor for.
     pub wider: Option<Vectors>,
+    /// Whether those are only for a tile of registers with several rows.
+    pub only_tiles: bool,
     /// Whether it is for what an earlier copy leaves: then it takes nothing from the pool.
     pub is_fallback: bool,
     /// A loop that is short.
@@ -99,6 +101,8 @@ pub struct Search<'a> {
     pub(super) kernels: Vec<(usize, Vec<Stream<'a>>)>,
     /// Whether the search has met a group whose results could fill a tile of registers.
     pub(super) has_product: Cell<bool>,
+    /// Whether it has met a schedule that would be much faster with wider vectors.
+    pub(super) is_bound_by_vectors: Cell<bool>,
     /// A value for which an order had no room.
     no_room: Cell<Option<ValueId>>,
 }
@@ -117,7 +121,7 @@ impl<'a> Search<'a> {
         let weight =
             |group: usize| nest.groups[group].loops.iter().map(|id| typical.trips[id.index()]).product::<f64>();
         kernels.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
-        Ok(Self { nest, target, options, sizes, kernels, has_product: Cell::new(false), no_room: Cell::new(None) })
+        Ok(Self { nest, target, options, sizes, kernels, has_product: Cell::new(false), is_bound_by_vectors: Cell::new(false), no_room: Cell::new(None) })
     }
 
     /// Leaves all but these groups as they are, if any are named.
@@ -144,8 +148,13 @@ impl<'a> Search<'a> {
                 .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
                 .ok();
             let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
+            // Nearly every processor has AVX2, so such a copy takes the other's place.
+            let avx2 = self.target.wider.iter().copied().find(|wider| wider.bytes == 32);
+            let avx2 = avx2.filter(|_| self.is_bound_by_vectors.take() && !self.has_product.get() && !self.options.force);
+            let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }).ok());
+            let first = wide.filter(|(wide, _)| wide.gain > least).or(first);
             let wider = self.target.wider.iter().filter(|_| self.has_product.get());
-            let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), ..goal }).ok());
+            let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), only_tiles: true, ..goal }).ok());
             let mut found =
                 wider.filter(|(wide, _)| wide.is_arithmetic && (wide.gain > least || self.options.force)).collect_vec();
             // Nearly every processor has AVX2, and one that the program is built for has its own vectors.
@@ -206,7 +215,7 @@ impl<'a> Search<'a> {
         let (group, streams) = &self.kernels[0];
         let loops = self.nest.groups[*group].loops.iter().copied();
         let units = loops.filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id))).map(Some).collect_vec();
-        let goal = |unit| Goal { unit, wider: None, is_fallback: false, short: None };
+        let goal = |unit| Goal { unit, wider: None, only_tiles: false, is_fallback: false, short: None };
         if units.is_empty() { vec![goal(None)] } else { units.into_iter().map(goal).collect() }
     }
 

@@ -56,7 +56,7 @@ impl Search<'_> {
                     && !kitchen.operands(leaf, across, along).is_empty()
                     && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
             };
-            if !across.map_or(goal.wider.is_none(), shares) {
+            if !across.map_or(!goal.only_tiles, shares) {
                 continue;
             }
             let steps = across.map_or(0, |across| self.steps_per_term(leaf, [across, along], vectors));

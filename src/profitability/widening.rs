@@ -29,21 +29,21 @@ pub fn candidates(nest: &Nest, target: &Target, options: &Options, budget: &Budg
     let Ok(written) = Schedule::as_written(nest).buffer(nest).map(|written| written.hold(nest)) else {
         return Vec::new();
     };
-    let model = |vectors, schedule: &Schedule| {
+    let model = |vectors, schedule: &Schedule, is_original| {
         Model::new(
-            &Setting { nest, groups: &nest.groups, target, vectors, unit: None, is_original: false },
+            &Setting { nest, groups: &nest.groups, target, vectors, unit: None, is_original },
             &sizes,
             schedule,
         )
     };
     // Some processors take longer for a masked store than for all its lanes one by one.
     let (plain, vectors) =
-        (model(target.vectors, &written), Vectors { masks: false, ..wider.unwrap_or(target.vectors) });
+        (model(target.vectors, &written, true), Vectors { masks: false, ..wider.unwrap_or(target.vectors) });
     let walks = streams(nest, &[ONLY], nest.statements());
     let tests = walks.iter().filter(|walk| walk.written).count() * walks.len();
     let overhead = WAY_TO_COPY + OVERLAP_TEST * tests as f64;
     let candidate = |(schedule, least_gain): (Schedule, f64)| {
-        let copy = Some(model(vectors, &schedule)).filter(Model::is_vectorized)?;
+        let copy = Some(model(vectors, &schedule, false)).filter(Model::is_vectorized)?;
         let gain = |trips: i128| {
             let scenario = sizes.scenario(|_| trips as f64);
             plain.cycles(&scenario, |_| true) / (copy.cycles(&scenario, |_| true) + overhead)
@@ -62,7 +62,7 @@ pub fn candidates(nest: &Nest, target: &Target, options: &Options, budget: &Budg
         Some(candidate)
     };
     let staged = (!plain.is_vectorized()).then(|| in_stages(nest, target, options)).flatten();
-    let ways = [wider.map(|_| (written, WIDER_GAIN)), staged.map(|staged| (staged, STAGED_GAIN))];
+    let ways = [(wider.is_some() || !plain.is_vectorized()).then_some((written, WIDER_GAIN)), staged.map(|staged| (staged, STAGED_GAIN))];
     ways.into_iter().flatten().filter_map(candidate).sorted_by(|a, b| b.gain.total_cmp(&a.gain)).collect()
 }
 

@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap as HashMap;
 pub enum Carried {
     Counter(Sym),
     Scalar(ScalarId),
+    /// A constant in all iterations but the first.
+    Reset,
     /// Part of a reduction. Each stretch of straight code starts from nothing and adds its share to the scalar.
     Reduction(ScalarId, Operator),
 }

@@ -35,7 +35,8 @@ impl Reader<'_> {
     }
 
     /// On x86, a choice between floats by their comparison may become a minimum or a maximum. A program can have those
-    /// instructions read a denormal as zero, where a branch or a blend would have kept it.
+    /// instructions read a denormal as zero, where a branch or a blend would have kept it. The instruction
+    /// that rounds up or down does so too, where a library may not.
     pub(super) fn check_denormals(&mut self) {
         let (function, nest) = (self.host.function, &self.nest);
         let opcode = |one: &Statement| {
@@ -53,7 +54,7 @@ impl Reader<'_> {
         self.nest.keeps_denormals = is_x86(function)
             && self.host.target().vector_bits > 0
             && !may_flush.iter().any(|mode| function.attribute_text("denormal-fp-math").ends_with(mode))
-            && nest.statements().any(|one| opcode(one) == Some(Opcode::FCmp))
-            && nest.statements().any(chooses_float);
+            && (nest.statements().any(|one| opcode(one) == Some(Opcode::FCmp)) && nest.statements().any(chooses_float)
+                || nest.statements().any(|one| matches!(self.origin.value(one.source).intrinsic(), Some("floor" | "ceil"))));
     }
 }

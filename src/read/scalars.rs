@@ -4,6 +4,7 @@
 use super::carried::{Carried, Mirror};
 use super::reader::{Reader, Spot};
 use super::reduction::identity;
+use super::shape::Shape;
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
@@ -97,6 +98,10 @@ impl Reader<'_> {
                     }
                     scalar
                 }
+                (None, None) if inner.len() > 1 && !shape.tests_first && self.is_reset(phi, id) => {
+                    self.scalars.carried.insert(phi, Carried::Reset);
+                    continue;
+                }
                 (None, None) => {
                     let scalar = self.new_scalar(phi, around, LoopSet::NONE);
                     self.scalars.carried.insert(phi, Carried::Scalar(scalar));
@@ -107,6 +112,11 @@ impl Reader<'_> {
             let start = self.id(start);
             self.store(scalar, phi, start, entry);
         }
+    }
+
+    /// Whether each iteration leaves the same value in a phi, as when a sum is cleared after its use.
+    fn is_reset(&self, phi: Value, id: LoopId) -> bool {
+        phi.ty().is_element() && phi.incoming_from(self.shapes[id.index()].latch).is_constant()
     }
 
     /// Takes a store out of the walk if it mirrors a reduction or a length.
@@ -146,6 +156,12 @@ impl Reader<'_> {
                     continue;
                 }
                 Carried::Scalar(scalar) => Action::Load(Place::Scalar(scalar)),
+                Carried::Reset => {
+                    let Shape { preheader, latch, .. } = self.shapes[id.index()];
+                    let is_first = &self.nest.at(id).first - self.nest.symbols.counter(id);
+                    let [yes, no] = [preheader, latch].map(|from| self.id(phi.incoming_from(from)));
+                    Action::Choose { when: Predicate { tests: vec![is_first], flags: Vec::new() }, yes, no }
+                }
                 Carried::Reduction(_, operator) => Action::Copy(self.id(identity(operator, phi.ty()))),
             };
             self.define(phi, inside, action);
@@ -159,7 +175,7 @@ impl Reader<'_> {
         for phi in shape.header.phis() {
             let next = phi.incoming_from(shape.latch);
             let leaving = match self.scalars.carried[&phi] {
-                Carried::Counter(_) => continue,
+                Carried::Counter(_) | Carried::Reset => continue,
                 Carried::Scalar(scalar) => {
                     let next = self.id(next);
                     self.store(scalar, phi, next, inside);

@@ -5,7 +5,7 @@ use super::reader::{Pending, Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, Address, Assumption, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
+    Access, Action, Address, Assumption, CLAMP_BITS, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
     Var, remove_dead_statements, unique,
 };
 use itertools::Itertools;
@@ -80,6 +80,8 @@ impl Reader<'_> {
     /// The copy computes in 64 bits that wrap. A sum may do that on its way, but not what is compared or divided.
     fn bound_operands(&mut self) {
         let (symbols, mut assumptions) = (&self.nest.symbols, Vec::new());
+        let in_addresses = self.accesses().flat_map(|access| symbols.parts(&access.address.offset));
+        let clamps = in_addresses.filter(|&var| symbols.clamp(var).is_some()).collect_vec();
         for (predicate, group) in &self.nest.statements().chunk_by(|statement| &statement.predicate) {
             let mut group = group.peekable();
             let tests = group.peek().map(|first| (predicate.tests.clone(), first.source));
@@ -89,9 +91,8 @@ impl Reader<'_> {
             });
             for (var, source) in parts.unique_by(|&(var, _)| var) {
                 let (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) = &*symbols.get(var) else { continue };
-                for assumption in
-                    [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), Interval::signed(64)).assumed)
-                {
+                let range = Interval::signed(if clamps.contains(&var) { CLAMP_BITS } else { 64 });
+                for assumption in [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), range).assumed) {
                     let (condition, predicate, reason) = (assumption.condition, predicate.clone(), Reason::IndexWrap);
                     assumptions.push(Assumption {
                         condition,

@@ -21,7 +21,8 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     if nest.loops.len() == 1 {
         let sizes = sizes(&versions[0]).map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
         let ways = [summary.has("distribute").then_some("in stages"), plans[0].wider.map(|_| "with AVX2")];
-        let message = format!("widened: the loop runs {}{sizes}", ways.into_iter().flatten().join(" and "));
+        let ways = ways.into_iter().flatten().map(|way| format!(", {way}")).join("");
+        let message = format!("widened: the loop runs in vectors{ways}{sizes}");
         let (location, extra) = (places.nest, loops(&places, &[root]));
         return host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
     }

@@ -31,7 +31,7 @@ pub fn emit<'v>(
                 fragment.builder.set_location(location);
                 let end = guarded_copy(&fragment.builder, version, plan, setting, failure.block);
                 let (callee, exits) = fragment.finish(vec![end, failure], &Some).call(dispatch::suffix(wider), builder);
-                dispatch::widen(callee, wider);
+                dispatch::widen(callee, wider, &version.origin);
                 if let Some(failure) = &exits[1] {
                     builder.move_to(failure.block);
                     builder.jump(next);

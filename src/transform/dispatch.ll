@@ -1,6 +1,6 @@
 ; The bytes of the widest vectors that the processor has and the system saves: 64 for AVX-512 with its parts VL, BW and
-; DQ, 32 for AVX2, and else 16. Asking takes long in a virtual machine, so the answer is kept. Threads that ask at once
-; all store the same. The other arguments are functions that each read one register of the answers.
+; DQ, 32 for AVX2 with FMA, and else 16. Asking takes long in a virtual machine, so the answer is kept. Threads that ask
+; at once all store the same. The other arguments are functions that each read one register of the answers.
 define i32 @vector_bytes(ptr %known, ptr %read.leaves, ptr %read.basic, ptr %read.features, ptr %read.saved) {
 start:
   %kept = load atomic i32, ptr %known monotonic, align 4
@@ -11,9 +11,9 @@ ask:
   %leaves = call i32 %read.leaves()
   %has.leaf7 = icmp uge i32 %leaves, 7
   %basic = call i32 %read.basic()
-  ; Bit 27 allows xgetbv, and bit 28 is AVX.
-  %basic.wanted = and i32 %basic, u0x18000000
-  %has.avx = icmp eq i32 %basic.wanted, u0x18000000
+  ; Bit 12 is FMA, bit 27 allows xgetbv, and bit 28 is AVX.
+  %basic.wanted = and i32 %basic, u0x18001000
+  %has.avx = icmp eq i32 %basic.wanted, u0x18001000
   %may.ask = and i1 %has.leaf7, %has.avx
   br i1 %may.ask, label %extended, label %keep
 

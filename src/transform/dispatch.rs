@@ -4,6 +4,8 @@ use super::hints::mark_helper_loop;
 use super::{Emitter, inherit, pool};
 use crate::llvm::{Builder, Function, IntPredicate, Opcode, Value};
 use crate::profitability::Vectors;
+use crate::read::Origin;
+use crate::read::contraction::can_fuse;
 use itertools::Itertools;
 
 pub const NAME: &str = "loop_interchange.vector_bytes";
@@ -45,15 +47,29 @@ pub fn is_turned_off(function: Function, bytes: i128) -> bool {
     listed.split(',').filter_map(|it| it.strip_prefix('-')).any(|off| features(bytes).any(|name| name == off))
 }
 
+/// Whether an instruction asks for a fused multiply-add that the function's processor lacks, and a copy's may have.
+pub fn would_call_fma(function: Function, instruction: Value) -> bool {
+    instruction.intrinsic() == Some("fma")
+        && matches!(instruction.ty().float_bits(), Some(32 | 64))
+        && !can_fuse(function)
+        && !function.attribute_text("target-features").split(',').any(|feature| feature == "-fma")
+}
+
+/// Whether a copy of the nest for AVX2 turns on fused multiply-adds too.
+pub fn wants_fma(function: Function, origin: &Origin) -> bool {
+    origin.values.iter().any(|&value| would_call_fma(function, value))
+}
+
 /// The end of the name of a function for these vectors.
 pub fn suffix(vectors: Vectors) -> &'static str {
     if vectors.bytes == 64 { "avx512" } else { "avx2" }
 }
 
 /// Lets a finished function use the vectors.
-pub fn widen(function: Function, vectors: Vectors) {
+pub fn widen(function: Function, vectors: Vectors, origin: &Origin) {
     let listed = Some(function.attribute_text("target-features")).filter(|listed| !listed.is_empty());
-    let all = listed.into_iter().chain(features(vectors.bytes).map(|name| format!("+{name}"))).join(",");
+    let added = features(vectors.bytes).chain(wants_fma(function, origin).then_some("fma")).unique();
+    let all = listed.into_iter().chain(added.map(|name| format!("+{name}"))).join(",");
     function.set_attribute_text("target-features", &all);
     function.set_attribute_text("min-legal-vector-width", &(8 * vectors.bytes).to_string());
 }
@@ -120,7 +136,7 @@ fn readers(beside: Function) -> [Value; 4] {
 impl Emitter<'_> {
     /// Whether the copy's processor can fuse a sum with a product, though the original's cannot.
     pub(super) fn would_fuse_anew(&self) -> bool {
-        self.wider.is_some_and(|wider| wider.bytes == 64 && !wider.fuses)
+        self.wider.is_some_and(|wider| !wider.fuses && (wider.bytes == 64 || self.wants_fma))
     }
 
     pub(super) fn fenced(&self, value: Value) -> Value {

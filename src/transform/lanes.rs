@@ -8,12 +8,12 @@ use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
 
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
-const LANEWISE: [(&str, usize); 27] = [
+const LANEWISE: [(&str, usize); 31] = [
     ("fmuladd", 3), ("fma", 3), ("sqrt", 1), ("fabs", 1), ("copysign", 2), ("floor", 1), ("ceil", 1), ("trunc", 1),
     ("minnum", 2), ("maxnum", 2), ("minimum", 2), ("maximum", 2), ("minimumnum", 2), ("maximumnum", 2),
     ("smin", 2), ("smax", 2), ("umin", 2), ("umax", 2), ("abs", 1), ("ctpop", 1),
     ("sadd.sat", 2), ("uadd.sat", 2), ("ssub.sat", 2), ("usub.sat", 2), ("fptosi.sat", 1), ("fptoui.sat", 1),
-    ("bswap", 1),
+    ("bswap", 1), ("round", 1), ("roundeven", 1), ("rint", 1), ("nearbyint", 1),
 ];
 
 fn lanewise_operands(instruction: Value) -> Option<usize> {

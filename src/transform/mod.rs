@@ -8,6 +8,7 @@
 
 mod attach;
 mod conditions;
+pub mod conversions;
 mod copies;
 pub mod dispatch;
 pub mod divisions;
@@ -108,6 +109,7 @@ struct Emitter<'a> {
     origin: &'a Origin,
     program: &'a Program,
     wider: Option<Vectors>,
+    wants_fma: bool,
     vector_bytes: i128,
     setting: &'a Setting,
     scope: Scope,
@@ -130,6 +132,7 @@ impl<'a> Emitter<'a> {
             origin: &version.origin,
             program: &plan.program,
             wider: plan.wider,
+            wants_fma: plan.wider.is_some() && dispatch::wants_fma(builder.function, &version.origin),
             vector_bytes: plan.vector_bytes,
             setting,
             scope: Scope::default(),

@@ -44,7 +44,7 @@ impl Emitter<'_> {
                 let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
                 let operands = self.kept_in_branch(source, operands);
                 let copy = self.rounded_twice(source, &operands).or_else(|| self.fused(source, &operands));
-                let copy = copy.unwrap_or_else(|| {
+                let copy = copy.or_else(|| self.converted(source, &operands)).unwrap_or_else(|| {
                     let operands = if can_fuse(builder.function) { self.unfused(source, &operands) } else { operands };
                     self.copy_of(source, &operands)
                 });
