@@ -110,7 +110,8 @@ fn slow(function: Function, instruction: Value, vectors: Vectors) -> Option<Slow
     } else if conversions::saturates(instruction) {
         Some(Slow { interval: 2.0, needs_wider: false })
     } else {
-        let is_call = conversions::rounds(instruction) && lacks_rounding() || dispatch::would_call_fma(function, instruction);
+        let is_call =
+            conversions::rounds(instruction) && lacks_rounding() || dispatch::would_call_fma(function, instruction);
         is_call.then_some(Slow { interval: 6.0, needs_wider: true })
     }
 }

@@ -1,6 +1,6 @@
 //! Makes instructions. Callers keep to LLVM's typing rules, which the `verify` option checks.
 
-use super::{FloatPredicate, Block, Function, IntPredicate, Location, Opcode, Type, Value};
+use super::{Block, FloatPredicate, Function, IntPredicate, Location, Opcode, Type, Value};
 use inkwell::llvm_sys::{LLVMInlineAsmDialect, core::*, prelude::LLVMBuilderRef};
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};

@@ -4,7 +4,9 @@ use super::{Opcode, Type, Value, ffi, string};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMValueRef};
-use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMByteOrder, LLVMByteOrdering, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType};
+use inkwell::llvm_sys::target::{
+    LLVMABISizeOfType, LLVMByteOrder, LLVMByteOrdering, LLVMGetModuleDataLayout, LLVMPointerSize, LLVMStoreSizeOfType,
+};
 use inkwell::llvm_sys::{LLVMLinkage, core::*};
 use std::ffi::{CStr, CString};
 use std::iter::successors;

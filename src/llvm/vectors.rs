@@ -104,6 +104,24 @@ impl Builder {
         lanes.iter().zip(0..).fold(ty.poison(), insert)
     }
 
+    /// The lanes of two vectors of one type, counted through both.
+    pub fn shuffle(&self, a: Value, b: Value, lanes: &[u32]) -> Value {
+        assert!(a.ty() == b.ty() && a.ty().lanes().is_some_and(|count| lanes.iter().all(|&lane| lane < 2 * count)));
+        let index = self.function.int_type(32);
+        let mask = self.vector_of(&lanes.iter().map(|&lane| index.int(lane.into())).collect::<Vec<_>>());
+        // SAFETY: live, the types agree, and the mask is a constant with lanes that exist.
+        Value(unsafe { LLVMBuildShuffleVector(self.raw, a.0, b.0, mask.0, c"".as_ptr()) })
+    }
+
+    /// Vectors one behind the other. Their number is a power of two.
+    pub fn joined(&self, parts: &[Value]) -> Value {
+        if let [only] = parts {
+            return *only;
+        }
+        let [low, high] = <[_; 2]>::from(parts.split_at(parts.len() / 2)).map(|half| self.joined(half));
+        self.shuffle(low, high, &(0..2 * low.ty().lanes().expect("a vector")).collect::<Vec<_>>())
+    }
+
     /// Loads the lanes of a mask, and takes the others from `otherwise`.
     pub fn masked_load(&self, address: Value, alignment: u32, mask: Value, otherwise: Value) -> Value {
         assert!(alignment.is_power_of_two() && mask.ty().lanes() == otherwise.ty().lanes());

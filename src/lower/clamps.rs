@@ -47,7 +47,8 @@ impl Lowering<'_> {
             slope.as_constant().filter(|slope| slope.abs() <= 1 && !symbols.loops(&rest).contains(frame.var))
         };
         offsets.flat_map(|offset| symbols.parts(offset)).find_map(|var| {
-            let ([a, b], is_maximum) = symbols.clamp(var).filter(|_| symbols.loads(&var.into()).iter().all(|&load| !symbols.varies(load)))?;
+            let ([a, b], is_maximum) =
+                symbols.clamp(var).filter(|_| symbols.loads(&var.into()).iter().all(|&load| !symbols.varies(load)))?;
             let rank = |side: &Poly| slope(side).map(|slope| (slope.abs(), slope));
             let (free, other) = if rank(&a)? > rank(&b)? { (a, b) } else { (b, a) };
             let (slope, rest) = if is_maximum { &free - other } else { other - &free }.linear_in(frame.counter)?;

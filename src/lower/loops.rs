@@ -111,6 +111,7 @@ impl<'v> Lowering<'v> {
             last,
             step: band.step,
             preloads: Vec::new(),
+            transposed: Vec::new(),
             body,
             parallel: false,
             runs_downwards: false,
@@ -153,6 +154,7 @@ impl<'v> Lowering<'v> {
             self.describe_innermost(&mut frame, band, is_complete, context);
         }
         let parts = self.unswitched(&frame).map(|node| vec![node]).or_else(|| self.without_clamps(&frame));
+        let parts = parts.or_else(|| self.transposing(&frame));
         Some(only_if(filled, [before, parts.unwrap_or_else(|| vec![Node::Loop(Box::new(frame))]), after].concat()))
     }
 

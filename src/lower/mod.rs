@@ -11,6 +11,7 @@ mod registers;
 mod skipping;
 #[cfg(test)]
 mod tests;
+mod transposing;
 mod unswitch;
 
 use crate::legality::Verified;

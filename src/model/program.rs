@@ -14,6 +14,9 @@ pub enum Heat {
     Written,
 }
 
+/// What is loaded of one row at once, ahead of a transposition. No shuffle is cheap across wider parts of a register.
+pub const ROW_PIECE_BYTES: i128 = 16;
+
 /// `for counter in (first..=last).step_by(step) { body }`, which runs at least once.
 #[derive(Clone, Debug)]
 pub struct CountedLoop {
@@ -27,6 +30,8 @@ pub struct CountedLoop {
     pub step: i128,
     /// Rows that an innermost loop uses in each iteration, to be loaded ahead of it.
     pub preloads: Vec<Var>,
+    /// Loads whose lanes lie in different rows. The body loads `step` elements in a row from each on, and stores nothing.
+    pub transposed: Vec<(Statement, Lanes)>,
     pub body: Vec<Node>,
     /// No iteration touches memory that another writes.
     pub parallel: bool,

@@ -4,8 +4,8 @@ use super::iteration::{Body, Iteration, WIDTH};
 use super::stride::Stride;
 use super::{Operation, Slow, Target, Vectors};
 use crate::model::{
-    Access, Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, Reason, Statement,
-    ValueId, unique,
+    Access, Action, Array, Band, Effect, Group, LoopId, LoopSet, Mode, Nest, Place, Placed, Poly, ROW_PIECE_BYTES,
+    Reason, Statement, ValueId, unique,
 };
 use crate::schedule::place_loops;
 use itertools::Itertools;
@@ -181,7 +181,8 @@ impl Analysis<'_> {
         let known = step.statement.filter(|statement| matches!(statement.action, Action::Compute(..)));
         let operation = known.and_then(|statement| self.setting.target.operations.get(&statement.source)).copied();
         let is_wider = self.setting.vectors.bytes > self.setting.target.vectors.bytes;
-        let slow = operation.and_then(|it| it.slow).filter(|it| self.setting.is_original || it.needs_wider && !is_wider);
+        let slow =
+            operation.and_then(|it| it.slow).filter(|it| self.setting.is_original || it.needs_wider && !is_wider);
         match (operation, step.statement.map(|statement| &statement.action)) {
             (Some(operation), _) if let Some(Slow { interval, .. }) = slow => {
                 Operation { latency: operation.latency + interval, interval, vector_interval: None, ..operation }
@@ -329,6 +330,10 @@ impl Analysis<'_> {
                 None => (1.0, 0.0),
                 Some(Some(bytes)) if bytes <= step.bytes => (registers, 0.0),
                 Some(Some(bytes)) if is_llvms && bytes <= 4 * step.bytes => (registers, 2.0 * registers),
+                _ if !is_llvms && self.is_transposed(step) => {
+                    let terms = (ROW_PIECE_BYTES / step.bytes) as f64;
+                    (lanes / terms, registers * terms.log2() + lanes / terms - registers)
+                }
                 _ => (lanes, lanes - 1.0),
             };
             // No vector holds a type this wide, and it is slow in memory too.
@@ -387,6 +392,13 @@ impl Analysis<'_> {
         };
         sum.chain = chains.iter().copied().map(chain).fold(0.0, f64::max) / if is_llvms { 2.0 } else { 1.0 };
         sum
+    }
+
+    /// Whether a load across rows gets a piece of each row at once.
+    fn is_transposed(&self, load: &Step) -> bool {
+        [4, 8].contains(&load.bytes)
+            && self.innermost.is_some_and(|(_, id)| load.stride(id) == Some(load.bytes))
+            && self.steps.iter().all(|step| !step.is_store || self.is_held(step))
     }
 
     /// The parts of an element, such as a pixel's channels, that LLVM will put into one vector.

@@ -121,7 +121,16 @@ impl<'a> Search<'a> {
         let weight =
             |group: usize| nest.groups[group].loops.iter().map(|id| typical.trips[id.index()]).product::<f64>();
         kernels.sort_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
-        Ok(Self { nest, target, options, sizes, kernels, has_product: Cell::new(false), is_bound_by_vectors: Cell::new(false), no_room: Cell::new(None) })
+        Ok(Self {
+            nest,
+            target,
+            options,
+            sizes,
+            kernels,
+            has_product: Cell::new(false),
+            is_bound_by_vectors: Cell::new(false),
+            no_room: Cell::new(None),
+        })
     }
 
     /// Leaves all but these groups as they are, if any are named.
@@ -150,7 +159,8 @@ impl<'a> Search<'a> {
             let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
             // Nearly every processor has AVX2, so such a copy takes the other's place.
             let avx2 = self.target.wider.iter().copied().find(|wider| wider.bytes == 32);
-            let avx2 = avx2.filter(|_| self.is_bound_by_vectors.take() && !self.has_product.get() && !self.options.force);
+            let avx2 =
+                avx2.filter(|_| self.is_bound_by_vectors.take() && !self.has_product.get() && !self.options.force);
             let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }).ok());
             let first = wide.filter(|(wide, _)| wide.gain > least).or(first);
             let wider = self.target.wider.iter().filter(|_| self.has_product.get());

@@ -30,11 +30,7 @@ pub fn candidates(nest: &Nest, target: &Target, options: &Options, budget: &Budg
         return Vec::new();
     };
     let model = |vectors, schedule: &Schedule, is_original| {
-        Model::new(
-            &Setting { nest, groups: &nest.groups, target, vectors, unit: None, is_original },
-            &sizes,
-            schedule,
-        )
+        Model::new(&Setting { nest, groups: &nest.groups, target, vectors, unit: None, is_original }, &sizes, schedule)
     };
     // Some processors take longer for a masked store than for all its lanes one by one.
     let (plain, vectors) =
@@ -62,7 +58,10 @@ pub fn candidates(nest: &Nest, target: &Target, options: &Options, budget: &Budg
         Some(candidate)
     };
     let staged = (!plain.is_vectorized()).then(|| in_stages(nest, target, options)).flatten();
-    let ways = [(wider.is_some() || !plain.is_vectorized()).then_some((written, WIDER_GAIN)), staged.map(|staged| (staged, STAGED_GAIN))];
+    let ways = [
+        (wider.is_some() || !plain.is_vectorized()).then_some((written, WIDER_GAIN)),
+        staged.map(|staged| (staged, STAGED_GAIN)),
+    ];
     ways.into_iter().flatten().filter_map(candidate).sorted_by(|a, b| b.gain.total_cmp(&a.gain)).collect()
 }
 

@@ -47,7 +47,9 @@ impl Reader<'_> {
             }
         }
         let both_sides = [(condition.clone(), &a, &b), (condition.clone().negated(), &b, &a)];
-        if let Some(clamped) = both_sides.into_iter().find_map(|(test, edge, rest)| self.clamped_twice(test, edge, rest)) {
+        if let Some(clamped) =
+            both_sides.into_iter().find_map(|(test, edge, rest)| self.clamped_twice(test, edge, rest))
+        {
             return Some(clamped);
         }
         let (mut low, mut high) =
@@ -74,11 +76,13 @@ impl Reader<'_> {
     fn clamped_twice(&self, test: Formula, edge: &Sym, rest: &Sym) -> Option<Sym> {
         let (symbols, Formula::NotNegative(test)) = (&self.nest.symbols, test) else { return None };
         let ([a, b], is_maximum) = symbols.clamp(rest.poly.as_var()?)?;
-        let ((index, limit), sign) = (if symbols.loops(&a).is_empty() { (b, a) } else { (a, b) }, if is_maximum { -1 } else { 1 });
+        let ((index, limit), sign) =
+            (if symbols.loops(&a).is_empty() { (b, a) } else { (a, b) }, if is_maximum { -1 } else { 1 });
         let room = (limit - &edge.poly) * sign;
         let is_beyond = matches!((&test.poly - (&edge.poly - index) * sign).as_constant(), Some(0 | -1));
         let held = symbols.pick(edge.poly.clone(), rest.poly.clone(), !is_maximum);
-        (is_beyond && symbols.loops(&room).is_empty()).then(|| Sym::from_parts(held, &[edge, rest, &test]).assuming(room))
+        (is_beyond && symbols.loops(&room).is_empty())
+            .then(|| Sym::from_parts(held, &[edge, rest, &test]).assuming(room))
     }
 
     /// A choice ahead of the nest that only an empty slice makes the other way.

@@ -55,6 +55,8 @@ impl Reader<'_> {
             && self.host.target().vector_bits > 0
             && !may_flush.iter().any(|mode| function.attribute_text("denormal-fp-math").ends_with(mode))
             && (nest.statements().any(|one| opcode(one) == Some(Opcode::FCmp)) && nest.statements().any(chooses_float)
-                || nest.statements().any(|one| matches!(self.origin.value(one.source).intrinsic(), Some("floor" | "ceil"))));
+                || nest
+                    .statements()
+                    .any(|one| matches!(self.origin.value(one.source).intrinsic(), Some("floor" | "ceil"))));
     }
 }

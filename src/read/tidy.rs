@@ -5,8 +5,8 @@ use super::reader::{Pending, Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
 use crate::model::{
-    Access, Action, Address, Assumption, CLAMP_BITS, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId, Statement, Symbol,
-    Var, remove_dead_statements, unique,
+    Access, Action, Address, Assumption, CLAMP_BITS, Group, Interval, Limit, LoopId, Place, Reason, Refusal, ScalarId,
+    Statement, Symbol, Var, extend_unique, remove_dead_statements, unique,
 };
 use itertools::Itertools;
 
@@ -92,7 +92,8 @@ impl Reader<'_> {
             for (var, source) in parts.unique_by(|&(var, _)| var) {
                 let (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) = &*symbols.get(var) else { continue };
                 let range = Interval::signed(if clamps.contains(&var) { CLAMP_BITS } else { 64 });
-                for assumption in [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), range).assumed) {
+                for assumption in [a, b].into_iter().flat_map(|side| self.within(Sym::of(side.clone()), range).assumed)
+                {
                     let (condition, predicate, reason) = (assumption.condition, predicate.clone(), Reason::IndexWrap);
                     assumptions.push(Assumption {
                         condition,
@@ -105,6 +106,11 @@ impl Reader<'_> {
                 }
             }
         }
+        // A step inside a clamp is a filter's, which a convolution turns round.
+        let sides = clamps.iter().filter_map(|&var| symbols.clamp(var)).flat_map(|(sides, _)| sides);
+        let steps = sides.flat_map(|side| symbols.split_varying(&side).0.vars().collect_vec());
+        let steps = steps.filter(|&var| !symbols.varies(var)).collect_vec();
+        extend_unique(&mut self.nest.symbols.directions, steps);
         self.nest.assumptions.extend(assumptions);
     }
 
@@ -217,7 +223,8 @@ impl Reader<'_> {
             let Some((load, from)) = load.map(|load| (load, self.sym(load.operand(0)))) else { continue };
             let symbols = &self.nest.symbols;
             let is_table = |address: &Address| {
-                let leads_to_rows = |symbol: &Symbol| matches!(symbol, Symbol::Loaded { address: own, .. } if own.base == address.base);
+                let leads_to_rows =
+                    |symbol: &Symbol| matches!(symbol, Symbol::Loaded { address: own, .. } if own.base == address.base);
                 bases.iter().any(|&base| symbols.varies(base) && leads_to_rows(&symbols.get(base)))
             };
             if let Some(address) = from.address().filter(is_table) {

@@ -59,8 +59,10 @@ fn rounded_away(builder: &Builder, value: Value) -> Value {
     let call = |name, operands: &[Value]| builder.intrinsic(name, &[ty], operands);
     let size = call("fabs", &[value]);
     // An infinity has no fraction to work out.
-    let small = builder.select(builder.compare_floats(FloatPredicate::OLT, size, float(2f64.powi(53))), size, float(0.0));
+    let small =
+        builder.select(builder.compare_floats(FloatPredicate::OLT, size, float(2f64.powi(53))), size, float(0.0));
     let fraction = builder.binary(Opcode::FSub, small, call("trunc", &[small]));
-    let step = builder.select(builder.compare_floats(FloatPredicate::OGE, fraction, float(0.5)), float(1.0), float(0.0));
+    let step =
+        builder.select(builder.compare_floats(FloatPredicate::OGE, fraction, float(0.5)), float(1.0), float(0.0));
     call("copysign", &[builder.binary(Opcode::FAdd, call("trunc", &[size]), step), value])
 }

@@ -56,7 +56,9 @@ impl Emitter<'_> {
             let wide = ty.vector(lanes.width as u32);
             Location::of(self.origin.value(statement.source)).inspect(|&location| builder.set_location(Some(location)));
             let value = match &statement.action {
-                Action::Load(place) if varies => self.shared_load(lanes, place, wide),
+                Action::Load(place) if varies => {
+                    self.column(lanes, place, wide).unwrap_or_else(|| self.shared_load(lanes, place, wide))
+                }
                 Action::Load(place @ Place::Scalar(id)) if self.program.storage[id.0] == Storage::Vector => {
                     self.load(place, wide)
                 }
@@ -132,7 +134,7 @@ impl Emitter<'_> {
     }
 
     /// Runs `work` with the lanes' counter at a value.
-    fn at_lane<T>(&mut self, lanes: &Lanes, lane: Value, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn at_lane<T>(&mut self, lanes: &Lanes, lane: Value, work: impl FnOnce(&mut Self) -> T) -> T {
         self.bind(lanes.counter, lane);
         let (result, symbols) = (work(self), &self.nest.symbols);
         let own = symbols.var_loops(lanes.counter);
@@ -142,7 +144,7 @@ impl Emitter<'_> {
         result
     }
 
-    fn each_lane<T>(&mut self, lanes: &Lanes, mut work: impl FnMut(&mut Self, u32) -> T) -> Vec<T> {
+    pub(super) fn each_lane<T>(&mut self, lanes: &Lanes, mut work: impl FnMut(&mut Self, u32) -> T) -> Vec<T> {
         let (builder, count) = (self.builder, self.number(&lanes.count));
         let one = |at: u32| {
             let lane = self.constant(at.into());

@@ -102,6 +102,7 @@ impl Emitter<'_> {
             emitter.hints.may_be_short.retain(|&other| other != counted.var);
             emitter.hints.may_be_short.extend((!is_long).then_some(counted.var));
             emitter.hints.group = counted.parallel.then(|| builder.function.access_group());
+            emitter.load_columns(counted);
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);

@@ -34,6 +34,7 @@ mod stack;
 mod starts;
 mod statements;
 mod steady;
+mod transposed;
 mod ways;
 
 pub use attach::{Built, Frame, HandBack, erase_unused_helpers, finish, verify};
@@ -97,6 +98,7 @@ struct Scope {
     pointers: HashMap<Var, Value>,
     /// In an innermost loop: where its accesses start, and the iterations so far.
     starts: Option<(Vec<starts::Start>, Value)>,
+    columns: Vec<transposed::Column>,
     /// In a branch with a division: zero, and all ones wherever the branch is not taken.
     skipped: Option<Value>,
     /// The terms that the guard has found to be far from overflow.
