@@ -10,6 +10,7 @@
 //! | `steps` | Where a position is, behind steps from a table |
 //! | `reloads` | That iterations are independent, behind a phi for an element that is loaded again |
 //! | `pairs` | The parts of a complex number, in one short vector or struct |
+//! | `pixels` | The channels of a pixel, in one integer of three bytes |
 //! | `errno` | That calls may change places, behind the code that they leave in `errno` |
 //! | `promotion` | A reduction or a length, in memory |
 //! | `updates` | A running maximum, behind a branch that stores its position |
@@ -35,6 +36,7 @@ mod locals;
 mod magnitudes;
 mod overflow;
 mod pairs;
+mod pixels;
 mod pointers;
 mod promotion;
 mod proof;
@@ -76,6 +78,7 @@ fn has_chunks(root: Loop, host: &Host) -> bool {
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
     pairs::fits(root)
+        || pixels::fits(root)
         || reloads::fits(root)
         || locals::fits(root, host)
         || errno::fits(root, host)
@@ -99,6 +102,7 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     }
     draft.rewrite(|root, _, builder| reloads::restore(root, builder));
     draft.rewrite(pairs::split);
+    draft.rewrite(pixels::split);
     draft.rewrite(errno::keep_last_code);
     draft.rewrite(promotion::promote);
     draft.rewrite(updates::into_selects);

@@ -4,12 +4,14 @@
 //! and a request that cannot be met, such as a vector around a branch, falls back on a plain loop or on memory.
 
 mod bounds;
+mod clamps;
 mod leaves;
 mod loops;
 mod registers;
 mod skipping;
 #[cfg(test)]
 mod tests;
+mod transposing;
 mod unswitch;
 
 use crate::legality::Verified;

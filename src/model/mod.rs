@@ -22,14 +22,14 @@ pub use nest::{
     remove_dead_statements, remove_dead_statements_of,
 };
 pub use poly::{Monomial, Poly, Var};
-pub use program::{Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, Storage, blocks};
+pub use program::{Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, ROW_PIECE_BYTES, Storage, blocks};
 pub use refusal::{Limit, Refusal};
 pub use schedule::{
     Ancestor, Array, Band, Buffer, Choice, Condition, Inverse, Leaf, Mode, Placed, Schedule, Tree, bands, placed,
     visit, visit_leaves,
 };
 pub use statement::{Access, Action, Address, Effect, Flag, Operator, Place, Predicate, Statement, ValueId};
-pub use symbols::{Symbol, Symbols};
+pub use symbols::{CLAMP_BITS, MOST_CLAMPS, Symbol, Symbols};
 
 /// A constant stride from here on is a row pitch, which a run-time step may well stay below.
 pub const PITCH_BYTES: i128 = 256;

@@ -8,12 +8,12 @@ use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
 
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
-const LANEWISE: [(&str, usize); 27] = [
+const LANEWISE: [(&str, usize); 31] = [
     ("fmuladd", 3), ("fma", 3), ("sqrt", 1), ("fabs", 1), ("copysign", 2), ("floor", 1), ("ceil", 1), ("trunc", 1),
     ("minnum", 2), ("maxnum", 2), ("minimum", 2), ("maximum", 2), ("minimumnum", 2), ("maximumnum", 2),
     ("smin", 2), ("smax", 2), ("umin", 2), ("umax", 2), ("abs", 1), ("ctpop", 1),
     ("sadd.sat", 2), ("uadd.sat", 2), ("ssub.sat", 2), ("usub.sat", 2), ("fptosi.sat", 1), ("fptoui.sat", 1),
-    ("bswap", 1),
+    ("bswap", 1), ("round", 1), ("roundeven", 1), ("rint", 1), ("nearbyint", 1),
 ];
 
 fn lanewise_operands(instruction: Value) -> Option<usize> {
@@ -56,7 +56,9 @@ impl Emitter<'_> {
             let wide = ty.vector(lanes.width as u32);
             Location::of(self.origin.value(statement.source)).inspect(|&location| builder.set_location(Some(location)));
             let value = match &statement.action {
-                Action::Load(place) if varies => self.shared_load(lanes, place, wide),
+                Action::Load(place) if varies => {
+                    self.column(lanes, place, wide).unwrap_or_else(|| self.shared_load(lanes, place, wide))
+                }
                 Action::Load(place @ Place::Scalar(id)) if self.program.storage[id.0] == Storage::Vector => {
                     self.load(place, wide)
                 }
@@ -132,7 +134,7 @@ impl Emitter<'_> {
     }
 
     /// Runs `work` with the lanes' counter at a value.
-    fn at_lane<T>(&mut self, lanes: &Lanes, lane: Value, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn at_lane<T>(&mut self, lanes: &Lanes, lane: Value, work: impl FnOnce(&mut Self) -> T) -> T {
         self.bind(lanes.counter, lane);
         let (result, symbols) = (work(self), &self.nest.symbols);
         let own = symbols.var_loops(lanes.counter);
@@ -142,7 +144,7 @@ impl Emitter<'_> {
         result
     }
 
-    fn each_lane<T>(&mut self, lanes: &Lanes, mut work: impl FnMut(&mut Self, u32) -> T) -> Vec<T> {
+    pub(super) fn each_lane<T>(&mut self, lanes: &Lanes, mut work: impl FnMut(&mut Self, u32) -> T) -> Vec<T> {
         let (builder, count) = (self.builder, self.number(&lanes.count));
         let one = |at: u32| {
             let lane = self.constant(at.into());

@@ -8,6 +8,7 @@
 
 mod attach;
 mod conditions;
+pub mod conversions;
 mod copies;
 pub mod dispatch;
 pub mod divisions;
@@ -33,6 +34,7 @@ mod stack;
 mod starts;
 mod statements;
 mod steady;
+mod transposed;
 mod ways;
 
 pub use attach::{Built, Frame, HandBack, erase_unused_helpers, finish, verify};
@@ -96,6 +98,7 @@ struct Scope {
     pointers: HashMap<Var, Value>,
     /// In an innermost loop: where its accesses start, and the iterations so far.
     starts: Option<(Vec<starts::Start>, Value)>,
+    columns: Vec<transposed::Column>,
     /// In a branch with a division: zero, and all ones wherever the branch is not taken.
     skipped: Option<Value>,
     /// The terms that the guard has found to be far from overflow.
@@ -108,6 +111,7 @@ struct Emitter<'a> {
     origin: &'a Origin,
     program: &'a Program,
     wider: Option<Vectors>,
+    wants_fma: bool,
     vector_bytes: i128,
     setting: &'a Setting,
     scope: Scope,
@@ -130,6 +134,7 @@ impl<'a> Emitter<'a> {
             origin: &version.origin,
             program: &plan.program,
             wider: plan.wider,
+            wants_fma: plan.wider.is_some() && dispatch::wants_fma(builder.function, &version.origin),
             vector_bytes: plan.vector_bytes,
             setting,
             scope: Scope::default(),
