@@ -86,7 +86,7 @@ fn apply(nest: &Nest, schedule: Schedule, name: &str, rng: &mut Rng) -> Option<S
             Some(band.distribute(at + 1).into_iter().flatten().map(Tree::Loop).collect())
         }),
         "stages" => schedule.apply(target, around.last()?.0, |band| {
-            let (mut strips, cut) = (band.strip(new, length), rng.usize(1..=leaf.statements.len()));
+            let (mut strips, cut) = (band.strip(new, length), rng.usize(..=leaf.statements.len()).max(1));
             let Some(Tree::Loop(within)) = strips.body.pop() else { return None };
             let stage_of = |value| leaf.statements.iter().position(|&other| other == value).map(|at| at / cut);
             strips.body = within.in_stages(nest, &stage_of, &|_| false)?;

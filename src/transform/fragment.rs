@@ -56,20 +56,25 @@ impl Fragment {
         for &block in reached.iter().filter(|block| block.function() != function) {
             block.move_to(function);
         }
-        for block in function.blocks().filter(|block| !reached.contains(block) && block.end().is_none()) {
-            builder.move_to(block);
-            builder.unreachable();
-        }
         for phi in reached.iter().flat_map(|block| block.phis()) {
             let gone = phi.incoming().into_iter().filter(|(_, from)| !reached.contains(from));
             gone.for_each(|(_, from)| phi.remove_incoming(from));
+        }
+        // What cannot be reached may refer to a draft, which is deleted first.
+        for block in function.blocks().filter(|block| !reached.contains(block)) {
+            for instruction in block.instructions().collect_vec() {
+                instruction.users().next().inspect(|_| instruction.replace_uses(instruction.ty().poison()));
+                instruction.erase();
+            }
+            builder.move_to(block);
+            builder.unreachable();
         }
         let is_reached = exits.iter().map(|exit| reached.contains(&exit.block)).collect_vec();
         let blocks = function.blocks().filter(|block| reached.contains(block)).collect_vec();
         let used = exits.iter().zip(&is_reached).filter(|it| *it.1).map(|(exit, _)| exit);
         for input in inputs(function, &blocks, used) {
             match translate(input) {
-                Some(value) => replace(&blocks, &mut exits, input, self.with_global_in_sight(value)),
+                Some(value) => replace(&blocks, &mut exits, input, self.computed_again(value)),
                 None if input.opcode() == Some(Opcode::Alloca) => builder.at_entry(|entry| entry.adopt(input)),
                 None => panic!("a copy uses a value that only the draft has"),
             }
@@ -79,18 +84,24 @@ impl Fragment {
         Finished { fragment: self, exits }
     }
 
-    /// Computes an address inside a global variable again. LLVM may know that no function is passed one.
-    fn with_global_in_sight(&self, value: Value) -> Value {
-        let mut chain = std::iter::successors(Some(value), |it| it.is_gep().then(|| it.operand(0))).collect_vec();
-        chain.retain(|it| !it.is_constant());
-        let starts_at_global = chain.last().is_some_and(|first| first.is_gep());
-        if !starts_at_global || value.function() == Some(self.builder.function) {
+    /// Computes an input again from the one value that it follows from. LLVM moves many such out of a loop, and each
+    /// would take room in the caller's frame. It may also know that no function is passed the address of a global.
+    fn computed_again(&self, value: Value) -> Value {
+        use Opcode::*;
+        let is_cheap = matches!(value.opcode(), Some(ICmp | Add | Sub | Shl | And | Or | Xor | ZExt | SExt | Trunc));
+        let is_input = value.function().is_some_and(|other| other != self.builder.function);
+        let is_global_part = || {
+            let base = std::iter::successors(Some(value), |it| it.is_gep().then(|| it.operand(0))).last();
+            value.is_gep() && base.is_some_and(Value::is_constant)
+        };
+        let has_one_source = || value.operands().filter(|operand| !operand.is_constant()).at_most_one().is_ok();
+        if !is_input || !((is_cheap || value.is_gep()) && has_one_source() || is_global_part()) {
             return value;
         }
-        let copies = |entry: &Builder| {
-            chain.iter().rev().fold(None, |base, &step| Some(entry.copy(step, &Vec::from_iter(base))))
-        };
-        self.builder.at_entry(copies).unwrap_or(value)
+        let operands = value.operands().map(|operand| self.computed_again(operand)).collect_vec();
+        let entry = self.builder.function.blocks().next().expect("an entry block");
+        self.builder.move_before(entry.terminator());
+        self.builder.copy(value, &operands)
     }
 }
 
