@@ -46,7 +46,8 @@ fn loads_behind(phi: Value, own: Loop) -> Option<Vec<Value>> {
     }
     let address = loads.iter().map(|load| load.operand(0)).all_equal_value().ok()?;
     // An address that is computed on the way may differ from the one that an earlier outer iteration loaded from.
-    (!own.defines(address) && !passed.contains(&address) && loads.iter().any(|&load| own.defines(load))).then_some(loads)
+    (!own.defines(address) && !passed.contains(&address) && loads.iter().any(|&load| own.defines(load)))
+        .then_some(loads)
 }
 
 fn only_reads(instruction: Value) -> bool {

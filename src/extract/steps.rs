@@ -176,7 +176,8 @@ impl Table<'_> {
     fn look_up(&self, ends @ [_, header, latch]: [Block; 3], position: Position, host: &Host, failure: Block) {
         let (builder, Position { phi, start, next, .. }) = (self.builder, position);
         let (function, ty) = (builder.function, sum_type(phi, builder));
-        let [compared, mismatch] = [c"interchange.compared", c"interchange.mismatch"].map(|name| builder.new_block(name));
+        let [compared, mismatch] =
+            [c"interchange.compared", c"interchange.mismatch"].map(|name| builder.new_block(name));
         let (count, next_count) = self.count(ends);
         let sum_at = |count: Value| builder.load(ty, builder.element(ty, self.memory, count));
         builder.move_behind_phis(header);
