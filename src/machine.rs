@@ -14,7 +14,8 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let stays_scalar = function.has_attribute("noimplicitfloat") || has_floats && !has_exact_vectors(function);
     let bytes = if stays_scalar { 0 } else { i128::from(facts.vector_bits / 8) };
     let registers = i128::from(host.vector_registers());
-    let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks: is_x86(function) && bytes >= 32 };
+    let (masks, shuffles) = (is_x86(function) && bytes >= 32, !is_x86(function) || has_sse4(function, bytes));
+    let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks, shuffles };
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
     target.has_pool = pool::is_available(function);
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
@@ -24,7 +25,13 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
 
     // A wider copy must pass vectors to a function as the original does.
     if dispatches && origin.values.iter().all(|value| !value.ty().is_vector()) {
-        let wider = wider_vectors(host).map(|(bytes, registers)| Vectors { bytes, registers, masks: true, ..vectors });
+        let wider = wider_vectors(host).map(|(bytes, registers)| Vectors {
+            bytes,
+            registers,
+            masks: true,
+            shuffles: true,
+            ..vectors
+        });
         target.wider = wider.collect();
     }
     target
@@ -104,14 +111,17 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
 }
 
 fn slow(function: Function, instruction: Value, vectors: Vectors) -> Option<Slow> {
-    let lacks_rounding = || vectors.bytes < 32 && !function.attribute_text("target-features").contains("+sse4");
     if !is_x86(function) {
         None
     } else if conversions::saturates(instruction) {
         Some(Slow { interval: 2.0, needs_wider: false })
     } else {
-        let is_call =
-            conversions::rounds(instruction) && lacks_rounding() || dispatch::would_call_fma(function, instruction);
+        let is_call = conversions::rounds(instruction) && !has_sse4(function, vectors.bytes)
+            || dispatch::would_call_fma(function, instruction);
         is_call.then_some(Slow { interval: 6.0, needs_wider: true })
     }
+}
+
+fn has_sse4(function: Function, vector_bytes: i128) -> bool {
+    vector_bytes >= 32 || function.attribute_text("target-features").contains("+sse4")
 }

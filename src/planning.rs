@@ -72,12 +72,36 @@ fn versions(
             Some((plans, general)) => (Ok(plans), general),
             None => (planned(&reading), reading),
         };
+        if std::env::var("WHY").is_ok() {
+            eprintln!(
+                "WHY line {:?} obstacle {:?} -> {:?}",
+                crate::remarks::place(host, root).map(|l| l.line()),
+                reading.obstacle,
+                outcome.as_ref().err()
+            );
+            if std::env::var("WHY").ok() == crate::remarks::place(host, root).map(|l| l.line().to_string())
+                && reading.obstacle.is_none()
+            {
+                eprint!(
+                    "{}",
+                    pseudocode::stages(
+                        &reading.nest,
+                        &crate::model::Schedule::as_written(&reading.nest),
+                        &Default::default(),
+                        &|id| reading.origin.describe(id)
+                    )
+                );
+            }
+        } // DBG
         let more = reading.has_versions && !options.small_code;
         match outcome {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => {
-                let is_tied = reading.obstacle.is_none() && refusal != Refusal::NotProfitable;
-                let again = is_tied.then(|| read::with_restored_loads(root, host, version)).flatten();
+                let again = match reading.obstacle {
+                    None if refusal != Refusal::NotProfitable => read::with_restored_loads(root, host, version),
+                    Some(Refusal::UnsafeLoad(_)) => read::with_loads_as_data(root, host, version),
+                    _ => None,
+                };
                 versions.extend(again.and_then(|again| {
                     Some(Version { plans: planned(&again).ok()?, nest: again.nest, origin: again.origin })
                 }));
@@ -110,6 +134,9 @@ pub fn plans(
             .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests, &candidate.strides));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
+        if std::env::var("WHY").is_ok() {
+            eprintln!("   try gain {:.1} {:?}", candidate.gain, verified.as_ref().err());
+        } // DBG
         planner.plan(candidate, &verified?)
     };
     let fused = || {

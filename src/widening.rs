@@ -24,7 +24,8 @@ pub fn candidates(host: &Host, options: &Options) -> Vec<Loop> {
 fn computes_on_arrays(own: Loop) -> bool {
     let all = || own.blocks().into_iter().flat_map(|block| block.instructions());
     let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Bulk { .. });
-    let is_computed_on = |load: Value| load.users().any(|user| user.opcode() != Some(Opcode::Store));
+    let is_computed_on =
+        |load: Value| load.users().any(|user| own.defines(user) && user.opcode() != Some(Opcode::Store));
     all().all(is_plain) && all().any(|it| it.opcode() == Some(Opcode::Load) && is_computed_on(it))
 }
 

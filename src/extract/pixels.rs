@@ -22,8 +22,7 @@ fn takers(value: Value, first: i64, steps: usize) -> Option<Vec<(Value, i64)>> {
         Opcode::ZExt => takers(user, first, steps - 1),
         Opcode::LShr => match first + shift(user)? {
             BYTES.. => None,
-            last if last == BYTES - 1 => Some(vec![(user, last)]),
-            next => takers(user, next, steps - 1),
+            next => takers(user, next, steps - 1).or_else(|| (next == BYTES - 1).then(|| vec![(user, next)])),
         },
         _ => None,
     };

@@ -1,7 +1,8 @@
 //! Variables that a nest keeps at one address.
 //!
 //! A local one whose address gets out only after the nest, as that of an OpenMP reduction does, can be reached through
-//! no other pointer meanwhile. It moves to a register, and is stored once on each way out.
+//! no other pointer meanwhile. Nor can an element of a small array that the function has allocated. It moves to a register,
+//! and is stored once on each way out.
 //!
 //! The length of a vector is only loaded once more, ahead of the nest, where the reader finds it to count from.
 
@@ -28,20 +29,22 @@ fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
     let variable = |store: Value| {
         let (pointer, ty) = (store.operand(1), store.operand(0).ty());
         let is_length = increment(store, host).is_some_and(|(load, _)| load.users().any(is_equality));
-        let is_local = pointer.opcode() == Some(Opcode::Alloca);
-        ((is_length || is_local) && ty.is_storable() && host.is_always_readable(pointer, ty)).then_some(())?;
-        let accesses: Vec<_> = pointer.users().filter(|&user| natural.defines(user)).collect();
-        if is_local && accesses.iter().all(|&user| accessed(user, pointer) == Some(ty)) && is_unseen(pointer, natural) {
-            return Some(Variable { pointer, ty, accesses });
-        }
-        is_length.then(|| Variable { pointer, ty, accesses: Vec::new() })
+        ty.is_storable().then_some(())?;
+        let own = || {
+            let accesses = own_accesses(pointer, ty, natural, host)?;
+            let comes_first = |access: &Value| access.block().is_some_and(|at| host.dominates(at, natural.header()));
+            let is_readable = host.is_always_readable(pointer, ty) || accesses.iter().any(comes_first);
+            is_readable.then(|| accesses.into_iter().filter(|&access| natural.defines(access)).collect())
+        };
+        let accesses = own().or_else(|| (is_length && host.is_always_readable(pointer, ty)).then(Vec::new))?;
+        Some(Variable { pointer, ty, accesses })
     };
     let stores = blocks.into_iter().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::Store));
     let found: Vec<_> = stores
         .filter(|store| is_fixed(store.operand(1)))
         .unique_by(|store| (store.operand(1), increment(*store, host).is_some()))
         .filter_map(variable)
-        .unique_by(|it| it.pointer)
+        .unique_by(|it| in_object(it.pointer, host))
         .collect();
     if found.is_empty() || cold_blocks(natural).contains(&natural.header()) { Vec::new() } else { found }
 }
@@ -59,20 +62,43 @@ fn accessed(user: Value, pointer: Value) -> Option<Type> {
     }
 }
 
-/// Whether a stack slot is only loaded and stored on all ways into a loop, and ways out can store it.
-fn is_unseen(pointer: Value, natural: Loop) -> bool {
+/// The pointer that another lies a constant number of bytes behind.
+fn in_object(pointer: Value, host: &Host) -> (Value, i64) {
+    let step = pointer.is_gep().then(|| host.gep_offset(pointer)).flatten().filter(|(_, indices)| indices.is_empty());
+    step.map_or((pointer, 0), |(offset, _)| {
+        let (base, further) = in_object(pointer.operand(0), host);
+        (base, further.wrapping_add(offset))
+    })
+}
+
+/// The loads and stores of a variable in a loop and on the ways into it. Fails unless it lies in the function's own
+/// memory, nothing else there can reach it, and the ways out can store it.
+fn own_accesses(pointer: Value, ty: Type, natural: Loop, host: &Host) -> Option<Vec<Value>> {
+    let (base, place) = in_object(pointer, host);
+    let is_own = base.opcode() == Some(Opcode::Alloca) || base.opcode().is_some() && base.allocates().is_some();
     let is_plain = |block: Block| matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch));
-    if !natural.blocks().into_iter().all(is_plain) {
-        return false;
-    }
+    (is_own && natural.blocks().into_iter().all(is_plain)).then_some(())?;
     let (mut ahead, mut work) = (HashSet::default(), vec![natural.header()]);
     while let Some(block) = work.pop() {
         work.extend(block.predecessors().filter(|&from| ahead.insert(from)));
     }
-    let mut uses = pointer.users().filter(|user| user.block().is_some_and(|block| ahead.contains(&block)));
-    uses.all(|user| {
-        accessed(user, pointer).is_some() || user.intrinsic() == Some("lifetime.start") && !natural.defines(user)
-    })
+    let bytes = |ty: Type| i128::from(host.function.store_size(ty));
+    let (mut pointers, mut accesses) = (vec![base], Vec::new());
+    while let Some(pointer) = pointers.pop() {
+        let gap = i128::from(in_object(pointer, host).1) - i128::from(place);
+        for user in pointer.users().filter(|user| user.block().is_some_and(|block| ahead.contains(&block))) {
+            let is_outside = !natural.defines(user);
+            match accessed(user, pointer).filter(|own| own.is_storable()) {
+                Some(own) if (gap, own) == (0, ty) => accesses.push(user),
+                Some(own) => (is_outside || gap >= bytes(ty) || -gap >= bytes(own)).then_some(())?,
+                None if is_outside && user.is_gep() && in_object(user, host).0 == base => pointers.push(user),
+                None => {
+                    (is_outside && (is_equality(user) || user.intrinsic() == Some("lifetime.start"))).then_some(())?
+                }
+            }
+        }
+    }
+    Some(accesses)
 }
 
 pub fn promote(natural: Loop, host: &Host, builder: &Builder) -> Option<()> {

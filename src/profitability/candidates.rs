@@ -107,7 +107,7 @@ impl Search<'_> {
             let factor = cooked.map_or(1.0, |(_, schedule)| judge.gain_of_avx2(&schedule));
             factor >= GAIN && score * factor >= GAIN
         };
-        if goal.wider.is_none() && scored.iter().take(2).any(gains_from_width) {
+        if goal.wider.is_none() && scored.iter().filter(|(_, recipe)| !recipe.is_scalar).take(2).any(gains_from_width) {
             self.is_bound_by_vectors.set(true);
         }
         let scatters = |recipe: &Recipe| {
@@ -119,6 +119,8 @@ impl Search<'_> {
         if force {
             // Another order comes before a mere refinement of the written one, unless that gains.
             scored.sort_by_key(|(score, recipe)| *score < GAIN && recipe.order == written);
+            // Prescribed strips are for testing the ends of blocks, and say nothing of what a packed product gains.
+            scored.sort_by_key(|(_, recipe)| self.options.strip.is_some() && !matches!(recipe.core, Core::Product(_)));
             if let Some(seed) = self.options.seed {
                 fastrand::Rng::with_seed(seed).shuffle(&mut scored);
             }

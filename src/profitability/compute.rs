@@ -329,6 +329,9 @@ impl Analysis<'_> {
             let (moves, shuffles) = match along.map(|id| step.stride(id)) {
                 None => (1.0, 0.0),
                 Some(Some(bytes)) if bytes <= step.bytes => (registers, 0.0),
+                Some(Some(bytes)) if step.bytes < 4 && bytes.count_ones() > 1 && !self.setting.vectors.shuffles => {
+                    (lanes, 2.0 * lanes)
+                }
                 Some(Some(bytes)) if is_llvms && bytes <= 4 * step.bytes => (registers, 2.0 * registers),
                 _ if !is_llvms && self.is_transposed(step) => {
                     let terms = (ROW_PIECE_BYTES / step.bytes) as f64;

@@ -16,8 +16,8 @@ use rustc_hash::FxHashMap as HashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
-/// Cycles for a guard, for memory from the pool, and for the test of one row behind a pointer.
-const GUARD: f64 = 30.0;
+/// Cycles for a guard with its call, for memory from the pool, and for the test of one row behind a pointer.
+const GUARD: f64 = 50.0;
 const POOL: f64 = 300.0;
 const ROW: f64 = 10.0;
 /// The elements of an array that the first cache holds.
@@ -233,8 +233,8 @@ impl<'s> Judge<'s> {
             conflicting.filter(is_smaller).zip(is_round.clone().map(Some))
         };
         let smaller = (general.volume() > IN_CACHE / 4.0).then(|| compact().or_else(conflicting)).flatten();
-        let thin = space.thin(&general, &gain).into_iter().map(|thin| (thin, None));
-        let ways = [(general.clone(), None)].into_iter().chain(smaller).chain(thin).collect_vec();
+        let others = space.thin(&general, &gain).into_iter().chain(space.square(&general, &gain)).map(|it| (it, None));
+        let ways = [(general.clone(), None)].into_iter().chain(smaller).chain(others).collect_vec();
 
         // What all ways ask is tested first, and then that one of them has the rest.
         let either = ways.iter().fold(general, |either, (way, _)| either.or(way));

@@ -54,6 +54,8 @@ pub struct Vectors {
     pub fuses: bool,
     /// Whether a load or store can leave lanes out.
     pub masks: bool,
+    /// Whether one instruction can put narrow lanes into any order.
+    pub shuffles: bool,
 }
 
 /// What an instruction costs, in cycles.

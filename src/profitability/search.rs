@@ -157,12 +157,10 @@ impl<'a> Search<'a> {
                 .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
                 .ok();
             let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
-            // Nearly every processor has AVX2, so such a copy takes the other's place.
             let avx2 = self.target.wider.iter().copied().find(|wider| wider.bytes == 32);
             let avx2 =
                 avx2.filter(|_| self.is_bound_by_vectors.take() && !self.has_product.get() && !self.options.force);
             let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }).ok());
-            let first = wide.filter(|(wide, _)| wide.gain > least).or(first);
             let wider = self.target.wider.iter().filter(|_| self.has_product.get());
             let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), only_tiles: true, ..goal }).ok());
             let mut found =
@@ -179,6 +177,7 @@ impl<'a> Search<'a> {
                     .is_none_or(|(id, (first, _))| self.least(last, id) < self.least(first, id))
             };
             let last = fallback.and_then(|goal| best(goal).ok().filter(|(last, _)| takes_more(goal, last)));
+            found.extend(wide.filter(|(wide, _)| wide.gain > least));
             found.extend(first.filter(|(first, _)| !(is_covered && first.packs)));
             found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
             copies.push(found);

@@ -10,7 +10,8 @@ use crate::solver::domain::Budget;
 
 /// The copies that a nest gets, each with what has been done to it.
 fn copies(nest: &Nest, has_pool: bool) -> Result<Vec<(Candidate, Summary)>, Refusal> {
-    let mut target = Target::new(0, 0, 0, Vectors { bytes: 32, registers: 16, fuses: true, masks: true });
+    let mut target =
+        Target::new(0, 0, 0, Vectors { bytes: 32, registers: 16, fuses: true, masks: true, shuffles: true });
     let float =
         Operation { latency: 4.0, interval: 0.5, vector_interval: Some(0.5), is_float: true, ..Operation::SIMPLE };
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));

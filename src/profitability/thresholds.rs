@@ -90,6 +90,13 @@ impl Space<'_> {
         Some(best)
     }
 
+    /// Thresholds for squarer shapes, where `general` asks for a large product only because it lets short sides through.
+    pub fn square(&self, general: &Thresholds, gain: &dyn Fn(&Scenario) -> f64) -> Option<Thresholds> {
+        let each = general.each.iter().map(|least| least.max(THIN_SIDES[0])).collect_vec();
+        let is_worth_trying = each != general.each && general.product > each.iter().product();
+        is_worth_trying.then(|| self.with_product(each, gain)).filter(|own| own.volume() < general.product)
+    }
+
     /// Thresholds for thin shapes that `general` turns away: one size is long, and the others are as short as still pays.
     pub fn thin(&self, general: &Thresholds, gain: &dyn Fn(&Scenario) -> f64) -> Vec<Thresholds> {
         let (count, large) = (self.open.len(), self.large());

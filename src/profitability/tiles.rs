@@ -56,7 +56,12 @@ impl Search<'_> {
                     && !kitchen.operands(leaf, across, along).is_empty()
                     && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
             };
-            if !across.map_or(!goal.only_tiles, shares) {
+            // LLVM's vectorizer takes the channels of pixels apart with shuffles, and a tile one by one.
+            let has_channels = |stream: &Stream| {
+                let bytes = i128::from(stream.access.bytes);
+                bytes < 4 && stream.step(along, goal.unit).is_some_and(|step| (bytes + 1..=4 * bytes).contains(&step))
+            };
+            if !across.map_or(!goal.only_tiles && !streams.iter().any(has_channels), shares) {
                 continue;
             }
             let steps = across.map_or(0, |across| self.steps_per_term(leaf, [across, along], vectors));

@@ -99,6 +99,21 @@ pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Re
     (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
 }
 
+/// The nest with the loads that the guard may not make as data. What they lead to must keep its order with all stores.
+pub fn with_loads_as_data(root: Loop, host: &Host, version: usize) -> Option<Reading> {
+    let mut guesses = Guesses::default();
+    loop {
+        let reader = read(root, host, version, guesses, false);
+        match reader.obstacle {
+            None => return Some(reading(reader)),
+            Some(Refusal::UnsafeLoad(load)) => {
+                *guesses.unsafe_loads.iter_mut().find(|slot| slot.is_none())? = Some(reader.origin.value(load));
+            }
+            Some(_) => return None,
+        }
+    }
+}
+
 /// The nest for every outcome of the branches that only decide on lesser loops, and with its results laid open; see
 /// `options` and `results`.
 pub fn in_general_form(root: Loop, host: &Host, version: usize) -> Option<Reading> {
@@ -123,7 +138,7 @@ pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
 
 fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
     let exact = read(root, host, version, guesses, false);
-    let best = usual_case(&exact).or_else(|| with_loads_as_data(&exact)).unwrap_or(exact);
+    let best = usual_case(&exact).unwrap_or(exact);
     let best = with_whole_lengths(&best).unwrap_or(best);
     if !sketches || !best.has_stopped() {
         return reading(best);
@@ -179,12 +194,4 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
     let reader = read(last.root, last.host, last.version, guesses, false);
     let helps = last.obstacle.is_some() || !reader.has_chosen_address();
     usual_case(&reader).or_else(|| (helps && reader.obstacle.is_none() && reader.is_plausible()).then_some(reader))
-}
-
-/// Takes the loads that the guard may not make for data. What they lead to must then keep its order with all stores.
-fn with_loads_as_data<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
-    let (Some(Refusal::UnsafeLoad(load)), mut guesses) = (last.obstacle, last.guesses) else { return None };
-    *guesses.unsafe_loads.iter_mut().find(|slot| slot.is_none())? = Some(last.origin.value(load));
-    let reader = read(last.root, last.host, last.version, guesses, false);
-    if reader.obstacle.is_none() { Some(reader) } else { with_loads_as_data(&reader) }
 }

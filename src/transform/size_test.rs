@@ -22,6 +22,8 @@ pub fn emit(
     translate: &dyn Fn(Value) -> Option<Value>,
 ) {
     let (mut emitter, symbols) = (Emitter::new(builder, version, &plans[0], setting), &version.nest.symbols);
+    // A short single loop would feel even a branch that is taken, and a long one does not.
+    let odds = if version.nest.loops.len() == 1 { 0 } else { SIZE_ODDS };
     for form in forms(&plans[0]) {
         // By how much the plan that asks least may fall short of this form.
         let slack = |plan: &Plan| forms(plan).filter_map(|other| other.excess(form)).min();
@@ -34,7 +36,7 @@ pub fn emit(
         };
         if symbols.parts(form).into_iter().all(&mut is_at_hand) {
             let holds = emitter.is_not_negative(&(form + slack));
-            setting.require(builder, holds, failure, SIZE_ODDS, Reason::Size);
+            setting.require(builder, holds, failure, odds, Reason::Size);
         }
     }
 }

@@ -8,6 +8,8 @@ mod determinism;
 mod dispatch;
 mod freestanding;
 mod hints;
+#[cfg(target_arch = "x86_64")]
+mod lanes;
 mod opt;
 mod original;
 mod pool;

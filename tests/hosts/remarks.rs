@@ -61,7 +61,7 @@ fn in_rust_not_inside_the_standard_library() {
 #[test]
 fn a_refusal_names_its_obstacles() {
     let source = in_repository("tests/forms/programs/c_refused.c");
-    let program = Build::new(&source).plugin("").flags(["-Rpass-missed=loop-interchange"]).compile();
+    let program = Build::new(&source).plugin("no-widen").flags(["-Rpass-missed=loop-interchange"]).compile();
     let only = |function| match program.remarks_in(function)[..] {
         [remark] => remark,
         _ => panic!("expected one remark in {function}: {}", program.report()),

@@ -1,6 +1,6 @@
 // A thread that is cancelled in a product leaks no heap memory; expect: same-output
 // flags: -O2 -pthread
-// when forced: kernel reordered
+// when forced: kernel packed
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>

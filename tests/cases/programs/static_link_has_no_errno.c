@@ -1,6 +1,6 @@
 // A static link has errno for a nest of logarithms, and memory for a product; expect: same-output
 // flags: -O2 -static
-// when forced: product reordered, logs reordered
+// when forced: product packed, logs reordered
 #include <math.h>
 #include <stdio.h>
 #define N 200
