@@ -72,27 +72,6 @@ fn versions(
             Some((plans, general)) => (Ok(plans), general),
             None => (planned(&reading), reading),
         };
-        if std::env::var("WHY").is_ok() {
-            eprintln!(
-                "WHY line {:?} obstacle {:?} -> {:?}",
-                crate::remarks::place(host, root).map(|l| l.line()),
-                reading.obstacle,
-                outcome.as_ref().err()
-            );
-            if std::env::var("WHY").ok() == crate::remarks::place(host, root).map(|l| l.line().to_string())
-                && reading.obstacle.is_none()
-            {
-                eprint!(
-                    "{}",
-                    pseudocode::stages(
-                        &reading.nest,
-                        &crate::model::Schedule::as_written(&reading.nest),
-                        &Default::default(),
-                        &|id| reading.origin.describe(id)
-                    )
-                );
-            }
-        } // DBG
         let more = reading.has_versions && !options.small_code;
         match outcome {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
@@ -134,9 +113,6 @@ pub fn plans(
             .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests, &candidate.strides));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
-        if std::env::var("WHY").is_ok() {
-            eprintln!("   try gain {:.1} {:?}", candidate.gain, verified.as_ref().err());
-        } // DBG
         planner.plan(candidate, &verified?)
     };
     let fused = || {

@@ -7,12 +7,13 @@ use crate::source;
 
 #[test]
 fn the_guard_makes_no_load_that_a_sanitizer_could_report() {
-    let build = Build::new(source("guard_load_under_tsan.c")).plugin("force").flags(["-S"]);
-    assert!(build.compile().interchanged("kernel"));
-    for sanitizer in ["-fsanitize=thread", "-fsanitize=address"] {
-        let program = build.clone().flags([sanitizer]).compile();
-        assert!(program.remarks_in("kernel")[0].message().contains("only under a condition"), "{}", program.report());
-    }
+    let guard_loads = |flags: &[&str]| {
+        let program = Build::new(source("guard_load_under_tsan.c")).plugin("force;print").flags(["-S"]).flags(flags).compile();
+        assert!(program.interchanged("kernel"), "{}", program.report());
+        program.diagnostics.contains("load(@pitch")
+    };
+    assert!(guard_loads(&[]));
+    assert!(!guard_loads(&["-fsanitize=thread"]) && !guard_loads(&["-fsanitize=address"]));
 }
 
 #[test]
