@@ -197,8 +197,9 @@ impl<'s> Judge<'s> {
         own / wide
     }
 
-    /// The likely gain, and the tests that the sizes are those at which there is one.
-    pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, Least)> {
+    /// The likely gain, and the tests that the sizes are those at which there is one, and what they ask: of any shape,
+    /// and of one without a very long side.
+    pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, [Least; 2])> {
         let (nest, space, model) = (self.search.nest, &self.whole, Self::model(self.search, self.goal, schedule));
         let known = RefCell::new(HashMap::default());
         let gain = |scenario: &Scenario| {
@@ -209,7 +210,7 @@ impl<'s> Judge<'s> {
         let own = |side: f64| self.space.scenario(side, None);
         let likely = self.gain(recipe, &model, &own(self.space.side(1e6)));
         if self.search.options.force {
-            return Some((likely, Vec::new(), Vec::new()));
+            return Some((likely, Vec::new(), Default::default()));
         }
         let (symbols, (group, streams)) = (&nest.symbols, &self.search.kernels[self.kernel]);
         let large = own(self.space.large());
@@ -237,7 +238,7 @@ impl<'s> Judge<'s> {
         let ways = [(general.clone(), None)].into_iter().chain(smaller).chain(others).collect_vec();
 
         // What all ways ask is tested first, and then that one of them has the rest.
-        let either = ways.iter().fold(general, |either, (way, _)| either.or(way));
+        let either = ways.iter().fold(general.clone(), |either, (way, _)| either.or(way));
         let common = space.forms(&either);
         let rest = |(way, condition): (Thresholds, Option<Poly>)| {
             let beyond = space.forms(&way).into_iter().filter(|form| !common.contains(form));
@@ -246,6 +247,10 @@ impl<'s> Judge<'s> {
         let rests: Option<Vec<_>> = ways.into_iter().map(rest).collect();
         let one_of = rests.and_then(|rests| rests.into_iter().reduce(|a, b| symbols.max(a, b)));
         let check = |form| Check::at_least(form, 0, Reason::Size);
-        Some((likely, common.iter().cloned().chain(one_of).map(check).collect(), space.least(&either)))
+        Some((
+            likely,
+            common.iter().cloned().chain(one_of).map(check).collect(),
+            [&either, &general].map(|way| space.least(way)),
+        ))
     }
 }

@@ -61,6 +61,8 @@ pub struct Candidate {
     pub gain: f64,
     /// What the tests ask of the iterations of loops, alone or together.
     pub least: Least,
+    /// The same for a shape without a very long side.
+    usual_least: Least,
     pub wider: Option<Vectors>,
     /// Whether it keeps a tile of results in registers, so that arithmetic bounds it, and whether it packs operands.
     pub is_arithmetic: bool,
@@ -82,6 +84,7 @@ impl Candidate {
             tests,
             strides: Vec::new(),
             gain,
+            usual_least: least.clone(),
             least,
             wider: None,
             is_arithmetic: false,
@@ -244,7 +247,8 @@ impl<'a> Search<'a> {
     /// The iterations that a candidate's tests ask of a loop alone.
     fn least(&self, candidate: &Candidate, id: LoopId) -> i128 {
         let size = |id: LoopId| self.sizes.lengths[id.index()].size;
-        let own = candidate.least.iter().filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
+        let own =
+            candidate.usual_least.iter().filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
         own.map(|(_, trips)| *trips).max().unwrap_or(1)
     }
 
@@ -287,7 +291,7 @@ impl<'a> Search<'a> {
             let (draft, schedule) =
                 kitchen.cook(&draft, &recipe, thrift).filter(|(_, schedule)| !tried.contains(schedule))?;
             tried.push(schedule.clone());
-            let (gain, size_tests, least) = judge.as_ref()?.worth(&recipe, &schedule)?;
+            let (gain, size_tests, [least, usual_least]) = judge.as_ref()?.worth(&recipe, &schedule)?;
             let loops = &nest.groups[*group].loops;
             let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(unit));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
@@ -313,6 +317,7 @@ impl<'a> Search<'a> {
                 strides: strides.collect(),
                 gain,
                 least,
+                usual_least,
                 wider: goal.wider,
                 is_arithmetic,
                 packs,

@@ -29,7 +29,8 @@ fn after(passes: &str, file: &Path) -> String {
 fn each_instruction_of_a_loop_that_is_rewritten_in_a_draft_is_still_there() {
     for name in ["c_accessors.c", "c_selection.c", "c_work.c", "c_loops.c"] {
         let source = in_repository("tests/forms/programs").join(name);
-        let flags = ["-S", "-emit-llvm", "-g0", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm", "-unroll-runtime=false"];
+        let flags =
+            ["-S", "-emit-llvm", "-g0", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm", "-unroll-runtime=false"];
         let (ir, folder) = (Build::new(source).flags(flags).compile(), tempfile::tempdir().unwrap());
         // Values with names keep them, and the pass finds the loops in their normal form.
         let named = folder.path().join("named.ll");

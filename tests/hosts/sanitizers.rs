@@ -8,7 +8,8 @@ use crate::source;
 #[test]
 fn the_guard_makes_no_load_that_a_sanitizer_could_report() {
     let guard_loads = |flags: &[&str]| {
-        let program = Build::new(source("guard_load_under_tsan.c")).plugin("force;print").flags(["-S"]).flags(flags).compile();
+        let program =
+            Build::new(source("guard_load_under_tsan.c")).plugin("force;print").flags(["-S"]).flags(flags).compile();
         assert!(program.interchanged("kernel"), "{}", program.report());
         program.diagnostics.contains("load(@pitch")
     };
