@@ -40,10 +40,15 @@ def legend(peers: Sequence[str]) -> list[str]:
 
 
 def draw(results: Sequence[Result]) -> str:
-    peers = [build for build in compared(results) if build in MARKS]
-    powers = [math.log2(result.speedup(build)) for result in results for build in result.seconds]
+    lines = {result.kernel.name: {build: result.speedup(build) for build in result.seconds} for result in results}
+    return draw_lines(lines, [build for build in compared(results) if build in MARKS])
+
+
+def draw_lines(lines: dict[str, dict[str, float]], peers: Sequence[str]) -> str:
+    """Each line has a name, and the speed-up of each build."""
+    powers = [0.0, *(math.log2(speedup) for speedups in lines.values() for speedup in speedups.values())]
     low, high = math.floor(min(powers)), max(math.ceil(max(powers)), 1)
-    bottom = TOP + LINE * len(results)
+    bottom = TOP + LINE * len(lines)
 
     def x_of(speedup: float) -> float:
         return LEFT + (math.log2(speedup) - low) / (high - low) * (WIDTH - LEFT - RIGHT)
@@ -63,10 +68,10 @@ def draw(results: Sequence[Result]) -> str:
         x = x_of(2.0**power)
         parts.append(f'<path d="M{x:.1f} {TOP - 4}V{bottom}" stroke="{"#ddd" if power else "#555"}"/>')
         parts.append(text(x, TOP - 13, f"{2.0**power:g}x", 'text-anchor="middle"'))
-    for place, result in enumerate(sorted(results, key=lambda result: -result.speedup("plugin"))):
+    for place, (name, speedups) in enumerate(sorted(lines.items(), key=lambda line: -line[1]["plugin"])):
         y = TOP + LINE * (place + 0.5)
-        parts.append(text(LEFT - 10, y, result.kernel.name, 'text-anchor="end"'))
-        parts.append(bar(x_of(1), x_of(result.speedup("plugin")), y))
-        parts += [mark(build, x_of(result.speedup(build)), y) for build in peers if build in result.seconds]
-        parts.append(text(WIDTH - 14, y, f"{result.speedup('plugin'):.1f}x", 'text-anchor="end"'))
+        parts.append(text(LEFT - 10, y, name, 'text-anchor="end"'))
+        parts.append(bar(x_of(1), x_of(speedups["plugin"]), y))
+        parts += [mark(build, x_of(speedups[build]), y) for build in peers if build in speedups]
+        parts.append(text(WIDTH - 14, y, f"{speedups['plugin']:.1f}x", 'text-anchor="end"'))
     return "\n".join([*parts, "</svg>\n"])

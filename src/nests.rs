@@ -150,7 +150,7 @@ impl Picker<'_> {
         let is_long = |(loops, trips): &(Vec<LoopId>, i128)| *loops == [LoopId(0)] && *trips > FEW_STEPS;
         survey::depth(version.origin.loops[0]) > 3
             && !version.plans[0].summary.has("vectorize")
-            && version.plans.iter().all(|plan| plan.least.iter().any(is_long))
+            && version.plans.iter().all(|plan| plan.usual_least.iter().any(is_long))
     }
 }
 

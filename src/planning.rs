@@ -190,7 +190,16 @@ impl Planner<'_> {
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
         Ok((
-            Plan { program, wider: candidate.wider, vector_bytes, uses_pool, summary, gain: candidate.gain, least },
+            Plan {
+                program,
+                wider: candidate.wider,
+                vector_bytes,
+                uses_pool,
+                summary,
+                gain: candidate.gain,
+                least,
+                usual_least: candidate.usual_least.clone(),
+            },
             text,
         ))
     }

@@ -62,7 +62,7 @@ pub struct Candidate {
     /// What the tests ask of the iterations of loops, alone or together.
     pub least: Least,
     /// The same for a shape without a very long side.
-    usual_least: Least,
+    pub usual_least: Least,
     pub wider: Option<Vectors>,
     /// Whether it keeps a tile of results in registers, so that arithmetic bounds it, and whether it packs operands.
     pub is_arithmetic: bool,

@@ -70,6 +70,8 @@ pub struct Plan {
     pub gain: f64,
     /// The iterations that loops, alone or together, must have for it to run.
     pub least: Vec<(Vec<LoopId>, i128)>,
+    /// The same where none of them is very long.
+    pub usual_least: Vec<(Vec<LoopId>, i128)>,
 }
 
 /// What the options and the pipeline ask of the copies of one nest.
