@@ -158,7 +158,8 @@ impl<'s> Judge<'s> {
         scenario: &Scenario,
         counts: &dyn Fn(usize) -> bool,
     ) -> (f64, f64) {
-        let guard = GUARD
+        // Each group brings checks of its own.
+        let guard = GUARD * (1 + self.earlier.len()) as f64
             + self.rows.iter().map(|id| ROW * scenario.trips[id.index()]).sum::<f64>()
             + if matches!(recipe.core, Core::Product(_)) { POOL } else { 0.0 };
         let both = |picks: &dyn Fn(usize) -> bool| {

@@ -7,14 +7,14 @@ use crate::source;
 
 #[test]
 fn the_guard_makes_no_load_that_a_sanitizer_could_report() {
-    let guard_loads = |flags: &[&str]| {
-        let program =
-            Build::new(source("guard_load_under_tsan.c")).plugin("force;print").flags(["-S"]).flags(flags).compile();
+    for sanitizer in ["-fsanitize=thread", "-fsanitize=address"] {
+        let build = Build::new(source("guard_load_under_tsan.c")).plugin("force;print");
+        let program = build.flags(["-S", sanitizer]).compile();
         assert!(program.interchanged("kernel"), "{}", program.report());
-        program.diagnostics.contains("load(@pitch")
-    };
-    assert!(guard_loads(&[]));
-    assert!(!guard_loads(&["-fsanitize=thread"]) && !guard_loads(&["-fsanitize=address"]));
+        // The load stays a statement under its condition. One that the guard makes is printed as `load(...)`.
+        let printed = &program.diagnostics;
+        assert!(printed.contains("= @pitch[0] if !") && !printed.contains("load(@pitch"), "{printed}");
+    }
 }
 
 #[test]
