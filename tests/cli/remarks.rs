@@ -1,9 +1,14 @@
-//! Compiles the examples in `docs/remarks.md`: each draws the remark in its heading, and each cure works.
+//! Compiles the examples in `docs/remarks.md` and `docs/forms.md`: each draws the remark that its page promises.
 
 use crate::{
     markdown::{Block, blocks, text_of},
     project::{Project, Run},
 };
+
+/// The pages show only the body of a function.
+fn in_function(body: &str) -> String {
+    format!("void f(int n) {{\n{body}}}\n")
+}
 
 /// The names of the remarks that clang gives `code`.
 fn remarks(project: &Project, plugin: &str, prelude: &str, code: &str) -> Vec<String> {
@@ -36,6 +41,19 @@ fn each_example_draws_its_remark_and_each_cure_is_interchanged() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn each_form_is_interchanged() {
+    let project = Project::empty();
+    let plugin = project.plugin();
+    let blocks = blocks("docs/forms.md");
+    let (prelude, blocks) = blocks.split_first().unwrap();
+    for Block { heading, code, .. } in blocks.iter().filter(|block| block.language == "c") {
+        let expected = if heading == "Single loops" { "Widened" } else { "Interchanged" };
+        let found = remarks(&project, &plugin, &prelude.code, &in_function(code));
+        assert!(found.iter().any(|name| name == expected), "{heading}: found {found:?}");
+    }
 }
 
 #[test]

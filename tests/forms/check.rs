@@ -2,7 +2,7 @@
 
 use crate::builds::Builds;
 use crate::common::{Output, Program, Remark};
-use crate::form::{Form, Variant};
+use crate::form::Form;
 use crate::input::{Expected, expected};
 
 /// All that is wrong with a form, one line each.
@@ -80,7 +80,7 @@ fn copy_fault(form: &Form, input: &str, run: &Output) -> Option<String> {
     let ran = |reordered| run.traces.iter().any(|trace| form.holds(&trace.location) && trace.reordered == reordered);
     let (wanted, other) = match expected(input) {
         // A sum along its best order still gains from running several side by side.
-        Expected::Original if input == "best-order" && form.variant() == Variant::Accumulator => return None,
+        Expected::Original if input == "best-order" && form.has_accumulator() => return None,
         Expected::Reordered if !ran(true) => ("reordered", ran(false)),
         // LLVM may split off a copy that is sure to panic. It is no nest any more, so it has no guard and no trace.
         Expected::Stop if !ran(true) => return None,

@@ -1,9 +1,8 @@
 //! Reads the functions of a test program, and the comments that say what to expect of them.
 //!
 //! `// form: TEXT` starts a group of functions that must be interchanged, and `// refused REMARK: TEXT` one that must
-//! stay and get that remark. Groups with the same text share a row in the docs. A program with lines
-//! `// once with: FLAG` is built and tested once for each. A function whose first line ends in the comment
-//! `gains beyond the cache` must take its copy only under `force`.
+//! stay and get that remark. A program with lines `// once with: FLAG` is built and tested once for each. A function
+//! whose first line ends in the comment `gains beyond the cache` must take its copy only under `force`.
 
 use std::fs;
 use std::ops::Range;
@@ -11,20 +10,10 @@ use std::path::{Path, PathBuf};
 
 use crate::common::{Language, Location, comment, file_name};
 
-/// What a function adds to its form. The end of its name says so.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Variant {
-    Alone,
-    Accumulator,
-    Triangle,
-}
-
 /// One function with a nest in it.
-#[derive(Clone)]
 pub struct Form {
     pub source: PathBuf,
     pub function: String,
-    pub description: String,
     /// The name of the remark, if the nest must stay.
     pub refusal: Option<String>,
     /// Whether the size check may turn the large inputs away.
@@ -33,12 +22,9 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn variant(&self) -> Variant {
-        match self.function.rsplit('_').next() {
-            Some("sum") => Variant::Accumulator,
-            Some("triangle") => Variant::Triangle,
-            _ => Variant::Alone,
-        }
+    /// Whether its inner loop carries a scalar. The end of its name says so.
+    pub fn has_accumulator(&self) -> bool {
+        self.function.ends_with("_sum")
     }
 
     pub fn holds(&self, location: &Location) -> bool {
@@ -54,14 +40,14 @@ pub fn with_each_flag(source: PathBuf) -> Vec<(PathBuf, Option<String>)> {
 }
 
 /// The functions between the first group's comment and `main`.
-pub fn forms_in(source: &Path, flag: Option<&str>) -> Vec<Form> {
+pub fn forms_in(source: &Path) -> Vec<Form> {
     let fortran = Language::of(source) == Some(Language::Fortran);
     let mut forms: Vec<Form> = Vec::new();
     let mut group = None;
     for (number, line) in (1..).zip(fs::read_to_string(source).unwrap().lines()) {
         if let Some(started) = comment(line).and_then(group_of) {
             group = Some(started);
-        } else if let Some((refusal, description)) = group
+        } else if let Some(refusal) = group
             && let Some(function) = defined_function(line, fortran)
         {
             if let Some(previous) = forms.last_mut() {
@@ -74,7 +60,6 @@ pub fn forms_in(source: &Path, flag: Option<&str>) -> Vec<Form> {
                 needs_more_data: line.ends_with("gains beyond the cache"),
                 source: source.to_owned(),
                 function: function.to_owned(),
-                description: flag.map_or(description.to_owned(), |flag| format!("{description}, with `{flag}`")),
                 refusal: refusal.map(str::to_owned),
                 lines: number..usize::MAX,
             });
@@ -84,10 +69,11 @@ pub fn forms_in(source: &Path, flag: Option<&str>) -> Vec<Form> {
     forms
 }
 
-fn group_of(comment: &str) -> Option<(Option<&str>, &str)> {
-    let (head, description) = comment.split_once(": ")?;
+/// If the comment starts a group, the remark that it names, if any.
+fn group_of(comment: &str) -> Option<Option<&str>> {
+    let (head, _) = comment.split_once(": ")?;
     let refusal = head.strip_prefix("refused ");
-    (head == "form" || refusal.is_some()).then_some((refusal, description))
+    (head == "form" || refusal.is_some()).then_some(refusal)
 }
 
 fn defined_function(line: &str, fortran: bool) -> Option<&str> {

@@ -9,7 +9,6 @@ mod check;
 mod common;
 mod form;
 mod input;
-mod table;
 
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
@@ -19,20 +18,18 @@ use common::{file_name, programs_in};
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> ExitCode {
-    let (mut trials, mut all_forms) = (Vec::new(), Vec::new());
+    let mut trials = Vec::new();
     for (source, flag) in programs_in("tests/forms/programs").into_iter().flat_map(form::with_each_flag) {
-        let forms = form::forms_in(&source, flag.as_deref());
+        let forms = form::forms_in(&source);
         let suffix = flag.as_ref().map(|flag| format!(" {flag}")).unwrap_or_default();
         let builds = Arc::new(LazyLock::new(move || Builds::of(&source, flag)));
-        for form in forms.clone() {
+        for form in forms {
             let builds = Arc::clone(&builds);
             trials.push(Trial::test(format!("{}::{}{suffix}", file_name(&form.source), form.function), move || {
                 let faults = check::faults(&form, &builds);
                 if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
             }));
         }
-        all_forms.extend(forms);
     }
-    trials.push(Trial::test("docs", move || table::check(&all_forms)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
