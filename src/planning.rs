@@ -76,8 +76,11 @@ fn versions(
         match outcome {
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => {
-                let is_tied = reading.obstacle.is_none() && refusal != Refusal::NotProfitable;
-                let again = is_tied.then(|| read::with_restored_loads(root, host, version)).flatten();
+                let again = match reading.obstacle {
+                    None if refusal != Refusal::NotProfitable => read::with_restored_loads(root, host, version),
+                    Some(Refusal::UnsafeLoad(_)) => read::with_loads_as_data(root, host, version),
+                    _ => None,
+                };
                 versions.extend(again.and_then(|again| {
                     Some(Version { plans: planned(&again).ok()?, nest: again.nest, origin: again.origin })
                 }));
@@ -187,7 +190,16 @@ impl Planner<'_> {
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
         Ok((
-            Plan { program, wider: candidate.wider, vector_bytes, uses_pool, summary, gain: candidate.gain, least },
+            Plan {
+                program,
+                wider: candidate.wider,
+                vector_bytes,
+                uses_pool,
+                summary,
+                gain: candidate.gain,
+                least,
+                usual_least: candidate.usual_least.clone(),
+            },
             text,
         ))
     }

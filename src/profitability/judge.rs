@@ -16,8 +16,8 @@ use rustc_hash::FxHashMap as HashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
-/// Cycles for a guard, for memory from the pool, and for the test of one row behind a pointer.
-const GUARD: f64 = 30.0;
+/// Cycles for a guard with its call, for memory from the pool, and for the test of one row behind a pointer.
+const GUARD: f64 = 50.0;
 const POOL: f64 = 300.0;
 const ROW: f64 = 10.0;
 /// The elements of an array that the first cache holds.
@@ -158,7 +158,8 @@ impl<'s> Judge<'s> {
         scenario: &Scenario,
         counts: &dyn Fn(usize) -> bool,
     ) -> (f64, f64) {
-        let guard = GUARD
+        // Each group brings checks of its own.
+        let guard = GUARD * (1 + self.earlier.len()) as f64
             + self.rows.iter().map(|id| ROW * scenario.trips[id.index()]).sum::<f64>()
             + if matches!(recipe.core, Core::Product(_)) { POOL } else { 0.0 };
         let both = |picks: &dyn Fn(usize) -> bool| {
@@ -197,8 +198,9 @@ impl<'s> Judge<'s> {
         own / wide
     }
 
-    /// The likely gain, and the tests that the sizes are those at which there is one.
-    pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, Least)> {
+    /// The likely gain, and the tests that the sizes are those at which there is one, and what they ask: of any shape,
+    /// and of one without a very long side.
+    pub fn worth(&self, recipe: &Recipe, schedule: &Schedule) -> Option<(f64, Vec<Check>, [Least; 2])> {
         let (nest, space, model) = (self.search.nest, &self.whole, Self::model(self.search, self.goal, schedule));
         let known = RefCell::new(HashMap::default());
         let gain = |scenario: &Scenario| {
@@ -209,7 +211,7 @@ impl<'s> Judge<'s> {
         let own = |side: f64| self.space.scenario(side, None);
         let likely = self.gain(recipe, &model, &own(self.space.side(1e6)));
         if self.search.options.force {
-            return Some((likely, Vec::new(), Vec::new()));
+            return Some((likely, Vec::new(), Default::default()));
         }
         let (symbols, (group, streams)) = (&nest.symbols, &self.search.kernels[self.kernel]);
         let large = own(self.space.large());
@@ -233,11 +235,11 @@ impl<'s> Judge<'s> {
             conflicting.filter(is_smaller).zip(is_round.clone().map(Some))
         };
         let smaller = (general.volume() > IN_CACHE / 4.0).then(|| compact().or_else(conflicting)).flatten();
-        let thin = space.thin(&general, &gain).into_iter().map(|thin| (thin, None));
-        let ways = [(general.clone(), None)].into_iter().chain(smaller).chain(thin).collect_vec();
+        let others = space.thin(&general, &gain).into_iter().chain(space.square(&general, &gain)).map(|it| (it, None));
+        let ways = [(general.clone(), None)].into_iter().chain(smaller).chain(others).collect_vec();
 
         // What all ways ask is tested first, and then that one of them has the rest.
-        let either = ways.iter().fold(general, |either, (way, _)| either.or(way));
+        let either = ways.iter().fold(general.clone(), |either, (way, _)| either.or(way));
         let common = space.forms(&either);
         let rest = |(way, condition): (Thresholds, Option<Poly>)| {
             let beyond = space.forms(&way).into_iter().filter(|form| !common.contains(form));
@@ -246,6 +248,10 @@ impl<'s> Judge<'s> {
         let rests: Option<Vec<_>> = ways.into_iter().map(rest).collect();
         let one_of = rests.and_then(|rests| rests.into_iter().reduce(|a, b| symbols.max(a, b)));
         let check = |form| Check::at_least(form, 0, Reason::Size);
-        Some((likely, common.iter().cloned().chain(one_of).map(check).collect(), space.least(&either)))
+        Some((
+            likely,
+            common.iter().cloned().chain(one_of).map(check).collect(),
+            [&either, &general].map(|way| space.least(way)),
+        ))
     }
 }

@@ -61,6 +61,8 @@ pub struct Candidate {
     pub gain: f64,
     /// What the tests ask of the iterations of loops, alone or together.
     pub least: Least,
+    /// The same for a shape without a very long side.
+    pub usual_least: Least,
     pub wider: Option<Vectors>,
     /// Whether it keeps a tile of results in registers, so that arithmetic bounds it, and whether it packs operands.
     pub is_arithmetic: bool,
@@ -82,6 +84,7 @@ impl Candidate {
             tests,
             strides: Vec::new(),
             gain,
+            usual_least: least.clone(),
             least,
             wider: None,
             is_arithmetic: false,
@@ -157,12 +160,10 @@ impl<'a> Search<'a> {
                 .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
                 .ok();
             let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
-            // Nearly every processor has AVX2, so such a copy takes the other's place.
             let avx2 = self.target.wider.iter().copied().find(|wider| wider.bytes == 32);
             let avx2 =
                 avx2.filter(|_| self.is_bound_by_vectors.take() && !self.has_product.get() && !self.options.force);
             let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }).ok());
-            let first = wide.filter(|(wide, _)| wide.gain > least).or(first);
             let wider = self.target.wider.iter().filter(|_| self.has_product.get());
             let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), only_tiles: true, ..goal }).ok());
             let mut found =
@@ -179,6 +180,7 @@ impl<'a> Search<'a> {
                     .is_none_or(|(id, (first, _))| self.least(last, id) < self.least(first, id))
             };
             let last = fallback.and_then(|goal| best(goal).ok().filter(|(last, _)| takes_more(goal, last)));
+            found.extend(wide.filter(|(wide, _)| wide.gain > least));
             found.extend(first.filter(|(first, _)| !(is_covered && first.packs)));
             found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
             copies.push(found);
@@ -245,7 +247,8 @@ impl<'a> Search<'a> {
     /// The iterations that a candidate's tests ask of a loop alone.
     fn least(&self, candidate: &Candidate, id: LoopId) -> i128 {
         let size = |id: LoopId| self.sizes.lengths[id.index()].size;
-        let own = candidate.least.iter().filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
+        let own =
+            candidate.usual_least.iter().filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
         own.map(|(_, trips)| *trips).max().unwrap_or(1)
     }
 
@@ -288,7 +291,7 @@ impl<'a> Search<'a> {
             let (draft, schedule) =
                 kitchen.cook(&draft, &recipe, thrift).filter(|(_, schedule)| !tried.contains(schedule))?;
             tried.push(schedule.clone());
-            let (gain, size_tests, least) = judge.as_ref()?.worth(&recipe, &schedule)?;
+            let (gain, size_tests, [least, usual_least]) = judge.as_ref()?.worth(&recipe, &schedule)?;
             let loops = &nest.groups[*group].loops;
             let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(unit));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
@@ -314,6 +317,7 @@ impl<'a> Search<'a> {
                 strides: strides.collect(),
                 gain,
                 least,
+                usual_least,
                 wider: goal.wider,
                 is_arithmetic,
                 packs,

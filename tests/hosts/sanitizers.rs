@@ -7,11 +7,13 @@ use crate::source;
 
 #[test]
 fn the_guard_makes_no_load_that_a_sanitizer_could_report() {
-    let build = Build::new(source("guard_load_under_tsan.c")).plugin("force").flags(["-S"]);
-    assert!(build.compile().interchanged("kernel"));
     for sanitizer in ["-fsanitize=thread", "-fsanitize=address"] {
-        let program = build.clone().flags([sanitizer]).compile();
-        assert!(program.remarks_in("kernel")[0].message().contains("only under a condition"), "{}", program.report());
+        let build = Build::new(source("guard_load_under_tsan.c")).plugin("force;print");
+        let program = build.flags(["-S", sanitizer]).compile();
+        assert!(program.interchanged("kernel"), "{}", program.report());
+        // The load stays a statement under its condition. One that the guard makes is printed as `load(...)`.
+        let printed = &program.diagnostics;
+        assert!(printed.contains("= @pitch[0] if !") && !printed.contains("load(@pitch"), "{printed}");
     }
 }
 
