@@ -17,9 +17,11 @@ use smallvec::SmallVec;
 use std::cell::RefCell;
 
 /// Cycles for a guard with its call, for memory from the pool, and for the test of one row behind a pointer.
-const GUARD: f64 = 50.0;
+const GUARD: f64 = 30.0;
 const POOL: f64 = 300.0;
 const ROW: f64 = 10.0;
+/// Each further group has bounds of its own to check, and arrays to compare with those of the others.
+const FURTHER_GROUP: f64 = 70.0;
 /// The elements of an array that the first cache holds.
 const IN_CACHE: f64 = 2500.0;
 /// What stands for a group's margin where no gain of its own would do, beside groups that do gain.
@@ -158,8 +160,8 @@ impl<'s> Judge<'s> {
         scenario: &Scenario,
         counts: &dyn Fn(usize) -> bool,
     ) -> (f64, f64) {
-        // Each group brings checks of its own.
-        let guard = GUARD * (1 + self.earlier.len()) as f64
+        let guard = GUARD
+            + FURTHER_GROUP * self.earlier.len() as f64
             + self.rows.iter().map(|id| ROW * scenario.trips[id.index()]).sum::<f64>()
             + if matches!(recipe.core, Core::Product(_)) { POOL } else { 0.0 };
         let both = |picks: &dyn Fn(usize) -> bool| {

@@ -135,6 +135,27 @@ impl<'a> Emitter<'a> {
         Mask::new(self.builder, condition, self.hidden_zero())
     }
 
+    /// The operands of a test for a float of zero. Masks make integers of floats, and LLVM would then test their bits.
+    /// That tells a denormal from zero even where the processor is set to read it as one.
+    pub(super) fn with_zero_hidden(&mut self, source: Value, mut operands: Vec<Value>) -> Vec<Value> {
+        let relation = source.relation().filter(|_| source.opcode() == Some(Opcode::FCmp));
+        let is_equality = relation.is_some_and(|it| it.less == it.greater && it.less != it.equal);
+        let is_masked = |one: &Statement| !one.predicate.is_always() && self.may_raise_flag(one);
+        if !is_equality || !self.nest.statements().any(is_masked) {
+            return operands;
+        }
+        let builder = self.builder;
+        for operand in &mut operands {
+            let (ty, lane) = (operand.ty(), operand.ty().lane());
+            let is_zero = [0.0, -0.0].into_iter().any(|zero| *operand == builder.spread(lane.float(zero), ty));
+            if let Some(bits) = lane.float_bits().filter(|&bits| is_zero && bits <= harmless::WIDEST_FLOAT) {
+                let zero = builder.resize(self.hidden_zero(), builder.function.int_type(bits));
+                *operand = builder.spread(builder.cast(Opcode::BitCast, zero, lane), ty);
+            }
+        }
+        operands
+    }
+
     /// A zero that LLVM does not know to be one. It is made in front of the copy's loops.
     ///
     /// It is as wide as a double. Under a branch, LLVM knows the sign of a narrower mask and extends it with zeros, which

@@ -8,7 +8,7 @@ use crate::llvm::{Builder, IntPredicate, Opcode, Type, Value};
 use crate::read::is_root;
 
 /// The widest floating-point type that a vector unit has.
-const WIDEST_FLOAT: u32 = 64;
+pub const WIDEST_FLOAT: u32 = 64;
 
 /// What an operation needs in the lanes that do not count.
 #[derive(Clone, Copy, PartialEq)]

@@ -42,6 +42,7 @@ impl Emitter<'_> {
             Action::Compute(operands, _) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
                 let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
+                let operands = self.with_zero_hidden(source, operands);
                 let operands = self.kept_in_branch(source, operands);
                 let copy = self.rounded_twice(source, &operands).or_else(|| self.fused(source, &operands));
                 let copy = copy.or_else(|| self.converted(source, &operands)).unwrap_or_else(|| {
