@@ -106,11 +106,14 @@ impl Pass {
         }
         let outcomes = nests::outcomes(host, options).into_iter().map(|it| self.within_limit(it)).collect_vec();
         verdicts::explain(host, &outcomes, options);
-        remarks::collapsed_nests(host, &outcomes.iter().map(Outcome::root).collect_vec(), options.profile);
+        let mut judged = outcomes.iter().map(Outcome::root).collect_vec();
         let mut changes = outcomes.into_iter().filter_map(Outcome::into_change).collect_vec();
         let mut widened = widening::changes(host, options, &changes);
         widened.truncate(self.options.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.changed)));
         self.changed += widened.len();
+        // A profile times only the loops that have a verdict as nests.
+        judged.extend(widened.iter().filter(|_| !options.profile).map(|change| change.root));
+        remarks::collapsed_nests(host, &judged, options.profile);
         changes.extend(widened);
         changes
     }

@@ -31,7 +31,9 @@ fn inherited(caller: Function) -> impl Iterator<Item = String> {
 
 pub fn attributes(callee: Function, caller: Function) {
     inherited(caller).for_each(|name| callee.copy_attribute(caller, &name));
-    ["noinline", "nounwind"].into_iter().for_each(|name| callee.add_attribute(name));
+    // `nobuiltin` keeps `-enable-ipra` from looking into the callee. It would take a frame pointer there to be
+    // overwritten, and then fail to compile a caller that has one too.
+    ["noinline", "nounwind", "nobuiltin"].into_iter().for_each(|name| callee.add_attribute(name));
 }
 
 /// The declaration of a routine for a caller, which it shares with all callers that have the same attributes. The last

@@ -115,7 +115,8 @@ fn every_nest_gets_one_verdict() {
     );
     check(&in_a_time_loop, &[(2, "CallInst"), (3, "Interchanged"), (4, "Dependence")]);
     check(&format!("{by_columns} a[i][j] = flag ? curve(a[i][j]) : b[i][j] / curve(1);"), &[(2, "CallInst")]);
-    check("for (int i = 0; i < n; i++)\nfor (int c = 0; c < 3; c++) t[i][c] *= a[c][i];", &[(2, "Collapsed")]);
+    check("for (int i = 0; i < n; i++)\nfor (int c = 0; c < 3; c++) t[i][c] *= a[c][i];", &[(2, "Widened")]);
+    check("for (int i = 1; i < n; i++)\nfor (int c = 0; c < 3; c++) t[i][c] *= t[i - 1][c];", &[(2, "Collapsed")]);
     check("for (int i = 0; i < flag; i++)\nfor (int j = 0; j < n; j++) a[i][j] = 0;", &[(2, "Collapsed")]);
     check("for (int c = 0; c < 3; c++)\nfor (int i = 0; i < n; i++) a[i][c] += b[i][c];", &[(3, "Collapsed")]);
     check("for (int i = 0; i < n; i++) a[0][i] = a[1][i] + a[2][i] + a[3][i] + a[4][i];", &[]);
@@ -124,13 +125,17 @@ fn every_nest_gets_one_verdict() {
 #[test]
 fn the_cure_for_errno_is_given_with_whatever_else_it_takes() {
     let nest = |body: &str| {
-        let head = "#include <math.h>\nfloat a[500][500], b[500][500]; void f(int n) {";
+        let head = "float powf(float, float);\nfloat a[500][500], b[500][500]; void f(int n) {";
         format!("{head} for (int j = 1; j < n; j++) for (int i = 0; i < n; i++) {body} }}")
     };
     let only = nest("a[i][j] = powf(a[i][j], b[i][j]);");
-    c_report("a.c", &only, &[]).says("help: compile with -fno-math-errno\n").never_says("even without");
-    c_report("a.c", &only, &["-fno-math-errno"]).says("1 nest interchanged");
+    c_report("a.c", &only, &[]).says("1 nest interchanged");
+    // A copy cannot reach `errno` in this C library.
+    let target = "--target=x86_64-linux-android";
+    let (with, without) = ([target, "-fmath-errno"], [target, "-fno-math-errno"]);
+    c_report("a.c", &only, &with).says("help: compile with -fno-math-errno\n").never_says("even without");
+    c_report("a.c", &only, &without).says("1 nest interchanged");
     let more = nest("{ a[i][j] = powf(a[i][j], 1.5f); b[i][j] = b[i + 1][j - 1] * a[i][j]; }");
-    c_report("a.c", &more, &[]).says("may touch the same element").says("-fno-math-errno; then write the results");
-    c_report("a.c", &more, &["-fno-math-errno"]).says("warning[Dependence]");
+    c_report("a.c", &more, &with).says("may touch the same element").says("-fno-math-errno; then write the results");
+    c_report("a.c", &more, &without).says("warning[Dependence]");
 }
