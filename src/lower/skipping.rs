@@ -4,7 +4,8 @@
 
 use super::bounds::Bounds;
 use super::{Context, Lowering};
-use crate::model::{Band, Flag, Leaf, LoopId, placed};
+use crate::model::{Band, Flag, Leaf, LoopId, Poly, placed};
+use crate::solver::domain;
 
 impl Lowering<'_> {
     /// Whether a loop with these bounds has iterations only for leaves that are yet to learn if they run.
@@ -16,6 +17,26 @@ impl Lowering<'_> {
         let is_as_long =
             |own: Bounds| own.when.is_empty() && (own.first, own.last) == (bounds.first.clone(), bounds.last.clone());
         !open.is_empty() && (settled.is_empty() || !self.bounds_for(&settled, band, context).is_some_and(is_as_long))
+            || self.counts_for_embedded_leaves(band, bounds, context)
+    }
+
+    /// Whether a loop can be long although a test around it fails, because it also runs what stood before or behind it.
+    fn counts_for_embedded_leaves(&self, band: &Band, bounds: &Bounds, context: &Context) -> bool {
+        let symbols = &self.nest.symbols;
+        let stepped = |leaf: &Leaf| symbols.loops(&leaf.at[&band.var]);
+        let (embedded, stepping): (Vec<_>, Vec<_>) =
+            placed(&band.body).iter().map(|placed| placed.leaf).partition(|leaf| stepped(leaf).is_empty());
+        if embedded.is_empty() || stepping.is_empty() {
+            return false;
+        }
+        // One iteration at each end may belong to embedded leaves.
+        let long = [&context.known.tests[..], &[&bounds.last - &bounds.first - 2]].concat();
+        let is_around = |test: &Poly| {
+            let mut loops = stepping.iter().flat_map(|leaf| stepped(leaf).iter());
+            !symbols.loops(test).is_empty() || loops.any(|id| self.nest.at(id).predicate.tests.contains(test))
+        };
+        let may_fail = |test: &Poly| is_around(test) && !domain::implies(symbols, &long, test, self.budget);
+        self.bounds_for(&stepping, band, context).is_some_and(|own| own.when.iter().any(may_fail))
     }
 
     /// Whether a loop steps through a loop of the nest that a flag can skip, and stands outside the test of that flag.
