@@ -220,9 +220,10 @@ impl<'m> Margins<'m> {
             () => MARGIN,
         };
         let is_plain = matches!(recipe.core, Core::Plain | Core::Tile { across: None, .. }) && !recipe.is_scalar;
-        let short = if shortest < SHORT_LOOP { SHORT_MARGINS[usize::from(!is_plain && !is_simple)] } else { 0.0 };
         let inner = recipe.order[loops.len() - 1];
         let is_tiny = self.open(inner, scenario).is_some_and(|trips| trips < TINY_LOOP) && !recipe.taps.contains(inner);
+        let has_leftovers = !is_plain && (is_tiny || !is_simple);
+        let short = if shortest < SHORT_LOOP { SHORT_MARGINS[usize::from(has_leftovers)] } else { 0.0 };
         let short = if is_tiny { short * TINY_FACTOR } else { short };
         let small = if iterations < SMALL_NEST { MARGIN } else { 0.0 };
         let masked = if self.is_masked && !(is_roomy && iterations >= LEARNT_NEST) || self.has_odd_work {
