@@ -20,7 +20,7 @@ const ROOMY_MARGIN: f64 = 0.9;
 const LARGE_PRODUCT: f64 = 128.0;
 const PRODUCT_MARGIN: f64 = 1.1;
 /// Below these mean trips, much of a triangle is left over beside the strips.
-const SMALL_TRIANGLE: f64 = 32.0;
+const SMALL_TRIANGLE: f64 = 64.0;
 const TRIANGLE_MARGIN: f64 = 2.6;
 /// More is asked where an inner loop is short: of a plain order, and of one that leaves iterations over beside its strips.
 const SHORT_LOOP: f64 = 16.0;
@@ -192,6 +192,7 @@ impl<'m> Margins<'m> {
         let is_below = |least: f64, side: f64| shortest.is_finite() && (iterations < least || shortest < side);
         let is_transposition = matches!(recipe.core, Core::Unrolled) && !recipe.embeds && loops.len() == 2;
         is_cut_badly
+            || self.is_slanted && shortest < TINY_LOOP
             || is_transposition && self.crosses_cheaply && !scenario.has_conflicts && iterations < CACHED_TRANSPOSITION
             || is_sparse && is_below(SPARSE_NEST * if self.has_narrow_loads { 4.0 } else { 1.0 }, SPARSE_SIDE)
             || is_sparse && self.has_narrow_loads && !self.masks_narrow_lanes
