@@ -121,14 +121,16 @@ impl Picker<'_> {
 
     /// Whether the loop only wraps one nest that stays, and its own refusal says more than that of the nest.
     fn speaks_for(&self, whole: &Outcome, parts: &[Outcome]) -> bool {
-        let (Outcome::Stay(root, refusal, reading), [Outcome::Stay(_, inner, _)]) = (whole, parts) else {
+        let (Outcome::Stay(root, refusal, reading), [Outcome::Stay(_, inner, within)]) = (whole, parts) else {
             return false;
         };
         let is_blocked = reading.as_ref().is_some_and(|reading| !self.is_fine(reading));
         root.children().len() == 1
             && match refusal {
                 Refusal::Beyond(_) | Refusal::NoExit | Refusal::Irreducible => true,
-                _ => is_blocked && *inner == Refusal::NotProfitable,
+                _ => {
+                    is_blocked && *inner == Refusal::NotProfitable && within.as_ref().is_some_and(|it| self.is_fine(it))
+                }
             }
     }
 

@@ -217,7 +217,7 @@ impl<'a> Search<'a> {
         best.ok_or(
             refusals
                 .into_iter()
-                .min_by_key(|(is_elaborate, _)| *is_elaborate)
+                .min_by_key(|(is_elaborate, refusal)| (*is_elaborate, matches!(refusal, Refusal::NoRoom(_))))
                 .map_or(Refusal::NotProfitable, |(_, refusal)| refusal),
         )
     }
