@@ -11,6 +11,7 @@
 #![cfg_attr(test, allow(dead_code))]
 
 mod extract;
+mod given;
 mod legality;
 mod llvm;
 mod lower;

@@ -5,7 +5,7 @@ use crate::options::{Options, VARIABLE};
 use crate::panics::shielded;
 use crate::pass::Pass;
 use crate::transform::{dispatch, divisions, rows};
-use crate::{extract, profile, remarks, skip};
+use crate::{extract, given, profile, remarks, skip};
 use anyhow::Context;
 use std::sync::Once;
 
@@ -37,8 +37,7 @@ impl Step {
         let parameters = parameters.or(is_plain.then_some("")).filter(|_| on_module == is_module_pass)?;
         // The plugin has its own copy of the standard library, so this hook is not the host's.
         std::panic::set_hook(Box::new(remarks::warn_of_bug));
-        let variable = std::env::var_os(VARIABLE).unwrap_or_default();
-        let options = Options::default().with(&variable.to_string_lossy()).context(VARIABLE);
+        let options = Options::default().with(&given::OPTIONS).context(VARIABLE);
         let options = match options.and_then(|options| options.with(parameters)) {
             Ok(options) => options,
             Err(_) if standard && on_module => return None,

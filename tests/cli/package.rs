@@ -154,6 +154,27 @@ fn ccache_notices_the_options_under_meson() {
 }
 
 #[test]
+fn caches_notice_the_options_in_the_flags_from_pkg_config() {
+    let installed = Installed::from_archive();
+    let build = |options: &str, lto: &str| {
+        let flags = |kind| format!("$(pkg-config --define-variable=options='{options}' --{kind} loop-interchange)");
+        let (compile, link) = (flags("cflags"), flags("libs"));
+        format!(
+            r#"eval "ccache clang-22 -O2 {lto} {compile} -c c/scale.c"
+            eval "clang-22 -O2 {lto} c/main.c scale.o {link} -Wl,--thinlto-cache-dir=lto"; ./a.out"#
+        )
+    };
+    for lto in ["", "-flto=thin"] {
+        for _ in 0..2 {
+            installed.shell("", &build("", lto)).says("total 719994").never_says(": reordered");
+            installed.shell("", &build("no-jam;trace", lto)).says("total 719994").says(": reordered");
+        }
+    }
+    assert_eq!(ccache_misses(&installed), 4);
+    installed.shell("trace", &build("no-jam", "")).says("ignores LOOP_INTERCHANGE").never_says("scale.c:2: reordered");
+}
+
+#[test]
 fn the_cache_of_thin_lto_notices_the_options_and_the_plugin() {
     let installed = Installed::from_archive();
     let cache = "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON -DCMAKE_EXE_LINKER_FLAGS=-Wl,--thinlto-cache-dir=lto";
