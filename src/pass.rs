@@ -73,7 +73,7 @@ impl Pass {
         let has_work = self.prints || host.remarks_wanted() || has_loops();
         let is_off_limits = || {
             OFF_LIMITS.iter().any(|attribute| function.has_attribute(attribute))
-                || function.name().starts_with(rows::NAME)
+                || [rows::NAME, profile::runtime::PREFIX].iter().any(|start| function.name().starts_with(start))
                 || UNFIT_TARGETS.iter().any(|target| function.triple().starts_with(target))
         };
         has_work && self.options.selects(&function.name()) && (self.prints || !is_off_limits())
@@ -105,17 +105,12 @@ impl Pass {
             return Vec::new();
         }
         let outcomes = nests::outcomes(host, options).into_iter().map(|it| self.within_limit(it)).collect_vec();
-        verdicts::explain(host, &outcomes, options);
-        let mut judged = outcomes.iter().map(Outcome::root).collect_vec();
-        let mut changes = outcomes.into_iter().filter_map(Outcome::into_change).collect_vec();
-        let mut widened = widening::changes(host, options, &changes);
+        let nests = outcomes.iter().filter(|outcome| outcome.is_change()).map(Outcome::root).collect_vec();
+        let mut widened = widening::changes(host, options, &nests);
         widened.truncate(self.options.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.changed)));
         self.changed += widened.len();
-        // A profile times only the loops that have a verdict as nests.
-        judged.extend(widened.iter().filter(|_| !options.profile).map(|change| change.root));
-        remarks::collapsed_nests(host, &judged, options.profile);
-        changes.extend(widened);
-        changes
+        verdicts::explain(host, &outcomes, &widened, options);
+        outcomes.into_iter().filter_map(Outcome::into_change).chain(widened).collect()
     }
 
     fn within_limit(&mut self, outcome: Outcome) -> Outcome {
@@ -130,7 +125,8 @@ impl Pass {
         let builder = Builder::new(host.function);
         let detach = |change: &Change| {
             let is_watched = !change.only_widens();
-            let ways = (is_watched && profile::is_on(host, options)).then(|| Ways::new(&builder, &change.versions));
+            let is_counted = (is_watched || change.root.parent().is_none()) && profile::is_on(host, options);
+            let ways = is_counted.then(|| Ways::new(&builder, &change.versions));
             let setting = Setting {
                 rows_test: rows::Test { stack: options.stack, is_shared: self.is_standard },
                 outlines: self.is_standard,

@@ -30,9 +30,9 @@ fn computes_on_arrays(own: Loop) -> bool {
 }
 
 /// The copies for the candidates that lie in none of the nests that change.
-pub fn changes(host: &Host, options: &Options, nests: &[Change]) -> Vec<Change> {
+pub fn changes(host: &Host, options: &Options, nests: &[Loop]) -> Vec<Change> {
     let is_free = |own: &Loop| {
-        !nests.iter().any(|nest| nest.root.contains(own.header()))
+        !nests.iter().any(|nest| nest.contains(own.header()))
             && !survey::has_property(*own, host, survey::DONE)
             && !survey::has_pragma(*own, host)
             && nests::admit(*own, host).is_ok()

@@ -72,6 +72,13 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
         .filter_map(move |in_chunks| rewritten(root, host, in_chunks))
 }
 
+/// A draft with only the caller's rewrite, to try a cure on. It must never be built.
+pub fn trial(root: Loop, host: &Host, rewrite: impl FnOnce(Loop, &Host) -> Option<()>) -> Option<Draft> {
+    let draft = Draft::new(root, host)?;
+    draft.rewrite(|root, host, _| rewrite(root, host));
+    Some(draft)
+}
+
 fn has_chunks(root: Loop, host: &Host) -> bool {
     flat::fits(root, host) || capacity::fits(root, host) || work_arrays::fits(root, host) || steps::fits(root, host)
 }

@@ -230,10 +230,15 @@ impl Host {
         unsafe { ffi::liRemarksWanted(self.function.0) }
     }
 
-    pub fn emit(&self, remark: &Remark) {
+    /// Keeps a remark, if remarks are kept, and shows it to nobody else.
+    pub fn keep(&self, remark: &Remark) {
         if let Some(kept) = &mut *self.kept.borrow_mut() {
             kept.push(remark.clone());
         }
+    }
+
+    pub fn emit(&self, remark: &Remark) {
+        self.keep(remark);
         super::records::append(&self.function.name(), remark);
         if !self.takes_remarks() {
             return super::records::print_for_rustc(remark);

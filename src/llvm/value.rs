@@ -235,12 +235,6 @@ impl Value {
         Self(unsafe { LLVMGetCalledValue(self.expect(&[Opcode::Call, Opcode::Invoke])) }).is(LLVMIsAInlineAsm)
     }
 
-    /// Whether this is a function that its module defines.
-    pub fn has_body(self) -> bool {
-        // SAFETY: live, and a function.
-        self.is(LLVMIsAFunction) && unsafe { LLVMIsDeclaration(self.0) } == 0
-    }
-
     /// The name of the intrinsic that a call calls, without `llvm.` and its types.
     pub fn intrinsic(self) -> Option<&'static str> {
         // SAFETY: live, and a function.

@@ -12,11 +12,12 @@ mod hardening;
 pub mod runtime;
 mod sites;
 
-use crate::llvm::{Block, Builder, Function, Host, IntPredicate, Loop, Opcode, Remark, Value, records};
+use crate::llvm::{Block, Builder, Function, Host, IntPredicate, Location, Loop, Opcode, Remark, Value, records};
 use crate::options::Options;
 use crate::remarks::check_name;
 use crate::transform::{Ways, promises};
-use runtime::Record;
+use itertools::{Either, Itertools};
+use runtime::{Brief, Record};
 use rustc_hash::FxBuildHasher;
 use sites::Site;
 use std::hash::BuildHasher;
@@ -54,7 +55,26 @@ pub fn instrument(builder: &Builder, sites: Option<Vec<Site>>, changed: &[Change
         let copies = copies.and_then(|(_, bypass, ways)| Some((*bypass, ways.as_ref()?)));
         instrument_site(builder, site, copies, &id(function, &site.remark, index));
     }
+    sites.iter().flat_map(|site| &site.calls).unique().for_each(|&call| set_apart(builder, call));
     promises::withdraw(function);
+}
+
+/// Keeps the time of a long call, such as one that waits for other threads, from the nest that makes it.
+fn set_apart(builder: &Builder, call: Value) {
+    let block = call.block().expect("a call in a loop");
+    builder.move_before(call);
+    builder.set_location(Location::of(call));
+    let timer = Brief::enter(builder);
+    let next = block.instructions().skip_while(|&other| other != call).nth(1).unwrap_or_else(|| {
+        let (normal, edge) = (block.successors()[0], builder.new_block(c"interchange.returned"));
+        block.retarget(normal, edge);
+        normal.rename_predecessor(block, edge);
+        builder.move_to(edge);
+        builder.jump(normal)
+    });
+    builder.move_before(next);
+    builder.set_location(Location::of(call));
+    timer.leave(builder, None, builder.function.int_type(32).zero());
 }
 
 /// The same for all inlined copies of a nest, where there are line tables.
@@ -73,9 +93,12 @@ fn instrument_site(builder: &Builder, site: &Site, copies: Option<(Block, &Ways)
     };
     position(site.preheader.terminator());
     let record = Record::new(builder, &format(function, &site.remark, id, &checks), id);
-    let entered = Record::enter(builder);
-    if let Some((bypass, ways)) = copies {
+    let timer =
+        if site.is_single { Either::Left(Brief::enter(builder)) } else { Either::Right(Record::enter(builder)) };
+    if let Some((_, ways)) = copies {
         builder.store(int.int(-1), ways.slot);
+    }
+    if let Some((bypass, _)) = copies.filter(|_| !site.is_single) {
         let (switch, guard) = (builder.new_block(c"interchange.switch"), site.preheader.successors()[0]);
         site.preheader.redirect(switch);
         builder.move_to(switch);
@@ -90,7 +113,11 @@ fn instrument_site(builder: &Builder, site: &Site, copies: Option<(Block, &Ways)
     for exit in &site.exits {
         let is_body = |value: &Value| !matches!(value.opcode(), Some(Opcode::Phi | Opcode::LandingPad));
         position(exit.instructions().find(is_body).expect("a terminator"));
-        record.leave(builder, entered, copies.map_or(int.int(ORIGINAL), way));
+        let way = copies.map_or(int.int(ORIGINAL), way);
+        match timer {
+            Either::Left(brief) => brief.leave(builder, Some(record), way),
+            Either::Right(entered) => record.leave(builder, entered, way),
+        }
     }
 }
 

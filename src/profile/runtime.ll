@@ -20,6 +20,8 @@ $.start = comdat any
 
 ; The ticks that this thread has given to nests. Shared libraries share it, so that none is given twice.
 @.given = weak_odr thread_local global i64 0, comdat($.start), align 8
+; How many calls this thread has left untimed since it last timed one.
+@.untimed = weak_odr hidden thread_local global i32 0, comdat($.start), align 4
 @.running = weak_odr hidden global i32 0, comdat($.start), align 4
 @.first_tick = weak_odr hidden global i64 0, comdat($.start), align 8
 @.first_nanosecond = weak_odr hidden global i64 0, comdat($.start), align 8
@@ -39,38 +41,8 @@ $.start = comdat any
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @.start, ptr @.start }]
 @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @.finish, ptr @.start }]
 ; LTO must not change how these are called, since the pass runs again after it.
-@llvm.compiler.used = appending global [3 x ptr] [ptr @.enter, ptr @.leave, ptr @.may_copy], section "llvm.metadata"
-
-; The thread's own clock, which stands still for the time that inner nests have taken.
-define weak_odr hidden i64 @.enter() noinline nounwind comdat($.start) {
-  %address = call ptr @llvm.threadlocal.address.p0(ptr @.given)
-  %given = load i64, ptr %address, align 8
-  %now = call i64 @TICKS()
-  %own = sub i64 %now, %given
-  ret i64 %own
-}
-
-define weak_odr hidden void @.leave(ptr %nest, i64 %entered, i32 %way) noinline nounwind comdat($.start) {
-  %now = call i64 @TICKS()
-  %address = call ptr @llvm.threadlocal.address.p0(ptr @.given)
-  %given = load i64, ptr %address, align 8
-  %total = sub i64 %now, %entered
-  %ticks = sub i64 %total, %given
-  store i64 %total, ptr %address, align 8
-
-  ; Fibonacci hashing of the address that tells threads apart.
-  %thread = ptrtoint ptr %address to i64
-  %hash = mul i64 %thread, u0x9E3779B97F4A7C15
-  %shard = lshr i64 %hash, 60
-  %field = getelementptr %Nest, ptr %nest, i32 0, i32 2
-  %counters = load ptr, ptr %field
-  %time = getelementptr %Counters, ptr %counters, i32 0, i64 %shard
-  %index = add i32 %way, 1
-  %calls = getelementptr i64, ptr %time, i32 %index
-  atomicrmw add ptr %time, i64 %ticks monotonic, align 8
-  atomicrmw add ptr %calls, i64 1 monotonic, align 8
-  ret void
-}
+@llvm.compiler.used = appending global [5 x ptr]
+    [ptr @.enter, ptr @.leave, ptr @.enter_brief, ptr @.leave_brief, ptr @.may_copy], section "llvm.metadata"
 
 define weak_odr hidden i32 @.may_copy(ptr %nest) noinline nounwind comdat($.start) {
   %field = getelementptr %Nest, ptr %nest, i32 0, i32 3

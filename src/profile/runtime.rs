@@ -1,4 +1,4 @@
-//! The code that keeps the counts and writes them at exit, and the calls into it. `runtime.ll` is its source.
+//! The code that keeps the counts and writes them at exit, and the calls into it. `runtime.ll` and `timers.ll` are its source.
 
 use super::hardening;
 use crate::llvm::{Builder, IntPredicate, Module, Type, Value};
@@ -6,10 +6,10 @@ use std::ffi::CStr;
 
 /// The module pass that adds the code, which `opt` has to be told to run.
 pub const PASS: &str = "interchange-profile";
-const SOURCE: &str = include_str!("runtime.ll");
+const SOURCE: &str = concat!(include_str!("runtime.ll"), include_str!("timers.ll"));
 /// The start of every name that the code defines. ISO C reserves it, so no program has such a name.
-const PREFIX: &str = "__loop_interchange_";
-const ENTER: &CStr = c"__loop_interchange_enter";
+pub const PREFIX: &str = "__loop_interchange_";
+const ENTRIES: [&CStr; 2] = [c"__loop_interchange_enter", c"__loop_interchange_enter_brief"];
 const SECTION: &CStr = c"loop_interchange_nests";
 /// The size of `%Counters`, and of one of its shards.
 const COUNTER_BYTES: u64 = 16 * SHARD_BYTES as u64;
@@ -28,7 +28,7 @@ pub fn is_x86(triple: &str) -> bool {
 
 /// Adds the code to a module that calls it.
 pub fn define(module: Module) -> bool {
-    if !module.lacks(ENTER) {
+    if !ENTRIES.iter().any(|entry| module.lacks(entry)) {
         return false;
     }
     // Elsewhere, a program may not be allowed to read the cycle counter.
@@ -70,6 +70,26 @@ impl Record {
     pub fn may_copy(self, builder: &Builder) -> Value {
         let answer = call(builder, "may_copy", builder.function.int_type(32), &[self.0]);
         builder.compare(IntPredicate::NE, answer, answer.ty().zero())
+    }
+}
+
+/// A timer for what may be too short to time. Only a long call counts, and a short one belongs to what is around it.
+#[derive(Clone, Copy)]
+pub struct Brief {
+    state: Value,
+    entered: Value,
+}
+
+impl Brief {
+    pub fn enter(builder: &Builder) -> Self {
+        let state = builder.function.zeroed_global(c"interchange.short", 4, 4);
+        Self { state, entered: call(builder, "enter_brief", builder.function.int_type(64), &[state]) }
+    }
+
+    /// Without a record, the time is that of no nest.
+    pub fn leave(self, builder: &Builder, record: Option<Record>, way: Value) {
+        let record = record.map_or(builder.function.pointer_type().zero(), |record| record.0);
+        call(builder, "leave_brief", builder.function.void_type(), &[record, self.state, self.entered, way]);
     }
 }
 

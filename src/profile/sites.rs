@@ -1,7 +1,8 @@
-//! Where the timers go: around each nest that got a remark.
+//! Where the timers go: around each nest or single loop that got a remark, and around the calls in them.
 
-use crate::llvm::{Block, Host, Location, Loop, Opcode, Remark};
-use crate::read::survey;
+use super::runtime;
+use crate::llvm::{Block, Host, Location, Loop, Opcode, Remark, Value};
+use crate::read::{is_obstacle, survey};
 use crate::remarks::WIDENED;
 use crate::transform::loop_location;
 use itertools::Itertools;
@@ -16,27 +17,54 @@ pub struct Site {
     pub preheader: Block,
     pub exits: Vec<Block>,
     pub location: Option<Location>,
+    /// Whether it is a single loop with no switch, which may take less time than a timer.
+    pub is_single: bool,
+    /// Its own calls, whose time is not its own.
+    pub calls: Vec<Value>,
 }
 
 /// Outer nests come first. No copy is attached yet.
-pub fn find(host: &Host, mut remarks: Vec<Remark>) -> Vec<Site> {
-    // A timer would take longer than many a single loop.
-    remarks.retain(|remark| remark.name != WIDENED);
+pub fn find(host: &Host, remarks: Vec<Remark>) -> Vec<Site> {
     let root_of = |remark: &Remark| host.loop_of(remark.block).filter(|root| root.header() == remark.block);
-    let changed: Vec<_> = remarks.iter().filter(|remark| remark.passed).filter_map(root_of).collect();
-    let judged: Vec<_> = remarks.iter().filter_map(root_of).collect();
-    let site = |remark: Remark| {
-        let root = root_of(&remark).filter(|&root| !ancestors(root).any(|outer| changed.contains(&outer)))?;
+    let rooted = remarks.into_iter().filter_map(|remark| Some((root_of(&remark)?, remark))).collect_vec();
+    let changed = rooted.iter().filter(|(_, remark)| remark.passed).map(|(root, _)| *root).collect_vec();
+    let judged = rooted.iter().filter(|(_, remark)| remark.name != WIDENED).map(|(root, _)| *root).collect_vec();
+    let is_part =
+        |root: Loop, remark: &Remark| ancestors(root).any(|outer| remark.name == WIDENED || changed.contains(&outer));
+    let (parts, wholes): (Vec<_>, Vec<_>) = rooted.into_iter().partition(|(root, remark)| is_part(*root, remark));
+    // A timer would keep the callers' nests from moving calls that they can move now.
+    let is_pure = host.function.calls().into_iter().any(|(_, call)| !is_obstacle(call));
+    let site = |(root, mut remark): (Loop, Remark)| {
         let timed = if remark.passed { root } else { widened(root, &judged) };
-        let preheader = timed.preheader()?;
+        let is_single = timed.children().is_empty() && (!remark.passed || remark.name == WIDENED);
+        let preheader = timed.preheader().filter(|_| !(is_single && is_pure))?;
         let exits: Vec<_> = timed.exits().into_iter().map(|(_, to)| to).unique().collect();
         let is_closed = exits.iter().all(|&exit| host.dominates(timed.header(), exit));
         let fits = remark.passed || timed.has_dedicated_exits() && !survey::has_property(timed, host, TIMED);
         let location = loop_location(host.function, timed);
-        (is_closed && fits && !exits.is_empty()).then_some(Site { remark, timed, preheader, exits, location })
+        let stays = parts.iter().filter(|(part, said)| !said.passed && remark.passed && timed.contains(part.header()));
+        remark.extra.extend(stays.map(|(_, said)| ("Part", said.message.clone(), said.location)));
+        let calls = if remark.passed { Vec::new() } else { calls(host, timed, &changed) };
+        let site = Site { remark, timed, preheader, exits, location, is_single, calls };
+        (is_closed && fits && !site.exits.is_empty()).then_some(site)
     };
-    let sites = remarks.into_iter().filter_map(site).unique_by(|site| site.timed);
-    sites.sorted_by_key(|site| ancestors(site.timed).count()).collect()
+    // Of two remarks on one loop, the later tells more.
+    let sites = wholes.into_iter().rev().filter_map(site).unique_by(|site| site.timed).collect_vec();
+    sites.into_iter().rev().sorted_by_key(|site| ancestors(site.timed).count()).collect()
+}
+
+/// The calls in a loop that could take long.
+fn calls(host: &Host, timed: Loop, changed: &[Loop]) -> Vec<Value> {
+    let may_take_long = |&call: &Value| {
+        matches!(call.opcode(), Some(Opcode::Call | Opcode::Invoke))
+            && is_obstacle(call)
+            && call.intrinsic().is_none()
+            && !call.calls_assembly()
+            && !(host.is_library_call(call) && call.ty().float_bits().is_some())
+            && call.callee().is_none_or(|callee| !callee.name().starts_with(runtime::PREFIX))
+    };
+    let own = timed.blocks().into_iter().filter(|&block| !changed.iter().any(|root| root.contains(block)));
+    own.flat_map(Block::instructions).filter(may_take_long).collect()
 }
 
 fn ancestors(inner: Loop) -> impl Iterator<Item = Loop> {

@@ -22,6 +22,7 @@ mod tests;
 mod thresholds;
 mod tiles;
 pub mod widening;
+pub mod written;
 
 pub use search::{Candidate, Search};
 pub use sizes::is_tiled;

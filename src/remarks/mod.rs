@@ -1,7 +1,9 @@
 //! Plans and refusals in the user's words, at the user's lines.
 
+mod bottlenecks;
 mod collapsed;
 mod cures;
+mod iterators;
 mod nouns;
 mod passed;
 mod places;
@@ -11,10 +13,14 @@ use crate::llvm::{Block, Host, Location, Loop, Remark};
 use crate::model::{Access, Nest, Reason, Refusal};
 use crate::profitability::streams::worst_access_in;
 use crate::profitability::stride::Stride;
-use crate::read::{Origin, survey};
+use crate::profitability::worst_access;
+use crate::read::{Origin, Reading, survey};
+use bottlenecks::BLOCKED;
 use places::Places;
-use reasons::Explanation;
+use reasons::{Explanation, Subjects};
 
+pub use bottlenecks::Bottleneck;
+pub use cures::{Cure, ExitKind};
 pub use passed::{WIDENED, passed};
 
 type Extra = Vec<(&'static str, String, Option<Location>)>;
@@ -28,6 +34,16 @@ pub struct Part<'a> {
     pub groups: &'a [usize],
 }
 
+/// Why a part stays.
+pub struct Findings<'a> {
+    pub refusal: Refusal,
+    /// Known only if the part was read whole.
+    pub bottleneck: Option<Bottleneck>,
+    pub cure: Option<&'a Cure>,
+    /// What would be in the way without the refusal, and the nest as it would be then.
+    pub next: Option<(Refusal, &'a Reading)>,
+}
+
 /// Where the remark on a nest stands.
 pub fn place(host: &Host, root: Loop) -> Option<Location> {
     Places::new(host, root).nest
@@ -37,22 +53,22 @@ pub fn place(host: &Host, root: Loop) -> Option<Location> {
 pub fn missed(host: &Host, root: Loop, refusal: Refusal) {
     if host.remarks_wanted() {
         let places = Places::new(host, root);
-        let explanation = reasons::explain(refusal, None, &places, false);
-        emit_missed(host, root.header(), &places, explanation, loops(&places, &[root]), false);
+        let explanation = reasons::explain(refusal, None, &places);
+        host.emit(&not_interchanged(root.header(), &places, explanation, loops(&places, &[root])));
     }
 }
 
-/// `next` is what would be in the way once the refusal is cured.
-pub fn missed_part(host: &Host, part: &Part, refusal: Refusal, next: Option<(Refusal, &Origin)>) {
+pub fn missed_part(host: &Host, part: &Part, findings: Findings) {
     let (Part { root, nest, origin, groups }, places) = (*part, Places::new(host, part.root));
-    let culprit = culprit(&places, groups.iter().find_map(|&group| worst_access_in(nest, group)), origin);
-    let explain = |refusal, origin| reasons::explain(refusal, Some(origin), &places, !culprit.is_empty());
-    let first = explain(refusal, origin);
-    let explanation = match next {
-        Some((next, origin)) => first.followed_by(explain(next, origin)),
-        None => first,
-    };
-    let is_strided = !culprit.is_empty() && refusal != Refusal::NotProfitable;
+    let mut access = culprit(&places, groups.iter().find_map(|&group| worst_access_in(nest, group)), origin);
+    if let Some((_, next)) = findings.next.filter(|_| access.is_empty()) {
+        access = culprit(&places, worst_access(&next.nest), &next.origin);
+    }
+    let mut explanation = explanation(part, &places, &findings);
+    explanation.is_strided = !access.is_empty() && findings.refusal != Refusal::NotProfitable;
+    if !access.is_empty() {
+        explanation.verdict = BLOCKED;
+    }
     let is_whole = groups.len() == nest.groups.len();
     let is_listed = |at: usize| groups.iter().flat_map(|&group| &nest.groups[group].loops).any(|id| id.index() == at);
     let own = origin
@@ -61,47 +77,74 @@ pub fn missed_part(host: &Host, part: &Part, refusal: Refusal, next: Option<(Ref
         .enumerate()
         .filter(|&(at, &own)| own == root || root.contains(own.header()) && (is_whole || is_listed(at)));
     let loops = loops(&places, &own.map(|(_, &own)| own).collect::<Vec<_>>());
-    emit_missed(host, root.header(), &places, explanation, [loops, culprit].concat(), is_strided);
+    let help = findings.cure.and_then(|cure| cure.words(&places)).map(|help| ("Help", help, None));
+    let extra = loops.into_iter().chain(access).chain(help).collect();
+    host.emit(&not_interchanged(root.header(), &places, explanation, extra));
 }
 
-/// Remarks on single loops that seem to have been nests. One copy of a loop speaks for all, unless `each` is timed.
-pub fn collapsed_nests(host: &Host, judged: &[Loop], each: bool) {
-    if !host.remarks_wanted() {
-        return;
+/// The remark that only a profile has for a loop that is in no nest.
+pub fn single_loop(host: &Host, part: &Part, findings: Findings, is_collapsed: bool) {
+    let places = Places::new(host, part.root);
+    let mut explanation = match findings.bottleneck {
+        Some(bottleneck) => reasons::of_bottleneck(bottleneck, Subjects::new(Some(part.origin), &places)),
+        None => reasons::explain(findings.refusal, Some(part.origin), &places),
+    };
+    if is_collapsed && findings.bottleneck.is_some() {
+        explanation.name = reasons::COLLAPSED;
     }
-    let mut singles = host.top_loops();
-    singles.retain(|&root| {
-        root.children().is_empty()
-            && !judged.contains(&root)
-            && !root.exits().is_empty()
-            && !survey::has_property(root, host, survey::DONE)
-    });
-    let repeated = collapsed::repeated(host, &singles);
-    for single in singles {
-        let sign = match repeated.iter().find(|copies| copies.contains(&single)) {
-            Some(copies) => (each || copies[0] == single).then_some(collapsed::OUTER_UNROLLED),
-            None => collapsed::inner_loop(single),
-        };
-        if let Some(sign) = sign {
-            let places = Places::new(host, single);
-            emit_missed(host, single.header(), &places, reasons::collapsed(sign), loops(&places, &[single]), false);
+    host.keep(&not_interchanged(part.root.header(), &places, explanation, loops(&places, &[part.root])));
+}
+
+fn explanation(part: &Part, places: &Places, findings: &Findings) -> Explanation {
+    let refused = reasons::explain(findings.refusal, Some(part.origin), places);
+    let speed =
+        findings.bottleneck.map(|it| (it, reasons::of_bottleneck(it, Subjects::new(Some(part.origin), places))));
+    match (findings.next, speed) {
+        (Some((next, reading)), _) => {
+            refused.followed_by("; even without that, ", reasons::explain(next, Some(&reading.origin), places))
         }
+        (None, Some((bottleneck, speed))) if findings.refusal == Refusal::NotProfitable => {
+            if bottleneck.is_limit() {
+                speed
+            } else {
+                speed.followed_by(", and ", refused)
+            }
+        }
+        // The search has wanted another order, so the nest is not fine whatever its speed.
+        (None, Some((bottleneck, _))) if bottleneck.is_limit() || matches!(bottleneck, Bottleneck::Stride(_)) => {
+            Explanation { verdict: BLOCKED, ..refused }
+        }
+        (None, Some((_, speed))) => {
+            Explanation { verdict: speed.verdict, ..refused.followed_by("; as written, ", speed) }
+        }
+        (None, None) => refused,
     }
 }
 
-fn emit_missed(
-    host: &Host,
-    block: Block,
-    places: &Places,
-    explanation: Explanation,
-    mut extra: Extra,
-    is_strided: bool,
-) {
+/// Remarks on the single loops that seem to have been nests, and returns them. One copy of a loop speaks for all.
+pub fn collapsed_nests(host: &Host, singles: &[Loop]) -> Vec<Loop> {
+    let (repeated, mut collapsed) = (collapsed::repeated(host, singles), Vec::new());
+    for &single in singles {
+        let copies = repeated.iter().find(|copies| copies.contains(&single));
+        let Some(sign) = copies.map_or_else(|| collapsed::inner_loop(single), |_| Some(collapsed::OUTER_UNROLLED))
+        else {
+            continue;
+        };
+        if copies.is_none_or(|copies| copies[0] == single) {
+            let places = Places::new(host, single);
+            host.emit(&not_interchanged(single.header(), &places, reasons::collapsed(sign), loops(&places, &[single])));
+        }
+        collapsed.push(single);
+    }
+    collapsed
+}
+
+fn not_interchanged(block: Block, places: &Places, explanation: Explanation, mut extra: Extra) -> Remark {
     extra.extend(explanation.obstacles.into_iter().map(|(what, location)| ("Obstacle", what, location)));
-    extra.extend(explanation.help.map(|help| ("Help", help, None)));
-    extra.push(("Walk", if is_strided { "strided" } else { "fine" }.to_owned(), None));
+    extra.push(("Walk", if explanation.is_strided { "strided" } else { "fine" }.to_owned(), None));
+    extra.push(("Verdict", explanation.verdict.to_owned(), None));
     let message = format!("not interchanged: {}", explanation.cause);
-    host.emit(&Remark { passed: false, name: explanation.name, message, location: places.nest, block, extra });
+    Remark { passed: false, name: explanation.name, message, location: places.nest, block, extra }
 }
 
 /// Remarks on cycles that are no nests and so would get none: irreducible ones, and single loops with no exit.
@@ -113,8 +156,8 @@ pub fn odd_cycles(host: &Host) {
     let in_nest = |block| host.loop_of(block).is_some_and(|own| own.parent().is_some() || !own.children().is_empty());
     if let Some(block) = survey::irreducible_block(host, in_nest) {
         let places = Places::at(Location::of(block.terminator()));
-        let explanation = reasons::explain(Refusal::Irreducible, None, &places, false);
-        emit_missed(host, block, &places, explanation, Vec::new(), false);
+        let explanation = reasons::explain(Refusal::Irreducible, None, &places);
+        host.emit(&not_interchanged(block, &places, explanation, Vec::new()));
     }
 }
 

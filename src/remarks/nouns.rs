@@ -2,6 +2,7 @@
 
 use super::places::{Language, frames, is_library};
 use crate::llvm::{Location, Opcode, Value};
+use crate::read::is_obstacle;
 use crate::symbols::source_name;
 
 /// What a call is for.
@@ -17,6 +18,8 @@ pub enum Callee {
     BuiltIn(String),
     Named(String),
 }
+
+const LONG_NAME: usize = 60;
 
 /// Parts of names, as [`source_name`] gives them.
 const ALLOCATORS: [&str; 7] = [
@@ -72,9 +75,24 @@ impl Callee {
             Self::Assembly => "inline assembly".to_owned(),
             Self::Indirect => "indirect call".to_owned(),
             Self::BuiltIn(name) => format!("built-in `{name}`"),
-            Self::Named(name) => format!("call to {name}"),
+            Self::Named(name) => format!("call to {}", shortened(name)),
         }
     }
+}
+
+/// A long name without its generic arguments.
+fn shortened(name: &str) -> String {
+    let mut depth = 0;
+    let is_outside = |&letter: &char| {
+        depth += i32::from(letter == '<');
+        let is_outside = depth == 0;
+        depth -= i32::from(letter == '>');
+        is_outside
+    };
+    if name.len() <= LONG_NAME || name.contains("operator") {
+        return name.to_owned();
+    }
+    name.replace("->", "").chars().filter(is_outside).collect::<String>().trim_start_matches("::").to_owned()
 }
 
 /// The type whose code was inlined around the call.
@@ -96,7 +114,10 @@ fn container(call: Value, callee: &str) -> &'static str {
 }
 
 pub fn noun(instruction: Value, language: Language) -> String {
+    let is_float = instruction.ty().lane().float_bits().is_some();
     let word = match instruction.opcode() {
+        // Arithmetic such as `a * b + c`.
+        Some(Opcode::Call) if instruction.intrinsic().is_some() && !is_obstacle(instruction) && is_float => "value",
         Some(Opcode::Call | Opcode::Invoke) => match Callee::of(instruction) {
             Callee::Assembly if language == Language::Rust => "`black_box` or inline assembly",
             callee => return callee.noun(),

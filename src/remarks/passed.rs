@@ -19,11 +19,13 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     let Version { nest, origin, plans } = &versions[0];
     let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, root));
     if nest.loops.len() == 1 {
+        let mut extra = loops(&places, &[root]);
+        extra.extend(sizes(&versions[0]).map(|sizes| ("Sizes", sizes, None)));
         let sizes = sizes(&versions[0]).map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
         let ways = [summary.has("distribute").then_some("in stages"), plans[0].wider.map(|_| "with AVX2")];
         let ways = ways.into_iter().flatten().map(|way| format!(", {way}")).join("");
         let message = format!("widened: the loop runs in vectors{ways}{sizes}");
-        let (location, extra) = (places.nest, loops(&places, &[root]));
+        let location = places.nest;
         return host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
     }
     let moved = summary.orders.iter().filter(|(old, new)| old != new).collect_vec();
@@ -85,14 +87,17 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
 
 /// The sizes at which no copy runs: those that the least demanding one turns away.
 fn sizes(version: &Version) -> Option<String> {
-    let least = version
-        .plans
-        .iter()
-        .map(|plan| &plan.least)
-        .min_by_key(|least| least.iter().map(|(_, trips)| trips).sum::<i128>())?;
+    let plan = version.plans.iter().min_by_key(|plan| plan.least.iter().map(|(_, trips)| trips).sum::<i128>())?;
     let say = |(loops, trips): &(Vec<LoopId>, i128)| match &loops[..] {
         [id] => format!("below {trips} iterations of loop {}", id.number()),
         _ => format!("below {trips} iterations of loops {} together", loops.iter().map(|id| id.number()).join(", ")),
     };
-    (!least.is_empty()).then(|| least.iter().map(say).join(" or "))
+    let always = plan.least.iter().map(say).join(" or ");
+    // The guard takes less than this only for some shapes, such as one with a very long side.
+    let mostly = plan.usual_least.iter().filter(|usual| !plan.least.contains(usual)).map(say).join(" or ");
+    match (always.is_empty(), mostly.is_empty()) {
+        (_, true) => Some(always).filter(|always| !always.is_empty()),
+        (true, false) => Some(format!("for most shapes {mostly}")),
+        (false, false) => Some(format!("{always}, and for most shapes {mostly}")),
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds the user's own line in a chain of inlined frames.
 
+use super::iterators::written_loop;
 use crate::llvm::{Block, Host, Location, Loop, Value};
-use crate::transform::loop_location;
 use std::iter::successors;
 
 /// Parts of the paths of standard libraries.
@@ -42,15 +42,16 @@ pub fn frames(location: Location) -> impl Iterator<Item = Location> {
 }
 
 /// The innermost frame outside the standard library.
-fn user_frame(location: Location) -> Location {
+pub fn user_frame(location: Location) -> Location {
     frames(location).find(|&frame| !is_library(frame)).unwrap_or(location)
 }
 
 impl<'a> Places<'a> {
     pub fn new(host: &'a Host, root: Loop) -> Self {
         // The outer loop of `(0..n).map(..).collect()` may lie in the library with no frame of the user's around it.
-        let own = root.tree().into_iter().filter_map(|own| loop_location(host.function, own)).map(user_frame);
-        let inside = root.blocks().into_iter().flat_map(Block::instructions).filter_map(Location::of).map(user_frame);
+        let own = root.tree().into_iter().filter_map(|own| written_loop(host, own));
+        let inside = root.blocks().into_iter().flat_map(Block::instructions).filter_map(Location::of);
+        let inside = inside.filter_map(|at| frames(at).filter(|&frame| !is_library(frame)).last());
         let nest =
             own.clone().chain(inside).find(|&frame| !is_library(frame) && frame.line() != 0).or(own.clone().next());
         Self { host: Some(host), root: Some(root), nest }
@@ -85,7 +86,7 @@ impl<'a> Places<'a> {
     }
 
     pub fn of_loop(&self, own: Loop) -> Option<Location> {
-        loop_location(self.host?.function, own).map(user_frame).filter(|&frame| !is_library(frame)).or(self.nest)
+        written_loop(self.host?, own).filter(|&frame| self.is_own(frame)).or(self.nest)
     }
 
     /// An instruction's line in the nest's file, and there in the nest's function rather than in an accessor.
@@ -97,6 +98,20 @@ impl<'a> Places<'a> {
         let mut own: Vec<_> = own.collect();
         // A closure's body is further in than the call that runs it, and lies between that and the nest's end.
         own.dedup_by(|outer, inner| outer.line() <= inner.line() && inner.line() < outer.line() + 8);
-        own.last().copied().or(Some(user_frame(location))).filter(|frame| frame.line() != 0)
+        own.last().copied().or(Some(user_frame(location))).filter(|&frame| frame.line() != 0 && self.is_own(frame))
+    }
+
+    /// A nest may itself lie in a library.
+    fn is_own(&self, frame: Location) -> bool {
+        !is_library(frame) || self.nest.is_some_and(|nest| nest.file() == frame.file())
+    }
+
+    /// As in "line 7", or "lib.rs:7" outside the nest's file.
+    pub fn line(&self, location: Location) -> String {
+        let (file, line) = (location.file(), location.line());
+        match self.nest {
+            Some(nest) if nest.file() != file => format!("{}:{line}", file.1.rsplit('/').next().unwrap_or_default()),
+            _ => format!("line {line}"),
+        }
     }
 }

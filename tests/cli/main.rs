@@ -1,5 +1,6 @@
 //! `cargo interchange`, used as a person would: through Cargo, on small projects in temporary folders.
 
+mod advice;
 mod build;
 #[path = "../common/mod.rs"]
 mod common;

@@ -56,11 +56,7 @@ fn it_counts_every_way_through_nests_in_all_threads_and_crates() {
 
         // A second run starts from zero.
         let table = run("").never_says("Compiling").says("the copy ran in 200 of 232 calls");
-        table
-            .says("the size check sent 28 to the original")
-            .says("blocked [CallInst]")
-            .says("help: ")
-            .says("in no nest");
+        table.says("the size check sent 28 to the original").says("blocked [CallInst]").says("in no nest");
         run("--top 1").says("other nest");
     }
 }
@@ -123,9 +119,32 @@ fn time_and_calls_are_counted_once_across_callers_exceptions_and_forks() {
     let profile = profiled(&project, "clang++-22", "%s%n.cpp");
     let [inner, outer] = [6, 16].map(|line| nest_at(&profile, "%s%n.cpp", line));
     assert_eq!([&inner["calls"], &outer["calls"]], [7, 1]);
-    // The sleeps are a lower bound however busy the machine is, and the process an upper one.
+    // However busy the machine is, the sleeps take so long, and they are the time of a callee.
     let seconds = |record: &Value| record["seconds"].as_f64().unwrap();
-    assert!(seconds(&inner) >= 0.1 && seconds(&outer) < seconds(&inner), "{}", profile.both);
+    let all = seconds(&profile.messages("profile-summary")[0]);
+    assert!(all - seconds(&inner) - seconds(&outer) >= 0.09, "{}", profile.both);
+}
+
+#[test]
+fn single_loops_are_timed_and_only_a_profile_speaks_of_them() {
+    let project = Project::empty();
+    project.copy("tests/cli/programs", ".");
+    let profile = profiled(&project, "clang-22", "single_loops.c -lm -fsave-optimization-record");
+    let [rounding, filter] = [7, 12].map(|line| nest_at(&profile, "single_loops.c", line));
+    assert_eq!([&rounding["verdict"], &rounding["calls"]], [&json!("widened"), &json!(1)]);
+    assert_eq!(filter["verdict"], "blocked");
+    assert!(filter["message"].as_str().unwrap().contains("waits for the value at line 13"), "{filter}");
+    project.interchange("report . --include-not-analysed").succeeds().never_says("single_loops.c");
+}
+
+#[test]
+fn a_loop_is_named_where_it_was_written_and_not_in_its_iterator() {
+    let project = Project::app_with_dependency("");
+    project.copy("tests/cli/programs/iterators", ".");
+    let profile = project.interchange("profile --manifest-path app/Cargo.toml --message-format json").succeeds();
+    for line in [4, 12] {
+        assert_eq!(nest_at(&profile, "src/main.rs", line)["calls"], 1);
+    }
 }
 
 #[test]

@@ -39,9 +39,9 @@ fn library() -> Project {
     project
 }
 
-/// `FILE:LINE` of each nest in a JSON report.
+/// `FILE:LINE` of each nest in a JSON report. Parts of the standard library have no lines.
 fn places(report: &Printed) -> Vec<String> {
-    let place = |at: &serde_json::Value| format!("{}:{}", at["file"].as_str().unwrap(), at["line"]);
+    let place = |at: &serde_json::Value| format!("{}:{}", at["file"].as_str().unwrap_or("?"), at["line"]);
     report.messages("nest").iter().map(|nest| place(&nest["location"])).collect()
 }
 
@@ -53,7 +53,7 @@ fn it_shows_what_changed_and_what_is_in_the_way() {
     let report = report.says("checked at run time: bounds");
     let report = report.says("warning[Dependence]").says("this load is in the way").says("this store is in the way");
     let report =
-        report.says("jumps 4000 bytes").says("warning[CallInst]").says("observe(cells[i][j]);").says("= help: ");
+        report.says("jumps 4000 bytes").says("warning[CallInst]").says("observe(cells[i][j]);").never_says("= help: ");
     report.never_says("i as u64").says("1 nest interchanged, 2 blocked, 1 fine as written");
 }
 

@@ -23,15 +23,19 @@ const RUST: [([&str; 2], &str, [&str; 2]); 4] = [
     ),
     (
         ["f: &dyn Fn(u32) -> u32", "a[i][j] = f(a[i][j]);"],
-        "take a generic parameter",
+        "the indirect call at line 5",
         ["", "a[i][j] = (|x: u32| x ^ 5)(a[i][j]);"],
     ),
     (
         ["", "if a[i][j] == 77 { std::process::exit(1) } a[i][j] += 1;"],
-        "may leave a loop early",
+        "help: check the data in front",
         ["failed: &mut bool", "*failed |= a[i][j] == 77; a[i][j] += 1;"],
     ),
-    (["", "a[i][j] = 1000 / a[i][j];"], "may panic on a division", ["", "a[i][j] = 1000 / a[i][j].max(1);"]),
+    (
+        ["", "a[i][j] = 1000 / a[i][j];"],
+        "help: divide by a value that cannot be zero",
+        ["", "a[i][j] = 1000 / a[i][j].max(1);"],
+    ),
 ];
 
 #[test]
@@ -123,7 +127,7 @@ fn every_nest_gets_one_verdict() {
 }
 
 #[test]
-fn the_cure_for_errno_is_given_with_whatever_else_it_takes() {
+fn the_cure_for_errno_is_given_only_where_it_is_enough() {
     let nest = |body: &str| {
         let head = "float powf(float, float);\nfloat a[500][500], b[500][500]; void f(int n) {";
         format!("{head} for (int j = 1; j < n; j++) for (int i = 0; i < n; i++) {body} }}")
@@ -136,6 +140,6 @@ fn the_cure_for_errno_is_given_with_whatever_else_it_takes() {
     c_report("a.c", &only, &with).says("help: compile with -fno-math-errno\n").never_says("even without");
     c_report("a.c", &only, &without).says("1 nest interchanged");
     let more = nest("{ a[i][j] = powf(a[i][j], 1.5f); b[i][j] = b[i + 1][j - 1] * a[i][j]; }");
-    c_report("a.c", &more, &with).says("may touch the same element").says("-fno-math-errno; then write the results");
+    c_report("a.c", &more, &with).says("may touch the same element").never_says("help: ");
     c_report("a.c", &more, &without).says("warning[Dependence]");
 }

@@ -27,12 +27,16 @@ pub fn print(report: &Report) -> Result<()> {
         writeln!(out, "{}\n", render(nest, &report.base))?;
     }
     let mut line = |subject: &str, text: &str| writeln!(out, "{HEADER}{subject:>12}{HEADER:#} {text}");
-    let [interchanged, blocked, not_analysed, fine] = Verdict::ALL.map(|verdict| report.findings.count(verdict));
+    let [interchanged, blocked, not_analysed, widened, fine] =
+        Verdict::ALL.map(|verdict| report.findings.count(verdict));
     let mut summary =
         format!("{} interchanged, {blocked} blocked, {fine} fine as written", counted(interchanged, "nest"));
     if not_analysed > 0 {
         let hint = if report.last < Verdict::NotAnalysed { " (see them with `--include-not-analysed`)" } else { "" };
         summary += &format!(", {not_analysed} not analysed{hint}");
+    }
+    if widened > 0 {
+        summary += &format!(", {widened} widened");
     }
     line("Summary", &summary)?;
     let [interchanged, blocked, ..] = Verdict::ALL.map(|verdict| report.dependencies.count(verdict));

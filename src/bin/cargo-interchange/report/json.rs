@@ -46,12 +46,13 @@ struct Tally<T> {
     blocked: T,
     fine: T,
     not_analysed: T,
+    widened: T,
 }
 
 impl<T> Tally<T> {
     fn new(number: impl Fn(Verdict) -> T) -> Self {
-        let [interchanged, blocked, not_analysed, fine] = Verdict::ALL.map(number);
-        Self { interchanged, blocked, fine, not_analysed }
+        let [interchanged, blocked, not_analysed, widened, fine] = Verdict::ALL.map(number);
+        Self { interchanged, blocked, fine, not_analysed, widened }
     }
 }
 

@@ -1,38 +1,44 @@
 //! From remarks to source nests. Inlining, generics and unswitching make many copies of one nest.
 
 use super::record::Remark;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::{
     cmp::Reverse,
     collections::BTreeMap,
     fmt::{self, Display},
 };
 
-/// The only remark that means that the nest was read and found good.
+/// In records that state no verdict, the remark on a nest that was found good.
 const FINE: &str = "InterchangeNotProfitable";
+/// The remark on a single loop with a copy.
+pub const WIDENED: &str = "Widened";
 
 /// Most telling first: a nest is reported as the first that any copy of it reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Interchanged,
-    /// It walks memory badly, but had to stay.
+    /// It walks memory badly or is far from the machine's limits, but had to stay.
     Blocked,
     /// It had to stay, and whether another order would be faster is not known.
     NotAnalysed,
+    /// It keeps its order, and its innermost loop has a copy.
+    Widened,
+    /// It is near a limit of the machine.
     Fine,
 }
 
 impl Verdict {
-    pub const ALL: [Self; 4] = [Self::Interchanged, Self::Blocked, Self::NotAnalysed, Self::Fine];
+    pub const ALL: [Self; 5] = [Self::Interchanged, Self::Blocked, Self::NotAnalysed, Self::Widened, Self::Fine];
 
     pub fn of(remark: &Remark) -> Self {
-        match (remark.passed, remark.strided) {
+        remark.stated.unwrap_or(match (remark.passed, remark.strided) {
+            (true, _) if remark.name == WIDENED => Self::Widened,
             (true, _) => Self::Interchanged,
             (false, true) => Self::Blocked,
             (false, false) if remark.name == FINE => Self::Fine,
             (false, false) => Self::NotAnalysed,
-        }
+        })
     }
 }
 
@@ -42,6 +48,7 @@ impl Display for Verdict {
             Self::Interchanged => "interchanged",
             Self::Blocked => "blocked",
             Self::NotAnalysed => "not analysed",
+            Self::Widened => "widened",
             Self::Fine => "fine as written",
         })
     }

@@ -1,6 +1,9 @@
 //! Reads the plugin's remarks from LLVM's YAML optimisation records.
 
-use super::timing::{Counts, NANOSECOND, Process};
+use super::{
+    nest::{Verdict, WIDENED},
+    timing::{Counts, NANOSECOND, Process},
+};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_norway::{Deserializer, Mapping, Value};
@@ -60,11 +63,17 @@ pub struct Remark {
     pub passed: bool,
     #[serde(skip)]
     pub strided: bool,
+    /// Records of earlier releases state none.
+    #[serde(skip)]
+    pub stated: Option<Verdict>,
+    /// In a profile: the remarks on the parts of a changed nest that stay, and have no timer of their own.
+    #[serde(skip)]
+    pub parts: Vec<Mark>,
 }
 
 impl Remark {
     pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
-        let marks = self.loops.iter_mut().chain(&mut self.access).chain(&mut self.obstacles);
+        let marks = self.loops.iter_mut().chain(&mut self.access).chain(&mut self.obstacles).chain(&mut self.parts);
         marks.filter_map(|mark| mark.location.as_mut()).chain(&mut self.location)
     }
 }
@@ -109,10 +118,11 @@ fn parse(text: &str) -> Result<Records> {
             Value::Tagged(tagged) if tagged.value.get("Pass").is_some() => tagged,
             _ => bail!("record {} does not start with a tag such as `--- !Passed` and a `Pass`", index + 1),
         };
-        let is_on_nest = (tagged.tag == "Passed" || tagged.tag == "Missed") && tagged.value["Name"] != "Widened";
-        if tagged.value["Pass"] == PASS && is_on_nest {
+        if tagged.value["Pass"] == PASS && (tagged.tag == "Passed" || tagged.tag == "Missed") {
             let record = Record::deserialize(&tagged.value).with_context(context)?;
-            records.remarks.push(remark(record, tagged.tag == "Passed").with_context(context)?);
+            let remark = remark(record, tagged.tag == "Passed").with_context(context)?;
+            // A single loop is of interest only with its time.
+            records.remarks.extend((remark.name != WIDENED || remark.id.is_some()).then_some(remark));
         } else if tagged.value["Pass"] == PASS && tagged.value["Name"] == "Process" {
             let record = Record::deserialize(&tagged.value).with_context(context)?;
             records.processes.push(process(&record).with_context(context)?);
@@ -158,6 +168,8 @@ fn remark(record: Record, passed: bool) -> Result<Remark> {
             "Obstacle" => remark.obstacles.push(Mark { what, location }),
             "Help" => remark.help = Some(what),
             "Walk" => remark.strided = what == "strided",
+            "Verdict" => remark.stated = Verdict::deserialize(Value::String(what)).ok(),
+            "Part" => remark.parts.push(Mark { what, location }),
             "Sizes" => remark.sizes = Some(what),
             "Moves" => remark.moves = items(&what).map(String::from).collect(),
             "Gain" => remark.gain = what.parse().ok().filter(|gain: &f64| gain.is_finite()),

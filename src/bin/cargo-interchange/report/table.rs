@@ -2,7 +2,7 @@
 
 use super::{
     nest::Verdict,
-    record::Remark,
+    record::{Location, Remark},
     timing::{Counts, NANOSECOND, Profile, TimedNest},
 };
 use crate::shell::{counted, seconds};
@@ -36,7 +36,9 @@ pub fn print(profile: &Profile, top: usize) -> Result<()> {
     }
     let shares = Verdict::ALL.map(|verdict| profile.share(verdict));
     let in_vain: f64 = profile.nests.iter().filter(|nest| is_in_vain(nest)).map(|nest| nest.share).sum();
-    let parts = Verdict::ALL.iter().zip(shares).map(|(verdict, share)| match verdict {
+    let listed =
+        Verdict::ALL.iter().zip(shares).filter(|(verdict, share)| **verdict != Verdict::Widened || *share > 0.0);
+    let parts = listed.map(|(verdict, share)| match verdict {
         Verdict::Interchanged if in_vain > 0.0 => {
             format!("{} {verdict} ({} in vain)", percent(share), percent(in_vain))
         }
@@ -76,20 +78,22 @@ fn shortened(file: &Path) -> PathBuf {
 
 fn details(nest: &TimedNest) -> Vec<String> {
     let (remark, counts, verdict) = (&nest.remark, &nest.counts, nest.verdict);
-    let cause = remark.message.trim_start_matches("not interchanged: ");
+    let cause = without_verdict(&remark.message);
     let mut lines = vec![match verdict {
-        Verdict::Interchanged if is_in_vain(nest) => {
-            format!("{WARN}{verdict}, in vain{WARN:#}: {}", ways(counts))
-        }
-        Verdict::Interchanged => format!("{HEADER}{verdict}{HEADER:#}: {}", ways(counts)),
-        Verdict::Fine => format!("{verdict}: {cause}"),
+        _ if remark.passed && counts.copy_calls == 0 => format!("{WARN}{verdict}, in vain{WARN:#}: {}", ways(counts)),
+        _ if remark.passed => format!("{HEADER}{verdict}{HEADER:#}: {}", ways(counts)),
         Verdict::Blocked | Verdict::NotAnalysed => format!("{WARN}{verdict}{WARN:#} [{}]: {cause}", remark.name),
+        _ => format!("{verdict}: {cause}"),
     }];
     if !remark.passed && counts.copy_calls > 0 {
-        lines.push(format!("note: interchanged in other callers; {}", ways(counts)));
+        lines.push(format!("note: it has a copy in other callers; {}", ways(counts)));
     }
     if let Some(sizes) = remark.sizes.as_ref().filter(|_| counts.failed_checks.contains_key("size")) {
-        lines.push(format!("note: {}", super::human::sizes_note(sizes)));
+        lines.push(format!("note: {}{}", super::human::sizes_note(sizes), loop_lines(remark)));
+    }
+    for part in &remark.parts {
+        let at = part.location.as_ref().map(|at| format!(" at line {}", at.line)).unwrap_or_default();
+        lines.push(format!("note: this includes the loop{at}, which stays: {}", without_verdict(&part.what)));
     }
     if counts.failed_checks.contains_key("trip counts") {
         lines.push("note: `trip counts` also fails where a flag picks a branch or a layout that has no copy".into());
@@ -99,6 +103,23 @@ fn details(nest: &TimedNest) -> Vec<String> {
         lines.push("note: its calls are so short that much of this time is the timer's own".to_owned());
     }
     lines
+}
+
+fn without_verdict(message: &str) -> &str {
+    message.trim_start_matches("not interchanged: ")
+}
+
+/// Where the numbered loops are, unless that does not tell them apart.
+fn loop_lines(remark: &Remark) -> String {
+    let place = |at: &Location| match at.file.file_name() {
+        Some(name) if remark.location.as_ref().is_some_and(|nest| nest.file != at.file) => {
+            format!("{}:{}", name.display(), at.line)
+        }
+        _ => at.line.to_string(),
+    };
+    let lines: Option<Vec<_>> = remark.loops.iter().map(|mark| mark.location.as_ref().map(place)).collect();
+    let lines = lines.filter(|lines| !lines.iter().all_equal());
+    lines.map(|lines| format!("; the loops are at lines {}", lines.join(", "))).unwrap_or_default()
 }
 
 /// Which way the calls went.

@@ -92,7 +92,8 @@ impl Profile {
 
     /// The interchanged nests that were reached, each with the name of its switch.
     pub fn changed_nests(&self) -> Vec<(&str, &Remark)> {
-        let changed = self.nests.iter().map(|nest| &nest.remark).chain(&self.copies).filter(|remark| remark.passed);
+        let changed = self.nests.iter().map(|nest| &nest.remark).chain(&self.copies);
+        let changed = changed.filter(|remark| Verdict::of(remark) == Verdict::Interchanged);
         let named = changed.filter_map(|remark| Some((remark.id.as_deref()?, remark)));
         named.unique_by(|(id, _)| *id).sorted_by_key(|(_, remark)| &remark.location).collect()
     }

@@ -1,22 +1,31 @@
 //! The remarks on what stays. Finding the true reason takes more reading and planning, of which nothing is built.
 
+mod bottleneck;
+mod trials;
+
 use crate::llvm::{Host, Location, Loop};
 use crate::model::Refusal;
 use crate::nests::Outcome;
 use crate::options::Options;
 use crate::panics::shielded;
-use crate::planning::plans;
+use crate::planning::{Change, plans};
 use crate::profitability::streams::worst_access_in;
-use crate::read::{self, Reading};
-use crate::remarks::{self, Part};
+use crate::read::{self, Reading, survey};
+use crate::remarks::{self, Findings, Part};
 use crate::transform::Version;
+use crate::{profile, skip};
+use itertools::Itertools;
+use trials::{Trial, Trials};
 
 /// Gives a remark to each nest that stays, and to each part of a changed nest that does.
-pub fn explain(host: &Host, outcomes: &[Outcome], options: &Options) {
+///
+/// `widened` are the copies of single loops.
+pub fn explain(host: &Host, outcomes: &[Outcome], widened: &[Change], options: &Options) {
     if !host.remarks_wanted() {
         return;
     }
-    let judge = Judge { host, options: &Options { print: false, ..options.clone() } };
+    let widened = &widened.iter().map(|change| change.root).collect_vec();
+    let explainer = Explainer { host, options: &Options { print: false, ..options.clone() }, widened };
     let said: Vec<_> = outcomes.iter().map(|outcome| (remarks::place(host, outcome.root()), weight(outcome))).collect();
     for (at, outcome) in outcomes.iter().enumerate() {
         // A profile needs a remark for each copy that it times.
@@ -26,10 +35,24 @@ pub fn explain(host: &Host, outcomes: &[Outcome], options: &Options) {
         shielded(|| match outcome {
             // The loops of a draft are not the user's.
             Outcome::Change(change) if change.draft.is_some() => {}
-            Outcome::Change(change) => judge.bystanders(&change.versions[0]),
-            Outcome::Stay(root, refusal, reading) => judge.whole(*root, *refusal, reading.as_deref()),
-            Outcome::Rest(root) => judge.rest(*root),
+            Outcome::Change(change) => explainer.bystanders(&change.versions[0]),
+            Outcome::Stay(root, refusal, reading) => explainer.whole(*root, *refusal, reading.as_deref()),
+            Outcome::Rest(root) => explainer.rest(*root),
         });
+    }
+    let mut singles = host.top_loops();
+    singles.retain(|&root| {
+        root.children().is_empty()
+            && !widened.contains(&root)
+            && outcomes.iter().all(|outcome| outcome.root() != root)
+            && !root.exits().is_empty()
+            && !survey::has_property(root, host, survey::DONE)
+    });
+    let collapsed = remarks::collapsed_nests(host, &singles);
+    if profile::is_on(host, options) {
+        for root in singles.into_iter().flat_map(|root| skip::remaining(root, host, options)) {
+            shielded(|| explainer.single(root, collapsed.contains(&root)));
+        }
     }
 }
 
@@ -57,29 +80,46 @@ fn is_outweighed(at: usize, said: &[(Option<Location>, Weight)]) -> bool {
         && twins.any(|(index, &(_, other))| other == own && index < at || own == Weight::Fine && other > own)
 }
 
-struct Judge<'a> {
+struct Explainer<'a> {
     host: &'a Host,
     options: &'a Options,
+    widened: &'a [Loop],
 }
 
-impl Judge<'_> {
+impl Explainer<'_> {
     fn whole(&self, root: Loop, refusal: Refusal, reading: Option<&Reading>) {
-        let Some(Reading { nest, origin, .. }) = reading else { return remarks::missed(self.host, root, refusal) };
+        let Some(Reading { nest, origin, obstacle, .. }) = reading else {
+            return remarks::missed(self.host, root, refusal);
+        };
         let groups: Vec<_> = (0..nest.groups.len()).collect();
         let part = Part { root, nest, origin, groups: &groups };
         // The plan has stopped at an exit without asking whether another order would gain.
         let refusal = if matches!(refusal, Refusal::Exit(_)) { self.refusal(&part) } else { refusal };
-        // Whoever is told to cure a call should know whether that is enough.
-        let is_worth_curing = matches!(refusal, Refusal::Call(_) | Refusal::Errno(_))
-            && groups.iter().any(|&group| worst_access_in(nest, group).is_some());
-        let cured = is_worth_curing.then(|| read::with_pure_calls(root, self.host));
-        let next = cured.as_ref().and_then(|cured| {
-            let next =
-                cured.obstacle.or_else(|| plans(&cured.nest, &cured.origin, self.host, self.options, None).err())?;
-            // A call that takes pointers is still there.
-            (!matches!(next, Refusal::Call(_)) || matches!(refusal, Refusal::Errno(_))).then_some((next, &cured.origin))
-        });
-        remarks::missed_part(self.host, &part, refusal, next);
+        let trial = Trials { host: self.host, options: self.options }.of(&part, refusal);
+        let (cure, next) = match &trial {
+            Some(Trial::Cured(cure)) => (Some(cure), None),
+            Some(Trial::Next(refusal, reading, _draft)) => (None, Some((*refusal, &**reading))),
+            None => (None, None),
+        };
+        remarks::missed_part(self.host, &part, Findings { cure, next, ..self.findings(&part, refusal, *obstacle) });
+    }
+
+    /// Only a part that was read with no `obstacle` has a bottleneck.
+    fn findings(&self, part: &Part, refusal: Refusal, obstacle: Option<Refusal>) -> Findings<'static> {
+        let is_known = obstacle.is_none() && !matches!(refusal, Refusal::UnknownStride(_));
+        let bottleneck = is_known.then(|| bottleneck::of(part, self.host, self.widened)).flatten();
+        Findings { refusal, bottleneck, cure: None, next: None }
+    }
+
+    /// A loop that is in no nest, for a profile.
+    fn single(&self, root: Loop, is_collapsed: bool) {
+        if survey::check_limits(root).is_err() {
+            return;
+        }
+        let Reading { nest, origin, obstacle, .. } = &read::up_to_obstacle(root, self.host, 0);
+        let part = Part { root, nest, origin, groups: &(0..nest.groups.len()).collect_vec() };
+        let findings = self.findings(&part, obstacle.unwrap_or(Refusal::NotProfitable), *obstacle);
+        remarks::single_loop(self.host, &part, findings, is_collapsed);
     }
 
     /// The outermost loop with the single loops directly inside it.
@@ -88,7 +128,8 @@ impl Judge<'_> {
         let is_own = |&at: &usize| nest.groups[at].loops.len() == 2 && nest.is_leaf(&nest.groups[at]);
         let groups: Vec<_> = (0..nest.groups.len()).filter(is_own).collect();
         let part = Part { root, nest, origin, groups: &groups };
-        remarks::missed_part(self.host, &part, obstacle.unwrap_or_else(|| self.refusal(&part)), None);
+        let refusal = obstacle.unwrap_or_else(|| self.refusal(&part));
+        remarks::missed_part(self.host, &part, self.findings(&part, refusal, *obstacle));
     }
 
     /// The innermost loops of a changed nest that run as written, if they walk memory badly or are nests of their own.
@@ -102,7 +143,7 @@ impl Judge<'_> {
             };
             if depth > 0 && (depth + 1 < group.loops.len() || worst_access_in(nest, at).is_some()) {
                 let part = Part { root: origin.loops[group.loops[depth].index()], nest, origin, groups: &[at] };
-                remarks::missed_part(self.host, &part, self.refusal(&part), None);
+                remarks::missed_part(self.host, &part, self.findings(&part, self.refusal(&part), None));
             }
         }
     }

@@ -1,0 +1,48 @@
+//! What the cost model says of a nest as it is written, for remarks.
+
+use super::Target;
+use super::compute::{Setting, feeds};
+use super::cost::Model;
+use super::sizes::Sizes;
+use crate::model::{Nest, Schedule, Statement};
+use crate::solver::domain::Budget;
+
+/// The trips of a loop of unknown length, by the depth of the nest. They make arrays that outgrow the caches.
+const LARGE: [f64; 3] = [1e7, 4000.0, 1500.0];
+
+/// One group of statements on large arrays.
+pub struct Estimate<'a> {
+    /// On each of the targets.
+    pub cycles: Vec<f64>,
+    /// Those of its innermost loop.
+    pub trips: f64,
+    /// The stores that the next iteration of that loop loads.
+    pub carried: Vec<&'a Statement>,
+}
+
+/// The estimates for these groups, which lie in loops.
+pub fn estimates<'a>(nest: &'a Nest, groups: &[usize], targets: &[Target]) -> Option<Vec<Estimate<'a>>> {
+    let (sizes, written) = (Sizes::of(nest, &Budget::default()), Schedule::as_written(nest).buffer(nest).ok()?);
+    let depth = nest.groups.iter().map(|group| group.loops.len()).max()?;
+    let scenario = sizes.scenario(|_| LARGE[depth.clamp(1, LARGE.len()) - 1]);
+    let model = |target: &Target| {
+        let setting =
+            Setting { nest, groups: &nest.groups, target, vectors: target.vectors, unit: None, is_original: true };
+        Model::new(&setting, &sizes, &written)
+    };
+    let models: Vec<_> = targets.iter().map(model).collect();
+    let estimate = |&at: &usize| {
+        let (group, inner) = (&nest.groups[at], *nest.groups[at].loops.last()?);
+        let (stores, loads): (Vec<_>, Vec<_>) =
+            group.statements.iter().filter(|one| one.place().is_some()).partition(|one| one.is_store());
+        Some(Estimate {
+            cycles: models.iter().map(|model| model.cycles(&scenario, |group| group == at)).collect(),
+            trips: scenario.trips[inner.index()],
+            carried: stores
+                .into_iter()
+                .filter(|store| loads.iter().any(|load| feeds(nest, store, load, inner)))
+                .collect(),
+        })
+    };
+    groups.iter().map(estimate).collect()
+}
