@@ -29,7 +29,7 @@ fn project() -> Project {
 
 fn compiled(printed: &Printed) -> String {
     let names = printed.both.lines().filter_map(|line| line.trim().strip_prefix("Compiling ")?.split(' ').next());
-    names.sorted().join(" ")
+    names.sorted().dedup().join(" ")
 }
 
 /// Runs one of the three commands, checks its result, and returns the crates that it compiled.
@@ -55,7 +55,8 @@ fn only_timers_need_another_compilation_in_any_order() {
         assert_eq!(step(&project, order[0], ""), "app derive nests plain");
         for command in &order[1..] {
             let changes_timers = *command != "report" && (*command == "profile" || order[0] == "profile");
-            assert_eq!(step(&project, command, ""), if changes_timers { "app nests" } else { "" }, "{order:?}");
+            let expected = if changes_timers { "app nests plain" } else { "" };
+            assert_eq!(step(&project, command, ""), expected, "{order:?}");
         }
         for command in order {
             assert_eq!(step(&project, command, ""), "", "{order:?}");
@@ -74,6 +75,32 @@ fn a_profile_without_dependencies_compiles_only_the_users_crates() {
     let own = project.traced("profile --no-deps").succeeds().says("src/main.rs:3").never_says("nests/src");
     assert_eq!(compiled(&own), "app");
     project.traced("profile").succeeds().says("src/main.rs:3").says("nests/src/lib.rs:3");
+}
+
+#[test]
+fn among_large_dependencies_only_a_hot_one_gets_timers() {
+    let project = project();
+    let main = "fn main() {
+        let mut cells = vec![1; 1 << 20];
+        // Nearly all of the processor time goes here, however fast the machine is.
+        let start = std::time::Instant::now();
+        while start.elapsed().as_millis() < 500 { nests::kernel(&mut cells, 1 << 10, std::hint::black_box(1 << 10)) }
+        println!(\"read {}\", std::io::read_to_string(std::io::stdin()).unwrap());
+    }";
+    project.write("vendor/plain/src/lib.rs", "pub static LARGE: [u8; 2 << 20] = [1; 2 << 20];");
+    project.write("src/main.rs", main).write("input", "words");
+    let profile = |flags: &str| {
+        let input = fs::File::open(project.path("input")).unwrap();
+        project.interchange(&format!("profile {flags}")).stdin(input).succeeds().says("nests/src/lib.rs:3")
+    };
+    let runs = |printed: &Printed| printed.stdout.matches("read words").count();
+    project.interchange("build --release").succeeds();
+    let first = profile("").says("timers to `nests`");
+    assert_eq!((&*compiled(&first), runs(&first)), ("app nests", 2));
+    let second = profile("");
+    assert_eq!((&*compiled(&second), runs(&second)), ("", 1));
+    let all = profile("--all-deps");
+    assert_eq!((&*compiled(&all), runs(&all)), ("app nests plain", 1));
 }
 
 #[test]

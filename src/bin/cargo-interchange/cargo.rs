@@ -9,11 +9,12 @@ use crate::{
     relay, sharing,
     shell::{self, Shell},
     toolchain::Toolchain,
-    wrapper::{Mode, Settings},
+    wrapper::{Mode, Settings, timing_variable},
 };
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use std::{
+    collections::BTreeSet,
     env,
     path::{self, Path, PathBuf},
     process::{Command, ExitStatus},
@@ -139,8 +140,14 @@ impl<'a> Cargo<'a> {
 
     /// What `cargo run` would run, built with the plugin; or the status of a build that failed.
     pub fn program(&self) -> Result<Result<Program, ExitStatus>> {
+        self.program_with_timers(&BTreeSet::new())
+    }
+
+    /// The same for a profile that times these dependencies.
+    pub fn program_with_timers(&self, crates: &BTreeSet<String>) -> Result<Result<Program, ExitStatus>> {
         let extra = self.run_arguments();
-        let run = self.command("run", &extra.iter().map(String::as_str).collect::<Vec<_>>());
+        let mut run = self.command("run", &extra.iter().map(String::as_str).collect::<Vec<_>>());
+        run.envs(crates.iter().map(|name| (timing_variable(name), "true")));
         Program::build(run, self.arguments, &self.host)
     }
 

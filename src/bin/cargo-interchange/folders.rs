@@ -40,6 +40,7 @@ fn name(mode: Mode) -> &'static str {
         Mode::Report => "interchange-report",
         Mode::OwnProfile => "interchange-profile-no-deps",
         Mode::Profile => "interchange-profile",
+        Mode::FullProfile => "interchange-profile-all",
     }
 }
 

@@ -13,6 +13,7 @@ mod config;
 mod doctor;
 mod exec;
 mod folders;
+mod input;
 mod launch;
 mod plugin;
 mod profile;

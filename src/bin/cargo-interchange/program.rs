@@ -74,6 +74,10 @@ impl Program {
         Self { name: other.name.clone(), ..self }
     }
 
+    pub fn has_runner(&self) -> bool {
+        !self.runner.is_empty()
+    }
+
     pub fn path(&self) -> &Path {
         Path::new(&self.executable)
     }

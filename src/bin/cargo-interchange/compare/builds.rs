@@ -65,7 +65,7 @@ impl Builds {
             return Ok((self.changed, env::current_dir()?));
         }
         shell.status("Building", "with a switch on each nest, to find the cause of a difference");
-        let cargo = Cargo::prepare(arguments, Mode::Profile)?;
+        let cargo = Cargo::prepare(arguments, Mode::FullProfile)?;
         let program = cargo.program()?.map_err(|status| anyhow!("the build ended with {status}"))?;
         Ok((program.named_as(&self.plain), cargo.workspace.root))
     }

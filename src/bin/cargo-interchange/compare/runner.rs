@@ -1,10 +1,11 @@
 //! Runs a program and keeps what it did.
 
+use crate::input::Input;
 use anyhow::{Context, Result};
 use std::{
-    io::{self, IsTerminal, Read, Seek, Write},
-    process::{ChildStdin, Command, ExitStatus, Stdio},
-    sync::{Arc, Condvar, Mutex, mpsc},
+    io::{Read, Seek},
+    process::{Command, ExitStatus, Stdio},
+    sync::{Arc, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -53,7 +54,7 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(ignored: &'a [String]) -> Self {
-        Self { ignored, input: (!io::stdin().is_terminal()).then(Input::spool), longest: Duration::ZERO }
+        Self { ignored, input: Input::of_stdin(), longest: Duration::ZERO }
     }
 
     /// A run without the plugin, which may take as long as it likes.
@@ -72,8 +73,9 @@ impl<'a> Runner<'a> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
         let start = Instant::now();
         let mut child = command.spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-        if let Some((pipe, input)) = child.stdin.take().zip(self.input.clone()) {
-            thread::spawn(move || input.feed(pipe));
+        match &self.input {
+            Some(input) => input.give_to(&mut child),
+            None => drop(child.stdin.take()),
         }
         let (mut pipe, (sender, receiver)) = (child.stdout.take().expect("stdout is piped"), mpsc::channel());
         thread::spawn(move || {
@@ -98,57 +100,4 @@ fn lines(output: &[u8], ignored: &[String]) -> Vec<(usize, Vec<u8>)> {
     let is_kept = |line: &[u8]| !ignored.iter().any(|text| String::from_utf8_lossy(line).contains(text));
     let numbered = (1..).zip(output.split_inclusive(|byte| *byte == b'\n'));
     numbered.filter(|(_, line)| is_kept(line)).map(|(number, line)| (number, line.to_vec())).collect()
-}
-
-/// Our standard input, which each run gets from its start.
-///
-/// It is read only as a run takes it, since it may never end, or never come.
-#[derive(Default)]
-struct Input {
-    state: Mutex<Spooled>,
-    changed: Condvar,
-}
-
-#[derive(Default)]
-struct Spooled {
-    chunks: Vec<Arc<[u8]>>,
-    wanted: usize,
-    ended: bool,
-}
-
-impl Input {
-    /// What a pipe holds on Linux.
-    const CHUNK: usize = 64 * 1024;
-
-    fn spool() -> Arc<Self> {
-        let input = Arc::<Self>::default();
-        let shared = input.clone();
-        thread::spawn(move || {
-            let mut buffer = vec![0; Self::CHUNK];
-            loop {
-                drop(shared.changed.wait_while(shared.state.lock().ok()?, |state| state.wanted <= state.chunks.len()));
-                let count = io::stdin().read(&mut buffer).unwrap_or(0);
-                let mut state = shared.state.lock().ok()?;
-                state.chunks.extend((count > 0).then(|| buffer[..count].into()));
-                state.ended = count == 0;
-                shared.changed.notify_all();
-                if state.ended {
-                    return Some(());
-                }
-            }
-        });
-        input
-    }
-
-    /// Returns when the input ends or the program is gone.
-    fn feed(&self, mut pipe: ChildStdin) -> Option<()> {
-        (0..).try_for_each(|index| {
-            let mut state = self.state.lock().ok()?;
-            state.wanted = state.wanted.max(index + 1);
-            self.changed.notify_all();
-            let is_awaited = |state: &mut Spooled| !state.ended && state.chunks.len() <= index;
-            let chunk = self.changed.wait_while(state, is_awaited).ok()?.chunks.get(index).cloned()?;
-            pipe.write_all(&chunk).ok()
-        })
-    }
 }

@@ -9,10 +9,12 @@ mod invocation;
 mod recording;
 mod reuse;
 mod settings;
+mod sizes;
 mod target_features;
 
 pub use recording::Records;
-pub use settings::{MISSED, Mode, Settings};
+pub use settings::{MISSED, Mode, Settings, timing_variable};
+pub use sizes::dependencies;
 
 use crate::plugin;
 use anyhow::{Context, Result};
@@ -31,7 +33,7 @@ use std::{
 
 const BOOTSTRAP: &str = "RUSTC_BOOTSTRAP";
 /// The folders in which the wrapper keeps notes on the crates of a build folder.
-pub const NOTES: [&str; 2] = [recording::FOLDER, target_features::MACROS];
+pub const NOTES: [&str; 3] = [recording::FOLDER, sizes::FOLDER, target_features::MACROS];
 
 /// `words` are the compiler, perhaps behind a workspace wrapper, and its arguments.
 pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
@@ -82,6 +84,8 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
             let options = options.get_or_insert_default();
             options.push(";profile");
             rustc.env(plugin::OPTIONS, options);
+            // The line tables tell `profile` which dependency a sample is in.
+            rustc.arg("-Cstrip=none");
         }
         rustc.args(options.as_deref().map(cache_key));
         if let Some(file) = records {
@@ -109,7 +113,7 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
         Outcome::Finished { outputs, .. } => outputs,
     };
 
-    let mut has_nests = None;
+    let mut has_remarks = false;
     if let Some(recording) = recording {
         if settings.mode == Mode::Report && unit.is_own_library() {
             let words = recording::standalone_arguments(unit, recording.scratch.path());
@@ -117,11 +121,17 @@ fn with_plugin(settings: &Settings, words: &[OsString], unit: &Invocation) -> Re
             loaded(&words, Some(&recording.records.standalone))?.output()?;
         }
         // Without a cache in between, the plugin has run even if it saw no function.
-        has_nests = recording.has_nests().or(settings.inner_wrapper.is_none().then_some(false));
+        has_remarks = recording.has_started() || settings.inner_wrapper.is_none();
         recording.finish(&settings.build_dir, unit, &outputs).context("cannot keep the remarks")?;
     }
-    let modes = reuse::unserved(settings.mode, unit, has_nests).into_iter().map(Mode::variable);
-    dep_info::depend_on(&unit.dep_info(), &modes.chain([plugin::OPTIONS, settings::PLUGIN]).collect::<Vec<_>>())?;
+    let timing = timing_variable(&unit.crate_name);
+    let mut variables = vec![plugin::OPTIONS, settings::PLUGIN];
+    variables.extend(reuse::unserved(settings.mode, unit, has_remarks).into_iter().map(|mode| mode.variable()));
+    if !unit.is_local() {
+        variables.extend((!settings.mode.times(unit)).then_some(&*timing));
+        sizes::note(&settings.build_dir, &unit.crate_name, &outputs).context("cannot note the crate's size")?;
+    }
+    dep_info::depend_on(&unit.dep_info(), &variables)?;
     Ok(Ok(ExitCode::SUCCESS))
 }
 

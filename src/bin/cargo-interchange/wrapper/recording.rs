@@ -63,9 +63,9 @@ impl Recording {
         Ok(Self { records: Records::named(&scratch.path().join("records")), scratch })
     }
 
-    /// `None` if the plugin saw no function, or did not run.
-    pub fn has_nests(&self) -> Option<bool> {
-        fs::metadata(&self.records.built).ok().map(|file| file.len() > 0)
+    /// Whether the plugin has run and seen a function.
+    pub fn has_started(&self) -> bool {
+        self.records.built.exists()
     }
 
     /// Files the records under each output, in place of those of the unit's last compilation.
@@ -93,7 +93,7 @@ pub fn is_wanted(mode: Mode, unit: &Invocation) -> bool {
     match mode {
         Mode::Build => !is_taken && leaves_no_trace(unit),
         Mode::Report => true,
-        Mode::OwnProfile | Mode::Profile => !is_taken,
+        Mode::OwnProfile | Mode::Profile | Mode::FullProfile => !is_taken,
     }
 }
 

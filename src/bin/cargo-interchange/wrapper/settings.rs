@@ -20,16 +20,28 @@ pub enum Mode {
     Report,
     /// Puts a timer around each nest in the user's own crates.
     OwnProfile,
-    /// Puts a timer around each nest.
+    /// The same, and in the dependencies that are chosen.
     Profile,
+    /// Puts a timer around each nest.
+    FullProfile,
+}
+
+/// Set if a dependency is chosen to have timers. Cargo then compiles again one that has none.
+pub fn timing_variable(crate_name: &str) -> String {
+    format!("LOOP_INTERCHANGE_WRAPPER_TIME_{crate_name}")
 }
 
 impl Mode {
-    pub const ALL: [Self; 4] = [Self::Build, Self::Report, Self::OwnProfile, Self::Profile];
+    pub const ALL: [Self; 5] = [Self::Build, Self::Report, Self::OwnProfile, Self::Profile, Self::FullProfile];
 
     /// Whether the crate is compiled with the option `profile`.
     pub(super) fn times(self, unit: &Invocation) -> bool {
-        self == Self::Profile || self == Self::OwnProfile && unit.is_local()
+        match self {
+            Self::Build | Self::Report => false,
+            Self::OwnProfile => unit.is_local(),
+            Self::Profile => unit.is_local() || env::var_os(timing_variable(&unit.crate_name)).is_some(),
+            Self::FullProfile => true,
+        }
     }
 
     /// Set only in this mode. A crate that depends on it being unset is compiled again there.
@@ -39,6 +51,7 @@ impl Mode {
             Self::Report => "LOOP_INTERCHANGE_WRAPPER_REPORT",
             Self::OwnProfile => "LOOP_INTERCHANGE_WRAPPER_OWN_PROFILE",
             Self::Profile => "LOOP_INTERCHANGE_WRAPPER_PROFILE",
+            Self::FullProfile => "LOOP_INTERCHANGE_WRAPPER_FULL_PROFILE",
         }
     }
 }
