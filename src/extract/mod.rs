@@ -50,7 +50,7 @@ mod wrapping;
 
 pub use accessors::keep_for_callers;
 pub use draft::Draft;
-pub use helpers::erase_sources;
+pub use helpers::{erase_sources, is_called_in_loop};
 
 use crate::llvm::{Host, Loop};
 use crate::read::survey;

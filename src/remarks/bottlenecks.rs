@@ -15,6 +15,8 @@ pub enum Bottleneck {
     Widened(Loop),
     /// An access jumps, which another order would spare it.
     Stride(ValueId),
+    /// It waits for memory in each iteration of this loop, or of a caller's.
+    Repeated(Option<Loop>),
     /// Each operand is loaded many times.
     Reuse,
     /// Each iteration waits for this value from the one before.
@@ -56,8 +58,11 @@ impl Bottleneck {
             Self::Widened(inner) => {
                 format!("the loop{} has a copy with more of its work in vectors", subjects.at_loop(inner))
             }
-            Self::Bandwidth => {
-                "on large arrays the limit is memory bandwidth, which only a loop around it could save".into()
+            Self::Bandwidth => "on large arrays the limit is memory bandwidth".into(),
+            Self::Repeated(outer) => {
+                let outer =
+                    outer.map_or("the caller's loop".into(), |own| format!("the loop{}", subjects.at_loop(own)));
+                format!("on large arrays it waits for memory, which only a change to {outer} could save")
             }
             Self::VectorUnits => "the limit is the speed of the vector units".into(),
             Self::Stride(access) => format!("{} jumps through memory", subjects.the(access)),

@@ -23,9 +23,10 @@ pub fn written_loop(host: &Host, own: Loop) -> Option<Location> {
     Some(body.map_or(frame, |&body| frames(frame).find(|outer| outer.file() == body.file()).unwrap_or(body)))
 }
 
-/// The places of what is more likely part of a body than of counting: calls and arithmetic on floats, or else stores.
+/// The places of what is more likely part of a body than of counting: calls and arithmetic on floats, or else stores
+/// and the arithmetic of hashes.
 fn work(own: Loop) -> Vec<Location> {
-    use Opcode::{Call, FAdd, FCmp, FDiv, FMul, FSub, Invoke, Store};
+    use Opcode::{Call, FAdd, FCmp, FDiv, FMul, FSub, Invoke, LShr, Mul, Store, Xor};
     let computes = |it: Value| match it.opcode() {
         Some(Call | Invoke) => it.intrinsic().is_none() || it.ty().float_bits().is_some(),
         opcode => matches!(opcode, Some(FAdd | FSub | FMul | FDiv | FCmp)),
@@ -34,7 +35,9 @@ fn work(own: Loop) -> Vec<Location> {
         let chosen = own.blocks().into_iter().flat_map(Block::instructions).filter(|&it| is_work(it));
         chosen.filter_map(Location::of).filter(|at| at.line() != 0).take(MOST_WORK).collect_vec()
     };
-    Some(places(&computes)).filter(|work| !work.is_empty()).unwrap_or_else(|| places(&|it| it.opcode() == Some(Store)))
+    Some(places(&computes))
+        .filter(|work| !work.is_empty())
+        .unwrap_or_else(|| places(&|it| matches!(it.opcode(), Some(Store | Mul | Xor | LShr))))
 }
 
 /// The innermost frame of an instruction that lies in a closure which was handed to the loop from another file.

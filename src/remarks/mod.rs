@@ -104,7 +104,7 @@ fn explanation(part: &Part, places: &Places, findings: &Findings) -> Explanation
             refused.followed_by("; even without that, ", reasons::explain(next, Some(&reading.origin), places))
         }
         (None, Some((bottleneck, speed))) if findings.refusal == Refusal::NotProfitable => {
-            if bottleneck.is_limit() {
+            if bottleneck.is_limit() || matches!(bottleneck, Bottleneck::Repeated(_)) {
                 speed
             } else {
                 speed.followed_by(", and ", refused)

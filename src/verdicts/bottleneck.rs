@@ -3,13 +3,13 @@
 //! The cost model is asked about machines that each lack one limit. The limit whose removal gains is the one that holds.
 
 use crate::llvm::{Host, Loop};
-use crate::machine;
 use crate::model::{Action, Effect, Group, Nest, Statement};
 use crate::profitability::streams::{Stream, streams, worst_access_in};
 use crate::profitability::stride::Stride;
 use crate::profitability::written::{Estimate, estimates};
 use crate::profitability::{Target, Vectors};
 use crate::remarks::{Bottleneck, Part};
+use crate::{extract, machine};
 use itertools::Itertools;
 
 /// A limit holds if the nest would be this many times as fast without it.
@@ -37,7 +37,13 @@ pub fn of(part: &Part, host: &Host, widened: &[Loop]) -> Option<Bottleneck> {
         let inner = origin.loops[nest.groups[*at].loops.last()?.index()];
         of_group(nest, *at, estimate, widened.contains(&inner).then_some(inner))
     });
-    each.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|bottleneck| bottleneck.is_limit())
+    let worst = each.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|bottleneck| bottleneck.is_limit())?;
+    // The steps of a factorisation wait for memory each, and gain much when several run together.
+    let is_repeated = || part.root.parent().is_some() || extract::is_called_in_loop(host.function);
+    Some(match worst {
+        Bottleneck::Bandwidth if is_repeated() => Bottleneck::Repeated(part.root.parent()),
+        _ => worst,
+    })
 }
 
 /// The machine itself, and then without cache misses: as it is, with no latency, with no vectors, and with AVX2.

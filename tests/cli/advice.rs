@@ -37,6 +37,7 @@ fn a_nest_is_fine_only_near_a_limit_that_is_named() {
         ("EACH(i) EACH(j) a[i][j] += b[i][at[j]];", "the load at line 3 has no even stride"),
         ("EACH(i) EACH(j) if (b[i][j] > s) a[i][j] = 1;", "only under a condition"),
         ("EACH(i) EACH(k) EACH(j) a[i][j] += b[i][k] * c[k][j];", "loads each operand many times"),
+        ("for (; last[0]++ < s; at[0]++)\nEACH(i) EACH(j) a[i][j] += b[i][j];", "a change to the loop at line 3"),
     ] {
         let nest = only_nest(&format!("void f(double s) {{ {body} }}"), "", "no-widen;no-jam;no-tile");
         assert_eq!([&nest["verdict"], &nest["help"]], [&"blocked".into(), &Value::Null], "{nest}");

@@ -158,6 +158,15 @@ fn a_changed_nest_inside_a_timed_loop_keeps_its_own_time() {
 }
 
 #[test]
+fn a_changed_nest_names_the_loops_that_its_time_includes() {
+    let project = Project::empty();
+    project.copy("tests/cli/programs", ".");
+    profiled(&project, "clang-22", "time_loop.c");
+    let table = project.interchange("report 100%.yaml").succeeds();
+    table.says("the loops are at lines 5, 6, 7, 9, 10").says("includes the loop at line 19, which stays: the store");
+}
+
+#[test]
 fn a_copy_that_never_ran_is_in_vain() {
     let project = Project::app_with_dependency("");
     let main = "fn main() { dep::kernel(&mut [1; 2], std::hint::black_box(1), std::hint::black_box(2)) }";

@@ -89,7 +89,11 @@ fn details(nest: &TimedNest) -> Vec<String> {
         lines.push(format!("note: it has a copy in other callers; {}", ways(counts)));
     }
     if let Some(sizes) = remark.sizes.as_ref().filter(|_| counts.failed_checks.contains_key("size")) {
-        lines.push(format!("note: {}{}", super::human::sizes_note(sizes), loop_lines(remark)));
+        let note = [super::human::sizes_note(sizes)].into_iter().chain(loop_lines(remark)).join("; ");
+        lines.push(format!("note: {note}"));
+    } else if remark.loops.len() > 2 && remark.passed {
+        // The outermost loop may only count time steps around the hot nests.
+        lines.extend(loop_lines(remark).map(|lines| format!("note: {lines}")));
     }
     for part in &remark.parts {
         let at = part.location.as_ref().map(|at| format!(" at line {}", at.line)).unwrap_or_default();
@@ -110,7 +114,7 @@ fn without_verdict(message: &str) -> &str {
 }
 
 /// Where the numbered loops are, unless that does not tell them apart.
-fn loop_lines(remark: &Remark) -> String {
+fn loop_lines(remark: &Remark) -> Option<String> {
     let place = |at: &Location| match at.file.file_name() {
         Some(name) if remark.location.as_ref().is_some_and(|nest| nest.file != at.file) => {
             format!("{}:{}", name.display(), at.line)
@@ -119,7 +123,7 @@ fn loop_lines(remark: &Remark) -> String {
     };
     let lines: Option<Vec<_>> = remark.loops.iter().map(|mark| mark.location.as_ref().map(place)).collect();
     let lines = lines.filter(|lines| !lines.iter().all_equal());
-    lines.map(|lines| format!("; the loops are at lines {}", lines.join(", "))).unwrap_or_default()
+    lines.map(|lines| format!("the loops are at lines {}", lines.join(", ")))
 }
 
 /// Which way the calls went.
