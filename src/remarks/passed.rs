@@ -93,11 +93,11 @@ fn sizes(version: &Version) -> Option<String> {
         _ => format!("below {trips} iterations of loops {} together", loops.iter().map(|id| id.number()).join(", ")),
     };
     let always = plan.least.iter().map(say).join(" or ");
-    // The guard takes less than this only for some shapes, such as one with a very long side.
-    let mostly = plan.usual_least.iter().filter(|usual| !plan.least.contains(usual)).map(say).join(" or ");
-    match (always.is_empty(), mostly.is_empty()) {
+    // From these sizes on, every shape passes.
+    let sometimes = plan.usual_least.iter().filter(|usual| !plan.least.contains(usual)).map(say).join(" or ");
+    match (always.is_empty(), sometimes.is_empty()) {
         (_, true) => Some(always).filter(|always| !always.is_empty()),
-        (true, false) => Some(format!("for most shapes {mostly}")),
-        (false, false) => Some(format!("{always}, and for most shapes {mostly}")),
+        (true, false) => Some(format!("for some shapes {sometimes}")),
+        (false, false) => Some(format!("{always}, and for some shapes {sometimes}")),
     }
 }
