@@ -75,7 +75,7 @@ impl ExitKind {
                 ("may panic on overflow", "use `wrapping_add` and its kin, or turn off `overflow-checks`")
             }
             Self::Bounds => ("may fail a bounds check", "give the index a type that the array's length covers"),
-            Self::Other => ("may leave a loop early", "check the data in front of the nest, if that means the same"),
+            Self::Other => ("may leave a loop early", "set a flag and leave after the nest, if that means the same"),
         }
     }
 }

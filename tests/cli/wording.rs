@@ -15,7 +15,12 @@ fn c_report(file: &str, code: &str, flags: &[&str]) -> Printed {
 }
 
 /// Each case is the parameters and body of a column walk, what the report says of it, and the same after the cure.
-const RUST: [([&str; 2], &str, [&str; 2]); 4] = [
+const RUST: [([&str; 2], &str, [&str; 2]); 5] = [
+    (
+        ["table: &[u32; 256]", "a[i][j] = table[a[i][j] as usize];"],
+        "help: give the index a type",
+        ["table: &[u32; 256]", "a[i][j] = table[a[i][j] as u8 as usize];"],
+    ),
     (
         ["out: &mut [Vec<u32>; 9]", "a[i][j] += 1; out[0] = vec![a[i][j]; n];"],
         "line 5 allocates a `Vec`",
@@ -28,7 +33,7 @@ const RUST: [([&str; 2], &str, [&str; 2]); 4] = [
     ),
     (
         ["", "if a[i][j] == 77 { std::process::exit(1) } a[i][j] += 1;"],
-        "help: check the data in front",
+        "help: set a flag",
         ["failed: &mut bool", "*failed |= a[i][j] == 77; a[i][j] += 1;"],
     ),
     (
