@@ -51,6 +51,7 @@ mod wrapping;
 pub use accessors::keep_for_callers;
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
+pub use overflow::drop_checks;
 
 use crate::llvm::{Host, Loop};
 use crate::read::survey;

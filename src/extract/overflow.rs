@@ -120,7 +120,18 @@ pub fn remove_checks(root: Loop, host: &Host, builder: &Builder, failure: Block)
     builder.jump(root.header());
 
     // The premises rule out the other side exits too.
-    for (from, to) in root.exits().into_iter().filter(|&exit| exit != plan.reading.origin.counted_exits[0]) {
+    let side_exits = root.exits().into_iter().filter(|&exit| exit != plan.reading.origin.counted_exits[0]);
+    drop_checks(root, host, builder, side_exits)
+}
+
+/// Removes these exits of two-way branches, and makes checked arithmetic plain.
+pub fn drop_checks(
+    root: Loop,
+    host: &Host,
+    builder: &Builder,
+    exits: impl Iterator<Item = (Block, Block)>,
+) -> Option<()> {
+    for (from, to) in exits {
         let (branch, stay) = (from.terminator(), from.successors().into_iter().find(|&other| other != to)?);
         builder.move_before(branch);
         let jump = builder.jump(stay);
