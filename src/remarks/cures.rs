@@ -4,6 +4,7 @@ use super::places::{Language, Places};
 use crate::llvm::{Block, Value};
 use crate::symbols::source_name;
 use itertools::Itertools;
+use std::iter::once;
 
 pub enum Cure {
     /// With the functions.
@@ -54,7 +55,10 @@ pub enum ExitKind {
 
 impl ExitKind {
     pub fn of(branch: Value) -> Self {
-        let targets = branch.block().into_iter().flat_map(Block::successors).flat_map(Block::instructions);
+        // In a draft, the user's code lies one jump behind an exit.
+        let onward = |block: Block| once(block).chain(block.successors().into_iter().exactly_one().ok());
+        let targets =
+            branch.block().into_iter().flat_map(Block::successors).flat_map(onward).flat_map(Block::instructions);
         let names: Vec<_> = targets.filter_map(Value::callee).map(|callee| source_name(&callee.name())).collect();
         let calls = |parts: &[&str]| names.iter().any(|name| parts.iter().any(|part| name.contains(part)));
         match () {

@@ -93,9 +93,15 @@ impl Explainer<'_> {
         };
         let groups: Vec<_> = (0..nest.groups.len()).collect();
         let part = Part { root, nest, origin, groups: &groups };
-        // The plan has stopped at an exit without asking whether another order would gain.
-        let refusal = if matches!(refusal, Refusal::Exit(_)) { self.refusal(&part) } else { refusal };
-        let trial = Trials { host: self.host, options: self.options }.of(&part, refusal);
+        let trials = Trials { host: self.host, options: self.options };
+        // An exit also keeps the body from vectors, so the search may see no gain for that reason alone.
+        let hidden = (refusal == Refusal::NotProfitable).then(|| trials::hidden_exit(&part)).flatten();
+        let (refusal, trial) = match trials.of(&part, hidden.unwrap_or(refusal)) {
+            // The plan has stopped at an exit without asking whether another order would gain.
+            None if matches!(refusal, Refusal::Exit(_)) => (self.refusal(&part), None),
+            None => (refusal, None),
+            trial => (hidden.unwrap_or(refusal), trial),
+        };
         let (cure, next) = match &trial {
             Some(Trial::Cured(cure)) => (Some(cure), None),
             Some(Trial::Next(refusal, reading, _draft)) => (None, Some((*refusal, &**reading))),

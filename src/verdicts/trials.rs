@@ -1,8 +1,8 @@
 //! Tries a cure before it is offered: plans the nest as it would be afterwards. Nothing of that is built.
 
 use crate::extract::{self, Draft};
-use crate::llvm::{Block, Host, Loop, Value};
-use crate::model::Refusal;
+use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
+use crate::model::{Assumption, Reason, Refusal, Symbols};
 use crate::options::Options;
 use crate::planning::{self, plans};
 use crate::profitability::worst_access;
@@ -40,7 +40,10 @@ impl Trials<'_> {
                 .or_else(|| self.without_effects(part, origin.value(call), false)),
             Refusal::Errno(call) => self.without_effects(part, origin.value(call), true),
             Refusal::Instruction(_) => self.in_draft(root),
-            Refusal::Exit(branch) => self.without_exits(root, ExitKind::of(origin.value(branch))),
+            Refusal::Exit(branch) => match ExitKind::of(origin.value(branch)) {
+                ExitKind::Overflow => self.without_overflow_checks(root),
+                kind => self.without_exits(root, kind),
+            },
             Refusal::Carried(value) if origin.value(value).ty().lane().float_bits().is_some() => self.regrouped(root),
             Refusal::NeedsGuard => {
                 let for_speed = Options { small_code: false, ..self.options.clone() };
@@ -129,16 +132,36 @@ impl Trials<'_> {
         }
     }
 
+    fn without_overflow_checks(&self, root: Loop) -> Option<Trial> {
+        let is_check = |&(from, _): &(Block, Block)| {
+            from.terminator().opcode() == Some(Opcode::Br) && ExitKind::of(from.terminator()) == ExitKind::Overflow
+        };
+        let drop_checks = |root: Loop, host: &Host| {
+            extract::drop_checks(root, host, &Builder::new(host.function), root.exits().into_iter().filter(is_check))
+        };
+        self.gains_after(root, drop_checks).then_some(Trial::Cured(Cure::Exit(ExitKind::Overflow)))
+    }
+
     fn without_exits(&self, root: Loop, kind: ExitKind) -> Option<Trial> {
         let mut reading = read::past_data_exits(root, self.host);
         let Reading { nest, origin, .. } = &mut reading;
         let before = nest.assumptions.len();
-        nest.assumptions.retain(|it| {
-            !(it.steers && nest.symbols.has_data(&it.condition) && ExitKind::of(origin.value(it.source)) == kind)
-        });
+        let is_cured =
+            |it: &Assumption| is_data_exit(&nest.symbols, it) && ExitKind::of(origin.value(it.source)) == kind;
+        nest.assumptions.retain(|it| !is_cured(it));
         (nest.assumptions.len() < before && self.planned(&reading, self.host).is_ok())
             .then_some(Trial::Cured(Cure::Exit(kind)))
     }
+}
+
+/// An exit that depends on data, in a nest that walks memory badly.
+pub fn hidden_exit(Part { nest, .. }: &Part) -> Option<Refusal> {
+    let exit = nest.assumptions.iter().find(|it| it.reason == Reason::Bounds && is_data_exit(&nest.symbols, it))?;
+    worst_access(nest).map(|_| Refusal::Exit(exit.source))
+}
+
+fn is_data_exit(symbols: &Symbols, Assumption { condition, steers, .. }: &Assumption) -> bool {
+    *steers && (symbols.has_data(condition) || symbols.loads(condition).iter().any(|&load| symbols.varies(load)))
 }
 
 fn instructions(root: Loop) -> impl Iterator<Item = Value> {

@@ -70,6 +70,18 @@ fn rust_users_hear_of_their_own_code_and_get_cures_that_work() {
 }
 
 #[test]
+fn overflow_checks_are_named_where_they_hold_a_nest() {
+    let project = Project::empty();
+    let code = "#[inline(never)] pub fn f(a: &mut [[u32; 500]; 500], b: &[[u32; 500]; 500]) {
+        for j in 0..500 { for i in 0..500 { a[i][j] = a[i][j] * b[i][j] + 1 } }
+    }";
+    project.write("Cargo.toml", manifest("nests", "")).write("src/lib.rs", code);
+    let checked = project.interchange("report --config profile.release.overflow-checks=true").succeeds();
+    checked.says("may panic on overflow").says("turn off `overflow-checks`");
+    project.interchange("report").succeeds().says("1 nest interchanged");
+}
+
+#[test]
 fn c_and_cpp_users_hear_of_their_own_code() {
     let nest = |before: &str, body: &str| {
         format!(
