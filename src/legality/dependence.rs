@@ -223,7 +223,7 @@ impl<'a> Oracle<'a> {
         }
         match spans::row_of(prover, a).zip(spans::row_of(prover, b)) {
             Some(((a, _), (b, _))) => proof.rows.push((a, b)),
-            None => proof.checks = spans::apart(prover, &self.sites, [a, b])?,
+            None => proof.checks = spans::apart(prover, &self.sites, [a, b], self.nest.pointer_bits)?,
         }
         Some(proof)
     }

@@ -2,7 +2,7 @@
 
 use super::{Prover, Site, domain};
 use crate::model::{
-    Apart, Check, FAR, Family, Interval, LoopSet, Nest, Poly, Reason, Scan, Symbol, Test, Var, extend_unique,
+    Apart, Check, Columns, FAR, Family, Interval, LoopSet, Nest, Poly, Reason, Scan, Symbol, Test, Var, extend_unique,
 };
 
 /// The bytes from `start` up to `end` behind a base pointer.
@@ -115,7 +115,7 @@ pub fn no_wrap(start: &Poly, end: &Poly, scan: &Option<Scan>, pointer_bits: u32)
 }
 
 /// Checks that nothing reached through one base pointer is reached through the other.
-pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2]) -> Option<Vec<Check>> {
+pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2], pointer_bits: u32) -> Option<Vec<Check>> {
     let (first, second) = (spans(prover, sites, bases[0])?, spans(prover, sites, bases[1])?);
     let mut checks = Vec::new();
     for ((first_scan, a), (second_scan, b)) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
@@ -123,13 +123,48 @@ pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2]) -> Option<Vec
             return None;
         }
         let (offset, least) = (&b.end - &a.start - 1, &a.end - &a.start + &b.end - &b.start - 1);
+        // In a smaller circle of addresses, two spans could meet at both ends.
+        let is_plain = pointer_bits == 64 && first.iter().chain(&second).all(|(scan, _)| scan.is_none());
+        let columns = is_plain.then(|| columns(prover, sites, bases, &offset)).flatten();
         checks.push(Check {
-            test: Test::Apart(Apart { bases, offset, least }.into()),
+            test: Test::Apart(Apart { bases, offset, least, columns }.into()),
             scan: first_scan.clone().or(second_scan.clone()),
             reason: Reason::Overlap,
         });
     }
     Some(checks)
+}
+
+/// When two base pointers reach different columns of rows with a run-time pitch. `offset` is that of their [`Apart`].
+fn columns(prover: &mut Prover, sites: &[Site], bases: [Var; 2], offset: &Poly) -> Option<Columns> {
+    let symbols = prover.symbols;
+    let of = |base: Var| sites.iter().filter(move |site| site.access.address.base == base);
+    let pitch_of = |base: Var| {
+        let strides = of(base).flat_map(|site| {
+            let offset = &site.access.address.offset;
+            symbols.loops(offset).iter().filter_map(|id| Some(offset.linear_in(symbols.counter(id))?.0))
+        });
+        let mut strides = strides.filter(|it| it.as_constant().is_none() && symbols.loops(it).is_empty());
+        strides.next().map(|stride| &stride * stride.leading().1.signum())
+    };
+    let [first, second] = bases.map(pitch_of);
+    let pitches = [first.clone().or(second.clone())?, second.or(first)?];
+    let mut within_row = |at: usize| {
+        let extents = of(bases[at]).map(|site| {
+            let column = Some(site.access.address.offset.divide(&pitches[at]).1).filter(|it| symbols.is_affine(it))?;
+            let start = prover.lowest(&column, site.tests, LoopSet::NONE)?;
+            Some((start, prover.highest(&column, site.tests, LoopSet::NONE)? + i128::from(site.access.bytes)))
+        });
+        let extents = extents.collect::<Option<Vec<_>>>()?.into_iter();
+        let (start, end) = extents.reduce(|a, b| (prover.pick(a.0, b.0, false), prover.pick(a.1, b.1, true)))?;
+        // Whole rows leave no columns for another.
+        Some((&end - &start, start)).filter(|(width, _)| !prover.holds(&(width - &pitches[at])))
+    };
+    let ((least, start), (width, other_start)) = (within_row(0)?, within_row(1)?);
+    let shift = pitches.iter().fold(other_start - start - offset, |shift, pitch| shift.divide(pitch).1);
+    let shift = &shift - symbols.div(&shift, &pitches[0]) * &pitches[0];
+    let columns = Columns { shift, least, most: &pitches[0] - width, pitches };
+    columns.polys().iter().all(|poly| symbols.is_small(poly)).then_some(columns)
 }
 
 /// The rows of a family that the nest uses, and the part of each.

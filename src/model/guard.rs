@@ -30,6 +30,27 @@ pub struct Apart {
     pub bases: [Var; 2],
     pub offset: Poly,
     pub least: Poly,
+    /// What will do instead.
+    pub columns: Option<Columns>,
+}
+
+/// Two spans that overlap take different columns of the same rows, as two blocks of one matrix do.
+///
+/// The pitches are equal and positive. Modulo that, the left side of [`Apart`] plus `shift` is how far the second span's
+/// columns start behind those of the first, which is `least` to `most`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Columns {
+    pub pitches: [Poly; 2],
+    /// It is at least zero, and less than the pitch.
+    pub shift: Poly,
+    pub least: Poly,
+    pub most: Poly,
+}
+
+impl Columns {
+    pub fn polys(&self) -> [&Poly; 5] {
+        [&self.pitches[0], &self.pitches[1], &self.shift, &self.least, &self.most]
+    }
 }
 
 /// The rows that a stretch of a table of pointers leads to.
@@ -61,9 +82,12 @@ impl Test {
             Self::NotNegative(poly) => Self::NotNegative(change(poly)),
             Self::Apart(apart) => {
                 let [a, b] = apart.bases.map(|base| change(&base.into()).as_var());
-                Self::Apart(
-                    Apart { bases: [a?, b?], offset: change(&apart.offset), least: change(&apart.least) }.into(),
-                )
+                let columns = apart.columns.as_ref().map(|columns| {
+                    let [first, second, shift, least, most] = columns.polys().map(&change);
+                    Columns { pitches: [first, second], shift, least, most }
+                });
+                let (offset, least) = (change(&apart.offset), change(&apart.least));
+                Self::Apart(Apart { bases: [a?, b?], offset, least, columns }.into())
             }
         })
     }
@@ -72,7 +96,8 @@ impl Test {
         match self {
             Self::NotNegative(poly) => vec![poly.clone()],
             Self::Apart(apart) => {
-                vec![apart.bases[0].into(), apart.bases[1].into(), apart.offset.clone(), apart.least.clone()]
+                let spans = [apart.bases[0].into(), apart.bases[1].into(), apart.offset.clone(), apart.least.clone()];
+                spans.into_iter().chain(apart.columns.iter().flat_map(Columns::polys).cloned()).collect()
             }
         }
     }

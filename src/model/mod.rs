@@ -15,7 +15,7 @@ mod schedule;
 mod statement;
 mod symbols;
 
-pub use guard::{Apart, Check, Family, Guard, Reason, Scan, Step, Survey, Test};
+pub use guard::{Apart, Check, Columns, Family, Guard, Reason, Scan, Step, Survey, Test};
 pub use interval::{FAR, Interval};
 pub use nest::{
     Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Operands, Scalar, ScalarId, ValueType,

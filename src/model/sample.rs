@@ -159,7 +159,11 @@ impl Sample {
             Test::NotNegative(poly) => self.evaluate(poly, values) >= 0,
             Test::Apart(apart) => {
                 let gap = self.evaluate(&(&apart.offset + apart.bases[1] - apart.bases[0]), values);
-                !(0..self.evaluate(&apart.least, values)).contains(&gap)
+                let interleave = |columns: &super::Columns| {
+                    let [pitch, other, shift, least, most] = columns.polys().map(|poly| self.evaluate(poly, values));
+                    pitch > 0 && pitch == other && (least..=most).contains(&((gap + shift) % pitch))
+                };
+                !(0..self.evaluate(&apart.least, values)).contains(&gap) || apart.columns.iter().any(interleave)
             }
         })
     }

@@ -3,7 +3,7 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, rows};
 use crate::llvm::{Block, IntPredicate, Opcode, Value};
-use crate::model::{Address, Check, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
+use crate::model::{Address, Check, Columns, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use itertools::Itertools;
@@ -142,9 +142,23 @@ impl<'a> Emitter<'a> {
                     builder.binary(Opcode::Add, builder.binary(Opcode::Sub, to, from), self.number(&apart.offset));
                 let gap = builder.cast(Opcode::ZExt, builder.resize(gap, address), self.index_type());
                 let least = self.number(&apart.least);
-                self.require(builder.compare(IntPredicate::UGE, gap, least));
+                let are_apart = builder.compare(IntPredicate::UGE, gap, least);
+                let Some(columns) = &apart.columns else { return self.require(are_apart) };
+                let overlap = Branch::open(builder, builder.not(are_apart));
+                self.scoped(|emitter| emitter.require_other_columns(gap, columns));
+                overlap.close(builder);
             }
         }
+    }
+
+    fn require_other_columns(&mut self, gap: Value, columns: &Columns) {
+        let (builder, [pitch, other]) = (self.builder, columns.pitches.each_ref().map(|pitch| self.number(pitch)));
+        let is_positive = builder.compare(IntPredicate::SGT, pitch, self.constant(0));
+        self.require(builder.binary(Opcode::And, is_positive, builder.compare(IntPredicate::EQ, pitch, other)));
+        let [shift, least, most] = [&columns.shift, &columns.least, &columns.most].map(|poly| self.number(poly));
+        let column = builder.binary(Opcode::URem, builder.binary(Opcode::Add, gap, shift), pitch);
+        let [after, before] = [(least, column), (column, most)].map(|(a, b)| builder.compare(IntPredicate::SLE, a, b));
+        self.require(builder.binary(Opcode::And, after, before));
     }
 
     fn scan(&mut self, scan: &Scan, checks: &[Check]) {
