@@ -4,7 +4,9 @@
 //! told whether two accesses meet.
 
 use super::{Oracle, Relation, sites};
-use crate::model::{Action, Ancestor, Effect, Group, LoopSet, Nest, Placed, Poly, Refusal, Statement, unique};
+use crate::model::{
+    Action, Ancestor, Effect, Group, LoopSet, Nest, Place, Placed, Poly, Refusal, Statement, ValueId, unique,
+};
 use crate::solver::domain::{Constraints, Side};
 use itertools::{Itertools, iproduct};
 use std::cmp::Ordering;
@@ -95,9 +97,20 @@ impl<'s, 'a> Dependences<'s, 'a> {
             (Some(scalar), ..) => [first, second].iter().all(|item| {
                 self.groups[item.group].loops.iter().any(|&id| self.nest.scalars[scalar.0].order_free_in.contains(id))
             }),
-            (_, [x], [y]) => x.update.is_some() && (x.update, x.bytes) == (y.update, y.bytes),
+            (_, [x], [y]) => {
+                x.update.is_some() && (x.update, x.bytes) == (y.update, y.bytes)
+                    || x.same_bytes(y) && self.mark(first).is_some() && self.mark(first) == self.mark(second)
+            }
             _ => false,
         }
+    }
+
+    /// What a store sets a flag to: a value from outside the nest, at one address.
+    fn mark(&self, item: &Item) -> Option<ValueId> {
+        let Action::Store(Place::Memory(access), value) = &item.statement.action else { return None };
+        let is_fixed = self.nest.symbols.loops(&access.address.sum()).is_empty() && !access.if_changed;
+        let is_outside = || self.groups.iter().flat_map(|group| &group.statements).all(|one| one.value != *value);
+        (is_fixed && is_outside()).then_some(*value)
     }
 
     /// The ways in which the nest runs an iteration of one group before one of another. `text` breaks a tie.

@@ -106,15 +106,22 @@ impl Reader<'_> {
         let (stores, members): (Vec<_>, Vec<_>) =
             members.into_iter().partition(|member| member.opcode() == Some(Opcode::Store));
         let mirror = stores.into_iter().at_most_one().ok()?;
-        let operator = members.iter().find_map(|&member| operation(member))?.0;
         let inside = |value: Value| members.contains(&value);
+        let (operator, mark) = match members.iter().find_map(|&member| operation(member)) {
+            Some((operator, _)) => (operator, None),
+            None => self.as_flag(phi, &members, id).map(|(operator, mark)| (operator, Some(mark)))?,
+        };
+        let is_chosen = |value: Value| inside(value) || Some(value) == mark;
         let fits = |&member: &Value| match member.opcode() {
+            Some(Opcode::Phi) if !self.is_at_loop(member) => {
+                self.live_incoming(member).iter().all(|&(value, _)| is_chosen(value))
+            }
             Some(Opcode::Phi) => self
                 .live_incoming(member)
                 .iter()
                 .all(|&(value, from)| inside(value) || member == phi && !natural.contains(from)),
             Some(Opcode::Select) if operation(member).is_none() => {
-                !inside(member.operand(0)) && inside(member.operand(1)) && inside(member.operand(2))
+                !inside(member.operand(0)) && is_chosen(member.operand(1)) && is_chosen(member.operand(2))
             }
             _ => operation(member).is_some_and(|(found, entries)| {
                 let used: Vec<_> = (0..member.operand_count()).filter(|&at| inside(member.operand(at))).collect();
@@ -129,6 +136,27 @@ impl Reader<'_> {
             members,
             mirror,
         })
+    }
+
+    /// Whether a value is a phi of a loop's header or exit.
+    pub(super) fn is_at_loop(&self, value: Value) -> bool {
+        let at_loop = |block| self.shapes.iter().any(|shape| shape.header == block || shape.exit == block);
+        value.opcode() == Some(Opcode::Phi) && value.block().is_some_and(at_loop)
+    }
+
+    /// A flag that any iteration may set to one constant is a maximum if it starts no higher, and a minimum if no lower.
+    fn as_flag(&self, phi: Value, members: &[Value], id: LoopId) -> Option<(Operator, Value)> {
+        phi.ty().int_bits().filter(|&bits| bits <= 64)?;
+        let choices = members
+            .iter()
+            .filter(|&&member| !self.is_at_loop(member))
+            .flat_map(|member| member.operands().skip(usize::from(member.opcode() == Some(Opcode::Select))));
+        let mark = choices.filter(|choice| !members.contains(choice)).all_equal_value().ok()?;
+        let (low, high) = self.host.signed_range(phi.incoming_from(self.shapes[id.index()].preheader));
+        match mark.as_int()? {
+            number if number >= high => Some((Operator::SignedMax, mark)),
+            number => (number <= low).then_some((Operator::SignedMin, mark)),
+        }
     }
 
     /// Whether a store writes the result after all that is ever added to it.

@@ -6,7 +6,7 @@ use super::reader::{Reader, Spot};
 use super::reduction::identity;
 use super::shape::Shape;
 use super::sym::Sym;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::Value;
 use crate::model::{
     Access, Action, LoopId, LoopSet, Operator, Place, Predicate, Reason, Refusal, Scalar, ScalarId, Symbol, ValueId,
 };
@@ -55,8 +55,7 @@ impl Reader<'_> {
 
     fn add_to_reduction(&mut self, scalar: ScalarId, operator: Operator, share: Value, spot: &Spot) {
         // The reduction's phis in headers and exits stand for nothing added.
-        let at_loop = |block| self.shapes.iter().any(|shape| shape.header == block || shape.exit == block);
-        if share.opcode() != Some(Opcode::Phi) || !share.block().is_some_and(at_loop) {
+        if !self.is_at_loop(share) {
             let (old, value) = (self.invent(share, spot, Action::Load(Place::Scalar(scalar))), self.id(share));
             let new = self.invent(share, spot, Action::Combine(operator, old, value));
             self.store(scalar, share, new, spot);

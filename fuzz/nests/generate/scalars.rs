@@ -31,6 +31,8 @@ enum Kind {
     Last,
     /// Whether a condition held in any iteration, or in all.
     Flag(Op),
+    /// An integer that any iteration may set to this constant, and in a near miss to the next.
+    Mark(i64),
 }
 
 impl Builder {
@@ -106,6 +108,7 @@ impl Builder {
                 root.op_const(Op::Min, 1 << 40).op_const(Op::Sub, 5)
             }
             Kind::Flag(_) => self.data_condition(),
+            Kind::Mark(mark) => Expr::Const(var.ty, mark + i64::from(self.hazard(20))),
             Kind::Last if self.dice.percent(15) => self.coordinate().cast(var.ty),
             _ => self.value(var.ty),
         };
@@ -124,6 +127,8 @@ impl Builder {
             Kind::Sign => old.op(Op::LooseMul, new),
             Kind::Recurrence => self.mix(old, new),
             Kind::Last => new,
+            Kind::Mark(_) if self.dice.percent(50) => self.data_condition().select(new, var),
+            Kind::Mark(_) => return vec![Stmt::when(self.data_condition(), vec![Stmt::Assign(var, new)])],
             Kind::Filter(earlier) => {
                 let next = self.var(var.ty, Role::Scalar);
                 let value = old.op(Op::Sub, earlier).op_const(Op::Mul, 3).op(Op::Add, new);
@@ -176,8 +181,10 @@ impl Builder {
         let extreme = if self.hazard(30) { [Op::Min, Op::Max] } else { [Op::LooseMin, Op::LooseMax] };
         let extreme = Kind::Extreme(self.dice.pick(&extreme));
         let flag = Kind::Flag(self.dice.pick(&[Op::And, Op::Or]));
+        let mark = Kind::Mark(self.dice.pick(&[0, 1, 1, 100]));
         let (ty, kind) = self.dice.weighted(&[
             (8, (Ty::Bool, flag)),
+            (8, (integer, mark)),
             (70, (integer, Kind::Fold(op))),
             (15, (Ty::Signed(32), Kind::SmallSum(Op::ExactAdd))),
             (10, (Ty::Float(64), Kind::SmallSum(Op::LooseAdd))),

@@ -1,16 +1,20 @@
 //! Totals that are kept in memory.
 
 use super::{Builder, scalars::FOLDS, values::convert};
-use crate::nests::model::{Access, Op, Stmt, Var};
+use crate::nests::model::{Access, Expr, Op, Stmt, Var};
 
 impl Builder {
-    /// `*total += x`, `c[i][j] += x` or a histogram's `h[data] += x`, and the same with other operations.
+    /// `*total += x`, `c[i][j] += x` or a histogram's `h[data] += x`, the same with other operations, or a flag.
     pub(super) fn memory_total(&mut self) -> Vec<Stmt> {
         let rank = self.dice.below(self.scope.coordinates.len().max(1));
         let mut to = self.shared_element(rank);
         if to.row.is_none() && to.cursor.is_none() && self.dice.percent(20) {
             let bins = self.size(0);
             to.index = self.data_below(bins);
+        }
+        if self.dice.percent(8) {
+            let marks = [1, 1 + i64::from(self.hazard(50))].map(|mark| Expr::Const(to.ty, mark));
+            return marks.map(|mark| Stmt::when(self.data_condition(), vec![self.store(to.clone(), mark)])).into();
         }
         let op = if to.ty.is_float() { self.dice.pick(&[Op::Add, Op::Sub]) } else { self.dice.pick(&FOLDS) };
         let mut updates = vec![self.update_element(&to, op)];

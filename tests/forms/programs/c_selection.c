@@ -106,6 +106,47 @@ double records_sum(int rows, int cols, const double *a) {
     return best + count;
 }
 
+// form: A flag that any element may set
+int any_sum(int rows, int cols, const double *a) {
+    int found = 0;
+    for (int j = 0; j < cols; j++)
+        for (int i = 0; i < rows; i++)
+            if (a[i * cols + j] < -0.4)
+                found = 1;
+    return found;
+}
+
+int all_sum(int rows, int cols, const double *a, double *out) {
+    int fine = 7;
+    for (int j = 0; j < cols; j++)
+        for (int i = 0; i < rows; i++)
+            if (a[i * cols + j] < -0.4)
+                fine = -3, out[i * cols + j] = 0;
+    return fine;
+}
+
+// form: The same in memory
+void any_stored(int rows, int cols, const double *a, double *restrict out, int *restrict found) {
+    for (int j = 0; j < cols; j++)
+        for (int i = 0; i < rows; i++) {
+            out[i * cols + j] += 1;
+            if (a[i * cols + j] < 0)
+                *found = 1;
+        }
+}
+
+// refused UnsupportedPHI: A flag that elements set to different values
+int last_sign_sum(int rows, int cols, const double *a, double *restrict out) {
+    int sign = 0;
+    for (int j = 0; j < cols; j++)
+        for (int i = 0; i < rows; i++)
+            if (a[i * cols + j] < -0.2)
+                sign = 1, out[i * cols + j] = 0;
+            else if (a[i * cols + j] > 0.2)
+                sign = 2;
+    return sign;
+}
+
 int main(int argc, char **argv) {
     struct input in = read_input(argc, argv);
     const double few[] = {-0.0, 0.0, -0.5, -INFINITY, NAN};
@@ -121,5 +162,9 @@ int main(int argc, char **argv) {
     RUN_AND_PRINT("large one no-rows no-columns ties nans", span_sum, smaller(in.rows, 45), smaller(in.rows, 20), in.cols, in.a);
     RUN(VALUES, running_sum, in.rows, in.cols, in.a, in.out);
     RUN_AND_PRINT(VALUES, records_sum, in.rows, in.cols, in.a);
+    RUN_AND_PRINT(VALUES, any_sum, in.rows, in.cols, in.a);
+    RUN_AND_PRINT(VALUES, all_sum, in.rows, in.cols, in.a, in.out);
+    RUN(VALUES, any_stored, in.rows, in.cols, in.a, in.out, in.b);
+    RUN_AND_PRINT(VALUES, last_sign_sum, in.rows, in.cols, in.a, in.out);
     return print_memory();
 }
