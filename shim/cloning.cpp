@@ -6,6 +6,11 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -71,6 +76,22 @@ bool liInline(CallBase *Call) {
   InlineFunctionInfo Info;
   return InlineFunction(*Call, Info, true).isSuccess();
 }
+
+void liSplitSlots(Function *F, FunctionAnalysisManager *FAM) { SROAPass(SROAOptions::PreserveCFG).run(*F, *FAM); }
+
+void liTidy(Function *F, FunctionAnalysisManager *FAM) {
+  FAM->clear(*F, F->getName());
+  FunctionPassManager Passes;
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  Passes.addPass(EarlyCSEPass());
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(JumpThreadingPass());
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(InstCombinePass());
+  Passes.run(*F, *FAM);
+}
+
+void liDeleteBody(Function *F) { F->deleteBody(); }
 
 BasicBlock *liSplitBefore(Instruction *I) { return I->getParent()->splitBasicBlock(I); }
 

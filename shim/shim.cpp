@@ -40,7 +40,10 @@ struct LiCallbacks {
 };
 
 struct LiStandard {
+  LiText BeforeThinLink;
+  LiText AfterImporting;
   LiText BeforeInlining;
+  LiText AfterInlining;
   LiText BeforeVectorizing;
   LiText LastOnModule;
 };
@@ -155,6 +158,16 @@ void liRegister(PassBuilder *Builder, LiCallbacks Callbacks, LiStandard Names) {
         addPass(Callbacks, text(Name), true, Passes);
     };
   };
+  using Phase = ThinOrFullLTOPhase;
+  Builder->registerPipelineEarlySimplificationEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel Level, Phase Now) {
+        if (Now == Phase::ThinLTOPostLink)
+          Adding(Names.AfterImporting)(Passes, Level);
+      });
+  Builder->registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level, Phase Now) {
+    Adding(Now == Phase::ThinLTOPreLink ? Names.BeforeThinLink : Names.AfterInlining)(Passes, Level);
+  });
+  Builder->registerFullLinkTimeOptimizationEarlyEPCallback(Adding(Names.AfterInlining));
   Builder->registerPipelineStartEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level) {
     FunctionPassManager Early;
     Adding(Names.BeforeInlining)(Early, Level);

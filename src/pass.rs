@@ -15,7 +15,8 @@ use itertools::Itertools;
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
 const UNFIT_TARGETS: [&str; 6] = ["amdgcn", "nvptx", "spir", "bpf", "avr", "msp430"];
 /// Functions with these attributes are left alone.
-const OFF_LIMITS: [&str; 4] = ["optnone", "presplitcoroutine", "strictfp", transform::HOLDS_COPIES];
+const OFF_LIMITS: [&str; 5] =
+    ["optnone", "presplitcoroutine", "strictfp", transform::HOLDS_COPIES, extract::imports::IMPORTED];
 
 pub struct Pass {
     options: Options,

@@ -1,11 +1,12 @@
 //! Inlines functions that LLVM left as calls: small ones, mostly for the size of their panic messages, and those that
-//! hold a loop.
+//! hold a loop. A way through one that meets an obstacle, as when it builds an error, is left for the guard to rule out.
 
 use super::helpers::{self, is_on_cycle, source_of};
-use crate::llvm::{Block, Function, Host, Loop, Opcode, Value};
+use crate::llvm::{Block, Function, Host, Loop, Opcode, TemporaryClone, Value};
 use crate::read::survey::always_runs;
-use crate::read::{is_obstacle, is_upkeep};
+use crate::read::{Kind, classify, is_obstacle, is_upkeep};
 use crate::skip;
+use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
 /// The size of an accessor on the ways that return, and with its panics.
@@ -31,8 +32,8 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 /// Whether that brings a loop into the nest.
 pub fn adds_loop(root: Loop, host: &Host) -> bool {
     let has_loop = |call: Value| {
-        let blocks = host.inlinable(call).map(source_of).and_then(returning_blocks);
-        blocks.is_some_and(|blocks| blocks.into_iter().any(is_on_cycle))
+        let body = host.inlinable(call).map(source_of);
+        body.is_some_and(|body| holds_loop(body, &|call| host.inlinable(call), MOST_NESTING))
     };
     fits(root, host) && obstacles(root).into_iter().any(has_loop)
 }
@@ -40,9 +41,37 @@ pub fn adds_loop(root: Loop, host: &Host) -> bool {
 /// Keeps the function for its callers, if they might inline it for its loops.
 pub fn keep_for_callers(host: &Host) {
     let has_loops = !host.function.has_attribute("noinline") && !host.top_loops().is_empty();
-    if has_loops && helpers::is_called_in_loop(host.function) && is_accessor(host.function, host, MOST_NESTING) {
+    if has_loops
+        && helpers::is_called_in_loop(host.function, MOST_NESTING)
+        && is_accessor(host.function, host, MOST_NESTING)
+    {
         helpers::keep_source(host);
     }
+}
+
+/// Whether a loop of the module may come to inline the function.
+pub fn may_be_inlined(function: Function) -> bool {
+    helpers::is_called_in_loop(function, MOST_NESTING)
+        && plain_blocks(function, &Value::called_function, MOST_NESTING).is_some()
+}
+
+/// The same before LLVM has inlined the small functions that it calls.
+pub fn may_become_accessor(function: Function) -> bool {
+    helpers::is_called_in_loop(function, MOST_NESTING)
+        && plain_blocks(function, &Value::called_function, MOST_NESTING + 2).is_some()
+}
+
+/// Whether a function has loops, which call at most what another codegen unit may yet bring.
+pub fn may_hold_plain_loop(function: Function) -> bool {
+    let may_vanish = |call: Value| {
+        call.called_function().is_some_and(|callee| callee.is_hidden() && !callee.has_attribute("noinline"))
+    };
+    returning_blocks(function).is_some_and(|blocks| {
+        let in_loops = blocks.into_iter().filter(|&block| is_on_cycle(block)).flat_map(Block::instructions);
+        let in_loops = in_loops.collect_vec();
+        in_loops.iter().any(|&it| matches!(classify(it), Kind::Load))
+            && in_loops.iter().all(|&it| !is_obstacle(it) || it.opcode() == Some(Opcode::Call) && may_vanish(it))
+    })
 }
 
 pub fn inline(root: Loop, host: &Host) -> Option<()> {
@@ -50,10 +79,23 @@ pub fn inline(root: Loop, host: &Host) -> Option<()> {
     for _ in 0..MOST_CALLS {
         let calls = obstacles(host.loop_of(header)?);
         let Some(call) = calls.into_iter().find(|&call| calls_accessor(call, host, MOST_NESTING)) else { break };
-        host.inline(call, source_of);
+        let merged = host.inlinable(call).and_then(|callee| merged(source_of(callee), host));
+        host.inline(call, |callee| merged.as_ref().map_or_else(|| source_of(callee), |clone| clone.0.function));
         host.recompute();
     }
     Some(())
+}
+
+/// A clone of a function that calls accessors itself, with those inlined. LLVM tidies it as it would have in their unit.
+fn merged(function: Function, host: &Host) -> Option<TemporaryClone> {
+    let calls = |function: Function| {
+        let all = function.blocks().flat_map(Block::instructions);
+        all.filter(|&it| is_obstacle(it) && calls_accessor(it, host, MOST_NESTING - 1)).take(MOST_CALLS).collect_vec()
+    };
+    let clone = (!calls(function).is_empty()).then(|| host.clone_of(function))?;
+    calls(clone.0.function).into_iter().for_each(|call| _ = clone.0.inline(call, source_of));
+    clone.tidy();
+    Some(clone)
 }
 
 fn obstacles(root: Loop) -> Vec<Value> {
@@ -65,36 +107,73 @@ fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {
 }
 
 fn is_accessor(function: Function, host: &Host, nesting: usize) -> bool {
-    let is_harmless = |instruction: Value| {
-        matches!(instruction.opcode(), Some(Opcode::Return | Opcode::Alloca))
-            || !is_obstacle(instruction)
-            || nesting > 1 && calls_accessor(instruction, host, nesting - 1)
-    };
     // Such operations could fuse with the caller's, or with the caller's instructions, which changes the bits.
     let is_alike = ["target-cpu", "target-features"].iter().all(|name| function.shares_attribute(host.function, name));
     let is_loose = |it: Value| {
         it.allows_contraction() || it.allows_reassociation() || !is_alike && it.intrinsic() == Some("fmuladd")
     };
-    returning_blocks(function).is_some_and(|blocks| {
-        let instructions = || blocks.iter().copied().flat_map(Block::instructions);
-        let is_small =
-            || instructions().nth(MOST_INSTRUCTIONS).is_none() && function.blocks().nth(MOST_BLOCKS).is_none();
-        instructions().nth(MOST_HELPER_INSTRUCTIONS).is_none()
-            && (is_small() || blocks.iter().copied().any(is_on_cycle))
-            && instructions().all(|it| !is_loose(it) && is_harmless(it) && !skip::is_marked(it, function))
-    })
+    plain_blocks(function, &|call| host.inlinable(call), nesting).is_some()
+        && function.blocks().flat_map(Block::instructions).all(|it| !is_loose(it) && !skip::is_marked(it, function))
+}
+
+/// The function that a call can be replaced by.
+type Callee<'f> = &'f dyn Fn(Value) -> Option<Function>;
+
+fn holds_loop(function: Function, callee: Callee, nesting: usize) -> bool {
+    let calls_loop = |it: Value| {
+        nesting > 1
+            && is_obstacle(it)
+            && callee(it).is_some_and(|body| holds_loop(source_of(body), callee, nesting - 1))
+    };
+    let mut blocks = plain_blocks(function, callee, nesting).into_iter().flatten();
+    blocks.any(|block| is_on_cycle(block) || block.instructions().any(calls_loop))
+}
+
+/// The blocks on the ways through a function that meet no obstacle, if it is small or those hold all its loops.
+fn plain_blocks(function: Function, callee: Callee, nesting: usize) -> Option<HashSet<Block>> {
+    let returning = returning_blocks(function)?;
+    let instructions = || returning.iter().copied().flat_map(Block::instructions);
+    let is_small = instructions().nth(MOST_INSTRUCTIONS).is_none() && function.blocks().nth(MOST_BLOCKS).is_none();
+    let is_harmless = |it: Value| {
+        matches!(it.opcode(), Some(Opcode::Return | Opcode::Alloca))
+            || !is_obstacle(it)
+            || nesting > 1
+                && callee(it).is_some_and(|body| plain_blocks(source_of(body), callee, nesting - 1).is_some())
+    };
+    let is_plain = |block: Block| returning.contains(&block) && block.instructions().all(is_harmless);
+    let entered = closure(function.blocks().take(1).collect(), Block::successors, is_plain);
+    let plain = closure(returns(function), |block| block.predecessors().collect(), |block| entered.contains(&block));
+    let loops = returning.iter().filter(|&&block| !plain.is_empty() && is_on_cycle(block)).collect_vec();
+    let is_whole = plain.len() == returning.len();
+    let calls_loop = |it: Value| {
+        nesting > 1
+            && is_obstacle(it)
+            && callee(it).is_some_and(|body| holds_loop(source_of(body), callee, nesting - 1))
+    };
+    let has_loop = || !loops.is_empty() || plain.iter().copied().flat_map(Block::instructions).any(calls_loop);
+    let fits = loops.iter().all(|block| plain.contains(block)) && (is_small && is_whole || has_loop());
+    (fits && !plain.is_empty()).then_some(plain)
+}
+
+fn returns(function: Function) -> Vec<Block> {
+    function.blocks().filter(|block| block.terminator().opcode() == Some(Opcode::Return)).collect()
 }
 
 /// The blocks from which a function may return, unless it is large.
 fn returning_blocks(function: Function) -> Option<HashSet<Block>> {
     function.blocks().nth(MOST_HELPER_BLOCKS).is_none().then_some(())?;
-    let mut work: Vec<_> =
-        function.blocks().filter(|block| block.terminator().opcode() == Some(Opcode::Return)).collect();
+    let blocks = closure(returns(function), |block| block.predecessors().collect(), |_| true);
+    blocks.iter().copied().flat_map(Block::instructions).nth(MOST_HELPER_INSTRUCTIONS).is_none().then_some(blocks)
+}
+
+/// The blocks that can be reached from some others, on ways of blocks that are all allowed.
+fn closure(mut work: Vec<Block>, next: fn(Block) -> Vec<Block>, allows: impl Fn(Block) -> bool) -> HashSet<Block> {
     let mut seen = HashSet::default();
     while let Some(block) = work.pop() {
-        if seen.insert(block) {
-            work.extend(block.predecessors());
+        if !seen.contains(&block) && allows(block) {
+            seen.insert(block);
+            work.extend(next(block));
         }
     }
-    (!seen.is_empty()).then_some(seen)
+    seen
 }

@@ -1,6 +1,7 @@
 //! Finds the arrays that a loop writes and then reads through pointers of their own, and how long each lives.
 
-use super::pointers::{Family, are_apart, bases_of};
+use super::allocations;
+use super::pointers::{Family, are_apart, bases_of, leads_to};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::unique;
 use crate::read::{is_allocator_mark, is_obstacle, is_upkeep, survey};
@@ -13,7 +14,8 @@ pub const WIDEST_ELEMENT: u32 = 8;
 pub enum Life {
     /// Each iteration allocates and frees it.
     Allocated {
-        bytes: Value,
+        size: Value,
+        count: Option<Value>,
     },
     /// It is a local variable of the body.
     Scoped {
@@ -34,6 +36,8 @@ pub struct Array {
     pub is_apart: bool,
     /// The `memset` that fills it with zeros ahead of those in each iteration.
     pub clearing: Option<Value>,
+    /// Whether that or its allocation fills it with zeros.
+    pub starts_zeroed: bool,
     /// The calls in the loop that start and end its life, and the clearing.
     pub upkeep: Vec<Value>,
 }
@@ -47,7 +51,14 @@ pub fn is_access(instruction: Value) -> bool {
 }
 
 fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
-    bases_of(pointer, natural)?.into_iter().exactly_one().ok()
+    match bases_of(pointer, natural)?[..] {
+        [only] => Some(only),
+        [a, b] => natural
+            .header()
+            .phis()
+            .find(|&phi| phi.operands().all(|it| it == a || it == b) && allocations::of_base(phi, natural).is_some()),
+        _ => None,
+    }
 }
 
 pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
@@ -72,10 +83,25 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
                 && call.block().zip(natural.latch()).is_some_and(|(block, latch)| host.dominates(block, latch))
                 && ours.iter().all(|&access| comes_first(*call, access, host))
         };
-        let clearing = instructions.iter().copied().find(is_clearing);
+        // New memory may as well be zero throughout, so any part of it may be cleared, as long as it holds nothing else.
+        let allocation = allocations::of_base(base, natural).and_then(Value::allocates);
+        let clears_new_memory = |call: &Value| {
+            let may_have_written = |store: &Value| {
+                let precedes = store.block().zip(call.block()).is_none_or(|(from, to)| leads_to(from, to, natural));
+                store.operand(0) != store.operand(0).ty().zero() && precedes
+            };
+            allocation.is_some()
+                && call.intrinsic() == Some("memset")
+                && (base_of(call.operand(0), natural), call.operand(1).as_int()) == (Some(base), Some(0))
+                && !is_inner(call)
+                && !call.is_atomic_or_volatile()
+                && !ours.iter().filter(|it| !is_load(it)).any(may_have_written)
+        };
+        let clearing = instructions.iter().copied().find(|call| is_clearing(call) || clears_new_memory(call));
+        let starts_zeroed = clearing.is_some() || allocation.is_some_and(|it| it.is_zeroed);
         // What starts with a load is an input or an accumulator.
         let follows_a_store = |load: &Value| {
-            clearing.is_some() || ours.iter().any(|store| !is_load(store) && !comes_first(*load, *store, host))
+            starts_zeroed || ours.iter().any(|store| !is_load(store) && !comes_first(*load, *store, host))
         };
         let loads = || ours.iter().filter(|it| is_load(it));
         (loads().any(is_inner) && loads().all(follows_a_store) && ours.iter().any(|it| !is_load(it) && is_inner(it)))
@@ -86,7 +112,7 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
         let (life, mut upkeep) =
             life(base, clearing, natural, host).filter(|(life, _)| is_apart || *life == Life::Seen)?;
         upkeep.extend(clearing);
-        Some(Array { base, life, accesses: ours, element_bytes, is_apart, clearing, upkeep })
+        Some(Array { base, life, accesses: ours, element_bytes, is_apart, clearing, starts_zeroed, upkeep })
     };
     let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
     let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();
@@ -132,13 +158,16 @@ fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Opt
         Some(Opcode::Store) => user.operand(0) != pointer,
         _ => user.frees() || is_marker(user) || user.intrinsic() == Some("memset") && !natural.defines(user),
     };
-    let users =
-        Family::of(base).map(|family| family.users.into_iter().filter(|it| Some(it.0) != clearing).collect_vec());
+    // What an iteration allocates is freed before the counted exit, and a chunk takes no other.
+    let users = Family::of(base, natural.defines(base).then_some(natural))
+        .map(|family| family.users.into_iter().filter(|it| Some(it.0) != clearing).collect_vec());
     let Some(users) = users.filter(|users| users.iter().all(is_blind)) else {
         return (!natural.defines(base)).then_some((Life::Seen, Vec::new()));
     };
     let calls = users.into_iter().map(|(user, _)| user).filter(|&user| natural.defines(user) && !is_access(user));
-    let mut upkeep = natural.defines(base).then_some(base).into_iter().chain(calls).collect_vec();
+    let allocating = allocations::of_base(base, natural);
+    let mut upkeep = allocating.into_iter().chain(calls).collect_vec();
+    let is_rotated = allocating.is_some_and(|call| call != base);
     upkeep.sort_by_key(|call| call.frees() || call.intrinsic() == Some("lifetime.end"));
     let runs_once = |call: &Value| {
         call.block().zip(natural.latch()).is_some_and(|(block, latch)| {
@@ -146,13 +175,14 @@ fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Opt
         })
     };
     let life = match upkeep[..] {
+        _ if natural.defines(base) && allocating.is_none() => return None,
         // Another run of the loop might have sizes for which it does read what this one left.
         [] if natural.parent().is_some() || survey::irreducible_block(host, |_| false).is_some() => Life::Seen,
         [] => Life::Unseen,
-        [start, end] if !upkeep.iter().all(runs_once) || !comes_first(start, end, host) => return None,
-        [start, free] if start == base && free.frees() && free.operand(0) == base => {
-            let is_invariant = |call: Value| call.operands().all(|it| it == base || !natural.defines(it));
-            Life::Allocated { bytes: base.allocates()?.filter(|_| is_invariant(base) && is_invariant(free))? }
+        [start, end] if !upkeep.iter().all(runs_once) || comes_first(start, end, host) == is_rotated => return None,
+        [start, free] if Some(start) == allocating && free.frees() && free.operand(0) == base => {
+            let allocation = start.allocates().filter(|_| start.operands().all(|it| !natural.defines(it)))?;
+            Life::Allocated { size: allocation.size?, count: allocation.count }
         }
         [start, end] if start.intrinsic() == Some("lifetime.start") && end.intrinsic() == Some("lifetime.end") => {
             Life::Scoped {

@@ -7,6 +7,7 @@
 //!
 //! The clone passes on the same phis and has the same exits, so any number of iterations may run in it. There is one
 //! exception. A counted exit at the latch is tested only behind the chunk, which `left` keeps short enough for that.
+//! If that exit loads its bound, the clone gets a side exit for a bound that has changed.
 
 use super::counting::Countdown;
 use super::proof::Tests;
@@ -25,6 +26,8 @@ pub struct Chunk<'a> {
     latch: Block,
     /// Whether the counted exit is at the latch.
     tests_last: bool,
+    /// A bound that the latch loads, and what `left` takes it to be.
+    loaded_bound: Option<(Value, Value)>,
     top: Block,
     /// Each phi of the header, with the phi of `top` that takes its place.
     phis: Vec<(Value, Value)>,
@@ -93,7 +96,9 @@ impl<'a> Chunk<'a> {
         let mut chunk = Self::open_uncounted(natural, builder, hand_back)?;
         builder.set_location(Location::of(countdown.exiting.terminator()));
         chunk.tests_last = countdown.exiting == chunk.latch;
-        let passes = countdown.passes(chunk.now(countdown.counter.phi), builder);
+        let bound = countdown.bound_now(builder);
+        chunk.loaded_bound = countdown.reload.map(|_| (countdown.bound, bound));
+        let passes = countdown.passes(chunk.now(countdown.counter.phi), bound, builder);
         chunk.left = builder.binary(Opcode::Add, passes, passes.ty().int(chunk.tests_last.into()));
         Some(chunk)
     }
@@ -112,6 +117,7 @@ impl<'a> Chunk<'a> {
             preheader,
             latch,
             tests_last: false,
+            loaded_bound: None,
             top,
             phis,
             left,
@@ -219,7 +225,16 @@ impl<'a> Chunk<'a> {
         if last_test.is_some() {
             cloned[&self.latch].terminator().erase();
             builder.move_to(cloned[&self.latch]);
-            builder.jump(column_end);
+            if let Some((bound, expected)) = self.loaded_bound {
+                let (bound, changed) = (body.clone_of(bound), builder.new_block(c"interchange.changed"));
+                let bound =
+                    if bound.ty().is_pointer() { builder.cast(Opcode::PtrToInt, bound, expected.ty()) } else { bound };
+                builder.branch(builder.compare(IntPredicate::EQ, bound, expected), column_end, changed);
+                builder.move_to(changed);
+                builder.unreachable();
+            } else {
+                builder.jump(column_end);
+            }
         } else {
             cloned[&self.latch].retarget(body.header, column_end);
         }

@@ -6,7 +6,7 @@
 use super::arrays::{Array, Life, pointer_of};
 use super::chunk::Body;
 use super::coverage::{self, Coverage};
-use super::pointers::bases_of;
+use super::pointers::{bases_of, leads_to};
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::model::{Statement, extend_unique};
 use crate::read::{self, Reading, is_cheap};
@@ -32,17 +32,6 @@ fn step(phi: Value, filler: Loop) -> Option<(Value, Value)> {
     let is_step = matches!(next.opcode()?, Opcode::Add | Opcode::GetElementPtr) && next.operand_count() == 2;
     let step = next.operands().filter(|&it| it != phi).exactly_one().ok()?;
     (is_step && !filler.defines(step) && step.ty().int_bits().is_some_and(|bits| bits <= 64)).then_some((next, step))
-}
-
-/// Whether one iteration of a loop can come to `to` after it has been in `from`.
-fn leads_to(from: Block, to: Block, natural: Loop) -> bool {
-    let (mut seen, mut next) = (vec![from], 0);
-    while let Some(block) = seen.get(next) {
-        let onward = block.successors().into_iter().filter(|&it| natural.contains(it) && it != natural.header());
-        extend_unique(&mut seen, onward);
-        next += 1;
-    }
-    seen.contains(&to)
 }
 
 /// Whether two pointers lie in different objects in any two iterations. Alias analysis speaks of one iteration only.

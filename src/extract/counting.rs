@@ -1,6 +1,8 @@
 //! Values that move by a constant in each iteration, and how many iterations a loop has left.
 
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Relation, Value};
+use crate::model::extend_unique;
+use crate::read::{Kind, classify};
 
 /// How many operations may lie between a value and its phi.
 const MOST_LINKS: usize = 4;
@@ -95,12 +97,35 @@ pub fn steps_between(from: Value, to: Value, step: i64, builder: &Builder) -> Va
     builder.binary(Opcode::UDiv, distance, distance.ty().int(step.abs()))
 }
 
-/// An exit that each iteration comes by, and that compares a counter with an invariant.
+/// A load behind a bound that iterations load again, as from a field of `this`, if it can be made at any time.
+fn reload(bound: Value, natural: Loop, host: &Host) -> Option<Value> {
+    let mut sources = vec![if is_widening(bound) { bound.operand(0) } else { bound }];
+    for _ in 0..MOST_LINKS {
+        let phis = sources.iter().filter(|it| it.opcode() == Some(Opcode::Phi) && natural.defines(**it));
+        let incoming: Vec<_> = phis.flat_map(|phi| phi.operands()).collect();
+        extend_unique(&mut sources, incoming);
+    }
+    sources.retain(|&it| natural.defines(it) && it.opcode() != Some(Opcode::Phi));
+    let is_field = |&load: &Value| {
+        matches!(classify(load), Kind::Load)
+            && !natural.defines(load.operand(0))
+            && host.is_always_readable(load.operand(0), load.ty())
+    };
+    sources.first().copied().filter(|_| sources.iter().all(is_field))
+}
+
+fn is_widening(value: Value) -> bool {
+    matches!(value.opcode(), Some(Opcode::SExt | Opcode::ZExt))
+}
+
+/// An exit that each iteration comes by, and that compares a counter with a bound.
 #[derive(Clone, Copy)]
 pub struct Countdown {
     pub exiting: Block,
     pub counter: Counter,
-    bound: Value,
+    pub bound: Value,
+    /// What the bound is made from, unless it is invariant.
+    pub reload: Option<Value>,
     /// How the counter compares with the bound while the loop goes on.
     stays: Relation,
 }
@@ -110,23 +135,37 @@ impl Countdown {
         let latch = natural.latch()?;
         let at = |exiting: Block| {
             let test = exiting.condition().filter(|test| test.opcode() == Some(Opcode::ICmp))?;
-            let swapped = natural.defines(test.operand(1));
+            let swapped = natural.defines(test.operand(1)) && reload(test.operand(1), natural, host).is_none();
             let (moving, bound) = (test.operand(swapped.into()), test.operand((!swapped).into()));
             let counter = Counter::of(moving, natural, host).filter(|counter| counter.step != 0)?;
             let stays = test.relation()?.swapped_if(swapped).negated_if(!natural.contains(exiting.successors()[0]));
             let approaches = if counter.step > 0 { stays.less } else { stays.greater };
-            let is_plain = exiting.terminator().opcode() == Some(Opcode::Br) && !natural.defines(bound);
+            let reload = if natural.defines(bound) {
+                Some(reload(bound, natural, host).filter(|_| exiting == latch)?)
+            } else {
+                None
+            };
+            let is_plain = exiting.terminator().opcode() == Some(Opcode::Br);
             (approaches && is_plain && host.dominates(exiting, latch) && host.loop_of(exiting) == Some(natural))
-                .then_some(Self { exiting, counter, bound, stays })
+                .then_some(Self { exiting, counter, bound, reload, stays })
         };
         // A bounds check may look the same, but what it leads to never returns.
         let exits = natural.exits().into_iter().filter(|&(_, to)| !crate::read::is_dead_end(to, natural));
-        exits.filter_map(|(from, _)| at(from)).min_by_key(|countdown| countdown.exiting != latch)
+        exits.filter_map(|(from, _)| at(from)).min_by_key(|it| (it.reload.is_some(), it.exiting != latch))
     }
 
-    /// For at least how many iterations in a row, from the one with this phi on, the exit is not taken.
-    pub fn passes(self, phi: Value, builder: &Builder) -> Value {
-        let (now, bound, step) = (self.counter.now(phi, builder), number(self.bound, builder), self.counter.step);
+    /// What the bound is at the builder's position, as an integer that is not poison.
+    pub fn bound_now(self, builder: &Builder) -> Value {
+        let Some(load) = self.reload else { return number(self.bound, builder) };
+        let early = builder.load(load.ty(), load.operand(0));
+        early.set_alignment(1);
+        let widen = self.bound.opcode().filter(|_| is_widening(self.bound));
+        number(widen.map_or(early, |opcode| builder.cast(opcode, early, self.bound.ty())), builder)
+    }
+
+    /// For at least how many iterations in a row, from the one with this phi on, the exit is not taken at that bound.
+    pub fn passes(self, phi: Value, bound: Value, builder: &Builder) -> Value {
+        let (now, step) = (self.counter.now(phi, builder), self.counter.step);
         if self.stays.less && self.stays.greater {
             return steps_between(now, bound, step, builder);
         }

@@ -31,7 +31,7 @@ impl Draft {
                 && own.has_dedicated_exits()
         };
         root.tree().into_iter().all(is_normal).then_some(())?;
-        let clone = host.clone_function();
+        let clone = host.clone_of(host.function);
         let (function, builder) = (clone.0.function, Builder::new(clone.0.function));
         let clones: HashMap<_, _> = host.function.blocks().zip(function.blocks()).collect();
         let before = host.dominators(root.header()).flat_map(|it| clones[&it].instructions().zip(it.instructions()));
@@ -73,10 +73,10 @@ impl Draft {
         self.host().loop_of(self.header).expect("the loop of a draft")
     }
 
-    /// The rewrite returns something if it has changed the loop.
-    pub(super) fn rewrite(&self, rewrite: impl FnOnce(Loop, &Host, &Builder) -> Option<()>) {
+    /// The rewrite returns something if it has changed the loop, and this returns whether it did.
+    pub(super) fn rewrite(&self, rewrite: impl FnOnce(Loop, &Host, &Builder) -> Option<()>) -> bool {
         let builder = Builder::new(self.host().function);
-        rewrite(self.root(), self.host(), &builder).inspect(|()| self.normalise(&builder));
+        rewrite(self.root(), self.host(), &builder).inspect(|()| self.normalise(&builder)).is_some()
     }
 
     /// Makes the first of the rewrites that fits. The loop of its chunk is the one to read from then on.

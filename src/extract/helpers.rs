@@ -3,6 +3,7 @@
 //! LLVM finishes one function before it starts the next, so a helper may be unrolled and vectorized by the time that its
 //! caller is read. Therefore a clone of it is kept, which the last module pass deletes.
 
+use super::imports::{self, IMPORTED};
 use crate::llvm::{Block, Function, Host, Module};
 use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
@@ -24,9 +25,11 @@ pub fn is_on_cycle(start: Block) -> bool {
     false
 }
 
-pub fn is_called_in_loop(function: Function) -> bool {
-    let calls = function.calls().into_iter().filter(|&(caller, _)| caller != function);
-    calls.take(MOST_CALLS).any(|(_, call)| call.block().is_some_and(is_on_cycle))
+/// Whether a loop calls the function, through at most `nesting` calls.
+pub fn is_called_in_loop(function: Function, nesting: usize) -> bool {
+    let calls = function.calls().into_iter().filter(|&(caller, _)| caller != function).take(MOST_CALLS).collect_vec();
+    calls.iter().any(|(_, call)| call.block().is_some_and(is_on_cycle))
+        || nesting > 1 && calls.iter().map(|it| it.0).dedup().any(|caller| is_called_in_loop(caller, nesting - 1))
 }
 
 /// The function as it was ahead of the vectorizer, if that was kept.
@@ -41,11 +44,12 @@ pub fn keep_source(host: &Host) {
     source.as_value().rename(&(host.function.name() + SUFFIX));
     source.make_internal();
     source.add_attribute(SUFFIX);
+    source.remove_attribute(IMPORTED);
 }
 
-/// Returns whether there were any.
+/// Deletes the clones and the imported bodies. Returns whether there were any.
 pub fn erase_sources(module: Module) -> bool {
     let sources = module.functions().into_iter().filter(|function| function.has_attribute(SUFFIX)).collect_vec();
     sources.iter().for_each(|source| source.erase());
-    !sources.is_empty()
+    imports::drop_unless(module, |_| false) || !sources.is_empty()
 }

@@ -1,39 +1,41 @@
-//! Turns small arrays that live for one iteration into registers.
+//! Turns small stack slots that live within one iteration into registers.
 //!
-//! LLVM leaves such an array in memory once it has turned a loop that shifts its elements into a `memmove`. Of an array
-//! of variable length whose size is constant, it leaves the calls that save and restore the stack.
+//! LLVM leaves such a slot in memory if a helper took its address, as for a view or a `Result`, if a panic message does,
+//! or if a `memmove` shifts its elements. The loop gets a slot of its own, which nothing else sees, and LLVM's scalar
+//! replacement takes that apart. The user's slot then lacks what the loop stored, so no side exit may be taken.
+//!
+//! Of an array of variable length whose size is constant, LLVM leaves the calls that save and restore the stack.
 
-use crate::llvm::{Block, Builder, Host, Loop, Opcode, Type, Value};
-use crate::read::{Kind, classify};
+use super::pointers::blocks_ahead;
+use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
+use crate::model::unique;
+use crate::read::{Kind, classify, counted_exit};
 use itertools::Itertools;
+use rustc_hash::FxHashSet as HashSet;
 
-const MOST_ELEMENTS: i64 = 16;
-
-/// What an instruction does to an array, at offsets in bytes.
-#[derive(Clone, Copy)]
-enum Use {
-    Starts,
-    Ends,
-    Load(i64),
-    Store(i64),
-    Clear { at: i64, bytes: i64 },
-    Fill { at: i64, bytes: i64 },
-    Shift { to: i64, from: i64, bytes: i64 },
-}
+const MOST_BYTES: u64 = 256;
+/// How long a chain of instructions that nothing uses may be, to be deleted.
+const MOST_DEAD_LINKS: usize = 6;
 
 struct Local {
-    element: Type,
-    size: i64,
-    count: i64,
-    uses: Vec<(Value, Use)>,
+    slot: Value,
+    bytes: u64,
+    /// The pointers into it that the loop takes from outside, each with its offset.
+    pointers: Vec<(Value, i64)>,
+    /// What the loop does with it.
+    uses: Vec<Value>,
+    /// Its stores of pointers where it also holds floats, as in a union.
+    punning: Vec<Value>,
 }
 
 fn instructions(root: Loop) -> impl Iterator<Item = Value> {
     root.blocks().into_iter().flat_map(Block::instructions)
 }
 
+/// The reader does without a slot that is only written.
 pub fn fits(root: Loop, host: &Host) -> bool {
-    !idle_stack_marks(root).is_empty() || !locals(root, host).is_empty()
+    let reads = |it: &Value| matches!(classify(*it), Kind::Load | Kind::Bulk { copies: true });
+    !idle_stack_marks(root).is_empty() || locals(root, host).iter().any(|local| local.uses.iter().any(reads))
 }
 
 /// The calls that save and restore the stack, with each restore ahead of its save, if nothing between them moves it.
@@ -49,100 +51,124 @@ fn idle_stack_marks(root: Loop) -> Vec<Value> {
 }
 
 fn locals(root: Loop, host: &Host) -> Vec<Local> {
-    let starts = instructions(root).filter(|&it| matches!(classify(it), Kind::Lifetime { starts: true }));
-    starts.filter_map(|start| local(start, root, host)).collect()
+    let starts = instructions(root).filter(|it| it.intrinsic() == Some("lifetime.start"));
+    let slots = unique(starts.map(|start| start.operand(start.operand_count() - 2)));
+    let ahead = if slots.is_empty() { HashSet::default() } else { blocks_ahead(root) };
+    slots.into_iter().filter_map(|slot| local(slot, root, host, &ahead)).collect()
 }
 
-/// The array whose life starts here, if only the loop uses it, and only by whole elements at constant places.
-fn local(start: Value, root: Loop, host: &Host) -> Option<Local> {
-    let array = Some(start.operand(start.operand_count() - 2)).filter(|it| it.opcode() == Some(Opcode::Alloca))?;
-    let (mut pointers, mut users, mut next) = (vec![(array, 0i64)], Vec::new(), 0);
+/// A slot that the loop uses only at constant places, and whose address nothing before the loop has given away.
+fn local(slot: Value, root: Loop, host: &Host, ahead: &HashSet<Block>) -> Option<Local> {
+    let bytes = (slot.opcode() == Some(Opcode::Alloca)).then(|| host.dereferenceable_bytes(slot))?;
+    (1..=MOST_BYTES).contains(&bytes).then_some(())?;
+    let (mut pointers, mut uses, mut next) = (vec![(slot, 0i64)], Vec::new(), 0);
     while let Some(&(pointer, at)) = pointers.get(next) {
-        for user in pointer.users() {
+        for user in pointer.users().unique().filter(|user| user.block().is_some_and(|block| ahead.contains(&block))) {
             if user.is_gep() && user.ty().is_pointer() {
                 let (offset, _) = host.gep_offset(user).filter(|(_, indices)| indices.is_empty())?;
                 pointers.push((user, at.checked_add(offset)?));
-            } else {
-                users.push(user);
+                continue;
             }
+            let is_plain = match classify(user) {
+                Kind::Load | Kind::Lifetime { .. } => true,
+                Kind::Store => user.operand(0) != pointer || root.defines(user),
+                Kind::Bulk { .. } => user.operand(2).as_int().is_some(),
+                _ => false,
+            };
+            is_plain.then_some(())?;
+            uses.extend(root.defines(user).then_some((user, pointer, at)));
         }
         next += 1;
     }
-    let offset = |pointer: Value| pointers.iter().find(|it| it.0 == pointer).map(|it| it.1);
-    let follows_start = |user: Value| {
-        let (first, own) = (start.block()?, user.block()?);
-        let is_later = || first.instructions().find(|&it| it == start || it == user) == Some(start);
-        (root.contains(own) && if first == own { is_later() } else { host.dominates(first, own) }).then_some(())
+    pointers.retain(|&(pointer, _)| !root.defines(pointer));
+    let holds_float = |at: i64| uses.iter().any(|it| it.2 == at && it.0.ty().float_bits().is_some());
+    let puns = |&&(user, pointer, at): &&(Value, Value, i64)| {
+        let is_store = user.opcode() == Some(Opcode::Store) && user.operand(0) != pointer;
+        is_store && user.operand(0).ty().is_pointer() && holds_float(at)
     };
-    let read = |user: Value| {
-        let at = |index: usize| follows_start(user).and_then(|()| offset(user.operand(index)));
-        Some(match classify(user) {
-            Kind::Lifetime { starts: true } => (user == start).then_some(Use::Starts)?,
-            Kind::Lifetime { starts: false } => Use::Ends,
-            Kind::Load => Use::Load(at(0)?),
-            Kind::Store if offset(user.operand(0)).is_none() => Use::Store(at(1)?),
-            Kind::Bulk { copies: false } if user.operand(1).as_int() == Some(0) => {
-                Use::Clear { at: at(0)?, bytes: user.operand(2).as_int()? }
+    let punning = uses.iter().filter(puns).map(|it| it.0).collect();
+    let uses = unique(uses.into_iter().map(|it| it.0));
+    lives_within_iteration(&uses, root, host).then_some(Local { slot, bytes, pointers, uses, punning })
+}
+
+/// Whether a start of the slot's life comes before each use, and an end before the next iteration or the counted exit.
+fn lives_within_iteration(uses: &[Value], root: Loop, host: &Host) -> bool {
+    let Some(exit) = counted_exit(root, host, None) else { return false };
+    let (mut seen, mut work) = (HashSet::default(), vec![(root.header(), false)]);
+    while let Some((block, mut is_live)) = work.pop() {
+        if !seen.insert((block, is_live)) {
+            continue;
+        }
+        for user in block.instructions().filter(|it| uses.contains(it)) {
+            match classify(user) {
+                Kind::Lifetime { starts } => is_live = starts,
+                _ if !is_live => return false,
+                _ => {}
             }
-            Kind::Bulk { copies: true } if offset(user.operand(1)).is_none() => {
-                Use::Fill { at: at(0)?, bytes: user.operand(2).as_int()? }
+        }
+        for to in block.successors() {
+            if is_live && (to == root.header() || (block, to) == exit) {
+                return false;
             }
-            Kind::Bulk { copies: true } => Use::Shift { to: at(0)?, from: at(1)?, bytes: user.operand(2).as_int()? },
-            _ => return None,
-        })
-    };
-    let uses: Vec<_> = users.into_iter().unique().map(|user| Some((user, read(user)?))).collect::<Option<_>>()?;
-    let types = uses.iter().filter_map(|&(user, how)| match how {
-        Use::Load(_) => Some(user.ty()),
-        Use::Store(_) => Some(user.operand(0).ty()),
-        _ => None,
-    });
-    let is_number = |ty: &Type| ty.float_bits().or(ty.int_bits()).is_some_and(|bits| matches!(bits, 8 | 16 | 32 | 64));
-    let element = types.into_iter().all_equal_value().ok().filter(|ty| is_number(ty) && !ty.is_vector())?;
-    let size = i64::try_from(host.function.store_size(element)).ok()?;
-    let ranges = uses.iter().flat_map(|&(_, how)| match how {
-        Use::Starts | Use::Ends => vec![],
-        Use::Load(at) | Use::Store(at) => vec![(at, size)],
-        Use::Clear { at, bytes } | Use::Fill { at, bytes } => vec![(at, bytes)],
-        Use::Shift { to, from, bytes } => vec![(to, bytes), (from, bytes)],
-    });
-    let elements = |bytes: i64| Some(bytes / size).filter(|it| bytes % size == 0 && (0..=MOST_ELEMENTS).contains(it));
-    let ends: Vec<_> = ranges.map(|(at, bytes)| Some(elements(at)? + elements(bytes)?)).collect::<Option<_>>()?;
-    Some(Local { element, size, count: ends.into_iter().max()?, uses })
+            work.extend(root.contains(to).then_some((to, is_live)));
+        }
+    }
+    true
+}
+
+pub fn drop_stack_marks(root: Loop) -> Option<()> {
+    let marks = idle_stack_marks(root);
+    (!marks.is_empty()).then(|| marks.into_iter().for_each(Value::erase))
 }
 
 pub fn promote(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
-    let (marks, locals) = (idle_stack_marks(root), locals(root, host));
-    (!marks.is_empty() || !locals.is_empty()).then_some(())?;
-    marks.into_iter().for_each(Value::erase);
-    for Local { element, size, count, uses } in locals {
-        let variables = (0..count).map(|_| builder.variable(element)).collect_vec();
-        let part = |at: i64, bytes: i64| &variables[(at / size) as usize..][..(bytes / size) as usize];
-        let clear = |part: &[Value]| part.iter().for_each(|&variable| _ = builder.store(element.zero(), variable));
-        for (user, how) in uses {
-            builder.move_before(user);
-            match how {
-                Use::Starts => clear(&variables),
-                Use::Ends if !root.defines(user) => continue,
-                Use::Ends => {}
-                Use::Load(at) => user.replace_uses(builder.load(element, part(at, size)[0])),
-                Use::Store(at) => _ = builder.store(user.operand(0), part(at, size)[0]),
-                Use::Clear { at, bytes } => clear(part(at, bytes)),
-                Use::Fill { at, bytes } => {
-                    for (index, &variable) in (0..).zip(part(at, bytes)) {
-                        let index = host.function.int_type(64).int(index);
-                        let value = builder.load(element, builder.element(element, user.operand(1), index));
-                        value.set_alignment(1);
-                        builder.store(value, variable);
-                    }
-                }
-                Use::Shift { to, from, bytes } => {
-                    let values = part(from, bytes).iter().map(|&it| builder.load(element, it)).collect_vec();
-                    values.into_iter().zip(part(to, bytes)).for_each(|(value, &it)| _ = builder.store(value, it));
-                }
+    let (locals, function) = (Some(locals(root, host)).filter(|locals| !locals.is_empty())?, host.function);
+    let (byte, word, no) = (function.int_type(8), function.int_type(64), function.int_type(1).zero());
+    let (mut slots, phis) = (Vec::new(), root.header().phis().collect_vec());
+    let mut new_slot = |like: Value| {
+        slots.push(builder.at_entry(|entry| entry.copy(like, &[])));
+        slots[slots.len() - 1]
+    };
+    for Local { slot, bytes, pointers, uses, .. } in &locals {
+        let own = new_slot(*slot);
+        for &(pointer, at) in pointers {
+            for user in pointer.users().filter(|&user| root.defines(user)).unique().collect_vec() {
+                builder.move_before(user);
+                user.replace_operand(pointer, if at == 0 { own } else { builder.element(byte, own, word.int(at)) });
             }
-            user.erase();
         }
+        // With a first value, nothing of one iteration seems to reach the next.
+        for &start in uses.iter().filter(|it| it.intrinsic() == Some("lifetime.start")) {
+            builder.move_before(start.next().expect("a terminator"));
+            builder.intrinsic("memset", &[own.ty(), word], &[own, byte.zero(), word.int(*bytes as i64), no]);
+        }
+    }
+    // LLVM converts between a pointer and a float only by way of an integer.
+    for &store in locals.iter().flat_map(|local| &local.punning) {
+        builder.move_before(store);
+        let number = builder.cast(Opcode::PtrToInt, store.operand(0), function.int_type(function.pointer_bits()));
+        builder.store(number, store.operand(1)).set_alignment(store.alignment());
+    }
+    // LLVM does not take apart a copy within one slot.
+    let uses = locals.iter().flat_map(|local| local.uses.iter().map(|&user| (user, local.slot)));
+    for (shift, like) in uses.filter(|it| it.0.intrinsic() == Some("memmove")).unique_by(|it| it.0).collect_vec() {
+        let (between, size) = (new_slot(like), shift.operand(2));
+        builder.move_before(shift);
+        for (to, from) in [(between, shift.operand(1)), (shift.operand(0), between)] {
+            builder.intrinsic("memcpy", &[to.ty(), from.ty(), size.ty()], &[to, from, size, no]);
+        }
+        shift.erase();
+    }
+    locals.iter().flat_map(|local| &local.punning).for_each(|store| store.erase());
+    host.split_slots(&slots, root);
+    // LLVM leaves phis behind that nothing needs, and chunks go on only from those that the user's loop has.
+    let is_dead = |it: &Value| {
+        let is_idle =
+            it.opcode() == Some(Opcode::Phi) || matches!(classify(*it), Kind::Compute) && it.is_speculatable();
+        it.users().next().is_none() && is_idle && !phis.contains(it)
+    };
+    for _ in 0..MOST_DEAD_LINKS {
+        instructions(root).filter(is_dead).collect_vec().into_iter().for_each(Value::erase);
     }
     Some(())
 }

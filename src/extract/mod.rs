@@ -3,10 +3,12 @@
 //! | Rewrite | Hides |
 //! |---|---|
 //! | `accessors` | Addresses or inner loops, in a function that was not inlined |
-//! | `locals` | That iterations are independent, behind a small array on the stack |
+//! | `locals` | That iterations are independent, behind a small array or struct on the stack |
+//! | `invariants` | That a branch or a stride is the same in all iterations, behind inlined code |
 //! | `flat` | Two loops, in one counter |
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
 //! | `work_arrays` | That columns are independent, behind one work array |
+//! | `allocations` | Such an array, behind a `new` that may throw or a test for an empty vector |
 //! | `steps` | Where a position is, behind steps from a table |
 //! | `reloads` | That iterations are independent, behind a phi for an element that is loaded again |
 //! | `pairs` | The parts of a complex number, in one short vector or struct |
@@ -22,6 +24,7 @@
 //! own loop goes on, from the top of an iteration.
 
 mod accessors;
+mod allocations;
 mod arrays;
 mod capacity;
 mod chunk;
@@ -32,6 +35,8 @@ mod draft;
 mod errno;
 mod flat;
 mod helpers;
+pub mod imports;
+mod invariants;
 mod locals;
 mod magnitudes;
 mod overflow;
@@ -55,6 +60,7 @@ pub use overflow::drop_checks;
 
 use crate::llvm::{Host, Loop};
 use crate::read::survey;
+use draft::Chunking;
 
 /// Whether a single loop may stand for a nest.
 pub fn hides_nest(natural: Loop, host: &Host) -> bool {
@@ -81,7 +87,11 @@ pub fn trial(root: Loop, host: &Host, rewrite: impl FnOnce(Loop, &Host) -> Optio
 }
 
 fn has_chunks(root: Loop, host: &Host) -> bool {
-    flat::fits(root, host) || capacity::fits(root, host) || work_arrays::fits(root, host) || steps::fits(root, host)
+    flat::fits(root, host)
+        || capacity::fits(root, host)
+        || work_arrays::fits(root, host)
+        || allocations::fits(root, host)
+        || steps::fits(root, host)
 }
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
@@ -98,21 +108,28 @@ fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
 
 fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     let mut draft = Draft::new(root, host)?;
-    draft.rewrite(|root, host, _| accessors::inline(root, host));
+    let has_inlined = draft.rewrite(|root, host, _| accessors::inline(root, host));
     let is_off_limits = |key: &&str| survey::has_property(draft.root(), draft.host(), key);
     if [survey::DONE, "llvm.loop.disable_nonforced"].iter().any(is_off_limits) {
         return None;
     }
-    draft.rewrite(locals::promote);
+    draft.rewrite(|root, _, _| locals::drop_stack_marks(root));
+    let may_take_side_exits = !draft.rewrite(locals::promote);
+    let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
+    draft.rewrite(hoist);
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
     if in_chunks {
-        draft.cut_into_chunks(&[flat::unflatten, capacity::add_chunk, work_arrays::expand, steps::tabulate])?;
+        draft.rewrite(allocations::make_plain);
+        let mut chunkings: Vec<Chunking> = vec![flat::unflatten, capacity::add_chunk, work_arrays::expand];
+        chunkings.extend(may_take_side_exits.then_some(steps::tabulate as Chunking));
+        draft.cut_into_chunks(&chunkings)?;
     }
     draft.rewrite(|root, _, builder| reloads::restore(root, builder));
     draft.rewrite(pairs::split);
     draft.rewrite(pixels::split);
     draft.rewrite(errno::keep_last_code);
     draft.rewrite(promotion::promote);
+    draft.rewrite(hoist);
     draft.rewrite(updates::into_selects);
     draft.rewrite(|root, _, builder| selection::regroup(root, builder));
     let failure = draft.frame.failure;

@@ -24,6 +24,26 @@ pub fn bases_of(pointer: Value, natural: Loop) -> Option<Vec<Value>> {
     (next == seen.len()).then_some(bases)
 }
 
+/// The blocks that may run before an iteration of a loop, its own included.
+pub fn blocks_ahead(natural: Loop) -> HashSet<Block> {
+    let (mut ahead, mut work) = (HashSet::default(), vec![natural.header()]);
+    while let Some(block) = work.pop() {
+        work.extend(block.predecessors().filter(|&from| ahead.insert(from)));
+    }
+    ahead
+}
+
+/// Whether one iteration of a loop can come to `to` after it has been in `from`.
+pub fn leads_to(from: Block, to: Block, natural: Loop) -> bool {
+    let (mut seen, mut next) = (vec![from], 0);
+    while let Some(block) = seen.get(next) {
+        let onward = block.successors().into_iter().filter(|&it| natural.contains(it) && it != natural.header());
+        extend_unique(&mut seen, onward);
+        next += 1;
+    }
+    seen.contains(&to)
+}
+
 /// Whether a value is what an empty vector has for a pointer.
 fn is_dangling(value: Value) -> bool {
     let is_cast = value.is_constant() && value.label().starts_with("inttoptr");
@@ -39,8 +59,9 @@ pub struct Family {
 }
 
 impl Family {
-    pub fn of(base: Value) -> Option<Self> {
-        use Opcode::{GetElementPtr, ICmp, IntToPtr, Phi, PtrToInt};
+    /// Uses outside the loop `within` do not count.
+    pub fn of(base: Value, within: Option<Loop>) -> Option<Self> {
+        use Opcode::{GetElementPtr, ICmp, IntToPtr, Phi, PtrToInt, Sub};
         let (mut pointers, mut next, mut users) = (vec![base], 0, Vec::new());
         while let Some(&pointer) = pointers.get(next) {
             (next < MOST_POINTERS).then_some(())?;
@@ -49,7 +70,7 @@ impl Family {
                 GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [pointer.operand(0)]),
                 opcode => (opcode == Opcode::Alloca || pointer.allocates().is_some()).then_some(())?,
             }
-            for user in pointer.users() {
+            for user in pointer.users().filter(|&user| within.is_none_or(|natural| natural.defines(user))) {
                 match user.opcode()? {
                     Phi | GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [user]),
                     ICmp => {}
@@ -58,15 +79,16 @@ impl Family {
             }
             next += 1;
         }
+        // The distance between two such addresses tells nothing of either.
+        users.retain(|(user, _)| {
+            within.is_none() || user.opcode() != Some(Sub) || !user.operands().all(|it| pointers.contains(&it))
+        });
         Some(Self { pointers, users })
     }
 
     /// Whether no other value can hold such an address while a loop runs.
     fn is_closed_in(&self, natural: Loop) -> bool {
-        let (mut ahead, mut work) = (HashSet::<Block>::default(), vec![natural.header()]);
-        while let Some(block) = work.pop() {
-            work.extend(block.predecessors().filter(|&from| ahead.insert(from)));
-        }
+        let ahead = blocks_ahead(natural);
         self.users.iter().all(|&(user, pointer)| match user.opcode() {
             _ if user.block().is_some_and(|block| !ahead.contains(&block)) => true,
             Some(Opcode::Load) => true,
@@ -84,5 +106,6 @@ pub fn are_apart(base: Value, pointer: Value, natural: Loop, host: &Host) -> boo
     let is_distinct = |other: Value| is_dangling(other) || host.distinct_objects(base, other);
     host.distinct_objects(base, pointer)
         || bases_of(pointer, natural).is_some_and(|bases| bases.into_iter().all(is_distinct))
-        || Family::of(base).is_some_and(|family| !family.pointers.contains(&pointer) && family.is_closed_in(natural))
+        || Family::of(base, None)
+            .is_some_and(|family| !family.pointers.contains(&pointer) && family.is_closed_in(natural))
 }

@@ -6,11 +6,11 @@
 //!
 //! The length of a vector is only loaded once more, ahead of the nest, where the reader finds it to count from.
 
+use super::pointers::blocks_ahead;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Type, Value};
 use crate::model::unique;
 use crate::read::{cold_blocks, increment};
 use itertools::Itertools;
-use rustc_hash::FxHashSet as HashSet;
 
 struct Variable {
     pointer: Value,
@@ -78,10 +78,7 @@ fn own_accesses(pointer: Value, ty: Type, natural: Loop, host: &Host) -> Option<
     let is_own = base.opcode() == Some(Opcode::Alloca) || base.opcode().is_some() && base.allocates().is_some();
     let is_plain = |block: Block| matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch));
     (is_own && natural.blocks().into_iter().all(is_plain)).then_some(())?;
-    let (mut ahead, mut work) = (HashSet::default(), vec![natural.header()]);
-    while let Some(block) = work.pop() {
-        work.extend(block.predecessors().filter(|&from| ahead.insert(from)));
-    }
+    let ahead = blocks_ahead(natural);
     let bytes = |ty: Type| i128::from(host.function.store_size(ty));
     let (mut pointers, mut accesses) = (vec![base], Vec::new());
     while let Some(pointer) = pointers.pop() {

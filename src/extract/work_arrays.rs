@@ -18,7 +18,7 @@ use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::model::{Access, LoopId, Nest, Statement};
 use crate::read::{self, Reading};
 use crate::transform::pool;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 /// A chunk fills some cache lines of each row, and its buffer stays near the cache.
 const LEAST_COLUMNS: i64 = 16;
@@ -59,7 +59,17 @@ fn find(natural: Loop, host: &Host) -> Option<Work> {
             Life::Unseen | Life::Seen => arrays.extend(prove(&array).map(|coverage| (array, Some(coverage)))),
         }
     }
-    (!arrays.is_empty() && accesses().any(|access| walks_a_column(nest, access))).then_some(Work { reading, arrays })
+    let may_gain = accesses().any(|access| walks_a_column(nest, access)) || has_recurrence(&reading);
+    (!arrays.is_empty() && may_gain).then_some(Work { reading, arrays })
+}
+
+/// Whether an inner loop stores what it computes from floats of the iteration before, as a recursive filter does.
+fn has_recurrence(Reading { nest, origin, .. }: &Reading) -> bool {
+    let is_float = |one: &&Statement| one.is_store() && origin.value(one.like).ty().float_bits().is_some();
+    nest.groups.iter().filter(|group| group.loops.len() == 2).any(|group| {
+        let stores = || group.statements.iter().filter(is_float);
+        stores().any(|store| store.scalar().is_some()) && stores().any(|store| store.scalar().is_none())
+    })
 }
 
 fn walks_a_column(nest: &Nest, access: &Access) -> bool {
@@ -105,14 +115,17 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
         })
         .collect();
     for (((array, _), &(_, size)), &region) in arrays.iter().zip(&extents).zip(&regions) {
-        if array.clearing.is_some() {
+        if array.starts_zeroed {
             let arguments =
                 [region, byte.zero(), builder.binary(Opcode::Mul, size, count), host.function.int_type(1).zero()];
             builder.intrinsic("memset", &[region.ty(), word], &arguments);
         }
     }
+    // A rotated loop has allocated its next array already, which the chunk leaves untouched for the iteration behind it.
+    let bases = arrays.iter().map(|(array, _)| Some(chunk.now(array.base)).filter(|&now| now != array.base));
+    let bases = bases.map(|now| now.unwrap_or(memory)).collect_vec();
     Some(chunk.close(None, count, |body| {
-        for (((array, _), (start, _)), region) in arrays.iter().zip(extents).zip(regions) {
+        for ((array, _), (start, _), region, base) in izip!(&arrays, extents, regions, bases) {
             let address = |pointer| {
                 builder.cast(
                     Opcode::PtrToInt,
@@ -134,14 +147,15 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
                 access.set_alignment(array.element_bytes);
                 host.function.keep_only_metadata(access, &[]);
             }
-            drop_allocation(array, memory, body);
+            drop_allocation(array, base, body);
         }
     }))
 }
 
 /// The one work array of a loop, if it only holds copies.
 fn find_copy(natural: Loop, host: &Host) -> Option<(Array, Copied)> {
-    let array = arrays::in_loop(natural, host).into_iter().exactly_one().ok()?;
+    let array = arrays::in_loop(natural, host).into_iter().exactly_one().ok();
+    let array = array.filter(|array| !natural.header().phis().contains(&array.base))?;
     let copy = copies::find(&array, natural, host)?;
     let nest = &copy.reading.nest;
     let is_strided = nest.statements().flat_map(Statement::accesses).any(|access| walks_a_column(nest, access));
@@ -163,8 +177,8 @@ fn forward<'a>(mut chunk: Chunk<'a>, array: &Array, copy: &'a Copied, builder: &
 
 /// Takes out the calls that start and end the life of an array. Pointers into it then count from `base`.
 fn drop_allocation(array: &Array, base: Value, body: &Body) {
-    if matches!(array.life, Life::Allocated { .. }) {
-        body.clone_of(array.base).replace_uses(base);
+    if let (Life::Allocated { .. }, Some(&call)) = (array.life, array.upkeep.first()) {
+        body.clone_of(call).replace_uses(base);
     }
     array.upkeep.iter().for_each(|&call| body.clone_of(call).erase());
 }
@@ -193,7 +207,11 @@ fn extent<'a>(
             }
             (tests.number(&ours.start), tests.number(&(&ours.end - &ours.start)))
         }
-        (None, Life::Allocated { bytes, .. }) => (word.zero(), widened(number(bytes, builder), builder)),
+        (None, Life::Allocated { size, count }) => {
+            let [size, count] = [size, count.unwrap_or(word.int(1))].map(|it| widened(number(it, builder), builder));
+            chunk.require(IntPredicate::ULE, builder.binary(Opcode::Or, size, count), word.int(2 * MOST_BYTES));
+            (word.zero(), builder.binary(Opcode::Mul, size, count))
+        }
         (None, Life::Scoped { bytes }) => (word.zero(), word.int(bytes as i64)),
         (None, Life::Seen | Life::Unseen) => unreachable!("such an array has a proof"),
     };

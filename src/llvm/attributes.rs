@@ -108,6 +108,13 @@ impl Function {
         }
     }
 
+    /// Says of a call that it does what the language says of its callee.
+    pub fn mark_builtin(self, call: Value) {
+        let (call, builtin) = (call.expect(&[Opcode::Call]), self.plain_attribute("builtin"));
+        // SAFETY: live, and a call.
+        unsafe { LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, builtin) }
+    }
+
     /// Says of a call that it only computes its result.
     pub fn mark_pure(self, call: Value) {
         // With the value zero, `memory` is `memory(none)`.

@@ -1,15 +1,10 @@
 //! Changes to code that is already there.
 
-use super::{Block, Function, Host, Opcode, Type, Value, ffi};
-use inkwell::attributes::Attribute;
+use super::{Block, Builder, Function, Host, Loop, Opcode, Type, Value, ffi};
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, core::*};
+use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility, core::*};
+use itertools::Itertools;
 use std::ptr::null_mut;
-
-/// Bits of the attribute `allockind`.
-const ALLOCATES: u64 = 1;
-const FREES: u64 = 4;
-const UNINITIALISED: u64 = 8;
 
 unsafe extern "C" {
     fn liCloneFunction(function: LLVMValueRef) -> LLVMValueRef;
@@ -18,6 +13,9 @@ unsafe extern "C" {
     fn liCloneBlocks(blocks: *const LLVMBasicBlockRef, count: usize, clones: *mut LLVMBasicBlockRef);
     fn liMayInline(call: LLVMValueRef, analyses: ffi::Opaque) -> bool;
     fn liInline(call: LLVMValueRef) -> bool;
+    fn liSplitSlots(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liTidy(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liDeleteBody(function: LLVMValueRef);
     fn liSplitBefore(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
     fn liRemoveIncoming(phi: LLVMValueRef, from: LLVMBasicBlockRef);
 }
@@ -32,11 +30,19 @@ impl Drop for TemporaryClone {
     }
 }
 
+impl TemporaryClone {
+    /// Runs LLVM's scalar passes. Handles into the function and its analyses are dead afterwards.
+    pub fn tidy(&self) {
+        // SAFETY: live. The passes compute their own analyses.
+        unsafe { liTidy(self.0.function.0, self.0.analyses) }
+    }
+}
+
 impl Host {
     /// The clone has the same blocks and instructions in the same order.
-    pub fn clone_function(&self) -> TemporaryClone {
+    pub fn clone_of(&self, function: Function) -> TemporaryClone {
         // SAFETY: live.
-        TemporaryClone(Self::new(Function(unsafe { liCloneFunction(self.function.0) }), self.analyses))
+        TemporaryClone(Self::new(Function(unsafe { liCloneFunction(function.0) }), self.analyses))
     }
 
     /// Whether a value of a type can be loaded through a pointer anywhere in the function.
@@ -67,9 +73,69 @@ impl Host {
             }
         })
     }
+
+    /// Runs LLVM's scalar replacement on stack slots that only a loop uses. Handles to those and to instructions of the
+    /// loop are dead afterwards. All blocks stay, and so do the instructions outside the loop.
+    pub fn split_slots(&self, slots: &[Value], natural: Loop) {
+        let builder = Builder::new(self.function);
+        let pin = |value: Value| {
+            builder.move_before(natural.preheader().expect("normal form").terminator());
+            builder.freeze(value)
+        };
+        // The pass leaves a slot alone whose one use it cannot follow, and deletes no value that has a use left.
+        let entry = self.function.blocks().take(1).flat_map(Block::instructions);
+        let others = entry.filter(|it| it.opcode() == Some(Opcode::Alloca) && !slots.contains(it)).collect_vec();
+        let hide = |&slot: &Value| {
+            let stand_in = pin(slot.ty().poison());
+            slot.replace_uses(stand_in);
+            stand_in.replace_operand(slot.ty().poison(), slot);
+            stand_in
+        };
+        let mut pins = others.iter().map(hide).collect_vec();
+        let operands = natural.blocks().into_iter().flat_map(Block::instructions).flat_map(Value::operands);
+        let inputs = operands.filter(|&it| it.opcode().is_some() && !natural.defines(it) && !slots.contains(&it));
+        let inputs = inputs.chain(pins.iter().copied()).unique().collect_vec();
+        pins.extend(inputs.into_iter().map(pin));
+        // SAFETY: live. The pass keeps the control flow, and so the loops and the dominators.
+        unsafe { liSplitSlots(self.function.0, self.analyses) };
+        for pin in pins.into_iter().rev() {
+            pin.replace_uses(pin.operand(0));
+            pin.erase();
+        }
+    }
 }
 
 impl Function {
+    /// Whether its body is only there to be inlined, while another module defines it.
+    pub fn is_imported(self) -> bool {
+        // SAFETY: live.
+        unsafe { LLVMGetLinkage(self.0) == LLVMLinkage::LLVMAvailableExternallyLinkage }
+    }
+
+    /// Whether no other module can name it.
+    pub fn is_local(self) -> bool {
+        // SAFETY: live.
+        matches!(unsafe { LLVMGetLinkage(self.0) }, LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage)
+    }
+
+    /// Whether only its own library can name it, which in Rust is its crate.
+    pub fn is_hidden(self) -> bool {
+        // SAFETY: live.
+        self.is_local() || unsafe { LLVMGetVisibility(self.0) } == LLVMVisibility::LLVMHiddenVisibility
+    }
+
+    /// Lets an imported body stay for as long as it is called. LLVM takes it to be as replaceable as before.
+    pub fn retain_body(self) {
+        // SAFETY: live.
+        unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMLinkOnceODRLinkage) }
+    }
+
+    /// Makes it a declaration. Handles into its body are dead afterwards.
+    pub fn delete_body(self) {
+        // SAFETY: live.
+        unsafe { liDeleteBody(self.0) }
+    }
+
     /// A clone in front of the function, where the passes that are at work on the module do not come by any more.
     pub fn clone_ahead(self) -> Self {
         // SAFETY: live, and both are in one module.
@@ -189,26 +255,10 @@ impl Value {
         Some(Relation { equal, greater, less, unordered, signed })
     }
 
-    /// The number in an attribute of the function that a call calls.
-    fn callee_number(self, name: &str) -> Option<u64> {
-        let (callee, kind) = (self.callee()?, Attribute::get_named_enum_kind_id(name));
-        // SAFETY: live, and only an attribute that is there is read.
-        unsafe {
-            let attribute = LLVMGetEnumAttributeAtIndex(callee.0, LLVMAttributeFunctionIndex, kind);
-            (!attribute.is_null()).then(|| LLVMGetEnumAttributeValue(attribute))
-        }
-    }
-
-    /// Of a call that allocates: its size, if that is one operand and the memory is not initialised.
-    pub fn allocates(self) -> Option<Option<Value>> {
-        let kind = self.callee_number("allockind").filter(|kind| kind & ALLOCATES != 0)?;
-        // The upper half names the size, and the lower one a count or nothing.
-        let size = self.callee_number("allocsize").filter(|&size| kind & UNINITIALISED != 0 && size as u32 == u32::MAX);
-        Some(size.map(|size| self.operand((size >> 32) as usize)))
-    }
-
-    pub fn frees(self) -> bool {
-        self.callee_number("allockind") == Some(FREES)
+    /// The instruction after this one in its block.
+    pub fn next(self) -> Option<Value> {
+        // SAFETY: live, and an instruction.
+        Value::some(unsafe { LLVMGetNextInstruction(self.instruction()) })
     }
 
     /// Makes one instruction use `new` wherever it used `old`.

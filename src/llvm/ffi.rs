@@ -30,7 +30,10 @@ pub struct Callbacks {
 /// The passes for LLVM's standard pipelines, by the place at which they run.
 #[repr(C)]
 pub struct Standard {
+    pub before_thin_link: Text,
+    pub after_importing: Text,
     pub before_inlining: Text,
+    pub after_inlining: Text,
     pub before_vectorizing: Text,
     pub last_on_module: Text,
 }

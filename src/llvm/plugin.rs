@@ -1,7 +1,7 @@
 //! The entry point that hosts look for, and the callbacks through which they run the pass.
 
 use super::{Function, Host, Module, ffi, string};
-use crate::pipeline::{DEFINE_HELPERS, INTERCHANGE, MARK_SKIPPED, Step};
+use crate::pipeline::{DEFINE_HELPERS, DROP_IMPORTS, INTERCHANGE, MARK_SKIPPED, OFFER_HELPERS, RETAIN_IMPORTS, Step};
 use crate::versions;
 use inkwell::llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use std::ffi::{c_char, c_void};
@@ -85,7 +85,10 @@ fn describe() -> PluginInfo {
 
 extern "C" fn register(builder: ffi::Opaque) {
     let standard = ffi::Standard {
+        before_thin_link: OFFER_HELPERS.into(),
+        after_importing: RETAIN_IMPORTS.into(),
         before_inlining: MARK_SKIPPED.into(),
+        after_inlining: DROP_IMPORTS.into(),
         before_vectorizing: INTERCHANGE.into(),
         last_on_module: DEFINE_HELPERS.into(),
     };

@@ -1,5 +1,6 @@
 //! What the code in front of a nest has established: which way branches went, and what memory was loaded.
 
+use super::control::is_dead_end;
 use super::idioms::implied_bits;
 use super::instructions::{Kind, classify};
 use super::reader::{EarlierLoad, Reader};
@@ -15,6 +16,30 @@ impl Reader<'_> {
     /// A block in an earlier loop may be bypassed by that loop's own copy.
     fn stays_in_front(&self, block: Block) -> bool {
         self.host.loop_of(block).is_none_or(|around| around.contains(self.root.header()))
+    }
+
+    /// What a load from a field on the stack is likely to give: the value of the one store to it in front of the nest.
+    pub(super) fn only_stored(&self, load: Value) -> Option<Value> {
+        let (host, header) = (self.host, self.root.header());
+        let field = |pointer: Value| match pointer.is_gep() && pointer.ty().is_pointer() {
+            true => host.gep_offset(pointer).filter(|it| it.1.is_empty()).map(|it| (pointer.operand(0), it.0)),
+            false => Some((pointer, 0)),
+        };
+        let (slot, at) = field(load.operand(0)).filter(|(slot, _)| slot.opcode() == Some(Opcode::Alloca))?;
+        let may_write = |user: &Value| match classify(*user) {
+            Kind::Store => field(user.operand(1)) == Some((slot, at)),
+            Kind::Call | Kind::Bulk { .. } => {
+                let is_later = |block| host.dominates(header, block) || is_dead_end(block, self.root);
+                !user.block().is_some_and(is_later) && host.may_write_at(*user, load)
+            }
+            _ => false,
+        };
+        let pointers = slot.users().filter(|user| user.is_gep()).chain([slot]);
+        let store = pointers.flat_map(Value::users).filter(may_write).exactly_one().ok()?;
+        let is_in_front =
+            |block| !self.root.contains(block) && host.dominates(block, header) && self.stays_in_front(block);
+        let is_whole = store.opcode() == Some(Opcode::Store) && store.operand(0).ty() == load.ty();
+        (is_whole && store.block().is_some_and(is_in_front)).then(|| store.operand(0)).filter(|it| !it.is_constant())
     }
 
     /// Lists the loads on the one way into the nest since the last call, which could have freed their memory.

@@ -5,7 +5,7 @@ use super::reader::Reader;
 use super::regular::cold_blocks;
 use super::shape::Shape;
 use super::survey;
-use crate::llvm::{Block, Loop, Opcode, Value};
+use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::{LoopId, Refusal, unique};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
@@ -24,6 +24,19 @@ pub fn is_dead_end(start: Block, natural: Loop) -> bool {
         next += 1;
     }
     true
+}
+
+/// The edge by which a loop is taken to end. `parent` is the loop around it, if the nest has that too.
+pub fn counted_exit(natural: Loop, host: &Host, parent: Option<Loop>) -> Option<(Block, Block)> {
+    let latch = natural.latch()?;
+    let can_count = |&(from, to): &(Block, Block)| {
+        host.loop_of(from) == Some(natural)
+            && host.dominates(from, latch)
+            && from.successors().len() == 2
+            && (parent.is_none() || host.loop_of(to) == parent)
+    };
+    let exits = natural.exits().into_iter().filter(can_count);
+    exits.min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, natural), from != latch))
 }
 
 impl Reader<'_> {
@@ -84,8 +97,7 @@ impl Reader<'_> {
                 Refusal::ControlFlow(self.id(end))
             });
         }
-        let exits = natural.exits();
-        if exits.is_empty() {
+        if natural.exits().is_empty() {
             return Err(Refusal::NoExit);
         }
         // The edge of an indirect branch cannot be pointed at a guard.
@@ -93,16 +105,7 @@ impl Reader<'_> {
         let normal = preheader.zip(natural.latch()).filter(|_| natural.has_dedicated_exits());
         let (preheader, latch) = normal.ok_or_else(|| Refusal::ControlFlow(self.id(header.terminator())))?;
         let parent = self.origin.loops.iter().position(|&other| Some(other) == natural.parent());
-        let can_count = |&(from, to): &(Block, Block)| {
-            self.host.loop_of(from) == Some(natural)
-                && self.host.dominates(from, latch)
-                && from.successors().len() == 2
-                && (parent.is_none() || self.host.loop_of(to) == natural.parent())
-        };
-        let counted = exits
-            .into_iter()
-            .filter(can_count)
-            .min_by_key(|&(from, to)| (parent.is_none() && is_dead_end(to, natural), from != latch));
+        let counted = counted_exit(natural, self.host, parent.and(natural.parent()));
         let (exiting, exit) = counted.ok_or_else(|| Refusal::UnknownTripCount(self.id(latch.terminator())))?;
         let path = parent.iter().flat_map(|&parent| self.shapes[parent].path.clone()).chain([id]).collect();
         let is_head = |&block: &Block| block == exiting || !self.host.dominates(exiting, block);

@@ -1,12 +1,15 @@
 //! Lists the loads behind the polynomials, each with the iterations in which the original is sure to make it.
 
 use super::reader::{EarlierLoad, Pending, Reader};
+use crate::llvm::Function;
 use crate::model::{Access, Address, InvariantLoad, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var, unique};
 use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
 
-/// These sanitizers would report a load that the program does not make, although its memory is there.
-const WATCHING_LOADS: [&str; 4] = ["sanitize_thread", "sanitize_address", "sanitize_hwaddress", "sanitize_memtag"];
+/// Whether a sanitizer would report a load that the program does not make, although its memory is there.
+pub fn is_watched(function: Function) -> bool {
+    ["thread", "address", "hwaddress", "memtag"].iter().any(|name| function.has_attribute(&format!("sanitize_{name}")))
+}
 
 impl Reader<'_> {
     /// Takes all loads of the nest, dead ones too, and what their addresses need.
@@ -93,10 +96,9 @@ impl Reader<'_> {
 
     /// Whether memory can be read as soon as the nest is reached.
     fn is_readable(&self, address: &Address, bytes: u32) -> bool {
-        let is_watched = WATCHING_LOADS.iter().any(|name| self.host.function.has_attribute(name));
         let known_bytes = self
             .pointer_of(address.base)
-            .filter(|_| self.nest.symbols.load_of(address.base).is_none() && !is_watched)
+            .filter(|_| self.nest.symbols.load_of(address.base).is_none() && !is_watched(self.host.function))
             .map_or(0, |base| self.host.dereferenceable_bytes(base));
         let is_known = |offset: i128| offset >= 0 && offset + i128::from(bytes) <= known_bytes.into();
         let touched = |earlier: &EarlierLoad| {

@@ -198,6 +198,19 @@ impl Reader<'_> {
         if (at_start.base, &at_start.poly) == (start.base, &start.poly) {
             return Some(form);
         }
+        // A chunk starts from where the loop has got to, so there one counter is already a step behind the other.
+        let (symbols, gap) = (&self.nest.symbols, start.number() - at_start.number());
+        let is_state = |var: Var| {
+            let is_beside = |it: Value| it.opcode() == Some(Opcode::Phi) && it.block() == start_value.block();
+            matches!(*symbols.get(var), Symbol::Parameter { value, .. } if is_beside(self.origin.value(value)))
+        };
+        let is_resumed = start_value
+            .block()
+            .and_then(|top| self.host.loop_of(top))
+            .is_some_and(|it| it.contains(self.root.header()));
+        if is_resumed && start.base.is_none() && gap.vars().count() == 2 && gap.vars().all(is_state) {
+            return Some(form.assuming(-&gap).assuming(gap));
+        }
         // LLVM loads the first entry of a table ahead of the nest. The guard loads it again and compares.
         let entry = at_start.number().as_var().filter(|&var| !self.nest.symbols.varies(var))?;
         let Symbol::Loaded { address, .. } = &*self.nest.symbols.get(entry) else { return None };

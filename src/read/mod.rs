@@ -48,9 +48,11 @@ pub mod survey;
 mod sym;
 mod symbolic;
 mod tidy;
+mod unit_steps;
 
-pub use control::is_dead_end;
+pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, takes_code};
+pub use fixed::is_watched;
 pub use idioms::checked_operation;
 pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
@@ -59,7 +61,7 @@ pub use regular::cold_blocks;
 pub use same_bits::has_exact_vectors;
 pub use selects::{is_expensive, is_root};
 
-use crate::llvm::{Host, Loop};
+use crate::llvm::{Host, Loop, Value};
 use crate::model::{LoopId, Nest, Refusal};
 use reader::{Guesses, Reader, Spot};
 
@@ -74,6 +76,8 @@ pub struct Reading {
     pub has_general_form: bool,
     /// Whether it has a form that is only better if its results stay in registers.
     pub is_for_tiles: bool,
+    /// A parameter for [`with_unit_step`].
+    pub window_step: Option<Value>,
 }
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
@@ -121,6 +125,11 @@ pub fn in_general_form(root: Loop, host: &Host, version: usize) -> Option<Readin
     reading.obstacle.is_none().then_some(reading)
 }
 
+/// The nest where a parameter is one; see `unit_steps`.
+pub fn with_unit_step(root: Loop, host: &Host, version: usize, step: Value) -> Reading {
+    best_reading(root, host, version, Guesses { unit_step: Some(step), ..Guesses::default() }, false)
+}
+
 /// The nest with each load wherever the program makes it, for proofs about the program itself.
 pub fn with_every_load(root: Loop, host: &Host) -> Reading {
     best_reading(root, host, 0, Guesses { every_load: true, ..Guesses::default() }, true)
@@ -149,8 +158,9 @@ fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketc
 }
 
 fn reading(reader: Reader) -> Reading {
+    let window_step = reader.obstacle.is_none().then(|| reader.window_step()).flatten();
     let Reader { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, .. } = reader;
-    Reading { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles }
+    Reading { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, window_step }
 }
 
 fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bool) -> Reader<'_> {

@@ -57,6 +57,8 @@ pub struct Guesses {
     pub no_data_exits: bool,
     /// Loads that are data, since the guard may not make them.
     pub unsafe_loads: [Option<Value>; 3],
+    /// A parameter that is one.
+    pub unit_step: Option<Value>,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
     pub restored_loads: bool,
     /// The forms of `options` and `results` are the better ones. So is this.

@@ -100,7 +100,7 @@ impl Reader<'_> {
             extend_unique(&mut self.nest.symbols.directions, is_direction.then_some(var));
             var
         };
-        if value.ty().is_pointer() { Sym { base: Some(var), ..Sym::default() } } else { Sym::of(var) }
+        if value.ty().is_pointer() { Sym { base: Some(var), ..Sym::default() } } else { self.parameter(value, var) }
     }
 
     pub(super) fn data(&mut self, value: Value, low: Poly, high: Poly, trend: Option<Poly>) -> Var {
@@ -147,7 +147,7 @@ impl Reader<'_> {
                     None => self.unless_empty(value),
                 }
             }
-            (Some(Opcode::Load), _) if value.ty().is_pointer() => self.loaded_again(value),
+            (Some(Opcode::Load), _) => self.loaded_again(value),
             // Fortran clamps each extent at zero.
             (_, Some("smax")) if matches!(value.operand(1).as_int(), Some(0 | 1)) => {
                 let (size, least) = (self.exact(value.operand(0), true), self.sym(value.operand(1)));
@@ -158,9 +158,11 @@ impl Reader<'_> {
     }
 
     /// LLVM loads a pointer again behind each store that might have changed it, which in truth hardly any does. Under
-    /// two names, the nest's own array would seem to be two that overlap.
+    /// two names, the nest's own array would seem to be two that overlap. So it would where a helper loads a pointer
+    /// or a size that its caller has stored.
     fn loaded_again(&mut self, load: Value) -> Option<Sym> {
-        let first = *self.memory.first_loads.entry(load.operand(0)).or_insert(load);
+        let earlier = load.ty().is_pointer().then(|| *self.memory.first_loads.entry(load.operand(0)).or_insert(load));
+        let first = self.only_stored(load).or(earlier)?;
         let same = (first != load).then(|| self.sym(first))?;
         let gap = same.number() - self.opaque(load).number();
         Some(same.assuming(-&gap).assuming(gap))

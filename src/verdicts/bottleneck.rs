@@ -39,7 +39,7 @@ pub fn of(part: &Part, host: &Host, widened: &[Loop]) -> Option<Bottleneck> {
     });
     let worst = each.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|bottleneck| bottleneck.is_limit())?;
     // The steps of a factorisation wait for memory each, and gain much when several run together.
-    let is_repeated = || part.root.parent().is_some() || extract::is_called_in_loop(host.function);
+    let is_repeated = || part.root.parent().is_some() || extract::is_called_in_loop(host.function, 1);
     Some(match worst {
         Bottleneck::Bandwidth if is_repeated() => Bottleneck::Repeated(part.root.parent()),
         _ => worst,

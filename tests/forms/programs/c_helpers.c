@@ -30,6 +30,30 @@ static void feed_back(double *line, int count, int step, int twice) {
     }
 }
 
+struct line {
+    const double *first;
+    long count, step;
+};
+
+struct outcome {
+    long error;
+    union {
+        double total;
+        char *message;
+    };
+};
+
+void checked_total(struct outcome *outcome, const struct line *line) {
+    if ((outcome->error = line->count < 2)) {
+        outcome->message = strdup("too short");
+        return;
+    }
+    double total = 0;
+    for (long i = 0; i < line->count; i++)
+        total += line->first[i * line->step];
+    outcome->total = total;
+}
+
 // form: The inner loop in a function that LLVM did not inline
 void helper_ahead(long rows, long cols, const double *a, double *out) {
     for (long j = 0; j < cols; j++)
@@ -44,6 +68,29 @@ void helper_behind_sum(int rows, int cols, const double *a, double *out) {
 void helper_with_array(int rows, int cols, double *out) {
     for (int j = 0; j < cols; j++)
         feed_back(out + j, rows, cols, 1);
+}
+
+// form: A helper that takes a view, and may return an error that it allocates
+void helper_with_error_sum(long rows, long cols, const double *a, double *out) {
+    for (long j = 0; j < cols; j++) {
+        struct outcome outcome;
+        checked_total(&outcome, &(struct line){a + j, rows, cols});
+        if (outcome.error)
+            return (void)puts(outcome.message);
+        out[j] = outcome.total;
+    }
+}
+
+// form: The same with an outcome that outlives the loop
+void helper_with_last_sum(long rows, long cols, const double *a, double *out) {
+    struct outcome outcome = {0};
+    for (long j = 0; j < cols && !outcome.error; j++) {
+        struct outcome own;
+        checked_total(&own, &(struct line){a + j, rows, cols});
+        outcome = own;
+        out[j] = own.error ? -1 : own.total;
+    }
+    out[cols] = outcome.error ? -1 : outcome.total;
 }
 
 // form: Sums in an array whose length is a `const int`
@@ -96,6 +143,8 @@ int main(int argc, char **argv) {
     RUN(SHAPES, helper_ahead, in.rows, in.cols, in.a, in.out);
     RUN(SHAPES, helper_behind_sum, in.rows, in.cols, in.a, in.out);
     RUN(SIZES, helper_with_array, in.rows, in.cols, in.out);
+    RUN(SHAPES, helper_with_error_sum, in.rows, in.cols, in.a, in.out);
+    RUN(SHAPES, helper_with_last_sum, in.rows, in.cols, in.a, in.out);
     RUN(SHAPES, constant_length_sum, in.rows, in.cols, in.a, in.out);
     RUN(SHAPES, pointer_by_table, in.rows, in.cols, steps, in.a, in.out);
     RUN(SHAPES, index_by_table, in.rows, in.cols, skips, in.a, in.out);

@@ -42,6 +42,31 @@ void allocated(int rows, int cols, const double *a, double *out) {
     }
 }
 
+// form: The same from `calloc`, whose zeros are read
+void zeroed(int rows, int cols, const double *a, double *out) {
+    for (int j = 0; j < cols; j++) {
+        double *work = calloc(rows + 1, sizeof *work);
+        for (int i = 0; i < rows; i++)
+            work[i + 1] += a[i * cols + j] + 0.5 * work[i];
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] = work[rows - 1 - i];
+        free(work);
+    }
+}
+
+// refused CallInst: A work array of which a part is cleared after it has been filled
+void cleared_late(int rows, int cols, const double *a, double *out) {
+    for (int j = 0; j < cols; j++) {
+        double *work = malloc((rows + 1) * sizeof *work);
+        for (int i = 0; i < rows; i++)
+            work[i] = a[i * cols + j];
+        memset(work + 1, 0, rows / 2 * sizeof *work);
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] = work[rows - 1 - i];
+        free(work);
+    }
+}
+
 // form: A work array that each column clears and then adds to
 void cleared(int rows, int cols, const double *a, double *out) {
     double work[rows + 1];
@@ -85,6 +110,8 @@ int main(int argc, char **argv) {
         is("same-operand") ? (double *)in.out + 500 : (double *)in.b + 20000);
     RUN(WIDE, local, in.rows, in.cols, in.a, in.out);
     RUN(WIDE, allocated, in.rows, in.cols, in.a, in.out);
+    RUN(WIDE, zeroed, in.rows, in.cols, in.a, in.out);
+    RUN(SIZES, cleared_late, in.rows, in.cols, in.a, in.out);
     RUN(WIDE, cleared, in.rows, in.cols, in.a, in.out);
     RUN(SIZES, stale, in.rows, in.cols, in.a, in.out, in.b);
     RUN(SIZES, shrinking, in.rows, in.cols, in.a, in.out, in.b);

@@ -93,6 +93,19 @@ fn reused(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     }
 }
 
+// form: A `vec![0.0; n]` in the body, whose zeros are read
+fn zeroed(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
+    for j in 0..cols {
+        let mut column = vec![0.0; rows];
+        for i in 1..rows {
+            column[i] = a[i * cols + j] + 0.5 * column[i - 1];
+        }
+        for i in 0..rows {
+            out[i * cols + j] = column[rows - 1 - i];
+        }
+    }
+}
+
 // form: Part of a slice that each column fills anew, and that the caller sees
 fn borrowed(a: &[f64], out: &mut [f64], rows: usize, cols: usize) {
     let (sums, column) = std::hint::black_box(out.split_at_mut(cols.min(out.len())));
@@ -110,7 +123,7 @@ fn main() {
         adapted_product: product_divided, product_wrapping;
         product: product_pushed;
         growing: growing_sum;
-        wide: reused, borrowed;
+        wide: reused, zeroed, borrowed;
         returning: reserved_sum, collected_sum, peak_sum;
     }
 }
