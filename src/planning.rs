@@ -62,6 +62,10 @@ fn versions(
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
         let reading = read(root, host, version);
+        let unit = reading.window_step.filter(|_| !options.small_code);
+        let unit = unit.map(|step| read::with_unit_step(root, host, version, step));
+        versions
+            .extend(unit.and_then(|it| Some(Version { plans: planned(&it).ok()?, nest: it.nest, origin: it.origin })));
         let general = reading.has_general_form.then(|| read::in_general_form(root, host, version)).flatten();
         let general = general.and_then(|general| {
             let mut plans = planned(&general).ok()?;

@@ -5,6 +5,9 @@ use crate::model::{Interval, LoopSet, Poly, Symbol, Symbols, Var, extend_unique}
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
 
+/// The minima and maxima that a bound may have for the sake of being sharp.
+const MOST_CHOICES: usize = 4;
+
 #[derive(Clone)]
 pub struct Prover<'a> {
     pub symbols: &'a Symbols,
@@ -177,6 +180,12 @@ impl<'a> Prover<'a> {
         answers.into_iter().reduce(|a, b| self.pick(a, b, true)).filter(|answer| !answer.is_lost())
     }
 
+    /// The minima and maxima in a form.
+    fn intricacy(&self, poly: &Poly) -> usize {
+        let is_choice = |var: &Var| matches!(*self.symbols.get(*var), Symbol::Min(..) | Symbol::Max(..));
+        self.symbols.parts(poly).into_iter().filter(is_choice).count()
+    }
+
     fn lowest_without(&mut self, var: Var, poly: &Poly, tests: &[Poly], keep: LoopSet) -> Option<Poly> {
         let (slope, rest) = poly.linear_in(var)?;
         let rising = self.is_rising(&slope, tests)?;
@@ -185,6 +194,10 @@ impl<'a> Prover<'a> {
             Symbol::Min(a, b) | Symbol::Max(a, b) => {
                 let greater = matches!(*symbol, Symbol::Max(..)) == rising;
                 return match [a, b].map(|one| self.lowest(&(&rest + &slope * one), tests, keep)) {
+                    // Either is a valid answer, and an intricate one would soon outgrow what a guard can compute.
+                    [Some(a), Some(b)] if greater && self.intricacy(&a).max(self.intricacy(&b)) > MOST_CHOICES => {
+                        [a, b].into_iter().min_by_key(|answer| self.intricacy(answer))
+                    }
                     [Some(a), Some(b)] => Some(self.pick(a, b, greater)).filter(|answer| !answer.is_lost()),
                     [a, b] => a.or(b).filter(|_| greater),
                 };
