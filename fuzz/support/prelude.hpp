@@ -1,6 +1,7 @@
 
 // Comes before the C++ kernels, after what comes before those in C.
 
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <vector>

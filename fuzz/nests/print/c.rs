@@ -134,7 +134,15 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::SetRow(to, array) => format!("a{}[{}] = a{array};", to.array, to.row.as_ref().map_or("0".into(), expr)),
         Stmt::Allocate(id) if nest.language == Language::C && nest.style.vectors => {
             let ty = name(nest.arrays[*id].ty);
-            format!("__attribute__((cleanup(release))) {ty} *a{id} = __builtin_malloc((len{id} + 1) * sizeof({ty}));")
+            let call = match nest.arrays.len() % 2 {
+                0 => format!("malloc((len{id} + 1) * sizeof({ty}))"),
+                _ => format!("calloc(len{id} + 1, sizeof({ty}))"),
+            };
+            format!("__attribute__((cleanup(release))) {ty} *a{id} = __builtin_{call};")
+        }
+        Stmt::Allocate(id) if nest.language == Language::Cpp && !is_vector(nest, *id) => {
+            let ty = name(nest.arrays[*id].ty);
+            format!("std::unique_ptr<{ty}[]> own{id}(new {ty}[len{id} + 1]); {ty} *a{id} = own{id}.get();")
         }
         Stmt::Allocate(id) => local_array(nest, *id),
         Stmt::Push(value) => format!("pushed.push_back({});", expr(value)),
