@@ -183,7 +183,14 @@ impl Printer<'_> {
     fn guard(&mut self, guard: &Guard) {
         for step in &guard.steps {
             let Step::Checks(checks) = step else {
-                self.line(1, if matches!(step, Step::Operands(_)) { "operands are modest" } else { "rows are apart" });
+                self.line(
+                    1,
+                    match step {
+                        Step::Operands(_) => "operands are modest",
+                        Step::Denormals => "denormals are kept",
+                        _ => "rows are apart",
+                    },
+                );
                 continue;
             };
             for check in checks {
