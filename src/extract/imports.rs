@@ -10,6 +10,7 @@
 
 use super::accessors;
 use crate::llvm::{Block, Function, Module};
+use std::cell::LazyCell;
 
 /// The attribute of a function whose body belongs to another module.
 pub const IMPORTED: &str = "loop-interchange-imported";
@@ -29,12 +30,17 @@ fn is_longer(function: Function, instructions: usize) -> bool {
 
 /// Only rustc is sure to run the plugin after the link too. And only there are the units not of the user's choosing.
 pub fn offer(module: Module) -> bool {
+    // A link without the plugin would inline a helper even into a caller that lacks its instructions.
+    let features = |function: &Function| function.attribute_text("target-features").len();
+    let fewest =
+        LazyCell::new(|| module.functions().iter().filter(|it| it.has_attribute("target-cpu")).map(features).min());
     let is_helper = |function: Function| {
         !function.is_local()
             && !["noinline", "alwaysinline"].iter().any(|name| function.has_attribute(name))
             && is_longer(function, IMPORT_LIMIT / 2)
             && accessors::may_hold_plain_loop(function)
             && rustc_demangle::try_demangle(&function.name()).is_ok()
+            && Some(features(&function)) == *fewest
     };
     change_all(module, is_helper, |helper| [OFFERED, "alwaysinline"].iter().for_each(|name| helper.add_attribute(name)))
 }
