@@ -2,7 +2,8 @@
 
 use super::{Prover, Site, domain};
 use crate::model::{
-    Apart, Check, Columns, FAR, Family, Interval, LoopSet, Nest, Poly, Reason, Scan, Symbol, Test, Var, extend_unique,
+    Access, Apart, Check, Columns, FAR, Family, Interval, LoopSet, Nest, Poly, Reason, Scan, Symbol, Test, Var,
+    extend_unique,
 };
 
 /// The bytes from `start` up to `end` behind a base pointer.
@@ -151,9 +152,10 @@ fn columns(prover: &mut Prover, sites: &[Site], bases: [Var; 2], offset: &Poly) 
     let pitches = [first.clone().or(second.clone())?, second.or(first)?];
     let mut within_row = |at: usize| {
         let extents = of(bases[at]).map(|site| {
-            let column = Some(site.access.address.offset.divide(&pitches[at]).1).filter(|it| symbols.is_affine(it))?;
-            let start = prover.lowest(&column, site.tests, LoopSet::NONE)?;
-            Some((start, prover.highest(&column, site.tests, LoopSet::NONE)? + i128::from(site.access.bytes)))
+            let Site { access: Access { address, bytes, .. }, tests } = site;
+            let column = Some(address.offset.divide(&pitches[at]).1).filter(|it| symbols.is_affine(it))?;
+            let start = prover.lowest(&column, tests, LoopSet::NONE)?;
+            Some((start, prover.highest(&column, tests, LoopSet::NONE)? + i128::from(*bytes)))
         });
         let extents = extents.collect::<Option<Vec<_>>>()?.into_iter();
         let (start, end) = extents.reduce(|a, b| (prover.pick(a.0, b.0, false), prover.pick(a.1, b.1, true)))?;
