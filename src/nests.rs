@@ -78,6 +78,7 @@ impl Picker<'_> {
         }
         let Some(whole) = self.plan(root) else { return Vec::new() };
         let settled = match &whole {
+            _ if self.options.measure.is_some() => true,
             Outcome::Change(change) => {
                 !self.only_holds_changes(&change.versions[0]) && !self.needs_many_steps(&change.versions[0])
             }
@@ -152,7 +153,7 @@ impl Picker<'_> {
         let is_long = |(loops, trips): &(Vec<LoopId>, i128)| *loops == [LoopId(0)] && *trips > FEW_STEPS;
         survey::depth(version.origin.loops[0]) > 3
             && !version.plans[0].summary.has("vectorize")
-            && version.plans.iter().all(|plan| plan.usual_least.iter().any(is_long))
+            && version.plans.iter().all(|plan| plan.worth.usual_least.iter().any(is_long))
     }
 }
 

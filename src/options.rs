@@ -1,10 +1,12 @@
 //! The options, in the one syntax of `interchange<a;b=1>` and `LOOP_INTERCHANGE='a;b=1'`.
 
+use crate::requests::Requests;
 use anyhow::{Context, Result, bail, ensure};
+use std::rc::Rc;
 
 pub const VARIABLE: &str = "LOOP_INTERCHANGE";
 
-const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, no-dispatch, no-widen, stack=BYTES, strip=N, seed=N, print, fail-on-purpose";
+const KNOWN: &str = "force, dry-run, only=NAME, skip=NAME, limit=N, verify, trace, profile, no-tile, no-jam, no-hoist, no-dispatch, no-widen, stack=BYTES, strip=N, seed=N, measure=FILE, print, fail-on-purpose";
 
 /// A thread of 16 KiB, the least that glibc allows, has room for this beside its own frames.
 const DEFAULT_STACK: u64 = 4 << 10;
@@ -30,6 +32,8 @@ pub struct Options {
     /// The most bytes of stack that a copy or the row test takes for buffers.
     pub stack: u64,
     pub strip: Option<i128>,
+    /// What the benchmark that the cost model is fitted to asks for.
+    pub measure: Option<Rc<Requests>>,
     /// Panics after a copy is built and before it is attached, to show that a bug leaves the nest as it was.
     pub fail_on_purpose: bool,
     /// Not for users: the function is optimised for size.
@@ -57,6 +61,7 @@ impl Default for Options {
             widen: true,
             print: false,
             seed: None,
+            measure: None,
             stack: DEFAULT_STACK,
             strip,
             fail_on_purpose,
@@ -89,6 +94,7 @@ impl Options {
                 ("skip", Some(names)) => self.skip.extend(names.split(',').map(str::to_owned)),
                 ("limit", Some(value)) => self.limit = Some(number(value)? as usize),
                 ("seed", Some(value)) => (self.force, self.seed) = (true, Some(number(value)?.into())),
+                ("measure", Some(path)) => self.measure = Some(Requests::read(path).context(option.to_owned())?.into()),
                 ("stack", Some(value)) => self.stack = number(value)?.into(),
                 ("strip", Some(value)) => {
                     ensure!(number(value)? > 0, "`{option}` needs a length of at least 1");
@@ -98,6 +104,11 @@ impl Options {
             }
         }
         Ok(self)
+    }
+
+    /// Whether a copy runs at all sizes, whatever it gains.
+    pub fn ignores_sizes(&self) -> bool {
+        self.force || self.measure.is_some()
     }
 
     /// Whether the function with this symbol may be changed.

@@ -5,12 +5,12 @@ use crate::legality::{Checker, Verified};
 use crate::llvm::{Host, Loop};
 use crate::model::{Band, Limit, Mode, Nest, Placed, Refusal, Statement, pseudocode};
 use crate::options::Options;
-use crate::profitability::{Candidate, Search, Target, sweeps, widening};
+use crate::profitability::{Candidate, Search, Sizes, Subject, Target, sweeps, widening};
 use crate::read::{self, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
 use crate::transform::{Plan, Version, pool};
-use crate::{lower, machine};
+use crate::{lower, machine, measuring};
 use std::cell::{Cell, LazyCell};
 
 /// A loop of the user's function with the copies that it is to get.
@@ -114,17 +114,33 @@ pub fn plans(
         let verified = checker
             .as_ref()
             .map_err(|refusal| *refusal)
-            .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests, &candidate.strides));
+            .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests(), &candidate.strides));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
         planner.plan(candidate, &verified?)
     };
+    let sizes = Sizes::of(nest, &budget);
+    let subject = Subject { nest, target: &target, options, sizes: &sizes };
+    if let Some(requests) = &options.measure {
+        let all = |is_wanted: &dyn Fn(&Candidate) -> bool| {
+            let check = |it: &Candidate| {
+                is_wanted(it)
+                    && checker
+                        .as_ref()
+                        .is_ok_and(|checker| checker.check(&it.schedule, &it.tests(), &it.strides).is_ok())
+            };
+            let searched = Search::new(subject).map(|search| search.all(&check)).unwrap_or_default();
+            searched.into_iter().chain(sweeps::candidates(subject).into_iter().filter(check)).collect()
+        };
+        let requested = measuring::requested(requests, host, origin, subject, all).ok_or(Refusal::NotProfitable)?;
+        return Ok(vec![accept(&requested)?.0]);
+    }
     let fused = || {
-        let candidates = only.is_none().then(|| sweeps::candidates(nest, options, &budget));
+        let candidates = only.is_none().then(|| sweeps::candidates(subject));
         Some(vec![candidates?.iter().find_map(|candidate| accept(candidate).ok())?])
     };
     let searched = || {
-        let search = Search::new(nest, &target, options, &budget)?.only(only)?;
+        let search = Search::new(subject)?.only(only)?;
         // An exit that depends on data mostly rules out every schedule, and that is quicker to find than they are.
         let has_data_exit = nest.assumptions.iter().any(|assumption| nest.symbols.has_data(&assumption.condition));
         if only.is_none()
@@ -156,7 +172,7 @@ pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> 
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget).map(Checker::asking_for_lanes));
     let plan = |candidate: Candidate| {
-        let verified = checker.as_ref().ok()?.check(&candidate.schedule, &candidate.tests, &[]).ok()?;
+        let verified = checker.as_ref().ok()?.check(&candidate.schedule, &candidate.tests(), &[]).ok()?;
         // LLVM's vectorizer cannot make tests of overlap for the addresses of a copy.
         let is_ready = |band: &Band| band.independent || band.step > 1 || band.mode == Mode::Scalar;
         verified.schedule().leaves().iter().flat_map(Placed::bands).all(is_ready).then_some(())?;
@@ -164,7 +180,15 @@ pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> 
         verified.guard().checks().all(|check| check.scan.is_none()).then_some(())?;
         Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()
     };
-    let (plan, text) = widening::candidates(nest, &target, options, &budget).into_iter().find_map(plan)?;
+    let sizes = Sizes::of(nest, &budget);
+    let subject = Subject { nest, target: &target, options, sizes: &sizes };
+    let mut candidates = widening::candidates(subject).into_iter();
+    let (plan, text) = match &options.measure {
+        Some(requests) => {
+            plan(measuring::requested(requests, host, origin, subject, |it| candidates.filter(it).collect())?)?
+        }
+        None => candidates.find_map(plan)?,
+    };
     text.inspect(|text| eprint!("{text}"));
     Some(vec![plan])
 }
@@ -189,22 +213,10 @@ impl Planner<'_> {
         } else if options.small_code && !program.guard.steps.is_empty() {
             return Err(Refusal::NeedsGuard);
         }
-        let vector_bytes = candidate.wider.unwrap_or(target.vectors).bytes;
+        let vector_bytes = candidate.goal.wider.unwrap_or(target.vectors).bytes;
         let text =
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
-        let (summary, least) = (Summary::of(nest, verified.schedule()), candidate.least.clone());
-        Ok((
-            Plan {
-                program,
-                wider: candidate.wider,
-                vector_bytes,
-                uses_pool,
-                summary,
-                gain: candidate.gain,
-                least,
-                usual_least: candidate.usual_least.clone(),
-            },
-            text,
-        ))
+        let (summary, worth) = (Summary::of(nest, verified.schedule()), candidate.worth.clone());
+        Ok((Plan { program, wider: candidate.goal.wider, vector_bytes, uses_pool, summary, worth }, text))
     }
 }

@@ -71,6 +71,8 @@ class Author:
         cheap = [f"{x} + {y}", f"{x} * {y}", f"2.0 * {x} + {y}", f"max({x}, {y})", f"({x} - {y}) * ({x} - {y})"]
         dear = [f"{x} / {y}", f"sqrt({x} * {x} + {y} * {y})", f"{x} / sqrt({y} + 1.0)"]
         dear += [f"((0.1 * {x} + 0.2) * {x} + 0.3) * {x} + {y}"]
+        if self.nest.type != "i32" and self.chance(0.15):
+            return f"0.5 * ({self.formula(x, y)}) + {self.formula(y, x)}"
         if self.chance(0.3):
             return dear[0] if self.nest.type == "i32" else self.pick(*dear)
         return self.pick(*cheap)

@@ -1,11 +1,12 @@
-// Times two builds of a nest in turn, on the same memory. Each line of the input is a request:
+// Times several builds of a nest in turn, on the same memory. Each line of the input is a request:
 //
-//     SYMBOL ROUNDS M N P ARRAYS, then for each array: TYPE ROWS COLS WRITTEN TABLE
+//     COUNT SYMBOLS ROUNDS M N P ARRAYS, then for each array: TYPE ROWS COLS WRITTEN TABLE
 //
-// or `load PLAIN PLUGIN`, with two shared libraries. TABLE counts the words in an entry of the table of rows: 0 for
-// a flat array, 1 for pointers, 2 for pointers with lengths. The answer is the best seconds of each build, and
-// whether they wrote the same bytes.
+// or `load PLAIN PLUGIN`, with two shared libraries. The first symbol is taken from the first, and the others from the
+// second. TABLE counts the words in an entry of the table of rows: 0 for a flat array, 1 for pointers, 2 for pointers
+// with lengths. The answer is the best seconds of each build, and whether all wrote the same bytes.
 #include <dlfcn.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,16 +15,17 @@
 #include <unistd.h>
 #include <xmmintrin.h>
 
-enum { PLAIN, PLUGIN, BUILDS };
+enum { PLAIN, PLUGIN, LIBRARIES };
 enum { F64, F32, I32, I16, U8, TYPES };
 enum {
     MOST_ARRAYS = 5,
+    MOST_BUILDS = 16,
     // Address space for each array; only what is used gets pages.
     ROOM = 1 << 27,
     // As malloc would leave between rows.
     ROW_GAP = 16,
     // Repeated calls may drive values towards zero, and subnormal numbers are slow.
-    FLUSH_TO_ZERO = 0x8040,
+    FLUSH_TO_ZERO = 0x8000,
     // A request that takes this long has met an endless loop.
     PATIENCE_SECONDS = 60,
 };
@@ -140,55 +142,63 @@ static double time_calls(Nest *nest, long calls) {
     return (now() - start) / (double)calls;
 }
 
-static void compare(Nest *nests[BUILDS], int rounds) {
-    double best[BUILDS];
-    uint64_t sums[BUILDS];
+static void compare(Nest **nests, int builds, int rounds) {
+    double best[MOST_BUILDS];
+    uint64_t sums[MOST_BUILDS];
     // The plugin goes first, so that cold caches can only count against it.
-    for (int build = PLUGIN; build >= PLAIN; build--) {
+    for (int build = builds - 1; build >= PLAIN; build--) {
         best[build] = time_calls(nests[build], 1);
         sums[build] = checksum();
     }
     int is_long = best[PLAIN] > LONG_CALL_SECONDS;
     for (int round = 0; round < (is_long ? rounds / 2 : rounds); round++) {
-        if (is_long && best[PLAIN] > CLEAR_GAIN * best[PLUGIN])
+        double fastest = best[PLAIN], slowest = best[PLAIN];
+        for (int build = PLUGIN; build < builds; build++)
+            fastest = fmin(fastest, best[build]), slowest = fmax(slowest, best[build]);
+        if (is_long && builds == LIBRARIES && best[PLAIN] > CLEAR_GAIN * best[PLUGIN])
             break;
-        // Both make as many calls, since the data, and with it the branches, may change from call to call.
-        long calls = 1 + (long)(BATCH_SECONDS / (best[PLAIN] > best[PLUGIN] ? best[PLAIN] : best[PLUGIN]));
-        for (int build = PLUGIN; build >= PLAIN; build--) {
-            double seconds = time_calls(nests[build], calls);
-            if (seconds < best[build])
-                best[build] = seconds;
-        }
+        // All make as many calls, since the data, and with it the branches, may change from call to call.
+        long calls = 1 + (long)fmin(BATCH_SECONDS / fastest, LONG_CALL_SECONDS / slowest);
+        for (int build = builds - 1; build >= PLAIN; build--)
+            best[build] = fmin(best[build], time_calls(nests[build], calls));
     }
-    printf("%g %g %d\n", best[PLAIN], best[PLUGIN], sums[PLAIN] == sums[PLUGIN]);
+    int are_equal = 1;
+    for (int build = PLAIN; build < builds; build++) {
+        printf("%g ", best[build]);
+        are_equal &= sums[build] == sums[PLAIN];
+    }
+    printf("%d\n", are_equal);
     fflush(stdout);
 }
 
 int main(void) {
     _mm_setcsr(_mm_getcsr() | FLUSH_TO_ZERO);
-    void *libraries[BUILDS] = {0};
-    char symbol[64], paths[BUILDS][64];
-    int rounds;
-    while (scanf("%63s", symbol) == 1) {
-        if (!strcmp(symbol, "load")) {
-            for (int build = PLAIN; build < BUILDS; build++) {
-                if (libraries[build])
-                    dlclose(libraries[build]);
-                if (scanf("%63s", paths[build]) != 1 || !(libraries[build] = dlopen(paths[build], RTLD_NOW)))
+    void *libraries[LIBRARIES] = {0};
+    char word[64];
+    while (scanf("%63s", word) == 1) {
+        if (!strcmp(word, "load")) {
+            for (int library = PLAIN; library < LIBRARIES; library++)
+                if (libraries[library])
+                    dlclose(libraries[library]);
+            for (int library = PLAIN; library < LIBRARIES; library++)
+                if (scanf("%63s", word) != 1 || !(libraries[library] = dlopen(word, RTLD_NOW)))
                     fail(dlerror());
-            }
             continue;
         }
+        int builds = atoi(word), rounds;
+        if (builds < LIBRARIES || builds > MOST_BUILDS)
+            fail("cannot time so many builds");
+        Nest *nests[MOST_BUILDS];
+        for (int build = PLAIN; build < builds; build++)
+            if (scanf("%63s", word) != 1 || !(nests[build] = (Nest *)dlsym(libraries[build != PLAIN], word)))
+                fail("no such nest");
         if (scanf("%d %ld %ld %ld %d", &rounds, sizes, sizes + 1, sizes + 2, &array_count) != 5 ||
             array_count > MOST_ARRAYS)
             fail("cannot read a request");
         for (int slot = 0; slot < array_count; slot++)
             read_array(slot);
-        Nest *nests[BUILDS] = {(Nest *)dlsym(libraries[PLAIN], symbol), (Nest *)dlsym(libraries[PLUGIN], symbol)};
-        if (!nests[PLAIN] || !nests[PLUGIN])
-            fail("no such nest");
         alarm(PATIENCE_SECONDS);
-        compare(nests, rounds);
+        compare(nests, builds, rounds);
         alarm(0);
     }
 }

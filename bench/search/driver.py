@@ -36,7 +36,7 @@ class Driver:
         self.folder = folder
         self.process: subprocess.Popen[str] | None = None
         self.loaded: tuple[str, str] | None = None
-        run(["clang-22", "-O2", str(Path(__file__).with_name("driver.c")), "-o", "driver", "-ldl"], folder)
+        run(["clang-22", "-O2", str(Path(__file__).with_name("driver.c")), "-o", "driver", "-ldl", "-lm"], folder)
 
     def close(self) -> None:
         if self.process:
@@ -46,20 +46,27 @@ class Driver:
 
     def time(self, libraries: tuple[str, str], nest: Nest, shape: Shape, rounds: int) -> Timing:
         """`libraries` names the plain and the plugin's build, within the folder."""
+        (plain, plugin), same_result = self.time_all(libraries, [nest.symbol] * 2, nest, shape, rounds)
+        return Timing(shape, plain, plugin, same_result)
+
+    def time_all(
+        self, libraries: tuple[str, str], symbols: list[str], nest: Nest, shape: Shape, rounds: int
+    ) -> tuple[list[float], bool]:
+        """The seconds of each symbol, of which the first is the plain build's, and whether all results are the same."""
         self.process = self.process or subprocess.Popen(
             [self.folder / "driver"], cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
         assert self.process.stdin and self.process.stdout
         words: list[object] = [] if libraries == self.loaded else ["load", *(f"./{name}" for name in libraries)]
         self.loaded = libraries
-        words += [nest.symbol, rounds, *(shape.sizes.get(size, 1) for size in SIZES), len(nest.arrays)]
+        words += [len(symbols), *symbols, rounds, *(shape.sizes.get(size, 1) for size in SIZES), len(nest.arrays)]
         for array in nest.arrays:
             *rows, cols = array.lengths(shape.sizes)
             table = array.behind_pointers * (2 if nest.language == "rust" else 1)
             words += [array.type, math.prod(rows), cols, int(array.written), table]
         print(*words, file=self.process.stdin, flush=True)
         if answer := self.process.stdout.readline().split():
-            return Timing(shape, float(answer[0]), float(answer[1]), answer[2] == "1")
+            return [float(seconds) for seconds in answer[:-1]], answer[-1] == "1"
         status = self.process.wait()
         self.close()
         if status >= 0:

@@ -122,6 +122,10 @@ def matvec(author: Author) -> list[Statement]:
     if author.chance(0.3):
         u, v = author.input("u", "m")("i"), author.output("v", "n")("j")
         return loops([ROWS, COLS], Assign(y, f"{y} + {a} * {x}"), Assign(v, f"{v} + {a} * {u}"))
+    if author.chance(0.25):
+        b, z = author.input("b", "m", "n", transposed=transposed)("i", "j"), author.output("z", "m")("i")
+        terms = loops([COLS], Assign("one", f"one + {a} * {x}"), Assign("two", f"two + {b} * {x}"))
+        return loops([ROWS], Let("one", "0.0"), Let("two", "0.0"), *terms, Assign(y, "one"), Assign(z, "two"))
     return author.reduction([ROWS], [COLS], y, f"{a} * {x}")
 
 
@@ -201,7 +205,8 @@ def condition(author: Author) -> list[Statement]:
     a = author.input("a", "m", "n")("i", "j")
     tested = author.random.choice([[outer], [outer], [inner], [ROWS, COLS]])
     mask = author.mask(*(each.end for each in tested))(*(each.counter for each in tested))
-    test = f"{mask} <= {author.pick('3', '15', '33', '50', '90')}"
+    percent = author.random.choice([1, 3, 15, 33, 50, 90, 100])
+    test, author.nest.density = f"{mask} <= {percent}", percent / 100
     before: list[Statement] = []
     after: list[Statement] = []
     if author.chance(0.5):
@@ -248,10 +253,37 @@ def volume(author: Author) -> list[Statement]:
     return loops(ranges, Assign(out, author.formula(out, value) if form == "elements" else value))
 
 
+def channels(author: Author) -> list[Statement]:
+    """Interleaved samples, or a few passes over each row."""
+    author.small(1, 2, 3, 4, 6, 8)
+    if author.chance(0.3):
+        author.needs_fractions()
+        author.nest.work = "mnp"
+        out = author.output("out", "m", "n")
+        smooth = Assign(out("i", "j"), f"{out('i', 'j')} + 0.5 * {out('i', 'j - 1')}")
+        return loops([ROWS, TERMS, Range("j", "n", start="1")], smooth)
+    author.nest.work = "np"
+    out, a = author.output("out", "n", "p")("j", "k"), author.input("a", "n", "p")("j", "k")
+    weight = author.input("w", "n")("j") if author.chance(0.5) else author.input("w", "p")("k")
+    return loops(author.shuffled(COLS, TERMS), Assign(out, f"0.5 * {out} + {author.formula(a, weight)}"))
+
+
+def line(author: Author) -> list[Statement]:
+    """A single loop."""
+    author.nest.work = "n"
+    out, a, b = author.output("out", "n")("j"), author.input("a", "n + n + 2"), author.input("b", "n")("j")
+    value = author.formula(author.pick(a("j"), a("j"), f"({a('j')} + {a('j + 2')})", a("2 * j")), b)
+    if author.chance(0.6):
+        return loops([COLS], Assign(out, author.pick(value, f"{out} + {value}")))
+    work = loops([COLS], Let("new", value), Assign(out, "new"), Assign("sum", "sum + new * new"))
+    return [Let("sum", "0.0"), *work, Assign(author.output("total", "1")("0"), "sum")]
+
+
 # The nests take these in turn, so a kind that is listed twice is twice as common.
 TURNS: list[Callable[[Author], list[Statement]]] = [
     *(elementwise, transpose, sums, product, two_passes, recurrence, stencil, condition, batch, matvec),
     *(filters, triangle, solve, band, tiled, volume, elementwise, sums, product, condition, matvec),
+    *(channels, line),
 ]
 KINDS = sorted({kind.__name__ for kind in TURNS})
 

@@ -86,6 +86,8 @@ class Nest:
     """The value of such a `p`, if the source states it."""
     work: str = "mn"
     """The sizes whose product is about the number of iterations."""
+    density: float = 1.0
+    """The share of the conditions on data that hold."""
 
     @property
     def symbol(self) -> str:

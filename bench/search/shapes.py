@@ -11,7 +11,9 @@ KIB, MIB = 1 << 10, 1 << 20
 # Bytes of all arrays together, from which one is drawn. These suit most x86 processors.
 FOOTPRINTS = {"L1": (6 * KIB, 24 * KIB), "L2": (80 * KIB, 400 * KIB), "memory": (32 * MIB, 40 * MIB)}
 SKINNY_FOOTPRINT = (32 * KIB, 4 * MIB)
-SKINNY_SIDES = (2, 3, 4, 5, 8, 12, 16)
+FIT_FOOTPRINTS = {"tiny": (64, KIB), "small": (KIB, 6 * KIB), "L3": (MIB, 8 * MIB)}
+SMALL_SKINNY_FOOTPRINT = (256, 32 * KIB)
+SKINNY_SIDES = (1, 2, 3, 4, 5, 6, 8, 12, 16, 27)
 # One call of the plain build should take tens of milliseconds at most.
 MOST_ITERATIONS = 20_000_000
 MOST_ELEMENTS = 6_000_000
@@ -50,7 +52,8 @@ def fit(nest: Nest, fixed: dict[str, int], free: list[str], footprint: float, dr
     return dict(sorted(sizes.items()))
 
 
-def shapes(nest: Nest, seed: int) -> list[Shape]:
+def shapes(nest: Nest, seed: int, for_fit: bool = False) -> list[Shape]:
+    """The fit also gets tiny shapes, one for the last cache, and a second skinny one for each size."""
     draw = random.Random(f"shapes {seed}:{nest.number}")
     growing = [size for size in SIZES if size in nest.work and not (size == "p" and nest.small)]
 
@@ -64,4 +67,7 @@ def shapes(nest: Nest, seed: int) -> list[Shape]:
     found = [shape(name, bounds) for name, bounds in FOOTPRINTS.items()]
     if len(growing) > 1:
         found += [shape("skinny", SKINNY_FOOTPRINT, size) for size in growing]
+    if for_fit:
+        found += [shape(name, bounds) for name, bounds in FIT_FOOTPRINTS.items()]
+        found += [shape("skinny", SMALL_SKINNY_FOOTPRINT, size) for size in growing if len(growing) > 1]
     return found

@@ -46,12 +46,13 @@ class Outcome:
         return min(self.timings, key=lambda timing: timing.speedup)
 
 
-def command(language: str, cpu: str, plugin: Path | None, placement: list[str]) -> list[str]:
+def command(language: str, cpus: list[str], plugin: Path | None, placement: list[str]) -> list[str]:
+    """`cpus` names the processor to build for, if any."""
     if language == "rust":
         flags = ["--edition=2021", "--crate-type=cdylib", "-Copt-level=3", "-Ccodegen-units=1", "-Awarnings"]
-        flags += [f"-Ctarget-cpu={name}" for name in CPUS[cpu]] + [f"-Cllvm-args={option}" for option in placement]
+        flags += [f"-Ctarget-cpu={name}" for name in cpus] + [f"-Cllvm-args={option}" for option in placement]
         return ["rustc", *flags, *([f"-Zllvm-plugins={plugin}"] if plugin else [])]
-    flags = ["-O3", "-fPIC", "-shared", "-fuse-ld=lld", "-lm", *(f"-march={name}" for name in CPUS[cpu])]
+    flags = ["-O3", "-fPIC", "-shared", "-fuse-ld=lld", "-lm", *(f"-march={name}" for name in cpus)]
     flags += [word for option in placement for word in ("-mllvm", option)]
     # Under flang's default, the plain build fuses in some iterations and not in others, so no checksum is the right one.
     compiler = ["clang-22"] if language == "c" else ["flang-22", "-ffp-contract=off"]
@@ -84,7 +85,7 @@ class Bench:
         records.write_text("")
         try:
             done = subprocess.run(
-                [*command(language, cpu, plugin, PLACEMENTS[placement]), source.name, "-o", f"{stem}.so"],
+                [*command(language, CPUS[cpu], plugin, PLACEMENTS[placement]), source.name, "-o", f"{stem}.so"],
                 cwd=self.folder,
                 env=dict(os.environ, RUSTC_BOOTSTRAP="1", LOOP_INTERCHANGE_RECORDS=str(records)),
                 capture_output=True,

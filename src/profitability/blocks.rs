@@ -5,7 +5,7 @@
 
 use super::positions::{Layout, Position};
 use super::products::Product;
-use super::recipes::{Kitchen, Thrift};
+use super::recipes::{ScheduleBuilder, StorageOptions};
 use crate::model::{
     Array, Band, Buffer, Choice, Condition, Leaf, LoopId, LoopSet, Poly, ScalarId, Schedule, Statement, Tree, unique,
     visit_leaves,
@@ -34,7 +34,7 @@ struct Diagonal {
     tile: Tile,
 }
 
-impl Kitchen<'_> {
+impl ScheduleBuilder<'_> {
     /// Whether the bounds tie the terms to a result, and the group reads other elements of the array that it writes.
     pub fn is_solve(&self, terms: LoopId) -> bool {
         let (nest, group) = (self.nest, &self.nest.groups[self.group]);
@@ -49,9 +49,9 @@ impl Kitchen<'_> {
             })
     }
 
-    pub fn block_solve(&self, mut schedule: Schedule, product: &Product, thrift: Thrift) -> Option<Schedule> {
+    pub fn block_solve(&self, mut schedule: Schedule, product: &Product, storage: StorageOptions) -> Option<Schedule> {
         let (nest, symbols) = (self.nest, &self.nest.symbols);
-        for scalar in (0..nest.scalars.len()).map(ScalarId).filter(|_| thrift.uses_homes) {
+        for scalar in (0..nest.scalars.len()).map(ScalarId).filter(|_| storage.uses_homes) {
             if let Some(store) = Schedule::possible_home(nest, scalar) {
                 schedule = schedule.home(scalar, store);
             }
@@ -59,13 +59,13 @@ impl Kitchen<'_> {
         let (groups, leaves) = (schedule.groups(nest), schedule.leaves());
         let (&first, &second) = self.loops().iter().filter(|&&id| id != product.terms).collect_tuple()?;
         let (ids, shown) = ([product.terms, first, second], unique(leaves.iter().map(|placed| placed.leaf.group)));
-        let layout = Layout { kitchen: self, groups: &groups, shown: &shown, ids };
+        let layout = Layout { builder: self, groups: &groups, shown: &shown, ids };
         let positions = shown.iter().map(|&group| layout.position(group)).collect::<Option<Vec<_>>>()?;
         let position =
             |group: usize| &positions[shown.iter().position(|&other| other == group).expect("a leaf's group")];
         let kernels = shown.iter().filter_map(|&group| Some((group, position(group).loops?))).collect_vec();
 
-        if kernels.len() > 1 && !thrift.uses_homes {
+        if kernels.len() > 1 && !storage.uses_homes {
             return None;
         }
 
@@ -95,12 +95,12 @@ impl Kitchen<'_> {
         let along = 1 + usize::from(product.along == second);
         for &(group, loops) in &kernels {
             let own = Product { across: loops[3 - along], along: loops[along], terms: loops[0], ..*product };
-            let (kitchen, strips) = (Kitchen { group, ..*self }, [blocks[0], blocks[along]]);
+            let (builder, strips) = (ScheduleBuilder { group, ..*self }, [blocks[0], blocks[along]]);
             // Its tiles start where the blocks do, also if its counters are one off.
             let mut alone = only(&|leaf| leaf.group == group);
-            let functions = loops.map(|id| kitchen.var(id)).into_iter().zip(position(group).at.clone());
+            let functions = loops.map(|id| builder.var(id)).into_iter().zip(position(group).at.clone());
             visit_leaves(&mut alone.nodes, |leaf| leaf.at.extend(functions.clone()));
-            yes.extend(kitchen.block(alone, &own, strips, [tall, panel, vector])?);
+            yes.extend(builder.block(alone, &own, strips, [tall, panel, vector])?);
         }
         if product.overlaps_chains {
             let free = |kernel: &(usize, [LoopId; 3])| {
@@ -111,7 +111,7 @@ impl Kitchen<'_> {
             let written = no.clone();
             for (free, side, group) in kernels.iter().map(free).collect::<Option<Vec<_>>>()?.into_iter().sorted().rev()
             {
-                no = Kitchen { group, ..*self }.side_by_side(&written, no, (free, side), &block)?;
+                no = ScheduleBuilder { group, ..*self }.side_by_side(&written, no, (free, side), &block)?;
             }
             keep_scalar(&mut no, &|leaf| position(leaf.group).loops.is_some());
         }

@@ -1,25 +1,16 @@
 //! Lists the recipes worth trying for one innermost group, best first.
 
-use super::compute::feeds;
-use super::recipes::{Core, Kitchen, Recipe, Thrift};
+use super::comparison::{Comparison, GAIN, Goal, Score};
+use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
+use super::search::Search;
+use super::steps::feeds;
 use super::streams::{Stream, taps, worst_stream};
 use crate::model::{Action, Effect, LoopId, LoopSet, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
-use super::judge::Judge;
-use super::search::{Goal, Search};
-
-/// The gain for which a second copy of a nest is worth its code, and that which a more elaborate one must add.
-pub const GAIN: f64 = 1.3;
-const ELABORATE: f64 = 1.07;
-const SOME_GAIN: f64 = 1.1;
-/// What a schedule that still jumps through memory is held against the others, since its pitch may have conflicts.
-const STRIDED: f64 = 0.7;
-/// The same for a packed product whose results lie far apart along its vectors.
-const SCATTERED: f64 = 0.9;
-/// And for a strip of a transposition whose stores each go to another line. Those to one line are merged.
-const SCATTERED_STRIP: f64 = 0.75;
+/// What each further move of a schedule must add to its gain, to be worth its code.
+const ELABORATE: f64 = 1.05;
 /// Up to this depth every order is tried.
 const EXHAUSTIVE_DEPTH: usize = 4;
 /// The orders that are refined with strips and unrolling.
@@ -34,26 +25,26 @@ impl Search<'_> {
     /// The recipes that pay, best first.
     pub(super) fn rank(
         &self,
-        kitchen: &Kitchen,
-        judge: &Judge,
+        builder: &ScheduleBuilder,
+        comparison: &Comparison,
         goal: Goal,
         streams: &[Stream],
         base: &Schedule,
     ) -> Vec<Recipe> {
-        let (written, force) = (kitchen.loops(), self.options.force);
+        let (written, force) = (builder.loops(), self.options.force);
         let scatters_along = |along: LoopId| {
             let groups = self.nest.groups.iter().filter(|group| group.loops.contains(&along));
             let all =
                 groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
             is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
         };
-        let results = kitchen.result_loops();
+        let results = builder.result_loops();
         let taps_along =
             |id| results.filter(|all| all.contains(id)).map_or(LoopSet::NONE, |all| taps(written, all, id, streams));
         // A filter along one line may well be long.
         let window = written.iter().map(|&id| taps_along(id)).find(|taps| taps.len() > 1).unwrap_or_default();
         let score = |recipe: Recipe| {
-            let (_, schedule) = kitchen.cook(base, &recipe, Thrift { recomputes: true, uses_homes: true })?;
+            let (_, schedule) = builder.build(base, &recipe, StorageOptions { recomputes: true, uses_homes: true })?;
             let parts = [
                 !matches!(recipe.core, Core::Plain | Core::Product(_)),
                 !recipe.strips.is_empty(),
@@ -61,22 +52,16 @@ impl Search<'_> {
                 recipe.embeds && !matches!(recipe.core, Core::Jam { .. }),
             ];
             let parts = parts.into_iter().filter(|&part| part).count();
-            let doubt = match &recipe.core {
-                Core::Product(product) if scatters_along(product.along) => SCATTERED,
-                Core::Unrolled if !recipe.embeds && scatters_along(recipe.order[written.len() - 1]) => SCATTERED_STRIP,
-                _ if recipe.is_scalar && recipe.strips.is_empty() => STRIDED,
-                _ => 1.0,
-            };
-            Some((judge.score(&recipe, &schedule, window) * doubt / ELABORATE.powi(parts as i32), recipe))
+            let score = comparison.score(&schedule, window);
+            Some((Score { mean: score.mean / ELABORATE.powi(parts as i32), ..score }, recipe))
         };
-        let by_score = |a: &(f64, Recipe), b: &(f64, Recipe)| b.0.total_cmp(&a.0);
+        let by_score = |a: &(Score, Recipe), b: &(Score, Recipe)| b.0.mean.total_cmp(&a.0.mean);
         let plain = |order: Vec<LoopId>| Recipe {
             is_scalar: is_strided(streams, order[order.len() - 1], goal.unit),
-            taps: taps_along(order[order.len() - 1]),
             order,
             ..Recipe::default()
         };
-        let mut tiles = self.tiles(kitchen, goal, streams, base);
+        let mut tiles = self.tiles(builder, goal, streams, base);
         // Without packing, a tile is for few terms, and then scattering its results costs more than it saves.
         tiles.retain(|recipe| match recipe.core {
             Core::Tile { along, across, .. } if !force && (across.is_some() || goal.is_fallback) => {
@@ -84,31 +69,28 @@ impl Search<'_> {
             }
             _ => true,
         });
-        let only_tiles = goal.only_tiles && !tiles.is_empty();
-        let orders = self.orders(written, streams).into_iter().filter(|order| order != written && !only_tiles);
-        let mut scored = orders.map(plain).filter_map(score).sorted_by(by_score).collect_vec();
-        let promising = scored
-            .iter()
-            .take(REFINED_ORDERS)
-            .filter(|(score, _)| force || *score > 0.6)
-            .map(|(_, recipe)| recipe.clone());
-        let promising = promising.chain((!only_tiles).then(|| plain(written.to_vec()))).collect_vec();
-        let refined = promising.iter().flat_map(|recipe| self.refinements(kitchen, recipe, streams, goal));
-        // Cutting the body of a nest in order is tried only where the model sees something to win.
-        let is_in_order = !force && worst_stream(written, streams).is_none();
-        let (cut, whole): (Vec<_>, Vec<_>) = refined.partition(|recipe| is_in_order && recipe.split.is_some());
-        scored.extend(whole.into_iter().chain(tiles).filter_map(score));
-        if scored.iter().any(|(score, _)| *score >= SOME_GAIN) {
-            scored.extend(cut.into_iter().filter_map(score));
-        }
-        scored.sort_by(by_score);
-        let gains_from_width = |(score, recipe): &(f64, Recipe)| {
-            let cooked = kitchen.cook(base, recipe, Thrift { recomputes: true, uses_homes: true });
-            let factor = cooked.map_or(1.0, |(_, schedule)| judge.gain_of_avx2(&schedule));
-            factor >= GAIN && score * factor >= GAIN
+        let mut scored = if goal.only_tiles && !tiles.is_empty() {
+            tiles.into_iter().filter_map(score).collect_vec()
+        } else if goal.wider.is_some() && self.options.measure.is_none() {
+            let known = self.vectorized.borrow().get(&builder.group).cloned().unwrap_or_default();
+            tiles.retain(|recipe| matches!(recipe.core, Core::Tile { across: None, .. }));
+            known.into_iter().take(REFINED_ORDERS).chain(tiles).filter_map(score).collect_vec()
+        } else {
+            let orders = self.orders(written, streams).into_iter().filter(|order| order != written);
+            let orders = orders.map(plain).filter_map(score).sorted_by(by_score).collect_vec();
+            let promising =
+                orders.iter().take(REFINED_ORDERS).filter(|(score, _)| force || GAIN * GAIN * score.best >= 1.0);
+            let promising = promising.map(|(_, recipe)| recipe.clone()).chain([plain(written.to_vec())]);
+            let refined = promising.flat_map(|recipe| self.refinements(builder, &recipe, streams, goal)).collect_vec();
+            orders.into_iter().chain(refined.into_iter().chain(tiles).filter_map(score)).collect_vec()
         };
-        if goal.wider.is_none() && scored.iter().filter(|(_, recipe)| !recipe.is_scalar).take(2).any(gains_from_width) {
-            self.is_bound_by_vectors.set(true);
+        scored.sort_by(by_score);
+        if goal.wider.is_none() && !goal.is_fallback {
+            let may_widen = |(score, recipe): &&(Score, Recipe)| {
+                !matches!(recipe.core, Core::Tile { .. } | Core::Product(_)) && GAIN * score.best >= 1.0
+            };
+            let recipes = scored.iter().filter(may_widen).map(|(_, recipe)| recipe.clone());
+            self.vectorized.borrow_mut().insert(builder.group, recipes.collect());
         }
         let scatters = |recipe: &Recipe| {
             let inner = recipe.order[recipe.order.len() - 1];
@@ -118,14 +100,18 @@ impl Search<'_> {
         scored.retain(|(_, recipe)| force || !goal.is_fallback || !scatters(recipe));
         if force {
             // Another order comes before a mere refinement of the written one, unless that gains.
-            scored.sort_by_key(|(score, recipe)| *score < GAIN && recipe.order == written);
+            scored.sort_by_key(|(score, recipe)| score.best < GAIN && recipe.order == written);
             // Prescribed strips are for testing the ends of blocks, and say nothing of what a packed product gains.
             scored.sort_by_key(|(_, recipe)| self.options.strip.is_some() && !matches!(recipe.core, Core::Product(_)));
             if let Some(seed) = self.options.seed {
                 fastrand::Rng::with_seed(seed).shuffle(&mut scored);
             }
         }
-        scored.into_iter().filter(|(score, _)| force || *score >= GAIN / ELABORATE).map(|(_, recipe)| recipe).collect()
+        scored
+            .into_iter()
+            .filter(|(score, _)| self.options.ignores_sizes() || score.best >= GAIN)
+            .map(|(_, recipe)| recipe)
+            .collect()
     }
 
     fn orders(&self, written: &[LoopId], streams: &[Stream]) -> Vec<Vec<LoopId>> {
@@ -147,10 +133,10 @@ impl Search<'_> {
     }
 
     /// An order with strips for the cache, with iterations side by side, or with its statements moved.
-    fn refinements(&self, kitchen: &Kitchen, plain: &Recipe, streams: &[Stream], goal: Goal) -> Vec<Recipe> {
+    fn refinements(&self, builder: &ScheduleBuilder, plain: &Recipe, streams: &[Stream], goal: Goal) -> Vec<Recipe> {
         let (nest, options, order) = (self.nest, self.options, &plain.order);
         let &[.., outer, inner] = &order[..] else { return Vec::new() };
-        let statements = &nest.groups[kitchen.group].statements;
+        let statements = &nest.groups[builder.group].statements;
         let is_free =
             |id: LoopId| !nest.at(id).has_pragmas && self.sizes.lengths.iter().all(|length| length.tiles != Some(id));
         let is_long = |id: LoopId, length: i128| {
@@ -228,7 +214,7 @@ impl Search<'_> {
         // A split lets one part into vectors. Another order that waits too is worth one only if the written one jumps.
         let may_split = has_own_chain
             && !plain.is_scalar
-            && (order == kitchen.loops() || worst_stream(kitchen.loops(), streams).is_some());
+            && (order == builder.loops() || worst_stream(builder.loops(), streams).is_some());
         let splits = (1..stores.min(4)).filter(|_| may_split || waits && options.force).map(Some).chain([None]);
 
         // A strip of a transposition is written out.
@@ -254,10 +240,10 @@ impl Search<'_> {
             !(recipe.strips.is_empty() && recipe.split.is_none() && matches!(recipe.core, Core::Plain))
         });
         let is_triangle =
-            nest.symbols.loops(&nest.at(outer).last).contains(inner) && kitchen.loops().ends_with(&[inner, outer]);
+            nest.symbols.loops(&nest.at(outer).last).contains(inner) && builder.loops().ends_with(&[inner, outer]);
         // A substitution by rows needs the results of the rows before, so a strip of rows goes along the diagonal.
         let is_solve =
-            jams && waits && nest.symbols.loops(&nest.at(inner).last).contains(outer) && order == kitchen.loops();
+            jams && waits && nest.symbols.loops(&nest.at(inner).last).contains(outer) && order == builder.loops();
         let solve = is_solve.then(|| Recipe {
             order: [&order[..order.len() - 2], &[inner, outer]].concat(),
             strips: vec![(outer, CROSSED_ROWS, inner)],

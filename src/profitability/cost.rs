@@ -1,31 +1,28 @@
-//! The one cost model: the cycles that a finished schedule takes at given sizes.
+//! The one cost model: counts what a finished schedule does at given sizes.
 
-use super::compute::{self, Setting, counter_of};
-use super::iteration::Body;
-use super::memory::{self, Caches, Dimension, Extents, Walk};
-use super::sizes::{Scenario, Sizes};
+use super::features::{Counts, Feature::*};
+use super::guards::GuardModel;
+use super::memory::{self, Caches, Dimension, Extents, PAGE, Walk};
+use super::passes::Body;
+use super::sizes::{Pitches, Scenario, Sizes};
+use super::steps::{Setting, counter_of};
 use super::streams::streams;
 use super::stride::Stride;
-use crate::model::{Ancestor, Array, Band, LoopId, Placed, Poly, Schedule, bands};
+use crate::model::{Ancestor, Array, Band, Condition, LoopId, MOSTLY, Placed, Poly, Schedule, bands};
 use crate::solver::domain;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-/// The share of the shorter of computing and waiting for memory that the longer does not hide.
-const EXPOSED: f64 = 0.3;
-/// The misses of neighbouring iterations overlap fully up to so many cycles each, and from there less and less.
-const OVERLAPPED: f64 = 3.0;
-const MOST_STALL: f64 = 5.0;
-/// Cycles for a pass through a loop that is not innermost.
-const OUTER_ITERATION: f64 = 2.0;
-/// The iterations at the ends of a loop take so much longer, since each works out its own bounds.
-const PEELED: f64 = 2.5;
-/// The alignment of a run-time pitch that has conflicts.
-const CONFLICTING: f64 = 2048.0;
+/// A processor learns a pattern of no more branches than these, if it comes again.
+const LEARNT_BRANCHES: f64 = 3e4;
+/// With so many instructions between them, misses no longer overlap at all.
+const STALLING_INSTRUCTIONS: f64 = 64.0;
 
 pub struct Model {
     caches: Caches,
     leaves: Vec<LeafModel>,
+    /// The original has none.
+    guard: Option<GuardModel>,
 }
 
 struct LeafModel {
@@ -38,8 +35,10 @@ struct LeafModel {
     rolled: usize,
     /// For each enclosing choice: the side, and the strips that must be whole.
     choices: Vec<(bool, Vec<(usize, f64)>)>,
-    /// Whether it runs in the iterations that are set apart at the ends of a loop.
-    is_peeled: bool,
+    /// Whether it runs only where flags mostly hold, or only where they do not.
+    mostly: Option<bool>,
+    /// Whether the length of its innermost loop varies.
+    is_uneven: bool,
     body: Body,
     /// A stride of zero bytes stands for a pitch that follows from the sizes.
     walks: Vec<Walk>,
@@ -51,7 +50,8 @@ impl Model {
         let setting = &Setting { groups, ..*setting };
         let in_loops = (0..leaves.len()).filter(|&at| leaves[at].bands().next().is_some());
         Self {
-            caches: memory::caches(setting.target, setting.vectors.bytes),
+            caches: Caches::of(setting.target),
+            guard: (!setting.is_original).then(|| GuardModel::new(setting, &leaves)),
             leaves: in_loops.map(|at| LeafModel::new(setting, sizes, &leaves[at], &leaves[..at])).collect(),
         }
     }
@@ -61,9 +61,32 @@ impl Model {
         self.leaves.iter().any(|leaf| leaf.body.vector.is_some())
     }
 
-    /// The cycles of the groups that pass the test.
-    pub fn cycles(&self, scenario: &Scenario, counts: impl Fn(usize) -> bool) -> f64 {
-        self.leaves.iter().filter(|leaf| counts(leaf.group)).map(|leaf| leaf.cycles(&self.caches, scenario)).sum()
+    /// Whether a group has been cut up or written out, so that no further recipe applies to it.
+    pub fn has_settled(&self, group: usize) -> bool {
+        let leaves = self.leaves.iter().filter(|leaf| leaf.group == group);
+        leaves.at_most_one().map_or(true, |leaf| leaf.is_some_and(|leaf| leaf.rolled < leaf.levels.len()))
+    }
+
+    /// Whether the time depends on how often conditions on data hold.
+    pub fn has_conditions(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.body.has_conditions())
+    }
+
+    /// Whether the time depends on how rows fall into the sets of the caches.
+    pub fn crosses_rows(&self) -> bool {
+        self.leaves.iter().any(LeafModel::crosses_rows)
+    }
+
+    /// The cycles of the groups that `picks` lets through. The guard has no group.
+    pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
+        self.counts(scenario, picks).map(|counts| counts.cycles(self.guard.is_none(), margin)).sum()
+    }
+
+    /// What each of their leaves does, and then what the guard does.
+    pub fn counts(&self, scenario: &Scenario, picks: impl Fn(Option<usize>) -> bool) -> impl Iterator<Item = Counts> {
+        let guard = self.guard.as_ref().filter(|_| picks(None)).map(|guard| guard.counts(scenario));
+        let leaves = self.leaves.iter().filter(move |leaf| picks(Some(leaf.group)));
+        leaves.filter_map(|leaf| leaf.counts(self.caches, scenario)).chain(guard)
     }
 }
 
@@ -74,6 +97,7 @@ impl LeafModel {
         let counter = |band: &Band| counter_of(nest, placed, band).and_then(index);
         let choices = placed.path.iter().filter_map(|ancestor| {
             let Ancestor::Choice(choice, side) = ancestor else { return None };
+            (!matches!(choice.when, Condition::Mostly(_))).then_some(())?;
             let mentions = |band: &Band, test: &Poly| domain::slope(test, nest.symbols.counter(band.var));
             let cut = choice.when.tests().iter().flat_map(|test| {
                 let strips = placed.bands().filter(|band| band.step > 1 && mentions(band, test) != 0);
@@ -90,6 +114,10 @@ impl LeafModel {
         });
         let choices = choices.collect_vec();
         let statements = || placed.leaf.statements(setting.groups).map(|(_, statement)| statement);
+        let is_conditional = |source| {
+            let always = setting.groups[placed.leaf.group].predicate().flags;
+            statements().any(|it| it.source == source && it.predicate.flags.iter().any(|flag| !always.contains(flag)))
+        };
         let in_memory =
             streams(nest, &loops, statements()).into_iter().filter(|stream| stream.is_known()).map(|stream| {
                 let moving = loops.iter().enumerate().filter(|(_, id)| !stream.stride(**id).is_zero());
@@ -113,6 +141,7 @@ impl LeafModel {
                 Walk {
                     bytes: stream.access.bytes.into(),
                     written: stream.written,
+                    share: f64::from(!setting.is_original || !is_conditional(stream.access.source)),
                     dimensions: moving.sorted_by_key(rank).map(dimension).collect(),
                     fetched_at: earlier
                         .iter()
@@ -135,7 +164,7 @@ impl LeafModel {
                 .enumerate()
                 .map(|(at, one)| Dimension { bytes: if at == 0 { bytes } else { -1.0 }, ..one })
                 .collect();
-            (!dimensions.is_empty()).then_some(Walk { bytes, written, dimensions, fetched_at })
+            (!dimensions.is_empty()).then_some(Walk { bytes, written, share: 1.0, dimensions, fetched_at })
         });
         Self {
             group: placed.leaf.group,
@@ -145,14 +174,14 @@ impl LeafModel {
                 .collect(),
             levels: placed.bands().map(|band| (counter(band), band.step as f64)).collect(),
             rolled: placed.bands().collect_vec().iter().rposition(|band| band.is_rolled()).map_or(1, |at| at + 1),
-            body: compute::body(setting, placed, choices.iter().any(|(side, _)| !side)),
+            body: Body::new(setting, placed, choices.iter().any(|(side, _)| !side)),
             walks: in_memory.chain(in_buffers).collect(),
             choices,
-            is_peeled: placed
-                .path
-                .iter()
-                .tuple_windows()
-                .any(|pair| matches!(pair, (Ancestor::Loop(band), Ancestor::Choice(_, false)) if band.step == 1)),
+            mostly: placed.path.iter().find_map(|ancestor| match ancestor {
+                Ancestor::Choice(choice, side) if matches!(choice.when, Condition::Mostly(_)) => Some(*side),
+                _ => None,
+            }),
+            is_uneven: loops.iter().any(|id| sizes.lengths[id.index()].is_slanted()),
             loops,
         }
     }
@@ -163,7 +192,7 @@ impl LeafModel {
 
     /// The values that each counter takes, in this leaf's order.
     fn extents(&self, scenario: &Scenario) -> Extents {
-        let mut extents: Extents = self.loops.iter().map(|id| scenario.trips[id.index()]).collect();
+        let mut extents: Extents = self.loops.iter().map(|id| scenario.trips[id.index()].max(1.0)).collect();
         for (inner, &follows) in self.follows.iter().enumerate() {
             if let Some((outer, slope)) = follows.filter(|&(outer, _)| self.depth(outer) > self.depth(inner)) {
                 let short = extents[outer].min(extents[inner] / slope).max(1.0);
@@ -173,7 +202,8 @@ impl LeafModel {
         extents
     }
 
-    fn cycles(&self, caches: &Caches, scenario: &Scenario) -> f64 {
+    /// Fails if it does not run.
+    fn counts(&self, caches: Caches, scenario: &Scenario) -> Option<Counts> {
         let whole = self.extents(scenario);
         let share = |(side, strips): &(bool, Vec<(usize, f64)>)| {
             let filled = |&(counter, step): &(usize, f64)| {
@@ -182,10 +212,10 @@ impl LeafModel {
             let yes: f64 = strips.iter().map(filled).product();
             if *side { yes } else { 1.0 - yes }
         };
-        let share: f64 = self.choices.iter().map(share).product();
-        if share == 0.0 {
-            return 0.0;
-        }
+        let entered = self.loops.iter().map(|id| scenario.trips[id.index()].min(1.0));
+        let share: f64 = self.choices.iter().map(share).chain(entered).product();
+        let is_dense = scenario.density >= 1.0 - (MOSTLY as f64).recip();
+        (share > 0.0 && self.mostly.is_none_or(|side| side == is_dense)).then_some(())?;
         let (mut extents, mut count) = (whole.clone(), 1.0);
         let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
         for level in self.levels.iter().map(Some).chain([None]) {
@@ -193,7 +223,7 @@ impl LeafModel {
             for (inner, &follows) in self.follows.iter().enumerate() {
                 match follows {
                     Some((outer, slope)) if self.depth(outer) > self.depth(inner) => {
-                        let all = scenario.trips[self.loops[outer].index()];
+                        let all = scenario.trips[self.loops[outer].index()].max(1.0);
                         reach[outer] = all.min(reach[outer] + (extents[inner] - 1.0) / slope);
                     }
                     Some((outer, slope)) => reach[inner] += slope * (extents[outer] - 1.0),
@@ -207,30 +237,79 @@ impl LeafModel {
                 extents[counter] = extents[counter].min(step);
             }
         }
-        let starts = passes[self.rolled - 1];
-        let computing =
-            starts * self.body.cycles(count / starts) + OUTER_ITERATION * passes[self.rolled.saturating_sub(2)];
-        let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| sized(walk, &levels[0], scenario)).collect();
-        let stall = (computing / count / OVERLAPPED).clamp(1.0, MOST_STALL);
-        let waiting = memory::cycles(caches, &walks, &levels, &passes, stall);
-        let share = if self.is_peeled { share * PEELED } else { share };
-        share * (computing.max(waiting) + EXPOSED * computing.min(waiting))
-    }
-}
-
-/// A walk whose open pitches are those of an array that the nest covers in full.
-fn sized(walk: &Walk, extents: &Extents, scenario: &Scenario) -> Walk {
-    let (mut dimensions, mut span) = (walk.dimensions.clone(), walk.bytes);
-    for (at, dimension) in dimensions.iter_mut().enumerate() {
-        if dimension.bytes < 0.0 {
-            dimension.bytes = span.min(1024.0);
-        } else if dimension.bytes == 0.0 {
-            // With nothing finer, it is a column of an array of unknown width.
-            dimension.bytes = if at == 0 { 4096.0 } else { span };
-            let is_round = scenario.has_conflicts && dimension.alignment > 16.0;
-            dimension.alignment = if is_round { CONFLICTING.min(dimension.bytes) } else { 0.0 };
+        let (starts, is_edge) = (passes[self.rolled - 1], self.choices.iter().any(|(side, _)| !side));
+        // A vector that the domain cuts takes as long as a whole one.
+        let padding = self.body.tile.filter(|_| is_edge).map_or(1.0, |lanes| {
+            let along = self.loops.iter().position(|&id| id == lanes.along).map_or(1.0, |at| whole[at]);
+            if along < lanes.count { 1.0 } else { 1.0 + 0.5 * lanes.count / (share * along).max(lanes.count / 2.0) }
+        });
+        let mut counts = Counts::default();
+        counts.add_all(&self.body.pass(passes[self.rolled] / starts, scenario.density), starts * padding);
+        counts.add(UnevenEnds, if self.is_uneven && !self.body.is_outer { starts } else { 0.0 });
+        counts.add(Edges, if is_edge { counts[Instructions] } else { 0.0 });
+        counts.add(UnevenEdges, if self.is_uneven { counts[Edges] } else { 0.0 });
+        counts.add(
+            UnevenTiles,
+            if self.is_uneven && self.body.tile.is_some() { counts[HeldMoves] + starts } else { 0.0 },
+        );
+        for (&(_, step), (&outer, &iterations)) in self.levels.iter().zip(passes[..self.rolled].iter().tuple_windows())
+        {
+            counts.add(OuterStarts, if self.body.is_outer { 0.0 } else { outer });
+            counts.add(Strips, if step > 1.0 { iterations } else { 0.0 });
         }
-        span += dimension.bytes * (extents[dimension.counter].min(dimension.most) - 1.0);
+        let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| self.sized(walk, &levels[0], scenario)).collect();
+        memory::add_misses(&mut counts, caches, &walks, &levels, &passes);
+        let far_jumps = counts[L2Jumps] + counts[L3Jumps];
+        counts.add(StalledJumps, far_jumps.min(counts[Instructions] / STALLING_INSTRUCTIONS));
+
+        // Where a run-time stride is one element, LLVM's version of the original for that case may run in vectors.
+        let is_unit = |(open, sized): (&Walk, &Walk)| {
+            let mut both = open.dimensions.iter().zip(&sized.dimensions);
+            both.any(|(open, it)| open.bytes == 0.0 && it.bytes == sized.bytes && it.counter + 1 == self.loops.len())
+        };
+        let share =
+            if self.body.is_original && self.walks.iter().zip(&walks).any(is_unit) { share / 4.0 } else { share };
+        let mut all = Counts::default();
+        all.add_all(&counts, if self.body.is_skipped { share * scenario.density } else { share });
+        all.add(Branches, if self.body.is_skipped { share * starts } else { 0.0 });
+        all.add(Votes, if self.mostly.is_some() { starts } else { 0.0 });
+        let pattern: f64 = self.body.flag_loops.iter().map(|id| scenario.trips[id.index()]).product();
+        let chance = scenario.density.min(1.0 - scenario.density) * (pattern / LEARNT_BRANCHES).min(1.0);
+        all.add(Mispredictions, chance * all[Branches]);
+        Some(all)
     }
-    Walk { dimensions, ..*walk }
+
+    /// A walk whose open pitches are those of an array that the nest covers in full.
+    fn sized(&self, walk: &Walk, extents: &Extents, scenario: &Scenario) -> Walk {
+        let (mut dimensions, mut span) = (walk.dimensions.clone(), walk.bytes);
+        for (at, dimension) in dimensions.iter_mut().enumerate() {
+            if dimension.bytes < 0.0 {
+                dimension.bytes = span.min(1024.0);
+            } else if dimension.bytes == 0.0 {
+                // With nothing finer, it is a column of an array of unknown width.
+                dimension.bytes = if at == 0 { PAGE } else { span };
+                dimension.alignment = match scenario.pitches {
+                    _ if dimension.alignment <= 16.0 => 0.0,
+                    Pitches::Odd => 0.0,
+                    Pitches::Round => dimension.bytes.min(PAGE / 2.0),
+                    Pitches::Dense => num_integer::gcd(dimension.bytes as u64, PAGE as u64) as f64,
+                };
+            }
+            span += dimension.bytes * (extents[dimension.counter].min(dimension.most) - 1.0);
+            // Of each row of a matrix, a band covers only its own width.
+            let width = |other: &Dimension| {
+                let mut pairs = [(dimension.counter, other.counter), (other.counter, dimension.counter)].into_iter();
+                let (inner, _) = pairs.find(|&(inner, outer)| self.follows[inner] == Some((outer, 1.0)))?;
+                Some(scenario.trips[self.loops[inner].index()])
+            };
+            dimension.most = walk.dimensions[at + 1..].iter().find_map(width).unwrap_or(dimension.most);
+        }
+        Walk { dimensions, share: walk.share.max(scenario.density), ..*walk }
+    }
+
+    /// Whether its innermost loop, or one that is written out, goes from row to row by a run-time pitch.
+    fn crosses_rows(&self) -> bool {
+        let inner = self.levels[self.rolled - 1..].iter().filter_map(|level| level.0).collect_vec();
+        self.walks.iter().flat_map(|walk| &walk.dimensions).any(|it| it.bytes == 0.0 && inner.contains(&it.counter))
+    }
 }

@@ -1,45 +1,32 @@
-//! The cycles that a leaf waits for memory: for each cache, the lines that it fetches times their price.
+//! Counts the lines and the pages that a leaf misses in each cache.
 //!
 //! A cache keeps what one iteration of a loop touches if that fits. So the outermost loop whose iterations fit fetches
 //! its whole footprint once, and each loop around it fetches that again.
 
 use super::Target;
+use super::features::{Counts, Feature, Feature::*};
 use smallvec::SmallVec;
 
 /// The stretches of memory that the processor can fetch ahead in at once.
 const PREFETCHED_RUNS: f64 = 16.0;
 /// The bytes of a stretch that pass before it does.
 const PREFETCH_LAG: f64 = 256.0;
-/// A line that is written is also written back.
-const WRITE: f64 = 1.5;
-const L2_WITH_AVX512: i128 = 1 << 20;
-const PAGE: f64 = 4096.0;
+/// Caches differ in size, so each is taken to be as often the one as the other of these multiples of the target's.
+const CAPACITIES: [f64; 2] = [0.75, 2.0];
+pub const PAGE: f64 = 4096.0;
 
-pub struct Cache {
+/// The bytes of a line, and the lines of each cache.
+#[derive(Clone, Copy)]
+pub struct Caches {
     line: f64,
-    /// The lines that it can be counted on to keep.
-    lines: f64,
-    /// The cycles for a miss when memory is walked in order, and when it is not.
-    in_order: f64,
-    jump: f64,
-    has_sets: bool,
+    lines: [f64; 3],
 }
 
-/// The caches of data, and of the addresses of pages.
-pub type Caches = [Cache; 5];
-
-/// Those of a processor with such vectors.
-pub fn caches(target: &Target, vector_bytes: i128) -> Caches {
-    let line = target.line_bytes as f64;
-    let data =
-        |bytes: f64, in_order, jump, has_sets| Cache { line, lines: 0.75 * bytes / line, in_order, jump, has_sets };
-    [
-        data(target.l1_bytes as f64, 1.5, 2.0, true),
-        data(target.l2_bytes.max(if vector_bytes == 64 { L2_WITH_AVX512 } else { 0 }) as f64, 2.5, 6.0, true),
-        data(16.0 * target.l2_bytes as f64, 6.0, 16.0, false),
-        Cache { line: PAGE, lines: 64.0, in_order: 1.0, jump: 1.0, has_sets: false },
-        Cache { line: PAGE, lines: 1500.0, in_order: 8.0, jump: 8.0, has_sets: false },
-    ]
+impl Caches {
+    pub fn of(target: &Target) -> Self {
+        let bytes = [target.l1_bytes, target.l2_bytes, 16 * target.l2_bytes];
+        Self { line: target.line_bytes as f64, lines: bytes.map(|bytes| (bytes / target.line_bytes) as f64) }
+    }
 }
 
 /// One way in which a stream moves: with which of the leaf's counters, and by how many bytes.
@@ -56,6 +43,8 @@ pub struct Dimension {
 pub struct Walk {
     pub bytes: f64,
     pub written: bool,
+    /// The share of its iterations that touch memory. A copy is taken to touch all.
+    pub share: f64,
     /// Smallest stride first.
     pub dimensions: SmallVec<[Dimension; 4]>,
     /// How many loops it shares with an earlier leaf that has just touched the same memory.
@@ -80,43 +69,80 @@ impl Walk {
         }
         (count, run, alignment)
     }
+}
 
-    /// The lines that it touches, and the room that they take where only some sets are used.
-    fn lines(&self, extents: &Extents, cache: &Cache) -> (f64, f64) {
-        let (count, run, alignment) = self.runs(extents, cache.line);
-        let lines = count * (run / cache.line).max(1.0);
-        (lines, if cache.has_sets { lines.max(count * alignment / cache.line) } else { lines })
-    }
+/// What a walk touches within one pass through a loop.
+#[derive(Clone, Copy)]
+struct Footprint {
+    runs: f64,
+    run_bytes: f64,
+    lines: f64,
+    /// The room that those take where only some sets of a cache are used.
+    room: f64,
+    pages: f64,
+}
 
-    /// The share of its misses that are not fetched ahead.
-    fn jumps(&self, levels: &[Extents], line: f64) -> f64 {
-        let runs = levels
-            .iter()
-            .rev()
-            .map(|extents| self.runs(extents, line))
-            .take_while(|(count, ..)| *count <= PREFETCHED_RUNS);
-        (PREFETCH_LAG / runs.map(|(_, run, _)| run).fold(line, f64::max)).min(1.0)
+impl Footprint {
+    fn of(walk: &Walk, extents: &Extents, line: f64) -> Self {
+        let ((runs, run_bytes, alignment), (far_runs, far_bytes, _)) =
+            (walk.runs(extents, line), walk.runs(extents, PAGE));
+        let lines = runs * (run_bytes / line).max(1.0);
+        Self {
+            runs,
+            run_bytes,
+            lines,
+            room: lines.max(runs * alignment / line),
+            pages: far_runs * (far_bytes / PAGE).max(1.0),
+        }
     }
 }
 
 /// `levels[d]` are the extents within one pass through loop `d`, and `passes[d]` how often that starts.
-///
-/// A miss that is not fetched ahead costs `stall` times its price.
-pub fn cycles(caches: &Caches, walks: &[Walk], levels: &[Extents], passes: &[f64], stall: f64) -> f64 {
-    let jumps: SmallVec<[f64; 8]> = walks.iter().map(|walk| walk.jumps(levels, caches[0].line)).collect();
-    let of_cache = |cache: &Cache| {
-        let fits =
-            |extents: &Extents| walks.iter().map(|walk| walk.lines(extents, cache).1).sum::<f64>() <= cache.lines;
-        let fitting = levels.iter().position(fits).unwrap_or(levels.len() - 1);
-        // A program that runs a nest on little data has mostly just used it.
-        let Some(depth) = fitting.checked_sub(1) else { return 0.0 };
-        let cold = walks.iter().zip(&jumps).filter(|(walk, _)| walk.fetched_at.is_none_or(|shared| shared < fitting));
-        let price = |(walk, jumps): (&Walk, &f64)| {
-            let each = (cache.in_order + jumps * (stall * cache.jump - cache.in_order))
-                * if walk.written && cache.line < PAGE { WRITE } else { 1.0 };
-            walk.lines(&levels[depth], cache).0 * each
-        };
-        passes[depth] * cold.map(price).sum::<f64>()
+pub fn add_misses(counts: &mut Counts, caches: Caches, walks: &[Walk], levels: &[Extents], passes: &[f64]) {
+    let all = levels.iter().flat_map(|extents| walks.iter().map(|walk| Footprint::of(walk, extents, caches.line)));
+    let all: SmallVec<[Footprint; 48]> = all.collect();
+    let at = |level: usize| &all[level * walks.len()..][..walks.len()];
+    // The share of a walk's misses that are not fetched ahead.
+    let jumps = |walk: usize| {
+        let prefetched =
+            (0..levels.len()).rev().map(|level| at(level)[walk]).take_while(|it| it.runs <= PREFETCHED_RUNS);
+        (PREFETCH_LAG / prefetched.map(|it| it.run_bytes).fold(caches.line, f64::max)).min(1.0)
     };
-    caches.iter().map(of_cache).sum()
+    let jumps: SmallVec<[f64; 8]> = (0..walks.len()).map(jumps).collect();
+    // Each walk that misses a cache, with its footprint and how often that is fetched.
+    let misses = |size: fn(&Footprint) -> f64, capacity: f64| {
+        let fits = |level: &usize| at(*level).iter().map(size).sum::<f64>() <= capacity;
+        let fitting = (0..levels.len()).find(fits).unwrap_or(levels.len() - 1);
+        // A program that runs a nest on little data has mostly just used it.
+        let is_cold = move |walk: &usize| fitting > 0 && walks[*walk].fetched_at.is_none_or(|shared| shared < fitting);
+        (0..walks.len())
+            .filter(is_cold)
+            .map(move |walk| (walk, at(fitting - 1)[walk], passes[fitting - 1] * walks[walk].share))
+    };
+    const LEVELS: [[Feature; 4]; 3] = [
+        [L1Streamed, L1Jumps, L1StreamedWrites, L1JumpWrites],
+        [L2Streamed, L2Jumps, L2StreamedWrites, L2JumpWrites],
+        [L3Streamed, L3Jumps, L3StreamedWrites, L3JumpWrites],
+    ];
+    for (level, multiple) in itertools::iproduct!(0..LEVELS.len(), CAPACITIES) {
+        // The last cache spreads lines over its sets by a hash.
+        let size: fn(&Footprint) -> f64 = if level + 1 < LEVELS.len() { |it| it.room } else { |it| it.lines };
+        for (walk, footprint, times) in misses(size, multiple * caches.lines[level]) {
+            let lines = times * footprint.lines / CAPACITIES.len() as f64;
+            let features = LEVELS[level].into_iter().take(if walks[walk].written { 4 } else { 2 });
+            let shares = [1.0 - jumps[walk], jumps[walk]].into_iter().cycle();
+            features.zip(shares).for_each(|(feature, share)| counts.add(feature, share * lines));
+        }
+    }
+    // Lines that evict each other from a few sets are missed again before they have arrived.
+    for (feature, lines) in
+        [L1Conflicts, L2Conflicts].into_iter().zip([caches.lines[0], CAPACITIES[1] * caches.lines[1]])
+    {
+        let conflicting =
+            misses(|it| it.room, lines).filter(|(_, footprint, _)| footprint.room > 2.0 * footprint.lines);
+        conflicting.for_each(|(_, footprint, times)| counts.add(feature, times * footprint.lines));
+    }
+    for (feature, entries) in [(Pages, 64.0), (FarPages, 2048.0)] {
+        misses(|it| it.pages, entries).for_each(|(_, footprint, times)| counts.add(feature, times * footprint.pages));
+    }
 }

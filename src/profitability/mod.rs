@@ -2,18 +2,21 @@
 
 mod blocks;
 mod candidates;
+mod comparison;
 mod compute;
 mod cost;
+mod features;
+mod guards;
 mod iteration;
-mod judge;
-mod margins;
 mod memory;
+mod passes;
 mod positions;
 mod products;
 mod recipes;
 mod search;
 mod sizes;
 mod stages;
+mod steps;
 pub mod streams;
 pub mod stride;
 pub mod sweeps;
@@ -21,11 +24,13 @@ pub mod sweeps;
 mod tests;
 mod thresholds;
 mod tiles;
+mod weights;
 pub mod widening;
 pub mod written;
 
+pub use comparison::{Subject, Worth};
 pub use search::{Candidate, Search};
-pub use sizes::is_tiled;
+pub use sizes::{Pitches, Scenario, Sizes, is_tiled};
 pub use streams::worst_access;
 
 use crate::model::ValueId;
@@ -93,9 +98,19 @@ impl Operation {
         is_double: false,
         slow: None,
     };
+
+    /// Whether it is not pipelined, like a division.
+    pub fn is_slow(&self) -> bool {
+        self.interval >= 3.0
+    }
 }
 
 impl Target {
+    /// The vectors of AVX2, if a copy may ask for them.
+    pub fn avx2(&self) -> Option<Vectors> {
+        self.wider.iter().copied().find(|wider| wider.bytes == 32)
+    }
+
     /// Zero stands for a size that the target does not report.
     pub fn new(line_bytes: u32, l1_bytes: u32, l2_bytes: u32, vectors: Vectors) -> Self {
         let or = |size: u32, default: i128| if size == 0 { default } else { size.into() };

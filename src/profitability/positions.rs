@@ -1,7 +1,7 @@
 //! Where each statement of a factorisation lies among its blocks: by the term that it has reached, and by the two
 //! subscripts of the result that it works on.
 
-use super::recipes::Kitchen;
+use super::recipes::ScheduleBuilder;
 use crate::model::{Address, Group, LoopId, Poly};
 use itertools::{Itertools, iproduct};
 
@@ -14,9 +14,9 @@ pub struct Position {
     pub finishes: bool,
 }
 
-/// The groups of a nest, as seen from the kernel of a [`Kitchen`].
+/// The groups of a nest, as seen from the kernel of a [`ScheduleBuilder`].
 pub struct Layout<'a> {
-    pub kitchen: &'a Kitchen<'a>,
+    pub builder: &'a ScheduleBuilder<'a>,
     /// With their scalars at home.
     pub groups: &'a [Group],
     /// Those that have leaves.
@@ -27,7 +27,7 @@ pub struct Layout<'a> {
 
 impl Layout<'_> {
     pub fn position(&self, at: usize) -> Option<Position> {
-        let (nest, loops) = (self.kitchen.nest, &self.groups[at].loops);
+        let (nest, loops) = (self.builder.nest, &self.groups[at].loops);
         let [terms, first, second] = self.ids;
         let [row, column] = self.subscripts(at).or_else(|| {
             // What an elimination works out for a whole row or column comes with the element on the diagonal.
@@ -65,8 +65,8 @@ impl Layout<'_> {
 
     /// In a back substitution, the subscript of the result that is finished first. Each term then takes one off the end.
     fn reversed_from(&self, id: LoopId) -> Option<Poly> {
-        let (symbols, both) = (&self.kitchen.nest.symbols, self.counter(id) + self.counter(self.ids[0]));
-        let tests = self.groups[self.kitchen.group].predicate().tests;
+        let (symbols, both) = (&self.builder.nest.symbols, self.counter(id) + self.counter(self.ids[0]));
+        let tests = self.groups[self.builder.group].predicate().tests;
         tests.iter().map(|test| test + &both + 1).find(|end| symbols.loops(end).is_empty())
     }
 
@@ -76,18 +76,18 @@ impl Layout<'_> {
     }
 
     fn counter(&self, id: LoopId) -> Poly {
-        self.kitchen.nest.symbols.counter(id).into()
+        self.builder.nest.symbols.counter(id).into()
     }
 
     /// The element that a group writes. The store of a scalar into its home is only in the nest's own groups.
     fn result(&self, at: usize) -> Option<&Address> {
-        let statements = self.groups[at].statements.iter().chain(&self.kitchen.nest.groups[at].statements);
+        let statements = self.groups[at].statements.iter().chain(&self.builder.nest.groups[at].statements);
         statements.flat_map(|one| one.accesses()).find(|access| access.write).map(|access| &access.address)
     }
 
     /// The values of the kernel's counters at which it writes the same element as a group.
     fn subscripts(&self, at: usize) -> Option<[Poly; 2]> {
-        let (symbols, general, own) = (&self.kitchen.nest.symbols, self.result(self.kitchen.group)?, self.result(at)?);
+        let (symbols, general, own) = (&self.builder.nest.symbols, self.result(self.builder.group)?, self.result(at)?);
         // The reader may have moved a loop's counter by one, and LLVM may have set the first row or column apart.
         let shifted = iproduct!([0, -1, 1], &self.groups[at].loops).map(|(by, &id)| self.counter(id) + by);
         let ends = self.ids[1..].iter().filter_map(|&id| self.reversed_from(id)).collect_vec();
@@ -107,11 +107,11 @@ impl Layout<'_> {
     /// The one loop of a group that leaves it at the same result.
     fn term_loop(&self, at: usize) -> Option<LoopId> {
         let loops = self.groups[at].loops.iter().copied();
-        if at == self.kitchen.group {
+        if at == self.builder.group {
             return Some(self.ids[0]);
         }
         self.subscripts(at)?;
-        let moving = self.kitchen.nest.symbols.loops(&self.result(at)?.sum());
+        let moving = self.builder.nest.symbols.loops(&self.result(at)?.sum());
         loops.filter(|&id| !moving.contains(id)).exactly_one().ok()
     }
 }

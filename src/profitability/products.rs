@@ -2,7 +2,7 @@
 //! while packed blocks of the operands pass, and each result takes its terms in the written order.
 
 use super::Vectors;
-use super::recipes::{Kitchen, Thrift};
+use super::recipes::{ScheduleBuilder, StorageOptions};
 use super::stride::Stride;
 use crate::model::{Access, Array, Band, Buffer, Leaf, LoopId, LoopSet, Schedule, Statement, ValueId, unique};
 use crate::schedule::{Tile, pack, place_loops};
@@ -35,7 +35,7 @@ pub struct Product {
     pub vector_bytes: i128,
 }
 
-impl Kitchen<'_> {
+impl ScheduleBuilder<'_> {
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.nest.groups[self.group].statements.iter()
     }
@@ -88,7 +88,7 @@ impl Kitchen<'_> {
         mut schedule: Schedule,
         order: &[LoopId],
         product: &Product,
-        thrift: Thrift,
+        storage: StorageOptions,
     ) -> Option<Schedule> {
         let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
         let &Product { across, along, terms, tile, packs_rows, .. } = product;
@@ -101,7 +101,7 @@ impl Kitchen<'_> {
         for scalar in unique(self.statements().filter_map(Statement::scalar)) {
             match self
                 .dense_home(scalar, along)
-                .filter(|store| thrift.uses_homes && schedule.homes.iter().all(|home| home.1 != *store))
+                .filter(|store| storage.uses_homes && schedule.homes.iter().all(|home| home.1 != *store))
             {
                 Some(store) => schedule = schedule.home(scalar, store),
                 None => homeless += i128::from(nest.type_of(nest.scalars[scalar.0].like).bytes),

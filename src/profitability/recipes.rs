@@ -25,8 +25,27 @@ pub struct Recipe {
     pub core: Core,
     /// Whether the innermost loop is kept from LLVM's vectorizer.
     pub is_scalar: bool,
-    /// The loops over the taps of a filter, inside a tile. They are short as a rule, and lose nothing by being long.
-    pub taps: LoopSet,
+}
+
+impl Recipe {
+    /// Says what it does to a group with these loops, which it numbers from the outermost.
+    pub fn name(&self, written: &[LoopId]) -> String {
+        let number = |id: LoopId| written.iter().position(|&other| other == id).map_or(0, |at| at + 1);
+        let order = self.order.iter().map(|&id| number(id)).join("");
+        let strips = self.strips.iter().map(|&(id, length, _)| format!("+strip{}x{length}", number(id))).join("");
+        let core = match self.core {
+            Core::Plain => String::new(),
+            Core::Jam { count, lag, .. } => format!("+jam{count}{}", "+skew".repeat(lag as usize)),
+            Core::Unrolled => "+unroll".to_owned(),
+            Core::Tile { tile, .. } => format!("+tile{}x{}", tile.rows, tile.vectors),
+            Core::Product(Product { packs_rows, is_solve, overlaps_chains, .. }) => {
+                let ways = [(packs_rows, "+rows"), (is_solve, "+solve"), (overlaps_chains, "+chains")];
+                format!("+pack{}", ways.iter().filter(|way| way.0).map(|way| way.1).join(""))
+            }
+        };
+        let split = self.split.map(|stores| format!("+split{stores}")).unwrap_or_default();
+        format!("{order}{strips}{core}{split}{}", "+embed".repeat(self.embeds.into()))
+    }
 }
 
 /// What becomes of the inner loops.
@@ -53,12 +72,12 @@ pub enum Core {
 
 /// Ways to do without a buffer, which the checker may not allow.
 #[derive(Clone, Copy)]
-pub struct Thrift {
+pub struct StorageOptions {
     pub recomputes: bool,
     pub uses_homes: bool,
 }
 
-pub struct Kitchen<'a> {
+pub struct ScheduleBuilder<'a> {
     pub nest: &'a Nest,
     pub group: usize,
     pub stack: i128,
@@ -68,7 +87,7 @@ pub struct Kitchen<'a> {
     pub no_room: &'a Cell<Option<ValueId>>,
 }
 
-impl Kitchen<'_> {
+impl ScheduleBuilder<'_> {
     pub fn loops(&self) -> &[LoopId] {
         &self.nest.groups[self.group].loops
     }
@@ -91,10 +110,10 @@ impl Kitchen<'_> {
     }
 
     /// The schedule before it has its buffers, which later groups start from, and the finished one.
-    pub fn cook(&self, base: &Schedule, recipe: &Recipe, thrift: Thrift) -> Option<(Schedule, Schedule)> {
+    pub fn build(&self, base: &Schedule, recipe: &Recipe, storage: StorageOptions) -> Option<(Schedule, Schedule)> {
         let (mut recipe, mut base, mut lacking) = (recipe.clone(), base.clone(), None);
         let kept = self.loops().iter().zip(&recipe.order).take_while(|(old, new)| old == new).count();
-        if thrift.recomputes {
+        if storage.recomputes {
             let overtaken =
                 |&id: &LoopId| recipe.order.iter().take_while(|&&other| other != id).any(|&other| other > id);
             let is_tiled = !recipe.strips.is_empty() || matches!(recipe.core, Core::Product(_) | Core::Tile { .. });
@@ -102,7 +121,7 @@ impl Kitchen<'_> {
                 .recompute(self.nest, LoopSet::of(self.loops().iter().copied().filter(|id| is_tiled || overtaken(id))));
         }
         loop {
-            let mut draft = self.arrange(base.clone(), &recipe, thrift)?;
+            let mut draft = self.arrange(base.clone(), &recipe, storage)?;
             let Missing { array, strip_of } = match draft.clone().buffer(self.nest) {
                 Ok(buffered) => {
                     let mut finished = buffered.hold(self.nest);
@@ -115,7 +134,7 @@ impl Kitchen<'_> {
                 Err(missing) => missing,
             };
             lacking = Some(self.nest.like(array));
-            let home = if let (Array::Scalar(scalar), true) = (array, thrift.uses_homes) {
+            let home = if let (Array::Scalar(scalar), true) = (array, storage.uses_homes) {
                 self.dense_home(scalar, *recipe.order.last()?).map(|store| (scalar, store))
             } else {
                 None
@@ -141,13 +160,13 @@ impl Kitchen<'_> {
         matches!(stride, super::stride::Stride::Constant(bytes) if bytes <= access.bytes.into()).then_some(store)
     }
 
-    fn arrange(&self, mut schedule: Schedule, recipe: &Recipe, thrift: Thrift) -> Option<Schedule> {
+    fn arrange(&self, mut schedule: Schedule, recipe: &Recipe, storage: StorageOptions) -> Option<Schedule> {
         let (nest, target) = (self.nest, &|leaf: &Leaf| self.is_kernel(leaf));
         let mut order = recipe.order.iter().map(|&id| self.var(id)).collect_vec();
         if let Core::Product(product) = &recipe.core {
             return match product.is_solve {
-                true => self.block_solve(schedule, product, thrift),
-                false => self.block_product(schedule, &recipe.order, product, thrift),
+                true => self.block_solve(schedule, product, storage),
+                false => self.block_product(schedule, &recipe.order, product, storage),
             };
         }
         let mut strip_of_results = None;

@@ -1,24 +1,23 @@
 //! Decides which copies a nest gets, and offers candidates for each until one is accepted.
 
+use super::Target;
 use super::candidates::carries;
-use super::judge::Judge;
-use super::recipes::{Core, Kitchen, Recipe, Thrift};
+use super::comparison::{Comparison, Goal, Subject, Worth};
+use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::sizes::Sizes;
 use super::streams::{self, Stream};
-use super::thresholds::Least;
-use super::{Target, Vectors};
 use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId, unique};
 use crate::options::Options;
 use crate::schedule::{self};
-use crate::solver::domain::Budget;
 use itertools::{Itertools, iproduct};
-use std::cell::Cell;
+use rustc_hash::FxHashMap as HashMap;
+use std::cell::{Cell, RefCell};
 
 /// The random schedules that the option `seed` tries.
 const RANDOM_TRIES: usize = 24;
 
 /// What a copy for wider vectors must gain over the one without.
-const WIDER_GAIN: f64 = 1.1;
+const WIDER_GAIN: f64 = 1.2;
 /// A copy that takes an innermost loop this short needs no second one for shorter loops.
 const SHORT_TRIPS: i128 = 3;
 /// The layouts that get copies, where only the running program knows which strides are the small ones.
@@ -28,42 +27,25 @@ pub const LONG_BODY: usize = 96;
 /// Each candidate costs time for all statements of the nest. With more, only a bad walk through memory is worth that.
 const LARGE_NEST: usize = 256;
 
+/// An accepted candidate with its copy.
+type Found<T> = (Candidate, T);
 type Accept<'f, T> = &'f dyn Fn(&Candidate) -> Result<T, Refusal>;
-
-/// What one copy of a nest is made for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Goal {
-    /// The loop whose run-time strides are one element.
-    pub unit: Option<LoopId>,
-    /// Vectors that the guard must ask the processor for.
-    pub wider: Option<Vectors>,
-    /// Whether those are only for a tile of registers with several rows.
-    pub only_tiles: bool,
-    /// Whether it is for what an earlier copy leaves: then it takes nothing from the pool.
-    pub is_fallback: bool,
-    /// A loop that is short.
-    pub short: Option<LoopId>,
-}
 
 #[derive(Clone)]
 pub struct Candidate {
+    /// Tells it from the other candidates of its nest, in timings.
+    pub name: String,
     /// Without its buffers, so that another group can be changed in it.
     draft: Schedule,
-    /// The kernels that it changes, each with its recipe.
-    pub(super) recipes: Vec<(usize, Recipe)>,
+    /// The groups that it changes.
+    groups: Vec<usize>,
     pub schedule: Schedule,
-    /// The guard's tests that it pays.
-    pub tests: Vec<Check>,
-    /// Those of them that are about strides.
+    pub goal: Goal,
+    pub worth: Worth,
+    /// The guard's tests that run-time strides are those that it is made for.
     stride_tests: Vec<Check>,
     /// The loops by their likely strides, largest first, where run-time strides leave that open.
     pub strides: Vec<LoopId>,
-    pub gain: f64,
-    /// What the tests ask of the iterations of loops, alone or together.
-    pub least: Least,
-    /// The same for a shape without a very long side.
-    pub usual_least: Least,
-    pub wider: Option<Vectors>,
     /// Whether it keeps a tile of results in registers, so that arithmetic bounds it, and whether it packs operands.
     pub is_arithmetic: bool,
     pub packs: bool,
@@ -74,24 +56,27 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// One that changes the whole nest at once, and needs neither wider vectors nor the pool.
-    pub(super) fn of(schedule: Schedule, tests: Vec<Check>, least: Least, gain: f64) -> Self {
+    /// One that changes the whole nest at once, and needs nothing from the pool.
+    pub(super) fn of(name: &str, schedule: Schedule, goal: Goal, worth: Worth) -> Self {
         Self {
+            name: name.to_owned(),
             draft: schedule.clone(),
-            recipes: Vec::new(),
-            stride_tests: Vec::new(),
+            groups: Vec::new(),
             schedule,
-            tests,
+            goal,
+            worth,
+            stride_tests: Vec::new(),
             strides: Vec::new(),
-            gain,
-            usual_least: least.clone(),
-            least,
-            wider: None,
             is_arithmetic: false,
             packs: false,
             is_plain: false,
             innermost: None,
         }
+    }
+
+    /// The guard's tests that it pays.
+    pub fn tests(&self) -> Vec<Check> {
+        [&self.worth.tests[..], &self.stride_tests].concat()
     }
 }
 
@@ -99,27 +84,26 @@ pub struct Search<'a> {
     pub(super) nest: &'a Nest,
     pub(super) target: &'a Target,
     pub(super) options: &'a Options,
-    pub(super) sizes: Sizes,
+    pub(super) sizes: &'a Sizes,
     /// The innermost groups that could gain, longest running first.
     pub(super) kernels: Vec<(usize, Vec<Stream<'a>>)>,
     /// Whether the search has met a group whose results could fill a tile of registers.
     pub(super) has_product: Cell<bool>,
-    /// Whether it has met a schedule that would be much faster with wider vectors.
-    pub(super) is_bound_by_vectors: Cell<bool>,
+    /// For each group, the recipes that wider vectors may help, best first. Those that are refused are taken out.
+    pub(super) vectorized: RefCell<HashMap<usize, Vec<Recipe>>>,
     /// A value for which an order had no room.
     no_room: Cell<Option<ValueId>>,
 }
 
 impl<'a> Search<'a> {
     /// Fails if no group could gain.
-    pub fn new(nest: &'a Nest, target: &'a Target, options: &'a Options, budget: &Budget) -> Result<Self, Refusal> {
+    pub fn new(Subject { nest, target, options, sizes }: Subject<'a>) -> Result<Self, Refusal> {
         let groups = nest.groups.iter().enumerate().filter(|(_, group)| group.loops.len() > 1 && nest.is_leaf(group));
         let kernels = groups.map(|(at, group)| (at, streams::streams(nest, &group.loops, group.statements.iter())));
         let mut kernels = kernels.filter(|(at, streams)| options.force || may_gain(nest, *at, streams)).collect_vec();
         if kernels.is_empty() {
             return Err(streams::blind_spot(nest).map_or(Refusal::NotProfitable, Refusal::UnknownStride));
         }
-        let sizes = Sizes::of(nest, budget);
         let typical = sizes.scenario(|_| 1000.0);
         let weight =
             |group: usize| nest.groups[group].loops.iter().map(|id| typical.trips[id.index()]).product::<f64>();
@@ -131,7 +115,7 @@ impl<'a> Search<'a> {
             sizes,
             kernels,
             has_product: Cell::new(false),
-            is_bound_by_vectors: Cell::new(false),
+            vectorized: RefCell::default(),
             no_room: Cell::new(None),
         })
     }
@@ -153,40 +137,17 @@ impl<'a> Search<'a> {
         {
             return Ok(vec![random]);
         }
-        let best = |goal| self.best(goal, accept, is_exhausted);
         let (mut copies, mut refusal) = (Vec::new(), None);
         for goal in self.goals() {
-            let first = best(goal)
-                .inspect_err(|new| refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(Some(*new)))
-                .ok();
-            let least = first.as_ref().map_or(1.0, |(first, _)| WIDER_GAIN * first.gain);
-            let avx2 = self.target.wider.iter().copied().find(|wider| wider.bytes == 32);
-            let avx2 =
-                avx2.filter(|_| self.is_bound_by_vectors.take() && !self.has_product.get() && !self.options.force);
-            let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }).ok());
-            let wider = self.target.wider.iter().filter(|_| self.has_product.get());
-            let wider = wider.filter_map(|&wider| best(Goal { wider: Some(wider), only_tiles: true, ..goal }).ok());
-            let mut found =
-                wider.filter(|(wide, _)| wide.is_arithmetic && (wide.gain > least || self.options.force)).collect_vec();
-            // Nearly every processor has AVX2, and one that the program is built for has its own vectors.
-            let is_covered = found
-                .last()
-                .and_then(|(wide, _)| wide.wider)
-                .is_some_and(|wide| wide.bytes == 32 || self.target.vectors.registers == 32);
-            let fallback = first.as_ref().and_then(|(first, _)| self.fallback(goal, first));
-            let takes_more = |goal: Goal, last: &Candidate| {
-                goal.short
-                    .zip(first.as_ref())
-                    .is_none_or(|(id, (first, _))| self.least(last, id) < self.least(first, id))
-            };
-            let last = fallback.and_then(|goal| best(goal).ok().filter(|(last, _)| takes_more(goal, last)));
-            found.extend(wide.filter(|(wide, _)| wide.gain > least));
-            found.extend(first.filter(|(first, _)| !(is_covered && first.packs)));
-            found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
-            copies.push(found);
+            let first = self.best(goal, accept, is_exhausted);
+            refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(first.as_ref().err().copied());
+            // Wider vectors make no order legal.
+            if matches!(first, Ok(_) | Err(Refusal::NotProfitable)) {
+                copies.push(self.beside(goal, first.ok(), &|goal| self.best(goal, accept, is_exhausted).ok()));
+            }
         }
         copies.retain(|found| !found.is_empty());
-        copies.sort_by(|a, b| b[0].0.gain.total_cmp(&a[0].0.gain));
+        copies.sort_by(|a, b| b[0].0.worth.gain.total_cmp(&a[0].0.worth.gain));
         copies.truncate(if self.options.force { 1 } else { MOST_LAYOUTS });
         let copies = copies.into_iter().flatten().map(|(_, copy)| copy).collect_vec();
         let no_room = self.no_room.get().filter(|_| streams::worst_access(self.nest).is_some()).map(Refusal::NoRoom);
@@ -194,24 +155,68 @@ impl<'a> Search<'a> {
         if copies.is_empty() { Err(refusal.unwrap_or(Refusal::NotProfitable)) } else { Ok(copies) }
     }
 
+    /// The best copy for the program's own vectors, behind those for wider ones and ahead of one for what it turns away.
+    fn beside<T>(&self, goal: Goal, first: Option<Found<T>>, best: &dyn Fn(Goal) -> Option<Found<T>>) -> Vec<Found<T>> {
+        let least = first.as_ref().map_or(0.0, |(first, _)| WIDER_GAIN * first.worth.gain);
+        let tiles = self.target.wider.iter().filter(|_| self.has_product.get());
+        let tiles = tiles.filter_map(|&wider| best(Goal { wider: Some(wider), only_tiles: true, ..goal }));
+        let mut found = tiles
+            .filter(|(wide, _)| wide.is_arithmetic && (wide.worth.gain > least || self.options.force))
+            .collect_vec();
+        // Nearly every processor has AVX2, and one that the program is built for has its own vectors.
+        let narrowest = found.last().and_then(|(wide, _)| wide.goal.wider);
+        let is_covered = narrowest.is_some_and(|wide| wide.bytes == 32 || self.target.vectors.registers == 32);
+        let avx2 = self.target.avx2().filter(|_| !is_covered && !self.options.force);
+        let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }));
+        found.extend(wide.filter(|(wide, _)| wide.worth.gain > least));
+
+        let Some(first) = first else { return found };
+        let takes_more =
+            |goal: Goal, last: &Candidate| goal.short.is_none_or(|id| self.least(last, id) < self.least(&first.0, id));
+        let last = self.fallback(goal, &first.0).and_then(|goal| best(goal).filter(|(last, _)| takes_more(goal, last)));
+        found.extend(Some(first).filter(|(first, _)| !(is_covered && first.packs)));
+        found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
+        found
+    }
+
+    /// Every candidate that is accepted, for each width of vectors. The further groups get the same recipe as the first.
+    pub fn all(&self, is_accepted: &dyn Fn(&Candidate) -> bool) -> Vec<Candidate> {
+        let widths = [None].into_iter().chain(self.target.wider.iter().copied().map(Some));
+        let is_wanted = |goal: &Goal| goal.wider.is_none_or(|wider| wider.bytes == 32 || self.has_product.get());
+        let goal = |wider: Option<_>| Goal {
+            wider,
+            only_tiles: wider != self.target.avx2() && wider.is_some(),
+            ..self.goals()[0]
+        };
+        let with_others = |first: Candidate| {
+            (1..self.kernels.len()).fold(first, |base, kernel| {
+                let mut all = self.candidates(base.goal, kernel, Some(base.clone()));
+                all.find(|other| other.name == base.name && is_accepted(other)).unwrap_or(base)
+            })
+        };
+        let all =
+            widths.map(goal).filter(is_wanted).flat_map(|goal| self.candidates(goal, 0, None)).filter(is_accepted);
+        all.unique_by(|it| (it.name.clone(), it.goal.wider.map(|wider| wider.bytes))).map(with_others).collect()
+    }
+
     /// Gives each innermost group in turn the first of its candidates that is accepted.
-    fn best<T>(
-        &self,
-        goal: Goal,
-        accept: Accept<T>,
-        is_exhausted: &dyn Fn() -> bool,
-    ) -> Result<(Candidate, T), Refusal> {
-        let (mut best, mut refusals): (Option<(Candidate, T)>, _) = (None, Vec::new());
+    fn best<T>(&self, goal: Goal, accept: Accept<T>, is_exhausted: &dyn Fn() -> bool) -> Result<Found<T>, Refusal> {
+        let (mut best, mut refusals): (Option<Found<T>>, _) = (None, Vec::new());
         for kernel in (0..self.kernels.len()).take_while(|_| !is_exhausted()) {
+            let (group, mut refused) = (self.kernels[kernel].0, Vec::new());
             let mut all = self.candidates(goal, kernel, best.as_ref().map(|(base, _)| base.clone()));
             let mut candidates = std::iter::from_fn(|| if is_exhausted() { None } else { all.next() });
             let accepted = candidates.find_map(|candidate| match accept(&candidate) {
                 Ok(copy) => Some((candidate, copy)),
                 Err(refusal) => {
                     refusals.push((!candidate.is_plain, refusal));
+                    refused.push(candidate.name);
                     None
                 }
             });
+            refused.retain(|name| accepted.as_ref().is_none_or(|(candidate, _)| candidate.name != *name));
+            let is_open = |recipe: &Recipe| !refused.contains(&recipe.name(&self.nest.groups[group].loops));
+            self.vectorized.borrow_mut().entry(group).or_default().retain(is_open);
             best = accepted.or(best);
         }
         best.ok_or(
@@ -227,7 +232,7 @@ impl<'a> Search<'a> {
         let (group, streams) = &self.kernels[0];
         let loops = self.nest.groups[*group].loops.iter().copied();
         let units = loops.filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id))).map(Some).collect_vec();
-        let goal = |unit| Goal { unit, wider: None, only_tiles: false, is_fallback: false, short: None };
+        let goal = |unit| Goal { unit, ..Goal::default() };
         if units.is_empty() { vec![goal(None)] } else { units.into_iter().map(goal).collect() }
     }
 
@@ -247,8 +252,11 @@ impl<'a> Search<'a> {
     /// The iterations that a candidate's tests ask of a loop alone.
     fn least(&self, candidate: &Candidate, id: LoopId) -> i128 {
         let size = |id: LoopId| self.sizes.lengths[id.index()].size;
-        let own =
-            candidate.usual_least.iter().filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
+        let own = candidate
+            .worth
+            .usual_least
+            .iter()
+            .filter(|(loops, _)| matches!(loops[..], [other] if size(other) == size(id)));
         own.map(|(_, trips)| *trips).max().unwrap_or(1)
     }
 
@@ -257,13 +265,15 @@ impl<'a> Search<'a> {
         let mut rng = fastrand::Rng::with_seed(self.options.seed.unwrap_or(0) ^ (self.nest.types.len() as u64) << 32);
         let tries = if self.options.seed.is_some() && rng.u8(..4) > 0 { RANDOM_TRIES } else { 0 };
         let schedules = (0..tries).filter_map(move |_| schedule::random::schedule(self.nest, &mut rng));
-        schedules.map(move |(schedule, _)| Candidate::of(schedule, Vec::new(), Vec::new(), 1.0))
+        schedules.map(move |(schedule, _)| {
+            Candidate::of("random", schedule, Goal::default(), Worth { gain: 1.0, ..Worth::default() })
+        })
     }
 
     /// What may become of one group, on top of what `base` has done to others.
     fn candidates(&self, goal: Goal, kernel: usize, base: Option<Candidate>) -> impl Iterator<Item = Candidate> {
         let (nest, (group, streams)) = (self.nest, &self.kernels[kernel]);
-        let kitchen = Kitchen {
+        let builder = ScheduleBuilder {
             nest,
             group: *group,
             stack: self.options.stack.into(),
@@ -272,26 +282,28 @@ impl<'a> Search<'a> {
         };
         let written = Schedule::as_written(nest);
         let draft = base.as_ref().map_or(&written, |base| &base.draft).clone();
-        let judge = Judge::new(self, goal, kernel, base.as_ref());
+        let subject = Subject { nest, target: self.target, options: self.options, sizes: self.sizes };
+        let groups = base.iter().flat_map(|base| base.groups.clone()).chain([*group]).collect_vec();
+        // A recipe is ranked by what it adds, and then all that has changed must pay together.
+        let whole = Comparison::new(subject, goal, &groups, None);
+        let added = base.as_ref().and_then(|base| Comparison::new(subject, goal, &[*group], Some(&base.schedule)));
         let is_untouched = draft
             .leaves()
             .iter()
             .filter(|placed| placed.leaf.group == *group)
             .exactly_one()
             .is_ok_and(|placed| placed.bands().all(|band| band.is_rolled()));
-        let ranked = judge
-            .as_ref()
-            .filter(|_| is_untouched)
-            .map_or(Vec::new(), |judge| self.rank(&kitchen, judge, goal, streams, &draft));
+        let comparison = added.as_ref().or(whole.as_ref()).filter(|_| is_untouched);
+        let ranked = comparison.map_or(Vec::new(), |it| self.rank(&builder, it, goal, streams, &draft));
         let has_homes = (0..nest.scalars.len()).any(|at| Schedule::possible_home(nest, ScalarId(at)).is_some());
-        let thrifts = iproduct!([true, false], [true, false]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
-        let thrifts = thrifts.map(|(recomputes, uses_homes)| Thrift { recomputes, uses_homes });
+        let storages = iproduct!([true, false], [true, false]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
+        let storages = storages.map(|(recomputes, uses_homes)| StorageOptions { recomputes, uses_homes });
         let mut tried = Vec::new();
-        iproduct!(ranked, thrifts).filter_map(move |(recipe, thrift)| {
+        iproduct!(ranked, storages).filter_map(move |(recipe, storage)| {
             let (draft, schedule) =
-                kitchen.cook(&draft, &recipe, thrift).filter(|(_, schedule)| !tried.contains(schedule))?;
+                builder.build(&draft, &recipe, storage).filter(|(_, schedule)| !tried.contains(schedule))?;
             tried.push(schedule.clone());
-            let (gain, size_tests, [least, usual_least]) = judge.as_ref()?.worth(&recipe, &schedule)?;
+            let worth = whole.as_ref()?.worth(&schedule)?;
             let loops = &nest.groups[*group].loops;
             let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(unit));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
@@ -309,16 +321,14 @@ impl<'a> Search<'a> {
                 && !recipe.embeds
                 && recipe.split.is_none();
             let new = Candidate {
+                name: recipe.name(loops),
                 draft,
+                groups: groups.clone(),
                 schedule,
-                tests: [&size_tests[..], &stride_tests].concat(),
+                goal,
+                worth,
                 stride_tests,
-                recipes: base.iter().flat_map(|base| base.recipes.clone()).chain([(kernel, recipe.clone())]).collect(),
                 strides: strides.collect(),
-                gain,
-                least,
-                usual_least,
-                wider: goal.wider,
                 is_arithmetic,
                 packs,
                 is_plain,
@@ -330,7 +340,6 @@ impl<'a> Search<'a> {
                     strides: unique([&base.strides[..], &new.strides].concat()),
                     packs: base.packs || packs,
                     is_arithmetic: base.is_arithmetic || is_arithmetic,
-                    gain: base.gain,
                     is_plain: base.is_plain,
                     innermost: base.innermost,
                     ..new

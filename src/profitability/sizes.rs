@@ -10,6 +10,8 @@ const SHORT: i128 = 128;
 /// The sides of an author's tiles. A shorter loop is one over the parts of an element, such as a pixel's channels.
 const LEAST_TILE: i128 = 8;
 const MOST_TILE: i128 = 1024;
+/// A condition in a hot loop mostly holds.
+const USUAL_DENSITY: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Length {
@@ -23,22 +25,41 @@ pub struct Length {
     pub tiles: Option<LoopId>,
 }
 
+impl Length {
+    /// Whether its trips vary with another loop, as in a triangle.
+    pub fn is_slanted(&self) -> bool {
+        self.size.is_some() && self.factor < 1.0
+    }
+}
+
 pub struct Sizes {
     /// The most trips that the loops of each size make, where the guard can tell.
     pub forms: Vec<Option<Poly>>,
     /// By loop.
     pub lengths: Vec<Length>,
-    /// For loops through an author's tiles: forms that are negative where even the first tile is thin.
+    /// For loops through an author's tiles: forms that are negative where even the first tile is not half full.
     pub whole_tiles: Vec<(LoopId, Poly)>,
+}
+
+/// The distances between rows, where only the running program knows them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pitches {
+    /// The rows spread over all sets of a cache.
+    Odd,
+    /// Multiples of a high power of two, so that the rows fall into few sets.
+    Round,
+    /// Exactly what the nest covers of a row.
+    Dense,
 }
 
 /// What a cost is estimated for.
 #[derive(Clone, Debug)]
 pub struct Scenario {
-    /// By loop.
+    /// By loop. The inner loop of a tiny triangle has less than one.
     pub trips: SmallVec<[f64; 6]>,
-    /// Whether run-time pitches are multiples of a high power of two, whose rows fall into few cache sets.
-    pub has_conflicts: bool,
+    pub pitches: Pitches,
+    /// The share of the conditions on data that hold.
+    pub density: f64,
 }
 
 impl Sizes {
@@ -63,7 +84,7 @@ impl Sizes {
             let tiles = model.path.iter().rev().skip(1).copied().find(is_tile_of);
             let factor = if tiles.is_some() { 1.0 } else { factor };
             let side = most.as_ref().filter(|most| tiles.is_some() && most.as_constant().is_none());
-            whole_tiles.extend(side.map(|side| (id, side - LEAST_TILE.min(highest))));
+            whole_tiles.extend(side.map(|side| (id, side - highest / 2)));
             if highest <= SHORT
                 || tiles.is_some() && highest <= MOST_TILE
                 || most.as_ref().is_some_and(|most| most.as_constant().is_some())
@@ -88,8 +109,11 @@ impl Sizes {
     }
 
     pub fn scenario(&self, size: impl Fn(usize) -> f64) -> Scenario {
-        let trips = |length: &Length| (length.size.map_or(1.0, &size) * length.factor).max(1.0);
-        Scenario { trips: self.lengths.iter().map(trips).collect(), has_conflicts: false }
+        let trips = |length: &Length| match length.size.map(&size) {
+            Some(most) if length.is_slanted() => (most * length.factor).max(0.1),
+            most => (most.unwrap_or(1.0) * length.factor).max(1.0),
+        };
+        Scenario { trips: self.lengths.iter().map(trips).collect(), pitches: Pitches::Odd, density: USUAL_DENSITY }
     }
 }
 

@@ -3,7 +3,7 @@
 //! Scalar stages take the recurrences, the gathers and the calls. Vector stages take the rest, and the two alternate.
 
 use super::Target;
-use super::compute::feeds;
+use super::steps::feeds;
 use crate::model::{Action, Effect, Leaf, LoopId, Nest, Statement, ValueId};
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap as HashMap;

@@ -1,30 +1,18 @@
 //! Sweeps over the rows of large arrays, one behind the other in a loop, as in the time steps of a stencil.
 //!
 //! The sweeps are fused, each as many rows behind the one before as it needs. Several steps are then skewed in the same
-//! way, so that a row takes them all while it is in the cache. The loops along a row stay as they are, so there is no
-//! loss for the cost model to weigh, and only small arrays are kept out.
+//! way, so that a row takes them all while it is in the cache. The loops along a row stay as they are.
 
+use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::search::Candidate;
-use super::sizes::Sizes;
-use super::thresholds::{Space, Thresholds};
-use crate::model::{Band, Check, Group, LoopId, Nest, Reason, Schedule, Tree, Var, placed, unique};
-use crate::options::Options;
-use crate::solver::domain::Budget;
+use crate::model::{Band, LoopId, LoopSet, Nest, Schedule, Tree, Var, placed, unique};
 use itertools::{Itertools, iproduct};
 
-/// The iterations of one sweep from which its arrays are unlikely to stay in the second-level cache.
-const LARGE_SWEEP: f64 = 1.5e5;
-/// The iterations along a row that pay for the bounds that are worked out for it.
-const LONG_ROW: f64 = 48.0;
 /// The steps that a row takes together. Each needs a few more rows in the cache.
 const STEPS: i128 = 8;
-/// In three dimensions a row is a whole plane. From this many elements, those of several steps crowd the cache.
-const LONG_PLANE: f64 = 2048.0;
 /// Sweeps that reach further than this many rows from their own share too little.
 const MOST_LAG: i128 = 8;
 const MOST_SWEEPS: usize = 8;
-/// What memory-bound sweeps gained in measurements, for the report's ranking.
-const LIKELY_GAIN: f64 = 1.5;
 const STEP: LoopId = LoopId(0);
 
 /// An access that moves by one row with its sweep.
@@ -37,36 +25,25 @@ struct Touch {
 }
 
 /// The schedules for a nest whose outermost loop holds several sweeps, best first.
-pub fn candidates(nest: &Nest, options: &Options, budget: &Budget) -> Vec<Candidate> {
-    let depth = |group: &Group| group.loops.len();
-    let sweeps = unique(nest.groups.iter().filter(|group| depth(group) > 2).map(|group| group.loops[1]));
+pub fn candidates(subject: Subject) -> Vec<Candidate> {
+    let (Subject { nest, options, .. }, goal) = (subject, Goal::default());
+    let groups = nest.groups.iter().positions(|group| group.loops.len() > 2).collect_vec();
+    let sweeps = unique(groups.iter().map(|&at| nest.groups[at].loops[1]));
     let is_free = options.tile && nest.loops.iter().all(|model| !model.has_pragmas);
-    let deepest = nest.groups.iter().max_by_key(|group| depth(group));
-    let Some(deepest) = deepest.filter(|_| is_free && (2..=MOST_SWEEPS).contains(&sweeps.len())) else {
+    let fused = |(name, skews)| Some((name, fuse(nest, &sweeps, skews, options.strip)?.buffer(nest).ok()?.hold(nest)));
+    let ways = [("skewed", true), ("fused", false)]
+        .into_iter()
+        .filter(|_| is_free && (2..=MOST_SWEEPS).contains(&sweeps.len()));
+    let schedules = ways.filter_map(fused).collect_vec();
+    let Some(comparison) = schedules.first().and_then(|_| Comparison::new(subject, goal, &groups, None)) else {
         return Vec::new();
     };
-    let (sizes, loops) = (Sizes::of(nest, budget), &deepest.loops[1..]);
-    let (open, fixed): (Vec<_>, Vec<_>) =
-        loops.iter().map(|id| sizes.lengths[id.index()]).partition(|length| length.size.is_some());
-    let (fixed, row) =
-        (fixed.iter().map(|length| length.factor).product::<f64>(), sizes.lengths[loops[loops.len() - 1].index()]);
-    let is_small = open.is_empty() && fixed < LARGE_SWEEP || row.size.is_none() && row.factor < LONG_ROW;
-    if is_small && !options.force {
-        return Vec::new();
-    }
-    let side = (LARGE_SWEEP / fixed).powf(1.0 / open.len().max(1) as f64).max(LONG_ROW).round();
-    let (rank, open) = (open.len(), unique(open.iter().filter_map(|length| length.size).filter(|_| !options.force)));
-    let thresholds = Thresholds { each: vec![side; open.len()], product: 0.0 };
-    let space = Space { sizes: &sizes, loops: loops.to_vec(), open, rank, fixed };
-    let tests = space.forms(&thresholds).into_iter().map(|form| Check::at_least(form, 0, Reason::Size)).collect_vec();
-    let candidate = |schedule| Candidate::of(schedule, tests.clone(), space.least(&thresholds), LIKELY_GAIN);
-    let within_row = loops[1..].iter().map(|id| sizes.lengths[id.index()]);
-    let elements: f64 = within_row.map(|length| length.size.map_or(1.0, |_| side) * length.factor).product();
-    let ways =
-        [true, false].into_iter().filter(|&skews| !skews || options.force || loops.len() < 3 || elements < LONG_PLANE);
-    let schedules = ways.filter_map(|skews| fuse(nest, &sweeps, skews, options.strip));
-    let schedules = schedules.filter_map(|draft| Some(draft.buffer(nest).ok()?.hold(nest)));
-    schedules.map(candidate).collect()
+    let candidate = |(name, schedule): (&str, Schedule)| {
+        let score = comparison.score(&schedule, LoopSet::NONE);
+        let worth = (options.ignores_sizes() || score.best >= GAIN).then(|| comparison.worth(&schedule))??;
+        Some((if options.force { 0.0 } else { score.mean }, Candidate::of(name, schedule, goal, worth)))
+    };
+    schedules.into_iter().filter_map(candidate).sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, it)| it).collect()
 }
 
 fn fuse(nest: &Nest, sweeps: &[LoopId], skews: bool, strip: Option<i128>) -> Option<Schedule> {

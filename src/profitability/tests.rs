@@ -1,6 +1,6 @@
 //! What the search picks for plain nests, on a machine with 16 vectors of 32 bytes.
 
-use super::{Candidate, Operation, Search, Target, Vectors};
+use super::{Candidate, Operation, Search, Sizes, Subject, Target, Vectors};
 use crate::legality::Checker;
 use crate::model::sample::Sample;
 use crate::model::{Action, LoopId, Nest, Poly, Reason, Refusal};
@@ -20,10 +20,12 @@ fn copies(nest: &Nest, has_pool: bool) -> Result<Vec<(Candidate, Summary)>, Refu
     let (options, budget) = (Options::default(), Budget::default());
     let checker = Checker::new(nest, &budget)?;
     let accept = |candidate: &Candidate| {
-        let verified = checker.check(&candidate.schedule, &candidate.tests, &candidate.strides)?;
+        let verified = checker.check(&candidate.schedule, &candidate.tests(), &candidate.strides)?;
         Ok((candidate.clone(), Summary::of(nest, verified.schedule())))
     };
-    Search::new(nest, &target, &options, &budget)?.run(&accept, &|| budget.is_spent())
+    let sizes = Sizes::of(nest, &budget);
+    Search::new(Subject { nest, target: &target, options: &options, sizes: &sizes })?
+        .run(&accept, &|| budget.is_spent())
 }
 
 /// Updates each element of an `n` by `n` matrix, by rows or by columns.
@@ -56,7 +58,7 @@ fn product() -> Nest {
 fn a_column_walk_is_swapped_from_some_size_on() {
     let (candidate, summary) = &copies(&walk(true), true).unwrap()[0];
     assert_eq!(summary.orders, [(vec![LoopId(0), LoopId(1)], vec![LoopId(1), LoopId(0)])]);
-    assert!(candidate.gain > 1.0 && candidate.tests.iter().any(|test| test.reason == Reason::Size));
+    assert!(candidate.worth.gain > 1.0 && candidate.tests().iter().any(|test| test.reason == Reason::Size));
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use super::Vectors;
 use super::candidates::{carries, is_strided};
+use super::comparison::Goal;
 use super::products::Product;
-use super::recipes::{Core, Kitchen, Recipe};
-use super::search::{Goal, LONG_BODY, Search};
+use super::recipes::{Core, Recipe, ScheduleBuilder};
+use super::search::{LONG_BODY, Search};
 use super::streams::{Stream, taps};
 use crate::model::{Action, Leaf, LoopId, LoopSet, Schedule, Statement};
 use crate::schedule::Tile;
@@ -18,9 +19,15 @@ const GATHERED_ROWS: i128 = 8;
 
 impl Search<'_> {
     /// Tiles of results in registers, with and without packing.
-    pub(super) fn tiles(&self, kitchen: &Kitchen, goal: Goal, streams: &[Stream], base: &Schedule) -> Vec<Recipe> {
-        let (nest, written, vectors) = (self.nest, kitchen.loops(), goal.wider.unwrap_or(self.target.vectors));
-        let (group, options) = (&nest.groups[kitchen.group], self.options);
+    pub(super) fn tiles(
+        &self,
+        builder: &ScheduleBuilder,
+        goal: Goal,
+        streams: &[Stream],
+        base: &Schedule,
+    ) -> Vec<Recipe> {
+        let (nest, written, vectors) = (self.nest, builder.loops(), goal.wider.unwrap_or(self.target.vectors));
+        let (group, options) = (&nest.groups[builder.group], self.options);
         let fits_vector = |statement: &Statement| {
             let operation = self.target.operations.get(&statement.source);
             statement.predicate == group.predicate()
@@ -35,16 +42,16 @@ impl Search<'_> {
             && group.statements.len() <= LONG_BODY
             && group.statements.iter().all(fits_vector)
             && written.iter().all(is_free);
-        let Some(results) = kitchen.result_loops().filter(|_| allowed) else { return Vec::new() };
+        let Some(results) = builder.result_loops().filter(|_| allowed) else { return Vec::new() };
         let (outer, terms): (Vec<_>, Vec<_>) = written.iter().copied().partition(|&id| results.contains(id));
         let all = base.clone().recompute(nest, LoopSet::of(written.iter().copied()));
         let leaves = all.leaves();
         let Some(leaf) =
-            leaves.iter().map(|placed| placed.leaf).find(|leaf| kitchen.is_kernel(leaf) && !terms.is_empty())
+            leaves.iter().map(|placed| placed.leaf).find(|leaf| builder.is_kernel(leaf) && !terms.is_empty())
         else {
             return Vec::new();
         };
-        let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if kitchen.is_solve(terms)));
+        let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if builder.is_solve(terms)));
         let has_window = outer.iter().any(|&id| !taps(written, results, id, streams).is_empty());
         for (across, along) in iproduct!(
             outer.iter().copied().map(Some).chain([None]),
@@ -53,8 +60,8 @@ impl Search<'_> {
             // An elimination takes its factor from outside the group.
             let shares = |across| {
                 across != along
-                    && !kitchen.operands(leaf, across, along).is_empty()
-                    && (is_solve || !kitchen.operands(leaf, along, across).is_empty())
+                    && !builder.operands(leaf, across, along).is_empty()
+                    && (is_solve || !builder.operands(leaf, along, across).is_empty())
             };
             // LLVM's vectorizer takes the channels of pixels apart with shuffles, and a tile one by one.
             let has_channels = |stream: &Stream| {
@@ -65,7 +72,7 @@ impl Search<'_> {
                 continue;
             }
             let steps = across.map_or(0, |across| self.steps_per_term(leaf, [across, along], vectors));
-            let Some(tile) = kitchen.tile_for(vectors, across.is_some(), steps == 1) else { continue };
+            let Some(tile) = builder.tile_for(vectors, across.is_some(), steps == 1) else { continue };
             let is_gathered = across.is_none() && is_strided(streams, along, goal.unit);
             let tile = if is_gathered {
                 Tile { vectors: (GATHERED_ROWS / tile.lanes).clamp(1, tile.vectors), ..tile }
@@ -76,22 +83,16 @@ impl Search<'_> {
             let order = batch.chain(across).chain([along]).chain(terms.iter().copied()).collect_vec();
             let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
             self.has_product.set(self.has_product.get() || across.is_some());
-            let taps = taps(written, results, along, streams);
             let calls = self.calls_per_result(written, results) * tile.lanes;
             let unpacked = Core::Tile { along, across, tile: self.shortened(tile, steps + calls, goal) };
-            recipes.push(Recipe { taps, ..recipe(unpacked) });
+            recipes.push(recipe(unpacked));
             let tile = self.shortened(tile, steps, goal);
             let packs = options.tile && self.target.has_pool && !goal.is_fallback && (terms.len() == 1 || !has_window);
-            if let (Some(across), [further_out @ .., terms], true) = (across, &terms[..], packs) {
+            if let (Some(across), [.., terms], true) = (across, &terms[..], packs) {
                 // Each iteration of the other loops over terms is a product of its own.
                 let (terms, mut order) = (*terms, order.clone());
                 order[outer.len() - 2..written.len() - 1].rotate_left(2);
-                let recipe = |core| Recipe {
-                    order: order.clone(),
-                    core,
-                    taps: LoopSet::of(further_out.to_vec()),
-                    ..Recipe::default()
-                };
+                let recipe = |core| Recipe { order: order.clone(), core, ..Recipe::default() };
                 let plain = Product {
                     across,
                     along,
@@ -136,7 +137,7 @@ impl Search<'_> {
 
     /// A tile with fewer rows, if each of its vectors takes so many instructions that it would be much code.
     fn shortened(&self, mut tile: Tile, instructions: i128, goal: Goal) -> Tile {
-        let is_stand_in = goal.wider.is_none() && self.target.wider.iter().any(|wider| wider.bytes == 32);
+        let is_stand_in = goal.wider.is_none() && self.target.avx2().is_some();
         let most = if is_stand_in { STAND_IN_INSTRUCTIONS } else { TILE_INSTRUCTIONS };
         while tile.rows > 2 && tile.rows * tile.vectors * instructions > most {
             tile.rows = (tile.rows / 2).max(2);

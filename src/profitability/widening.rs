@@ -1,68 +1,39 @@
 //! The ways to get more of a single loop into vector lanes, and the lengths from which they pay.
 
-use super::compute::Setting;
-use super::cost::Model;
+use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::search::{Candidate, LONG_BODY};
-use super::sizes::Sizes;
-use super::streams::streams;
-use super::{Target, Vectors, stages};
-use crate::model::{Check, LoopId, Nest, Reason, Schedule, Tree};
+use super::{Target, stages};
+use crate::model::{LoopId, LoopSet, Nest, Schedule, Tree};
 use crate::options::Options;
 use crate::schedule::buffer_bytes;
-use crate::solver::domain::Budget;
 use itertools::Itertools;
 
 const ONLY: LoopId = LoopId(0);
-/// Cycles for the calls and the registers that the caller must save, and for each test of overlap.
-const WAY_TO_COPY: f64 = 40.0;
-const OVERLAP_TEST: f64 = 4.0;
-/// The gains asked of wider vectors alone, and of stages, which no longer overlap with each other.
-const WIDER_GAIN: f64 = 1.15;
-const STAGED_GAIN: f64 = 1.5;
-/// The lengths that are tried. The arrays of the longest still fit the second cache.
-const LENGTHS: [i128; 9] = [1024, 512, 256, 128, 96, 64, 48, 32, 24];
 const STRIPS: [i128; 3] = [128, 64, 32];
 
 /// Best first. AVX-512 is left to nests, since some processors lower their clock for a while after any use of it.
-pub fn candidates(nest: &Nest, target: &Target, options: &Options, budget: &Budget) -> Vec<Candidate> {
-    let (sizes, wider) = (Sizes::of(nest, budget), target.wider.iter().copied().find(|wider| wider.bytes == 32));
-    let Ok(written) = Schedule::as_written(nest).buffer(nest).map(|written| written.hold(nest)) else {
+pub fn candidates(subject: Subject) -> Vec<Candidate> {
+    let Subject { nest, target, options, sizes } = subject;
+    // Some processors take longer for a masked store than for all its lanes one by one.
+    let goal = Goal { wider: target.avx2().map(|avx2| super::Vectors { masks: false, ..avx2 }), ..Goal::default() };
+    let groups = nest.groups.iter().positions(|group| nest.is_leaf(group)).collect_vec();
+    let (Some(comparison), Some(written)) = (Comparison::new(subject, goal, &groups, None), subject.written()) else {
         return Vec::new();
     };
-    let model = |vectors, schedule: &Schedule, is_original| {
-        Model::new(&Setting { nest, groups: &nest.groups, target, vectors, unit: None, is_original }, &sizes, schedule)
+    let is_scalar = !comparison.is_vectorized();
+    // The guard must be able to turn a short loop away.
+    let is_blind = sizes.lengths[ONLY.index()].size.is_some_and(|size| sizes.forms[size].is_none());
+    let candidate = |(name, schedule): (&str, Schedule)| {
+        let pays = || !is_blind && comparison.score(&schedule, LoopSet::NONE).best >= GAIN;
+        (subject.model(goal, &schedule).is_vectorized() && (options.ignores_sizes() || pays())).then_some(())?;
+        let worth = comparison.worth(&schedule)?;
+        Some(Candidate::of(name, schedule, goal, worth))
     };
-    // Some processors take longer for a masked store than for all its lanes one by one.
-    let (plain, vectors) =
-        (model(target.vectors, &written, true), Vectors { masks: false, ..wider.unwrap_or(target.vectors) });
-    let walks = streams(nest, &[ONLY], nest.statements());
-    let tests = walks.iter().filter(|walk| walk.written).count() * walks.len();
-    let overhead = WAY_TO_COPY + OVERLAP_TEST * tests as f64;
-    let candidate = |(schedule, least_gain): (Schedule, f64)| {
-        let copy = Some(model(vectors, &schedule, false)).filter(Model::is_vectorized)?;
-        let gain = |trips: i128| {
-            let scenario = sizes.scenario(|_| trips as f64);
-            plain.cycles(&scenario, |_| true) / (copy.cycles(&scenario, |_| true) + overhead)
-        };
-        let least = LENGTHS.into_iter().take_while(|&trips| gain(trips) >= least_gain).last();
-        let (tests, least) = match sizes.lengths[ONLY.index()].size {
-            _ if options.force => (Vec::new(), Vec::new()),
-            None => least.map(|_| (Vec::new(), Vec::new()))?,
-            Some(size) => {
-                let test = Check::at_least(sizes.forms[size].as_ref()? - least?, 0, Reason::Size);
-                (vec![test], vec![(vec![ONLY], least?)])
-            }
-        };
-        let mut candidate = Candidate::of(schedule, tests, least, gain(LENGTHS[0]));
-        candidate.wider = wider;
-        Some(candidate)
-    };
-    let staged = (!plain.is_vectorized()).then(|| in_stages(nest, target, options)).flatten();
     let ways = [
-        (wider.is_some() || !plain.is_vectorized()).then_some((written, WIDER_GAIN)),
-        staged.map(|staged| (staged, STAGED_GAIN)),
+        (goal.wider.is_some() || is_scalar).then(|| ("written", written.hold(nest))),
+        is_scalar.then(|| in_stages(nest, target, options)).flatten().map(|staged| ("stages", staged)),
     ];
-    ways.into_iter().flatten().filter_map(candidate).sorted_by(|a, b| b.gain.total_cmp(&a.gain)).collect()
+    ways.into_iter().flatten().filter_map(candidate).sorted_by(|a, b| b.worth.gain.total_cmp(&a.worth.gain)).collect()
 }
 
 /// The loop in the longest strips whose buffers fit the stack, with a loop for each stage.

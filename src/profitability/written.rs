@@ -1,9 +1,9 @@
 //! What the cost model says of a nest as it is written, for remarks.
 
 use super::Target;
-use super::compute::{Setting, feeds};
 use super::cost::Model;
 use super::sizes::Sizes;
+use super::steps::{Setting, feeds};
 use crate::model::{Nest, Schedule, Statement};
 use crate::solver::domain::Budget;
 
@@ -36,7 +36,7 @@ pub fn estimates<'a>(nest: &'a Nest, groups: &[usize], targets: &[Target]) -> Op
         let (stores, loads): (Vec<_>, Vec<_>) =
             group.statements.iter().filter(|one| one.place().is_some()).partition(|one| one.is_store());
         Some(Estimate {
-            cycles: models.iter().map(|model| model.cycles(&scenario, |group| group == at)).collect(),
+            cycles: models.iter().map(|model| model.cycles(&scenario, 1.0, |group| group == Some(at))).collect(),
             trips: scenario.trips[inner.index()],
             carried: stores
                 .into_iter()

@@ -76,7 +76,7 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     extra.push(("Checks", checks.clone(), None));
     extra.extend((!also.is_empty()).then(|| ("Also", also.join(", "), None)));
     extra.extend(sizes.clone().map(|sizes| ("Sizes", sizes, None)));
-    extra.extend([("Moves", moves.join(", "), None), ("Gain", format!("{:.1}", plans[0].gain), None)]);
+    extra.extend([("Moves", moves.join(", "), None), ("Gain", format!("{:.1}", plans[0].worth.gain), None)]);
     let also = also.into_iter().filter(|&word| word != said).join(", ");
     let also = if also.is_empty() { also } else { format!("; also {also}") };
     let sizes = sizes.map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
@@ -87,14 +87,14 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
 
 /// The sizes at which no copy runs: those that the least demanding one turns away.
 fn sizes(version: &Version) -> Option<String> {
-    let plan = version.plans.iter().min_by_key(|plan| plan.least.iter().map(|(_, trips)| trips).sum::<i128>())?;
+    let plan = version.plans.iter().min_by_key(|plan| plan.worth.least.iter().map(|(_, trips)| trips).sum::<i128>())?;
     let say = |(loops, trips): &(Vec<LoopId>, i128)| match &loops[..] {
         [id] => format!("below {trips} iterations of loop {}", id.number()),
         _ => format!("below {trips} iterations of loops {} together", loops.iter().map(|id| id.number()).join(", ")),
     };
-    let always = plan.least.iter().map(say).join(" or ");
+    let always = plan.worth.least.iter().map(say).join(" or ");
     // From these sizes on, every shape passes.
-    let sometimes = plan.usual_least.iter().filter(|usual| !plan.least.contains(usual)).map(say).join(" or ");
+    let sometimes = plan.worth.usual_least.iter().filter(|usual| !plan.worth.least.contains(usual)).map(say).join(" or ");
     match (always.is_empty(), sometimes.is_empty()) {
         (_, true) => Some(always).filter(|always| !always.is_empty()),
         (true, false) => Some(format!("for some shapes {sometimes}")),

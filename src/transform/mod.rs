@@ -43,8 +43,8 @@ pub use hints::loop_location;
 pub use ways::Ways;
 
 use crate::llvm::{Block, Builder, Location, Value};
-use crate::model::{LoopId, Monomial, Nest, Poly, Program, Reason, ScalarId, ValueId, Var};
-use crate::profitability::Vectors;
+use crate::model::{Monomial, Nest, Poly, Program, Reason, ScalarId, ValueId, Var};
+use crate::profitability::{Vectors, Worth};
 use crate::read::Origin;
 use crate::schedule::Summary;
 use rustc_hash::FxHashMap as HashMap;
@@ -66,12 +66,7 @@ pub struct Plan {
     /// Whether its buffers come from the pool.
     pub uses_pool: bool,
     pub summary: Summary,
-    /// How many times faster than the original it is likely to be.
-    pub gain: f64,
-    /// The iterations that loops, alone or together, must have for it to run.
-    pub least: Vec<(Vec<LoopId>, i128)>,
-    /// The same where none of them is very long.
-    pub usual_least: Vec<(Vec<LoopId>, i128)>,
+    pub worth: Worth,
 }
 
 /// What the options and the pipeline ask of the copies of one nest.

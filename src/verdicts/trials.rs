@@ -58,7 +58,7 @@ impl Trials<'_> {
     }
 
     fn pays(&self, plans: &[Plan]) -> bool {
-        self.options.force || plans[0].gain >= LEAST_GAIN
+        self.options.force || plans[0].worth.gain >= LEAST_GAIN
     }
 
     fn gains_with(&self, part: &Part, options: &Options) -> bool {

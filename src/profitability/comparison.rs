@@ -1,0 +1,237 @@
+//! Compares schedules with the nest as it was, and finds the sizes from which one gains.
+
+use super::cost::Model;
+use super::sizes::{Pitches, Scenario, Sizes};
+use super::steps::Setting;
+use super::streams::{Stream, streams};
+use super::stride::Stride;
+use super::thresholds::{Least, Region, Space};
+use super::weights::MARGIN;
+use super::{Target, Vectors};
+use crate::model::{Check, LoopId, LoopSet, Nest, Poly, Reason, Schedule, unique};
+use crate::options::Options;
+use itertools::Itertools;
+use rustc_hash::FxHashMap as HashMap;
+use smallvec::SmallVec;
+use std::cell::RefCell;
+
+/// The gain for which a second copy of a nest is worth its code.
+pub const GAIN: f64 = 1.3;
+/// The taps of a filter's window, and the iterations of a loop that is taken to be short.
+const FEW: f64 = 4.0;
+/// Rows whose pitch is a multiple of this fall into few cache sets.
+const CONFLICTING_PITCH: i128 = 1024;
+/// A condition on data may seldom hold, and rows may conflict. The copy need not gain then, but it must keep its speed.
+const SELDOM: f64 = 0.05;
+const HARMLESS: f64 = 0.95;
+
+/// A nest on a machine.
+#[derive(Clone, Copy)]
+pub struct Subject<'s> {
+    pub nest: &'s Nest,
+    pub target: &'s Target,
+    pub options: &'s Options,
+    pub sizes: &'s Sizes,
+}
+
+/// What one copy of a nest is made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Goal {
+    /// The loop whose run-time strides are one element.
+    pub unit: Option<LoopId>,
+    /// Vectors that the guard must ask the processor for.
+    pub wider: Option<Vectors>,
+    /// Whether those are only for a tile of registers with several rows.
+    pub only_tiles: bool,
+    /// Whether it is for what an earlier copy leaves: then it takes nothing from the pool.
+    pub is_fallback: bool,
+    /// A loop that is short.
+    pub short: Option<LoopId>,
+}
+
+/// Where a schedule pays.
+#[derive(Clone, Default)]
+pub struct Worth {
+    /// The mean of a middling nest and a large one.
+    pub gain: f64,
+    /// The guard's tests of the sizes.
+    pub tests: Vec<Check>,
+    /// What they ask of the iterations of loops, alone or together.
+    pub least: Least,
+    /// The same for a large nest without a very long side.
+    pub usual_least: Least,
+}
+
+/// How a schedule does at a few likely sizes.
+#[derive(Clone, Copy)]
+pub struct Score {
+    pub mean: f64,
+    pub best: f64,
+}
+
+/// Compares schedules with the original, by what they do for some innermost groups.
+pub struct Comparison<'s> {
+    subject: Subject<'s>,
+    goal: Goal,
+    space: Space<'s>,
+    before: Model,
+    /// The other innermost groups that are as deep. They count with what they lose against this copy.
+    others: Vec<usize>,
+    base: Option<Model>,
+    /// The run-time pitches that the two written innermost loops jump by.
+    pitches: Vec<Poly>,
+}
+
+impl<'s> Subject<'s> {
+    /// The model of a copy.
+    pub fn model(&self, goal: Goal, schedule: &Schedule) -> Model {
+        Model::new(&self.setting(goal, false), self.sizes, schedule)
+    }
+
+    pub fn written(&self) -> Option<Schedule> {
+        Schedule::as_written(self.nest).buffer(self.nest).ok()
+    }
+
+    /// The model of the user's own loops, which are `written`.
+    pub fn original(&self, goal: Goal, written: &Schedule) -> Model {
+        Model::new(&self.setting(Goal { wider: None, ..goal }, true), self.sizes, written)
+    }
+
+    fn setting(&self, goal: Goal, is_original: bool) -> Setting<'s> {
+        let (Self { nest, target, .. }, unit) = (*self, goal.unit);
+        Setting { nest, groups: &nest.groups, target, vectors: goal.wider.unwrap_or(target.vectors), unit, is_original }
+    }
+}
+
+impl<'s> Comparison<'s> {
+    /// `base` is the schedule that the groups are to change in, if others have changed already.
+    pub fn new(subject: Subject<'s>, goal: Goal, groups: &[usize], base: Option<&Schedule>) -> Option<Self> {
+        let (Subject { nest, sizes, .. }, own) = (subject, groups.iter().map(|&group| &subject.nest.groups[group]));
+        let length = |id: &LoopId| sizes.lengths[id.index()];
+        let shape = |stream: &Stream| {
+            let moving = stream.strides.iter().filter(|(_, stride)| !stride.is_zero()).map(|(id, _)| length(id));
+            let (open, fixed): (Vec<_>, Vec<_>) = moving.partition(|length| length.size.is_some());
+            (open.len(), fixed.iter().map(|length| length.factor as u64).fold(1, u64::saturating_mul))
+        };
+        let all = own.clone().flat_map(|group| streams(nest, &group.loops, group.statements.iter())).collect_vec();
+        let (rank, fixed) = all.iter().map(shape).max().unwrap_or((0, 1));
+        let loops = unique(own.clone().flat_map(|group| group.loops.iter().copied()));
+        let open = unique(loops.iter().filter_map(|id| length(id).size));
+        let depth = own.map(|group| group.loops.len()).min().unwrap_or(0);
+        let is_other = |at: &usize| {
+            !groups.contains(at) && nest.groups[*at].loops.len() >= depth && nest.is_leaf(&nest.groups[*at])
+        };
+        let inner = all.iter().flat_map(|stream| stream.strides.iter().rev().take(2));
+        let pitches = inner.filter_map(|(_, stride)| match stride {
+            Stride::RunTime(bytes) if nest.symbols.loops(bytes).is_empty() => Some(bytes.clone()),
+            _ => None,
+        });
+        let (others, written) = ((0..nest.groups.len()).filter(is_other).collect_vec(), subject.written()?);
+        Some(Self {
+            subject,
+            goal,
+            space: Space { sizes, loops, open, rank, fixed: fixed as f64 },
+            before: subject.original(goal, &written),
+            base: (!others.is_empty()).then(|| subject.model(goal, base.unwrap_or(&written))),
+            others,
+            pitches: unique(pitches),
+        })
+    }
+
+    fn gain(&self, model: &Model, scenario: &Scenario) -> f64 {
+        self.gain_beyond(1.0, model, scenario)
+    }
+
+    fn gain_beyond(&self, margin: f64, model: &Model, scenario: &Scenario) -> f64 {
+        // A move such as a jam also settles what becomes of the groups beside its own.
+        let is_open =
+            |group: usize| !model.has_settled(group) || self.base.as_ref().is_some_and(|it| it.has_settled(group));
+        let others: SmallVec<[usize; 8]> = self.others.iter().copied().filter(|&group| is_open(group)).collect();
+        let is_other = |group: Option<usize>| group.is_some_and(|group| others.contains(&group));
+        let loss = |base: &Model| model.cycles(scenario, 1.0, is_other) - base.cycles(scenario, 1.0, is_other);
+        let [before, after] =
+            [(&self.before, 1.0), (model, margin)].map(|(it, margin)| it.cycles(scenario, margin, |it| !is_other(it)));
+        before / (after + self.base.as_ref().map_or(0.0, loss).max(0.0))
+    }
+
+    /// A square nest over so many elements, in which the loops over a `window` are short.
+    fn square(&self, elements: f64, window: LoopSet) -> Scenario {
+        let (space, short) = (&self.space, window | LoopSet::of(self.goal.short));
+        let is_short = |size| short.iter().any(|id| space.sizes.lengths[id.index()].size == Some(size));
+        let mut scenario =
+            space.sizes.scenario(|size| if window.is_empty() && is_short(size) { FEW } else { space.side(elements) });
+        for id in short.iter().filter(|id| space.sizes.lengths[id.index()].size.is_some()) {
+            scenario.trips[id.index()] = FEW;
+        }
+        scenario
+    }
+
+    /// The gain on arrays for the second cache, for the third with and without conflicts, and for none.
+    pub fn score(&self, schedule: &Schedule, window: LoopSet) -> Score {
+        let model = self.subject.model(self.goal, schedule);
+        let [small, middle, large] = [2e4, 5e5, 4e6].map(|elements| self.square(elements, window));
+        let conflicting = Scenario { pitches: Pitches::Round, ..middle.clone() };
+        let [small, middle, large, conflicting] = [small, middle, large, conflicting].map(|it| self.gain(&model, &it));
+        // A loss at small sizes is only the guard's to keep out.
+        let mean = (small.max(1.0) * (middle.max(1.0) * conflicting).sqrt() * large).cbrt();
+        Score { mean, best: small.max(middle).max(large) }
+    }
+
+    /// Whether LLVM makes vectors of the original.
+    pub fn is_vectorized(&self) -> bool {
+        self.before.is_vectorized()
+    }
+
+    /// Fails if the schedule does not pay on a large nest.
+    pub fn worth(&self, schedule: &Schedule) -> Option<Worth> {
+        let (symbols, space, model) =
+            (&self.subject.nest.symbols, &self.space, self.subject.model(self.goal, schedule));
+        let gain = [2e4, 1e6].map(|elements| self.gain(&model, &self.square(elements, LoopSet::NONE))).into_iter();
+        let gain = gain.map(|gain| gain.max(1.0)).product::<f64>().sqrt();
+        if self.subject.options.ignores_sizes() {
+            return Some(Worth { gain, ..Worth::default() });
+        }
+        let (known, has_conditions) =
+            (RefCell::new(HashMap::default()), model.has_conditions() || self.before.has_conditions());
+        let surplus = |values: &[f64], pitches: Pitches| {
+            let key: SmallVec<[u64; 6]> = values.iter().map(|value| value.to_bits()).collect();
+            *known.borrow_mut().entry((key, pitches)).or_insert_with(|| {
+                let usual = Scenario { pitches, ..space.scenario(values) };
+                let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
+                let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
+                let unusual = sparse.into_iter().chain(round).map(|it| self.gain(&model, &it) / HARMLESS);
+                let surplus = self.gain_beyond(MARGIN, &model, &usual);
+                if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }
+            })
+        };
+        let general = space.general(&|values| surplus(values, Pitches::Odd))?;
+        // Smaller nests may pay too: if no side is very short, or if a pitch is a multiple of a high power of two.
+        let small = space.small(&|values| surplus(values, Pitches::Odd)).into_iter().map(|region| (region, None));
+        let is_round =
+            self.pitches.iter().map(|pitch| symbols.div(pitch, &CONFLICTING_PITCH.into()) * CONFLICTING_PITCH - pitch);
+        let is_round =
+            is_round.reduce(|a, b| symbols.max(a, b)).filter(|_| general.volume() > CONFLICTING_PITCH as f64);
+        let conflicting = is_round.and_then(|is_round| {
+            let region = space.general(&|values| surplus(values, Pitches::Round))?;
+            (4.0 * region.volume() < general.volume()).then_some((region, Some(is_round)))
+        });
+        let mut regions = vec![(general.clone(), None)];
+        for (region, condition) in small.chain(conflicting) {
+            if !regions.iter().any(|(other, _)| other.nearly_covers(&region)) {
+                regions.push((region, condition));
+            }
+        }
+
+        // What all regions ask is tested first, and then that one of them has the rest.
+        let around = regions[1..].iter().fold(general.clone(), |around, (region, _)| around.or(region));
+        let common = space.forms(&around);
+        let rest = |(region, condition): (Region, Option<Poly>)| {
+            let beyond = space.forms(&region).into_iter().filter(|form| !common.contains(form));
+            beyond.chain(condition).reduce(|a, b| symbols.min(a, b))
+        };
+        let rests: Option<Vec<_>> = regions.into_iter().map(rest).collect();
+        let one_of = rests.and_then(|rests| rests.into_iter().reduce(|a, b| symbols.max(a, b)));
+        let tests = common.iter().cloned().chain(one_of).map(|form| Check::at_least(form, 0, Reason::Size)).collect();
+        Some(Worth { gain, tests, least: space.least(&around), usual_least: space.least(&general) })
+    }
+}
