@@ -4,8 +4,8 @@ use super::comparison::{Comparison, GAIN, Goal, Score};
 use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::search::Search;
 use super::steps::feeds;
-use super::streams::{Stream, taps, worst_stream};
-use crate::model::{Action, Effect, LoopId, LoopSet, Nest, Schedule, Statement, unique};
+use super::streams::{Stream, worst_stream};
+use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
@@ -38,11 +38,6 @@ impl Search<'_> {
                 groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
             is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
         };
-        let results = builder.result_loops();
-        let taps_along =
-            |id| results.filter(|all| all.contains(id)).map_or(LoopSet::NONE, |all| taps(written, all, id, streams));
-        // A filter along one line may well be long.
-        let window = written.iter().map(|&id| taps_along(id)).find(|taps| taps.len() > 1).unwrap_or_default();
         let score = |recipe: Recipe| {
             let (_, schedule) = builder.build(base, &recipe, StorageOptions { recomputes: true, uses_homes: true })?;
             let parts = [
@@ -52,7 +47,7 @@ impl Search<'_> {
                 recipe.embeds && !matches!(recipe.core, Core::Jam { .. }),
             ];
             let parts = parts.into_iter().filter(|&part| part).count();
-            let score = comparison.score(&schedule, window);
+            let score = comparison.score(&schedule);
             Some((Score { mean: score.mean / ELABORATE.powi(parts as i32), ..score }, recipe))
         };
         let by_score = |a: &(Score, Recipe), b: &(Score, Recipe)| b.0.mean.total_cmp(&a.0.mean);

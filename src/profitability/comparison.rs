@@ -5,7 +5,7 @@ use super::sizes::{Pitches, Scenario, Sizes};
 use super::steps::Setting;
 use super::streams::{Stream, streams};
 use super::stride::Stride;
-use super::thresholds::{Least, Region, Space};
+use super::thresholds::{Least, MANY, Region, Space};
 use super::weights::MARGIN;
 use super::{Target, Vectors};
 use crate::model::{Check, LoopId, LoopSet, Nest, Poly, Reason, Schedule, unique};
@@ -17,8 +17,10 @@ use std::cell::RefCell;
 
 /// The gain for which a second copy of a nest is worth its code.
 pub const GAIN: f64 = 1.3;
+/// The cycles that a guard and a copy lose when they are not in the caches, as they always are while they are timed.
+const COLD_START: f64 = 60.0;
 /// The taps of a filter's window, and the iterations of a loop that is taken to be short.
-const FEW: f64 = 4.0;
+const FEW: f64 = 5.0;
 /// Rows whose pitch is a multiple of this fall into few cache sets.
 const CONFLICTING_PITCH: i128 = 1024;
 /// A condition on data may seldom hold, and rows may conflict. The copy need not gain then, but it must keep its speed.
@@ -80,6 +82,8 @@ pub struct Comparison<'s> {
     base: Option<Model>,
     /// The run-time pitches that the two written innermost loops jump by.
     pitches: Vec<Poly>,
+    /// The loops over the taps of a filter. They are short as a rule, and a copy loses nothing where they are long.
+    pub window: LoopSet,
 }
 
 impl<'s> Subject<'s> {
@@ -109,7 +113,10 @@ impl<'s> Comparison<'s> {
         let (Subject { nest, sizes, .. }, own) = (subject, groups.iter().map(|&group| &subject.nest.groups[group]));
         let length = |id: &LoopId| sizes.lengths[id.index()];
         let shape = |stream: &Stream| {
-            let moving = stream.strides.iter().filter(|(_, stride)| !stride.is_zero()).map(|(id, _)| length(id));
+            // The taps of a filter move along the same dimension as its results.
+            let is_first = |at: usize| stream.strides[..at].iter().all(|(_, other)| *other != stream.strides[at].1);
+            let moving = stream.strides.iter().enumerate().filter(|(at, (_, stride))| !stride.is_zero() && is_first(*at));
+            let moving = moving.map(|(_, (id, _))| length(id));
             let (open, fixed): (Vec<_>, Vec<_>) = moving.partition(|length| length.size.is_some());
             (open.len(), fixed.iter().map(|length| length.factor as u64).fold(1, u64::saturating_mul))
         };
@@ -135,6 +142,7 @@ impl<'s> Comparison<'s> {
             base: (!others.is_empty()).then(|| subject.model(goal, base.unwrap_or(&written))),
             others,
             pitches: unique(pitches),
+            window: LoopSet::NONE,
         })
     }
 
@@ -151,25 +159,28 @@ impl<'s> Comparison<'s> {
         let loss = |base: &Model| model.cycles(scenario, 1.0, is_other) - base.cycles(scenario, 1.0, is_other);
         let [before, after] =
             [(&self.before, 1.0), (model, margin)].map(|(it, margin)| it.cycles(scenario, margin, |it| !is_other(it)));
+        // A single loop is mostly started again and again by the loops around it.
+        let after = after + if self.space.loops.len() > 1 { COLD_START } else { 0.0 };
         before / (after + self.base.as_ref().map_or(0.0, loss).max(0.0))
     }
 
-    /// A square nest over so many elements, in which the loops over a `window` are short.
-    fn square(&self, elements: f64, window: LoopSet) -> Scenario {
-        let (space, short) = (&self.space, window | LoopSet::of(self.goal.short));
-        let is_short = |size| short.iter().any(|id| space.sizes.lengths[id.index()].size == Some(size));
-        let mut scenario =
-            space.sizes.scenario(|size| if window.is_empty() && is_short(size) { FEW } else { space.side(elements) });
-        for id in short.iter().filter(|id| space.sizes.lengths[id.index()].size.is_some()) {
-            scenario.trips[id.index()] = FEW;
+    /// A square nest over so many elements.
+    fn square(&self, elements: f64) -> Scenario {
+        let (space, short) = (&self.space, self.goal.short.and_then(|id| self.space.sizes.lengths[id.index()].size));
+        self.with_few_taps(space.sizes.scenario(|size| if short == Some(size) { FEW } else { space.side(elements) }))
+    }
+
+    fn with_few_taps(&self, mut scenario: Scenario) -> Scenario {
+        for id in self.window.iter().filter(|id| self.space.sizes.lengths[id.index()].size.is_some()) {
+            scenario.trips[id.index()] = scenario.trips[id.index()].min(FEW);
         }
         scenario
     }
 
     /// The gain on arrays for the second cache, for the third with and without conflicts, and for none.
-    pub fn score(&self, schedule: &Schedule, window: LoopSet) -> Score {
+    pub fn score(&self, schedule: &Schedule) -> Score {
         let model = self.subject.model(self.goal, schedule);
-        let [small, middle, large] = [2e4, 5e5, 4e6].map(|elements| self.square(elements, window));
+        let [small, middle, large] = [2e4, 5e5, MANY].map(|elements| self.square(elements));
         let conflicting = Scenario { pitches: Pitches::Round, ..middle.clone() };
         let [small, middle, large, conflicting] = [small, middle, large, conflicting].map(|it| self.gain(&model, &it));
         // A loss at small sizes is only the guard's to keep out.
@@ -186,7 +197,7 @@ impl<'s> Comparison<'s> {
     pub fn worth(&self, schedule: &Schedule) -> Option<Worth> {
         let (symbols, space, model) =
             (&self.subject.nest.symbols, &self.space, self.subject.model(self.goal, schedule));
-        let gain = [2e4, 1e6].map(|elements| self.gain(&model, &self.square(elements, LoopSet::NONE))).into_iter();
+        let gain = [2e4, 1e6].map(|elements| self.gain(&model, &self.square(elements))).into_iter();
         let gain = gain.map(|gain| gain.max(1.0)).product::<f64>().sqrt();
         if self.subject.options.ignores_sizes() {
             return Some(Worth { gain, ..Worth::default() });
@@ -196,7 +207,7 @@ impl<'s> Comparison<'s> {
         let surplus = |values: &[f64], pitches: Pitches| {
             let key: SmallVec<[u64; 6]> = values.iter().map(|value| value.to_bits()).collect();
             *known.borrow_mut().entry((key, pitches)).or_insert_with(|| {
-                let usual = Scenario { pitches, ..space.scenario(values) };
+                let usual = Scenario { pitches, ..self.with_few_taps(space.scenario(values)) };
                 let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
                 let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
                 let unusual = sparse.into_iter().chain(round).map(|it| self.gain(&model, &it) / HARMLESS);

@@ -8,7 +8,7 @@ use super::sizes::{Pitches, Scenario, Sizes};
 use super::steps::{Setting, counter_of};
 use super::streams::streams;
 use super::stride::Stride;
-use crate::model::{Ancestor, Array, Band, Condition, LoopId, MOSTLY, Placed, Poly, Schedule, bands};
+use crate::model::{Ancestor, Array, Band, Condition, LoopId, Placed, Poly, Schedule, bands};
 use crate::solver::domain;
 use itertools::Itertools;
 use smallvec::SmallVec;
@@ -17,6 +17,8 @@ use smallvec::SmallVec;
 const LEARNT_BRANCHES: f64 = 3e4;
 /// With so many instructions between them, misses no longer overlap at all.
 const STALLING_INSTRUCTIONS: f64 = 64.0;
+/// The instructions for each cycle of a call.
+const WIDTH: f64 = 4.0;
 
 pub struct Model {
     caches: Caches,
@@ -79,7 +81,9 @@ impl Model {
 
     /// The cycles of the groups that `picks` lets through. The guard has no group.
     pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
-        self.counts(scenario, picks).map(|counts| counts.cycles(self.guard.is_none(), margin)).sum()
+        // Where flags seldom hold, a copy that counts them runs the loops as they were written.
+        let is_written = self.guard.is_none() || !scenario.is_dense() && self.leaves.iter().any(|it| it.mostly.is_some());
+        self.counts(scenario, picks).map(|counts| counts.cycles(is_written, margin)).sum()
     }
 
     /// What each of their leaves does, and then what the guard does.
@@ -214,8 +218,7 @@ impl LeafModel {
         };
         let entered = self.loops.iter().map(|id| scenario.trips[id.index()].min(1.0));
         let share: f64 = self.choices.iter().map(share).chain(entered).product();
-        let is_dense = scenario.density >= 1.0 - (MOSTLY as f64).recip();
-        (share > 0.0 && self.mostly.is_none_or(|side| side == is_dense)).then_some(())?;
+        (share > 0.0 && self.mostly.is_none_or(|side| side == scenario.is_dense())).then_some(())?;
         let (mut extents, mut count) = (whole.clone(), 1.0);
         let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
         for level in self.levels.iter().map(Some).chain([None]) {
@@ -260,7 +263,7 @@ impl LeafModel {
         let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| self.sized(walk, &levels[0], scenario)).collect();
         memory::add_misses(&mut counts, caches, &walks, &levels, &passes);
         let far_jumps = counts[L2Jumps] + counts[L3Jumps];
-        counts.add(StalledJumps, far_jumps.min(counts[Instructions] / STALLING_INSTRUCTIONS));
+        counts.add(StalledJumps, far_jumps.min((counts[Instructions] + WIDTH * counts[SlowOperations]) / STALLING_INSTRUCTIONS));
 
         // Where a run-time stride is one element, LLVM's version of the original for that case may run in vectors.
         let is_unit = |(open, sized): (&Walk, &Walk)| {
@@ -269,7 +272,9 @@ impl LeafModel {
         };
         let share =
             if self.body.is_original && self.walks.iter().zip(&walks).any(is_unit) { share / 4.0 } else { share };
-        let mut all = Counts::default();
+        let (mut all, is_uneven_tile) = (Counts::default(), f64::from(self.is_uneven && self.body.tile.is_some()));
+        counts.add(UnevenStarts, is_uneven_tile * counts[OuterStarts]);
+        all.add(UnevenLeaves, is_uneven_tile);
         all.add_all(&counts, if self.body.is_skipped { share * scenario.density } else { share });
         all.add(Branches, if self.body.is_skipped { share * starts } else { 0.0 });
         all.add(Votes, if self.mostly.is_some() { starts } else { 0.0 });

@@ -70,6 +70,9 @@ pub enum Feature {
     /// The instructions of the edges along a diagonal, and of a tile's passes that end there.
     UnevenEdges,
     UnevenTiles,
+    /// Passes through the loops further out around a tile in a triangle, and such leaves.
+    UnevenStarts,
+    UnevenLeaves,
     /// Passes through the loops further out, and through those over strips.
     OuterStarts,
     Strips,
@@ -114,7 +117,9 @@ pub enum Unit {
     Arithmetic,
     Latency,
     Memory,
-    /// What overlaps with nothing.
+    /// Calls and divisions of integers, which fill the window of instructions and so overlap with nothing.
+    Calls,
+    /// What else overlaps with nothing.
     Serial,
 }
 
@@ -164,10 +169,10 @@ impl Counts {
         busy
     }
 
-    /// `margin` multiplies all but the wait for memory, which is the same for a copy that fetches the same lines.
+    /// `margin` multiplies all but calls and the wait for memory, which cost a copy what they cost the original.
     pub fn cycles(&self, is_original: bool, margin: f64) -> f64 {
-        let [computing @ .., memory, serial] = self.busy(is_original);
+        let [computing @ .., memory, calls, serial] = self.busy(is_original);
         let side_by_side = computing.iter().map(|cycles| margin * cycles).chain([memory]);
-        margin * serial + side_by_side.map(|cycles| cycles.powi(4)).sum::<f64>().sqrt().sqrt()
+        calls + margin * serial + side_by_side.map(|cycles| cycles.powi(4)).sum::<f64>().sqrt().sqrt()
     }
 }

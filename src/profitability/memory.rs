@@ -142,7 +142,9 @@ pub fn add_misses(counts: &mut Counts, caches: Caches, walks: &[Walk], levels: &
             misses(|it| it.room, lines).filter(|(_, footprint, _)| footprint.room > 2.0 * footprint.lines);
         conflicting.for_each(|(_, footprint, times)| counts.add(feature, times * footprint.lines));
     }
-    for (feature, entries) in [(Pages, 64.0), (FarPages, 2048.0)] {
-        misses(|it| it.pages, entries).for_each(|(_, footprint, times)| counts.add(feature, times * footprint.pages));
+    for ((feature, entries), multiple) in itertools::iproduct!([(Pages, 64.0), (FarPages, 1536.0)], CAPACITIES) {
+        for (_, footprint, times) in misses(|it| it.pages, multiple * entries) {
+            counts.add(feature, times * footprint.pages / CAPACITIES.len() as f64);
+        }
     }
 }

@@ -285,8 +285,13 @@ impl<'a> Search<'a> {
         let subject = Subject { nest, target: self.target, options: self.options, sizes: self.sizes };
         let groups = base.iter().flat_map(|base| base.groups.clone()).chain([*group]).collect_vec();
         // A recipe is ranked by what it adds, and then all that has changed must pay together.
-        let whole = Comparison::new(subject, goal, &groups, None);
-        let added = base.as_ref().and_then(|base| Comparison::new(subject, goal, &[*group], Some(&base.schedule)));
+        let window = builder.result_loops().map(|results| streams::window(builder.loops(), results, streams));
+        let compared = |groups: &[usize], base| {
+            let mut comparison = Comparison::new(subject, goal, groups, base)?;
+            comparison.window = window.unwrap_or_default();
+            Some(comparison)
+        };
+        let (whole, added) = (compared(&groups, None), base.as_ref().and_then(|base| compared(&[*group], Some(&base.schedule))));
         let is_untouched = draft
             .leaves()
             .iter()

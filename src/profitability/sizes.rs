@@ -1,6 +1,6 @@
 //! The lengths of a nest's loops: constant, or one of a few sizes that only the running program knows.
 
-use crate::model::{LoopId, LoopSet, Nest, Poly, Symbol};
+use crate::model::{LoopId, LoopSet, MOSTLY, Nest, Poly, Symbol};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use smallvec::SmallVec;
@@ -60,6 +60,13 @@ pub struct Scenario {
     pub pitches: Pitches,
     /// The share of the conditions on data that hold.
     pub density: f64,
+}
+
+impl Scenario {
+    /// Whether a copy that counts flags finds that most hold.
+    pub fn is_dense(&self) -> bool {
+        self.density >= 1.0 - (MOSTLY as f64).recip()
+    }
 }
 
 impl Sizes {

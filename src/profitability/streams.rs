@@ -116,6 +116,11 @@ pub fn taps(loops: &[LoopId], results: LoopSet, along: LoopId, streams: &[Stream
     LoopSet::of(terms.filter(|&id| sliding.iter().any(|stream| slides(stream, id))))
 }
 
+/// The loops over the taps of a filter with more than one such loop. A filter along one line may well be long.
+pub fn window(loops: &[LoopId], results: LoopSet, streams: &[Stream]) -> LoopSet {
+    results.iter().map(|along| taps(loops, results, along, streams)).find(|taps| taps.len() > 1).unwrap_or_default()
+}
+
 fn kernels(nest: &Nest) -> impl Iterator<Item = (&Group, Vec<Stream<'_>>)> {
     let kernels = nest.groups.iter().filter(|group| group.loops.len() > 1 && nest.is_leaf(group));
     kernels.map(|group| (group, streams(nest, &group.loops, group.statements.iter())))

@@ -5,7 +5,7 @@
 
 use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::search::Candidate;
-use crate::model::{Band, LoopId, LoopSet, Nest, Schedule, Tree, Var, placed, unique};
+use crate::model::{Band, LoopId, Nest, Schedule, Tree, Var, placed, unique};
 use itertools::{Itertools, iproduct};
 
 /// The steps that a row takes together. Each needs a few more rows in the cache.
@@ -39,7 +39,7 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
         return Vec::new();
     };
     let candidate = |(name, schedule): (&str, Schedule)| {
-        let score = comparison.score(&schedule, LoopSet::NONE);
+        let score = comparison.score(&schedule);
         let worth = (options.ignores_sizes() || score.best >= GAIN).then(|| comparison.worth(&schedule))??;
         Some((if options.force { 0.0 } else { score.mean }, Candidate::of(name, schedule, goal, worth)))
     };

@@ -13,7 +13,7 @@ const STEPS: [f64; 21] = [
     16384.0, LONGEST,
 ];
 /// The elements of an array that is far beyond the caches, and the longest side that it is likely to have.
-const MANY: f64 = 4e6;
+pub const MANY: f64 = 1e7;
 const LONGEST: f64 = 65536.0;
 /// With more sizes than this, one region must do.
 const FEW_SIZES: usize = 3;
@@ -44,7 +44,7 @@ pub struct Region {
 impl Space<'_> {
     /// The side of a square array of so many elements.
     pub fn side(&self, elements: f64) -> f64 {
-        (elements / self.fixed).max(1.0).powf(1.0 / self.rank.max(1) as f64).clamp(16.0, 2048.0).round()
+        (elements / self.fixed).max(1.0).powf(1.0 / self.rank.max(1) as f64).clamp(16.0, 4096.0).round()
     }
 
     pub fn large(&self) -> f64 {

@@ -3,7 +3,7 @@
 use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::search::{Candidate, LONG_BODY};
 use super::{Target, stages};
-use crate::model::{LoopId, LoopSet, Nest, Schedule, Tree};
+use crate::model::{LoopId, Nest, Schedule, Tree};
 use crate::options::Options;
 use crate::schedule::buffer_bytes;
 use itertools::Itertools;
@@ -24,7 +24,7 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
     // The guard must be able to turn a short loop away.
     let is_blind = sizes.lengths[ONLY.index()].size.is_some_and(|size| sizes.forms[size].is_none());
     let candidate = |(name, schedule): (&str, Schedule)| {
-        let pays = || !is_blind && comparison.score(&schedule, LoopSet::NONE).best >= GAIN;
+        let pays = || !is_blind && comparison.score(&schedule).best >= GAIN;
         (subject.model(goal, &schedule).is_vectorized() && (options.ignores_sizes() || pays())).then_some(())?;
         let worth = comparison.worth(&schedule)?;
         Some(Candidate::of(name, schedule, goal, worth))
