@@ -8,7 +8,7 @@ from model.samples import Floats, Samples
 WEIGHTS = [(feature, unit) for unit, features in PRIORS.items() for feature in features]
 PRIOR = np.log([PRIORS[unit][feature] for feature, unit in WEIGHTS])
 UNIT_OF_WEIGHT = np.array([[unit == own for own in PRIORS] for _, unit in WEIGHTS], dtype=float)
-SERIAL = [unit in ("Calls", "Serial") for unit in PRIORS]
+SERIAL = [unit in ("Stalls", "Serial") for unit in PRIORS]
 
 # The gain that the model must show before a copy runs.
 MARGIN = 1.2
@@ -50,7 +50,7 @@ def fit(samples: Samples, counts: Floats) -> Floats:
     """Reweighted Gauss-Newton steps on the logarithms of the weights. `counts` says how much each run does."""
     prior, measured, is_candidate = np.tile(PRIOR, 2), np.log(samples.gains), samples.is_candidate
     # A line that both fetch, or a call that both make, must cost both the same.
-    is_shared = [unit in ("Memory", "Calls") or feature.startswith("L1Streamed") for feature, unit in WEIGHTS]
+    is_shared = [unit in ("Memory", "Stalls") or feature.startswith("L1Streamed") for feature, unit in WEIGHTS]
     alike = np.kron([[1, -1], [-1, 1]], np.diag(np.where(is_shared, 1e6, LIKENESS)))
     logs = prior.copy()
     for _ in range(STEPS):

@@ -45,7 +45,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "Pages": 1,
         "FarPages": 8,
     },
-    "Calls": {"SlowOperations": 0.5},
+    "Stalls": {"SlowOperations": 0.5, "L1Jumps": 0.2, "L2Jumps": 0.5, "Pages": 0.2, "FarPages": 1},
     "Serial": {
         "StalledJumps": 10,
         "Mispredictions": 15,

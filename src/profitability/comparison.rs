@@ -62,6 +62,8 @@ pub struct Worth {
     pub least: Least,
     /// The same for a large nest without a very long side.
     pub usual_least: Least,
+    /// The iterations of the smallest nest that they take.
+    pub volume: f64,
 }
 
 /// How a schedule does at a few likely sizes.
@@ -115,7 +117,8 @@ impl<'s> Comparison<'s> {
         let shape = |stream: &Stream| {
             // The taps of a filter move along the same dimension as its results.
             let is_first = |at: usize| stream.strides[..at].iter().all(|(_, other)| *other != stream.strides[at].1);
-            let moving = stream.strides.iter().enumerate().filter(|(at, (_, stride))| !stride.is_zero() && is_first(*at));
+            let moving =
+                stream.strides.iter().enumerate().filter(|(at, (_, stride))| !stride.is_zero() && is_first(*at));
             let moving = moving.map(|(_, (id, _))| length(id));
             let (open, fixed): (Vec<_>, Vec<_>) = moving.partition(|length| length.size.is_some());
             (open.len(), fixed.iter().map(|length| length.factor as u64).fold(1, u64::saturating_mul))
@@ -243,6 +246,12 @@ impl<'s> Comparison<'s> {
         let rests: Option<Vec<_>> = regions.into_iter().map(rest).collect();
         let one_of = rests.and_then(|rests| rests.into_iter().reduce(|a, b| symbols.max(a, b)));
         let tests = common.iter().cloned().chain(one_of).map(|form| Check::at_least(form, 0, Reason::Size)).collect();
-        Some(Worth { gain, tests, least: space.least(&around), usual_least: space.least(&general) })
+        Some(Worth {
+            gain,
+            tests,
+            least: space.least(&around),
+            usual_least: space.least(&general),
+            volume: around.volume(),
+        })
     }
 }

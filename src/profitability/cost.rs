@@ -82,7 +82,8 @@ impl Model {
     /// The cycles of the groups that `picks` lets through. The guard has no group.
     pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
         // Where flags seldom hold, a copy that counts them runs the loops as they were written.
-        let is_written = self.guard.is_none() || !scenario.is_dense() && self.leaves.iter().any(|it| it.mostly.is_some());
+        let is_written =
+            self.guard.is_none() || !scenario.is_dense() && self.leaves.iter().any(|it| it.mostly.is_some());
         self.counts(scenario, picks).map(|counts| counts.cycles(is_written, margin)).sum()
     }
 
@@ -263,7 +264,10 @@ impl LeafModel {
         let walks: SmallVec<[Walk; 8]> = self.walks.iter().map(|walk| self.sized(walk, &levels[0], scenario)).collect();
         memory::add_misses(&mut counts, caches, &walks, &levels, &passes);
         let far_jumps = counts[L2Jumps] + counts[L3Jumps];
-        counts.add(StalledJumps, far_jumps.min((counts[Instructions] + WIDTH * counts[SlowOperations]) / STALLING_INSTRUCTIONS));
+        counts.add(
+            StalledJumps,
+            far_jumps.min((counts[Instructions] + WIDTH * counts[SlowOperations]) / STALLING_INSTRUCTIONS),
+        );
 
         // Where a run-time stride is one element, LLVM's version of the original for that case may run in vectors.
         let is_unit = |(open, sized): (&Walk, &Walk)| {

@@ -117,8 +117,8 @@ pub enum Unit {
     Arithmetic,
     Latency,
     Memory,
-    /// Calls and divisions of integers, which fill the window of instructions and so overlap with nothing.
-    Calls,
+    /// Calls, divisions of integers and late loads, which fill the window of instructions and so overlap with nothing.
+    Stalls,
     /// What else overlaps with nothing.
     Serial,
 }
@@ -169,10 +169,10 @@ impl Counts {
         busy
     }
 
-    /// `margin` multiplies all but calls and the wait for memory, which cost a copy what they cost the original.
+    /// `margin` multiplies all but stalls and the wait for memory, which cost a copy what they cost the original.
     pub fn cycles(&self, is_original: bool, margin: f64) -> f64 {
-        let [computing @ .., memory, calls, serial] = self.busy(is_original);
+        let [computing @ .., memory, stalls, serial] = self.busy(is_original);
         let side_by_side = computing.iter().map(|cycles| margin * cycles).chain([memory]);
-        calls + margin * serial + side_by_side.map(|cycles| cycles.powi(4)).sum::<f64>().sqrt().sqrt()
+        stalls + margin * serial + side_by_side.map(|cycles| cycles.powi(4)).sum::<f64>().sqrt().sqrt()
     }
 }

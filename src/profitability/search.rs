@@ -171,10 +171,13 @@ impl<'a> Search<'a> {
         found.extend(wide.filter(|(wide, _)| wide.worth.gain > least));
 
         let Some(first) = first else { return found };
-        let takes_more =
-            |goal: Goal, last: &Candidate| goal.short.is_none_or(|id| self.least(last, id) < self.least(&first.0, id));
+        let is_replaced = is_covered && first.0.packs;
+        let takes_more = |goal: Goal, last: &Candidate| match goal.short {
+            Some(id) => self.least(last, id) < self.least(&first.0, id),
+            None => is_replaced || self.options.force || last.worth.volume < first.0.worth.volume,
+        };
         let last = self.fallback(goal, &first.0).and_then(|goal| best(goal).filter(|(last, _)| takes_more(goal, last)));
-        found.extend(Some(first).filter(|(first, _)| !(is_covered && first.packs)));
+        found.extend(Some(first).filter(|_| !is_replaced));
         found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
         found
     }
@@ -291,7 +294,8 @@ impl<'a> Search<'a> {
             comparison.window = window.unwrap_or_default();
             Some(comparison)
         };
-        let (whole, added) = (compared(&groups, None), base.as_ref().and_then(|base| compared(&[*group], Some(&base.schedule))));
+        let (whole, added) =
+            (compared(&groups, None), base.as_ref().and_then(|base| compared(&[*group], Some(&base.schedule))));
         let is_untouched = draft
             .leaves()
             .iter()

@@ -94,7 +94,8 @@ fn sizes(version: &Version) -> Option<String> {
     };
     let always = plan.worth.least.iter().map(say).join(" or ");
     // From these sizes on, every shape passes.
-    let sometimes = plan.worth.usual_least.iter().filter(|usual| !plan.worth.least.contains(usual)).map(say).join(" or ");
+    let sometimes =
+        plan.worth.usual_least.iter().filter(|usual| !plan.worth.least.contains(usual)).map(say).join(" or ");
     match (always.is_empty(), sometimes.is_empty()) {
         (_, true) => Some(always).filter(|always| !always.is_empty()),
         (true, false) => Some(format!("for some shapes {sometimes}")),
