@@ -60,14 +60,18 @@ def chosen(counted: list[Counted], most: int, draw: random.Random) -> list[str]:
     return [original, *firsts, *draw.sample(others, len(others))][: most + 1]
 
 
-def time_file(plugin: Path, nests: list[Nest], cpus: list[str], arguments: argparse.Namespace, driver: Driver) -> list[Timed]:
+def time_file(
+    plugin: Path, nests: list[Nest], cpus: list[str], arguments: argparse.Namespace, driver: Driver
+) -> list[Timed]:
     drafts = []
     for nest in nests:
         own = shapes(nest, arguments.seed, for_fit=True)
         source = languages.source(nest) + languages.WRITERS[nest.language](nest).entry()
-        drafts.append((nest, own, Timed(nest.kind, nest.language, cpus, nest.symbol, source, [call(nest, it) for it in own], {})))
+        calls = [call(nest, shape) for shape in own]
+        drafts.append((nest, own, Timed(nest.kind, nest.language, cpus, nest.symbol, source, calls, {})))
     draw = random.Random(arguments.seed)
-    for (*_, timed), counted in zip(drafts, requests.count(plugin, [it[2] for it in drafts], driver.folder), strict=True):
+    counts = requests.count(plugin, [it[2] for it in drafts], driver.folder)
+    for (*_, timed), counted in zip(drafts, counts, strict=True):
         timed.seconds = {name: [] for name in chosen(counted, arguments.most, draw)} if counted else {}
     drafts = [draft for draft in drafts if draft[2].seconds]
     library = f"candidates_{nests[0].number}.so"
@@ -92,7 +96,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, closing(Driver(Path(folder))) as driver:
         for language, cpus in zip(itertools.cycle(LANGUAGE_TURNS), itertools.cycle(cpu_turns), strict=False):
             nests = (generate(arguments.seed, number, language) for number in numbers)
-            wanted = itertools.islice((nest for nest in nests if nest.kind in arguments.kind), min(len(TURNS), arguments.nests))
+            wanted = itertools.islice(
+                (nest for nest in nests if nest.kind in arguments.kind), min(len(TURNS), arguments.nests)
+            )
             timed = time_file(plugin, list(wanted), cpus, arguments, driver)
             timings.append(output, timed)
             done += len(timed)

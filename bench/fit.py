@@ -48,7 +48,9 @@ def report(samples: Samples, predicted: Floats) -> str:
     errors = np.log(predicted / samples.gains)[samples.is_candidate]
     hoped = np.where(samples.is_candidate & (predicted < fitting.MARGIN), 0, predicted)
     shapes = np.split(np.arange(len(hoped)), np.flatnonzero(~samples.is_candidate)[1:])
-    chosen, best = np.array([(samples.gains[runs[hoped[runs].argmax()]], samples.gains[runs].max()) for runs in shapes]).T
+    chosen, best = np.array(
+        [(samples.gains[runs[hoped[runs].argmax()]], samples.gains[runs].max()) for runs in shapes]
+    ).T
     figures = {
         "Nests": f"{len(set(samples.nest))}",
         "Timed runs": f"{len(predicted)}",
@@ -63,7 +65,9 @@ def report(samples: Samples, predicted: Floats) -> str:
 
 def write(weights: Floats) -> None:
     rounded = [", ".join(str(float(f"{weight:.3g}")) for weight in pair) for pair in weights.T]
-    rows = [f"    ({feature}, {unit}, {pair}),\n" for (feature, unit), pair in zip(fitting.WEIGHTS, rounded, strict=True)]
+    rows = [
+        f"    ({feature}, {unit}, {pair}),\n" for (feature, unit), pair in zip(fitting.WEIGHTS, rounded, strict=True)
+    ]
     head = WEIGHTS_FILE.read_text().partition("= &[\n")[0]
     head = re.sub(r"(MARGIN: f64 = )[\d.]+", rf"\g<1>{fitting.MARGIN}", head)
     WEIGHTS_FILE.write_text(f"{head}= &[\n{''.join(rows)}];\n")
@@ -73,7 +77,9 @@ def main() -> int:
     arguments = parse_arguments()
     if re.findall(r"^    \((\w+), (\w+),", WEIGHTS_FILE.read_text(), re.MULTILINE) != fitting.WEIGHTS:
         write(np.exp([fitting.PRIOR] * 2))
-        raise BenchmarkError(f"the priors name other counts, so {WEIGHTS_FILE} now has those; build the plugin and run again")
+        raise BenchmarkError(
+            f"the priors name other counts, so {WEIGHTS_FILE} now has those; build the plugin and run again"
+        )
     nests = [nest for file in arguments.files or sorted(timings.FOLDER.glob("*.gz")) for nest in timings.read(file)]
     with tempfile.TemporaryDirectory() as folder:
         samples = gather(plugin_from(arguments), nests, Path(folder))

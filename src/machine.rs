@@ -17,7 +17,7 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let (masks, shuffles) = (is_x86(function) && bytes >= 32, !is_x86(function) || has_sse4(function, bytes));
     let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks, shuffles };
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
-    target.has_pool = pool::is_available(function);
+    (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     target.operations = computed
         .map(|statement| (statement.source, operation(host, origin.value(statement.source), vectors)))

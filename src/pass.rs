@@ -81,7 +81,8 @@ impl Pass {
     }
 
     fn options_for(&self, host: &Host) -> Options {
-        let small_code = ["optsize", "minsize"].iter().any(|attribute| host.function.has_attribute(attribute));
+        // LLVM also gives `cold` to a function that a profile shows to take little time.
+        let small_code = ["optsize", "minsize", "cold"].iter().any(|attribute| host.function.has_attribute(attribute));
         Options {
             small_code,
             drafts: !small_code && !host.function.blocks().any(read::survey::is_handler),

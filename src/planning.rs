@@ -110,25 +110,21 @@ pub fn plans(
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let (is_hopeless, planner) = (Cell::new(false), Planner { origin, options, target: &target, budget: &budget });
-    let accept = |candidate: &Candidate| {
+    let check = |candidate: &Candidate| {
         let verified = checker
             .as_ref()
             .map_err(|refusal| *refusal)
             .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests(), &candidate.strides));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
-        planner.plan(candidate, &verified?)
+        verified
     };
+    let accept = |candidate: &Candidate| planner.plan(candidate, &check(candidate)?);
     let sizes = Sizes::of(nest, &budget);
     let subject = Subject { nest, target: &target, options, sizes: &sizes };
     if let Some(requests) = &options.measure {
         let all = |is_wanted: &dyn Fn(&Candidate) -> bool| {
-            let check = |it: &Candidate| {
-                is_wanted(it)
-                    && checker
-                        .as_ref()
-                        .is_ok_and(|checker| checker.check(&it.schedule, &it.tests(), &it.strides).is_ok())
-            };
+            let check = |it: &Candidate| is_wanted(it) && check(it).is_ok();
             let searched = Search::new(subject).map(|search| search.all(&check)).unwrap_or_default();
             searched.into_iter().chain(sweeps::candidates(subject).into_iter().filter(check)).collect()
         };
@@ -150,7 +146,11 @@ pub fn plans(
         {
             return Err(refusal);
         }
-        search.run(&accept, &|| budget.is_spent() || is_hopeless.get()).map_err(|refusal| {
+        // Lowering takes longest and seldom fails, so at first only the candidates that stay are lowered.
+        let is_exhausted = || budget.is_spent() || is_hopeless.get();
+        let chosen = search.run(&|candidate| check(candidate).map(|_| candidate.clone()), &is_exhausted);
+        let lowered = |chosen: Vec<Candidate>| chosen.iter().map(accept).collect::<Result<_, _>>();
+        chosen.and_then(|chosen| lowered(chosen).or_else(|_| search.run(&accept, &is_exhausted))).map_err(|refusal| {
             // A search stores nothing, so it has no candidates. What holds it back is its exit.
             let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
             is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)

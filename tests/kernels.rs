@@ -66,7 +66,10 @@ fn check_choice(source: &Path, default: &Program, output: &Output) {
     let remarks = default.remarks_in("kernel");
     let reordered = output.traces.iter().any(|trace| trace.reordered && trace.function.contains("kernel"));
     let (holds, fault) = match file_name(source) {
-        "keep_narrow_table.c" => (!reordered, "three columns must run the original"),
+        "keep_narrow_table.c" => (
+            !reordered || remarks.iter().any(|remark| remark.lists("Also", "jammed")),
+            "three columns gain only from rows side by side",
+        ),
         "keep_transpose.rs" => {
             (remarks.iter().all(|remark| !remark.interchanged() || remark.lists("Also", "tiled")), "only tiles gain")
         }

@@ -59,7 +59,11 @@ def fit(samples: Samples, counts: Floats) -> Floats:
         of_gain, of_time = np.hstack([shares[samples.original], -shares]), np.hstack([shares, 0 * shares])
         promise = np.maximum(predicted + np.log(MARGIN) / 2, 0)
         terms = [
-            (of_gain, predicted - measured, is_candidate * np.where(np.maximum(predicted, measured) > -OUTLIER, 1, HOPELESS)),
+            (
+                of_gain,
+                predicted - measured,
+                is_candidate * np.where(np.maximum(predicted, measured) > -OUTLIER, 1, HOPELESS),
+            ),
             (of_gain, promise, HARM * (promise > 0) * np.clip(-measured / OUTLIER - 0.1, 0, 1)),
             (of_time, np.log(total / (HERTZ * samples.seconds)), ABSOLUTE * ~is_candidate),
         ]

@@ -28,7 +28,15 @@ PRIORS: dict[str, dict[str, float]] = {
         "VectorDivisions": 0.9,
         "WideNumbers": 4,
     },
-    "Latency": {"Chain": 0.5, "LongChain": 0.5, "Forwards": 6, "IntegerForwards": 3, "PassChain": 1, "PassForwards": 6, "VectorForwards": 4},
+    "Latency": {
+        "Chain": 0.5,
+        "LongChain": 0.5,
+        "Forwards": 6,
+        "IntegerForwards": 3,
+        "PassChain": 1,
+        "PassForwards": 6,
+        "VectorForwards": 4,
+    },
     "Memory": {
         "L1Streamed": 0.7,
         "L1Jumps": 1,

@@ -44,8 +44,13 @@ def compile_with(plugin: Path, like: Timed, sources: list[str], requests: object
 def count(plugin: Path, nests: Sequence[Timed], folder: Path) -> list[list[Counted]]:
     """For nests of one language and processor: the original and the candidates of each, unless it has none."""
     sources, symbols = zip(*(nest.renamed(f"nest_{at}") for at, nest in enumerate(nests)), strict=True)
-    requests = {symbol: {"count": {"calls": nest.calls, "names": list(nest.seconds)}} for symbol, nest in zip(symbols, nests, strict=True)}
-    said = compile_with(plugin, nests[0], list(sources), requests, folder / "counted.ll", *STOP_AT_IR[nests[0].language])
+    requests = {
+        symbol: {"count": {"calls": nest.calls, "names": list(nest.seconds)}}
+        for symbol, nest in zip(symbols, nests, strict=True)
+    }
+    said = compile_with(
+        plugin, nests[0], list(sources), requests, folder / "counted.ll", *STOP_AT_IR[nests[0].language]
+    )
     answers = [json.loads(line) for line in said.splitlines() if line.startswith("{")]
     found = {answer["symbol"]: [Counted(**each) for each in answer["candidates"]] for answer in answers}
     return [found.get(symbol, []) for symbol in symbols]

@@ -263,9 +263,9 @@ def channels(author: Author) -> list[Statement]:
         smooth = Assign(out("i", "j"), f"{out('i', 'j')} + 0.5 * {out('i', 'j - 1')}")
         return loops([ROWS, TERMS, Range("j", "n", start="1")], smooth)
     author.nest.work = "np"
-    out, a = author.output("out", "n", "p")("j", "k"), author.input("a", "n", "p")("j", "k")
+    mixed, a = author.output("out", "n", "p")("j", "k"), author.input("a", "n", "p")("j", "k")
     weight = author.input("w", "n")("j") if author.chance(0.5) else author.input("w", "p")("k")
-    return loops(author.shuffled(COLS, TERMS), Assign(out, f"0.5 * {out} + {author.formula(a, weight)}"))
+    return loops(author.shuffled(COLS, TERMS), Assign(mixed, f"0.5 * {mixed} + {author.formula(a, weight)}"))
 
 
 def line(author: Author) -> list[Statement]:

@@ -9,8 +9,9 @@
 ; REMARK: Checks: {{.*}}size
 ; CHECK:      reordered
 ; CHECK-NEXT: original
+; CHECK-NEXT: reordered
 ; CHECK-NEXT: original
-; FORCE-COUNT-3: reordered
+; FORCE-COUNT-4: reordered
 define void @sized(i64 %rows, i64 %cols) {
 entry:
   br label %j.loop
@@ -38,5 +39,6 @@ define void @test() {
   call void @sized(i64 200, i64 200)
   call void @sized(i64 200, i64 2)
   call void @sized(i64 2, i64 200)
+  call void @sized(i64 3, i64 3)
   ret void
 }

@@ -67,6 +67,7 @@ impl Relation {
                 first.as_constant().zip(second.as_constant()).is_some_and(|(first, second)| first + second < 0)
             };
             a.0.leading().0 == b.0.leading().0
+                && a.1.leading().0 == b.1.leading().0
                 && (is_negative(&a.0 + &b.0, &a.1 + &b.1) || a.2 && is_negative(&b.0 - &a.0, &b.1 - &a.1))
         };
         self.0.iter().any(|a| self.0.iter().any(|b| !b.2 && clash(a, b)))

@@ -5,7 +5,7 @@ use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility, core::*};
 use std::ffi::CStr;
 
 impl Function {
-    fn variable_named(self, name: &CStr) -> Option<Value> {
+    pub fn variable_named(self, name: &CStr) -> Option<Value> {
         // SAFETY: live, and the name ends in a zero.
         Value::some(unsafe { LLVMGetNamedGlobal(LLVMGetGlobalParent(self.0), name.as_ptr()) })
     }

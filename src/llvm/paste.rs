@@ -22,6 +22,12 @@ impl Builder {
         // SAFETY: live, the types agree, and nothing refers to the module once its blocks have left.
         unsafe {
             routine.parameters().zip(arguments).for_each(|(old, new)| LLVMReplaceAllUsesWith(old.0, new.0));
+            // A function without a table of names would not make those of two routines differ.
+            if LLVMContextShouldDiscardValueNames(self.function.context()) != 0 {
+                let labels = blocks.iter().map(|block| LLVMBasicBlockAsValue(block.0));
+                let results = blocks.iter().flat_map(|block| block.instructions()).map(|value| value.0);
+                labels.chain(results).for_each(|value| LLVMSetValueName2(value, c"".as_ptr(), 0));
+            }
             for block in &blocks {
                 LLVMRemoveBasicBlockFromParent(block.0);
                 LLVMAppendExistingBasicBlock(self.function.0, block.0);

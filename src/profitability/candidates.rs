@@ -38,8 +38,10 @@ impl Search<'_> {
                 groups.flat_map(|group| super::streams::streams(self.nest, &group.loops, group.statements.iter()));
             is_strided(&all.filter(|stream| stream.written).collect_vec(), along, goal.unit)
         };
+        // Prescribed strips are for testing the ends of the usual choice.
+        let usual = ScheduleBuilder { strip: None, ..*builder };
         let score = |recipe: Recipe| {
-            let (_, schedule) = builder.build(base, &recipe, StorageOptions { recomputes: true, uses_homes: true })?;
+            let (_, schedule) = usual.build(base, &recipe, StorageOptions { recomputes: true, uses_homes: true })?;
             let parts = [
                 !matches!(recipe.core, Core::Plain | Core::Product(_)),
                 !recipe.strips.is_empty(),
@@ -94,6 +96,7 @@ impl Search<'_> {
         };
         scored.retain(|(_, recipe)| force || !goal.is_fallback || !scatters(recipe));
         if force {
+            scored.sort_by(|a, b| b.0.best.total_cmp(&a.0.best));
             // Another order comes before a mere refinement of the written one, unless that gains.
             scored.sort_by_key(|(score, recipe)| score.best < GAIN && recipe.order == written);
             // Prescribed strips are for testing the ends of blocks, and say nothing of what a packed product gains.

@@ -66,6 +66,16 @@ pub struct Worth {
     pub volume: f64,
 }
 
+impl Worth {
+    /// Whether its tests take the nests that those of another do, but for some that are less than twice as large.
+    pub fn nearly_covers(&self, other: &Self) -> bool {
+        let is_asked = |(loops, trips): &(Vec<LoopId>, i128)| {
+            loops.len() > 1 || other.least.iter().any(|(same, least)| same == loops && 2 * least >= *trips)
+        };
+        self.volume <= 2.0 * other.volume && self.least.iter().all(is_asked)
+    }
+}
+
 /// How a schedule does at a few likely sizes.
 #[derive(Clone, Copy)]
 pub struct Score {
@@ -205,8 +215,8 @@ impl<'s> Comparison<'s> {
         if self.subject.options.ignores_sizes() {
             return Some(Worth { gain, ..Worth::default() });
         }
-        let (known, has_conditions) =
-            (RefCell::new(HashMap::default()), model.has_conditions() || self.before.has_conditions());
+        let known = RefCell::new(HashMap::default());
+        let has_conditions = (model.has_conditions() || self.before.has_conditions()) && !model.counts_flags();
         let surplus = |values: &[f64], pitches: Pitches| {
             let key: SmallVec<[u64; 6]> = values.iter().map(|value| value.to_bits()).collect();
             *known.borrow_mut().entry((key, pitches)).or_insert_with(|| {

@@ -28,7 +28,7 @@ impl GuardModel {
         fixed.add(Guards, 1.0);
         fixed.add(GuardTests, (nest.assumptions.len() + 2 * overlaps) as f64);
         fixed.add(Dispatches, f64::from(setting.vectors != setting.target.vectors));
-        fixed.add(PoolClaims, f64::from(packs));
+        fixed.add(PoolClaims, f64::from(packs || setting.target.has_claimed));
         let tables = bases.iter().map(|&(base, written)| (nest.symbols.var_loops(base), written));
         Self { fixed, tables: tables.filter(|(loops, _)| !loops.is_empty()).collect() }
     }

@@ -46,6 +46,8 @@ pub struct Target {
     /// The wider ones that a copy may ask the processor for, widest first.
     pub wider: Vec<Vectors>,
     pub has_pool: bool,
+    /// Whether the code around the nest takes memory from the pool, which the original does without.
+    pub has_claimed: bool,
     /// By the instruction that a statement computes.
     pub operations: HashMap<ValueId, Operation>,
 }
@@ -122,6 +124,7 @@ impl Target {
             vectors,
             wider: Vec::new(),
             has_pool: false,
+            has_claimed: false,
             operations: HashMap::default(),
         }
     }

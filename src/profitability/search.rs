@@ -171,10 +171,12 @@ impl<'a> Search<'a> {
         found.extend(wide.filter(|(wide, _)| wide.worth.gain > least));
 
         let Some(first) = first else { return found };
-        let is_replaced = is_covered && first.0.packs;
+        let is_wide = |(wide, _): &Found<T>| wide.goal.wider == self.target.avx2() && !wide.packs;
+        let is_replaced = is_covered && first.0.packs
+            || !self.options.force && found.iter().any(|it| is_wide(it) && it.0.worth.nearly_covers(&first.0.worth));
         let takes_more = |goal: Goal, last: &Candidate| match goal.short {
             Some(id) => self.least(last, id) < self.least(&first.0, id),
-            None => is_replaced || self.options.force || last.worth.volume < first.0.worth.volume,
+            None => is_covered || self.options.force || last.worth.volume < first.0.worth.volume,
         };
         let last = self.fallback(goal, &first.0).and_then(|goal| best(goal).filter(|(last, _)| takes_more(goal, last)));
         found.extend(Some(first).filter(|_| !is_replaced));

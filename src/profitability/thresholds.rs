@@ -8,9 +8,9 @@ use crate::model::{LoopId, Poly};
 use itertools::Itertools;
 
 #[rustfmt::skip]
-const STEPS: [f64; 21] = [
-    1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0, 256.0, 512.0, 1024.0, 2048.0, 4096.0,
-    16384.0, LONGEST,
+const STEPS: [f64; 24] = [
+    1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0, 192.0, 256.0, 384.0, 512.0, 768.0,
+    1024.0, 2048.0, 4096.0, 16384.0, LONGEST,
 ];
 /// The elements of an array that is far beyond the caches, and the longest side that it is likely to have.
 pub const MANY: f64 = 1e7;

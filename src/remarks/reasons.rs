@@ -197,7 +197,7 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places) -> Ex
         }
         Refusal::NeedsGuard => (
             "NeedsGuard",
-            "it needs run-time checks and a second copy, and the function is optimised for size".to_owned(),
+            "it needs run-time checks and a second copy, and the function is optimised for size or cold".to_owned(),
         ),
         Refusal::DisabledByPragma => ("Disabled", "a pragma turns off loop transforms here".to_owned()),
         Refusal::DisabledBySanitizer => {

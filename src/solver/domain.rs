@@ -62,7 +62,8 @@ impl<'a> Constraints<'a> {
     }
 
     fn row(&mut self, parts: &[(&Poly, Side)]) -> Option<Row> {
-        let mut row = vec![0];
+        let mut row = Row::with_capacity(self.columns.len() + 8);
+        row.push(0);
         for &(poly, side) in parts {
             if poly.is_lost() {
                 return None;

@@ -11,7 +11,6 @@
 mod tests;
 
 use num_integer::Integer;
-use std::collections::BTreeMap;
 
 pub type Row = Vec<i128>;
 
@@ -54,6 +53,7 @@ impl System {
             } else if !self.tighten()? {
                 return Some(false);
             } else if self.equations.is_empty() {
+                self.drop_unbounded();
                 let Some((variable, exact)) = self.easiest_variable() else { return Some(true) };
                 if !exact {
                     return self.search_shadows(variable, budget);
@@ -69,12 +69,12 @@ impl System {
         if divisor == 0 || equation[0] % divisor != 0 {
             return Some(divisor == 0 && equation[0] == 0);
         }
-        equation.iter_mut().for_each(|entry| *entry /= divisor);
+        divide(&mut equation, divisor);
         loop {
             let pivot = (1..equation.len()).filter(|&at| equation[at] != 0).min_by_key(|&at| equation[at].abs())?;
             let lead = equation[pivot];
             if lead.abs() == 1 {
-                for row in self.rows() {
+                for row in self.rows().filter(|row| row[pivot] != 0) {
                     *row = combine(1, row, -row[pivot] * lead, &equation)?;
                 }
                 return Some(true);
@@ -91,38 +91,49 @@ impl System {
     /// Rounds the inequalities, keeps the strongest of parallel ones, and turns opposite ones that touch into an
     /// equation. Returns false on a contradiction.
     fn tighten(&mut self) -> Option<bool> {
-        let mut strongest = BTreeMap::<Row, i128>::new();
-        for row in self.inequalities.drain(..) {
+        let mut rows = Vec::with_capacity(self.inequalities.len());
+        for mut row in self.inequalities.drain(..) {
             match content(&row) {
                 0 if row[0] < 0 => return Some(false),
-                0 => {}
-                divisor => {
-                    let constant = row[0].div_euclid(divisor);
-                    let kept =
-                        strongest.entry(row[1..].iter().map(|entry| entry / divisor).collect()).or_insert(constant);
-                    *kept = constant.min(*kept);
-                }
+                0 => continue,
+                divisor => divide(&mut row, divisor),
+            }
+            rows.push(row);
+        }
+        rows.sort_unstable_by(|a, b| a[1..].cmp(&b[1..]).then(a[0].cmp(&b[0])));
+        rows.dedup_by(|weaker, kept| weaker[1..] == kept[1..]);
+        for row in &rows {
+            let opposite = rows.binary_search_by(|other| other[1..].iter().copied().cmp(row[1..].iter().map(|it| -it)));
+            match opposite.map_or(Some(1), |at| row[0].checked_add(rows[at][0]))? {
+                ..0 => return Some(false),
+                0 => self.equations.push(row.clone()),
+                _ => {}
             }
         }
-        for (direction, &constant) in &strongest {
-            let row = std::iter::once(constant).chain(direction.iter().copied()).collect();
-            match strongest.get(&direction.iter().map(|entry| -entry).collect::<Row>()) {
-                Some(&other) if constant.checked_add(other)? < 0 => return Some(false),
-                Some(&other) if constant == -other => self.equations.push(row),
-                _ => self.inequalities.push(row),
-            }
-        }
+        rows.retain(|row| !self.equations.contains(row));
+        self.inequalities = rows;
         Some(true)
+    }
+
+    /// Drops the inequalities of each variable that is bounded on one side only, since it can always meet them.
+    fn drop_unbounded(&mut self) {
+        for variable in (1..self.inequalities.first().map_or(0, Vec::len)).rev() {
+            let column = || self.inequalities.iter().map(|row| row[variable]);
+            if column().all(|entry| entry <= 0) || column().all(|entry| entry >= 0) {
+                self.inequalities.retain(|row| row[variable] == 0);
+            }
+        }
     }
 
     /// The variable to project away next, and whether that projection is exact.
     fn easiest_variable(&self) -> Option<(usize, bool)> {
         let rank = |variable: usize| {
-            let column = || self.inequalities.iter().map(move |row| row[variable]);
-            let (below, above) =
-                (column().filter(|&entry| entry > 0).count(), column().filter(|&entry| entry < 0).count());
-            let exact = column().all(|entry| entry <= 1) || column().all(|entry| entry >= -1);
-            let steepest = if exact { 0 } else { column().map(i128::abs).max()? };
+            let (mut below, mut above, mut highest, mut lowest) = (0, 0, 0, 0);
+            for entry in self.inequalities.iter().map(|row| row[variable]).filter(|&entry| entry != 0) {
+                *if entry > 0 { &mut below } else { &mut above } += 1_usize;
+                (highest, lowest) = (entry.max(highest), entry.min(lowest));
+            }
+            let steepest = if highest <= 1 || lowest >= -1 { 0 } else { highest.max(-lowest) };
             (below + above > 0).then_some((steepest, below * above, variable))
         };
         (1..self.inequalities.first()?.len())
@@ -189,10 +200,20 @@ fn content(row: &Row) -> i128 {
     })
 }
 
+/// Divides a row by the content of its coefficients, and rounds its constant down.
+fn divide(row: &mut Row, divisor: i128) {
+    if divisor > 1 {
+        row.iter_mut().filter(|entry| **entry != 0).for_each(|entry| *entry = entry.div_euclid(divisor));
+    }
+}
+
 /// `a*first + b*second`, with room to spare so that negating an entry cannot overflow.
 fn combine(a: i128, first: &Row, b: i128, second: &Row) -> Option<Row> {
-    let entry = |(x, y): (&i128, &i128)| {
-        a.checked_mul(*x)?.checked_add(b.checked_mul(*y)?).filter(|sum| sum.unsigned_abs() < 1 << 120)
-    };
-    first.iter().zip(second).map(entry).collect()
+    let times =
+        |factor: i128, entry: i128| if entry == 0 || factor == 1 { Some(entry) } else { factor.checked_mul(entry) };
+    let mut row = Row::with_capacity(first.len());
+    for (&x, &y) in first.iter().zip(second) {
+        row.push(times(a, x)?.checked_add(times(b, y)?).filter(|sum| sum.unsigned_abs() < 1 << 120)?);
+    }
+    Some(row)
 }

@@ -41,6 +41,12 @@ pub fn is_available(function: Function) -> bool {
         && !UNHOSTED.iter().any(|attribute| function.has_attribute(attribute))
 }
 
+/// Whether a function claims blocks already, as a draft does for its work arrays.
+pub fn is_claimed_in(function: Function) -> bool {
+    let mut operands = function.blocks().flat_map(Block::instructions).flat_map(Value::operands);
+    function.variable_named(NAME).is_some_and(|pool| operands.any(|operand| operand == pool))
+}
+
 /// Takes the pool out of the module if only code that was thrown away used it.
 pub fn erase_if_unused(function: Function) {
     function.erase_if_unused(NAME);

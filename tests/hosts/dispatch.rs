@@ -23,6 +23,17 @@ fn the_row_test_uses_no_instructions_that_its_caller_may_not() {
     assert!(!uses_bmi2("plain"));
 }
 
+/// Clang drops the names of values, and the plugin's routines have some in common.
+#[test]
+fn the_text_of_a_module_with_several_routines_parses() {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(
+        Build::new(source("dispatch.c")).flags(["-S", "-emit-llvm"]).plugin("").command(folder.path()).arg("-otext.ll"),
+    );
+    let printed = succeed(tool("opt-22").arg("-S").arg(folder.path().join("text.ll"))).stdout;
+    assert!(printed.contains("cmpxchg") || printed.contains("rows_apart"), "{printed}");
+}
+
 fn product_with(attribute: &str, flags: &[&str]) -> Build {
     Build::new(source("product_with_attribute.c")).flags([format!("-DATTRIBUTE={attribute}")]).flags(flags)
 }

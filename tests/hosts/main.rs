@@ -10,6 +10,7 @@ mod freestanding;
 mod hints;
 #[cfg(target_arch = "x86_64")]
 mod lanes;
+mod measure;
 mod opt;
 mod original;
 mod pool;

@@ -100,5 +100,5 @@ fn complex_products_keep_their_bits_under_fast_contraction() {
     let flags = ["-march=x86-64-v3", "-ffp-contract=fast"];
     let build = Build::new(source("complex_product.cpp")).level(3).flags(flags);
     let changed = build.clone().plugin(FORCED).compile();
-    assert_eq!(ways(&build.compile(), &changed, &["1.5", "0.3"]), [], "{}", changed.report());
+    assert!(ways(&build.compile(), &changed, &["1.5", "0.3"]).is_empty(), "{}", changed.report());
 }

@@ -166,7 +166,7 @@ fn no_tile_switches_tiling_off() {
 
 #[test]
 fn no_jam_switches_unroll_and_jam_off() {
-    assert_switches_off("no-jam", "product", "jammed");
+    assert_switches_off("no-jam", "filter", "jammed");
 }
 
 #[test]
@@ -181,7 +181,8 @@ fn no_hoist_keeps_the_guard_inside_the_outer_loop() {
 
 #[test]
 fn strip_sets_the_length_of_strips() {
-    assert!(code(Some("only=filter;strip=3")) != code(Some("only=filter;strip=8")), "the option has no effect");
+    let [short, long] = [3, 8].map(|length| code(Some(&format!("only=filter;force;strip={length}"))));
+    assert!(short != long, "the option has no effect");
     for length in [1, 3, 8] {
         let program = compile(&format!("force;verify;trace;strip={length}"));
         for size in ["7", "8", "9", "25"] {

@@ -1,4 +1,5 @@
-// Fused sweeps keep each row's order, whatever they reach and however the steps end; expect: interchanged
+// Fused sweeps keep each row's order, whatever they reach and however the steps end; expect: same-output
+// when forced: kernel_there_and_back reordered, kernel_with_edges reordered, kernel_periodic reordered
 #include "support.h"
 
 enum { ROWS = 411, COLS = 403 };

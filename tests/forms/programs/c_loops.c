@@ -238,7 +238,7 @@ void structs(int rows, int cols, const struct particle *a, struct particle *out)
         }
 }
 
-void structs_sum(int rows, int cols, const struct particle *a, struct particle *out) {
+void structs_sum(int rows, int cols, const struct particle *a, struct particle *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++) {
         struct particle centre = {0, 0, 0};
         for (int i = 0; i < rows; i++) {

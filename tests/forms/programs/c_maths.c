@@ -11,7 +11,7 @@ void library(int rows, int cols, const double *a, double *out) {
             out[i * cols + j] += sqrt(exp(a[i * cols + j]));
 }
 
-void library_sum(int rows, int cols, const double *a, double *out) {
+void library_sum(int rows, int cols, const double *a, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++) {
         double sum = 0;
         for (int i = 0; i < rows; i++)

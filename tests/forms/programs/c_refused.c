@@ -57,7 +57,7 @@ void printing(int rows, int cols, const double *a) {
 }
 
 // form: Any mixture of maths calls that may set `errno`
-void sets_errno(int rows, int cols, const double *a, double *out) {
+void sets_errno(int rows, int cols, const double *a, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++)
         for (int i = 0; i < rows; i++)
             out[i * cols + j] = logf(fabs(a[i * cols + j])) + expf(a[i * cols + j]);

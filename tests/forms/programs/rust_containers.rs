@@ -149,7 +149,7 @@ fn pixels(a: &Image, out: &mut Image) {
     }
 }
 
-fn pixels_sum(a: &Image, out: &mut [u32]) {
+fn pixels_sum(a: &Image, out: &mut [u32]) { // gains beyond the cache
     for x in 0..a.width {
         let mut sum = 0;
         for y in 0..a.height {
