@@ -70,7 +70,7 @@ impl Worth {
     /// Whether its tests take the nests that those of another do, but for some that are less than twice as large.
     pub fn nearly_covers(&self, other: &Self) -> bool {
         let is_asked = |(loops, trips): &(Vec<LoopId>, i128)| {
-            loops.len() > 1 || other.least.iter().any(|(same, least)| same == loops && 2 * least >= *trips)
+            loops.len() > 1 || other.least.iter().any(|(same, least)| same == loops && least >= trips)
         };
         self.volume <= 2.0 * other.volume && self.least.iter().all(is_asked)
     }

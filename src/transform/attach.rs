@@ -69,8 +69,8 @@ impl<'a> Built<'a> {
         builder.jump(frame.map_or(first, |frame| frame.entry));
         builder.move_to(first);
         let ends = copies::emit(builder, versions, user, &setting);
-        setting.trace.as_ref().inspect(|label| say(builder, label, "original"));
-        Self { guards: [first, builder.block()], fragment, root, versions, frame, setting, ends }
+        let guards = [first, builder.block()];
+        Self { guards, fragment, root, versions, frame, setting, ends }
     }
 
     /// Takes from the draft what runs around the copies. The draft is in pieces afterwards.
@@ -91,6 +91,8 @@ impl<'a> Built<'a> {
             }
             None => Exit { block: self.guards[1], values: Vec::new() },
         };
+        self.fragment.builder.move_to(back.block);
+        self.setting.trace.as_ref().inspect(|label| say(&self.fragment.builder, label, "original"));
         Detached {
             code: self.fragment.finish([ways, vec![back]].concat(), &translate),
             size_test,

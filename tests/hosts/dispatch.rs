@@ -15,7 +15,7 @@ fn the_row_test_uses_no_instructions_that_its_caller_may_not() {
         succeed(tool("llvm-objdump-22").args(["--no-show-raw-insn", &only]).arg(program.path())).stdout
     };
     let uses_bmi2 = |caller: &str| {
-        let listing = code(&format!("{caller}.reordered"));
+        let listing = code(&format!("{caller}.reordered,{caller}.avx2"));
         let start = listing.find("loop_interchange.rows_apart").expect("a call of the row test");
         code(listing[start..].split('>').next().unwrap()).contains("shrx")
     };

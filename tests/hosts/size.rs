@@ -33,14 +33,14 @@ fn a_nest_that_needs_no_guard_is_replaced() {
 /// Clang would optimise a cold function for size by itself, but a profile marks it without that.
 #[test]
 fn a_function_that_a_profile_shows_to_be_cold_gets_no_copy() {
-    let (build, folder) = (Build::new(source("add.c")), tempfile::tempdir().unwrap());
+    let (build, folder) = (Build::new(source("seldom.c")), tempfile::tempdir().unwrap());
     let [raw, merged] = ["raw", "merged"].map(|name| folder.path().join(name));
     let counting = build.clone().flags(["-fprofile-generate"]).compile();
-    let is_changed_after = |sizes: [&str; 2]| {
-        succeed(tool(counting.path()).args(sizes).env("LLVM_PROFILE_FILE", &raw));
+    let is_changed_after = |side: &str| {
+        succeed(tool(counting.path()).arg(side).env("LLVM_PROFILE_FILE", &raw));
         succeed(tool("llvm-profdata-22").arg("merge").arg(&raw).arg("-o").arg(&merged));
         build.clone().flags([format!("-fprofile-use={}", merged.display())]).plugin("").compile().interchanged("kernel")
     };
-    assert!(is_changed_after(["300", "300"]));
-    assert!(!is_changed_after(["0", "0"]));
+    assert!(is_changed_after("300"));
+    assert!(!is_changed_after("1"));
 }

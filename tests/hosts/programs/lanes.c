@@ -155,7 +155,7 @@ int main(void) {
   static const int lengths[] = {0, 1, 7, 127, 128, 129, 1024, 1025, 3001};
   for (int at = 0; at < 9; at++)
     single_loops(lengths[at]);
-  static const int shapes[][2] = {{1, 1}, {9, 3}, {64, 64}, {67, 129}, {301, 130}, {301, 131}, {150, 400}};
-  for (int at = 0; at < 7; at++)
+  static const int shapes[][2] = {{1, 1}, {9, 3}, {64, 64}, {67, 129}, {301, 130}, {301, 131}, {150, 400}, {301, 200}};
+  for (int at = 0; at < 8; at++)
     nests(shapes[at][0], shapes[at][1]);
 }
