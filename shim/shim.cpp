@@ -3,8 +3,10 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -240,6 +242,13 @@ bool liMayWriteAt(Function *F, FunctionAnalysisManager *FAM, const Instruction *
 bool liIsLibraryCall(Function *F, FunctionAnalysisManager *FAM, const CallBase *Call) {
   LibFunc Known{};
   return FAM->getResult<TargetLibraryAnalysis>(*F).getLibFunc(*Call, Known);
+}
+
+bool liIsColdBlock(Function *F, FunctionAnalysisManager *FAM, const BasicBlock *Block) {
+  const ProfileSummaryInfo *Summary =
+      FAM->getResult<ModuleAnalysisManagerFunctionProxy>(*F).getCachedResult<ProfileSummaryAnalysis>(*F->getParent());
+  return Summary != nullptr && Summary->hasInstrumentationProfile() &&
+         Summary->isColdBlock(Block, &FAM->getResult<BlockFrequencyAnalysis>(*F));
 }
 
 uint64_t liDereferenceableBytes(const Function *F, const Value *Pointer) {

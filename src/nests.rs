@@ -163,6 +163,10 @@ pub fn admit(root: Loop, host: &Host) -> Result<(), Refusal> {
     if survey::has_property(root, host, "llvm.loop.disable_nonforced") {
         return Err(Refusal::DisabledByPragma);
     }
+    // The counts of a loop say nothing of those in its helpers.
+    if root.tree().into_iter().all(|own| host.is_cold(own.header()) && !extract::hides_nest(own, host)) {
+        return Err(Refusal::DisabledByProfile);
+    }
     // Each new call in a handler would have to name its pad.
     if host.dominators(root.header()).any(survey::is_handler) { Err(Refusal::InHandler) } else { Ok(()) }
 }

@@ -81,7 +81,6 @@ impl Pass {
     }
 
     fn options_for(&self, host: &Host) -> Options {
-        // LLVM also gives `cold` to a function that a profile shows to take little time.
         let small_code = ["optsize", "minsize", "cold"].iter().any(|attribute| host.function.has_attribute(attribute));
         Options {
             small_code,

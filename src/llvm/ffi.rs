@@ -100,6 +100,7 @@ unsafe extern "C" {
     pub fn liDistinctObjects(function: LLVMValueRef, analyses: Opaque, a: LLVMValueRef, b: LLVMValueRef) -> bool;
     pub fn liMayWriteAt(function: LLVMValueRef, analyses: Opaque, call: LLVMValueRef, access: LLVMValueRef) -> bool;
     pub fn liIsLibraryCall(function: LLVMValueRef, analyses: Opaque, call: LLVMValueRef) -> bool;
+    pub fn liIsColdBlock(function: LLVMValueRef, analyses: Opaque, block: LLVMBasicBlockRef) -> bool;
     pub fn liDereferenceableBytes(function: LLVMValueRef, pointer: LLVMValueRef) -> u64;
     pub fn liSignedRange(function: LLVMValueRef, integer: LLVMValueRef, low: &mut i64, high: &mut i64);
     pub fn liGepOffset(

@@ -172,6 +172,12 @@ impl Host {
         call.opcode() == Some(Opcode::Call) && unsafe { ffi::liIsLibraryCall(self.function.0, self.analyses, call.0) }
     }
 
+    /// Whether the counts of an instrumented run show that a block takes next to no time.
+    pub fn is_cold(&self, block: Block) -> bool {
+        // SAFETY: live.
+        unsafe { ffi::liIsColdBlock(self.function.0, self.analyses, block.0) }
+    }
+
     /// How many bytes behind a pointer can be read anywhere in the function.
     pub fn dereferenceable_bytes(&self, pointer: Value) -> u64 {
         assert!(pointer.ty().is_pointer());

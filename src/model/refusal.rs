@@ -84,5 +84,6 @@ pub enum Refusal {
     NeedsGuard,
     DisabledBySanitizer,
     DisabledByPragma,
+    DisabledByProfile,
     DisabledByLimit,
 }

@@ -199,6 +199,7 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places) -> Ex
             "NeedsGuard",
             "it needs run-time checks and a second copy, and the function is optimised for size or cold".to_owned(),
         ),
+        Refusal::DisabledByProfile => ("Disabled", "the profile for PGO shows that it seldom runs".to_owned()),
         Refusal::DisabledByPragma => ("Disabled", "a pragma turns off loop transforms here".to_owned()),
         Refusal::DisabledBySanitizer => {
             ("Disabled", "a copy would hide uninitialised values from MemorySanitizer".to_owned())

@@ -1,4 +1,4 @@
-//! Code that is optimized for size gets no second copy of a nest.
+//! Code that is optimized for size, or cold, gets no second copy of a nest.
 
 use crate::common::{Build, succeed, tool};
 use crate::source;
@@ -30,9 +30,8 @@ fn a_nest_that_needs_no_guard_is_replaced() {
     assert_eq!(kernel.matches("store i32").count(), 1, "{kernel}");
 }
 
-/// Clang would optimise a cold function for size by itself, but a profile marks it without that.
 #[test]
-fn a_function_that_a_profile_shows_to_be_cold_gets_no_copy() {
+fn a_nest_that_a_profile_shows_to_be_cold_gets_no_copy() {
     let (build, folder) = (Build::new(source("seldom.c")), tempfile::tempdir().unwrap());
     let [raw, merged] = ["raw", "merged"].map(|name| folder.path().join(name));
     let counting = build.clone().flags(["-fprofile-generate"]).compile();

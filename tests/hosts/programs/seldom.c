@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
     double *a = calloc(n * n, sizeof *a);
     kernel(n, a);
     unsigned state = a[n * n - 1];
-    for (int step = 0; step < 1000000 * argc; step++)
+    for (int step = 0; step < 10000000 * argc; step++)
         state = state * state + 1;
     printf("%u\n", state);
 }
