@@ -66,10 +66,10 @@ impl Search<'_> {
             }
             _ => true,
         });
+        let known = self.vectorized.borrow().get(&builder.group).cloned();
         let mut scored = if goal.only_tiles && !tiles.is_empty() {
             tiles.into_iter().filter_map(score).collect_vec()
-        } else if goal.wider.is_some() && self.options.measure.is_none() {
-            let known = self.vectorized.borrow().get(&builder.group).cloned().unwrap_or_default();
+        } else if let Some(known) = known.filter(|_| goal.wider.is_some() && self.options.measure.is_none()) {
             tiles.retain(|recipe| matches!(recipe.core, Core::Tile { across: None, .. }));
             known.into_iter().take(REFINED_ORDERS).chain(tiles).filter_map(score).collect_vec()
         } else {

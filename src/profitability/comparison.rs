@@ -196,9 +196,13 @@ impl<'s> Comparison<'s> {
         let [small, middle, large] = [2e4, 5e5, MANY].map(|elements| self.square(elements));
         let conflicting = Scenario { pitches: Pitches::Round, ..middle.clone() };
         let [small, middle, large, conflicting] = [small, middle, large, conflicting].map(|it| self.gain(&model, &it));
+        // An array of more dimensions is seldom a cube, and may well be a few large planes.
+        let planes = (self.space.rank > 2 && self.space.open.len() > 2)
+            .then(|| self.gain(&model, &self.with_few_taps(self.space.planes(FEW))));
+        let (large, most) = planes.map_or((large, large), |planes| ((large * planes).sqrt(), large.max(planes)));
         // A loss at small sizes is only the guard's to keep out.
         let mean = (small.max(1.0) * (middle.max(1.0) * conflicting).sqrt() * large).cbrt();
-        Score { mean, best: small.max(middle).max(large) }
+        Score { mean, best: small.max(middle).max(most) }
     }
 
     /// Whether LLVM makes vectors of the original.

@@ -221,7 +221,7 @@ impl<'a> Search<'a> {
             });
             refused.retain(|name| accepted.as_ref().is_none_or(|(candidate, _)| candidate.name != *name));
             let is_open = |recipe: &Recipe| !refused.contains(&recipe.name(&self.nest.groups[group].loops));
-            self.vectorized.borrow_mut().entry(group).or_default().retain(is_open);
+            self.vectorized.borrow_mut().entry(group).and_modify(|recipes| recipes.retain(is_open));
             best = accepted.or(best);
         }
         best.ok_or(

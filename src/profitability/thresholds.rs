@@ -57,6 +57,11 @@ impl Space<'_> {
         self.sizes.scenario(|size| self.open.iter().position(|&open| open == size).map_or(shortest, |at| values[at]))
     }
 
+    /// A large array whose outermost size is `count`.
+    pub fn planes(&self, count: f64) -> Scenario {
+        self.scenario(&with(&vec![self.long(count); self.open.len()], &[0], count))
+    }
+
     /// The region that takes all large nests, however thin they may be. Fails if even a large square one does not pay.
     pub fn general(&self, surplus: Surplus) -> Option<Region> {
         let (count, large) = (self.open.len(), self.large());
