@@ -105,9 +105,11 @@ impl Search<'_> {
                 fastrand::Rng::with_seed(seed).shuffle(&mut scored);
             }
         }
+        // A further group needs no copy or guard of its own.
+        let least = if *base == Schedule::as_written(self.nest) { GAIN } else { GAIN.sqrt() };
         scored
             .into_iter()
-            .filter(|(score, _)| self.options.ignores_sizes() || score.best >= GAIN)
+            .filter(|(score, _)| self.options.ignores_sizes() || score.best >= least)
             .map(|(_, recipe)| recipe)
             .collect()
     }
