@@ -91,6 +91,8 @@ void liTidy(Function *F, FunctionAnalysisManager *FAM) {
   Passes.run(*F, *FAM);
 }
 
+bool liIsTargetIntrinsic(const Function *F) { return F->isTargetIntrinsic(); }
+
 void liDeleteBody(Function *F) { F->deleteBody(); }
 
 BasicBlock *liSplitBefore(Instruction *I) { return I->getParent()->splitBasicBlock(I); }

@@ -1,6 +1,7 @@
 //! Inlines functions that LLVM left as calls: small ones, mostly for the size of their panic messages, and those that
 //! hold a loop. A way through one that meets an obstacle, as when it builds an error, is left for the guard to rule out.
 
+use super::constants;
 use super::helpers::{self, is_on_cycle, source_of};
 use crate::llvm::{Block, Function, Host, Loop, Opcode, TemporaryClone, Value};
 use crate::read::survey::always_runs;
@@ -32,7 +33,7 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 /// Whether that brings a loop into the nest.
 pub fn adds_loop(root: Loop, host: &Host) -> bool {
     let has_loop = |call: Value| {
-        let body = host.inlinable(call).map(source_of);
+        let body = callee(call, host).map(source_of);
         body.is_some_and(|body| holds_loop(body, &|call| host.inlinable(call), MOST_NESTING))
     };
     fits(root, host) && obstacles(root).into_iter().any(has_loop)
@@ -40,8 +41,9 @@ pub fn adds_loop(root: Loop, host: &Host) -> bool {
 
 /// Keeps the function for its callers, if they might inline it for its loops.
 pub fn keep_for_callers(host: &Host) {
-    let has_loops = !host.function.has_attribute("noinline") && !host.top_loops().is_empty();
-    if has_loops
+    let may_inline = || !host.function.has_attribute("noinline") || only_reads(host.function);
+    if !host.top_loops().is_empty()
+        && may_inline()
         && helpers::is_called_in_loop(host.function, MOST_NESTING)
         && is_accessor(host.function, host, MOST_NESTING)
     {
@@ -79,8 +81,13 @@ pub fn inline(root: Loop, host: &Host) -> Option<()> {
     for _ in 0..MOST_CALLS {
         let calls = obstacles(host.loop_of(header)?);
         let Some(call) = calls.into_iter().find(|&call| calls_accessor(call, host, MOST_NESTING)) else { break };
-        let merged = host.inlinable(call).and_then(|callee| merged(source_of(callee), host));
-        host.inline(call, |callee| merged.as_ref().map_or_else(|| source_of(callee), |clone| clone.0.function));
+        let source = source_of(callee(call, host)?);
+        let merged = merged(source, host);
+        let body = merged.as_ref().map_or(source, |clone| clone.0.function);
+        if constants::would_show(call, body) {
+            break;
+        }
+        host.inline(call, body);
         host.recompute();
     }
     Some(())
@@ -93,7 +100,9 @@ fn merged(function: Function, host: &Host) -> Option<TemporaryClone> {
         all.filter(|&it| is_obstacle(it) && calls_accessor(it, host, MOST_NESTING - 1)).take(MOST_CALLS).collect_vec()
     };
     let clone = (!calls(function).is_empty()).then(|| host.clone_of(function))?;
-    calls(clone.0.function).into_iter().for_each(|call| _ = clone.0.inline(call, source_of));
+    for call in calls(clone.0.function) {
+        clone.0.inline(call, source_of(call.called_function()?));
+    }
     clone.tidy();
     Some(clone)
 }
@@ -103,7 +112,24 @@ fn obstacles(root: Loop) -> Vec<Value> {
 }
 
 fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {
-    host.inlinable(call).is_some_and(|callee| is_accessor(source_of(callee), host, nesting))
+    let fits = |body: Function| is_accessor(body, host, nesting) && !constants::would_show(call, body);
+    callee(call, host).map(source_of).is_some_and(fits)
+}
+
+/// The function that a call may be replaced by. LLVM itself moves and deletes the calls of a `noinline` one that only reads.
+fn callee(call: Value, host: &Host) -> Option<Function> {
+    let callee = call.called_function()?;
+    match callee.has_attribute("noinline") && only_reads(source_of(callee)) {
+        true => call.without_attribute("noinline", || host.inlinable(call)),
+        false => host.inlinable(call),
+    }
+}
+
+/// Whether a function has loops, and no effects on the ways that return.
+fn only_reads(function: Function) -> bool {
+    let is_quiet = |block: &Block| block.instructions().all(|it| !classify(it).has_effect());
+    !function.has_attribute("optnone")
+        && returning_blocks(function).is_some_and(|all| all.iter().all(is_quiet) && all.into_iter().any(is_on_cycle))
 }
 
 fn is_accessor(function: Function, host: &Host, nesting: usize) -> bool {

@@ -9,8 +9,7 @@
 //! Each pass returns whether it has changed the module.
 
 use super::accessors;
-use crate::llvm::{Block, Function, Module};
-use std::cell::LazyCell;
+use crate::llvm::{Block, Function, Module, Opcode, Value};
 
 /// The attribute of a function whose body belongs to another module.
 pub const IMPORTED: &str = "loop-interchange-imported";
@@ -28,19 +27,29 @@ fn is_longer(function: Function, instructions: usize) -> bool {
     function.blocks().flat_map(Block::instructions).nth(instructions).is_some()
 }
 
-/// Only rustc is sure to run the plugin after the link too. And only there are the units not of the user's choosing.
+/// Only with rustc are the units not of the user's choosing, and only it mostly runs the plugin after the link too.
+fn is_from_rust(function: Function) -> bool {
+    rustc_demangle::try_demangle(&function.name()).is_ok()
+}
+
+/// A link without the plugin would inline an offered helper even into a caller that lacks its instructions.
+fn runs_anywhere(function: Function) -> bool {
+    let is_special = |it: Value| {
+        matches!(it.opcode(), Some(Opcode::Call | Opcode::Invoke)) && it.calls_assembly()
+            || it.called_function().is_some_and(Function::is_target_intrinsic)
+            || it.operands().chain([it]).any(|value| value.ty().is_vector())
+    };
+    !function.blocks().flat_map(Block::instructions).any(is_special)
+}
+
 pub fn offer(module: Module) -> bool {
-    // A link without the plugin would inline a helper even into a caller that lacks its instructions.
-    let features = |function: &Function| function.attribute_text("target-features").len();
-    let fewest =
-        LazyCell::new(|| module.functions().iter().filter(|it| it.has_attribute("target-cpu")).map(features).min());
     let is_helper = |function: Function| {
         !function.is_local()
             && !["noinline", "alwaysinline"].iter().any(|name| function.has_attribute(name))
             && is_longer(function, IMPORT_LIMIT / 2)
             && accessors::may_hold_plain_loop(function)
-            && rustc_demangle::try_demangle(&function.name()).is_ok()
-            && Some(features(&function)) == *fewest
+            && is_from_rust(function)
+            && runs_anywhere(function)
     };
     change_all(module, is_helper, |helper| [OFFERED, "alwaysinline"].iter().for_each(|name| helper.add_attribute(name)))
 }
@@ -54,9 +63,11 @@ fn withdraw_offers(module: Module) -> bool {
 pub fn retain(module: Module) -> bool {
     let keep = |import: Function| {
         import.retain_body();
-        import.add_attribute(IMPORTED);
+        // Instrumentation would take it for a definition.
+        [IMPORTED, "skipprofile"].iter().for_each(|name| import.add_attribute(name));
     };
-    let kept = change_all(module, |function| function.is_imported() && !function.has_attribute("noinline"), keep);
+    let is_open = |it: Function| it.is_imported() && !it.has_attribute("noinline") && is_from_rust(it);
+    let kept = change_all(module, is_open, keep);
     let is_extra = |it: Function| it.has_attribute(OFFERED) && is_longer(it, IMPORT_LIMIT);
     let dropped = drop_unless(module, |import| !is_extra(import) || accessors::may_become_accessor(import));
     let hide_from_inliner = |helper: Function| {
@@ -79,5 +90,6 @@ pub fn drop_unless(module: Module, is_needed: impl Fn(Function) -> bool) -> bool
         import.delete_body();
         import.remove_attribute(IMPORTED);
     };
-    change_all(module, |function| function.has_attribute(IMPORTED) && !is_needed(function), drop)
+    // A pass that clones a function copies its attributes, and such a clone belongs to this module.
+    change_all(module, |it| it.has_attribute(IMPORTED) && !it.is_local() && !is_needed(it), drop)
 }

@@ -3,6 +3,7 @@
 //! | Rewrite | Hides |
 //! |---|---|
 //! | `accessors` | Addresses or inner loops, in a function that was not inlined |
+//! | `outcomes` | Which ways through a helper end in a panic, behind the value that it returns |
 //! | `locals` | That iterations are independent, behind a small array or struct on the stack |
 //! | `invariants` | That a branch or a stride is the same in all iterations, behind inlined code |
 //! | `flat` | Two loops, in one counter |
@@ -28,6 +29,7 @@ mod allocations;
 mod arrays;
 mod capacity;
 mod chunk;
+mod constants;
 mod copies;
 mod counting;
 mod coverage;
@@ -39,6 +41,7 @@ pub mod imports;
 mod invariants;
 mod locals;
 mod magnitudes;
+mod outcomes;
 mod overflow;
 mod pairs;
 mod pixels;
@@ -114,7 +117,9 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
         return None;
     }
     draft.rewrite(|root, _, _| locals::drop_stack_marks(root));
-    let may_take_side_exits = !draft.rewrite(locals::promote);
+    let has_promoted = draft.rewrite(locals::promote);
+    let has_threaded = draft.rewrite(|root, _, builder| has_inlined.then(|| outcomes::thread(root, builder))?);
+    let may_take_side_exits = !has_promoted && !has_threaded;
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.

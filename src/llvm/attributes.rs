@@ -151,6 +151,23 @@ impl Value {
         !unsafe { LLVMGetCallSiteStringAttribute(call, index, key.as_ptr().cast(), key.len() as u32) }.is_null()
     }
 
+    /// Runs `query` while neither a call nor its callee has an attribute.
+    pub fn without_attribute<T>(self, name: &str, query: impl FnOnce() -> T) -> T {
+        let (call, index) = (self.expect(&[Opcode::Call, Opcode::Invoke]), LLVMAttributeFunctionIndex);
+        let callee = self.called_function().filter(|callee| callee.has_attribute(name));
+        // SAFETY: live, and a call.
+        let own = unsafe { LLVMGetCallSiteEnumAttribute(call, index, kind(name)) };
+        self.remove_call_attribute(name);
+        callee.inspect(|callee| callee.remove_attribute(name));
+        let answer = query();
+        callee.inspect(|callee| callee.add_attribute(name));
+        if !own.is_null() {
+            // SAFETY: live, and the context owns the attribute.
+            unsafe { LLVMAddCallSiteAttribute(call, index, own) }
+        }
+        answer
+    }
+
     pub fn remove_call_attribute(self, name: &str) {
         let call = self.expect(&[Opcode::Call, Opcode::Invoke]);
         // SAFETY: live, and a call.

@@ -15,6 +15,7 @@ unsafe extern "C" {
     fn liInline(call: LLVMValueRef) -> bool;
     fn liSplitSlots(function: LLVMValueRef, analyses: ffi::Opaque);
     fn liTidy(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liIsTargetIntrinsic(function: LLVMValueRef) -> bool;
     fn liDeleteBody(function: LLVMValueRef);
     fn liSplitBefore(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
     fn liRemoveIncoming(phi: LLVMValueRef, from: LLVMBasicBlockRef);
@@ -61,17 +62,16 @@ impl Host {
         Some(Function(callee.0)).filter(|&callee| callee != self.function)
     }
 
-    /// Inlines what `body_of` gives for the callee. Returns whether it did. The call is dead then.
-    pub fn inline(&self, call: Value, body_of: impl FnOnce(Function) -> Function) -> bool {
-        self.inlinable(call).is_some_and(|callee| {
-            let body = body_of(callee);
-            assert!(body.has_type_of(callee));
-            // SAFETY: live, and a call that may be inlined, whose last operand is the callee.
-            unsafe {
-                LLVMSetOperand(call.0, call.operand_count() as u32 - 1, body.0);
-                liInline(call.0)
-            }
-        })
+    /// Inlines `body`, which stands for the callee. Returns whether it did. The call is dead then.
+    pub fn inline(&self, call: Value, body: Function) -> bool {
+        assert!(
+            call.called_function().is_some_and(|callee| body.has_type_of(callee)) && body.blocks().next().is_some()
+        );
+        // SAFETY: live, and a call whose last operand is the callee, which gets a body of the same type.
+        unsafe {
+            LLVMSetOperand(call.0, call.operand_count() as u32 - 1, body.0);
+            liInline(call.0)
+        }
     }
 
     /// Runs LLVM's scalar replacement on stack slots that only a loop uses. Handles to those and to instructions of the
@@ -128,6 +128,12 @@ impl Function {
     pub fn retain_body(self) {
         // SAFETY: live.
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMLinkOnceODRLinkage) }
+    }
+
+    /// Whether it is an intrinsic of one family of processors.
+    pub fn is_target_intrinsic(self) -> bool {
+        // SAFETY: live.
+        unsafe { liIsTargetIntrinsic(self.0) }
     }
 
     /// Makes it a declaration. Handles into its body are dead afterwards.

@@ -62,6 +62,11 @@ impl Value {
         self.is(LLVMIsAConstant)
     }
 
+    pub fn is_constant_global(self) -> bool {
+        // SAFETY: live, and a global variable.
+        self.is(LLVMIsAGlobalVariable) && unsafe { LLVMIsGlobalConstant(self.0) != 0 }
+    }
+
     pub fn may_be_poison(self) -> bool {
         // SAFETY: live.
         !unsafe { ffi::liIsNeverPoison(self.0) }

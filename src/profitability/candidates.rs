@@ -3,8 +3,9 @@
 use super::comparison::{Comparison, GAIN, Goal, Score};
 use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::search::Search;
+use super::stages;
 use super::steps::feeds;
-use super::streams::{Stream, worst_stream};
+use super::streams::{Stream, gathers_by_one_table, worst_stream};
 use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
@@ -79,7 +80,8 @@ impl Search<'_> {
                 orders.iter().take(REFINED_ORDERS).filter(|(score, _)| force || GAIN * GAIN * score.best >= 1.0);
             let promising = promising.map(|(_, recipe)| recipe.clone()).chain([plain(written.to_vec())]);
             let refined = promising.flat_map(|recipe| self.refinements(builder, &recipe, streams, goal)).collect_vec();
-            orders.into_iter().chain(refined.into_iter().chain(tiles).filter_map(score)).collect_vec()
+            let others = refined.into_iter().chain(tiles).chain(self.staged(builder, streams, base));
+            orders.into_iter().chain(others.filter_map(score)).collect_vec()
         };
         scored.sort_by(by_score);
         if goal.wider.is_none() && !goal.is_fallback {
@@ -112,6 +114,15 @@ impl Search<'_> {
             .filter(|(score, _)| self.options.ignores_sizes() || score.best >= least)
             .map(|(_, recipe)| recipe)
             .collect()
+    }
+
+    /// A loop on its own gets stages too. But only in a nest can the guard afford to test a table of indices.
+    fn staged(&self, builder: &ScheduleBuilder, streams: &[Stream], base: &Schedule) -> Option<Recipe> {
+        let (order, leaves) = (builder.loops().to_vec(), base.leaves());
+        gathers_by_one_table(self.nest, &order, streams).then_some(())?;
+        let leaf = leaves.iter().map(|placed| placed.leaf).filter(|leaf| builder.is_kernel(leaf)).exactly_one().ok()?;
+        let stages = stages::stages(self.nest, self.target, leaf, *order.last()?)?;
+        Some(Recipe { order, core: Core::Staged(stages), ..Recipe::default() })
     }
 
     fn orders(&self, written: &[LoopId], streams: &[Stream]) -> Vec<Vec<LoopId>> {

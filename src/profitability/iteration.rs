@@ -86,7 +86,8 @@ impl Analysis<'_> {
             if step.place.is_none() {
                 if self.innermost.is_none_or(|(_, id)| loops.contains(id)) {
                     counts.add_all(&self.arithmetic(step, own_lanes), count);
-                    counts.add(MaskedOperations, f64::from(is_masked && self.operation(step).is_float) * count);
+                    let has_masked_operands = is_masked && self.operation(step).is_float && !self.setting.is_original;
+                    counts.add(MaskedOperations, f64::from(has_masked_operands) * count);
                 }
             } else if self.is_held(step) {
                 let moves = self.moves(step, own_lanes, is_masked);

@@ -1,6 +1,7 @@
 //! The ways in which the loops around one innermost group are rearranged, as sentences of moves.
 
 use super::products::Product;
+use super::stages::{self, Stages};
 use crate::model::{Array, Flag, Leaf, LoopId, LoopSet, Nest, Poly, Schedule, Tree, ValueId, placed, visit};
 use crate::schedule::{Missing, Tile, buffer_bytes, keep_scalar};
 use crate::solver::domain::Budget;
@@ -37,6 +38,7 @@ impl Recipe {
             Core::Plain => String::new(),
             Core::Jam { count, lag, .. } => format!("+jam{count}{}", "+skew".repeat(lag as usize)),
             Core::Unrolled => "+unroll".to_owned(),
+            Core::Staged(_) => "+stages".to_owned(),
             Core::Tile { tile, .. } => format!("+tile{}x{}", tile.rows, tile.vectors),
             Core::Product(Product { packs_rows, is_solve, overlaps_chains, .. }) => {
                 let ways = [(packs_rows, "+rows"), (is_solve, "+solve"), (overlaps_chains, "+chains")];
@@ -68,6 +70,8 @@ pub enum Core {
         tile: Tile,
     },
     Product(Product),
+    /// Each strip of the innermost loop runs through these stages.
+    Staged(Stages),
 }
 
 /// Ways to do without a buffer, which the checker may not allow.
@@ -220,6 +224,10 @@ impl ScheduleBuilder<'_> {
                     schedule = schedule.apply(target, *order.last()?, |band| Some(band.skew(jammed, lag).into()))?;
                 }
                 schedule.apply(target, jammed, |band| Some(band.jam(nest, outer, var, count)?.into()))?
+            }
+            Core::Staged(ref stages) => {
+                let length = self.strip.unwrap_or(stages::STRIPS[0]);
+                schedule.apply(target, *order.last()?, |band| stages::in_strips(nest, band, (var, length), stages))?
             }
             Core::Unrolled => schedule.unroll_whole_strips(nest, target, *order.last()?)?,
             Core::Tile { along, across, tile } => self.tile(schedule, target, across.unwrap_or(along), fresh, tile)?,

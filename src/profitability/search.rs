@@ -360,13 +360,14 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Whether a group walks memory badly, waits for its own results, or uses its operands again.
+/// Whether a group walks memory badly, waits for its own results, uses its operands again, or gathers.
 fn may_gain(nest: &Nest, group: usize, streams: &[Stream]) -> bool {
     let (loops, statements) = (&nest.groups[group].loops, &nest.groups[group].statements);
     let is_updated = |stream: &Stream| stream.written && loops.iter().any(|&id| stream.stride(id).is_zero());
     let reuses = || streams.iter().any(is_updated) && streams.iter().any(|stream| !stream.written);
+    let gathers = || streams::gathers_by_one_table(nest, loops, streams);
     let is_small = statements.len() <= LONG_BODY && nest.statements().nth(LARGE_NEST).is_none();
     streams.iter().any(Stream::is_known)
         && (streams::worst_stream(loops, streams).is_some()
-            || is_small && (carries(nest, statements, loops[loops.len() - 1]) || reuses()))
+            || is_small && (carries(nest, statements, loops[loops.len() - 1]) || reuses() || gathers()))
 }

@@ -4,7 +4,7 @@
 
 use super::Target;
 use super::steps::feeds;
-use crate::model::{Action, Effect, Leaf, LoopId, Nest, Statement, ValueId};
+use crate::model::{Action, Band, Effect, Leaf, LoopId, Nest, Statement, Tree, ValueId};
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -13,7 +13,21 @@ const MOST_STAGES: usize = 5;
 /// With fewer statements, a vector stage does not make up for its buffers.
 const LEAST_VECTOR_WORK: usize = 3;
 
-pub fn is_scalar(stage: usize) -> bool {
+/// The lengths of strips, of which the first whose buffers fit the stack is best.
+pub const STRIPS: [i128; 3] = [128, 64, 32];
+
+/// The stage of each statement.
+pub type Stages = HashMap<ValueId, usize>;
+
+/// Cuts an innermost loop into strips, by a new variable and a length, with a loop for each stage.
+pub fn in_strips(nest: &Nest, band: Band, (var, length): (LoopId, i128), stages: &Stages) -> Option<Vec<Tree>> {
+    let mut strips = band.strip(var, length);
+    let Some(Tree::Loop(within)) = strips.body.pop() else { return None };
+    strips.body = within.in_stages(nest, &|value| stages.get(&value).copied(), &is_scalar)?;
+    Some(strips.into())
+}
+
+fn is_scalar(stage: usize) -> bool {
     stage.is_multiple_of(2)
 }
 
@@ -29,7 +43,7 @@ fn is_dense(nest: &Nest, statement: &Statement, id: LoopId) -> bool {
 
 /// The stage of each statement, but for addresses and plain loads, which any stage makes for itself. Fails unless there
 /// are stages of both kinds.
-pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<HashMap<ValueId, usize>> {
+pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<Stages> {
     let all = leaf.statements(&nest.groups).map(|(_, statement)| statement).collect_vec();
     let (stores, loads): (Vec<&Statement>, Vec<_>) =
         all.iter().filter(|one| one.place().is_some()).partition(|one| one.is_store());

@@ -1,7 +1,9 @@
 //! How the accesses of a group walk through memory.
 
 use super::stride::Stride;
-use crate::model::{Access, Check, Group, LoopId, LoopSet, Nest, PITCH_BYTES, Poly, Reason, Statement, ValueId};
+use crate::model::{
+    Access, Check, Group, LoopId, LoopSet, Nest, PITCH_BYTES, Poly, Reason, Statement, Symbol, ValueId,
+};
 use itertools::Itertools;
 
 /// Accesses closer than this share their cache lines.
@@ -119,6 +121,15 @@ pub fn taps(loops: &[LoopId], results: LoopSet, along: LoopId, streams: &[Stream
 /// The loops over the taps of a filter with more than one such loop. A filter along one line may well be long.
 pub fn window(loops: &[LoopId], results: LoopSet, streams: &[Stream]) -> LoopSet {
     results.iter().map(|along| taps(loops, results, along, streams)).find(|taps| taps.len() > 1).unwrap_or_default()
+}
+
+/// Whether the innermost loop takes indices from a table that is the same in each of its runs.
+pub fn gathers_by_one_table(nest: &Nest, loops: &[LoopId], streams: &[Stream]) -> bool {
+    let is_index = |var| {
+        matches!(*nest.symbols.get(var), Symbol::Loaded { .. })
+            && nest.symbols.var_loops(var) == LoopSet::of(loops.last().copied())
+    };
+    streams.iter().any(|stream| stream.access.address.offset.vars().any(is_index))
 }
 
 fn kernels(nest: &Nest) -> impl Iterator<Item = (&Group, Vec<Stream<'_>>)> {

@@ -3,13 +3,12 @@
 use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::search::{Candidate, LONG_BODY};
 use super::{Target, stages};
-use crate::model::{LoopId, Nest, Schedule, Tree};
+use crate::model::{LoopId, Nest, Schedule};
 use crate::options::Options;
 use crate::schedule::buffer_bytes;
 use itertools::Itertools;
 
 const ONLY: LoopId = LoopId(0);
-const STRIPS: [i128; 3] = [128, 64, 32];
 
 /// Best first. AVX-512 is left to nests, since some processors lower their clock for a while after any use of it.
 pub fn candidates(subject: Subject) -> Vec<Candidate> {
@@ -44,14 +43,10 @@ fn in_stages(nest: &Nest, target: &Target, options: &Options) -> Option<Schedule
     (leaf.statements.len() <= 2 * LONG_BODY).then_some(())?;
     let (stage_of, [strip]) = (stages::stages(nest, target, leaf, ONLY)?, written.fresh()?);
     let stripped = |length: i128| {
-        let staged = written.clone().apply(&|other| other == leaf, LoopId::variable(0), |band| {
-            let mut strips = band.strip(strip, length);
-            let Some(Tree::Loop(within)) = strips.body.pop() else { return None };
-            strips.body = within.in_stages(nest, &|value| stage_of.get(&value).copied(), &stages::is_scalar)?;
-            Some(strips.into())
-        });
+        let in_strips = |band| stages::in_strips(nest, band, (strip, length), &stage_of);
+        let staged = written.clone().apply(&|other| other == leaf, LoopId::variable(0), in_strips);
         Some(staged?.buffer(nest).ok()?.hold(nest))
     };
-    let lengths = options.strip.map_or(STRIPS.to_vec(), |length| vec![length]);
+    let lengths = options.strip.map_or(stages::STRIPS.to_vec(), |length| vec![length]);
     lengths.into_iter().map_while(stripped).find(|staged| buffer_bytes(nest, staged).0 <= options.stack.into())
 }

@@ -98,7 +98,7 @@ impl Trials<'_> {
             callee.is_some_and(|callee| callee.blocks().flat_map(Block::instructions).nth(MOST_INSTRUCTIONS).is_none())
         };
         let inline = |root: Loop, host: &Host| {
-            obstacles(root).into_iter().try_for_each(|call| host.inline(call, |callee| callee).then_some(()))
+            obstacles(root).into_iter().try_for_each(|call| host.inline(call, host.inlinable(call)?).then_some(()))
         };
         (calls.iter().all(is_small) && self.gains_after(root, inline))
             .then(|| Trial::Cured(Cure::Inline(calls.iter().filter_map(|call| call.callee()).unique().collect())))

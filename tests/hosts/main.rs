@@ -9,6 +9,8 @@ mod dispatch;
 mod freestanding;
 mod hints;
 #[cfg(target_arch = "x86_64")]
+mod imports;
+#[cfg(target_arch = "x86_64")]
 mod lanes;
 mod measure;
 mod opt;
