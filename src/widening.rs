@@ -4,10 +4,13 @@
 //! where a recurrence, a gather or a call keeps the whole body scalar. Each element gets the same operations as before.
 
 use crate::llvm::{Host, Loop, Opcode, Value};
+use crate::nests::Outcome;
 use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::{self, Change};
+use crate::profitability::Sizes;
 use crate::read::{self, Kind, survey};
+use crate::solver::domain::Budget;
 use crate::transform::Version;
 use crate::{nests, skip};
 
@@ -47,4 +50,14 @@ pub fn changes(host: &Host, options: &Options, nests: &[Loop]) -> Vec<Change> {
         })
     };
     candidates(host, options).into_iter().filter(is_free).filter_map(|root| shielded(|| change(root))?).collect()
+}
+
+/// Whether the nest around a widened loop shows that it never reaches the length that its guard asks, as in a tile.
+pub fn is_too_short(change: &Change, outcome: &Outcome) -> bool {
+    let Outcome::Stay(_, _, Some(reading)) = outcome else { return false };
+    reading.origin.loops.iter().position(|&own| own == change.root).is_some_and(|at| {
+        let length = Sizes::of(&reading.nest, &Budget::default()).lengths[at];
+        let least = &change.versions[0].plans[0].worth.least;
+        length.size.is_none() && least.iter().any(|&(_, trips)| trips as f64 > length.factor)
+    })
 }

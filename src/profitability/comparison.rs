@@ -220,7 +220,7 @@ impl<'s> Comparison<'s> {
             return Some(Worth { gain, ..Worth::default() });
         }
         let known = RefCell::new(HashMap::default());
-        let has_conditions = (model.has_conditions() || self.before.has_conditions()) && !model.counts_flags();
+        let has_conditions = model.has_conditions() || self.before.has_conditions();
         let surplus = |values: &[f64], pitches: Pitches| {
             let key: SmallVec<[u64; 6]> = values.iter().map(|value| value.to_bits()).collect();
             *known.borrow_mut().entry((key, pitches)).or_insert_with(|| {

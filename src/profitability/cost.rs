@@ -74,11 +74,6 @@ impl Model {
         self.leaves.iter().any(|leaf| leaf.body.has_conditions())
     }
 
-    /// Whether it counts flags, and runs the loops as they were written where few hold.
-    pub fn counts_flags(&self) -> bool {
-        self.leaves.iter().any(|leaf| leaf.mostly.is_some())
-    }
-
     /// Whether the time depends on how rows fall into the sets of the caches.
     pub fn crosses_rows(&self) -> bool {
         self.leaves.iter().any(LeafModel::crosses_rows)
@@ -86,7 +81,10 @@ impl Model {
 
     /// The cycles of the groups that `picks` lets through. The guard has no group.
     pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
-        self.counts(scenario, picks).map(|counts| counts.cycles(self.guard.is_none(), margin)).sum()
+        // Where flags seldom hold, a copy that counts them runs the loops as they were written.
+        let is_written =
+            self.guard.is_none() || !scenario.is_dense() && self.leaves.iter().any(|it| it.mostly.is_some());
+        self.counts(scenario, picks).map(|counts| counts.cycles(is_written, margin)).sum()
     }
 
     /// What each of their leaves does, and then what the guard does.

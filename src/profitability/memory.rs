@@ -12,7 +12,8 @@ const PREFETCHED_RUNS: f64 = 16.0;
 /// The bytes of a stretch that pass before it does.
 const PREFETCH_LAG: f64 = 256.0;
 /// Caches differ in size, so each is taken to be as often the one as the other of these multiples of the target's.
-const CAPACITIES: [f64; 2] = [0.75, 2.0];
+/// Neither is a power of two, so that a small buffer does not decide whether an array of such a size fits.
+const CAPACITIES: [f64; 2] = [0.75, 2.1];
 pub const PAGE: f64 = 4096.0;
 
 /// The bytes of a line, and the lines of each cache.
