@@ -55,7 +55,8 @@ pub fn changes(host: &Host, options: &Options, nests: &[Loop]) -> Vec<Change> {
 /// Whether the nest around a widened loop shows that it never reaches the length that its guard asks, as in a tile.
 pub fn is_too_short(change: &Change, outcome: &Outcome) -> bool {
     let Outcome::Stay(_, _, Some(reading)) = outcome else { return false };
-    reading.origin.loops.iter().position(|&own| own == change.root).is_some_and(|at| {
+    let at = reading.origin.loops.iter().position(|&own| own == change.root);
+    at.filter(|_| reading.obstacle.is_none()).is_some_and(|at| {
         let length = Sizes::of(&reading.nest, &Budget::default()).lengths[at];
         let least = &change.versions[0].plans[0].worth.least;
         length.size.is_none() && least.iter().any(|&(_, trips)| trips as f64 > length.factor)

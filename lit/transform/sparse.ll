@@ -1,8 +1,8 @@
 ; for (j...) if (b[0][j] > least) for (i...) a[i][j]++;
 ;
 ; The copy counts the chosen columns, and keeps the old order if they are few. So it has the store twice.
-; RUN: %opt -passes=interchange -S %s | FileCheck %s
-; RUN: %compare %s 'interchange<trace>' | FileCheck %s --check-prefix=RAN
+; RUN: %opt -passes='interchange<force;no-tile>' -S %s | FileCheck %s
+; RUN: %compare %s 'interchange<force;no-tile;trace>' | FileCheck %s --check-prefix=RAN
 
 @a = external global [256 x [256 x i32]]
 @b = external global [256 x [256 x i32]]

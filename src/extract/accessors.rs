@@ -4,6 +4,7 @@
 use super::constants;
 use super::helpers::{self, is_on_cycle, source_of};
 use crate::llvm::{Block, Function, Host, Loop, Opcode, TemporaryClone, Value};
+use crate::read::contraction::can_fuse;
 use crate::read::survey::always_runs;
 use crate::read::{Kind, classify, is_obstacle, is_upkeep};
 use crate::skip;
@@ -135,8 +136,9 @@ fn only_reads(function: Function) -> bool {
 fn is_accessor(function: Function, host: &Host, nesting: usize) -> bool {
     // Such operations could fuse with the caller's, or with the caller's instructions, which changes the bits.
     let is_alike = ["target-cpu", "target-features"].iter().all(|name| function.shares_attribute(host.function, name));
+    let fuses = can_fuse(host.function) || can_fuse(function);
     let is_loose = |it: Value| {
-        it.allows_contraction() || it.allows_reassociation() || !is_alike && it.intrinsic() == Some("fmuladd")
+        fuses && it.allows_contraction() || it.allows_reassociation() || !is_alike && it.intrinsic() == Some("fmuladd")
     };
     plain_blocks(function, &|call| host.inlinable(call), nesting).is_some()
         && function.blocks().flat_map(Block::instructions).all(|it| !is_loose(it) && !skip::is_marked(it, function))

@@ -16,13 +16,10 @@ mod unswitch;
 
 use crate::legality::Verified;
 use crate::model::{
-    Band, Buffer, Flag, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate, Program, ScalarId,
-    Storage, Tree, ValueId,
+    BUFFER_ALIGNMENT, Band, Buffer, Flag, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate,
+    Program, ScalarId, Storage, Tree, ValueId,
 };
 use crate::solver::domain::{self, Budget};
-
-/// Each buffer starts at a multiple of this.
-const ALIGNMENT: u64 = 64;
 
 /// A leaf's iterations in terms of the variables of its loops.
 struct Shape<'v> {
@@ -144,7 +141,7 @@ impl<'v> Lowering<'v> {
         if !buffer.axes.is_empty() && !self.keep_slots_in_registers(&mut nodes, id, context.bound()) {
             let slots: i128 = buffer.axes.iter().map(|&axis| context.level(axis).band.step).product();
             let bytes = u64::try_from(slots).ok()? * u64::from(self.nest.type_of(self.nest.like(buffer.array)).bytes);
-            let start = self.scratch_bytes.next_multiple_of(ALIGNMENT);
+            let start = self.scratch_bytes.next_multiple_of(BUFFER_ALIGNMENT);
             (self.storage[id.0], self.scratch_bytes) = (Storage::Scratch(start), start + bytes);
         }
         self.scratch_bytes = self.scratch_bytes.max(beside);

@@ -22,7 +22,9 @@ pub use nest::{
     remove_dead_statements, remove_dead_statements_of,
 };
 pub use poly::{Monomial, Poly, Var};
-pub use program::{Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, ROW_PIECE_BYTES, Storage, blocks};
+pub use program::{
+    BUFFER_ALIGNMENT, Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, ROW_PIECE_BYTES, Storage, blocks,
+};
 pub use refusal::{Limit, Refusal};
 pub use schedule::{
     Ancestor, Array, Band, Buffer, Choice, Condition, Inverse, Leaf, Mode, Placed, Schedule, Tree, bands, placed,

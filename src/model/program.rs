@@ -96,6 +96,9 @@ pub enum Node {
     },
 }
 
+/// Each buffer starts at a multiple of this.
+pub const BUFFER_ALIGNMENT: u64 = 64;
+
 /// Of so many iterations, one may fail the condition of [`Node::Mostly`]. A loop that was moved inside its condition
 /// tests that for each element, and gains only where it seldom fails.
 pub const MOSTLY: i128 = 4;

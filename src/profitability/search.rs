@@ -141,8 +141,8 @@ impl<'a> Search<'a> {
         for goal in self.goals() {
             let first = self.best(goal, accept, is_exhausted);
             refusal = refusal.filter(|old| *old != Refusal::NotProfitable).or(first.as_ref().err().copied());
-            // Wider vectors make no order legal.
-            if matches!(first, Ok(_) | Err(Refusal::NotProfitable)) {
+            // Wider vectors make no order legal, but a legal way to block a product may pay only with them.
+            if matches!(first, Ok(_) | Err(Refusal::NotProfitable)) || self.has_product.get() {
                 copies.push(self.beside(goal, first.ok(), &|goal| self.best(goal, accept, is_exhausted).ok()));
             }
         }

@@ -3,10 +3,11 @@
 
 use super::place_loops;
 use crate::model::{
-    Action, Ancestor, Array, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Place, ScalarId, Schedule, Tree, ValueId,
-    extend_unique, placed, unique, visit, visit_leaves,
+    Action, Ancestor, Array, BUFFER_ALIGNMENT, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Place, ScalarId,
+    Schedule, Tree, ValueId, extend_unique, placed, unique, visit, visit_leaves,
 };
 use itertools::Itertools;
+use num_integer::Integer;
 
 /// An array needs one slot for each iteration of a loop of the nest, and no strip bounds their number.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +33,8 @@ pub fn buffer_bytes(nest: &Nest, schedule: &Schedule) -> (i128, Vec<LoopId>) {
             if !buffer.axes.is_empty() && !seen.iter().any(|other| std::ptr::eq(*other, buffer)) {
                 let slots: i128 =
                     placed.bands().filter(|band| buffer.axes.contains(&band.var)).map(|band| band.step).product();
-                bytes += slots * i128::from(nest.type_of(nest.like(buffer.array)).bytes);
+                let own = slots * i128::from(nest.type_of(nest.like(buffer.array)).bytes);
+                bytes += Integer::next_multiple_of(&own, &BUFFER_ALIGNMENT.into());
                 extend_unique(&mut strips, buffer.axes.iter().copied());
                 seen.push(buffer);
             }

@@ -188,7 +188,7 @@ fn rgb_sum(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) { // ga
     }
 }
 
-fn rgb_triangle(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) {
+fn rgb_triangle(a: &[[u8; 3]], out: &mut [[u8; 3]], rows: usize, cols: usize) { // gains beyond the cache
     for j in 0..cols {
         for i in j..rows {
             out[i * cols + j] = a[i * cols + j];
