@@ -1,5 +1,6 @@
 //! The ways in which the loops around one innermost group are rearranged, as sentences of moves.
 
+use super::candidates::carries;
 use super::products::Product;
 use super::stages::{self, Stages};
 use crate::model::{Array, Flag, Leaf, LoopId, LoopSet, Nest, Poly, Schedule, Tree, ValueId, placed, visit};
@@ -263,8 +264,11 @@ impl ScheduleBuilder<'_> {
         tile: Tile,
     ) -> Option<Schedule> {
         let outer = outer | schedule.outside(target, self.var(first));
+        // What waits for its own results, such as a running minimum of the sums, cannot be in lanes.
+        let beside = self.nest.groups.iter().filter(|group| group.loops.last() == Some(&first));
+        let waits = carries(self.nest, &beside.flat_map(|group| group.statements.clone()).collect_vec(), first);
         schedule.apply(target, self.var(first), |band| match tile.rows {
-            1 => Some(band.tile_registers(self.nest, outer, vars, tile)?.into()),
+            1 if !waits => Some(band.tile_registers(self.nest, outer, vars, tile)?.into()),
             _ => band.isolate(target, |band| band.tile_registers(self.nest, outer, vars, tile)),
         })
     }

@@ -93,9 +93,11 @@ fn sizes(version: &Version) -> Option<String> {
         _ => format!("below {trips} iterations of loops {} together", loops.iter().map(|id| id.number()).join(", ")),
     };
     let always = plan.worth.least.iter().map(say).join(" or ");
-    // From these sizes on, every shape passes.
-    let sometimes =
-        plan.worth.usual_least.iter().filter(|usual| !plan.worth.least.contains(usual)).map(say).join(" or ");
+    // From these sizes on, every shape passes, whichever layout it has.
+    let layouts = version.plans.iter().filter(|it| it.program.guard.reasons().contains(&Reason::Strides));
+    let usual = layouts.chain([plan]).flat_map(|it| &it.worth.usual_least);
+    let usual = usual.sorted_by_key(|(loops, trips)| (loops.len(), loops.clone(), -trips)).unique_by(|it| &it.0);
+    let sometimes = usual.filter(|usual| !plan.worth.least.contains(usual)).map(say).join(" or ");
     match (always.is_empty(), sometimes.is_empty()) {
         (_, true) => Some(always).filter(|always| !always.is_empty()),
         (true, false) => Some(format!("for some shapes {sometimes}")),
