@@ -237,7 +237,10 @@ impl<'s> Analysis<'s> {
             let is_clamp = |var| nest.symbols.clamp(var).is_some() && nest.symbols.var_loops(var).contains(id);
             let is_clamped = self.setting.is_original
                 && statement.accesses().iter().flat_map(|it| nest.symbols.parts(&it.address.offset)).any(is_clamp);
+            // With such vectors LLVM would scatter, so `transform/gathers.rs` keeps the copy scalar.
+            let is_scattered = !self.setting.is_original && vectors.bytes >= 32 && self.leaves_gaps(step, id);
             let is_dense = !is_clamped
+                && !is_scattered
                 && !is_gathered
                 && (gathers || step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes));
             self.setting.nest.type_of(statement.like).is_element
@@ -249,5 +252,14 @@ impl<'s> Analysis<'s> {
         let widest = self.steps.iter().filter(|step| step.place.is_some()).map(|step| step.bytes).max()?;
         let is_free = band.step == 1 && self.steps.iter().all(allows) && chains.iter().all(|chain| chain.regroups);
         (is_free && vectors.bytes >= 2 * widest).then(|| (id, (vectors.bytes / widest) as f64))
+    }
+
+    /// Whether a store to memory, with those beside it, fills only a part of what it passes in a loop.
+    fn leaves_gaps(&self, store: &Step, id: LoopId) -> bool {
+        let address = |step: &Step| Some(step.statement?.accesses().first().filter(|it| it.write)?.address.clone());
+        address(store).zip(store.stride(id)).is_some_and(|(own, stride)| {
+            let beside = self.steps.iter().filter_map(|other| address(other)?.beyond(&own));
+            stride > store.bytes * beside.filter(|gap| gap.abs() < stride).count() as i128
+        })
     }
 }

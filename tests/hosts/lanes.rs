@@ -61,3 +61,11 @@ fn the_option_leaves_single_loops_alone() {
     assert!(widened("") >= 6);
     assert_eq!([widened("no-widen"), widened("only=scales;limit=0")], [0, 0]);
 }
+
+/// LLVM puts the original into vectors, and a copy for AVX2 would stay scalar.
+#[test]
+fn a_store_that_leaves_gaps_gets_no_wider_copy() {
+    let program = Build::new(source("every_other.c")).level(3).flags(["-c"]).plugin("").compile();
+    let is_widened = |name: &str| program.remarks_in(name).iter().any(|remark| remark.name == "Widened");
+    assert!(is_widened("dense") && !is_widened("with_gaps"), "{}", program.report());
+}
