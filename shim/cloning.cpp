@@ -91,6 +91,8 @@ void liTidy(Function *F, FunctionAnalysisManager *FAM) {
   Passes.run(*F, *FAM);
 }
 
+bool liIsDsoLocal(const Function *F) { return F->isDSOLocal(); }
+
 bool liIsTargetIntrinsic(const Function *F) { return F->isTargetIntrinsic(); }
 
 void liDeleteBody(Function *F) { F->deleteBody(); }

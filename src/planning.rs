@@ -37,6 +37,7 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     let of_draft = |draft: Draft| {
         survey::check_limits(draft.root()).ok()?;
         let versions = versions(draft.root(), draft.host(), options, false).ok()?;
+        versions.iter().all(|version| draft.leads_back(version.origin.counted_exits[0].1)).then_some(())?;
         Some(Change { root, versions, draft: Some(draft) })
     };
     if let Some(change) = drafts.find_map(of_draft) {

@@ -20,7 +20,7 @@ const MOST_HELPER_BLOCKS: usize = 128;
 /// The calls that are inlined into one loop, those in the accessors included.
 const MOST_CALLS: usize = 24;
 /// How deep accessors may call each other.
-const MOST_NESTING: usize = 2;
+pub const MOST_NESTING: usize = 2;
 
 /// Whether a nest calls accessors, and nothing else that is sure to be in the way.
 pub fn fits(root: Loop, host: &Host) -> bool {
@@ -78,16 +78,13 @@ pub fn may_hold_plain_loop(function: Function) -> bool {
 }
 
 pub fn inline(root: Loop, host: &Host) -> Option<()> {
-    let header = fits(root, host).then(|| root.header())?;
+    let header = (fits(root, host) && !constants::may_show(root)).then(|| root.header())?;
     for _ in 0..MOST_CALLS {
         let calls = obstacles(host.loop_of(header)?);
         let Some(call) = calls.into_iter().find(|&call| calls_accessor(call, host, MOST_NESTING)) else { break };
         let source = source_of(callee(call, host)?);
         let merged = merged(source, host);
         let body = merged.as_ref().map_or(source, |clone| clone.0.function);
-        if constants::would_show(call, body) {
-            break;
-        }
         host.inline(call, body);
         host.recompute();
     }
@@ -113,14 +110,14 @@ fn obstacles(root: Loop) -> Vec<Value> {
 }
 
 fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {
-    let fits = |body: Function| is_accessor(body, host, nesting) && !constants::would_show(call, body);
-    callee(call, host).map(source_of).is_some_and(fits)
+    callee(call, host).is_some_and(|callee| is_accessor(source_of(callee), host, nesting))
 }
 
-/// The function that a call may be replaced by. LLVM itself moves and deletes the calls of a `noinline` one that only reads.
+/// The function that a call may be replaced by. LLVM itself moves and deletes the calls of a `noinline` one that only
+/// reads. But another library may stand in for it, unless it binds locally.
 fn callee(call: Value, host: &Host) -> Option<Function> {
     let callee = call.called_function()?;
-    match callee.has_attribute("noinline") && only_reads(source_of(callee)) {
+    match callee.has_attribute("noinline") && callee.binds_locally() && only_reads(source_of(callee)) {
         true => call.without_attribute("noinline", || host.inlinable(call)),
         false => host.inlinable(call),
     }

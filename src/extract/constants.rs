@@ -1,76 +1,108 @@
-//! Finds the calls whose inlining would show LLVM a constant that changes bits.
+//! Finds the nests in which inlining might show LLVM a constant that changes bits.
 //!
-//! LLVM turns `pow(8, x)` into `exp2(3 * x)`, and folds a contraction of constants as if it were fused. A helper that
-//! was left as a call never sees its caller's constants, and so its copy must not either.
+//! LLVM turns `pow(8, x)` into `exp2(3 * x)`, and folds a contraction of constants as if it were fused. While a helper
+//! is a call, no constant passes between it and its caller. So each argument of a maths call must be a literal already,
+//! or plainly stay unknown.
 
-use super::helpers::is_on_cycle;
-use crate::llvm::{Block, Function, Opcode, Value};
-use crate::read::is_expensive;
+use super::helpers::{is_on_cycle, source_of};
+use crate::llvm::{Block, Function, Loop, Opcode, Value};
+use crate::read::{Kind, classify, is_expensive, is_obstacle, is_root};
 use rustc_hash::FxHashMap as HashMap;
 
-/// Whether `body`, in place of `call`, would get such a constant or give one to the caller.
-pub fn would_show(call: Value, body: Function) -> bool {
-    let is_fixed = |value: Value| is_fixed(value, call, body, &mut HashMap::default());
-    body.blocks().flat_map(Block::instructions).any(|it| {
-        let arguments = || it.operands().take(it.operand_count() - 1).filter(|argument| !argument.ty().is_pointer());
-        let has_floats = || it.ty().lane().is_float() || arguments().any(|argument| argument.ty().lane().is_float());
-        match (it.opcode(), it.intrinsic()) {
-            (Some(Opcode::Return), _) => it.operands().any(|result| is_one_float(result) && is_fixed(result)),
-            (_, Some("fmuladd")) => arguments().take(2).all(is_fixed) && !arguments().take(2).all(Value::is_constant),
-            (Some(Opcode::Call), name) if (name.is_none() || is_expensive(it)) && has_floats() => {
-                arguments().any(|argument| !argument.is_constant() && is_fixed(argument))
+/// The calls that a value is followed into.
+const MOST_CALLS: usize = super::accessors::MOST_NESTING;
+
+pub fn may_show(root: Loop) -> bool {
+    Search { root, known: HashMap::default() }.finds_in(root.blocks(), &[])
+}
+
+fn argument(call: Value, body: Function, parameter: Value) -> Option<Value> {
+    body.parameters().position(|it| it == parameter).map(|at| call.operand(at))
+}
+
+/// The calls that lead from the nest to a value, each with its body.
+type Calls<'c> = &'c [(Value, Function)];
+
+struct Search {
+    root: Loop,
+    /// By a value and the calls that lead to it.
+    known: HashMap<(Value, Vec<Value>), bool>,
+}
+
+/// Whether a value is a constant, or a parameter that is given one.
+fn is_given(value: Value, calls: Calls) -> bool {
+    let [outer @ .., (call, body)] = calls else { return value.is_constant() };
+    argument(*call, *body, value).map_or(value.is_constant(), |given| is_given(given, outer))
+}
+
+/// The body of a helper that a call may bring in, with the calls that lead into it.
+fn entered(call: Value, calls: Calls) -> Option<(Function, Vec<(Value, Function)>)> {
+    let body = call.called_function().filter(|_| is_obstacle(call) && calls.len() < MOST_CALLS).map(source_of)?;
+    body.blocks().next().map(|_| (body, [calls, &[(call, body)]].concat()))
+}
+
+impl Search {
+    fn finds_in(&mut self, blocks: Vec<Block>, calls: Calls) -> bool {
+        blocks.into_iter().flat_map(Block::instructions).any(|it| {
+            let factors = || it.operands().take(2);
+            it.intrinsic() == Some("fmuladd")
+                && factors().all(|factor| is_given(factor, calls))
+                && !factors().all(Value::is_constant)
+                || self.may_change(it, calls)
+                || entered(it, calls).is_some_and(|(body, inside)| self.finds_in(body.blocks().collect(), &inside))
+        })
+    }
+
+    fn may_change(&mut self, instruction: Value, calls: Calls) -> bool {
+        let is_maths = instruction.opcode() == Some(Opcode::Call)
+            && matches!(classify(instruction), Kind::Compute | Kind::Maths)
+            && (instruction.intrinsic().is_none() || is_expensive(instruction))
+            && !is_root(instruction);
+        is_maths && instruction.operands().any(|it| !it.is_constant() && !self.stays_unknown(it, calls))
+    }
+
+    fn stays_unknown(&mut self, value: Value, calls: Calls) -> bool {
+        let key = (value, calls.iter().map(|it| it.0).collect());
+        if let Some(&known) = self.known.get(&key) {
+            return known;
+        }
+        self.known.insert(key.clone(), false);
+        let is_unknown = self.work_out(value, calls);
+        self.known.insert(key, is_unknown);
+        is_unknown
+    }
+
+    fn work_out(&mut self, value: Value, calls: Calls) -> bool {
+        let mut operands = value.opcode().into_iter().flat_map(|_| value.operands());
+        match (value.opcode(), calls) {
+            _ if value.is_constant() => false,
+            // LLVM has done with these what it can.
+            (_, []) if !self.root.defines(value) => true,
+            (None, [outer @ .., (call, body)]) => {
+                argument(*call, *body, value).is_some_and(|given| self.stays_unknown(given, outer))
             }
-            _ => false,
+            (Some(Opcode::Load), _) => walks_an_array(value.operand(0)),
+            (Some(Opcode::Select), _) => operands.skip(1).all(|arm| self.stays_unknown(arm, calls)),
+            (Some(Opcode::InsertValue), _) => operands.all(|part| {
+                let is_empty = part.is_constant() && part.ty() == value.ty();
+                is_empty || part.ty().int_bits().is_some() || self.stays_unknown(part, calls)
+            }),
+            (Some(Opcode::Call | Opcode::Invoke), _) if is_obstacle(value) => {
+                let Some((body, inside)) = entered(value, calls) else { return false };
+                let ends = body.blocks().map(Block::terminator);
+                let mut results = ends.filter(|it| it.opcode() == Some(Opcode::Return)).flat_map(Value::operands);
+                results.all(|result| self.stays_unknown(result, &inside))
+            }
+            _ => operands.any(|operand| self.stays_unknown(operand, calls)),
         }
-    })
-}
-
-/// A result that is constant only on some ways, such as an empty sum, stays unknown to the caller.
-fn is_one_float(value: Value) -> bool {
-    value.ty().lane().is_float() && value.opcode() != Some(Opcode::Phi)
-}
-
-/// Whether a value of `body` may become a constant. A counter may, once its loop is unrolled.
-fn is_fixed(value: Value, call: Value, body: Function, known: &mut HashMap<Value, bool>) -> bool {
-    let given = |value: Value| body.parameters().position(|it| it == value).map_or(value, |at| call.operand(at));
-    if value.opcode().is_none() {
-        return given(value).is_constant();
-    } else if let Some(&is_fixed) = known.get(&value) {
-        return is_fixed;
     }
-    known.insert(value, false);
-    let mut operands = value.operands();
-    let is_fixed = match value.opcode() {
-        Some(Opcode::Load) => {
-            let mut offsets = steps(value.operand(0)).filter(|it| it.is_gep()).flat_map(|it| it.operands().skip(1));
-            may_hold_constant(base(given(base(value.operand(0)))), value)
-                && offsets.all(|offset| is_fixed(offset, call, body, known))
-        }
-        Some(Opcode::Phi) if value.ty().int_bits().is_none() && value.block().is_some_and(is_on_cycle) => false,
-        Some(Opcode::Phi | Opcode::Select) => operands.any(|operand| is_fixed(operand, call, body, known)),
-        _ => operands.all(|operand| is_fixed(operand, call, body, known)),
-    };
-    known.insert(value, is_fixed);
-    is_fixed
 }
 
-/// A pointer, and those that it is an offset from.
-fn steps(pointer: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(Some(pointer), |it| it.is_gep().then(|| it.operand(0)))
-}
-
-fn base(pointer: Value) -> Value {
-    steps(pointer).last().unwrap_or(pointer)
-}
-
-/// Whether LLVM may know what a load finds in an object: a constant global, or a stack slot that gets a constant.
-fn may_hold_constant(object: Value, load: Value) -> bool {
-    if object.is_constant() {
-        return object.is_constant_global();
-    }
-    object.users().any(|user| match user.opcode() {
-        Some(Opcode::GetElementPtr) => may_hold_constant(user, load),
-        Some(Opcode::Store) => user.operand(0).is_constant() && user.operand(0).ty().lane() == load.ty().lane(),
-        _ => user.intrinsic() == Some("memcpy") && user.operand(1).is_constant(),
-    })
+/// Whether an address moves with a loop, and does not lie in a constant table.
+fn walks_an_array(address: Value) -> bool {
+    let steps = || std::iter::successors(Some(address), |it| it.is_gep().then(|| it.operand(0)));
+    let moves =
+        |it: Value| it.opcode().is_some_and(|opcode| opcode != Opcode::Load) && it.block().is_some_and(is_on_cycle);
+    let is_moved = |it: Value| if it.is_gep() { it.operands().skip(1).any(moves) } else { moves(it) };
+    steps().any(is_moved) && !steps().any(Value::is_constant_global)
 }

@@ -4,7 +4,7 @@
 
 use super::chunk::Chunked;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, TemporaryClone, Value};
-use crate::model::unique;
+use crate::model::{extend_unique, unique};
 use crate::transform::{Frame, HandBack};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
@@ -71,6 +71,26 @@ impl Draft {
 
     pub fn root(&self) -> Loop {
         self.host().loop_of(self.header).expect("the loop of a draft")
+    }
+
+    /// Whether a copy that ends at this exit gets back to the user's code. A loop that only a failure of its helper ends
+    /// does not: the way of such a failure is cut short, or unwinds.
+    pub fn leads_back(&self, exit: Block) -> bool {
+        let is_end = |block: &Block| {
+            [self.header, self.frame.hand_back.block].contains(block)
+                || self.frame.exits.iter().any(|it| it.1 == *block)
+        };
+        let (mut blocks, mut next) = (vec![exit], 0);
+        while let Some(&block) = blocks.get(next) {
+            if !matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch))
+                || block.first_behind_phis().opcode() == Some(Opcode::LandingPad)
+            {
+                return false;
+            }
+            extend_unique(&mut blocks, block.successors().into_iter().filter(|to| !is_end(to)));
+            next += 1;
+        }
+        true
     }
 
     /// The rewrite returns something if it has changed the loop, and this returns whether it did.

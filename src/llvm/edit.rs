@@ -15,6 +15,7 @@ unsafe extern "C" {
     fn liInline(call: LLVMValueRef) -> bool;
     fn liSplitSlots(function: LLVMValueRef, analyses: ffi::Opaque);
     fn liTidy(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liIsDsoLocal(function: LLVMValueRef) -> bool;
     fn liIsTargetIntrinsic(function: LLVMValueRef) -> bool;
     fn liDeleteBody(function: LLVMValueRef);
     fn liSplitBefore(instruction: LLVMValueRef) -> LLVMBasicBlockRef;
@@ -128,6 +129,12 @@ impl Function {
     pub fn retain_body(self) {
         // SAFETY: live.
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMLinkOnceODRLinkage) }
+    }
+
+    /// Whether its calls are sure to reach the definition in their own program or shared library.
+    pub fn binds_locally(self) -> bool {
+        // SAFETY: live.
+        unsafe { liIsDsoLocal(self.0) }
     }
 
     /// Whether it is an intrinsic of one family of processors.

@@ -1,4 +1,4 @@
-//! Functions that ThinLTO imports from other units, which the plugin must leave as LLVM would have.
+//! Functions that belong to other units, which the plugin must leave as LLVM would have.
 
 use crate::common::{Build, plugin};
 use crate::source;
@@ -20,4 +20,11 @@ fn a_helper_keeps_its_instructions_in_a_link_without_the_plugin() {
     let linking = ["-Ccodegen-units=16", "-Clinker-plugin-lto", "-Clinker=clang-22", "-Clink-arg=-fuse-ld=lld"];
     let build = Build::new(source("helper_for_avx2.rs")).level(3).flags(linking);
     assert_eq!(build.clone().plugin("").compile().run(&[]).behaviour(), build.compile().run(&[]).behaviour());
+}
+
+#[test]
+fn a_program_still_stands_in_for_a_helper_of_a_shared_library() {
+    let build = Build::new(source("interposed.c"));
+    let library = build.clone().flags(["-DLIBRARY", "-fPIC", "-shared"]).plugin("").compile();
+    assert_eq!(build.flags(["-xnone"]).flags([library.path()]).compile().run(&[]).stdout, "42\n");
 }
