@@ -4,8 +4,10 @@ use super::Target;
 use super::cost::Model;
 use super::sizes::Sizes;
 use super::steps::{Setting, feeds};
-use crate::model::{Nest, Schedule, Statement};
+use super::streams::streams;
+use crate::model::{LoopId, Nest, PITCH_BYTES, Schedule, Statement};
 use crate::solver::domain::Budget;
+use itertools::Itertools;
 
 /// The trips of a loop of unknown length, by the depth of the nest. They make arrays that outgrow the caches.
 const LARGE: [f64; 3] = [1e7, 4000.0, 1500.0];
@@ -20,11 +22,25 @@ pub struct Estimate<'a> {
     pub carried: Vec<&'a Statement>,
 }
 
+/// The loops that walk along rows of a constant length, with that length.
+fn rows(nest: &Nest) -> impl Iterator<Item = (LoopId, i128)> {
+    let all = nest.groups.iter().flat_map(|group| streams(nest, &group.loops, group.statements.iter()));
+    all.filter_map(|stream| {
+        let steps =
+            stream.strides.iter().filter_map(|&(id, _)| Some((stream.step(id, None).filter(|&it| it > 0)?, id)));
+        let [(step, id), (pitch, _)] = steps.sorted().next_array()?;
+        (step < PITCH_BYTES && pitch >= PITCH_BYTES).then_some((id, pitch / step))
+    })
+}
+
 /// The estimates for these groups, which lie in loops.
 pub fn estimates<'a>(nest: &'a Nest, groups: &[usize], targets: &[Target]) -> Option<Vec<Estimate<'a>>> {
     let (sizes, written) = (Sizes::of(nest, &Budget::default()), Schedule::as_written(nest).buffer(nest).ok()?);
     let depth = nest.groups.iter().map(|group| group.loops.len()).max()?;
-    let scenario = sizes.scenario(|_| LARGE[depth.clamp(1, LARGE.len()) - 1]);
+    let mut scenario = sizes.scenario(|_| LARGE[depth.clamp(1, LARGE.len()) - 1]);
+    for (id, row) in rows(nest).filter(|(id, _)| sizes.lengths[id.index()].size.is_some()) {
+        scenario.trips[id.index()] = scenario.trips[id.index()].min(row as f64);
+    }
     let model = |target: &Target| {
         let setting =
             Setting { nest, groups: &nest.groups, target, vectors: target.vectors, unit: None, is_original: true };

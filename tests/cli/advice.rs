@@ -30,11 +30,8 @@ fn assert_says(nest: &Value, field: &str, text: &str) {
 
 #[test]
 fn a_nest_is_fine_only_near_a_limit_that_is_named() {
-    let in_order = "void f(int n) { EACH(i) for (int j = 0; j < n; j++) a[i][j] += b[i][j]; }";
-    for (options, verdict) in [("", "more of its work in vectors"), ("no-widen", "memory bandwidth")] {
-        let (records, shown) = compile(in_order, "", options);
-        assert!(shown.is_empty() && records.contains(verdict), "{records}");
-    }
+    let (records, shown) = compile("void f(int n) { EACH(i) for (int j = 0; j < n; j++) a[i][j] += b[i][j]; }", "", "");
+    assert!(shown.is_empty() && records.contains("memory bandwidth"), "{records}");
     for (body, hold) in [
         ("EACH(i) EACH(j) a[i][j] = s = s / 3 + b[i][j];", "waits for the value at line 3"),
         ("EACH(i) EACH(j) a[i][j] += b[i][at[j]];", "the load at line 3 has no even stride"),

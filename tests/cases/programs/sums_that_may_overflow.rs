@@ -86,7 +86,7 @@ fn main() {
     for (last, start) in [(5, 1), (1, i64::MIN + 3), (1, i64::MIN + 2), (i64::MAX / 3 + 1, 0), (-1, i64::MAX)] {
         show(matrix(0, start), |out| kernel_difference(&matrix(-2, last), out, n));
     }
-    for rows in [100, 65_793, 65_794] {
+    for rows in [100, 20_000, 65_793, 65_794] {
         show(vec![0; 8], |out| kernel_narrow(&vec![255; rows * 8], out, black_box(rows), black_box(8)));
     }
     for pitch in [N, 1, 0] {
