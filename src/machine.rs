@@ -1,5 +1,6 @@
 //! Describes the processor, and what a nest's instructions cost on it, for the cost model.
 
+use crate::extract;
 use crate::llvm::{Function, Host, Opcode, Value};
 use crate::model::{Action, Nest};
 use crate::profitability::{Operation, Slow, Target, Vectors};
@@ -18,6 +19,7 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let vectors = Vectors { bytes, registers, fuses: can_fuse(function), masks, shuffles };
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
+    target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits();
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     target.operations = computed
         .map(|statement| (statement.source, operation(host, origin.value(statement.source), vectors)))

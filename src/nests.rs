@@ -6,8 +6,9 @@ use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::{self, Change};
 use crate::read::{Reading, survey};
-use crate::transform::Version;
+use crate::transform::{Plan, Version};
 use crate::{extract, profitability, skip};
+use itertools::Itertools;
 
 const FEW_STEPS: i128 = 4;
 
@@ -85,7 +86,8 @@ impl Picker<'_> {
             Outcome::Stay(_, refusal, reading) => {
                 // Seen alone, the loops through an author's tiles would seem to be long.
                 let is_final = |reading: &Reading| {
-                    self.is_fine(reading) || !self.options.force && profitability::is_tiled(&reading.nest)
+                    self.is_fine(reading) && !skips_a_nest(reading)
+                        || !self.options.force && profitability::is_tiled(&reading.nest)
                 };
                 let hides_nest = || root.tree().into_iter().any(|inner| extract::hides_nest(inner, self.host));
                 *refusal == Refusal::NotProfitable && !hides_nest() && reading.as_deref().is_some_and(is_final)
@@ -142,10 +144,13 @@ impl Picker<'_> {
     /// Whether the outermost loop stays where it is, and there is no good reason to copy it too.
     ///
     /// The reason would be a guard that runs once instead of in each iteration. That does not outweigh copying
-    /// inner loops that stay as they are.
+    /// inner loops that stay as they are, or turning all inner nests away for a short one, such as an image's margin.
     fn only_holds_changes(&self, version: &Version) -> bool {
-        let summary = &version.plans[0].summary;
-        summary.keeps_outermost && (summary.has_bystanders || !self.options.hoist)
+        let Plan { summary, worth, .. } = &version.plans[0];
+        let is_of_some = |id: &LoopId| summary.orders.iter().any(|(loops, _)| !loops.contains(id));
+        let sizes = worth.usual_least.iter().flat_map(|(loops, _)| loops).filter(|id| is_of_some(id));
+        let sizes_differ = sizes.map(|&id| version.nest.at(id).path.get(1)).unique().count() > 1;
+        summary.keeps_outermost && (summary.has_bystanders || sizes_differ || !self.options.hoist)
     }
 
     /// Whether the copy runs only if the outermost of four or more loops is long. That mostly counts a few steps or fields.
@@ -155,6 +160,11 @@ impl Picker<'_> {
             && !version.plans[0].summary.has("vectorize")
             && version.plans.iter().all(|plan| plan.worth.usual_least.iter().any(is_long))
     }
+}
+
+/// Whether data decides if an inner nest runs. That rules out copies which the inner nest alone could have.
+fn skips_a_nest(Reading { nest, origin, .. }: &Reading) -> bool {
+    nest.loops.iter().zip(&origin.loops).any(|(model, &own)| !model.predicate.flags.is_empty() && is_nest(own))
 }
 
 /// Fails for a loop that may get no copy, whatever it does.

@@ -22,9 +22,15 @@ pub struct Change {
 }
 
 impl Change {
-    /// Whether it is a single loop that only gets wider vectors.
+    /// Whether it is a single loop that keeps its order, and only gets more of its work into vectors.
     pub fn only_widens(&self) -> bool {
-        self.versions[0].nest.loops.len() == 1
+        self.versions[0].plans[0].only_widens
+    }
+
+    /// Fails unless each copy gets back from the draft to the user's code.
+    pub fn of_draft(root: Loop, versions: Vec<Version>, draft: Draft) -> Option<Self> {
+        versions.iter().all(|version| draft.leads_back(version.origin.counted_exits[0].1)).then_some(())?;
+        Some(Self { root, versions, draft: Some(draft) })
     }
 }
 
@@ -36,9 +42,7 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     let mut drafts = options.drafts.then(|| extract::drafts(root, host)).into_iter().flatten();
     let of_draft = |draft: Draft| {
         survey::check_limits(draft.root()).ok()?;
-        let versions = versions(draft.root(), draft.host(), options, false).ok()?;
-        versions.iter().all(|version| draft.leads_back(version.origin.counted_exits[0].1)).then_some(())?;
-        Some(Change { root, versions, draft: Some(draft) })
+        Change::of_draft(root, versions(draft.root(), draft.host(), options, false).ok()?, draft)
     };
     if let Some(change) = drafts.find_map(of_draft) {
         return Ok(change);
@@ -63,8 +67,8 @@ fn versions(
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
         let reading = read(root, host, version);
-        let unit = reading.window_step.filter(|_| !options.small_code);
-        let unit = unit.map(|step| read::with_unit_step(root, host, version, step));
+        let unit = reading.window_steps.filter(|_| !options.small_code);
+        let unit = unit.map(|steps| read::with_unit_steps(root, host, version, steps));
         versions
             .extend(unit.and_then(|it| Some(Version { plans: planned(&it).ok()?, nest: it.nest, origin: it.origin })));
         let general = reading.has_general_form.then(|| read::in_general_form(root, host, version)).flatten();
@@ -82,6 +86,7 @@ fn versions(
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => {
                 let again = match reading.obstacle {
+                    None if read::may_speculate(&reading) => read::past_panics(root, host, version),
                     None if refusal != Refusal::NotProfitable => read::with_restored_loads(root, host, version),
                     Some(Refusal::UnsafeLoad(_)) => read::with_loads_as_data(root, host, version),
                     _ => None,
@@ -168,15 +173,25 @@ pub fn plans(
     Ok(accepted.into_iter().map(|(plan, _)| plan).collect())
 }
 
-/// The copy of a single loop that puts more of it into vector lanes.
-pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Option<Vec<Plan>> {
+/// The copy of a single loop that puts more of it into vector lanes. In a draft, the loop may have become two.
+pub fn widened(root: Loop, host: &Host, options: &Options) -> Option<Version> {
+    let reading = Some(read::up_to_obstacle(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
+    let Reading { nest, origin, .. } =
+        if read::may_speculate(&reading) { read::past_panics(root, host, 0)? } else { reading };
+    let plan = Plan { only_widens: true, ..in_lanes(&nest, &origin, host, options)? };
+    Some(Version { nest, origin, plans: vec![plan] })
+}
+
+fn in_lanes(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Option<Plan> {
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget).map(Checker::asking_for_lanes));
     let plan = |candidate: Candidate| {
         let verified = checker.as_ref().ok()?.check(&candidate.schedule, &candidate.tests(), &[]).ok()?;
         // LLVM's vectorizer cannot make tests of overlap for the addresses of a copy.
         let is_ready = |band: &Band| band.independent || band.step > 1 || band.mode == Mode::Scalar;
-        verified.schedule().leaves().iter().flat_map(Placed::bands).all(is_ready).then_some(())?;
+        let is_innermost = |placed: &&Placed| nest.is_leaf(&nest.groups[placed.leaf.group]);
+        let leaves = verified.schedule().leaves();
+        leaves.iter().filter(is_innermost).filter_map(|it| it.bands().next_back()).all(is_ready).then_some(())?;
         // To test each entry of a table takes as long as the loop itself.
         verified.guard().checks().all(|check| check.scan.is_none()).then_some(())?;
         Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()
@@ -191,7 +206,7 @@ pub fn widened(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> 
         None => candidates.find_map(plan)?,
     };
     text.inspect(|text| eprint!("{text}"));
-    Some(vec![plan])
+    Some(plan)
 }
 
 struct Planner<'a> {
@@ -218,6 +233,7 @@ impl Planner<'_> {
         let text =
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, worth) = (Summary::of(nest, verified.schedule()), candidate.worth.clone());
-        Ok((Plan { program, wider: candidate.goal.wider, vector_bytes, uses_pool, summary, worth }, text))
+        let (wider, only_widens) = (candidate.goal.wider, false);
+        Ok((Plan { program, wider, vector_bytes, uses_pool, only_widens, summary, worth }, text))
     }
 }

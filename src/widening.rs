@@ -3,6 +3,7 @@
 //! Most programs are built for the first x86-64 processors, so the copy may be one for AVX2. Or it may run in stages,
 //! where a recurrence, a gather or a call keeps the whole body scalar. Each element gets the same operations as before.
 
+use crate::extract::{self, Draft};
 use crate::llvm::{Host, Loop, Opcode, Value};
 use crate::nests::Outcome;
 use crate::options::Options;
@@ -11,7 +12,6 @@ use crate::planning::{self, Change};
 use crate::profitability::Sizes;
 use crate::read::{self, Kind, survey};
 use crate::solver::domain::Budget;
-use crate::transform::Version;
 use crate::{nests, skip};
 
 /// The innermost loops that are worth reading.
@@ -20,7 +20,8 @@ pub fn candidates(host: &Host, options: &Options) -> Vec<Loop> {
         return Vec::new();
     }
     let all = host.top_loops().into_iter().flat_map(|root| skip::remaining(root, host, options)).flat_map(Loop::tree);
-    all.filter(|&own| own.children().is_empty() && computes_on_arrays(own)).collect()
+    let has_draft = |own: Loop| options.drafts && extract::hides_lanes(own, host);
+    all.filter(|&own| own.children().is_empty() && (computes_on_arrays(own) || has_draft(own))).collect()
 }
 
 /// A loop that only copies or fills waits for memory.
@@ -41,13 +42,16 @@ pub fn changes(host: &Host, options: &Options, nests: &[Loop]) -> Vec<Change> {
             && nests::admit(*own, host).is_ok()
     };
     let change = |root: Loop| {
-        let reading = Some(read::up_to_obstacle(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
-        let plans = planning::widened(&reading.nest, &reading.origin, host, options)?;
-        Some(Change {
-            root,
-            versions: vec![Version { nest: reading.nest, origin: reading.origin, plans }],
-            draft: None,
-        })
+        let of_draft = |draft: Draft| {
+            survey::check_limits(draft.root()).ok()?;
+            Change::of_draft(root, vec![planning::widened(draft.root(), draft.host(), options)?], draft)
+        };
+        let as_written = || {
+            let version = computes_on_arrays(root).then(|| planning::widened(root, host, options))??;
+            Some(Change { root, versions: vec![version], draft: None })
+        };
+        let drafts = options.drafts.then(|| extract::drafts_for_lanes(root, host));
+        drafts.into_iter().flatten().find_map(of_draft).or_else(as_written)
     };
     candidates(host, options).into_iter().filter(is_free).filter_map(|root| shielded(|| change(root))?).collect()
 }

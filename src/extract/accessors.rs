@@ -12,8 +12,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
 /// The size of an accessor on the ways that return, and with its panics.
-const MOST_INSTRUCTIONS: usize = 48;
-const MOST_BLOCKS: usize = 24;
+const MOST_INSTRUCTIONS: usize = 128;
+const MOST_BLOCKS: usize = 32;
 /// The same for a function with a loop.
 const MOST_HELPER_INSTRUCTIONS: usize = 1000;
 const MOST_HELPER_BLOCKS: usize = 128;
@@ -38,6 +38,13 @@ pub fn adds_loop(root: Loop, host: &Host) -> bool {
         body.is_some_and(|body| holds_loop(body, &|call| host.inlinable(call), MOST_NESTING))
     };
     fits(root, host) && obstacles(root).into_iter().any(has_loop)
+}
+
+/// Whether a loop steps a pointer or an index, and stores or passes on such a pointer. Any other has no work for vectors.
+pub fn walks_memory(root: Loop) -> bool {
+    let moves = |it: Value| it.ty().is_pointer() && root.defines(it) && it.opcode() != Some(Opcode::Load);
+    let may_store = |it: &Value| matches!(classify(*it), Kind::Store | Kind::Call);
+    root.blocks().into_iter().flat_map(Block::instructions).filter(may_store).any(|it| it.operands().any(moves))
 }
 
 /// Keeps the function for its callers, if they might inline it for its loops.

@@ -7,6 +7,7 @@ use super::chunk::{self, Chunk, Chunked};
 use super::counting::{Counter, number, steps_between};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Type, Value};
 use crate::read::{cold_blocks, increment};
+use crate::transform::Wait;
 
 /// Fewer columns than this do not fill a cache line.
 const LEAST_CHUNK: i64 = 4;
@@ -75,5 +76,5 @@ pub fn add_chunk(natural: Loop, host: &Host, builder: &Builder, hand_back: Block
     // The original fills the vector, and grows it in the iteration after that.
     let wait = builder.binary(Opcode::Add, count, count.ty().int(1));
     chunk.require(IntPredicate::UGE, count, count.ty().int(LEAST_CHUNK));
-    Some(Chunked { wait: Some(wait), ..chunk.close(None, count, |_| {}) })
+    Some(Chunked { wait: Some(Wait { first: 0, next: wait }), ..chunk.close(None, count, |_| {}) })
 }

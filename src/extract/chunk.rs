@@ -13,6 +13,7 @@ use super::counting::Countdown;
 use super::proof::Tests;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
 use crate::read::{Kind, Reading, classify, is_obstacle, survey};
+use crate::transform::Wait;
 use crate::transform::pool::Claim;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -48,7 +49,7 @@ pub struct Chunked {
     /// What each phi of the old header is at the top.
     pub state: Vec<Value>,
     /// See [`crate::transform::HandBack::wait`].
-    pub wait: Option<Value>,
+    pub wait: Option<Wait>,
 }
 
 /// The loops around the clone, before they are closed.

@@ -11,6 +11,7 @@
 //! | `work_arrays` | That columns are independent, behind one work array |
 //! | `allocations` | Such an array, behind a `new` that may throw or a test for an empty vector |
 //! | `steps` | Where a position is, behind steps from a table |
+//! | `pages` | That the elements beyond a panic on data can be read |
 //! | `reloads` | That iterations are independent, behind a phi for an element that is loaded again |
 //! | `pairs` | The parts of a complex number, in one short vector or struct |
 //! | `pixels` | The channels of a pixel, in one integer of three bytes |
@@ -43,6 +44,7 @@ mod locals;
 mod magnitudes;
 mod outcomes;
 mod overflow;
+mod pages;
 mod pairs;
 mod pixels;
 mod pointers;
@@ -65,6 +67,9 @@ use crate::llvm::{Host, Loop};
 use crate::read::survey;
 use draft::Chunking;
 
+/// The attribute of a draft whose original is known to run without vectors.
+pub const WAS_SCALAR: &str = "loop-interchange-was-scalar";
+
 /// Whether a single loop may stand for a nest.
 pub fn hides_nest(natural: Loop, host: &Host) -> bool {
     flat::fits(natural, host) || accessors::adds_loop(natural, host)
@@ -80,6 +85,24 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
         .into_iter()
         .filter(move |&in_chunks| if in_chunks { with_chunks() } else { as_a_whole() })
         .filter_map(move |in_chunks| rewritten(root, host, in_chunks))
+}
+
+/// Whether a draft may show that an innermost loop can run in vectors.
+pub fn hides_lanes(natural: Loop, host: &Host) -> bool {
+    (accessors::fits(natural, host) && !accessors::adds_loop(natural, host) && accessors::walks_memory(natural))
+        || !survey::has_obstacle(natural, host)
+            && (flat::fits(natural, host) || pixels::fits(natural, host) || pages::fits(natural, host))
+}
+
+/// The drafts of such a loop, best first. LLVM makes no vectors of the loop itself.
+pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
+    let has_accessors = accessors::fits(root, host);
+    let with_chunks = has_accessors || flat::fits(root, host) || pages::fits(root, host);
+    let as_a_whole = (has_accessors || pixels::fits(root, host)) && !flat::fits(root, host);
+    let ways = [with_chunks.then_some(true), as_a_whole.then_some(false)];
+    let ways = ways.into_iter().flatten().filter(move |_| hides_lanes(root, host));
+    let drafts = ways.filter_map(move |in_chunks| rewritten(root, host, in_chunks));
+    drafts.inspect(|draft| draft.host().function.add_attribute(WAS_SCALAR))
 }
 
 /// A draft with only the caller's rewrite, to try a cure on. It must never be built.
@@ -99,7 +122,7 @@ fn has_chunks(root: Loop, host: &Host) -> bool {
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
     pairs::fits(root)
-        || pixels::fits(root)
+        || pixels::fits(root, host)
         || reloads::fits(root)
         || locals::fits(root, host)
         || errno::fits(root, host)
@@ -127,6 +150,7 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
         draft.rewrite(allocations::make_plain);
         let mut chunkings: Vec<Chunking> = vec![flat::unflatten, capacity::add_chunk, work_arrays::expand];
         chunkings.extend(may_take_side_exits.then_some(steps::tabulate as Chunking));
+        chunkings.push(pages::cut);
         draft.cut_into_chunks(&chunkings)?;
     }
     draft.rewrite(|root, _, builder| reloads::restore(root, builder));

@@ -17,7 +17,9 @@ pub fn check(nest: &Nest, schedule: &Schedule, oracle: &mut Oracle) -> Result<()
     for (done, &(scalar, store)) in schedule.homes.iter().enumerate() {
         let earlier = Schedule { nodes: Vec::new(), homes: schedule.homes[..done].to_vec() };
         let is_new = earlier.homes.iter().all(|&(other, taken)| other != scalar && taken != store);
+        // An exit may come between the scalar's first value and the store.
         if !is_new
+            || nest.has_exits()
             || (Homes { nest, groups: earlier.groups(nest).into_owned() }).allows(scalar, store, oracle).is_none()
         {
             return Err(Refusal::NoRoom(nest.scalars[scalar.0].like));

@@ -66,6 +66,9 @@ impl Conditions<'_> {
         let symbols = self.prover.symbols;
         self.prover.budget.spend(self.assumptions.len() + clobbers.len())?;
         let time = self.timing.time(load.var).filter(|_| depth < MOST_DEPTH)?;
+        let nest = self.timing.nest;
+        let mut exits = nest.statements().filter(|statement| statement.is_exit());
+        exits.all(|exit| nest.positions.get(&exit.value).is_some_and(|&position| position > time)).then_some(())?;
         let certain = self.timing.certain_tests(load, time)?;
         for test in domain::project(symbols, &certain, domain::counters(symbols, &certain)) {
             (!is_false(&test)).then(|| self.require(test, Reason::TripCounts))?;

@@ -1,16 +1,18 @@
 //! Which schedules keep a nest's behaviour, and under which run-time conditions.
 //!
-//! The checker takes a nest and a finished tree, and does not know which moves made it. It shows four things:
+//! The checker takes a nest and a finished tree, and does not know which moves made it. It shows five things:
 //!
 //! 1. `placement`: each statement with an effect runs once for each of its iterations, and has its operands.
 //! 2. `storage`, `homes`: all uses of an element of a scalar find it in one slot, which no other element has meanwhile.
 //! 3. `order`: no two accesses to one element, one of them a write, change places. So each read sees the write that it
 //!    saw, and memory ends the same.
 //! 4. `verdicts`: the lanes of a vector are independent, and nothing else touches what a loop holds in registers.
+//! 5. `exits`: a copy that gives up at an exit on data has left no trace.
 //!
 //! What these take for granted becomes the guard.
 
 mod dependence;
+mod exits;
 mod guard;
 mod homes;
 mod loads;
@@ -77,6 +79,7 @@ impl<'a> Checker<'a> {
             .ok_or(Refusal::NotProfitable)?;
         let mut dependences = order::Dependences::new(nest, &groups, &leaves, oracle);
         dependences.check_order()?;
+        dependences.check_restart()?;
         storage::check(nest, &groups, &leaves)?;
         let schedule = dependences.with_verdicts(schedule, self.lanes)?;
 

@@ -5,13 +5,14 @@
 
 use super::{Oracle, Relation, sites};
 use crate::model::{
-    Action, Ancestor, Effect, Group, LoopSet, Nest, Place, Placed, Poly, Refusal, Statement, ValueId, unique,
+    Action, Ancestor, Band, Effect, Group, LoopId, LoopSet, Nest, Place, Placed, Poly, Refusal, Statement, ValueId,
+    unique,
 };
 use crate::solver::domain::{Constraints, Side};
 use itertools::{Itertools, iproduct};
 use std::cmp::Ordering;
 
-/// A statement that loads or stores, in one leaf.
+/// A statement that loads, stores, exits or must wait for an exit, in one leaf.
 pub struct Item {
     /// The group that the nest has it in, and its place among all statements.
     group: usize,
@@ -42,9 +43,11 @@ pub fn writes(statement: &Statement) -> bool {
 impl<'s, 'a> Dependences<'s, 'a> {
     pub fn new(nest: &'a Nest, groups: &'s [Group], leaves: &'s [Placed<'s>], oracle: Oracle<'a>) -> Self {
         let all = groups.iter().flat_map(|group| &group.statements).map(|statement| statement.value).collect_vec();
+        let has_exits = nest.has_exits();
         let item = |(group, statement): (usize, Statement)| {
             let position = all.iter().position(|&value| value == statement.value)?;
-            (statement.place().is_some() || statement.is_visible()).then_some(Item { group, position, statement })
+            let counts = statement.is_visible() || has_exits && statement.must_wait_for_exits();
+            (counts || statement.place().is_some()).then_some(Item { group, position, statement })
         };
         let items = leaves.iter().map(|placed| placed.leaf.instances(groups).into_iter().filter_map(item).collect());
         Self { nest, groups, leaves, items: items.collect(), oracle }
@@ -68,6 +71,7 @@ impl<'s, 'a> Dependences<'s, 'a> {
                 if !known[at].1.iter().all(|relation| self.never_meet(x, y, relation, Proofs::AtAnyPrice)) {
                     return Err(match &x.action {
                         _ if x.scalar().is_some() => Refusal::Carried(x.source),
+                        Action::Exit(_) => Refusal::Exit(x.source),
                         Action::Compute(_, Effect::Errno(_)) => Refusal::Errno(x.source),
                         _ if key.0 == key.1 => Refusal::Dependence { first: x.source, second: y.source },
                         _ => Refusal::Inseparable { first: x.source, second: y.source },
@@ -126,11 +130,13 @@ impl<'s, 'a> Dependences<'s, 'a> {
     }
 
     /// The parts of the given relations in which the schedule runs the iteration of leaf `a` after that of leaf `b`.
-    fn reversals(&self, given: &[Relation], a: usize, b: usize, text: Ordering) -> Vec<Relation> {
+    pub(super) fn reversals(&self, given: &[Relation], a: usize, b: usize, text: Ordering) -> Vec<Relation> {
         let (first, second) = (&self.leaves[a], &self.leaves[b]);
         let (mut later, mut level) = (Vec::new(), Relation::default());
         for &ancestor in first.shared(second) {
-            if let Ancestor::Loop(band) = ancestor {
+            if let Ancestor::Loop(band) = ancestor
+                && !self.is_one_strip(band)
+            {
                 later.push(level.clone().greater(&first.leaf.at[&band.var], &second.leaf.at[&band.var]));
             }
             level = level.inside(&self.nest.symbols, ancestor, [first.leaf, second.leaf]);
@@ -140,7 +146,17 @@ impl<'s, 'a> Dependences<'s, 'a> {
         unique(both.filter(|relation| !relation.is_contradictory()))
     }
 
-    fn is_empty(&self, relation: &Relation, tests: [&[Poly]; 2]) -> bool {
+    /// Whether a loop over strips has one iteration: the nest is a single loop, which is no longer than a strip.
+    fn is_one_strip(&self, band: &Band) -> bool {
+        let (symbols, [only]) = (&self.nest.symbols, &self.nest.loops[..]) else { return false };
+        let counter = Poly::from(symbols.counter(LoopId(0)));
+        let is_plain = |placed: &Placed| {
+            placed.bands().next().is_none_or(|first| std::ptr::eq(first, band) && placed.leaf.at[&band.var] == counter)
+        };
+        band.step > 1 && symbols.range(&(&only.last - &only.first)).high < band.step && self.leaves.iter().all(is_plain)
+    }
+
+    pub(super) fn is_empty(&self, relation: &Relation, tests: [&[Poly]; 2]) -> bool {
         relation.is_contradictory() || {
             let mut constraints = Constraints::of(&self.nest.symbols, tests[0]);
             tests[1].iter().for_each(|test| constraints.require(test, Side::Second));
@@ -153,6 +169,8 @@ impl<'s, 'a> Dependences<'s, 'a> {
     pub fn never_meet(&mut self, x: &Statement, y: &Statement, relation: &Relation, proofs: Proofs) -> bool {
         if !may_conflict(x, y) || relation.is_contradictory() {
             return true;
+        } else if x.is_exit() {
+            return self.may_overtake(x, y, relation);
         }
         let tests = [&x.predicate.tests[..], &y.predicate.tests];
         if x.accesses().is_empty() {
@@ -168,11 +186,12 @@ impl<'s, 'a> Dependences<'s, 'a> {
     }
 }
 
-/// Whether two statements use the same array, and one of them changes it.
+/// Whether two statements use the same array, and one of them changes it, or the first is an exit ahead of the second.
 fn may_conflict(x: &Statement, y: &Statement) -> bool {
     match (&x.action, &y.action) {
         // Writes of one and the same code may come in any order.
         (Action::Compute(_, Effect::Errno(a)), Action::Compute(_, Effect::Errno(b))) => a.is_none() || a != b,
+        (Action::Exit(_), _) => y.must_wait_for_exits() || !y.accesses().is_empty(),
         _ if x.scalar().is_some() => x.scalar() == y.scalar() && (writes(x) || writes(y)),
         _ => !x.accesses().is_empty() && !y.accesses().is_empty() && (writes(x) || writes(y)),
     }

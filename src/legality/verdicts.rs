@@ -2,7 +2,9 @@
 
 use super::Relation;
 use super::order::{Dependences, Item, Proofs, writes};
-use crate::model::{Access, Ancestor, Array, Band, Mode, Place, Poly, Refusal, Schedule, Tree, ValueId, bands, visit};
+use crate::model::{
+    Access, Ancestor, Array, Band, Mode, Place, Poly, Refusal, Schedule, Statement, Tree, ValueId, bands, visit,
+};
 use itertools::{Itertools, iproduct};
 
 /// An item and its leaf.
@@ -73,6 +75,11 @@ impl<'s> Dependences<'s, '_> {
     /// Slots are left to the lowering, which sees all that touches them.
     fn may_hold(&mut self, level: Level, uses: &[Use]) -> Vec<ValueId> {
         let (mut held, symbols) = (level.band.held.clone(), &self.nest.symbols);
+        // A register is loaded ahead of the loop, and stored behind it.
+        if uses.iter().any(|(_, item)| item.statement.is_exit()) {
+            let is_early = |one: &Statement| one.accesses().iter().any(|it| !self.nest.readable.contains(&it.source));
+            held.retain(|&value| !self.nest.statement(value).is_some_and(is_early));
+        }
         let mut is_disturbed = |x: Use, y: Use, held: &[ValueId]| {
             let (first, second) = (&x.1.statement, &y.1.statement);
             let Some(Place::Memory(access)) = first.place().filter(|_| writes(first) || writes(second)) else {
@@ -116,7 +123,8 @@ impl<'s> Dependences<'s, '_> {
 
     /// Whether LLVM's vectorizer may take the accesses that an innermost loop leaves in memory to have no order.
     ///
-    /// It does so even within an iteration when it groups accesses, so nothing may touch what that has just stored.
+    /// It does so even within an iteration when it groups accesses, so nothing may touch what that has just stored. The
+    /// exits of such a loop are tested behind it.
     fn is_independent(&mut self, level: Level, uses: &[Use], held: &[(&Band, Vec<ValueId>)], proofs: Proofs) -> bool {
         let holds = |band: &Band, (_, item): Use| {
             held.iter().any(|(other, values)| std::ptr::eq(*other, band) && values.contains(&item.statement.value))
@@ -136,7 +144,8 @@ impl<'s> Dependences<'s, '_> {
         let in_memory = uses.iter().copied().filter(|&one| !is_register(one)).collect_vec();
         iproduct!(in_memory.clone(), in_memory).all(|(x, y)| {
             let (first, second) = (&leaves[x.0], &leaves[y.0]);
-            if x.1.statement.place().is_none() || !self.is_not_carried(level, x, y, proofs) {
+            if x.1.statement.place().is_none() && !x.1.statement.is_exit() || !self.is_not_carried(level, x, y, proofs)
+            {
                 return false;
             }
             // The rolled side of a choice never becomes a loop for the vectorizer.

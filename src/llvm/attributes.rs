@@ -31,6 +31,12 @@ impl Function {
         self.attribute(name).is_some()
     }
 
+    /// Whether a parameter has one of LLVM's own attributes.
+    pub fn parameter_has_attribute(self, at: usize, name: &str) -> bool {
+        // SAFETY: live, and an index beyond the parameters has no attributes.
+        !unsafe { LLVMGetEnumAttributeAtIndex(self.0, at as u32 + 1, kind(name)) }.is_null()
+    }
+
     /// The value of an attribute that is a string, or nothing.
     pub fn attribute_text(self, name: &str) -> String {
         assert!(kind(name) == 0, "{name} is no string");

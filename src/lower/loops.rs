@@ -240,7 +240,7 @@ impl<'v> Lowering<'v> {
                     Action::Compute(_, effect) => matches!(effect, Effect::None { .. } | Effect::Pinned),
                     Action::Store(..) => polys.iter().any(moves),
                     Action::Choose { when, .. } => !when.tests.iter().any(moves),
-                    Action::Pointer(_) | Action::OneOf(..) => false,
+                    Action::Pointer(_) | Action::OneOf(..) | Action::Exit(_) => false,
                     Action::Index(_) | Action::Copy(_) | Action::Load(_) | Action::Combine(..) => true,
                 }
         };

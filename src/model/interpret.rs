@@ -11,12 +11,17 @@ use std::hash::BuildHasher;
 /// Where a program's scratch memory lies: below all arrays.
 const SCRATCH: i128 = -(1 << 40);
 
+/// An exit is taken for one in so many values of its flag.
+const EXIT_ODDS: u64 = 97;
+
 /// What a run leaves behind.
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
     pub written: HashMap<i128, u8>,
+    /// Without what a copy may load ahead of an exit.
     pub read: HashSet<i128>,
     pub results: Vec<u64>,
+    pub has_left: bool,
 }
 
 struct Machine<'m> {
@@ -29,6 +34,8 @@ struct Machine<'m> {
     outcome: Outcome,
     /// In a loop that is marked as parallel: the bytes that the current iteration has touched, and whether it wrote them.
     touched: Vec<(i128, bool)>,
+    /// In such a loop: whether an iteration has met an exit, which is tested behind the loop.
+    pending_exit: Option<bool>,
 }
 
 fn mix(parts: impl std::hash::Hash) -> u64 {
@@ -47,13 +54,18 @@ pub fn nest(sample: &Sample, parameters: &Values) -> Outcome {
 pub fn program(sample: &Sample, program: &Program, parameters: &Values) -> Outcome {
     let mut machine = Machine::new(sample, Some(program), parameters);
     machine.nodes(&program.nodes);
+    if machine.outcome.has_left {
+        let outcome = Outcome { has_left: false, ..machine.outcome };
+        machine = Machine { outcome, ..Machine::new(sample, None, parameters) };
+        machine.groups(0..sample.nest.groups.len(), 0);
+    }
     machine.finish()
 }
 
 impl<'m> Machine<'m> {
     fn new(sample: &'m Sample, program: Option<&'m Program>, parameters: &Values) -> Self {
         let (values, registers, outcome, touched) = Default::default();
-        Self { sample, program, counters: parameters.clone(), values, registers, outcome, touched }
+        Self { sample, program, counters: parameters.clone(), values, registers, outcome, touched, pending_exit: None }
     }
 
     fn finish(mut self) -> Outcome {
@@ -108,6 +120,7 @@ impl<'m> Machine<'m> {
         let [first, last] = [&counted.first, &counted.last].map(|bound| self.sample.evaluate(bound, &self.counters));
         assert!(first <= last, "a loop is entered that has no iteration");
         let mut earlier = HashMap::<i128, bool>::default();
+        self.pending_exit = counted.parallel.then_some(false);
         for count in (first..=last).step_by(counted.step as usize) {
             self.set(counted.var, count);
             self.touched.clear();
@@ -118,6 +131,7 @@ impl<'m> Machine<'m> {
             assert!(!counted.parallel || !self.touched.iter().any(meets), "a parallel loop carries a dependence");
             self.touched.iter().for_each(|&(address, write)| *earlier.entry(address).or_default() |= write);
         }
+        self.outcome.has_left |= self.pending_exit.take() == Some(true);
         self.counters.remove(&counted.counter);
     }
 
@@ -164,10 +178,11 @@ impl<'m> Machine<'m> {
     }
 
     fn statement(&mut self, statement: &Statement, lane: i128) {
-        if !self.holds(&statement.predicate, lane) {
+        if self.outcome.has_left || !self.holds(&statement.predicate, lane) {
             self.values.insert((statement.value, lane), mix("poison"));
             return;
         }
+        let may_run_ahead = self.program.is_some() && self.sample.nest.readable.contains(&statement.source);
         let value = match &statement.action {
             Action::Compute(operands, _) => {
                 mix((statement.source, operands.iter().map(|&id| self.value(id, lane)).collect::<Vec<_>>()))
@@ -177,7 +192,7 @@ impl<'m> Machine<'m> {
             Action::Choose { when, yes, no } => self.value(if self.holds(when, lane) { *yes } else { *no }, lane),
             Action::Load(place) => match self.bytes(place) {
                 Some(bytes) => bytes.rev().fold(0, |value, address| {
-                    self.outcome.read.insert(address);
+                    self.outcome.read.extend((!may_run_ahead).then_some(address));
                     self.touched.push((address, false));
                     value << 8 | u64::from(self.outcome.written.get(&address).copied().unwrap_or(mix(address) as u8))
                 }),
@@ -192,6 +207,11 @@ impl<'m> Machine<'m> {
                     }),
                     None => _ = self.registers.insert(self.register(statement, lane), value),
                 }
+                return;
+            }
+            Action::Exit(flag) => {
+                let is_taken = self.value(flag.0, lane).is_multiple_of(EXIT_ODDS);
+                *self.pending_exit.as_mut().unwrap_or(&mut self.outcome.has_left) |= is_taken;
                 return;
             }
             Action::Pointer(_) | Action::OneOf(..) | Action::Combine(..) => {

@@ -169,6 +169,8 @@ pub struct Nest {
     pub invariant_loads: Vec<InvariantLoad>,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,
+    /// The loads whose memory is there in all iterations, even in those that an exit keeps the original from.
+    pub readable: HashSet<ValueId>,
     /// Stores that were moved behind a loop, in which nothing else may touch their element.
     pub held_back: Vec<(ValueId, LoopId)>,
     /// Forms that are known not to be negative when the nest starts.
@@ -205,6 +207,17 @@ impl Nest {
 
     pub fn statement(&self, value: ValueId) -> Option<&Statement> {
         self.statements().find(|statement| statement.value == value)
+    }
+
+    /// The group of a statement.
+    pub fn group_of(&self, value: ValueId) -> &Group {
+        let holds = |group: &&Group| group.statements.iter().any(|statement| statement.value == value);
+        self.groups.iter().find(holds).expect("a statement of the nest")
+    }
+
+    /// Whether it has exits that no guard can rule out.
+    pub fn has_exits(&self) -> bool {
+        self.statements().any(Statement::is_exit)
     }
 
     /// A value of the program with the type of an array's elements.

@@ -78,6 +78,7 @@ impl Printer<'_> {
             Action::OneOf(value, cases) => format!("{} in ({})", self.value(*value), list(cases)),
             Action::Combine(operator, a, b) => format!("{operator:?}({})", list(&[*a, *b])),
             Action::Load(place) => self.place(place),
+            Action::Exit(flag) => format!("hand back if {}{}", if flag.1 { "" } else { "not " }, self.value(flag.0)),
         };
         let left = if let Action::Store(place, _) = &statement.action {
             format!("v{}: {}", statement.value.0, self.place(place))

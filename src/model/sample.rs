@@ -89,6 +89,13 @@ impl Sample {
         self.push(value, Action::Compute(operands.to_vec(), Effect::None { cheap: true, may_fuse: false }))
     }
 
+    /// Leaves the nest for a few values of a flag. The loads among `readable` may run ahead of exits.
+    pub fn exit(&mut self, flag: ValueId, readable: impl IntoIterator<Item = ValueId>) {
+        let value = self.value(4);
+        self.nest.readable.extend(readable);
+        self.push(value, Action::Exit(Flag(flag, true)));
+    }
+
     /// A variable that starts anew here.
     pub fn scalar(&mut self, start: ValueId) -> ScalarId {
         self.nest.scalars.push(Scalar {

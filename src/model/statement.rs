@@ -157,6 +157,8 @@ pub enum Action {
     Combine(Operator, ValueId, ValueId),
     Load(Place),
     Store(Place, ValueId),
+    /// The original leaves the nest here if the flag holds. A copy then gives up, and the original runs from the start.
+    Exit(Flag),
 }
 
 #[derive(Clone, Debug)]
@@ -219,8 +221,19 @@ impl Statement {
     pub fn is_visible(&self) -> bool {
         matches!(
             self.action,
-            Action::Store(Place::Memory(_), _) | Action::Compute(_, Effect::Errno(_) | Effect::Touches(_))
+            Action::Store(Place::Memory(_), _)
+                | Action::Compute(_, Effect::Errno(_) | Effect::Touches(_))
+                | Action::Exit(_)
         )
+    }
+
+    pub fn is_exit(&self) -> bool {
+        matches!(self.action, Action::Exit(_))
+    }
+
+    /// Whether it has an effect or may trap, so that it may run only once no earlier exit has been taken.
+    pub fn must_wait_for_exits(&self) -> bool {
+        self.is_visible() && !self.is_exit() || matches!(self.action, Action::Compute(_, Effect::Pinned))
     }
 
     /// Whether a copy of the nest must run it exactly as often as the nest does.
@@ -246,7 +259,7 @@ impl Statement {
         match &self.action {
             Action::Compute(_, effect) => matches!(effect, Effect::None { .. }),
             Action::Load(place) => !matches!(place, Place::Memory(_)),
-            Action::Store(..) => false,
+            Action::Store(..) | Action::Exit(_) => false,
             _ => true,
         }
     }
@@ -282,7 +295,7 @@ impl Statement {
         let mut operands: Vec<_> = self.predicate.flags.iter_mut().map(|flag| &mut flag.0).collect();
         match &mut self.action {
             Action::Compute(values, _) => operands.extend(values),
-            Action::Copy(value) | Action::Store(_, value) => operands.push(value),
+            Action::Copy(value) | Action::Store(_, value) | Action::Exit(Flag(value, _)) => operands.push(value),
             Action::Choose { when, yes, no } => {
                 operands.extend(when.flags.iter_mut().map(|flag| &mut flag.0).chain([yes, no]))
             }
@@ -298,7 +311,7 @@ impl Statement {
         let mut uses: SmallVec<_> = self.predicate.flags.iter().map(|flag| flag.0).collect();
         match &self.action {
             Action::Compute(values, _) => uses.extend_from_slice(values),
-            Action::Copy(value) | Action::Store(_, value) => uses.push(*value),
+            Action::Copy(value) | Action::Store(_, value) | Action::Exit(Flag(value, _)) => uses.push(*value),
             Action::Choose { when, yes, no } => uses.extend(when.flags.iter().map(|flag| flag.0).chain([*yes, *no])),
             Action::OneOf(value, cases) => uses.extend(cases.iter().chain([value]).copied()),
             Action::Combine(_, a, b) => uses.extend([*a, *b]),

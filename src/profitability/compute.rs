@@ -218,9 +218,10 @@ impl<'s> Analysis<'s> {
 
     /// The counter and the lanes of LLVM's vectors for the innermost loop, if it will make any.
     pub fn lanes(&self, chains: &[Chain]) -> Option<(LoopId, f64)> {
-        let (band, id) =
+        let (_, id) =
             self.innermost.filter(|(band, _)| band.mode == Mode::Serial && band.step == 1 && !self.is_outer())?;
-        let vectors = self.setting.vectors;
+        let vectors =
+            Some(self.setting.vectors).filter(|_| !self.setting.is_original || !self.setting.target.is_scalar)?;
         // To divide in vectors, LLVM gathers the lanes one by one. A copy keeps it from that.
         let divides = |step: &Step| self.operation(step).is_float && self.operation(step).is_slow();
         let gathers = self.setting.is_original && self.steps.iter().any(divides);
@@ -250,7 +251,9 @@ impl<'s> Analysis<'s> {
                     || is_dense && (!is_guarded || step.is_scalar() || vectors.masks && step.bytes >= 4))
         };
         let widest = self.steps.iter().filter(|step| step.place.is_some()).map(|step| step.bytes).max()?;
-        let is_free = band.step == 1 && self.steps.iter().all(allows) && chains.iter().all(|chain| chain.regroups);
+        let statements = || self.steps.iter().filter_map(|step| step.statement);
+        let must_test = statements().any(Statement::is_exit) && statements().any(Statement::must_wait_for_exits);
+        let is_free = !must_test && self.steps.iter().all(allows) && chains.iter().all(|chain| chain.regroups);
         (is_free && vectors.bytes >= 2 * widest).then(|| (id, (vectors.bytes / widest) as f64))
     }
 

@@ -48,6 +48,8 @@ pub struct Target {
     pub has_pool: bool,
     /// Whether the code around the nest takes memory from the pool, which the original does without.
     pub has_claimed: bool,
+    /// Whether the original runs without vectors, for a reason that the nest does not show.
+    pub is_scalar: bool,
     /// By the instruction that a statement computes.
     pub operations: HashMap<ValueId, Operation>,
 }
@@ -125,6 +127,7 @@ impl Target {
             wider: Vec::new(),
             has_pool: false,
             has_claimed: false,
+            is_scalar: false,
             operations: HashMap::default(),
         }
     }

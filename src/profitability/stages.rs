@@ -1,6 +1,7 @@
 //! Sorts the statements of an innermost loop into stages, so that what no vector can do holds up nothing else.
 //!
 //! Scalar stages take the recurrences, the gathers and the calls. Vector stages take the rest, and the two alternate.
+//! Effects come in a later stage than all exits.
 
 use super::Target;
 use super::steps::feeds;
@@ -8,8 +9,8 @@ use crate::model::{Action, Band, Effect, Leaf, LoopId, Nest, Statement, Tree, Va
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap as HashMap;
 
-/// Scalar, vector, scalar, vector, scalar.
-const MOST_STAGES: usize = 5;
+/// Scalar and vector, three times.
+const MOST_STAGES: usize = 6;
 /// With fewer statements, a vector stage does not make up for its buffers.
 const LEAST_VECTOR_WORK: usize = 3;
 
@@ -42,7 +43,7 @@ fn is_dense(nest: &Nest, statement: &Statement, id: LoopId) -> bool {
 }
 
 /// The stage of each statement, but for addresses and plain loads, which any stage makes for itself. Fails unless there
-/// are stages of both kinds.
+/// are exits, or stages of both kinds.
 pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<Stages> {
     let all = leaf.statements(&nest.groups).map(|(_, statement)| statement).collect_vec();
     let (stores, loads): (Vec<&Statement>, Vec<_>) =
@@ -58,6 +59,7 @@ pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<S
     };
     let stays_scalar = |one: &Statement| match &one.action {
         _ if is_recurrent(one) || !is_dense(nest, one, id) => true,
+        Action::Exit(_) => false,
         Action::Compute(_, Effect::Errno(_)) => true,
         Action::Compute(..) => target.operations.get(&one.source).is_none_or(|it| it.vector_interval.is_none()),
         _ => !one.accesses().is_empty() && !one.predicate.flags.is_empty(),
@@ -79,9 +81,14 @@ pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<S
             let fed_by = cycles.iter().filter(|(_, load)| load.value == one.value).map(|(store, _)| store.value);
             let earlier = one.uses(&nest.symbols).into_iter().chain(fed_by);
             let least = earlier.filter_map(|value| stages.get(&value).copied()).max().unwrap_or(0);
+            let exits = all.iter().filter(|exit| exit.is_exit() && one.must_wait_for_exits());
+            let least = exits.map(|exit| stages[&exit.value] + 1).fold(least, usize::max);
             let stage = Some(least + usize::from(is_scalar(least) != scalar)).filter(|&it| it < MOST_STAGES)?;
             is_settled &= stages.insert(one.value, stage) == Some(stage);
         }
+    }
+    if nest.has_exits() {
+        return Some(stages);
     }
     let counts = stages.values().copied().counts();
     let is_slight = |stage: usize| !is_scalar(stage) && counts.get(&stage).is_some_and(|&it| it < LEAST_VECTOR_WORK);

@@ -8,6 +8,8 @@ use itertools::Itertools;
 
 /// Accesses closer than this share their cache lines.
 const NEAR_BYTES: i128 = 64;
+/// The parts of a pixel.
+const MOST_CHANNELS: i128 = 4;
 /// A run-time stride up to this many bytes still gains from being innermost.
 const SMALL_STRIDE: i128 = 256;
 
@@ -109,11 +111,11 @@ pub fn worst_stream<'s, 'a>(loops: &[LoopId], streams: &'s [Stream<'a>]) -> Opti
 /// the results does.
 pub fn taps(loops: &[LoopId], results: LoopSet, along: LoopId, streams: &[Stream]) -> LoopSet {
     let Some(&inner) = loops.last().filter(|&&inner| !results.contains(inner)) else { return LoopSet::NONE };
-    let is_dense = |stream: &Stream, id| *stream.stride(id) == Stride::Constant(stream.access.bytes.into());
+    let is_dense = |stream: &Stream, id| matches!(*stream.stride(id), Stride::Constant(step @ 1..) if step <= MOST_CHANNELS * i128::from(stream.access.bytes));
     let slides = |stream: &Stream, id: LoopId| {
         !stream.stride(id).is_zero() && results.iter().any(|other| stream.stride(other) == stream.stride(id))
     };
-    let sliding = streams.iter().filter(|stream| is_dense(stream, inner) && is_dense(stream, along)).collect_vec();
+    let sliding = streams.iter().filter(|it| is_dense(it, inner) && it.stride(inner) == it.stride(along)).collect_vec();
     let terms = loops.iter().copied().filter(|&id| !results.contains(id));
     LoopSet::of(terms.filter(|&id| sliding.iter().any(|stream| slides(stream, id))))
 }

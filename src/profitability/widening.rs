@@ -3,12 +3,10 @@
 use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::search::{Candidate, LONG_BODY};
 use super::{Target, stages};
-use crate::model::{LoopId, Nest, Schedule};
+use crate::model::{Nest, Schedule};
 use crate::options::Options;
 use crate::schedule::buffer_bytes;
 use itertools::Itertools;
-
-const ONLY: LoopId = LoopId(0);
 
 /// Best first. AVX-512 is left to nests, since some processors lower their clock for a while after any use of it.
 pub fn candidates(subject: Subject) -> Vec<Candidate> {
@@ -21,7 +19,7 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
     };
     let is_scalar = !comparison.is_vectorized();
     // The guard must be able to turn a short loop away.
-    let is_blind = sizes.lengths[ONLY.index()].size.is_some_and(|size| sizes.forms[size].is_none());
+    let is_blind = sizes.lengths[nest.loops.len() - 1].size.is_some_and(|size| sizes.forms[size].is_none());
     let candidate = |(name, schedule): (&str, Schedule)| {
         let pays = || !is_blind && comparison.score(&schedule).best >= GAIN;
         (subject.model(goal, &schedule).is_vectorized() && (options.ignores_sizes() || pays())).then_some(())?;
@@ -39,12 +37,13 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
 fn in_stages(nest: &Nest, target: &Target, options: &Options) -> Option<Schedule> {
     let written = Schedule::as_written(nest);
     let leaves = written.leaves();
-    let leaf = leaves.iter().filter(|placed| placed.bands().next().is_some()).exactly_one().ok()?.leaf;
+    let placed = leaves.iter().filter(|placed| nest.is_leaf(&nest.groups[placed.leaf.group])).exactly_one().ok()?;
+    let (leaf, band) = (placed.leaf, placed.bands().next_back()?);
     (leaf.statements.len() <= 2 * LONG_BODY).then_some(())?;
-    let (stage_of, [strip]) = (stages::stages(nest, target, leaf, ONLY)?, written.fresh()?);
+    let (stage_of, [strip]) = (stages::stages(nest, target, leaf, band.source)?, written.fresh()?);
     let stripped = |length: i128| {
         let in_strips = |band| stages::in_strips(nest, band, (strip, length), &stage_of);
-        let staged = written.clone().apply(&|other| other == leaf, LoopId::variable(0), in_strips);
+        let staged = written.clone().apply(&|other| other == leaf, band.var, in_strips);
         Some(staged?.buffer(nest).ok()?.hold(nest))
     };
     let lengths = options.strip.map_or(stages::STRIPS.to_vec(), |length| vec![length]);

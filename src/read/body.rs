@@ -53,7 +53,7 @@ impl Reader<'_> {
                 {
                     self.read_instruction(instruction, &spot);
                 }
-                self.rule_out_side_exits(block, &checked);
+                self.rule_out_side_exits(block, &checked, before_test);
             }
             if self.has_stopped() {
                 return;
@@ -159,9 +159,12 @@ impl Reader<'_> {
         }));
     }
 
-    fn rule_out_side_exits(&mut self, block: Block, spot: &Spot) {
+    /// Ahead of the test of a loop that tests first, an exit is met more often than a statement runs.
+    fn rule_out_side_exits(&mut self, block: Block, spot: &Spot, is_before_test: bool) {
         for to in unique(block.successors()) {
             if !self.dead_edges.contains(&(block, to)) || self.nan_edges.contains(&(block, to)) {
+                continue;
+            } else if !is_before_test && self.speculate(block, to, spot).is_some() {
                 continue;
             }
             // An edge that stays in the nest only skips a loop, or leads to another version of it.

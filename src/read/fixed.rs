@@ -2,13 +2,24 @@
 
 use super::reader::{EarlierLoad, Pending, Reader};
 use crate::llvm::Function;
-use crate::model::{Access, Address, InvariantLoad, Poly, Predicate, Refusal, Statement, Symbol, ValueId, Var, unique};
+use crate::model::{
+    Access, Address, Assumption, InvariantLoad, LoopSet, Poly, Predicate, Reason, Refusal, Statement, Symbol, ValueId,
+    Var, unique,
+};
 use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
+
+/// Fields closer than this share a page for nearly all addresses of their struct.
+const NEAR_FIELDS: i128 = 256;
 
 /// Whether a sanitizer would report a load that the program does not make, although its memory is there.
 pub fn is_watched(function: Function) -> bool {
     ["thread", "address", "hwaddress", "memtag"].iter().any(|name| function.has_attribute(&format!("sanitize_{name}")))
+}
+
+/// The size of a page, where a function can read all of one or nothing. ARM's memory tags guard less than that.
+pub fn page_bytes(function: Function) -> Option<i64> {
+    (function.triple().starts_with("x86_64") && !is_watched(function)).then_some(4096)
 }
 
 impl Reader<'_> {
@@ -85,13 +96,65 @@ impl Reader<'_> {
             .find(|load| {
                 load.predicate.flags.is_empty() && (!varies || self.follows(&used.tests, &load.predicate.tests))
             })
-            .or_else(|| loads.iter().find(|load| self.runs_one_ahead(load, &access, &used.tests, loads)))
-            .ok_or(Refusal::UnsafeLoad(source))?;
+            .or_else(|| loads.iter().find(|load| self.runs_one_ahead(load, &access, &used.tests, loads)));
+        let Some(load) = load else {
+            let found = match first {
+                _ if varies => None,
+                Some(first) => self.beside_a_sure_load(var, first, loads),
+                None => self.first_of_table(var, &access, loads),
+            };
+            return found.map(|(fixed, load)| (fixed, Some(load))).ok_or(Refusal::UnsafeLoad(source));
+        };
         let position_of = |load: &Statement| self.nest.positions.get(&load.value).copied();
         let position = position_of(load).ok_or(Refusal::UnsafeLoad(source))?;
         let first_seen = first.and_then(position_of).map_or(position, |first| first.min(position));
         let tests = if varies { used.tests } else { load.predicate.tests.clone() };
         Ok((InvariantLoad { var, access, tests, position: Some(position), first_seen }, Some(load.value)))
+    }
+
+    /// The entry that a walk through a table starts with.
+    fn first_of_table(&self, var: Var, access: &Access, loads: &[Statement]) -> Option<(InvariantLoad, ValueId)> {
+        let (nest, symbols) = (&self.nest, &self.nest.symbols);
+        let load = loads.iter().find(|load| load.value == access.source && load.predicate.flags.is_empty())?;
+        let entry = load.accesses()[0].address.sum();
+        let id = symbols.loops(&entry).iter().exactly_one().ok()?;
+        (nest.at_first(&entry, LoopSet::of([id])) == access.address.sum()).then_some(())?;
+        let tests = [&load.predicate.tests[..], &[&nest.at(id).first - symbols.counter(id)]].concat();
+        let position = *nest.positions.get(&load.value)?;
+        let fixed =
+            InvariantLoad { var, access: access.clone(), tests, position: Some(position), first_seen: position };
+        Some((fixed, load.value))
+    }
+
+    /// A field that the nest loads only under a condition on data. The guard may load it if it lies in the same page as
+    /// a field that the original is sure to load.
+    fn beside_a_sure_load(
+        &mut self,
+        var: Var,
+        load: &Statement,
+        loads: &[Statement],
+    ) -> Option<(InvariantLoad, ValueId)> {
+        let (nest, access, page) = (&self.nest, &load.accesses()[0], page_bytes(self.host.function)?);
+        let ahead = self.earlier_loads.iter().map(|earlier| (&earlier.address, &[][..], 0));
+        let inside = loads.iter().filter(|other| other.predicate.flags.is_empty()).filter_map(|other| {
+            Some((&other.accesses()[0].address, &other.predicate.tests[..], *nest.positions.get(&other.value)?))
+        });
+        let fields = ahead.chain(inside).filter_map(|it| Some((it.0.beyond(&access.address)?, it.1, it.2)));
+        let first_seen = *nest.positions.get(&load.value)?;
+        let near = fields.filter(|&(gap, _, position)| gap.abs() < NEAR_FIELDS && position < first_seen);
+        let (gap, tests, _) = near.min_by_key(|field| field.0.abs())?;
+        let ends = [gap.min(0), gap.max(i128::from(access.bytes) - 1)];
+        let [low, high] = ends.map(|end| nest.symbols.div(&(access.address.sum() + end), &i128::from(page).into()));
+        let (tests, source, position) = (tests.to_vec(), load.value, Some(first_seen));
+        self.nest.assumptions.push(Assumption {
+            condition: low - high,
+            predicate: Predicate { tests: tests.clone(), flags: Vec::new() },
+            reason: Reason::IndexWrap,
+            source,
+            steers: true,
+            position: first_seen - 1,
+        });
+        Some((InvariantLoad { var, access: access.clone(), tests, position, first_seen }, source))
     }
 
     /// Whether memory can be read as soon as the nest is reached.

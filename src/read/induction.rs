@@ -259,7 +259,7 @@ impl Reader<'_> {
     }
 
     /// Where the counter starts. For `for i in j..n` that is `j`, so that the counter is `i` and not `i - j`.
-    fn first_count(&mut self, id: LoopId) -> Poly {
+    pub(super) fn first_count(&mut self, id: LoopId) -> Poly {
         let shape = self.shapes[id.index()].clone();
         let stepping = shape.header.phis().filter_map(|phi| {
             let next = phi.incoming_from(shape.latch);
@@ -348,6 +348,11 @@ impl Reader<'_> {
             }
         }
         let mut last = ends.into_iter().reduce(|a, b| symbols.min(a, b))?;
+        if let Some(same) = self.in_first_row(&last) {
+            entry = entry.assuming(&last - &same).assuming(&same - &last);
+            last = same;
+        }
+        let symbols = &self.nest.symbols;
         let is_uneven = |var| {
             symbols.varies(var) && matches!(*symbols.get(var), Symbol::Div(..) | Symbol::Min(..) | Symbol::Max(..))
         };

@@ -19,6 +19,7 @@ pub mod contraction;
 mod control;
 mod early;
 mod errno;
+mod exits;
 mod finite;
 mod fixed;
 mod formula;
@@ -52,7 +53,8 @@ mod unit_steps;
 
 pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, takes_code};
-pub use fixed::is_watched;
+pub use exits::{STAYS_IN_PAGES, is_panic};
+pub use fixed::{is_watched, page_bytes};
 pub use idioms::checked_operation;
 pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
@@ -61,9 +63,9 @@ pub use regular::cold_blocks;
 pub use same_bits::has_exact_vectors;
 pub use selects::{is_expensive, is_root};
 
-use crate::llvm::{Host, Loop, Value};
+use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Nest, Refusal};
-use reader::{Guesses, Reader, Spot};
+use reader::{Guesses, Reader, Spot, UnitSteps};
 
 pub struct Reading {
     pub nest: Nest,
@@ -76,8 +78,8 @@ pub struct Reading {
     pub has_general_form: bool,
     /// Whether it has a form that is only better if its results stay in registers.
     pub is_for_tiles: bool,
-    /// A parameter for [`with_unit_step`].
-    pub window_step: Option<Value>,
+    /// The parameters for [`with_unit_steps`].
+    pub window_steps: Option<UnitSteps>,
 }
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
@@ -103,6 +105,19 @@ pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Re
     (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
 }
 
+/// Whether a nest has exits on data, and all of them are panics.
+pub fn may_speculate(Reading { nest, origin, .. }: &Reading) -> bool {
+    let (root, mut branches) = (origin.loops[0], exits::on_data(nest).map(|it| origin.value(it.source)).peekable());
+    branches.peek().is_some()
+        && branches.all(|branch| root.exits().into_iter().any(|it| it.0.terminator() == branch && is_panic(it, root)))
+}
+
+/// The nest with those panics as statements; see `exits`.
+pub fn past_panics(root: Loop, host: &Host, version: usize) -> Option<Reading> {
+    let reading = best_reading(root, host, version, Guesses { past_panics: true, ..Guesses::default() }, false);
+    (reading.obstacle.is_none() && reading.nest.operands.is_none()).then_some(reading)
+}
+
 /// The nest with the loads that the guard may not make as data. What they lead to must keep its order with all stores.
 pub fn with_loads_as_data(root: Loop, host: &Host, version: usize) -> Option<Reading> {
     let mut guesses = Guesses::default();
@@ -125,9 +140,9 @@ pub fn in_general_form(root: Loop, host: &Host, version: usize) -> Option<Readin
     reading.obstacle.is_none().then_some(reading)
 }
 
-/// The nest where a parameter is one; see `unit_steps`.
-pub fn with_unit_step(root: Loop, host: &Host, version: usize, step: Value) -> Reading {
-    best_reading(root, host, version, Guesses { unit_step: Some(step), ..Guesses::default() }, false)
+/// The nest where some parameters are one; see `unit_steps`.
+pub fn with_unit_steps(root: Loop, host: &Host, version: usize, unit_steps: UnitSteps) -> Reading {
+    best_reading(root, host, version, Guesses { unit_steps, ..Guesses::default() }, false)
 }
 
 /// The nest with each load wherever the program makes it, for proofs about the program itself.
@@ -158,9 +173,9 @@ fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketc
 }
 
 fn reading(reader: Reader) -> Reading {
-    let window_step = reader.obstacle.is_none().then(|| reader.window_step()).flatten();
+    let window_steps = reader.obstacle.is_none().then(|| reader.window_steps()).flatten();
     let Reader { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, .. } = reader;
-    Reading { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, window_step }
+    Reading { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, window_steps }
 }
 
 fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bool) -> Reader<'_> {

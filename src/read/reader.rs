@@ -36,6 +36,9 @@ pub struct Pending {
     pub owner: Option<ValueId>,
 }
 
+/// Parameters that are taken to be one.
+pub type UnitSteps = [Option<Value>; 2];
+
 /// What a reading takes for granted, and leaves to the guard.
 #[derive(Clone, Copy, Default)]
 pub struct Guesses {
@@ -55,10 +58,11 @@ pub struct Guesses {
     pub every_load: bool,
     /// Exits that depend on data say nothing against the other guesses. Their assumptions stay.
     pub no_data_exits: bool,
+    /// Panics on data are statements.
+    pub past_panics: bool,
     /// Loads that are data, since the guard may not make them.
     pub unsafe_loads: [Option<Value>; 3],
-    /// A parameter that is one.
-    pub unit_step: Option<Value>,
+    pub unit_steps: UnitSteps,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
     pub restored_loads: bool,
     /// The forms of `options` and `results` are the better ones. So is this.

@@ -1,7 +1,7 @@
 //! Reads a nest as its usual case, where the general one cannot be read.
 //!
 //! Two things are taken for granted: that a path with an unknown call is not taken, as when a `Vec` has room for what
-//! is pushed; and that rows are whole, so that every column has the same length. Neither is trusted. An edge that is
+//! is pushed; and that rows are whole, so that all columns have one length, and all rows. Neither is trusted. An edge that is
 //! left out becomes an assumption like any side exit, and a form is replaced only by one that is equal to it wherever
 //! the new assumptions hold. So a wrong guess costs a failed guard and nothing else.
 
@@ -9,9 +9,10 @@ use super::instructions::is_obstacle;
 use super::reader::Reader;
 use super::sym::Sym;
 use crate::llvm::{Block, IntPredicate, Loop, Opcode, Value};
-use crate::model::{Interval, LoopId, LoopSet, Poly, Symbol, Var, unique};
+use crate::model::{Address, Interval, LoopId, LoopSet, Poly, Symbol, Var, unique};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
+use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
 /// The blocks of a loop that no iteration passes without meeting an obstacle.
@@ -60,7 +61,36 @@ impl Reader<'_> {
         };
         from.condition().is_some_and(|test| {
             test.opcode() == Some(Opcode::ICmp) && is_phi(test.operand(0)) && test.operand(1).is_constant()
-        }) || self.edge(from, to).is_about_counters(&self.nest.symbols)
+        }) || {
+            let (edge, symbols) = (self.edge(from, to), &self.nest.symbols);
+            edge.is_about_counters(symbols) || self.rows_of(&edge.as_sym(symbols).poly).is_some()
+        }
+    }
+
+    /// The loop over the rows that a form takes its lengths from, if each row is a struct such as a `Vec`. Lengths in a
+    /// table of their own are there because they differ.
+    fn rows_of(&self, form: &Poly) -> Option<LoopId> {
+        let symbols = &self.nest.symbols;
+        let fields = symbols.loads(form).into_iter().filter(|&var| symbols.varies(var));
+        let fields = fields.filter_map(|var| match &*symbols.get(var) {
+            Symbol::Loaded { address, .. } => Some(address.clone()),
+            _ => None,
+        });
+        let fields = fields.collect_vec();
+        let first = fields.first().filter(|_| !form.is_lost() && !symbols.has_data(form))?;
+        let id = symbols.loops(&first.offset).iter().exactly_one().ok()?;
+        let stride = first.offset.linear_in(symbols.counter(id))?.0.as_constant()?.abs();
+        let is_in_row = |field: &Address| field.beyond(first).is_some_and(|gap| gap.abs() < stride);
+        (stride >= 2 * i128::from(self.nest.pointer_bits / 8) && fields.iter().all(is_in_row)).then_some(id)
+    }
+
+    /// A trip count as it is for the first row, where each row has a length of its own.
+    pub(super) fn in_first_row(&mut self, count: &Poly) -> Option<Poly> {
+        let id = self.rows_of(count).filter(|_| self.takes_rows_as_whole())?;
+        let (first, symbols) = (self.first_count(id), &self.nest.symbols);
+        let is_field = |var: Var| symbols.load_of(var).is_some() && symbols.varies(var);
+        let at_first = |var: Var| is_field(var).then(|| symbols.substitute(&var.into(), symbols.counter(id), &first));
+        symbols.loops(&first).is_empty().then(|| symbols.rewrite(count, &at_first))
     }
 
     /// A trip count as it is where all rows are whole.

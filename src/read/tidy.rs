@@ -62,6 +62,7 @@ impl Reader<'_> {
             self.find_distinct_objects();
             self.trace_loaded_bases();
             self.gather_facts();
+            self.find_readable_loads();
         }
     }
 

@@ -1,7 +1,7 @@
 //! The step of a filter's window is often a parameter, and nearly always one. Only then do neighbouring results read
 //! neighbouring elements, as vectors need. So such a nest is also read for that step, which the guard checks.
 
-use super::reader::Reader;
+use super::reader::{Reader, UnitSteps};
 use super::sym::Sym;
 use crate::llvm::Value;
 use crate::model::{Access, LoopId, Poly, Statement, Symbol, Var};
@@ -11,7 +11,8 @@ const WINDOW_LOOPS: usize = 4;
 
 impl Reader<'_> {
     /// The parameter by which a load moves in a loop that stores results side by side, unless it looks like a pitch.
-    pub(super) fn window_step(&self) -> Option<Value> {
+    /// With it comes the one by which that load moves from tap to tap.
+    pub(super) fn window_steps(&self) -> Option<UnitSteps> {
         let (nest, symbols) = (&self.nest, &self.nest.symbols);
         let slope = |form: &Poly, id: LoopId| form.linear_in(symbols.counter(id)).map(|(slope, _)| slope);
         let is_dense = |id: LoopId| {
@@ -19,27 +20,31 @@ impl Reader<'_> {
             nest.statements().flat_map(Statement::accesses).any(|access| access.write && is_dense(access))
         };
         let is_size = |var: Var| nest.loops.iter().any(|own| symbols.parts(&own.last).contains(&var));
-        let step_of = |access: &Access, outer: &[LoopId]| {
+        let steps_of = |access: &Access, (&inner, outer): (&LoopId, &[LoopId])| {
             let offset = &access.address.offset;
             let clamps = symbols.parts(offset).into_iter().filter_map(|var| symbols.clamp(var));
             let is_window = symbols.loops(offset).len() >= WINDOW_LOOPS;
             let whole = offset.exact_div(access.bytes.into()).filter(|_| is_window);
             let mut indices = clamps.flat_map(|(sides, _)| sides).chain(whole);
             indices.find_map(|index| {
-                let step = |&id: &LoopId| slope(&index, id)?.as_var().filter(|&var| !is_size(var) && is_dense(id));
-                outer.iter().find_map(step)
+                let step = |id: LoopId| slope(&index, id)?.as_var().filter(|&var| !is_size(var));
+                Some([Some(outer.iter().filter(|&&id| is_dense(id)).find_map(|&id| step(id))?), step(inner)])
             })
         };
-        let step = nest.groups.iter().filter(|group| nest.is_leaf(group)).find_map(|group| {
+        let steps = nest.groups.iter().filter(|group| nest.is_leaf(group)).find_map(|group| {
             let mut loads = group.statements.iter().flat_map(Statement::accesses).filter(|access| !access.write);
-            loads.find_map(|load| step_of(load, &group.loops[..group.loops.len() - 1]))
+            loads.find_map(|load| steps_of(load, group.loops.split_last()?))
         })?;
-        if let Symbol::Parameter { value, .. } = *symbols.get(step) { Some(self.origin.value(value)) } else { None }
+        let parameter = |step: Option<Var>| match *symbols.get(step?) {
+            Symbol::Parameter { value, .. } => Some(self.origin.value(value)),
+            _ => None,
+        };
+        Some(steps.map(parameter)).filter(|steps| steps[0].is_some())
     }
 
     /// What a parameter is taken to be.
     pub(super) fn parameter(&self, value: Value, var: Var) -> Sym {
-        match self.guesses.unit_step == Some(value) {
+        match self.guesses.unit_steps.contains(&Some(value)) {
             true => Sym::of(1).assuming(Poly::from(var) - 1).assuming(-Poly::from(var) + 1),
             false => Sym::of(var),
         }

@@ -18,7 +18,7 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     }
     let Version { nest, origin, plans } = &versions[0];
     let (Plan { summary, program, .. }, places) = (&plans[0], Places::new(host, root));
-    if nest.loops.len() == 1 {
+    if plans[0].only_widens {
         let mut extra = loops(&places, &[root]);
         extra.extend(sizes(&versions[0]).map(|sizes| ("Sizes", sizes, None)));
         let sizes = sizes(&versions[0]).map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();

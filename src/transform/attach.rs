@@ -29,8 +29,16 @@ pub struct HandBack {
     pub block: Block,
     /// What the phis of the loop's header go on with. Without any, no iteration has run.
     pub state: Vec<Value>,
-    /// After how many iterations of the original the copy is worth another call. It is at least one.
-    pub wait: Option<Value>,
+    /// Set if the copy can go on from where the original has got to.
+    pub wait: Option<Wait>,
+}
+
+/// How many iterations the original runs ahead of a call of the copy.
+#[derive(Clone, Copy)]
+pub struct Wait {
+    pub first: i64,
+    /// After a hand-back. It is at least one.
+    pub next: Value,
 }
 
 /// The copies of one nest, which the user's function does not reach yet.
@@ -52,7 +60,8 @@ pub struct Detached {
     setting: Setting,
     /// For each exit of the code but the hand-back, where it leads and which phis get its values.
     exits: Vec<(Block, Vec<Value>)>,
-    resumes: bool,
+    /// See [`Wait::first`].
+    first_wait: Option<i64>,
     preheader: Block,
     header: Block,
     latch: Block,
@@ -87,7 +96,7 @@ impl<'a> Built<'a> {
         let back = match frame {
             Some(Frame { hand_back: HandBack { block, state, wait }, .. }) => {
                 block.terminator().erase();
-                Exit { block: *block, values: state.iter().chain(wait).copied().collect() }
+                Exit { block: *block, values: state.iter().copied().chain(wait.map(|it| it.next)).collect() }
             }
             None => Exit { block: self.guards[1], values: Vec::new() },
         };
@@ -98,7 +107,7 @@ impl<'a> Built<'a> {
             size_test,
             setting: self.setting,
             exits,
-            resumes: frame.is_some_and(|frame| frame.hand_back.wait.is_some()),
+            first_wait: frame.and_then(|frame| Some(frame.hand_back.wait?.first)),
             preheader,
             header: root.header(),
             latch: root.latch().expect("normal form"),
@@ -180,7 +189,7 @@ impl Detached {
             [c"interchange.start", c"interchange.bypass", c"interchange.resume"].map(|name| builder.new_block(name));
         // What the loop goes on with, and then after how many iterations it calls again, or zero for never.
         let phis = header.phis().collect_vec();
-        let firsts = phis.iter().map(|phi| phi.incoming_from(preheader)).chain(self.resumes.then(|| word.zero()));
+        let firsts = phis.iter().map(|phi| phi.incoming_from(preheader)).chain(self.first_wait.map(|_| word.zero()));
         builder.move_before(preheader.terminator());
         builder.set_location(self.location);
         let state = firsts.map(|first| (first.ty(), variable_with(builder, first))).collect_vec();
@@ -192,9 +201,9 @@ impl Detached {
         small.inspect(|small| lead(builder, small, bypass, &[]));
         builder.move_to(passed.expect("sizes that pass").block);
         let mut top = resume;
-        if self.resumes {
+        if let Some(first) = self.first_wait {
             top = builder.new_block(c"interchange.top");
-            builder.store(word.int(1), state[phis.len()].1);
+            builder.store(word.int(first + 1), state[phis.len()].1);
             builder.jump(top);
             builder.move_to(top);
             let call = builder.new_block(c"interchange.call");
@@ -209,7 +218,7 @@ impl Detached {
             builder.move_to(back.block);
             back.values.iter().zip(&state).for_each(|(&value, &(_, variable))| _ = builder.store(value, variable));
             // The count goes down at the end of an iteration, and the call comes at one.
-            if self.resumes {
+            if self.first_wait.is_some() {
                 builder.store(builder.binary(Opcode::Add, load(phis.len()), word.int(1)), state[phis.len()].1);
             }
             builder.jump(resume);
@@ -223,7 +232,7 @@ impl Detached {
         header.rename_predecessor(preheader, resume);
         phis.iter().enumerate().for_each(|(at, phi)| phi.set_incoming(resume, load(at)));
         builder.jump(header);
-        if self.resumes {
+        if self.first_wait.is_some() {
             builder.move_before(latch.terminator());
             for (phi, &(_, variable)) in phis.iter().zip(&state) {
                 builder.store(phi.incoming_from(latch), variable);

@@ -59,8 +59,18 @@ fn guarded_copy(builder: &Builder, version: &Version, plan: &Plan, setting: &Set
     let stack = (bytes > 0 && !plan.uses_pool).then(|| StackBuffer::new(builder, emitter.constant(bytes.into())));
     emitter.buffer = claim.map(|claim| claim.memory).or(stack.as_ref().map(|stack| stack.memory));
     emitter.copy(location);
-    stack.inspect(|stack| stack.release(builder));
-    claim.inspect(|claim| claim.release(builder));
+    let release = || {
+        stack.as_ref().inspect(|stack| stack.release(builder));
+        claim.inspect(|claim| claim.release(builder));
+    };
+    if let Some(given_up) = emitter.given_up {
+        let end = builder.block();
+        builder.move_to(given_up);
+        release();
+        builder.jump(failure);
+        builder.move_to(end);
+    }
+    release();
     let values = version.origin.results.iter().map(|&(_, value)| emitter.value(value)).collect();
     Exit { block: builder.block(), values }
 }

@@ -9,7 +9,7 @@ use crate::solver::domain::Budget;
 use itertools::Itertools;
 
 /// The odds given to a safety check, and to a size test, which small inputs fail.
-const SAFETY_ODDS: i64 = 2000;
+pub const SAFETY_ODDS: i64 = 2000;
 pub const SIZE_ODDS: i64 = 1;
 /// The bit of the register MXCSR by which x86 reads denormal operands as zeros.
 const DENORMALS_ARE_ZERO: i64 = 1 << 6;

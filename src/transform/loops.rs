@@ -110,6 +110,7 @@ impl Emitter<'_> {
                 if emitter.would_gather(counted) { Vectorizing::Never } else { emitter.vectorizing(counted) };
             emitter.hints.describe(builder.function, back_edge, counted, vectorizing, source);
             emitter.hints.close();
+            emitter.test_pending_exits();
         });
     }
 }

@@ -13,6 +13,7 @@ mod copies;
 pub mod dispatch;
 pub mod divisions;
 pub mod errno;
+mod exits;
 mod flow;
 mod fragment;
 mod gathers;
@@ -37,7 +38,7 @@ mod steady;
 mod transposed;
 mod ways;
 
-pub use attach::{Built, Frame, HandBack, erase_unused_helpers, finish, verify};
+pub use attach::{Built, Frame, HandBack, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
 pub use hints::loop_location;
 pub use ways::Ways;
@@ -65,6 +66,8 @@ pub struct Plan {
     pub vector_bytes: i128,
     /// Whether its buffers come from the pool.
     pub uses_pool: bool,
+    /// Whether it is for a single loop, which keeps its order.
+    pub only_widens: bool,
     pub summary: Summary,
     pub worth: Worth,
 }
@@ -121,6 +124,10 @@ struct Emitter<'a> {
     /// The latest one, unless a slot has been written since.
     last_load: Option<lanes::SlotLoad>,
     hints: hints::Hints,
+    /// In a parallel loop: a variable that says whether an iteration has met an exit.
+    pending_exit: Option<Value>,
+    /// Where the copy goes once it has met one.
+    given_up: Option<Block>,
 }
 
 impl<'a> Emitter<'a> {
@@ -141,6 +148,8 @@ impl<'a> Emitter<'a> {
             buffer: None,
             last_load: None,
             hints: hints::Hints::default(),
+            pending_exit: None,
+            given_up: None,
         }
     }
 

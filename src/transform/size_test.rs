@@ -23,7 +23,7 @@ pub fn emit(
 ) {
     let (mut emitter, symbols) = (Emitter::new(builder, version, &plans[0], setting), &version.nest.symbols);
     // A short single loop would feel even a branch that is taken, and a long one does not.
-    let odds = if version.nest.loops.len() == 1 { 0 } else { SIZE_ODDS };
+    let odds = if plans[0].only_widens { 0 } else { SIZE_ODDS };
     for form in forms(&plans[0]) {
         // By how much the plan that asks least may fall short of this form.
         let slack = |plan: &Plan| forms(plan).filter_map(|other| other.excess(form)).min();

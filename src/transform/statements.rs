@@ -15,10 +15,12 @@ impl Emitter<'_> {
     pub(super) fn holds(&mut self, predicate: &Predicate) -> Value {
         let (builder, bit) = (self.builder, self.builder.function.int_type(1));
         let tests: Vec<_> = predicate.tests.iter().map(|test| self.is_not_negative(test)).collect();
-        let flags = predicate
-            .flags
-            .iter()
-            .map(|&Flag(value, wanted)| if wanted { self.value(value) } else { builder.not(self.value(value)) });
+        // A copy that runs ahead of an exit may compute poison there.
+        let runs_ahead = !predicate.flags.is_empty() && self.nest.has_exits();
+        let flags = predicate.flags.iter().map(|&Flag(value, wanted)| {
+            let flag = if runs_ahead { builder.freeze(self.value(value)) } else { self.value(value) };
+            if wanted { flag } else { builder.not(flag) }
+        });
         // Unlike `and`, a select keeps out the poison of a flag that an earlier part rules out.
         tests
             .into_iter()
@@ -74,6 +76,7 @@ impl Emitter<'_> {
                 self.keep_nontemporal(statement, load);
                 load
             }
+            Action::Exit(flag) => return self.exit(*flag),
             Action::Store(place, value) => {
                 let value = self.rounded(self.value(*value));
                 let store = self.store(place, value);

@@ -56,6 +56,12 @@ fn casts_in_rust_run_in_vectors_with_the_same_bits() {
 }
 
 #[test]
+fn loops_that_may_panic_on_data_run_in_vectors_and_panic_as_written() {
+    let kernels = ["contrast", "contrast_in_place", "by_pointers", "filter", "pixels"];
+    assert_runs("panics_on_data.rs", &kernels.map(|name| (name, "mulps")));
+}
+
+#[test]
 fn the_option_leaves_single_loops_alone() {
     let widened = |options| changed("lanes.c", options).remarks.iter().filter(|it| it.name == "Widened").count();
     assert!(widened("") >= 6);

@@ -11,6 +11,7 @@ pub struct Random {
     pub sample: Sample,
     /// Whether the nest has no parameters and one array, so that every question has one answer.
     pub constant: bool,
+    pub has_exits: bool,
     pub sizes: [Var; 2],
     pitch: Var,
     pub arrays: [Var; 2],
@@ -29,7 +30,7 @@ impl Random {
             _ => pitch.into(),
         };
         let plane = &row * if constant || rng.bool() { Poly::from(rng.i128(2..7)) } else { sizes[1].into() };
-        Self { rng, sample, constant, sizes, pitch, arrays, strides: [1.into(), row, plane] }
+        Self { rng, sample, constant, has_exits: false, sizes, pitch, arrays, strides: [1.into(), row, plane] }
     }
 
     /// Values for the parameters. Loops may be empty, rows may run into each other or backwards, and arrays overlap.

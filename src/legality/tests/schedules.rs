@@ -29,6 +29,10 @@ fn statements(random: &mut Random, mut known: Vec<ValueId>, stores: bool) -> Vec
     }
     let operands = random.rng.choose_multiple(known.iter().copied(), 3);
     let value = random.sample.compute(&operands);
+    if random.has_exits && random.rng.bool() {
+        let readable = known.iter().copied().filter(|_| random.rng.u8(..8) != 0).collect::<Vec<_>>();
+        random.sample.exit(value, readable);
+    }
     let flagged = random.rng.u8(..10) == 0;
     random.sample.flags.extend(flagged.then(|| Flag(known[0], true)));
     for _ in 0..u8::from(stores) + u8::from(stores && random.rng.u8(..6) == 0) {
@@ -70,7 +74,7 @@ fn any_loop(random: &mut Random, levels: u64, known: &[ValueId]) -> Option<Value
 fn accepted_schedules_leave_the_same_memory() {
     let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().unwrap());
     let (first, nests) = (setting("FIRST", 0), setting("NESTS", NESTS));
-    let (mut tried, mut accepted, mut runs) = (BTreeMap::new(), BTreeMap::new(), 0);
+    let (mut tried, mut accepted, mut runs, mut exits) = (BTreeMap::new(), BTreeMap::new(), 0, 0);
     let rare = |accepted: &BTreeMap<&str, u64>| -> Vec<_> {
         MOVES.into_iter().filter(|name| accepted.get(name).is_none_or(|&count| count < nests / 500)).collect()
     };
@@ -80,7 +84,8 @@ fn accepted_schedules_leave_the_same_memory() {
             break;
         }
         let mut random = Random::new(seed);
-        any_loop(&mut random, 2 + u64::from(seed % 3 == 0), &[]);
+        random.has_exits = seed % 5 == 0;
+        any_loop(&mut random, 2 + u64::from(seed % 3 == 0) - u64::from(seed % 10 == 0), &[]);
         random.sample.finish();
         let inputs = [(); INPUTS].map(|()| random.long_values());
         let (sample, rng, budget) = (&random.sample, &mut random.rng, Budget::default());
@@ -103,7 +108,7 @@ fn accepted_schedules_leave_the_same_memory() {
                     interpret::program(sample, &program, values)
                 }));
                 let agrees = run.is_ok_and(|run| {
-                    run.written == expected.written
+                    (&run.written, run.has_left) == (&expected.written, expected.has_left)
                         && run
                             .read
                             .iter()
@@ -112,11 +117,13 @@ fn accepted_schedules_leave_the_same_memory() {
                 assert!(agrees, "seed {seed}, moves {moves:?}, values {values:?}\n{}", show());
                 has_run |= expected.written.len() >= 16;
                 runs += 1;
+                exits += u64::from(expected.has_left);
             }
             moves.iter().filter(|_| has_run).for_each(|&name| *accepted.entry(name).or_insert(0u64) += 1);
         }
     }
-    println!("{nests} nests, {runs} runs\ntried {tried:?}\naccepted and run {accepted:?}");
+    println!("{nests} nests, {runs} runs, {exits} to an exit\ntried {tried:?}\naccepted and run {accepted:?}");
+    assert!(exits >= nests / 500, "too few runs met an exit");
     let rare = rare(&accepted);
     assert!(rare.is_empty(), "too few schedules with {rare:?} were accepted: {accepted:?}");
 }

@@ -10,7 +10,7 @@ use crate::nests::model::{
 impl Builder {
     pub(super) fn columns(&mut self) -> Vec<Stmt> {
         let has_vectors = matches!(self.nest.language, Language::Rust | Language::Cpp);
-        let kinds: [(u32, Kind<Vec<Stmt>>); 13] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 14] = [
             (
                 if self.nest.language == Language::C && self.nest.target == Target::Host { 25 } else { 0 },
                 Self::parallel,
@@ -25,6 +25,7 @@ impl Builder {
             (if self.nest.language == Language::Rust { 40 } else { 0 }, Self::checked_sums),
             (if self.nest.language.has_ranges() { 0 } else { 15 }, Self::last_error),
             (if matches!(self.nest.language, Language::C | Language::Cpp) { 25 } else { 0 }, Self::sines),
+            (if self.nest.language == Language::Rust { 80 } else { 0 }, Self::panic_on_data),
             (8, Self::data_exit),
             (8, Self::chosen_layout),
         ];

@@ -82,6 +82,31 @@ impl Builder {
         vec![self.over(j, 0, body)]
     }
 
+    /// A filter or a map that panics for a rare result. In a near miss it works in place, or stores ahead of the test.
+    pub(super) fn panic_on_data(&mut self) -> Vec<Stmt> {
+        self.habits.spelling = Spelling::For;
+        let ([i, j], [tap], sum, is_in_place) = (self.grid(), self.counters(), self.scalar(), self.dice.percent(20));
+        let source = self.new_array(is_in_place, vec![1, 0]);
+        let out = if is_in_place { source } else { self.new_array(true, vec![1, 0]) };
+        let mut body = vec![Stmt::Assign(sum, self.read(source, &[i, j]))];
+        if self.dice.percent(60) {
+            let (term, taps) = (self.element(source, vec![i.into(), j + tap]), self.knob(3));
+            let step = Stmt::Assign(sum, self.mix(sum.into(), self.data(&term)));
+            body.push(self.between(tap, self.index(0), taps, vec![step]));
+        }
+        for exit in 0..self.dice.range(1..=2) {
+            let is_rare = Expr::from(sum).compare_const(Cmp::Eq, self.dice.pick(&[0, 7, 41, 97]));
+            let factor = self.coefficient();
+            body.push(Stmt::when(is_rare, vec![Stmt::Stop(exit)]));
+            body.push(Stmt::Assign(sum, self.mix(sum.into(), factor)));
+        }
+        let place = if self.dice.percent(20) { self.dice.below(body.len()) + 1 } else { body.len() };
+        body.insert(place, set(&self.at(out, &[i, j]), sum));
+        let [(inner, level), (outer, other)] = self.dice.pick(&[[(j, 0), (i, 1)], [(j, 0), (i, 1)], [(i, 1), (j, 0)]]);
+        let line = self.over(inner, level, body);
+        vec![self.over(outer, other, vec![line])]
+    }
+
     /// Sums and products of integers, which in Rust may be checked. The data are small, or fill their type.
     pub(super) fn checked_sums(&mut self) -> Vec<Stmt> {
         let types =
