@@ -5,7 +5,7 @@ use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::search::Search;
 use super::stages;
 use super::steps::feeds;
-use super::streams::{Stream, gathers_by_one_table, worst_stream};
+use super::streams::{Stream, UnitLoops, gathers_by_one_table, worst_stream};
 use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
@@ -277,7 +277,7 @@ pub fn carries(nest: &Nest, statements: &[Statement], id: LoopId) -> bool {
 }
 
 /// Whether a loop moves some access so far that LLVM's vectorizer could only gather or scatter.
-pub fn is_strided(streams: &[Stream], id: LoopId, unit: Option<LoopId>) -> bool {
+pub fn is_strided(streams: &[Stream], id: LoopId, unit: Option<UnitLoops>) -> bool {
     streams.iter().any(|stream| {
         stream.is_known() && stream.step(id, unit).is_none_or(|bytes| bytes > 8 * i128::from(stream.access.bytes))
     })

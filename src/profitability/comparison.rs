@@ -3,7 +3,7 @@
 use super::cost::Model;
 use super::sizes::{Pitches, Scenario, Sizes};
 use super::steps::Setting;
-use super::streams::{Stream, streams};
+use super::streams::{Stream, UnitLoops, streams};
 use super::stride::Stride;
 use super::thresholds::{Least, MANY, Region, Space};
 use super::weights::MARGIN;
@@ -39,8 +39,7 @@ pub struct Subject<'s> {
 /// What one copy of a nest is made for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Goal {
-    /// The loop whose run-time strides are one element.
-    pub unit: Option<LoopId>,
+    pub unit: Option<UnitLoops>,
     /// Vectors that the guard must ask the processor for.
     pub wider: Option<Vectors>,
     /// Whether those are only for a tile of registers with several rows.

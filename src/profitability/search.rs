@@ -5,7 +5,7 @@ use super::candidates::carries;
 use super::comparison::{Comparison, Goal, Subject, Worth};
 use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::sizes::Sizes;
-use super::streams::{self, Stream};
+use super::streams::{self, Stream, UnitLoops};
 use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId, unique};
 use crate::options::Options;
 use crate::schedule::{self};
@@ -174,10 +174,8 @@ impl<'a> Search<'a> {
         let is_wide = |(wide, _): &Found<T>| wide.goal.wider == self.target.avx2() && !wide.packs;
         let is_replaced = is_covered && first.0.packs
             || !self.options.force && found.iter().any(|it| is_wide(it) && it.0.worth.nearly_covers(&first.0.worth));
-        let takes_more = |goal: Goal, last: &Candidate| match goal.short {
-            Some(id) => self.least(last, id) < self.least(&first.0, id),
-            None => is_covered || self.options.force || last.worth.volume < first.0.worth.volume,
-        };
+        let takes_more =
+            |goal: Goal, last: &Candidate| goal.short.is_none_or(|id| self.least(last, id) < self.least(&first.0, id));
         let last = self.fallback(goal, &first.0).and_then(|goal| best(goal).filter(|(last, _)| takes_more(goal, last)));
         found.extend(Some(first).filter(|_| !is_replaced));
         found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
@@ -232,13 +230,20 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// One goal for each loop whose run-time strides may be the small ones.
+    /// One goal for each loop whose run-time strides may be the small ones, and one for a transposed operand.
     fn goals(&self) -> Vec<Goal> {
         let (group, streams) = &self.kernels[0];
-        let loops = self.nest.groups[*group].loops.iter().copied();
-        let units = loops.filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id))).map(Some).collect_vec();
+        let loops = &self.nest.groups[*group].loops;
+        let units = loops.iter().copied().filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id)));
+        let mut units = units.map(|id| UnitLoops { of_stores: id, of_loads: id }).collect_vec();
+        if let [of_loads, of_stores] = loops[..]
+            && streams.iter().any(|stream| stream.written && !stream.stride(of_stores).is_zero())
+            && streams.iter().any(|stream| !stream.written && stream.may_be_unit(of_loads))
+        {
+            units.push(UnitLoops { of_stores, of_loads });
+        }
         let goal = |unit| Goal { unit, ..Goal::default() };
-        if units.is_empty() { vec![goal(None)] } else { units.into_iter().map(goal).collect() }
+        if units.is_empty() { vec![goal(None)] } else { units.into_iter().map(Some).map(goal).collect() }
     }
 
     /// The copy for what another one's guard turns away, if there may be a better one than the original.
@@ -316,12 +321,11 @@ impl<'a> Search<'a> {
             tried.push(schedule.clone());
             let worth = whole.as_ref()?.worth(&schedule)?;
             let loops = &nest.groups[*group].loops;
-            let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(unit));
+            let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(&unit.of_stores));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
-            stride_tests.extend(unit.into_iter().flat_map(|unit| {
-                streams.iter().flat_map(move |stream| stream.unit_tests(nest, unit, loops[loops.len() - 1]))
-            }));
-            let by_stride = recipe.order.iter().copied().filter(|&id| Some(id) != goal.unit).chain(goal.unit);
+            stride_tests.extend(unit.into_iter().flat_map(|unit| unit.tests(nest, streams, loops[loops.len() - 1])));
+            let unit = goal.unit.map(|unit| unit.of_stores);
+            let by_stride = recipe.order.iter().copied().filter(|&id| Some(id) != unit).chain(unit);
             let strides = by_stride.filter(|_| streams.iter().any(Stream::has_open_strides));
             let (packs, is_arithmetic) = (
                 matches!(recipe.core, Core::Product(_)),

@@ -1,5 +1,6 @@
 //! A leaf as the processor sees it: its statements, and the loads and stores by which values pass between leaves.
 
+use super::streams::UnitLoops;
 use super::stride::Stride;
 use super::{Target, Vectors};
 use crate::model::{Array, Band, Group, LoopId, LoopSet, Nest, Place, Placed, Poly, Statement, ValueId};
@@ -13,7 +14,7 @@ pub struct Setting<'s> {
     pub target: &'s Target,
     pub vectors: Vectors,
     /// The loop whose run-time strides are taken to be one element.
-    pub unit: Option<LoopId>,
+    pub unit: Option<UnitLoops>,
     /// Whether the loops are the program's own, which have their bounds checks and clamps.
     pub is_original: bool,
 }

@@ -20,6 +20,29 @@ pub struct Stream<'a> {
     pub strides: Vec<(LoopId, Stride)>,
 }
 
+/// The loops whose run-time strides are taken to be one element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct UnitLoops {
+    pub of_stores: LoopId,
+    /// If it is another, then at least one operand is transposed.
+    pub of_loads: LoopId,
+}
+
+impl UnitLoops {
+    /// The guard's tests for that. `written` is the innermost loop of the original.
+    pub fn tests(self, nest: &Nest, streams: &[Stream], written: LoopId) -> Vec<Check> {
+        let (symbols, is_crossed) = (&nest.symbols, self.of_loads != self.of_stores);
+        let (all, any): (Vec<_>, Vec<_>) = streams.iter().partition(|stream| stream.written || !is_crossed);
+        let is_transposed = |stream: &Stream| {
+            let jumps = stream.run_time_stride(nest, written)? - SMALL_STRIDE;
+            stream.unit_tests(nest, self.of_loads, written).into_iter().chain([jumps]).reduce(|a, b| symbols.min(a, b))
+        };
+        let one = any.into_iter().filter_map(is_transposed).reduce(|a, b| symbols.max(a, b));
+        let forms = all.into_iter().flat_map(|stream| stream.unit_tests(nest, self.of_stores, written)).chain(one);
+        forms.map(|form| Check::at_least(form, 0, Reason::Strides)).collect()
+    }
+}
+
 pub fn streams<'a>(nest: &Nest, loops: &[LoopId], statements: impl Iterator<Item = &'a Statement>) -> Vec<Stream<'a>> {
     let mut streams: Vec<Stream> = Vec::new();
     for access in statements.flat_map(Statement::accesses) {
@@ -55,7 +78,8 @@ impl Stream<'_> {
     }
 
     /// The bytes that it moves in a loop, if they are constant or taken to be one element's.
-    pub fn step(&self, id: LoopId, unit: Option<LoopId>) -> Option<i128> {
+    pub fn step(&self, id: LoopId, unit: Option<UnitLoops>) -> Option<i128> {
+        let unit = unit.map(|unit| if self.written { unit.of_stores } else { unit.of_loads });
         match self.stride(id) {
             Stride::Constant(bytes) => Some(*bytes),
             _ => (unit == Some(id) && self.may_be_unit(id)).then_some(self.access.bytes.into()),
@@ -70,15 +94,17 @@ impl Stream<'_> {
     }
 
     /// Tests that the run-time stride in a loop is small, and below that in the written innermost loop.
-    pub fn unit_tests(&self, nest: &Nest, id: LoopId, written: LoopId) -> Vec<Check> {
-        let invariant = |id: LoopId| match self.stride(id) {
+    fn unit_tests(&self, nest: &Nest, id: LoopId, written: LoopId) -> Vec<Poly> {
+        let Some(stride) = self.run_time_stride(nest, id).filter(|_| self.may_be_unit(id)) else { return Vec::new() };
+        let below = self.run_time_stride(nest, written).filter(|_| written != id).map(|other| other - &stride - 1);
+        [stride.clone(), -stride + SMALL_STRIDE].into_iter().chain(below).collect()
+    }
+
+    fn run_time_stride(&self, nest: &Nest, id: LoopId) -> Option<Poly> {
+        match self.stride(id) {
             Stride::RunTime(stride) if nest.symbols.loops(stride).is_empty() => Some(magnitude(nest, stride)),
             _ => None,
-        };
-        let Some(stride) = invariant(id).filter(|_| self.may_be_unit(id)) else { return Vec::new() };
-        let below = invariant(written).filter(|_| written != id).map(|other| other - &stride - 1);
-        let forms = [stride.clone(), -stride + SMALL_STRIDE].into_iter().chain(below);
-        forms.map(|form: Poly| Check::at_least(form, 0, Reason::Strides)).collect()
+        }
     }
 }
 
