@@ -8,14 +8,14 @@ use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::read::{is_obstacle, is_upkeep};
 use itertools::Itertools;
 
-/// The calls that allocate and free, in a nest that allocates once and has no other obstacle.
+/// The calls that allocate and free, in a nest that frees as often as it allocates and has no other obstacle.
 fn calls(root: Loop, host: &Host) -> Option<Vec<Value>> {
     (!root.children().is_empty()).then_some(())?;
     let mut calls = root.blocks().into_iter().flat_map(Block::instructions).filter(|&it| is_obstacle(it)).collect_vec();
     let is_direct = |call: Value| call.block().is_some_and(|block| host.loop_of(block) == Some(root));
     calls.iter().all(|&call| (is_upkeep(call) || throws_out(call, root)) && is_direct(call)).then_some(())?;
-    calls.retain(|call| call.frees() || call.allocates().is_some());
-    (calls.len() == 2 && calls[0].frees() != calls[1].frees()).then_some(calls)
+    calls.retain(|call| call.frees() || call.callee().is_some() && call.allocates().is_some());
+    (calls.len() == 2 * calls.iter().filter(|call| call.frees()).count()).then_some(calls)
 }
 
 /// Whether it is a `new` whose exception leaves the loop.

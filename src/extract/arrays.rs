@@ -1,7 +1,7 @@
 //! Finds the arrays that a loop writes and then reads through pointers of their own, and how long each lives.
 
-use super::allocations;
 use super::pointers::{Family, are_apart, bases_of, leads_to};
+use super::{allocations, locals};
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
 use crate::model::unique;
 use crate::read::{is_allocator_mark, is_obstacle, is_upkeep, survey};
@@ -116,10 +116,9 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
     };
     let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
     let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();
-    match arrays.iter_mut().filter(|array| matches!(array.life, Life::Allocated { .. })).at_most_one() {
-        Ok(Some(array)) => array.upkeep.extend(instructions.iter().copied().filter(|&call| is_allocator_mark(call))),
-        Ok(None) => {}
-        Err(_) => return Vec::new(),
+    if let Some(array) = arrays.iter_mut().find(|array| matches!(array.life, Life::Allocated { .. })) {
+        array.upkeep.extend(instructions.iter().copied().filter(|&call| is_allocator_mark(call)));
+        array.upkeep.extend(locals::stack_marks(natural));
     }
     // Nothing else may look at memory.
     let is_harmless = |&other: &Value| {
@@ -171,19 +170,31 @@ fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Opt
     upkeep.sort_by_key(|call| call.frees() || call.intrinsic() == Some("lifetime.end"));
     let runs_once = |call: &Value| {
         call.block().zip(natural.latch()).is_some_and(|(block, latch)| {
-            call.opcode() == Some(Opcode::Call) && host.loop_of(block) == Some(natural) && host.dominates(block, latch)
+            call.opcode() != Some(Opcode::Invoke)
+                && host.loop_of(block) == Some(natural)
+                && host.dominates(block, latch)
         })
+    };
+    let allocated = |start: Value| {
+        let allocation = start.allocates().filter(|_| start.operands().all(|it| !natural.defines(it)))?;
+        Some(Life::Allocated { size: allocation.size?, count: allocation.count })
     };
     let life = match upkeep[..] {
         _ if natural.defines(base) && allocating.is_none() => return None,
         // Another run of the loop might have sizes for which it does read what this one left.
         [] if natural.parent().is_some() || survey::irreducible_block(host, |_| false).is_some() => Life::Seen,
         [] => Life::Unseen,
-        [start, end] if !upkeep.iter().all(runs_once) || comes_first(start, end, host) == is_rotated => return None,
-        [start, free] if Some(start) == allocating && free.frees() && free.operand(0) == base => {
-            let allocation = start.allocates().filter(|_| start.operands().all(|it| !natural.defines(it)))?;
-            Life::Allocated { size: allocation.size?, count: allocation.count }
+        [start] if start.opcode() == Some(Opcode::Alloca) => {
+            let ends_it = |mark: &Value| {
+                mark.intrinsic() == Some("stackrestore")
+                    && runs_once(mark)
+                    && comes_first(mark.operand(0), start, host)
+                    && comes_first(start, *mark, host)
+            };
+            (runs_once(&start) && locals::stack_marks(natural).iter().any(ends_it)).then(|| allocated(start))??
         }
+        [start, end] if !upkeep.iter().all(runs_once) || comes_first(start, end, host) == is_rotated => return None,
+        [start, free] if Some(start) == allocating && free.frees() && free.operand(0) == base => allocated(start)?,
         [start, end] if start.intrinsic() == Some("lifetime.start") && end.intrinsic() == Some("lifetime.end") => {
             Life::Scoped {
                 bytes: (base.opcode() == Some(Opcode::Alloca))

@@ -83,7 +83,7 @@ pub fn can_clone(natural: Loop, host: &Host) -> bool {
         matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch | Opcode::Invoke))
             && block.instructions().all(|instruction| match instruction.opcode() {
                 Some(Opcode::Call) => instruction.call_facts().movable,
-                opcode => !matches!(opcode, Some(Opcode::CatchPad | Opcode::CleanupPad | Opcode::Alloca)),
+                opcode => !matches!(opcode, Some(Opcode::CatchPad | Opcode::CleanupPad)),
             })
     };
     keys.all(|key| HARMLESS_PROPERTIES.iter().any(|harmless| key.contains(harmless)))
@@ -160,9 +160,15 @@ impl<'a> Chunk<'a> {
         Tests { reading, builder: self.builder, failure: self.hand_back }
     }
 
-    /// Takes memory from the pool for the chunk, or hands back. No test may follow.
+    /// Takes memory from the pool for the chunk, or hands back.
     pub fn claim(&mut self, bytes: Value) -> Value {
-        self.claim.insert(Claim::new(self.builder, bytes, self.hand_back)).memory
+        let (builder, claim) = (self.builder, Claim::new(self.builder, bytes, self.hand_back));
+        let (here, releasing) = (builder.block(), builder.new_block(c"interchange.release"));
+        builder.move_to(releasing);
+        claim.release(builder);
+        builder.jump(std::mem::replace(&mut self.hand_back, releasing));
+        builder.move_to(here);
+        self.claim.insert(claim).memory
     }
 
     /// Says what a phi is behind the chunk, so that the clone need not keep it.
@@ -282,7 +288,6 @@ impl<'a> Chunk<'a> {
 
         let failure = builder.new_block(c"interchange.failed");
         builder.move_to(failure);
-        self.claim.inspect(|claim| claim.release(builder));
         builder.jump(self.hand_back);
         let state = self.phis.iter().map(|&(_, now)| now).collect();
         Chunked { header: if rows.is_some() { row_top } else { body.header }, failure, state, wait: None }

@@ -88,7 +88,7 @@ pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
     let write = nest.statements().flat_map(Statement::accesses).find(|it| origin.value(it.source) == store)?;
     let (stride, _) = write.address.offset.linear_in(nest.symbols.counter(origin.id_of(filler)?))?;
     (stride.as_constant() == Some(array.element_bytes.into())).then_some(())?;
-    let coverage = coverage::of_array(array, &reading, host, false)?;
+    let coverage = coverage::of_array(array, &reading, host, false).filter(|it| it.visits.is_none())?;
     Some(Copied { reading, coverage, store, filler, parts })
 }
 

@@ -1,7 +1,9 @@
-//! Shows that each iteration of a loop writes every element of an array before it reads it.
+//! Shows that each iteration of a loop writes every element of an array before it reads it, or leaves that to a
+//! `dry_run`.
 
 use super::arrays::Array;
 use super::chunk;
+use super::dry_run::Visit;
 use super::proof::{self, MODEST_FACTOR, Premises, Proof, Span};
 use crate::llvm::{Host, Loop, Value};
 use crate::model::{Access, Assumption, LoopId, Nest, Poly, Reason, Statement, Symbol, Var};
@@ -20,6 +22,8 @@ pub struct Coverage {
     /// Whether every iteration writes the same elements.
     pub is_uniform: bool,
     pub premises: Premises,
+    /// What a dry run has to go through, if there is no proof.
+    pub visits: Option<Vec<Visit>>,
 }
 
 struct Use<'a> {
@@ -40,8 +44,10 @@ pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) ->
         && origin.counted_exits[0].0 == chunk::countdown(natural, host)?.exiting
         && !natural.tree().iter().any(breaks_out);
     let of_array = |&source: &Value| accesses().find(|access| origin.value(access.source) == source);
-    let modelled: Vec<_> = array.accesses.iter().chain(&array.clearing).map(of_array).collect::<Option<_>>()?;
-    let base = modelled[0].address.base;
+    let all = array.accesses.iter().chain(&array.clearing).map(of_array).collect_vec();
+    // What the model lacks has no effect, or lies on a way that its assumptions rule out.
+    let (modelled, in_full) = (all.iter().flatten().collect_vec(), in_full || all.iter().any(Option::is_none));
+    let base = modelled.first()?.address.base;
     let is_base = matches!(*nest.symbols.get(base),
         Symbol::Parameter { value, .. } | Symbol::Data { value, .. } if origin.value(value) == array.base);
     let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
@@ -62,7 +68,7 @@ fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Cove
     for (statement, loops) in statements.filter(|_| !is_cleared) {
         for access in statement.accesses().iter().filter(|access| access.address.base == base) {
             let index = access.address.offset.exact_div(access.bytes.into())?;
-            (symbols.is_affine(&index) && !symbols.loops(&index).contains(ROOT) && !loops.is_empty()).then_some(())?;
+            (!symbols.loops(&index).contains(ROOT) && !loops.is_empty()).then_some(())?;
             uses.push(Use { statement, loops, access, index });
         }
     }
@@ -75,12 +81,20 @@ fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Cove
         in_full || assumption.reason != Reason::Bounds && (!is_of_access || is_ours(assumption.source))
     };
     let mut proof = Proof::new(nest, &budget, is_needed)?;
-    for (at, read) in uses.iter().enumerate().filter(|(_, it)| !it.access.write) {
+    let facts = proof.prover.facts().iter().filter(|fact| fact.constant_term().abs() < MODEST_FACTOR);
+    let facts = facts.cloned().collect_vec();
+    let reads = || uses.iter().enumerate().filter(|(_, it)| !it.access.write);
+    let is_covered = |(at, read): (usize, &Use)| {
         let writes = uses.iter().enumerate().filter_map(|(other, write)| writes_first(nest, write, read, other < at));
-        let writes: Vec<_> = writes.take(MOST_WRITES).collect();
-        let facts = proof.prover.facts().iter().filter(|fact| fact.constant_term().abs() < MODEST_FACTOR);
-        let known: Vec<_> = facts.chain(&read.statement.predicate.tests).cloned().collect();
-        is_in_one(nest, known, &writes, &budget).then_some(())?;
+        let known = [&facts[..], &read.statement.predicate.tests].concat();
+        is_in_one(nest, known, &writes.take(MOST_WRITES).collect_vec(), &budget)
+    };
+    let mut visits = None;
+    if !reads().all(is_covered) {
+        reads().all(|(at, _)| !is_carried(nest, &uses, at, &budget)).then_some(())?;
+        // A dry run takes no side exit.
+        proof = Proof::new(nest, &budget, |_| true)?;
+        visits = Some(uses.iter().map(|one| visit(one, &mut proof)).collect::<Option<_>>()?);
     }
 
     let is_uniform = uses.iter().filter(|it| it.access.write).all(|write| {
@@ -93,31 +107,78 @@ fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Cove
         |&other: &Var| in_full && other != base && !nest.distinct.contains(&(other.min(base), other.max(base)));
     let others: Vec<_> = bases.unique().filter(is_open).map(|other| proof.span(other)).collect::<Option<_>>()?;
     let span = proof.span(base)?;
-    Some(Coverage { span, others, is_uniform, premises: proof.finish()? })
+    Some(Coverage { span, others, is_uniform, premises: proof.finish()?, visits })
 }
 
-/// Tests on the iterations of a read under which a write has been to its element.
-fn writes_first(nest: &Nest, write: &Use, read: &Use, is_ahead: bool) -> Option<Vec<Poly>> {
+/// A use for a dry run. Fails if the loops around it differ from column to column.
+fn visit(Use { statement, loops, access, index }: &Use, proof: &mut Proof) -> Option<Visit> {
+    let (nest, symbols) = (proof.nest, &proof.nest.symbols);
+    let is_common = |test: &Poly| {
+        let varies = |symbol: &Symbol| matches!(symbol, Symbol::Data { .. } | Symbol::Loaded { .. });
+        !symbols.loops(test).contains(ROOT) && !symbols.has(test, varies)
+    };
+    let (mut known, mut inner) = (nest.at(ROOT).predicate.tests.clone(), Vec::new());
+    for &id in &loops[1..] {
+        let (own, counter) = (nest.at(id), symbols.counter(id));
+        let entry =
+            own.predicate.tests.iter().filter(|test| !known.contains(test) && !symbols.loops(test).contains(id));
+        let entry = entry.cloned().chain([&own.last - &own.first]).collect_vec();
+        (own.predicate.flags.is_empty() && entry.iter().chain([&own.first]).all(is_common)).then_some(())?;
+        entry.iter().chain([&own.first, &own.last]).for_each(|form| _ = proof.result(form.clone()));
+        known.extend([-&own.first + counter, &own.last - counter].iter().flat_map(|bound| symbols.conjuncts(bound)));
+        known.extend(entry.clone());
+        inner.push((id, entry));
+    }
+    let further = statement.predicate.tests.iter().filter(|test| !known.contains(test)).cloned();
+    let (tests, others): (Vec<_>, Vec<_>) = further.partition(is_common);
+    let (tests, index) = (tests.into_iter().map(|test| proof.result(test)).collect(), proof.result(index.clone()));
+    let is_sure = others.is_empty() && statement.predicate.flags.is_empty();
+    Some(Visit { loops: inner, tests, index, writes: access.write, is_sure })
+}
+
+/// Whether a dry run is hopeless: at an end of its loop, a read comes before all writes, and one may follow.
+fn is_carried(nest: &Nest, uses: &[Use], at: usize, budget: &Budget) -> bool {
+    let (read, symbols) = (&uses[at], &nest.symbols);
+    let ends = match *read.loops {
+        [_, .., id] => vec![&nest.at(id).first - symbols.counter(id), -&nest.at(id).last + symbols.counter(id)],
+        _ => vec![Poly::ZERO],
+    };
+    let writes = || uses.iter().enumerate().filter(|(_, it)| it.access.write);
+    ends.into_iter().any(|end| {
+        let known = [&read.statement.predicate.tests[..], &[end]].concat();
+        let misses = |tests: Vec<Poly>| is_in_one(nest, [&known[..], &tests].concat(), &[], budget);
+        writes().all(|(other, write)| {
+            other > at && write.loops[1..].iter().all(|id| !read.loops.contains(id))
+                || writes_first(nest, write, read, other < at).is_some_and(misses)
+        }) && !writes().all(|(_, write)| meeting(nest, write, read).is_none_or(|(tests, _)| misses(tests)))
+    })
+}
+
+/// Tests on the iterations of a read under which a write goes to its element, and the write's counter then.
+fn meeting(nest: &Nest, write: &Use, read: &Use) -> Option<(Vec<Poly>, Option<Poly>)> {
     let (symbols, predicate) = (&nest.symbols, &write.statement.predicate);
     (write.access.write && predicate.flags.is_empty() && write.access.bytes == read.access.bytes).then_some(())?;
+    (symbols.is_affine(&read.index) && symbols.is_affine(&write.index)).then_some(())?;
     let gap = &read.index - &write.index;
     match *write.loops {
-        [_] => is_ahead.then(|| [&predicate.tests[..], &[-&gap, gap]].concat()),
+        [_] => Some(([&predicate.tests[..], &[-&gap, gap]].concat(), None)),
         [_, inner] => {
             let counter = symbols.counter(inner);
-            let slope = Some(domain::slope(&write.index, counter)).filter(|slope| slope.abs() == 1)?;
-            // The iteration of the write that has the read's element.
-            let then = gap * slope + counter;
-            let mut tests = predicate.tests.iter().map(|test| symbols.substitute(test, counter, &then)).collect_vec();
-            if read.loops.contains(&inner) {
-                tests.push(-then + counter - i128::from(!is_ahead));
-            } else if !is_ahead {
-                return None;
-            }
-            Some(tests)
+            let then = gap * Some(domain::slope(&write.index, counter)).filter(|slope| slope.abs() == 1)? + counter;
+            Some((predicate.tests.iter().map(|test| symbols.substitute(test, counter, &then)).collect(), Some(then)))
         }
         _ => None,
     }
+}
+
+/// The same for a write that has been there before the read.
+fn writes_first(nest: &Nest, write: &Use, read: &Use, is_ahead: bool) -> Option<Vec<Poly>> {
+    let (mut tests, then) = meeting(nest, write, read)?;
+    match then.filter(|_| read.loops.contains(&write.loops[1])) {
+        Some(then) => tests.push(-then + nest.symbols.counter(write.loops[1]) - i128::from(!is_ahead)),
+        None => is_ahead.then_some(())?,
+    }
+    Some(tests)
 }
 
 /// Whether each point that satisfies `known` passes all tests of one of the sets.
@@ -157,11 +218,12 @@ mod tests {
 
     #[test]
     fn a_recurrence_may_look_back_only_as_far_as_was_written() {
-        assert_eq!([-1, 0, 1, 2].map(|lag| recurrence(lag).is_some()), [false, false, true, false]);
+        let is_proved = |lag| recurrence(lag).map(|coverage| coverage.visits.is_none());
+        assert_eq!([-1, 0, 1, 2].map(is_proved), [None, None, Some(true), Some(false)]);
     }
 
     #[test]
-    fn a_later_loop_may_read_backwards_but_not_beyond() {
+    fn a_later_loop_may_read_backwards_but_needs_a_dry_run_beyond() {
         let reversed = |past: i128| {
             columns(|sample, work, n| {
                 let i = sample.open(0, &n);
@@ -173,11 +235,11 @@ mod tests {
             })
         };
         assert!(reversed(0).is_some_and(|coverage| coverage.is_uniform && coverage.span.start.is_zero()));
-        assert!(reversed(1).is_none() && reversed(-1).is_none());
+        assert!([1, -1].into_iter().all(|past| reversed(past).is_some_and(|coverage| coverage.visits.is_some())));
     }
 
     #[test]
-    fn a_write_to_every_other_element_covers_nothing() {
+    fn a_write_to_every_other_element_needs_a_dry_run() {
         let coverage = columns(|sample, work, n| {
             let i = sample.open(0, &n);
             sample.store(work, i * 8, 4);
@@ -186,6 +248,6 @@ mod tests {
             sample.load(work, k * 4, 4);
             sample.close();
         });
-        assert!(coverage.is_none());
+        assert!(coverage.is_some_and(|coverage| coverage.visits.is_some()));
     }
 }

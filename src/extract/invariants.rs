@@ -3,14 +3,14 @@
 use super::arrays::pointer_of;
 use super::pointers::are_apart;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
-use crate::read::{Kind, classify, is_watched};
+use crate::read::{Kind, classify, is_upkeep, is_watched};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
 pub fn hoist(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
     let mut waiting = root.blocks().into_iter().flat_map(Block::instructions).collect_vec();
-    let writes = waiting.iter().copied().filter(|&it| classify(it).has_effect()).collect_vec();
+    let writes = waiting.iter().copied().filter(|&it| classify(it).has_effect() && !is_upkeep(it)).collect_vec();
     let is_unchanged = |pointer: Value| {
         let slot = std::iter::successors(Some(pointer), |it| it.is_gep().then(|| it.operand(0))).last();
         let misses = |write: Value| slot.is_some_and(|slot| are_apart(slot, pointer_of(write), root, host));
@@ -19,8 +19,11 @@ pub fn hoist(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
     };
     // An operation on floats could raise a flag that the program does not.
     let is_plain = |it: Value| it.ty().is_pointer() || it.ty().int_bits().is_some();
+    let is_extreme = |it: Value| matches!(it.intrinsic(), Some("smax" | "smin" | "umax" | "umin"));
     let may_move = |it: Value| match classify(it) {
-        Kind::Compute => it.is_speculatable() && !matches!(it.opcode(), Some(Opcode::Call | Opcode::Freeze)),
+        Kind::Compute => {
+            it.is_speculatable() && !matches!(it.opcode(), Some(Opcode::Call | Opcode::Freeze)) || is_extreme(it)
+        }
         Kind::Load => {
             !is_watched(host.function) && host.is_always_readable(it.operand(0), it.ty()) && is_unchanged(it.operand(0))
         }
@@ -36,7 +39,8 @@ pub fn hoist(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
         }
         invariants.extend(found);
     }
-    let mut needed = HashSet::default();
+    let allocations = waiting.iter().filter(|it| it.allocates().is_some());
+    let mut needed: HashSet<Value> = allocations.flat_map(|it| it.operands()).collect();
     for &value in invariants.iter().rev() {
         if is_opaque(value) || needed.contains(&value) {
             needed.extend(value.operands().chain([value]));
@@ -50,7 +54,7 @@ pub fn hoist(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
             value.set_alignment(1);
         }
     }
-    (!needed.is_empty()).then_some(())
+    invariants.iter().any(|it| needed.contains(it)).then_some(())
 }
 
 /// Whether the reader would take a value in the loop to vary. It learns more from the others where they are.

@@ -38,16 +38,20 @@ pub fn fits(root: Loop, host: &Host) -> bool {
     !idle_stack_marks(root).is_empty() || locals(root, host).iter().any(|local| local.uses.iter().any(reads))
 }
 
-/// The calls that save and restore the stack, with each restore ahead of its save, if nothing between them moves it.
+/// Those marks, if nothing between them moves the stack.
 fn idle_stack_marks(root: Loop) -> Vec<Value> {
+    if instructions(root).any(|it| it.opcode() == Some(Opcode::Alloca)) { Vec::new() } else { stack_marks(root) }
+}
+
+/// The calls that save and restore the stack, restores first, unless one belongs with a call outside the loop.
+pub fn stack_marks(root: Loop) -> Vec<Value> {
     let saves = instructions(root).filter(|it| it.intrinsic() == Some("stacksave")).collect_vec();
     let is_restore = |it: &Value| it.intrinsic() == Some("stackrestore");
     let restores = saves.iter().flat_map(|save| save.users()).collect_vec();
-    let is_idle = !saves.is_empty()
+    let is_closed = !saves.is_empty()
         && restores.iter().all(|user| is_restore(user) && root.defines(*user))
-        && instructions(root).filter(is_restore).count() == restores.len()
-        && instructions(root).all(|it| it.opcode() != Some(Opcode::Alloca));
-    if is_idle { [restores, saves].concat() } else { Vec::new() }
+        && instructions(root).filter(is_restore).count() == restores.len();
+    if is_closed { [restores, saves].concat() } else { Vec::new() }
 }
 
 fn locals(root: Loop, host: &Host) -> Vec<Local> {

@@ -35,6 +35,7 @@ mod copies;
 mod counting;
 mod coverage;
 mod draft;
+mod dry_run;
 mod errno;
 mod flat;
 mod helpers;

@@ -16,12 +16,20 @@ pub fn bases_of(pointer: Value, natural: Loop) -> Option<Vec<Value>> {
         match value.opcode() {
             Some(Opcode::GetElementPtr) => extend_unique(&mut seen, [value.operand(0)]),
             Some(Opcode::Phi) if natural.defines(value) => extend_unique(&mut seen, value.operands()),
-            Some(Opcode::Select) if natural.defines(value) => extend_unique(&mut seen, value.operands().skip(1)),
+            Some(Opcode::Select) if natural.defines(value) || is_within_one(value) => {
+                extend_unique(&mut seen, value.operands().skip(1))
+            }
             _ => bases.push(value),
         }
         next += 1;
     }
     (next == seen.len()).then_some(bases)
+}
+
+/// Whether a choice is between two offsets from one pointer.
+fn is_within_one(select: Value) -> bool {
+    let root = |side| std::iter::successors(Some(select.operand(side)), |it| it.is_gep().then(|| it.operand(0))).last();
+    root(1) == root(2)
 }
 
 /// The blocks that may run before an iteration of a loop, its own included.
@@ -68,7 +76,7 @@ impl Family {
             match pointer.opcode()? {
                 Phi => extend_unique(&mut pointers, pointer.operands().filter(|&it| !is_dangling(it))),
                 GetElementPtr | IntToPtr | PtrToInt => extend_unique(&mut pointers, [pointer.operand(0)]),
-                opcode => (opcode == Opcode::Alloca || pointer.allocates().is_some()).then_some(())?,
+                _ => _ = pointer.allocates()?,
             }
             for user in pointer.users().filter(|&user| within.is_none_or(|natural| natural.defines(user))) {
                 match user.opcode()? {

@@ -75,7 +75,7 @@ fn in_object(pointer: Value, host: &Host) -> (Value, i64) {
 /// memory, nothing else there can reach it, and the ways out can store it.
 fn own_accesses(pointer: Value, ty: Type, natural: Loop, host: &Host) -> Option<Vec<Value>> {
     let (base, place) = in_object(pointer, host);
-    let is_own = base.opcode() == Some(Opcode::Alloca) || base.opcode().is_some() && base.allocates().is_some();
+    let is_own = base.opcode().is_some() && base.allocates().is_some();
     let is_plain = |block: Block| matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch));
     (is_own && natural.blocks().into_iter().all(is_plain)).then_some(())?;
     let ahead = blocks_ahead(natural);

@@ -91,12 +91,13 @@ impl<'a> Proof<'a> {
         Some(self.result(high - low + 1))
     }
 
-    /// Fails unless all forms are made of parameters, and are sure to fit a register.
+    /// Fails unless all forms are made of parameters and counters, and are sure to fit a register.
     pub fn finish(self) -> Option<Premises> {
         let Self { nest, prover, mut conditions, results } = self;
         conditions.extend(prover.guesses);
         let limits = limits(&nest.symbols, [&conditions[..], &results].concat());
-        let range = |poly: &Poly| modest_range(&nest.symbols, poly, &limits);
+        let range = |poly: &Poly| modest_range(nest, poly, &limits);
+        conditions.iter().all(|condition| nest.symbols.loops(condition).is_empty()).then_some(())?;
         conditions.retain(|condition| range(condition).is_none_or(|range| range.low < 0));
         let fits = |poly: &Poly| range(poly).is_some_and(|range| range.within(Interval::signed(62)));
         conditions.iter().chain(&results).all(fits).then(|| Premises { conditions: unique(conditions), limits })
@@ -122,11 +123,15 @@ fn limits(symbols: &Symbols, mut forms: Vec<Poly>) -> Vec<(Var, i128)> {
     parameters.map(|var| (var, if factors.contains(&var) { MODEST_FACTOR } else { MODEST_TERM })).collect()
 }
 
-/// The range of a form whose parameters keep their limits, if it is made of them alone and its parts fit 64 bits.
-fn modest_range(symbols: &Symbols, poly: &Poly, limits: &[(Var, i128)]) -> Option<Interval> {
-    let of_var = |var: Var| match &*symbols.get(var) {
+/// The range of a form whose parameters keep their limits, if it is made of them and of counters, and its parts fit 64 bits.
+fn modest_range(nest: &Nest, poly: &Poly, limits: &[(Var, i128)]) -> Option<Interval> {
+    let of_var = |var: Var| match &*nest.symbols.get(var) {
+        &Symbol::Counter(id) => {
+            let [first, last] = [&nest.at(id).first, &nest.at(id).last].map(|end| modest_range(nest, end, limits));
+            first.zip(last).map(|(first, last)| Interval::new(first.low, last.high.max(first.low)))
+        }
         symbol @ (Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b)) => {
-            let fitting = |side| modest_range(symbols, side, limits).filter(|range| range.within(Interval::signed(64)));
+            let fitting = |side| modest_range(nest, side, limits).filter(|range| range.within(Interval::signed(64)));
             let (first, second) = fitting(a).zip(fitting(b))?;
             Some(Symbols::range_by(symbol, |side| if side == a { first } else { second }))
         }
@@ -193,18 +198,24 @@ impl Tests<'_> {
 
     /// A form of parameters, modulo `2^64`.
     pub fn number(&self, poly: &Poly) -> Value {
+        self.number_at(poly, &[])
+    }
+
+    /// The same for one with counters.
+    pub fn number_at(&self, poly: &Poly, counters: &[(Var, Value)]) -> Value {
+        let of = |part: &Poly| self.number_at(part, counters);
         let (builder, word) = (self.builder, self.builder.function.int_type(64));
         let factor = |&var| match &*self.reading.nest.symbols.get(var) {
             Symbol::Parameter { value, .. } => builder.resize(number(self.reading.origin.value(*value), builder), word),
-            Symbol::Min(a, b) => builder.intrinsic("smin", &[word], &[a, b].map(|it| self.number(it))),
-            Symbol::Max(a, b) => builder.intrinsic("smax", &[word], &[a, b].map(|it| self.number(it))),
+            Symbol::Min(a, b) => builder.intrinsic("smin", &[word], &[a, b].map(of)),
+            Symbol::Max(a, b) => builder.intrinsic("smax", &[word], &[a, b].map(of)),
             Symbol::Div(a, b) => {
                 // Rounding down is rounding the complement of a negative number towards zero.
-                let (a, b) = (self.number(a), builder.intrinsic("smax", &[word], &[self.number(b), word.int(1)]));
+                let (a, b) = (of(a), builder.intrinsic("smax", &[word], &[of(b), word.int(1)]));
                 let sign = builder.binary(Opcode::AShr, a, word.int(63));
                 builder.binary(Opcode::Xor, builder.binary(Opcode::UDiv, builder.binary(Opcode::Xor, a, sign), b), sign)
             }
-            other => unreachable!("{other:?} is no parameter"),
+            _ => counters.iter().find(|known| known.0 == var).expect("a parameter or a counter").1,
         };
         poly.terms().iter().fold(word.zero(), |sum, (monomial, scale)| {
             let factors = monomial.vars().iter().map(factor);

@@ -14,6 +14,7 @@ use super::chunk::{self, Body, Chunk, Chunked};
 use super::copies::{self, Copied};
 use super::counting::{number, widened};
 use super::coverage::{self, Coverage};
+use super::dry_run::DryRun;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::model::{Access, LoopId, Nest, Statement};
 use crate::read::{self, Reading};
@@ -102,10 +103,11 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
         .map(|(array, coverage)| extent(array, coverage.as_ref(), &reading, &mut chunk, builder))
         .collect();
     let bytes = extents.iter().fold(word.zero(), |sum, &(_, size)| builder.binary(Opcode::Add, sum, size));
-    chunk.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / LEAST_COLUMNS));
-    let fitting = builder.binary(Opcode::UDiv, word.int(MOST_BYTES), bytes);
+    chunk.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / (LEAST_COLUMNS + 1)));
+    // One more column holds the marks of a dry run.
+    let fitting = builder.binary(Opcode::Sub, builder.binary(Opcode::UDiv, word.int(MOST_BYTES), bytes), word.int(1));
     let count = least(least(builder.binary(Opcode::Sub, chunk.left, spare), word.int(MOST_COLUMNS)), fitting);
-    let memory = chunk.claim(builder.binary(Opcode::Mul, bytes, count));
+    let memory = chunk.claim(builder.binary(Opcode::Mul, bytes, builder.binary(Opcode::Add, count, word.int(1))));
     let (byte, mut region) = (host.function.int_type(8), memory);
     let regions: Vec<_> = extents
         .iter()
@@ -114,7 +116,13 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
             std::mem::replace(&mut region, next)
         })
         .collect();
-    for (((array, _), &(_, size)), &region) in arrays.iter().zip(&extents).zip(&regions) {
+    let marks = region;
+    for ((array, coverage), &(start, size), &region) in izip!(&arrays, &extents, &regions) {
+        if let Some(visits) = coverage.as_ref().and_then(|coverage| coverage.visits.as_ref()) {
+            let (tests, element_bytes) = (chunk.tests(&reading), array.element_bytes);
+            DryRun { tests, element_bytes, array: [array.base, start, size], buffer: [region, count], marks }
+                .emit(visits);
+        }
         if array.starts_zeroed {
             let arguments =
                 [region, byte.zero(), builder.binary(Opcode::Mul, size, count), host.function.int_type(1).zero()];
@@ -123,7 +131,7 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     }
     // A rotated loop has allocated its next array already, which the chunk leaves untouched for the iteration behind it.
     let bases = arrays.iter().map(|(array, _)| Some(chunk.now(array.base)).filter(|&now| now != array.base));
-    let bases = bases.map(|now| now.unwrap_or(memory)).collect_vec();
+    let bases = bases.zip(&regions).map(|(now, &region)| now.unwrap_or(region)).collect_vec();
     Some(chunk.close(None, count, |body| {
         for ((array, _), (start, _), region, base) in izip!(&arrays, extents, regions, bases) {
             let address = |pointer| {
@@ -147,8 +155,9 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
                 access.set_alignment(array.element_bytes);
                 host.function.keep_only_metadata(access, &[]);
             }
-            drop_allocation(array, base, body);
+            replace_allocation(array, base, body);
         }
+        arrays.iter().flat_map(|(array, _)| &array.upkeep).for_each(|&call| body.clone_of(call).erase());
     }))
 }
 
@@ -171,16 +180,16 @@ fn forward<'a>(mut chunk: Chunk<'a>, array: &Array, copy: &'a Copied, builder: &
     let nowhere = builder.cast(Opcode::IntToPtr, nowhere, array.base.ty());
     chunk.close(None, count, |body| {
         copy.forward(array, body, builder);
-        drop_allocation(array, nowhere, body);
+        replace_allocation(array, nowhere, body);
+        array.upkeep.iter().for_each(|&call| body.clone_of(call).erase());
     })
 }
 
-/// Takes out the calls that start and end the life of an array. Pointers into it then count from `base`.
-fn drop_allocation(array: &Array, base: Value, body: &Body) {
+/// Has the pointers into an array that each column allocates count from `base`.
+fn replace_allocation(array: &Array, base: Value, body: &Body) {
     if let (Life::Allocated { .. }, Some(&call)) = (array.life, array.upkeep.first()) {
         body.clone_of(call).replace_uses(base);
     }
-    array.upkeep.iter().for_each(|&call| body.clone_of(call).erase());
 }
 
 /// The offset at which an array starts to be used, and its size in whole multiples of the widest element.

@@ -1,6 +1,6 @@
 //! Calls that allocate and free memory, and that LLVM may leave out.
 
-use super::Value;
+use super::{Opcode, Type, Value};
 use inkwell::attributes::Attribute;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, core::*};
 
@@ -46,10 +46,15 @@ impl Value {
         self.is_operator(&NEW)
     }
 
-    /// What a call allocates.
+    /// What a call or an `alloca` allocates.
     pub fn allocates(self) -> Option<Allocation> {
         if self.is_new() {
             return Some(Allocation { size: Some(self.operand(0)), count: None, is_zeroed: false });
+        } else if self.opcode() == Some(Opcode::Alloca) {
+            // SAFETY: live, and an `alloca`.
+            let (ty, function) = (Type(unsafe { LLVMGetAllocatedType(self.0) }), self.block()?.function());
+            let size = ty.is_storable().then(|| function.int_type(64).int(function.element_size(ty) as i64));
+            return Some(Allocation { size, count: Some(self.operand(0)), is_zeroed: false });
         }
         let kind = self.callee_number("allockind").filter(|kind| kind & ALLOCATES != 0)?;
         // The upper half names the size, and the lower one a count or nothing.

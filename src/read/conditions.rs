@@ -147,7 +147,7 @@ impl Reader<'_> {
         })
     }
 
-    fn comparison(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Formula {
+    pub(super) fn comparison(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Formula {
         use IntPredicate::{EQ, NE, SGE, SGT, SLE, SLT, UGE, ULE, ULT};
         let Some(bits) = self.bits(a) else { return Formula::NotNegative(Sym::of(Poly::LOST)) };
         if matches!(predicate, EQ | NE) && b.as_int() == Some(0) && a.intrinsic() == Some("umin") {

@@ -93,10 +93,11 @@ fn asks_about_function(call: Value, name: &str) -> bool {
     !OF_THE_THREAD.contains(&name) && call.operands().all(Value::is_constant) && call.call_facts().no_memory
 }
 
-/// Whether a call starts or ends the life of some memory, and does nothing else.
+/// Whether an instruction starts or ends the life of some memory, and does nothing else.
 pub fn is_upkeep(call: Value) -> bool {
-    call.opcode() == Some(Opcode::Call)
+    matches!(call.opcode(), Some(Opcode::Call | Opcode::Alloca))
         && (call.allocates().is_some()
+            || matches!(call.intrinsic(), Some("stacksave" | "stackrestore"))
             || call.frees()
             || matches!(classify(call), Kind::Lifetime { .. })
             || is_allocator_mark(call))

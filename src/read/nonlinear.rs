@@ -6,6 +6,9 @@ use super::sym::{NARROW_BITS, Sym};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Interval, Poly};
 
+/// No nest pays at a size below this.
+const TINY: i128 = 4;
+
 impl Reader<'_> {
     /// A mask of one run of ones that reaches high enough is how LLVM writes a narrowing cast or a rounding.
     pub(super) fn masked(&mut self, value: Value, bits: u32) -> Option<Sym> {
@@ -34,17 +37,14 @@ impl Reader<'_> {
             general.or_else(|| condition.clone().negated().special_case(&no, &yes, &self.nest.symbols))
         {
             return Some(general);
+        } else if select.ty().is_pointer() {
+            return self.clamped_pointer(select);
         }
         select.ty().int_bits().filter(|&bits| bits > 1)?;
         let (a, b) = (self.exact(select.operand(1), true), self.exact(select.operand(2), true));
         let symbols = &self.nest.symbols;
-        if let Formula::NotNegative(test) = &condition {
-            let is = |gap: Poly| matches!((&test.poly - gap).as_constant(), Some(0 | -1));
-            if let Some(greater) =
-                [true, false].into_iter().find(|&greater| is((&a.poly - &b.poly) * if greater { 1 } else { -1 }))
-            {
-                return Some(Sym::from_parts(symbols.pick(a.poly.clone(), b.poly.clone(), greater), &[&a, &b, test]));
-            }
+        if let Some(extreme) = self.extreme(&condition, &a, &b, false) {
+            return Some(extreme);
         }
         let both_sides = [(condition.clone(), &a, &b), (condition.clone().negated(), &b, &a)];
         if let Some(clamped) =
@@ -70,6 +70,51 @@ impl Reader<'_> {
         let trend = moving.poly.clone();
         (!symbols.are_unwieldy(&low, &high))
             .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[edge, &moving]))
+    }
+
+    /// A choice whose sides cross just where its test changes, as in `i < n ? 2 * i : 2 * n - 2`, is the greater or the
+    /// lesser of them. LLVM may have given the two `n` different names, so with `may_guess` the guard compares them.
+    fn extreme(&self, condition: &Formula, yes: &Sym, no: &Sym, may_guess: bool) -> Option<Sym> {
+        let (Formula::NotNegative(test), gap) = (condition, &yes.poly - &no.poly) else { return None };
+        let symbols = &self.nest.symbols;
+        let factor = |form: &Poly| match symbols.split_varying(form) {
+            (varying, _) if !varying.is_zero() => varying.leading().1,
+            _ => form.leading().1,
+        };
+        let slope = factor(&gap).checked_div(factor(&test.poly)).filter(|&slope| slope != 0)?;
+        let (at_zero, [low, high]) = (gap - &test.poly * slope, [slope.min(0), slope.max(0)]);
+        let is_likely = may_guess
+            && at_zero.vars().count() == 2
+            && symbols.loops(&at_zero).is_empty()
+            && !symbols.loops(&test.poly).is_empty();
+        at_zero.as_constant().map_or(is_likely, |it| (low..=high).contains(&it)).then(|| {
+            // Offsets in bytes stay multiples of the element.
+            let in_units =
+                |unit: i128| Some(symbols.pick(yes.poly.exact_div(unit)?, no.poly.exact_div(unit)?, slope > 0) * unit);
+            let picked = [8, 4, 2, 1].into_iter().find_map(in_units).unwrap_or(Poly::LOST);
+            Sym::from_parts(picked, &[yes, no, test]).assuming(&at_zero - low).assuming(-at_zero + high)
+        })
+    }
+
+    /// A choice between two places in one array: a clamp, or one that only a tiny size makes the other way.
+    pub(super) fn clamped_pointer(&mut self, select: Value) -> Option<Sym> {
+        let sides = select.ty().is_pointer().then(|| [1, 2].map(|side| self.sym(select.operand(side))))?;
+        let base = Some(sides[0].base.filter(|_| sides[0].base == sides[1].base)?);
+        let [yes, no] = sides.map(|side| self.exact_in(Sym { base: None, ..side }, self.nest.pointer_bits, true));
+        let test = Some(select.operand(0)).filter(|test| test.opcode() == Some(Opcode::ICmp))?;
+        let condition = self.comparison(test.predicate(), test.operand(0), test.operand(1));
+        let usual = |(condition, side): (Formula, &Sym)| {
+            let test = match condition {
+                Formula::NotNegative(test) => test,
+                Formula::NotZero(test) => Sym { poly: &test.poly - 1, ..test },
+                _ => return None,
+            };
+            let size = (&test.poly - test.poly.constant_term()).as_var()?;
+            (!self.nest.symbols.varies(size) && (-TINY..0).contains(&test.poly.constant_term()))
+                .then(|| Sym::from_parts(side.poly.clone(), &[side, &test]).assuming(test.poly))
+        };
+        let usual = [(condition.clone(), &yes), (condition.clone().negated(), &no)].into_iter().find_map(usual);
+        Some(Sym { base, ..usual.or_else(|| self.extreme(&condition, &yes, &no, true))? })
     }
 
     /// An index that is `edge` where it lies beyond that, and else `rest`, which holds it in on the other side.

@@ -144,7 +144,7 @@ impl Reader<'_> {
             (Some(Opcode::Select), _) => {
                 match self.decided_bits().into_iter().find(|&(bit, _)| bit == value.operand(0)) {
                     Some((_, set)) => Some(self.sym(value.operand(if set { 1 } else { 2 }))),
-                    None => self.unless_empty(value),
+                    None => self.unless_empty(value).or_else(|| self.clamped_pointer(value)),
                 }
             }
             (Some(Opcode::Load), _) => self.loaded_again(value),

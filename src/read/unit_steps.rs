@@ -11,7 +11,7 @@ const WINDOW_LOOPS: usize = 4;
 
 impl Reader<'_> {
     /// The parameter by which a load moves in a loop that stores results side by side, unless it looks like a pitch.
-    /// With it comes the one by which that load moves from tap to tap.
+    /// With it comes the one by which that load moves from tap to tap, unless a clamp shows which loops are the taps.
     pub(super) fn window_steps(&self) -> Option<UnitSteps> {
         let (nest, symbols) = (&self.nest, &self.nest.symbols);
         let slope = |form: &Poly, id: LoopId| form.linear_in(symbols.counter(id)).map(|(slope, _)| slope);
@@ -25,10 +25,12 @@ impl Reader<'_> {
             let clamps = symbols.parts(offset).into_iter().filter_map(|var| symbols.clamp(var));
             let is_window = symbols.loops(offset).len() >= WINDOW_LOOPS;
             let whole = offset.exact_div(access.bytes.into()).filter(|_| is_window);
-            let mut indices = clamps.flat_map(|(sides, _)| sides).chain(whole);
-            indices.find_map(|index| {
-                let step = |id: LoopId| slope(&index, id)?.as_var().filter(|&var| !is_size(var));
-                Some([Some(outer.iter().filter(|&&id| is_dense(id)).find_map(|&id| step(id))?), step(inner)])
+            let step = |index: &Poly, id: LoopId| slope(index, id)?.as_var().filter(|&var| !is_size(var));
+            let of_results = |index: &Poly| outer.iter().filter(|&&id| is_dense(id)).find_map(|&id| step(index, id));
+            let clamped = clamps.flat_map(|(sides, _)| sides).find_map(|index| of_results(&index));
+            clamped.map(|step| [Some(step), None]).or_else(|| {
+                let whole = whole?;
+                Some([Some(of_results(&whole)?), step(&whole, inner)])
             })
         };
         let steps = nest.groups.iter().filter(|group| nest.is_leaf(group)).find_map(|group| {

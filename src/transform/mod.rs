@@ -14,7 +14,7 @@ pub mod dispatch;
 pub mod divisions;
 pub mod errno;
 mod exits;
-mod flow;
+pub mod flow;
 mod fragment;
 mod gathers;
 mod guard;
@@ -40,7 +40,7 @@ mod ways;
 
 pub use attach::{Built, Frame, HandBack, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
-pub use hints::loop_location;
+pub use hints::{loop_location, mark_helper_loop};
 pub use ways::Ways;
 
 use crate::llvm::{Block, Builder, Location, Value};

@@ -57,7 +57,7 @@ fn each_cure_that_is_printed_gets_the_nest_interchanged() {
     check([sum, ""], "-ffast-math", [sum, "-ffast-math"]);
     let guarded = "void f(double (*x)[N]) { EACH(j) EACH(i) x[i][j] += b[i][j]; }";
     check([guarded, "-Os"], "for speed", [guarded, ""]);
-    let steps = "*x = (*x ^ *x >> 3) + 5;".repeat(20);
+    let steps = "*x = (*x ^ *x >> 3) + 5;".repeat(50);
     let helper =
         format!("void mix(long *x) {{ {steps} }} long d[N][N]; void f(void) {{ EACH(j) EACH(i) mix(&d[i][j]); }}");
     let reluctant = "-mllvm -inline-threshold=0";
@@ -106,7 +106,7 @@ fn a_call_in_a_time_loop_is_not_blamed_for_the_nest_inside() {
 
 #[test]
 fn trying_cures_leaves_the_code_as_it_is_without_remarks() {
-    let (project, steps) = (Project::empty(), "*x = (*x ^ *x >> 3) + 5;".repeat(20));
+    let (project, steps) = (Project::empty(), "*x = (*x ^ *x >> 3) + 5;".repeat(50));
     let code = format!(
         "{HEAD}
         static void mix(long *x) {{ {steps} }} long d[N][N];

@@ -81,6 +81,47 @@ void cleared(int rows, int cols, const double *a, double *out) {
     }
 }
 
+// form: Variable-length arrays in the body
+void in_body(int rows, int cols, const double *a, double *out) {
+    for (int j = 0; j < cols; j++) {
+        double sums[rows + 1], halves[rows + 1];
+        sums[0] = 0;
+        for (int i = 0; i < rows; i++) {
+            sums[i + 1] = sums[i] + a[i * cols + j];
+            halves[i] = 0.5 * a[i * cols + j];
+        }
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] = sums[rows - i] - halves[rows - 1 - i];
+    }
+}
+
+// form: Two allocations in the body
+void allocated_twice(int rows, int cols, const double *a, double *out) {
+    for (int j = 0; j < cols; j++) {
+        double *first = malloc((rows + 1) * sizeof *first), *second = malloc((rows + 1) * sizeof *second);
+        for (int i = 0; i < rows; i++)
+            first[i] = 2 * a[i * cols + j];
+        for (int i = 0; i < rows; i++)
+            second[i] = first[rows - 1 - i] + first[i];
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] = second[rows - 1 - i] * first[i];
+        free(first);
+        free(second);
+    }
+}
+
+// form: A work array with a border that is set once
+void bordered(int rows, int cols, const double *a, double *out) {
+    double work[rows + 2];
+    work[0] = 3, work[rows + 1] = -5;
+    for (int j = 0; j < cols; j++) {
+        for (int i = 0; i < rows; i++)
+            work[i + 1] = a[i * cols + j] * a[i * cols + j];
+        for (int i = 0; i < rows; i++)
+            out[i * cols + j] = work[rows + 1 - i] - work[rows - 1 - i];
+    }
+}
+
 // refused Dependence: A work array of which one element is left from the column before
 void stale(int rows, int cols, const double *a, double *restrict out, double *restrict work) {
     for (int j = 0; j < cols; j++) {
@@ -113,6 +154,9 @@ int main(int argc, char **argv) {
     RUN(WIDE, zeroed, in.rows, in.cols, in.a, in.out);
     RUN(SIZES, cleared_late, in.rows, in.cols, in.a, in.out);
     RUN(WIDE, cleared, in.rows, in.cols, in.a, in.out);
+    RUN(WIDE, in_body, in.rows, in.cols, in.a, in.out);
+    RUN(WIDE, allocated_twice, in.rows, in.cols, in.a, in.out);
+    RUN(WIDE, bordered, in.rows, in.cols, in.a, in.out);
     RUN(SIZES, stale, in.rows, in.cols, in.a, in.out, in.b);
     RUN(SIZES, shrinking, in.rows, in.cols, in.a, in.out, in.b);
     return print_memory();

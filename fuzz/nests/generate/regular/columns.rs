@@ -10,7 +10,7 @@ use crate::nests::model::{
 impl Builder {
     pub(super) fn columns(&mut self) -> Vec<Stmt> {
         let has_vectors = matches!(self.nest.language, Language::Rust | Language::Cpp);
-        let kinds: [(u32, Kind<Vec<Stmt>>); 14] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 16] = [
             (
                 if self.nest.language == Language::C && self.nest.target == Target::Host { 25 } else { 0 },
                 Self::parallel,
@@ -20,6 +20,8 @@ impl Builder {
             (20, Self::flat_counter),
             (20, Self::peak),
             (15, Self::work_array),
+            (25, Self::woven_column),
+            (10, Self::two_work_arrays),
             (10, Self::copied_column),
             (15, Self::table_for_each_column),
             (if self.nest.language == Language::Rust { 40 } else { 0 }, Self::checked_sums),

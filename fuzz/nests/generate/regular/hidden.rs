@@ -45,6 +45,44 @@ impl Builder {
         vec![self.over(j, 0, body)]
     }
 
+    /// A work array is filled in two interleaved halves, and read with clamps. In a near miss the halves leave a gap,
+    /// which stays as it was or gets a late store, or data decides on a store.
+    pub(super) fn woven_column(&mut self) -> Vec<Stmt> {
+        let ([i, j], work) = (self.grid(), self.work(60));
+        let (half, phase) = (self.size(1).op_const(Op::Div, 2), self.dice.pick(&[0, 0, 0, 1, 2]));
+        let (phase, mut body) = (self.knob(phase), Vec::new());
+        for start in [phase, self.index(1)] {
+            let source = self.operand_at(&[1, 0], &[i, j]);
+            let mut fill = set(&self.in_work(work, Expr::from(i) * 2 + start), source.clone());
+            if self.dice.percent(8) {
+                fill = Stmt::when(source.compare_const(Cmp::Gt, 0), vec![fill]);
+            }
+            body.push(self.between(i, self.index(0), half.clone(), vec![fill]));
+        }
+        let (own, next) = (self.in_work(work, Expr::from(i) * 2), (i + 1).op(Op::Min, half.clone() - 1));
+        let lift = set(&own, self.mix(own.clone().load(), self.in_work(work, next * 2 + 1).load()));
+        body.extend(self.dice.percent(60).then(|| self.between(i, self.index(0), half, vec![lift])));
+        let (to, place) = (self.cell(true, i, j), i + self.dice.range(0..=1));
+        body.push(self.over(i, 1, vec![set(&to, self.in_work(work, place).load())]));
+        let last = self.in_work(work, self.size(1));
+        body.extend(self.dice.percent(15).then(|| set(&last, Expr::from(j).cast(last.ty))));
+        vec![self.over(j, 0, body)]
+    }
+
+    /// Each column passes through two work arrays, which it may allocate.
+    pub(super) fn two_work_arrays(&mut self) -> Vec<Stmt> {
+        let ([i, j], first, second) = (self.grid(), self.work(100), self.work(100));
+        let (source, to) = (self.operand_at(&[1, 0], &[i, j]), self.cell(true, i, j));
+        let [near, far] = [first, second].map(|array| self.in_work(array, self.size(1) - 1 - i).load());
+        let last = set(&to, self.mix(near.clone(), far));
+        let steps = [set(&self.in_work(first, i), source), set(&self.in_work(second, i), near), last];
+        let mut body = steps.map(|step| self.over(i, 1, vec![step])).to_vec();
+        if !matches!(self.nest.language, Language::Ir | Language::Fortran) && self.habits.risk == 0 {
+            body.splice(0..0, [first, second].map(Stmt::Allocate));
+        }
+        vec![self.over(j, 0, body)]
+    }
+
     /// Each column builds a table of its own length, and then walks down the rows with it. In a near miss, the code
     /// between two walks looks at their results or leaves, or the walks meet in other rows.
     pub(super) fn table_for_each_column(&mut self) -> Vec<Stmt> {
