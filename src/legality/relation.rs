@@ -63,12 +63,10 @@ impl Relation {
     /// Whether two parts say opposite things of the same forms.
     pub fn is_contradictory(&self) -> bool {
         let clash = |a: &(Poly, Poly, bool), b: &(Poly, Poly, bool)| {
-            let is_negative = |first: Poly, second: Poly| {
-                first.as_constant().zip(second.as_constant()).is_some_and(|(first, second)| first + second < 0)
+            let is_negative = |join: fn(&Poly, &Poly) -> Option<i128>| {
+                join(&b.0, &a.0).is_some_and(|first| join(&b.1, &a.1).is_some_and(|second| first + second < 0))
             };
-            a.0.leading().0 == b.0.leading().0
-                && a.1.leading().0 == b.1.leading().0
-                && (is_negative(&a.0 + &b.0, &a.1 + &b.1) || a.2 && is_negative(&b.0 - &a.0, &b.1 - &a.1))
+            is_negative(Poly::constant_sum) || a.2 && is_negative(Poly::excess)
         };
         self.0.iter().any(|a| self.0.iter().any(|b| !b.2 && clash(a, b)))
     }

@@ -113,10 +113,19 @@ impl Poly {
 
     /// This one less the other, if that is constant.
     pub fn excess(&self, other: &Self) -> Option<i128> {
-        fn rest(poly: &Poly) -> &[(Monomial, i128)] {
-            &poly.terms[usize::from(poly.constant_term() != 0)..]
-        }
-        (!self.lost && !other.lost && rest(self) == rest(other)).then(|| self.constant_term() - other.constant_term())
+        (!self.lost && !other.lost && self.rest() == other.rest()).then(|| self.constant_term() - other.constant_term())
+    }
+
+    /// The sum of the two, if that is constant.
+    pub fn constant_sum(&self, other: &Self) -> Option<i128> {
+        let cancels =
+            self.rest().iter().copied().eq(other.rest().iter().map(|&(monomial, factor)| (monomial, -factor)));
+        (!self.lost && !other.lost && cancels).then(|| self.constant_term() + other.constant_term())
+    }
+
+    /// The terms but for the constant one.
+    fn rest(&self) -> &[(Monomial, i128)] {
+        &self.terms[usize::from(self.constant_term() != 0)..]
     }
 
     /// Whether the other is this one plus a constant that is not negative.
