@@ -6,7 +6,8 @@
 //! A program whose hazard lies in the guard or the copy says what must happen under `force`, so that it does not pass
 //! by being refused: `// when forced: kernel reordered, kernel original, other jammed`. That holds for each function
 //! whose name has the first word in it. `reordered` and `original` say which way a run takes through the changed nest,
-//! and any other word is one that its remark must list.
+//! and any other word is a step or check that its remark must list.
+//! A line `// by default: ...` says the same of the default options.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -50,7 +51,7 @@ fn check(source: &Path) {
     run(2, "");
     run(3, "force;verify");
     let (program, output) = run(2, "force;verify;trace;strip=3");
-    check_forced(source, &program, &output);
+    check_claims(source, "when forced: ", &program, &output);
 
     if Language::of(source) == Some(Language::Ir) {
         for passes in ["interchange<verify>", "interchange<force;verify>"] {
@@ -66,6 +67,7 @@ fn check(source: &Path) {
             let places: Vec<_> = program.remarks_in("kernel").iter().flat_map(|remark| &remark.location).collect();
             let reordered = output.traces.iter().any(|trace| trace.reordered && places.contains(&&trace.location));
             assert!(reordered, "the reordered copy never ran: {}", program.report());
+            check_claims(source, "by default: ", &program, &output);
         }
     }
 }
@@ -81,9 +83,9 @@ fn run_after(passes: &str, source: &Path) -> Output {
     Build::new(changed).level(0).compile().run(&[])
 }
 
-fn check_forced(source: &Path, program: &Program, output: &Output) {
+fn check_claims(source: &Path, heading: &str, program: &Program, output: &Output) {
     let text = fs::read_to_string(source).unwrap();
-    let lists = text.lines().filter_map(|line| comment(line)?.strip_prefix("when forced: "));
+    let lists = text.lines().filter_map(|line| comment(line)?.strip_prefix(heading));
     for claim in lists.flat_map(|list| list.split(", ")) {
         let (name, word) = claim.split_once(' ').expect("a name and a word");
         let remarks = program.remarks_in(name);
@@ -95,7 +97,7 @@ fn check_forced(source: &Path, program: &Program, output: &Output) {
                     .filter(|trace| trace.function == function || remark.location.as_ref() == Some(&trace.location));
                 match word {
                     "reordered" | "original" => runs.any(|trace| trace.reordered == (word == "reordered")),
-                    _ => remark.lists("Also", word),
+                    _ => remark.lists("Also", word) || remark.lists("Checks", word),
                 }
             })
         };
