@@ -9,6 +9,7 @@ use super::coverage::{self, Coverage};
 use super::pointers::{bases_of, leads_to};
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::model::{Statement, extend_unique};
+use crate::read::contraction::is_product;
 use crate::read::{self, Reading, is_cheap};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
@@ -70,6 +71,8 @@ pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
                 vec![part.incoming_from(filler.preheader()?), step(part, filler)?.1]
             }
             Opcode::Phi | Opcode::Freeze => return None,
+            // The store rounds a product, and a sum that took it directly might not.
+            _ if part == store.operand(0) && is_product(part) => return None,
             Opcode::Load if writes.iter().all(|&to| are_always_apart([to, part.operand(0)], natural, host)) => {
                 vec![part.operand(0)]
             }

@@ -11,11 +11,13 @@ pub fn is_product(value: Value) -> bool {
     value.opcode() == Some(Opcode::FMul) && value.allows_contraction()
 }
 
-/// Whether a value is a product, or one with another sign or width, that a sum could take in.
+/// Whether a value is a product, or one with another sign or width, that a sum could take in. A store rounds it.
 pub fn may_fuse(value: Value) -> bool {
     match value.opcode() {
         Some(Opcode::FNeg | Opcode::FPExt) => may_fuse(value.operand(0)),
-        _ => is_product(value) && value.users().any(|user| user.opcode() != Some(Opcode::FMul)),
+        _ => {
+            is_product(value) && value.users().any(|user| !matches!(user.opcode(), Some(Opcode::FMul | Opcode::Store)))
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The instructions that may be reordered. Whatever is not listed here is an obstacle.
 
-use super::contraction::{is_product, may_fuse};
+use super::contraction::may_fuse;
 use super::reader::{Reader, Spot};
 use super::sym::Sym;
 use crate::llvm::{Opcode, Value};
@@ -113,9 +113,9 @@ pub fn is_cheap(instruction: Value) -> bool {
     use Opcode::{Call, FDiv, FMul, FRem, SDiv, SRem, UDiv, URem};
     let is_slow = matches!(instruction.opcode(), Some(Call | FDiv | FRem | UDiv | SDiv | URem | SRem));
     // A product that moves next to a sum could be fused with it, which changes the bits.
-    let may_fuse = is_product(instruction) && instruction.users().any(|user| user.opcode() != Some(FMul))
-        || instruction.allows_contraction() && instruction.opcode() != Some(FMul);
-    !is_slow && !may_fuse
+    let fuses =
+        if instruction.opcode() == Some(FMul) { may_fuse(instruction) } else { instruction.allows_contraction() };
+    !is_slow && !fuses
 }
 
 impl Reader<'_> {
