@@ -109,9 +109,11 @@ impl<'v> Lowering<'v> {
     /// The flags that all statements in a loop ask and that are settled ahead of it, with the loads of them.
     pub(super) fn flags_ahead(&self, band: &Band, context: &Context) -> (Vec<Statement>, Vec<Flag>) {
         let below = placed(&band.body);
+        // What a leaf computes again from further out only serves its own statements, unless it is exported.
+        let needed = |leaf: &Leaf, group: usize| group == leaf.group || !leaf.exports.is_empty();
         let predicates: Vec<_> = below
             .iter()
-            .flat_map(|placed| placed.leaf.statements(self.groups))
+            .flat_map(|placed| placed.leaf.statements(self.groups).filter(|&(group, _)| needed(placed.leaf, group)))
             .map(|(_, one)| &one.predicate)
             .collect();
         let (mut setup, mut flags) = (Vec::new(), Vec::new());

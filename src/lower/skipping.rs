@@ -14,8 +14,13 @@ impl Lowering<'_> {
             .iter()
             .map(|placed| placed.leaf)
             .partition(|leaf| self.may_be_skipped(leaf, band, context));
-        let is_as_long =
-            |own: Bounds| own.when.is_empty() && (own.first, own.last) == (bounds.first.clone(), bounds.last.clone());
+        // To count strips in the blocks that a deeper group leaves empty is little beside what that does in the others.
+        let depth = |leaves: &[&Leaf]| leaves.iter().map(|leaf| self.groups[leaf.group].loops.len()).max();
+        let is_minor = band.step > 1 && depth(&open) < depth(&settled);
+        let is_as_long = |own: Bounds| {
+            own.when.iter().all(|test| is_minor && !self.nest.symbols.loops(test).is_empty())
+                && (own.first, own.last) == (bounds.first.clone(), bounds.last.clone())
+        };
         !open.is_empty() && (settled.is_empty() || !self.bounds_for(&settled, band, context).is_some_and(is_as_long))
             || self.counts_for_embedded_leaves(band, bounds, context)
     }

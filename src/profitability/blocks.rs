@@ -7,8 +7,8 @@ use super::positions::{Layout, Position};
 use super::products::Product;
 use super::recipes::{ScheduleBuilder, StorageOptions};
 use crate::model::{
-    Array, Band, Buffer, Choice, Condition, Leaf, LoopId, LoopSet, Poly, ScalarId, Schedule, Statement, Tree, unique,
-    visit_leaves,
+    Array, Band, Buffer, Choice, Condition, Leaf, LoopId, LoopSet, Poly, ScalarId, Schedule, Statement, Tree, placed,
+    unique, visit_leaves,
 };
 use crate::schedule::{Tile, keep_scalar, pack};
 use crate::solver::domain::slope;
@@ -47,6 +47,12 @@ impl ScheduleBuilder<'_> {
             && operands.any(|access| {
                 bases.contains(&access.address.base) && nest.symbols.loops(&access.address.offset).contains(terms)
             })
+    }
+
+    /// Whether the terms bound the innermost loop, which is then short on the diagonal.
+    pub fn has_short_rows(&self, terms: LoopId) -> bool {
+        let inner = self.nest.at(self.loops()[self.loops().len() - 1]);
+        self.nest.symbols.loops(&(&inner.last - &inner.first)).contains(terms)
     }
 
     pub fn block_solve(&self, mut schedule: Schedule, product: &Product, storage: StorageOptions) -> Option<Schedule> {
@@ -88,7 +94,16 @@ impl ScheduleBuilder<'_> {
             |side: usize| Some(-&ends[0] + symbols.counter(blocks[side]) - gaps(side)?.max(finished(side)));
         let tests = [1, 2].into_iter().filter_map(behind_terms).collect();
 
-        let Schedule { nodes: mut no, homes } = schedule;
+        // What changes a finished result behind the terms that it is an operand of waits for all blocks.
+        let is_late = |leaf: &Leaf| {
+            let at = &position(leaf.group).at;
+            let is_finished = |side: usize| at[side].excess(&at[0]).zip(gaps(side)).is_some_and(|(own, gap)| own < gap);
+            kernels.iter().all(|&(group, _)| group < leaf.group)
+                && groups[leaf.group].loops.contains(&product.terms)
+                && [1, 2].into_iter().any(is_finished)
+        };
+        let late = schedule.clone().only(&is_late).nodes;
+        let Schedule { nodes: mut no, homes } = schedule.only(&|leaf| !is_late(leaf));
         visit_leaves(&mut no, |leaf| leaf.at.extend(blocks.into_iter().zip(position(leaf.group).at.clone())));
         let only = |keeps: &dyn Fn(&Leaf) -> bool| Schedule { nodes: no.clone(), homes: Vec::new() }.only(keeps);
         let mut yes = only(&|leaf| position(leaf.group).loops.is_none() && !position(leaf.group).finishes).nodes;
@@ -108,9 +123,13 @@ impl ScheduleBuilder<'_> {
                 Some((kernel.1[side], side, kernel.0))
             };
             let block = Diagonal { ends, outer: blocks, vars: [tall, panel, vector], tile: product.tile };
+            let frees = kernels.iter().map(free).collect::<Option<Vec<_>>>()?;
+            if self.has_short_rows(product.terms) {
+                let &[(_, side, _)] = &frees[..] else { return None };
+                no = self.by_results(&no, ids, side, &position)?;
+            }
             let written = no.clone();
-            for (free, side, group) in kernels.iter().map(free).collect::<Option<Vec<_>>>()?.into_iter().sorted().rev()
-            {
+            for (free, side, group) in frees.into_iter().sorted().rev() {
                 no = ScheduleBuilder { group, ..*self }.side_by_side(&written, no, (free, side), &block)?;
             }
             keep_scalar(&mut no, &|leaf| position(leaf.group).loops.is_some());
@@ -121,7 +140,29 @@ impl ScheduleBuilder<'_> {
         let is_homeless = |scalar| homes.iter().all(|home| home.0 != scalar);
         let order =
             if self.statements().filter_map(Statement::scalar).any(is_homeless) { [1, 2, 0] } else { [0, 1, 2] };
-        Some(Schedule { nodes: order.into_iter().rev().fold(choice, around), homes })
+        Some(Schedule { nodes: [order.into_iter().rev().fold(choice, around), late].concat(), homes })
+    }
+
+    /// A block on the diagonal in which each result takes all its terms in turn, with the side `free` outermost.
+    fn by_results<'p>(
+        &self,
+        written: &[Tree],
+        ids: [LoopId; 3],
+        free: usize,
+        position: &dyn Fn(usize) -> &'p Position,
+    ) -> Option<Vec<Tree>> {
+        let around = |body, side: usize| Vec::from(Band::new(self.var(ids[side]), ids[side], body));
+        let mut leaves = placed(written).iter().map(|placed| placed.leaf.clone()).collect_vec();
+        leaves.iter().all(|leaf| self.is_kernel(leaf) || self.nest.groups[leaf.group].loops.len() == 2).then_some(())?;
+        leaves.sort_by_key(|leaf| (position(leaf.group).finishes, self.is_kernel(leaf)));
+        let node = |mut leaf: Leaf| {
+            let has_terms = self.is_kernel(&leaf);
+            leaf.at.retain(|var, _| ids.iter().all(|&id| self.var(id) != *var));
+            let functions = ids.map(|id| self.var(id)).into_iter().zip(position(leaf.group).at.clone());
+            leaf.at.extend(functions.skip(usize::from(!has_terms)));
+            if has_terms { around(vec![Tree::Leaf(leaf)], 0) } else { vec![Tree::Leaf(leaf)] }
+        };
+        Some([3 - free, free].into_iter().fold(leaves.into_iter().flat_map(node).collect(), around))
     }
 
     /// A block on the diagonal, in which several iterations of the loop `free` take their terms together. Where that

@@ -41,7 +41,11 @@ impl Search<'_> {
         };
         // Prescribed strips are for testing the ends of the usual choice.
         let usual = ScheduleBuilder { strip: None, ..*builder };
+        let is_first = *base == Schedule::as_written(self.nest);
         let score = |recipe: Recipe| {
+            if is_first && self.illegal.borrow().contains(&(goal.unit, builder.group, recipe.name(written))) {
+                return None;
+            }
             let (_, schedule) = usual.build(base, &recipe, StorageOptions { recomputes: true, uses_homes: true })?;
             let parts = [
                 !matches!(recipe.core, Core::Plain | Core::Product(_)),
@@ -108,7 +112,7 @@ impl Search<'_> {
             }
         }
         // A further group needs no copy or guard of its own.
-        let least = if *base == Schedule::as_written(self.nest) { GAIN } else { GAIN.sqrt() };
+        let least = if is_first { GAIN } else { GAIN.sqrt() };
         scored
             .into_iter()
             .filter(|(score, _)| self.options.ignores_sizes() || score.best >= least)

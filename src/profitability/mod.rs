@@ -7,6 +7,7 @@ mod compute;
 mod cost;
 mod features;
 mod guards;
+mod in_place;
 mod iteration;
 mod memory;
 mod passes;

@@ -2,7 +2,7 @@
 //! subscripts of the result that it works on.
 
 use super::recipes::ScheduleBuilder;
-use crate::model::{Address, Group, LoopId, Poly};
+use crate::model::{Address, Group, LoopId, Poly, Symbols};
 use itertools::{Itertools, iproduct};
 
 #[derive(Clone)]
@@ -88,20 +88,16 @@ impl Layout<'_> {
     /// The values of the kernel's counters at which it writes the same element as a group.
     fn subscripts(&self, at: usize) -> Option<[Poly; 2]> {
         let (symbols, general, own) = (&self.builder.nest.symbols, self.result(self.builder.group)?, self.result(at)?);
-        // The reader may have moved a loop's counter by one, and LLVM may have set the first row or column apart.
-        let shifted = iproduct!([0, -1, 1], &self.groups[at].loops).map(|(by, &id)| self.counter(id) + by);
+        let shifted = near_counters(symbols, &self.groups[at].loops);
         let ends = self.ids[1..].iter().filter_map(|&id| self.reversed_from(id)).collect_vec();
         let reversed = iproduct!(ends, shifted.clone()).map(|(end, counter)| end - counter);
+        // LLVM may have set the first row or column apart.
         let values = shifted.chain([Poly::ZERO]).chain(reversed).collect_vec();
         // The two factors may each have a matrix of their own.
         let mut results = self.shown.iter().filter_map(|&other| self.result(other));
         let is_matrix = results.any(|other| other.base == own.base && symbols.loops(&other.offset).len() == 2);
-        let is_same = |pair: &[&Poly; 2]| {
-            let value = |var| Some(pair[self.ids[1..].iter().position(|&id| symbols.counter(id) == var)?].clone());
-            let is_alike = |address: Address| address == *own || is_matrix && address.offset == own.offset;
-            symbols.rewrite_address(general, &value).is_some_and(is_alike)
-        };
-        iproduct!(&values, &values).map(<[_; 2]>::from).find(is_same).map(|pair| pair.map(Poly::clone))
+        let is_alike = |address: &Address| address == own || is_matrix && address.offset == own.offset;
+        counters_for(symbols, general, [self.ids[1], self.ids[2]], &values, &is_alike)
     }
 
     /// The one loop of a group that leaves it at the same result.
@@ -114,4 +110,24 @@ impl Layout<'_> {
         let moving = self.builder.nest.symbols.loops(&self.result(at)?.sum());
         loops.filter(|&id| !moving.contains(id)).exactly_one().ok()
     }
+}
+
+/// The counters of some loops, also one off, since the reader may have moved them by that.
+pub fn near_counters<'s>(symbols: &'s Symbols, loops: &'s [LoopId]) -> impl Iterator<Item = Poly> + Clone + 's {
+    iproduct!([0, -1, 1], loops).map(|(by, &id)| Poly::from(symbols.counter(id)) + by)
+}
+
+/// Two of the values, with which as the counters of two loops an address is the one that is wanted.
+pub fn counters_for(
+    symbols: &Symbols,
+    address: &Address,
+    loops: [LoopId; 2],
+    values: &[Poly],
+    is_wanted: &dyn Fn(&Address) -> bool,
+) -> Option<[Poly; 2]> {
+    let fits = |pair: &[&Poly; 2]| {
+        let value = |var| Some(pair[loops.iter().position(|&id| symbols.counter(id) == var)?].clone());
+        symbols.rewrite_address(address, &value).is_some_and(|address| is_wanted(&address))
+    };
+    iproduct!(values, values).map(<[_; 2]>::from).find(fits).map(|pair| pair.map(Poly::clone))
 }

@@ -14,7 +14,7 @@ const TERMS: i128 = 128;
 const BLOCK_BYTES: i128 = 240 << 10;
 /// Both are so many times as large with AVX-512, whose processors have the cache for it.
 const WIDE_SCALE: i128 = 2;
-/// The rows of a block of the other operand.
+/// The rows of a block of the other operand, unless that block is the outer one.
 const ROWS: i128 = 48;
 /// What the blocks may take together with one of results that have no home.
 const ALL_BYTES: i128 = 900 << 10;
@@ -32,6 +32,8 @@ pub struct Product {
     pub is_solve: bool,
     /// Whether several of its sums then run side by side on the diagonal.
     pub overlaps_chains: bool,
+    /// Whether all else in its loops runs ahead of it; see `in_place`.
+    pub runs_last: bool,
     pub vector_bytes: i128,
 }
 
@@ -97,7 +99,7 @@ impl ScheduleBuilder<'_> {
         let bytes = |values: &[ValueId]| {
             values.iter().map(|&value| i128::from(nest.type_of(nest.like(Array::Value(value))).bytes)).sum::<i128>()
         };
-        let mut homeless = 0;
+        let mut homeless = bytes(&self.waiting_values(&schedule, terms));
         for scalar in unique(self.statements().filter_map(Statement::scalar)) {
             match self
                 .dense_home(scalar, along)
@@ -110,18 +112,30 @@ impl ScheduleBuilder<'_> {
         let scale = if product.vector_bytes == 64 { WIDE_SCALE } else { 1 };
         let (width, depth) = (tile.vectors * tile.lanes, self.strip.unwrap_or(scale * TERMS));
         let multiple = |wanted: i128, unit: i128| (self.strip.unwrap_or(wanted) / unit).max(1) * unit;
-        let columns = multiple((BLOCK_BYTES / TERMS / bytes(&of_columns).max(1)).min(512), width);
-        let (rows, fresh) = (multiple(ROWS, tile.rows), schedule.fresh::<7>()?);
-        let [wide, high, deep, short, tall, panel, vector] = fresh;
+        let side = |values: &[ValueId]| (BLOCK_BYTES / TERMS / bytes(values).max(1)).min(512);
+        // The loop of an operand that is overwritten, whose blocks are packed only once.
+        let once = self.overwritten(terms).map(|(_, id)| id).filter(|_| product.runs_last);
+        let columns = multiple(side(&of_columns), width);
+        let rows = multiple(if once == Some(across) { side(&of_rows) } else { ROWS }, tile.rows);
+        let [wide, high, deep, short, tall, panel, vector] = schedule.fresh()?;
         let room = ALL_BYTES - depth * (columns * bytes(&of_columns) + rows * bytes(&of_rows));
         let results = (homeless > 0).then(|| (across, high, multiple(room / columns / homeless, rows)));
         let strips = [Some((along, wide, columns)), results, Some((terms, deep, depth)), Some((across, short, rows))];
-        for (id, var, length) in strips.into_iter().flatten() {
+        let mut strips = strips.into_iter().flatten().collect_vec();
+        if once.is_some() {
+            strips.sort_by_key(|&(id, ..)| (id != terms, Some(id) != once));
+        }
+        let mut others = Vec::new();
+        if product.runs_last {
+            (schedule, others) = schedule.set_apart(target, LoopId::variable(0))?;
+        }
+        for &(id, var, length) in &strips {
             schedule = schedule.apply(target, self.var(id), |band| Some(band.strip(var, length).into()))?;
         }
         let (batch, core) = order.split_at(order.len() - 3);
-        let blocks = strips.into_iter().flatten().map(|(_, var, _)| var);
-        let order = batch.iter().map(|&id| self.var(id)).chain(blocks).chain(core.iter().map(|&id| self.var(id)));
+        let blocks = strips.iter().map(|&(_, var, _)| var).collect_vec();
+        let order =
+            batch.iter().map(|&id| self.var(id)).chain(blocks.clone()).chain(core.iter().map(|&id| self.var(id)));
         schedule = schedule.arrange(target, &order.collect_vec())?;
 
         let packed =
@@ -145,7 +159,8 @@ impl ScheduleBuilder<'_> {
                     Some(schedule)
                 }
             };
-        schedule = packed(schedule, deep, &of_columns, along, wide, Tile { rows: 1, ..tile }, true)?;
+        let inside = if once.is_some() { wide } else { deep };
+        schedule = packed(schedule, inside, &of_columns, along, wide, Tile { rows: 1, ..tile }, true)?;
         if packs_rows {
             let is_panelled = self.is_dense(&kernel, &of_rows, across);
             schedule = packed(
@@ -158,7 +173,22 @@ impl ScheduleBuilder<'_> {
                 is_panelled,
             )?;
         }
-        self.tile(schedule, target, across, [tall, panel, vector], tile)
+        schedule = self.tile(schedule, target, across, [tall, panel, vector], tile)?;
+        if once.is_none() {
+            return schedule.put_ahead(target, blocks[0], others);
+        }
+        let starts = self.starts(others, terms, [deep, blocks[1]])?;
+        schedule.put_ahead(target, blocks[1], starts.of_terms)?.put_ahead(target, blocks[2], starts.of_operands)
+    }
+
+    /// The values of each result that are worked out ahead of its terms, and used behind them.
+    fn waiting_values(&self, schedule: &Schedule, terms: LoopId) -> Vec<ValueId> {
+        let (nest, Some(around)) = (self.nest, self.loops().strip_suffix(&[terms])) else { return Vec::new() };
+        let ahead = nest.groups[..self.group].iter().filter(|group| group.loops == around);
+        let ahead = ahead.flat_map(|group| &group.statements).map(|statement| statement.value).collect_vec();
+        let behind = schedule.leaves().into_iter().filter(|placed| placed.leaf.group > self.group);
+        let imports = behind.flat_map(|placed| placed.leaf.imports(&nest.groups, &nest.symbols));
+        unique(imports.filter(|value| ahead.contains(value)))
     }
 
     /// Whether all that the group loads from memory stands still along a loop, or lies side by side.

@@ -41,8 +41,9 @@ impl Recipe {
             Core::Unrolled => "+unroll".to_owned(),
             Core::Staged(_) => "+stages".to_owned(),
             Core::Tile { tile, .. } => format!("+tile{}x{}", tile.rows, tile.vectors),
-            Core::Product(Product { packs_rows, is_solve, overlaps_chains, .. }) => {
-                let ways = [(packs_rows, "+rows"), (is_solve, "+solve"), (overlaps_chains, "+chains")];
+            Core::Product(Product { packs_rows, is_solve, overlaps_chains, runs_last, .. }) => {
+                let ways =
+                    [(packs_rows, "+rows"), (is_solve, "+solve"), (overlaps_chains, "+chains"), (runs_last, "+last")];
                 format!("+pack{}", ways.iter().filter(|way| way.0).map(|way| way.1).join(""))
             }
         };

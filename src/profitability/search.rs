@@ -17,7 +17,7 @@ use std::cell::{Cell, RefCell};
 const RANDOM_TRIES: usize = 24;
 
 /// What a copy for wider vectors must gain over the one without.
-const WIDER_GAIN: f64 = 1.2;
+pub const WIDER_GAIN: f64 = 1.2;
 /// A copy that takes an innermost loop this short needs no second one for shorter loops.
 const SHORT_TRIPS: i128 = 3;
 /// The layouts that get copies, where only the running program knows which strides are the small ones.
@@ -91,6 +91,9 @@ pub struct Search<'a> {
     pub(super) has_product: Cell<bool>,
     /// For each group, the recipes that wider vectors may help, best first. Those that are refused are taken out.
     pub(super) vectorized: RefCell<HashMap<usize, Vec<Recipe>>>,
+    /// The products that go against a dependence, by the loops with unit strides, the group and the name. No other
+    /// vectors make them legal.
+    pub(super) illegal: RefCell<Vec<(Option<UnitLoops>, usize, String)>>,
     /// A value for which an order had no room.
     no_room: Cell<Option<ValueId>>,
 }
@@ -116,6 +119,7 @@ impl<'a> Search<'a> {
             kernels,
             has_product: Cell::new(false),
             vectorized: RefCell::default(),
+            illegal: RefCell::default(),
             no_room: Cell::new(None),
         })
     }
@@ -213,12 +217,18 @@ impl<'a> Search<'a> {
                 Ok(copy) => Some((candidate, copy)),
                 Err(refusal) => {
                     refusals.push((!candidate.is_plain, refusal));
-                    refused.push(candidate.name);
+                    let is_illegal = matches!(refusal, Refusal::Dependence { .. } | Refusal::Inseparable { .. });
+                    refused.push((candidate.name, is_illegal && candidate.packs && best.is_none()));
                     None
                 }
             });
-            refused.retain(|name| accepted.as_ref().is_none_or(|(candidate, _)| candidate.name != *name));
-            let is_open = |recipe: &Recipe| !refused.contains(&recipe.name(&self.nest.groups[group].loops));
+            refused.retain(|(name, _)| accepted.as_ref().is_none_or(|(candidate, _)| candidate.name != *name));
+            let illegal = refused.iter().filter(|(name, _)| !refused.contains(&(name.clone(), false)));
+            self.illegal.borrow_mut().extend(illegal.map(|(name, _)| (goal.unit, group, name.clone())));
+            let is_open = |recipe: &Recipe| {
+                let own = recipe.name(&self.nest.groups[group].loops);
+                refused.iter().all(|(name, _)| *name != own)
+            };
             self.vectorized.borrow_mut().entry(group).and_modify(|recipes| recipes.retain(is_open));
             best = accepted.or(best);
         }

@@ -5,9 +5,9 @@ use super::candidates::{carries, is_strided};
 use super::comparison::Goal;
 use super::products::Product;
 use super::recipes::{Core, Recipe, ScheduleBuilder};
-use super::search::{LONG_BODY, Search};
+use super::search::{Candidate, LONG_BODY, Search};
 use super::streams::{Stream, taps};
-use crate::model::{Action, Leaf, LoopId, LoopSet, Schedule, Statement};
+use crate::model::{Action, Ancestor, Leaf, LoopId, LoopSet, Mode, Placed, Schedule, Statement};
 use crate::schedule::Tile;
 use itertools::{Itertools, iproduct};
 
@@ -16,6 +16,19 @@ const TILE_INSTRUCTIONS: i128 = 120;
 const STAND_IN_INSTRUCTIONS: i128 = 40;
 /// The rows that go side by side into the lanes. More would evict each other where their pitch is a power of two.
 const GATHERED_ROWS: i128 = 8;
+
+impl Candidate {
+    /// Whether the checker has left the results of its tiles in registers, as the cost model took them to be.
+    pub fn keeps_tiles(&self, judged: &Schedule) -> bool {
+        let holds = |placed: &Placed| placed.bands().rfind(|band| band.is_rolled()).map(|band| !band.held.is_empty());
+        let is_whole_tile = |placed: &Placed| {
+            [Mode::Unrolled, Mode::Vector].into_iter().all(|mode| placed.bands().any(|band| band.mode == mode))
+                && !placed.path.iter().any(|ancestor| matches!(ancestor, Ancestor::Choice(_, false)))
+        };
+        let is_kept = |(asked, judged): (Placed, Placed)| !is_whole_tile(&asked) || holds(&asked) == holds(&judged);
+        !self.is_arithmetic || self.schedule.leaves().into_iter().zip(judged.leaves()).all(is_kept)
+    }
+}
 
 impl Search<'_> {
     /// Tiles of results in registers, with and without packing.
@@ -101,6 +114,7 @@ impl Search<'_> {
                     packs_rows: false,
                     is_solve: false,
                     overlaps_chains: false,
+                    runs_last: false,
                     vector_bytes: vectors.bytes,
                 };
                 let solve = Product { is_solve, ..plain };
@@ -108,7 +122,9 @@ impl Search<'_> {
                 let ways = [
                     Some(plain),
                     Some(Product { packs_rows: true, ..plain }),
-                    (is_solve && written.last() == Some(&terms)).then_some(overlapped),
+                    builder.starts_at_diagonal(terms).then_some(Product { packs_rows: true, runs_last: true, ..plain }),
+                    (is_solve && (written.last() == Some(&terms) || builder.has_short_rows(terms)))
+                        .then_some(overlapped),
                     is_solve.then_some(solve),
                 ];
                 recipes.extend(ways.into_iter().flatten().map(Core::Product).map(recipe));

@@ -12,11 +12,14 @@ use rustc_hash::FxHashSet as HashSet;
 const MOST_NESTING: usize = 3;
 
 impl Reader<'_> {
-    /// Whether an invariant branch decides only on loops that are shallower than one behind all its ways, and by more
-    /// than their sizes. `behind` has the headers of the loops behind each way.
+    /// Whether an invariant branch decides only on loops that are shallower than one ahead of it or behind all its ways,
+    /// and by more than their sizes. `behind` has the headers of the loops behind each way.
     pub(super) fn is_option(&mut self, id: LoopId, block: Block, behind: &[HashSet<Block>]) -> bool {
         let is_common = |header: &&Block| behind.iter().all(|headers| headers.contains(header));
-        let (common, optional): (Vec<&Block>, Vec<&Block>) = behind.iter().flatten().partition(is_common);
+        let (mut common, optional): (Vec<&Block>, Vec<&Block>) = behind.iter().flatten().partition(is_common);
+        let order = self.shapes[id.index()].order.clone();
+        let ahead = order.iter().take_while(|&&other| other != block);
+        common.extend(ahead.filter(|&&other| !optional.is_empty() && self.inner_loop(id, other).is_some()));
         let depth = |headers: &[&Block]| {
             headers.iter().filter_map(|header| self.host.loop_of(**header)).map(survey::depth).max()
         };

@@ -1,7 +1,7 @@
 //! Two other forms of an innermost group, in which its results can stay in registers while a loop passes.
 //!
 //! - `if (x < c[j]) c[j] = x` stores a choice between the two in each iteration, where that changes the element.
-//! - A group that updates two arrays along different loops becomes two groups.
+//! - A group that updates two arrays along different loops, or an array and a sum, becomes two groups.
 
 use super::reader::Reader;
 use crate::model::{Access, Action, Flag, Group, LoopSet, Nest, Place, Statement};
@@ -34,7 +34,10 @@ impl Reader<'_> {
                 self.store_choice(at, replacement);
             } else if let Some(count) = cut {
                 let group = &mut self.nest.groups[at];
-                let rest = Group { loops: group.loops.clone(), statements: group.statements.split_off(count) };
+                let behind = group.statements.split_off(count);
+                let sum = behind.iter().filter(|one| one.is_store()).find_map(Statement::scalar);
+                let loads = group.statements.extract_if(.., |one| sum.is_some() && one.scalar() == sum);
+                let rest = Group { loops: group.loops.clone(), statements: loads.chain(behind).collect() };
                 self.nest.groups.insert(at + 1, rest);
             } else {
                 continue;
@@ -117,8 +120,17 @@ fn mirrored<'n>(nest: &'n Nest, group: &Group, old: &Statement, store: &Statemen
 fn cut(nest: &Nest, group: &Group) -> Option<usize> {
     let effects = group.statements.iter().enumerate().filter(|(_, one)| one.runs_once(nest));
     let ((at, first), (_, second)) = effects.collect_tuple()?;
-    let always = group.predicate();
-    (result_loops(nest, group, first)? != result_loops(nest, group, second)?
-        && group.statements.iter().all(|one| always.implies(&one.predicate) && one.scalar().is_none()))
+    let (always, ahead) = (group.predicate(), &group.statements[..=at]);
+    let sum = second.scalar().map(|sum| &nest.scalars[sum.0]);
+    let of_sum = sum.map(|sum| sum.private_to).filter(|loops| loops.len() + 1 == group.loops.len());
+    // The loads of the sum go with its store.
+    let can_move = |load: &Statement| {
+        load.scalar() == second.scalar() && ahead.iter().all(|one| !one.uses(&nest.symbols).contains(&load.value))
+    };
+    (result_loops(nest, group, first)? != result_loops(nest, group, second).or(of_sum)?
+        && group
+            .statements
+            .iter()
+            .all(|one| always.implies(&one.predicate) && (one.scalar().is_none() || can_move(one))))
     .then_some(at + 1)
 }

@@ -133,6 +133,22 @@ impl Schedule {
         self.only(&|leaf| !leaf.statements.is_empty())
     }
 
+    /// Takes all leaves but the target out of the loop `var` around it. Returns them too, in copies of their loops.
+    pub fn set_apart(self, target: Target, var: LoopId) -> Option<(Self, Vec<Tree>)> {
+        let mut others = Vec::new();
+        let alone = self.apply(target, var, |band| {
+            let all = Self { nodes: band.into(), homes: Vec::new() };
+            others = all.clone().only(&|leaf| !target(leaf)).nodes;
+            Some(all.only(target).nodes)
+        })?;
+        Some((alone, others))
+    }
+
+    /// Puts nodes just ahead of the loop `var` around the target.
+    pub fn put_ahead(self, target: Target, var: LoopId, nodes: Vec<Tree>) -> Option<Self> {
+        self.apply(target, var, |band| Some([nodes, band.into()].concat()))
+    }
+
     /// Drops the other leaves, and the loops that are empty then.
     pub fn only(mut self, keeps: Target) -> Self {
         let is_alive = |node: &Tree| node.holds(keeps);
