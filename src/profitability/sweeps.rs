@@ -4,7 +4,7 @@
 //! way, so that a row takes them all while it is in the cache. The loops along a row stay as they are.
 
 use super::comparison::{Comparison, GAIN, Goal, Subject};
-use super::search::Candidate;
+use super::search::{Candidate, WIDER_GAIN};
 use crate::model::{Band, LoopId, Nest, Schedule, Tree, Var, placed, unique};
 use itertools::{Itertools, iproduct};
 
@@ -26,7 +26,7 @@ struct Touch {
 
 /// The schedules for a nest whose outermost loop holds several sweeps, best first.
 pub fn candidates(subject: Subject) -> Vec<Candidate> {
-    let (Subject { nest, options, .. }, goal) = (subject, Goal::default());
+    let Subject { nest, options, target, .. } = subject;
     let groups = nest.groups.iter().positions(|group| group.loops.len() > 2).collect_vec();
     let sweeps = unique(groups.iter().map(|&at| nest.groups[at].loops[1]));
     let is_free = options.tile && nest.loops.iter().all(|model| !model.has_pragmas);
@@ -35,15 +35,22 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
         .into_iter()
         .filter(|_| is_free && (2..=MOST_SWEEPS).contains(&sweeps.len()));
     let schedules = ways.filter_map(fused).collect_vec();
-    let Some(comparison) = schedules.first().and_then(|_| Comparison::new(subject, goal, &groups, None)) else {
-        return Vec::new();
+    let avx2 = target.avx2().filter(|_| !options.force);
+    let goals = [None].into_iter().chain(avx2.map(Some)).map(|wider| Goal { wider, ..Goal::default() });
+    let goals = goals.filter(|_| !schedules.is_empty());
+    let comparisons =
+        goals.filter_map(|goal| Some((goal, Comparison::new(subject, goal, &groups, None)?))).collect_vec();
+    let candidate = |((goal, comparison), (name, schedule)): (&(Goal, Comparison), &(&str, Schedule))| {
+        let score = comparison.score(schedule);
+        let worth = (options.ignores_sizes() || score.best >= GAIN).then(|| comparison.worth(schedule))??;
+        let mean = score.mean / if goal.wider.is_some() { WIDER_GAIN } else { 1.0 };
+        Some((if options.force { 0.0 } else { mean }, Candidate::of(name, schedule.clone(), *goal, worth)))
     };
-    let candidate = |(name, schedule): (&str, Schedule)| {
-        let score = comparison.score(&schedule);
-        let worth = (options.ignores_sizes() || score.best >= GAIN).then(|| comparison.worth(&schedule))??;
-        Some((if options.force { 0.0 } else { score.mean }, Candidate::of(name, schedule, goal, worth)))
-    };
-    schedules.into_iter().filter_map(candidate).sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, it)| it).collect()
+    iproduct!(&comparisons, &schedules)
+        .filter_map(candidate)
+        .sorted_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, it)| it)
+        .collect()
 }
 
 fn fuse(nest: &Nest, sweeps: &[LoopId], skews: bool, strip: Option<i128>) -> Option<Schedule> {
