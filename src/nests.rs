@@ -25,6 +25,12 @@ impl Outcome {
         matches!(self, Self::Change(_))
     }
 
+    /// Whether large nests take a copy as a rule. Those with zero factors may not, so their loops can still be widened.
+    pub fn replaces_loops(&self) -> bool {
+        let needs_no_zeros = |version: &Version| !version.nest.nonzero_factors().is_empty();
+        matches!(self, Self::Change(change) if change.draft.is_some() || !change.versions.iter().all(needs_no_zeros))
+    }
+
     pub fn into_change(self) -> Option<Change> {
         if let Self::Change(change) = self { Some(*change) } else { None }
     }

@@ -106,7 +106,7 @@ impl Pass {
             return Vec::new();
         }
         let outcomes = nests::outcomes(host, options).into_iter().map(|it| self.within_limit(it)).collect_vec();
-        let nests = outcomes.iter().filter(|outcome| outcome.is_change()).map(Outcome::root).collect_vec();
+        let nests = outcomes.iter().filter(|outcome| outcome.replaces_loops()).map(Outcome::root).collect_vec();
         let mut widened = widening::changes(host, options, &nests);
         widened.retain(|change| outcomes.iter().all(|outcome| !widening::is_too_short(change, outcome)));
         widened.truncate(self.options.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.changed)));

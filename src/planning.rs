@@ -71,12 +71,16 @@ fn versions(
         let unit = unit.map(|steps| read::with_unit_steps(root, host, version, steps));
         versions
             .extend(unit.and_then(|it| Some(Version { plans: planned(&it).ok()?, nest: it.nest, origin: it.origin })));
-        let general = reading.has_general_form.then(|| read::in_general_form(root, host, version)).flatten();
-        let general = general.and_then(|general| {
-            let mut plans = planned(&general).ok()?;
-            plans.retain(|plan| !general.is_for_tiles || plan.summary.has("vectorize"));
-            (!plans.is_empty()).then_some((plans, general))
-        });
+        let for_tiles = |reading: Reading| {
+            let mut plans = planned(&reading).ok()?;
+            plans.retain(|plan| !reading.is_for_tiles || plan.summary.has("vectorize"));
+            (!plans.is_empty()).then_some((plans, reading))
+        };
+        let dense = reading.skips_zeros().then(|| read::in_general_form(root, host, version)?.without_zeros());
+        let dense = dense.flatten().and_then(for_tiles);
+        versions.extend(dense.map(|(plans, it)| Version { plans, nest: it.nest, origin: it.origin }));
+        let general = reading.has_general_form.then(|| read::in_general_form(root, host, version));
+        let general = general.flatten().and_then(for_tiles);
         let (outcome, reading) = match general {
             Some((plans, general)) => (Ok(plans), general),
             None => (planned(&reading), reading),
@@ -123,7 +127,7 @@ pub fn plans(
             .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests(), &candidate.strides));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
-        verified
+        verified.and_then(|it| if candidate.keeps_tiles(it.schedule()) { Ok(it) } else { Err(Refusal::NotProfitable) })
     };
     let accept = |candidate: &Candidate| planner.plan(candidate, &check(candidate)?);
     let sizes = Sizes::of(nest, &budget);
@@ -154,8 +158,9 @@ pub fn plans(
         }
         // Lowering takes longest and seldom fails, so at first only the candidates that stay are lowered.
         let is_exhausted = || budget.is_spent() || is_hopeless.get();
-        let chosen = search.run(&|candidate| check(candidate).map(|_| candidate.clone()), &is_exhausted);
-        let lowered = |chosen: Vec<Candidate>| chosen.iter().map(accept).collect::<Result<_, _>>();
+        let chosen = search.run(&|candidate| Ok((check(candidate)?, candidate.clone())), &is_exhausted);
+        let lowered =
+            |chosen: Vec<_>| chosen.iter().map(|(it, candidate)| planner.plan(candidate, it)).collect::<Result<_, _>>();
         chosen.and_then(|chosen| lowered(chosen).or_else(|_| search.run(&accept, &is_exhausted))).map_err(|refusal| {
             // A search stores nothing, so it has no candidates. What holds it back is its exit.
             let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);

@@ -145,7 +145,7 @@ pub enum Step {
     RowsApart { families: Vec<Family>, pairs: Vec<(usize, usize)> },
     /// See [`super::Nest::keeps_denormals`].
     Denormals,
-    /// The nest's [`super::Operands`] are modest. It comes last.
+    /// The nest's [`super::Operands`] lie in their range. It comes last.
     Operands(Vec<Survey>),
 }
 

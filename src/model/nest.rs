@@ -122,12 +122,13 @@ pub struct InvariantLoad {
     pub first_seen: u32,
 }
 
-/// Floats that must not be NaN or exceed `2^exponent`, for the model to mean what the program does.
+/// Floats that must lie in a range, for the model to mean what the program does.
 #[derive(Clone, Debug)]
 pub struct Operands {
     /// Loads of the nest, and values from outside it.
     pub values: Vec<ValueId>,
-    pub exponent: u32,
+    /// They must not be NaN or exceed `2^exponent`. Without one, they must be normal numbers, and so not zero.
+    pub exponent: Option<u32>,
     /// A branch that they settle.
     pub source: ValueId,
 }
@@ -187,6 +188,11 @@ pub struct Nest {
 }
 
 impl Nest {
+    /// The loads that the program tests for zero, and the model takes to be normal numbers.
+    pub fn nonzero_factors(&self) -> &[ValueId] {
+        self.operands.as_ref().filter(|operands| operands.exponent.is_none()).map_or(&[], |operands| &operands.values)
+    }
+
     pub fn at(&self, id: LoopId) -> &Loop {
         &self.loops[id.index()]
     }

@@ -187,7 +187,7 @@ impl Printer<'_> {
                 self.line(
                     1,
                     match step {
-                        Step::Operands(_) => "operands are modest",
+                        Step::Operands(_) => "operands are in range",
                         Step::Denormals => "denormals are kept",
                         _ => "rows are apart",
                     },

@@ -176,6 +176,15 @@ impl<'s> Comparison<'s> {
         before / (after + self.base.as_ref().map_or(0.0, loss).max(0.0))
     }
 
+    /// What is left of the original's speed if the guard meets a zero factor. It skips each in about a cycle.
+    fn gain_with_zeros(&self, scenario: &Scenario) -> Option<f64> {
+        let nest = self.subject.nest;
+        let load = nest.statement(*nest.nonzero_factors().first()?)?;
+        let loops = nest.symbols.loops(&load.accesses()[0].address.sum());
+        let factors = loops.iter().map(|id| scenario.trips[id.index()]).product::<f64>();
+        Some(factors / (factors + COLD_START))
+    }
+
     /// A square nest over so many elements.
     fn square(&self, elements: f64) -> Scenario {
         let (space, short) = (&self.space, self.goal.short.and_then(|id| self.space.sizes.lengths[id.index()].size));
@@ -227,6 +236,7 @@ impl<'s> Comparison<'s> {
                 let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
                 let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
                 let unusual = sparse.into_iter().chain(round).map(|it| self.gain(&model, &it) / HARMLESS);
+                let unusual = unusual.chain(self.gain_with_zeros(&usual).map(|gain| gain / HARMLESS));
                 let surplus = self.gain_beyond(MARGIN, &model, &usual);
                 if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }
             })

@@ -156,7 +156,8 @@ impl Reader<'_> {
         }
         let exponent = exponents.into_iter().min().filter(|&exponent| exponent >= LEAST_EXPONENT)?;
         let values = walk.operands.into_iter().map(|operand| self.id(operand)).collect();
-        self.nest.operands = Some(Operands { values, exponent, source: self.id(edges[0].0.terminator()) });
+        self.nest.operands =
+            Some(Operands { values, exponent: Some(exponent), source: self.id(edges[0].0.terminator()) });
         self.dead_edges.extend(&edges);
         self.nan_edges = edges;
         Some(())

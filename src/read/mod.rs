@@ -50,6 +50,7 @@ mod sym;
 mod symbolic;
 mod tidy;
 mod unit_steps;
+mod zeros;
 
 pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, takes_code};

@@ -7,6 +7,7 @@ use super::stack::StackBuffer;
 use super::{Emitter, Plan, Setting, Version, dispatch, hints, promises, size_test};
 use crate::llvm::{Block, Builder, Function};
 use crate::model::Reason;
+use itertools::Itertools;
 
 /// Returns where each copy ends, with the results for the phis of its version's exit. The builder then stands where all
 /// guards have failed.
@@ -18,41 +19,65 @@ pub fn emit<'v>(
 ) -> Vec<(&'v Version, Exit)> {
     let location = hints::loop_location(user, versions[0].origin.loops[0]).or_else(|| user.unknown_location());
     let mut ends = Vec::new();
-    for (version, plan) in versions.iter().flat_map(|version| version.plans.iter().map(move |plan| (version, plan))) {
-        builder.set_location(location);
-        let next = builder.new_block(c"interchange.original");
-        let end = match plan.wider {
-            None => guarded_copy(builder, version, plan, setting, next),
-            Some(wider) => {
-                size_test::emit(builder, (version, std::slice::from_ref(plan)), setting, next, &Some);
-                setting.require(builder, dispatch::is_supported(builder, wider), next, SIZE_ODDS, Reason::Processor);
-                let fragment = Fragment::new(user);
-                let failure = Exit { block: fragment.builder.new_block(c"interchange.original"), values: Vec::new() };
-                fragment.builder.set_location(location);
-                let end = guarded_copy(&fragment.builder, version, plan, setting, failure.block);
-                let (callee, exits) = fragment.finish(vec![end, failure], &Some).call(dispatch::suffix(wider), builder);
-                dispatch::widen(callee, wider, &version.origin);
-                if let Some(failure) = &exits[1] {
-                    builder.move_to(failure.block);
-                    builder.jump(next);
-                }
-                exits[0].clone().expect("a copy has an end")
-            }
-        };
-        ends.push((version, end));
-        builder.move_to(next);
+    for version in versions {
+        // Operands that are out of range for one copy are so for all of its version.
+        let next_version = version.nest.operands.is_some().then(|| builder.new_block(c"interchange.original"));
+        for plan in &version.plans {
+            builder.set_location(location);
+            let next = builder.new_block(c"interchange.original");
+            let failures = [next].into_iter().chain(next_version).collect_vec();
+            let end = match plan.wider {
+                None => guarded_copy(builder, version, plan, setting, &failures),
+                Some(_) => dispatched_copy(builder, (version, plan), user, setting, &failures),
+            };
+            ends.push((version, end));
+            builder.move_to(next);
+        }
+        if let Some(next_version) = next_version {
+            builder.jump(next_version);
+            builder.move_to(next_version);
+        }
     }
     builder.set_location(location);
     ends
 }
 
-fn guarded_copy(builder: &Builder, version: &Version, plan: &Plan, setting: &Setting, failure: Block) -> Exit {
+/// A copy for wider vectors, in a function of its own behind the test of the processor.
+fn dispatched_copy(
+    builder: &Builder,
+    (version, plan): (&Version, &Plan),
+    user: Function,
+    setting: &Setting,
+    failures: &[Block],
+) -> Exit {
+    let (wider, location) = (plan.wider.expect("wider vectors"), builder.location());
+    size_test::emit(builder, (version, std::slice::from_ref(plan)), setting, failures[0], &Some);
+    setting.require(builder, dispatch::is_supported(builder, wider), failures[0], SIZE_ODDS, Reason::Processor);
+    let fragment = Fragment::new(user);
+    let inside = failures.iter().map(|_| fragment.builder.new_block(c"interchange.original")).collect_vec();
+    fragment.builder.set_location(location);
+    let end = guarded_copy(&fragment.builder, version, plan, setting, &inside);
+    let exits = [end].into_iter().chain(inside.into_iter().map(|block| Exit { block, values: Vec::new() }));
+    let (callee, exits) = fragment.finish(exits.collect(), &Some).call(dispatch::suffix(wider), builder);
+    dispatch::widen(callee, wider, &version.origin);
+    for (exit, &failure) in exits[1..].iter().zip(failures) {
+        if let Some(exit) = exit {
+            builder.move_to(exit.block);
+            builder.jump(failure);
+        }
+    }
+    exits[0].clone().expect("a copy has an end")
+}
+
+/// The guard fails to the last of `failures` for its operands, and else to the first.
+fn guarded_copy(builder: &Builder, version: &Version, plan: &Plan, setting: &Setting, failures: &[Block]) -> Exit {
+    let (failure, out_of_range) = (failures[0], failures[failures.len() - 1]);
     let (budget, bytes) = (Default::default(), plan.program.scratch_bytes);
     let (mut emitter, location) = (Emitter::new(builder, version, plan, setting), builder.location());
     if plan.vector_bytes == 0 {
         builder.function.add_attribute("noimplicitfloat");
     }
-    emitter.guard(failure, &budget);
+    emitter.guard(failure, out_of_range, &budget);
     let claim = (bytes > 0 && plan.uses_pool).then(|| Claim::new(builder, emitter.constant(bytes.into()), failure));
     setting.trace.as_ref().inspect(|label| say(builder, label, "reordered"));
     setting.ways.as_ref().inspect(|ways| ways.note_copy(builder));

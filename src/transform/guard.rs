@@ -26,14 +26,14 @@ pub struct Checking<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub(super) fn guard(&mut self, failure: Block, budget: &'a Budget) {
+    pub(super) fn guard(&mut self, failure: Block, out_of_range: Block, budget: &'a Budget) {
         self.checking = Some(Checking {
             failure,
             established: Prover::new(&self.nest.symbols, budget, &self.nest.facts),
             bounded: None,
             reason: Reason::IndexWrap,
         });
-        self.program.guard.steps.iter().for_each(|step| self.step(step));
+        self.program.guard.steps.iter().for_each(|step| self.step(step, out_of_range));
         self.load_invariants();
         self.checking = None;
     }
@@ -44,7 +44,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn step(&mut self, step: &'a Step) {
+    fn step(&mut self, step: &'a Step, out_of_range: Block) {
         match step {
             Step::Checks(checks) => match &checks[0].scan {
                 Some(scan) => self.scan(scan, checks),
@@ -62,10 +62,11 @@ impl<'a> Emitter<'a> {
             Step::Operands(surveys) => {
                 self.load_invariants();
                 // Its addresses are those of the nest, which need no checks for overflow any more.
-                let checking = self.checking.take().map(|checking| Checking { reason: Reason::Operands, ..checking });
-                let are_modest = self.are_operands_modest(surveys);
+                let checking =
+                    self.checking.take().map(|old| Checking { reason: Reason::Operands, failure: out_of_range, ..old });
+                let are_in_range = self.are_operands_in_range(surveys);
                 self.checking = checking;
-                self.require(are_modest);
+                self.require(are_in_range);
             }
         }
     }
