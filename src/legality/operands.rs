@@ -1,5 +1,5 @@
 //! The guard may read a nest's operands ahead of it, if it reads just the elements that the nest does and the nest
-//! changes none of them.
+//! changes none of them. A factor that is tested for zero may change once the nest has loaded it for the last time.
 
 use super::{Oracle, Relation, domain, sites};
 use crate::model::{Access, LoopId, LoopSet, Nest, Operands, Poly, Reason, Refusal, Scan, Statement, Survey};
@@ -8,10 +8,19 @@ use itertools::{Itertools, iproduct};
 /// Fails if the guard could not. Behind all its other checks, the original is known to run to its end.
 pub fn surveys(nest: &Nest, operands: &Operands, oracle: &mut Oracle) -> Result<Vec<Survey>, Refusal> {
     let mut surveys: Vec<Survey> = Vec::new();
-    for load in operands.values.iter().filter_map(|&value| nest.statement(value)) {
-        for (read, other) in iproduct!(sites(load), nest.statements().flat_map(sites).collect_vec()) {
-            if !oracle.rule_out(read, other, &Relation::default()) {
-                return Err(Refusal::Dependence { first: other.access.source, second: load.source });
+    let all = nest.groups.iter().flat_map(|group| group.statements.iter().map(move |one| (group, one))).collect_vec();
+    let places = operands.values.iter().filter_map(|&value| all.iter().position(|(_, one)| one.value == value));
+    for place in places {
+        let (group, load) = all[place];
+        for (at, &(other_group, other)) in all.iter().enumerate().filter(|(_, (_, other))| other.is_visible()) {
+            let relations = match nest.nonzero_factors() {
+                [] => vec![Relation::default()],
+                _ => Relation::as_written(&nest.symbols, [other_group, group], at.cmp(&place)),
+            };
+            for (write, read, relation) in iproduct!(sites(other), sites(load).collect_vec(), &relations) {
+                if !oracle.rule_out(write, read, relation) {
+                    return Err(Refusal::Dependence { first: write.access.source, second: load.source });
+                }
             }
         }
         let access = load.accesses()[0].clone();

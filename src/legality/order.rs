@@ -63,7 +63,8 @@ impl<'s, 'a> Dependences<'s, 'a> {
                 }
                 let key = (first.group, second.group, first.position.cmp(&second.position));
                 let at = known.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
-                    let as_written = self.as_written([key.0, key.1], key.2);
+                    let as_written =
+                        Relation::as_written(&self.nest.symbols, [key.0, key.1].map(|at| &self.groups[at]), key.2);
                     known.push((key, self.reversals(&as_written, a, b, a.cmp(&b).then(key.2))));
                     known.len() - 1
                 });
@@ -115,18 +116,6 @@ impl<'s, 'a> Dependences<'s, 'a> {
         let is_fixed = self.nest.symbols.loops(&access.address.sum()).is_empty() && !access.if_changed;
         let is_outside = || self.groups.iter().flat_map(|group| &group.statements).all(|one| one.value != *value);
         (is_fixed && is_outside()).then_some(*value)
-    }
-
-    /// The ways in which the nest runs an iteration of one group before one of another. `text` breaks a tie.
-    fn as_written(&self, groups: [usize; 2], text: Ordering) -> Vec<Relation> {
-        let (symbols, [first, second]) = (&self.nest.symbols, groups.map(|group| &self.groups[group].loops));
-        let common = first.iter().copied().filter(|id| second.contains(id)).collect_vec();
-        let same = |depth: usize| Relation::default().same(symbols, common[..depth].iter().copied());
-        let earlier = (0..common.len()).map(|depth| {
-            let counter = Poly::from(symbols.counter(common[depth]));
-            same(depth).less(&counter, &counter)
-        });
-        earlier.chain(text.is_lt().then(|| same(common.len()))).collect()
     }
 
     /// The parts of the given relations in which the schedule runs the iteration of leaf `a` after that of leaf `b`.

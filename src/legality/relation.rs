@@ -1,7 +1,8 @@
 //! Integer relations between an iteration of one statement and an iteration of another.
 
-use crate::model::{Ancestor, Band, Leaf, LoopId, Poly, Symbols};
+use crate::model::{Ancestor, Band, Group, Leaf, LoopId, Poly, Symbols};
 use crate::solver::domain::Constraints;
+use std::cmp::Ordering;
 
 /// In each part, a form in the first iteration and one in the second add up to at least zero, or to zero.
 ///
@@ -37,6 +38,17 @@ impl Relation {
             .into_iter()
             .map(|id| Poly::from(symbols.counter(id)))
             .fold(self, |all, counter| all.equal(&counter, &counter))
+    }
+
+    /// The ways in which the nest runs an iteration of one group before one of another. `text` breaks a tie.
+    pub fn as_written(symbols: &Symbols, [first, second]: [&Group; 2], text: Ordering) -> Vec<Self> {
+        let common: Vec<_> = first.loops.iter().copied().filter(|id| second.loops.contains(id)).collect();
+        let same = |depth: usize| Self::default().same(symbols, common[..depth].iter().copied());
+        let earlier = (0..common.len()).map(|depth| {
+            let counter = Poly::from(symbols.counter(common[depth]));
+            same(depth).less(&counter, &counter)
+        });
+        earlier.chain(text.is_lt().then(|| same(common.len()))).collect()
     }
 
     /// Both run in one pass through a node. Where a strip starts is left open, so that it holds for any start.

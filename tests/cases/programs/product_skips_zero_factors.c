@@ -27,6 +27,18 @@ KERNEL void kernel_triangle(int n, const double *factors, const double *rows, do
       }
 }
 
+// Each factor is overwritten, but only behind its test.
+KERNEL void kernel_in_place(int n, const double *rows, double *factors) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++)
+      if (factors[i * n + k] != 0) {
+        double factor = 1.5 * factors[i * n + k];
+        for (int j = 0; j < k; j++)
+          factors[i * n + j] += factor * rows[k * n + j];
+        factors[i * n + k] = factor * rows[k * n + k];
+      }
+}
+
 // The factors are all ones at first, and each row makes zeros of those of the next.
 KERNEL void clears_its_factors(int n, double *factors, const double *rows) {
   for (int i = 0; i < n - 1; i++)
@@ -36,6 +48,30 @@ KERNEL void clears_its_factors(int n, double *factors, const double *rows) {
         for (int j = 0; j < n; j++)
           factors[(i + 1) * n + j] -= factor * rows[k * n + j];
       }
+}
+
+// The same within a row.
+KERNEL void clears_later_factors(int n, double *factors, const double *rows) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++)
+      if (factors[i * n + k] != 0) {
+        double factor = factors[i * n + k];
+        for (int j = k + 1; j < n; j++)
+          factors[i * n + j] -= factor * rows[k * n + j];
+      }
+}
+
+KERNEL void clears_its_row_first(int n, double *factors, const double *rows, double *out) {
+  for (int i = 0; i < n; i++) {
+    for (int k = 0; k < n; k++)
+      factors[i * n + k] -= rows[k];
+    for (int k = 0; k < n; k++)
+      if (factors[i * n + k] != 0) {
+        double factor = factors[i * n + k];
+        for (int j = 0; j < n; j++)
+          out[i * n + j] += factor * rows[k * n + j];
+      }
+  }
 }
 
 double wide[3][N * N / 2];
@@ -71,13 +107,22 @@ int main(void) {
         kernel_doubles(n, wide[0], wide[1], wide[2]);
         kernel_floats(n, narrow[0], narrow[1], narrow[2]);
         kernel_triangle(n, wide[0], wide[1], wide[2]);
+        kernel_in_place(n, wide[1], wide[0]);
         _mm_setcsr(usual);
+        show(n, wide[0], sizeof(double));
         show(n, wide[2], sizeof(double));
         show(n, narrow[2], sizeof(float));
       }
-    for (int k = 0; k < n * n; k++)
-      wide[0][k] = 1, wide[1][k] = k < n;
-    clears_its_factors(n, wide[0], wide[1]);
-    show(n, wide[0], sizeof(double));
+    for (int which = 0; which < 3; which++) {
+      for (int k = 0; k < n * n; k++)
+        wide[0][k] = 1, wide[1][k] = k < n ? 1 : which ? INFINITY : 0, wide[2][k] = 0;
+      if (which == 0)
+        clears_its_factors(n, wide[0], wide[1]);
+      else if (which == 1)
+        clears_later_factors(n, wide[0], wide[1]);
+      else
+        clears_its_row_first(n, wide[0], wide[1], wide[2]);
+      show(n, wide[which == 2 ? 2 : 0], sizeof(double));
+    }
   }
 }
