@@ -84,6 +84,14 @@ impl ScheduleBuilder<'_> {
         unique(used.filter(|value| still.contains(value) && !constant.contains(value)))
     }
 
+    /// The values that the group takes from just ahead of its innermost loop `along`, and cannot compute again.
+    pub fn imported_factors(&self, leaf: &Leaf, along: LoopId) -> Vec<ValueId> {
+        let (nest, around) = (self.nest, self.loops().strip_suffix(&[along]));
+        let ahead = nest.groups[..self.group].iter().filter(|group| Some(&group.loops[..]) == around);
+        let imports = leaf.imports(&nest.groups, &nest.symbols);
+        ahead.flat_map(|group| &group.statements).map(|one| one.value).filter(|it| imports.contains(it)).collect()
+    }
+
     /// `order` has the batch loops, and then those of the product.
     pub fn block_product(
         &self,
@@ -115,15 +123,19 @@ impl ScheduleBuilder<'_> {
         let side = |values: &[ValueId]| (BLOCK_BYTES / TERMS / bytes(values).max(1)).min(512);
         // The loop of an operand that is overwritten, whose blocks are packed only once.
         let once = self.overwritten(terms).map(|(_, id)| id).filter(|_| product.runs_last);
+        // Its blocks are the outer ones, and so are those of factors that are worked out only once.
+        let factors = self.imported_factors(&kernel, along);
+        let outer = once.or((!factors.is_empty()).then_some(across));
         let columns = multiple(side(&of_columns), width);
-        let rows = multiple(if once == Some(across) { side(&of_rows) } else { ROWS }, tile.rows);
+        let rows =
+            multiple(if outer == Some(across) { side(&[factors, of_rows.clone()].concat()) } else { ROWS }, tile.rows);
         let [wide, high, deep, short, tall, panel, vector] = schedule.fresh()?;
         let room = ALL_BYTES - depth * (columns * bytes(&of_columns) + rows * bytes(&of_rows));
         let results = (homeless > 0).then(|| (across, high, multiple(room / columns / homeless, rows)));
         let strips = [Some((along, wide, columns)), results, Some((terms, deep, depth)), Some((across, short, rows))];
         let mut strips = strips.into_iter().flatten().collect_vec();
-        if once.is_some() {
-            strips.sort_by_key(|&(id, ..)| (id != terms, Some(id) != once));
+        if outer.is_some() {
+            strips.sort_by_key(|&(id, ..)| (id != terms, Some(id) != outer));
         }
         let mut others = Vec::new();
         if product.runs_last {
@@ -159,7 +171,7 @@ impl ScheduleBuilder<'_> {
                     Some(schedule)
                 }
             };
-        let inside = if once.is_some() { wide } else { deep };
+        let inside = if outer.is_some() { wide } else { deep };
         schedule = packed(schedule, inside, &of_columns, along, wide, Tile { rows: 1, ..tile }, true)?;
         if packs_rows {
             let is_panelled = self.is_dense(&kernel, &of_rows, across);

@@ -71,10 +71,11 @@ impl Search<'_> {
             outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
         ) {
             // An elimination takes its factor from outside the group.
+            let has_rows = |across| is_solve || !builder.operands(leaf, along, across).is_empty();
             let shares = |across| {
                 across != along
                     && !builder.operands(leaf, across, along).is_empty()
-                    && (is_solve || !builder.operands(leaf, along, across).is_empty())
+                    && (has_rows(across) || !builder.imported_factors(leaf, along).is_empty())
             };
             // LLVM's vectorizer takes the channels of pixels apart with shuffles, and a tile one by one.
             let has_channels = |stream: &Stream| {
@@ -98,7 +99,7 @@ impl Search<'_> {
             self.has_product.set(self.has_product.get() || across.is_some());
             let calls = self.calls_per_result(written, results) * tile.lanes;
             let unpacked = Core::Tile { along, across, tile: self.shortened(tile, steps + calls, goal) };
-            recipes.push(recipe(unpacked));
+            recipes.extend(across.is_none_or(has_rows).then(|| recipe(unpacked)));
             let tile = self.shortened(tile, steps, goal);
             let packs = options.tile && self.target.has_pool && !goal.is_fallback && (terms.len() == 1 || !has_window);
             if let (Some(across), [.., terms], true) = (across, &terms[..], packs) {
