@@ -190,7 +190,7 @@ impl Schedule {
 
 /// Runs `whole` where no bound cuts the `needed` spans, and else `partial`.
 ///
-/// A bound that also depends on a loop inside `whole` is tested there, and that loop rolls its body up where it fails.
+/// A bound of any span that also depends on a loop inside `whole` is tested there, and that loop rolls its body up where it fails.
 fn where_whole(
     nest: &Nest,
     outer: LoopSet,
@@ -200,7 +200,7 @@ fn where_whole(
     partial: Vec<Tree>,
 ) -> Vec<Tree> {
     let symbols = &nest.symbols;
-    let corners = |nodes: &[Tree]| {
+    let corners = |nodes: &[Tree], needed: &[Span]| {
         let mut found = Vec::new();
         for placed in placed(nodes) {
             let points = placed.leaf.at.keys().copied().filter(|&var| var < LoopId::variable(super::FIRST_STRIP));
@@ -223,10 +223,10 @@ fn where_whole(
         }
         unique(found)
     };
-    let mut tests = corners(&whole);
+    let mut tests = corners(&whole, needed);
     tests.retain(|test| symbols.loops(test).without(outer).is_empty());
     peel(&mut whole, outer, &|band, around| {
-        let mut tests = corners(&band.body);
+        let mut tests = corners(&band.body, spans);
         tests.retain(|test| symbols.loops(test).contains(band.var) && symbols.loops(test).without(around).is_empty());
         tests
     });
