@@ -113,7 +113,14 @@ impl Reader<'_> {
             (!self.nest.symbols.varies(size) && (-TINY..0).contains(&test.poly.constant_term()))
                 .then(|| Sym::from_parts(side.poly.clone(), &[side, &test]).assuming(test.poly))
         };
-        let usual = [(condition.clone(), &yes), (condition.clone().negated(), &no)].into_iter().find_map(usual);
+        // What is only compared with constants or joined with others is a flag, whose sides are both usual.
+        let is_logic = |user: Value| match user.opcode() {
+            Some(Opcode::ICmp) => user.operand(1).is_constant(),
+            opcode => matches!(opcode, Some(Opcode::And | Opcode::Or | Opcode::Xor)),
+        };
+        let is_size = !test.operand(0).users().all(is_logic);
+        let sides = [(condition.clone(), &yes), (condition.clone().negated(), &no)];
+        let usual = sides.into_iter().filter(|_| is_size).find_map(usual);
         Some(Sym { base, ..usual.or_else(|| self.extreme(&condition, &yes, &no, true))? })
     }
 
