@@ -162,9 +162,8 @@ impl Reader<'_> {
     /// Ahead of the test of a loop that tests first, an exit is met more often than a statement runs.
     fn rule_out_side_exits(&mut self, block: Block, spot: &Spot, is_before_test: bool) {
         for to in unique(block.successors()) {
-            if !self.dead_edges.contains(&(block, to)) || self.nan_edges.contains(&(block, to)) {
-                continue;
-            } else if !is_before_test && self.speculate(block, to, spot).is_some() {
+            let is_exit = self.dead_edges.contains(&(block, to)) && !self.nan_edges.contains(&(block, to));
+            if !is_exit || !is_before_test && self.speculate(block, to, spot).is_some() {
                 continue;
             }
             // An edge that stays in the nest only skips a loop, or leads to another version of it.
