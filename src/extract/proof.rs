@@ -36,7 +36,9 @@ pub struct Proof<'a> {
 pub struct Premises {
     /// Forms that must not be negative.
     conditions: Vec<Poly>,
-    /// The parameters of those and of the results, each with how far from zero it may be.
+    /// Differences of two parameters that must be zero. Such parameters may be addresses, which have no limit.
+    equalities: Vec<Poly>,
+    /// The parameters of the conditions and of the results, each with how far from zero it may be.
     limits: Vec<(Var, i128)>,
 }
 
@@ -95,12 +97,24 @@ impl<'a> Proof<'a> {
     pub fn finish(self) -> Option<Premises> {
         let Self { nest, prover, mut conditions, results } = self;
         conditions.extend(prover.guesses);
+        let is_difference = |form: &Poly| {
+            let is_parameter = |var| matches!(*nest.symbols.get(var), Symbol::Parameter { .. });
+            let pair = form.vars().collect_tuple().filter(|&(a, b)| is_parameter(a) && is_parameter(b));
+            pair.is_some_and(|(a, b)| [form.clone(), -form].contains(&(Poly::from(a) - b)))
+        };
+        let equalities = conditions.iter().filter(|form| is_difference(form) && conditions.contains(&-*form));
+        let equalities = unique(equalities.cloned());
+        conditions.retain(|condition| !equalities.contains(condition));
         let limits = limits(&nest.symbols, [&conditions[..], &results].concat());
         let range = |poly: &Poly| modest_range(nest, poly, &limits);
         conditions.iter().all(|condition| nest.symbols.loops(condition).is_empty()).then_some(())?;
         conditions.retain(|condition| range(condition).is_none_or(|range| range.low < 0));
         let fits = |poly: &Poly| range(poly).is_some_and(|range| range.within(Interval::signed(62)));
-        conditions.iter().chain(&results).all(fits).then(|| Premises { conditions: unique(conditions), limits })
+        conditions.iter().chain(&results).all(fits).then(|| Premises {
+            conditions: unique(conditions),
+            equalities,
+            limits,
+        })
     }
 }
 
@@ -175,6 +189,9 @@ impl Tests<'_> {
     pub fn require_all(&self, premises: &Premises) {
         for &(var, limit) in &premises.limits {
             self.require(IntPredicate::ULE, self.number(&(Poly::from(var) + limit)), self.number(&(2 * limit).into()));
+        }
+        for difference in &premises.equalities {
+            self.require(IntPredicate::EQ, self.number(difference), self.number(&Poly::ZERO));
         }
         for condition in &premises.conditions {
             self.require(IntPredicate::SGE, self.number(condition), self.number(&Poly::ZERO));
