@@ -233,7 +233,12 @@ impl<'v> Lowering<'v> {
         let moves = |poly: &Poly| symbols.loops(poly).contains(band.var);
         let fits = |statement: &Statement| {
             let polys = statement.polys();
-            statement.predicate.is_always()
+            // A computation runs in all lanes, with harmless operands where its condition fails.
+            let is_pure = matches!(
+                statement.action,
+                Action::Compute(_, Effect::None { .. }) | Action::Choose { .. } | Action::Combine(..) | Action::Copy(_)
+            );
+            (statement.predicate.is_always() || is_pure && !statement.predicate.tests.iter().any(moves))
                 && self.nest.type_of(statement.like).is_element
                 && !statement.has_data(symbols)
                 && match &statement.action {

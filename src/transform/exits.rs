@@ -11,10 +11,6 @@ impl Emitter<'_> {
         let (builder, bit) = (self.builder, self.builder.function.int_type(1));
         let flag = builder.freeze(self.value(value));
         let is_taken = if wanted { flag } else { builder.not(flag) };
-        let is_taken = match is_taken.ty().lanes() {
-            Some(_) => builder.intrinsic("vector.reduce.or", &[is_taken.ty()], &[is_taken]),
-            None => is_taken,
-        };
         if self.hints.group.is_none() {
             return self.give_up_if(is_taken);
         }

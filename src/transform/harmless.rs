@@ -129,7 +129,8 @@ impl<'a> Mask<'a> {
     }
 
     fn fill(&mut self, value: Value, bits: u32, filler: Filler) -> Value {
-        let builder = self.builder;
+        let (builder, shape) = (self.builder, self.condition.ty());
+        let value = if shape.is_vector() { builder.spread(value, shape.with_lane(value.ty().lane())) } else { value };
         let ty = value.ty().with_lane(builder.function.int_type(bits));
         let (number, failing) = (builder.cast(Opcode::BitCast, value, ty), self.failing(ty));
         let filled = match filler {

@@ -4,7 +4,7 @@
 
 use super::Emitter;
 use crate::llvm::{Block, IntPredicate, Location, Opcode, Type, Value};
-use crate::model::{Action, Lanes, Place, Poly, Statement, Storage};
+use crate::model::{Action, Lanes, Place, Poly, Predicate, Statement, Storage};
 
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
@@ -75,12 +75,7 @@ impl Emitter<'_> {
                     builder.vector_of(&self.each_lane(lanes, |emitter, _| builder.resize(emitter.number(poly), ty)))
                 }
                 Action::Choose { when, yes, no } => {
-                    let bits = builder.function.int_type(1).vector(lanes.width as u32);
-                    let holds = self.holds(&crate::model::Predicate { tests: when.tests.clone(), flags: Vec::new() });
-                    let holds = when.flags.iter().fold(builder.spread(holds, bits), |holds, flag| {
-                        let value = builder.spread(self.value(flag.0), bits);
-                        builder.select(holds, if flag.1 { value } else { builder.not(value) }, bits.zero())
-                    });
+                    let holds = self.holds_in_lanes(when, lanes);
                     builder.select(holds, builder.spread(self.value(*yes), wide), builder.spread(self.value(*no), wide))
                 }
                 Action::Combine(operator, a, b) => {
@@ -88,13 +83,26 @@ impl Emitter<'_> {
                     self.combine(*operator, a, b)
                 }
                 _ => {
-                    self.statement(statement, None);
+                    let holds =
+                        (!statement.predicate.is_always()).then(|| self.holds_in_lanes(&statement.predicate, lanes));
+                    let mut mask = holds.map(|holds| self.mask(holds));
+                    self.statement(statement, mask.as_mut());
                     continue;
                 }
             };
             self.scope.values.insert(statement.value, value);
         }
         self.hints.close_lanes();
+    }
+
+    /// A bit for each lane. The tests are the same in all.
+    fn holds_in_lanes(&mut self, when: &Predicate, lanes: &Lanes) -> Value {
+        let (builder, bits) = (self.builder, self.builder.function.int_type(1).vector(lanes.width as u32));
+        let holds = self.holds(&Predicate { tests: when.tests.clone(), flags: Vec::new() });
+        when.flags.iter().fold(builder.spread(holds, bits), |holds, flag| {
+            let value = builder.spread(self.value(flag.0), bits);
+            builder.select(holds, if flag.1 { value } else { builder.not(value) }, bits.zero())
+        })
     }
 
     /// A copy of an instruction, on vectors if one of the operands is a vector that its own is not.
