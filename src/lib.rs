@@ -30,6 +30,7 @@ mod profitability;
 mod read;
 mod remarks;
 mod requests;
+mod retargeting;
 mod schedule;
 mod skip;
 mod solver;

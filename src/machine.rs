@@ -6,7 +6,16 @@ use crate::model::{Action, Nest};
 use crate::profitability::{Operation, Slow, Target, Vectors};
 use crate::read::contraction::{can_fuse, fused_operand, is_x86};
 use crate::read::{Origin, has_exact_vectors};
-use crate::transform::{conversions, dispatch, lanes, pool};
+use crate::transform::{conversions, dispatch, lanes, pool, quotients};
+
+/// A division that only a copy makes by a product.
+const BY_RECIPROCAL: Operation = Operation {
+    latency: 8.0,
+    interval: 2.0,
+    vector_interval: Some(4.0),
+    slow: Some(Slow { interval: 6.0, needs_wider: false }),
+    ..Operation::SIMPLE
+};
 
 /// `dispatches` says whether a copy may ask the processor for wider vectors.
 pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Target {
@@ -21,9 +30,11 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits();
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
-    target.operations = computed
-        .map(|statement| (statement.source, operation(host, origin.value(statement.source), vectors)))
-        .collect();
+    let cost = |instruction: Value| match bytes > 0 && quotients::is_by_invariant(instruction, origin.loops[0]) {
+        true => BY_RECIPROCAL,
+        false => operation(host, instruction, vectors),
+    };
+    target.operations = computed.map(|statement| (statement.source, cost(origin.value(statement.source)))).collect();
 
     // A wider copy must pass vectors to a function as the original does.
     if dispatches && origin.values.iter().all(|value| !value.ty().is_vector()) {
@@ -37,6 +48,15 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
         target.wider = wider.collect();
     }
     target
+}
+
+/// Whether the function lacks AVX2, and a copy may ask the processor for that.
+pub fn has_avx2_copies(host: &Host) -> bool {
+    wider_vectors(host).any(|(bytes, _)| bytes == dispatch::AVX2_BYTES)
+}
+
+pub fn lacks_sse4(host: &Host) -> bool {
+    !has_sse4(host.function, (host.target().vector_bits / 8).into())
 }
 
 /// The bytes and the number of the vectors that a copy may ask the processor for, widest first.

@@ -2,14 +2,14 @@
 //!
 //! All reading comes before any change, so LLVM's analyses are computed twice for a function, not once a nest.
 
-use crate::llvm::{Builder, Host};
+use crate::llvm::{Block, Builder, Host, Loop};
 use crate::model::Refusal;
 use crate::nests::{self, Outcome, is_nest};
 use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::Change;
 use crate::transform::{self, Built, Setting, Ways, rows};
-use crate::{extract, print, profile, read, remarks, verdicts, widening};
+use crate::{extract, print, profile, read, remarks, retargeting, verdicts, widening};
 use itertools::Itertools;
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
@@ -60,18 +60,48 @@ impl Pass {
         if options.dry_run {
             changes.drain(..).for_each(|change| remarks::passed(host, change.root, &change.versions));
         }
-        if changes.is_empty() && !options.profile {
-            return normalised;
+        let nests = changes.iter().filter(|change| !change.only_widens());
+        let guarded = nests.flat_map(|change| change.root.tree()).map(Loop::header).collect_vec();
+        let applies = !changes.is_empty() || options.profile;
+        if applies {
+            self.apply(host, changes, &options);
         }
-        self.apply(host, changes, &options);
+        self.retarget(host, &guarded, &options) || applies || normalised
+    }
+
+    /// Clones for AVX2 what still runs as written. Returns whether there was any such loop.
+    fn retarget(&mut self, host: &Host, guarded: &[Block], options: &Options) -> bool {
+        let mut loops = retargeting::loops(host, options, guarded);
+        loops.truncate(self.remaining());
+        self.changed += loops.len();
+        loops.iter().for_each(|&root| remarks::cloned(host, root));
+        if loops.is_empty() || options.dry_run {
+            return false;
+        }
+        let clone = |root: Loop| shielded(|| retargeting::clone(root, host, self.setting(options)))?;
+        let clones = loops.into_iter().filter_map(clone).collect_vec();
+        let builder = Builder::new(host.function);
+        clones.into_iter().for_each(|clone| _ = clone.attach(&builder));
+        finish(host, &builder, options);
         true
+    }
+
+    /// How many more loops the option `limit` allows to change.
+    fn remaining(&self) -> usize {
+        self.options.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.changed))
+    }
+
+    fn setting(&self, options: &Options) -> Setting {
+        let rows_test = rows::Test { stack: options.stack, is_shared: self.is_standard };
+        Setting { rows_test, outlines: self.is_standard, trace: None, ways: None }
     }
 
     /// Whether there is anything to do or to say for the function.
     fn takes(&self, host: &Host, options: &Options) -> bool {
         let function = host.function;
         let has_loops = || !nests::candidates(host).is_empty() || !widening::candidates(host, options).is_empty();
-        let has_work = self.prints || host.remarks_wanted() || has_loops();
+        let has_work =
+            self.prints || host.remarks_wanted() || has_loops() || retargeting::has_candidates(host, options);
         let is_off_limits = || {
             OFF_LIMITS.iter().any(|attribute| function.has_attribute(attribute))
                 || [rows::NAME, profile::runtime::PREFIX].iter().any(|start| function.name().starts_with(start))
@@ -109,14 +139,14 @@ impl Pass {
         let nests = outcomes.iter().filter(|outcome| outcome.replaces_loops()).map(Outcome::root).collect_vec();
         let mut widened = widening::changes(host, options, &nests);
         widened.retain(|change| outcomes.iter().all(|outcome| !widening::is_too_short(change, outcome)));
-        widened.truncate(self.options.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.changed)));
+        widened.truncate(self.remaining());
         self.changed += widened.len();
         verdicts::explain(host, &outcomes, &widened, options);
         outcomes.into_iter().filter_map(Outcome::into_change).chain(widened).collect()
     }
 
     fn within_limit(&mut self, outcome: Outcome) -> Outcome {
-        if outcome.is_change() && self.options.limit.is_some_and(|limit| self.changed >= limit) {
+        if outcome.is_change() && self.remaining() == 0 {
             return Outcome::Stay(outcome.root(), Refusal::DisabledByLimit, None);
         }
         self.changed += usize::from(outcome.is_change());
@@ -129,12 +159,8 @@ impl Pass {
             let is_watched = !change.only_widens();
             let is_counted = (is_watched || change.root.parent().is_none()) && profile::is_on(host, options);
             let ways = is_counted.then(|| Ways::new(&builder, &change.versions));
-            let setting = Setting {
-                rows_test: rows::Test { stack: options.stack, is_shared: self.is_standard },
-                outlines: self.is_standard,
-                trace: (is_watched && options.trace).then(|| remarks::trace_label(host, change.root)),
-                ways: ways.clone(),
-            };
+            let trace = (is_watched && options.trace).then(|| remarks::trace_label(host, change.root));
+            let setting = Setting { trace, ways: ways.clone(), ..self.setting(options) };
             let built = Built::new(change.root, &change.versions, change.draft.as_ref().map(|it| &it.frame), setting);
             assert!(!options.fail_on_purpose, "the option `fail-on-purpose` is set");
             shielded(|| remarks::passed(host, change.root, &change.versions));
@@ -145,11 +171,15 @@ impl Pass {
         let sites = profile::sites(host, options);
         let attached = detached.into_iter().map(|(root, copies, ways)| (root, copies.attach(&builder), ways));
         profile::instrument(&builder, sites, &attached.collect_vec());
-        transform::finish(&builder);
-        host.recompute();
-        nests::normalise(host);
-        if options.verify && !transform::verify(host.function) {
-            host.function.report_error("loop-interchange made invalid IR; please report this bug");
-        }
+        finish(host, &builder, options);
+    }
+}
+
+fn finish(host: &Host, builder: &Builder, options: &Options) {
+    transform::finish(builder);
+    host.recompute();
+    nests::normalise(host);
+    if options.verify && !transform::verify(host.function) {
+        host.function.report_error("loop-interchange made invalid IR; please report this bug");
     }
 }

@@ -60,6 +60,7 @@ mod work_arrays;
 mod wrapping;
 
 pub use accessors::keep_for_callers;
+pub use counting::Countdown;
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
 pub use overflow::drop_checks;
@@ -104,6 +105,11 @@ pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> 
     let ways = ways.into_iter().flatten().filter(move |_| hides_lanes(root, host));
     let drafts = ways.filter_map(move |in_chunks| rewritten(root, host, in_chunks));
     drafts.inspect(|draft| draft.host().function.add_attribute(WAS_SCALAR))
+}
+
+/// A draft whose loop is to run as it is.
+pub fn unchanged(root: Loop, host: &Host) -> Option<Draft> {
+    Draft::new(root, host)
 }
 
 /// A draft with only the caller's rewrite, to try a cure on. It must never be built.

@@ -85,6 +85,15 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     host.emit(&Remark { passed: true, name: "Interchanged", message, location, block, extra });
 }
 
+/// The remark on a loop with a clone for AVX2.
+pub fn cloned(host: &Host, root: Loop) {
+    if host.remarks_wanted() {
+        let (places, message) = (Places::new(host, root), "widened: the loop runs as written, with AVX2".to_owned());
+        let (location, extra) = (places.nest, loops(&places, &[root]));
+        host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
+    }
+}
+
 /// The sizes at which no copy runs: those that the least demanding one turns away.
 fn sizes(version: &Version) -> Option<String> {
     let plan = version.plans.iter().min_by_key(|plan| plan.worth.least.iter().map(|(_, trips)| trips).sum::<i128>())?;

@@ -4,7 +4,7 @@
 
 use super::copies::{self, say};
 use super::fragment::{Exit, Finished, Fragment, HOLDS_COPIES};
-use super::{Setting, Version, hints, pool, promises, size_test};
+use super::{Setting, Version, dispatch, hints, pool, promises, size_test};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Location, Loop, Opcode, Value};
 use crate::read::TAKES_CODE;
 use itertools::Itertools;
@@ -60,6 +60,8 @@ pub struct Detached {
     setting: Setting,
     /// For each exit of the code but the hand-back, where it leads and which phis get its values.
     exits: Vec<(Block, Vec<Value>)>,
+    /// Whether the code is a clone for AVX2, so that the size test has asked the processor.
+    is_clone: bool,
     /// See [`Wait::first`].
     first_wait: Option<i64>,
     preheader: Block,
@@ -82,17 +84,38 @@ impl<'a> Built<'a> {
         Self { guards, fragment, root, versions, frame, setting, ends }
     }
 
+    /// The draft's own loop, with no copy in its place.
+    pub(super) fn of_clone(root: Loop, frame: &'a Frame, setting: Setting) -> Self {
+        let fragment = Fragment::new(root.header().function());
+        fragment.builder.jump(frame.entry);
+        Self { guards: [frame.entry; 2], fragment, root, versions: &[], frame: Some(frame), setting, ends: Vec::new() }
+    }
+
     /// Takes from the draft what runs around the copies. The draft is in pieces afterwards.
     pub fn detach(self) -> Detached {
-        let (root, user, frame) = (self.root, self.root.header().function(), self.frame);
-        let translate = |value: Value| match frame {
+        let size_test = self.size_test(self.location(), &Self::translator(self.root, self.frame));
+        self.frame.inspect(|frame| self.put_into(frame));
+        self.detach_behind(size_test)
+    }
+
+    fn location(&self) -> Option<Location> {
+        let user = self.root.header().function();
+        hints::loop_location(user, self.root).or_else(|| user.unknown_location())
+    }
+
+    /// Gives the user's value for one of a draft.
+    fn translator(root: Loop, frame: Option<&Frame>) -> impl Fn(Value) -> Option<Value> {
+        let user = root.header().function();
+        move |value| match frame {
             Some(frame) if value.function().is_some_and(|own| own != user) => frame.originals.get(&value).copied(),
             _ => Some(value),
-        };
-        let location = hints::loop_location(user, root).or_else(|| user.unknown_location());
-        let (size_test, preheader) = (self.size_test(location, &translate), root.preheader().expect("normal form"));
-        let (ways, exits): (Vec<_>, Vec<_>) =
-            frame.map_or_else(|| self.plain_exits(), |it| self.exits_of(it)).into_iter().unzip();
+        }
+    }
+
+    pub(super) fn detach_behind(self, size_test: Finished) -> Detached {
+        let (root, frame, location) = (self.root, self.frame, self.location());
+        let (translate, preheader) = (Self::translator(root, frame), root.preheader().expect("normal form"));
+        let (ways, exits): (Vec<_>, Vec<_>) = frame.map_or_else(|| self.plain_exits(), cut_off).into_iter().unzip();
         let back = match frame {
             Some(Frame { hand_back: HandBack { block, state, wait }, .. }) => {
                 block.terminator().erase();
@@ -107,6 +130,7 @@ impl<'a> Built<'a> {
             size_test,
             setting: self.setting,
             exits,
+            is_clone: self.versions.is_empty(),
             first_wait: frame.and_then(|frame| Some(frame.hand_back.wait?.first)),
             preheader,
             header: root.header(),
@@ -151,8 +175,8 @@ impl<'a> Built<'a> {
         self.versions.iter().unique_by(|version| target(version)).map(merged).collect()
     }
 
-    /// Puts the copies in the place of the draft's nest, and cuts the frame off from what follows it.
-    fn exits_of(&self, frame: &Frame) -> Vec<(Exit, (Block, Vec<Value>))> {
+    /// Puts the copies in the place of the draft's nest.
+    fn put_into(&self, frame: &Frame) {
         let builder = &self.fragment.builder;
         self.versions[0].origin.loops[0].preheader().expect("normal form").redirect(self.guards[0]);
         builder.move_to(self.guards[1]);
@@ -163,13 +187,17 @@ impl<'a> Built<'a> {
         // A call that resumes starts from where the original has got to.
         let state = frame.hand_back.state.iter().filter(|_| frame.hand_back.wait.is_some());
         state.zip(self.root.header().phis()).for_each(|(phi, own)| phi.set_incoming(frame.entry, own));
-        let cut = |&(to, behind): &(Block, Block)| {
-            let block = behind.predecessors().next().expect("a predecessor");
-            block.terminator().erase();
-            (Exit { block, values: behind.phis().map(|phi| phi.operand(0)).collect() }, (to, to.phis().collect()))
-        };
-        frame.exits.iter().map(cut).collect()
     }
+}
+
+/// Cuts a frame off from what follows it.
+fn cut_off(frame: &Frame) -> Vec<(Exit, (Block, Vec<Value>))> {
+    let cut = |&(to, behind): &(Block, Block)| {
+        let block = behind.predecessors().next().expect("a predecessor");
+        block.terminator().erase();
+        (Exit { block, values: behind.phis().map(|phi| phi.operand(0)).collect() }, (to, to.phis().collect()))
+    };
+    frame.exits.iter().map(cut).collect()
 }
 
 /// Ends an exit with a jump to a block, whose phis get its values.
@@ -212,8 +240,16 @@ impl Detached {
         }
         // To a call that resumes, the phis of the user's header stand for the state at its entry.
         let code = phis.iter().enumerate().fold(self.code, |code, (at, &phi)| code.with_input(phi, load(at)));
-        let has_effects = self.setting.trace.is_some() || code.has_effects_of_its_own();
-        let mut ways = if self.setting.outlines { code.call("reordered", builder).1 } else { code.paste(builder) };
+        let has_effects = self.is_clone || self.setting.trace.is_some() || code.has_effects_of_its_own();
+        let mut ways = if self.is_clone {
+            let (callee, ways) = code.call(dispatch::suffix(dispatch::AVX2_BYTES), builder);
+            dispatch::widen(callee, dispatch::AVX2_BYTES, false);
+            ways
+        } else if self.setting.outlines {
+            code.call("reordered", builder).1
+        } else {
+            code.paste(builder)
+        };
         if let Some(back) = ways.pop().flatten() {
             builder.move_to(back.block);
             back.values.iter().zip(&state).for_each(|(&value, &(_, variable))| _ = builder.store(value, variable));

@@ -53,7 +53,7 @@ fn saturated(builder: &Builder, source: Value, value: Value) -> Value {
 }
 
 /// Each step is exact, so the result is the library's in every rounding mode. LLVM's own instructions add almost a half.
-fn rounded_away(builder: &Builder, value: Value) -> Value {
+pub(super) fn rounded_away(builder: &Builder, value: Value) -> Value {
     let ty = value.ty();
     let float = |number: f64| builder.spread(ty.lane().float(number), ty);
     let call = |name, operands: &[Value]| builder.intrinsic(name, &[ty], operands);

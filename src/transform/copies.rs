@@ -52,14 +52,14 @@ fn dispatched_copy(
 ) -> Exit {
     let (wider, location) = (plan.wider.expect("wider vectors"), builder.location());
     size_test::emit(builder, (version, std::slice::from_ref(plan)), setting, failures[0], &Some);
-    setting.require(builder, dispatch::is_supported(builder, wider), failures[0], SIZE_ODDS, Reason::Processor);
+    setting.require(builder, dispatch::is_supported(builder, wider.bytes), failures[0], SIZE_ODDS, Reason::Processor);
     let fragment = Fragment::new(user);
     let inside = failures.iter().map(|_| fragment.builder.new_block(c"interchange.original")).collect_vec();
     fragment.builder.set_location(location);
     let end = guarded_copy(&fragment.builder, version, plan, setting, &inside);
     let exits = [end].into_iter().chain(inside.into_iter().map(|block| Exit { block, values: Vec::new() }));
-    let (callee, exits) = fragment.finish(exits.collect(), &Some).call(dispatch::suffix(wider), builder);
-    dispatch::widen(callee, wider, &version.origin);
+    let (callee, exits) = fragment.finish(exits.collect(), &Some).call(dispatch::suffix(wider.bytes), builder);
+    dispatch::widen(callee, wider.bytes, dispatch::wants_fma(callee, &version.origin));
     for (exit, &failure) in exits[1..].iter().zip(failures) {
         if let Some(exit) = exit {
             builder.move_to(exit.block);

@@ -3,12 +3,12 @@
 use super::hints::mark_helper_loop;
 use super::{Emitter, inherit, pool};
 use crate::llvm::{Builder, Function, IntPredicate, Opcode, Value};
-use crate::profitability::Vectors;
 use crate::read::Origin;
 use crate::read::contraction::can_fuse;
 use itertools::Itertools;
 
 pub const NAME: &str = "loop_interchange.vector_bytes";
+pub const AVX2_BYTES: i128 = 32;
 const ASK: &str = include_str!("dispatch.ll");
 
 /// The features that a copy for AVX2 turns on, and those that one for AVX-512 adds. LLVM 22 has dropped the last.
@@ -60,26 +60,26 @@ pub fn wants_fma(function: Function, origin: &Origin) -> bool {
     origin.values.iter().any(|&value| would_call_fma(function, value))
 }
 
-/// The end of the name of a function for these vectors.
-pub fn suffix(vectors: Vectors) -> &'static str {
-    if vectors.bytes == 64 { "avx512" } else { "avx2" }
+/// The end of the name of a function for vectors of this size.
+pub fn suffix(bytes: i128) -> &'static str {
+    if bytes == 64 { "avx512" } else { "avx2" }
 }
 
 /// Lets a finished function use the vectors.
-pub fn widen(function: Function, vectors: Vectors, origin: &Origin) {
+pub fn widen(function: Function, bytes: i128, with_fma: bool) {
     let listed = Some(function.attribute_text("target-features")).filter(|listed| !listed.is_empty());
-    let added = features(vectors.bytes).chain(wants_fma(function, origin).then_some("fma")).unique();
+    let added = features(bytes).chain(with_fma.then_some("fma")).unique();
     let all = listed.into_iter().chain(added.map(|name| format!("+{name}"))).join(",");
     function.set_attribute_text("target-features", &all);
-    function.set_attribute_text("min-legal-vector-width", &(8 * vectors.bytes).to_string());
+    function.set_attribute_text("min-legal-vector-width", &(8 * bytes).to_string());
 }
 
 /// Whether the processor and the system support the vectors.
-pub fn is_supported(builder: &Builder, vectors: Vectors) -> Value {
+pub fn is_supported(builder: &Builder, wanted: i128) -> Value {
     let (function, number) = (builder.function, builder.function.int_type(32));
     let ty = number.function(&[]);
     let bytes = builder.call(ty, inherit::helper(function, NAME, ty).as_value(), &[]);
-    builder.compare(IntPredicate::UGE, bytes, number.int(vectors.bytes as i64))
+    builder.compare(IntPredicate::UGE, bytes, number.int(wanted as i64))
 }
 
 /// Gives a body to a function if [`is_supported`] has declared it. Returns whether it did.

@@ -2,7 +2,7 @@
 
 use super::flow::{Branch, Repeat};
 use super::{Emitter, rows};
-use crate::llvm::{Block, IntPredicate, Opcode, Value};
+use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
 use crate::model::{Address, Check, Columns, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
@@ -52,12 +52,8 @@ impl<'a> Emitter<'a> {
             },
             Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
             Step::Denormals => {
-                let (builder, int) = (self.builder, self.builder.function.int_type(32));
-                let slot = builder.at_entry(|entry| entry.stack_bytes(int.int(4), 4));
-                builder.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
-                let flushes = builder.binary(Opcode::And, builder.load(int, slot), int.int(DENORMALS_ARE_ZERO));
                 self.checking.as_mut().expect("a guard").reason = Reason::Denormals;
-                self.require(builder.compare(IntPredicate::EQ, flushes, int.zero()));
+                self.require(keeps_denormals(self.builder));
             }
             Step::Operands(surveys) => {
                 self.load_invariants();
@@ -212,4 +208,13 @@ impl<'a> Emitter<'a> {
             self.require(builder.compare(IntPredicate::EQ, entry, row));
         }
     }
+}
+
+/// Whether an x86 processor reads denormals as they are.
+pub fn keeps_denormals(builder: &Builder) -> Value {
+    let int = builder.function.int_type(32);
+    let slot = builder.at_entry(|entry| entry.stack_bytes(int.int(4), 4));
+    builder.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
+    let flushes = builder.binary(Opcode::And, builder.load(int, slot), int.int(DENORMALS_ARE_ZERO));
+    builder.compare(IntPredicate::EQ, flushes, int.zero())
 }

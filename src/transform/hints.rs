@@ -56,7 +56,16 @@ fn short_remainder(function: Function) -> Node {
 
 /// Keeps later runs from a loop that has had its verdict.
 pub fn mark_done(function: Function, own: Loop) {
-    let id = function.identity(&[own.properties(function), vec![switch(function, DONE)]].concat());
+    add_property(function, own, switch(function, DONE));
+}
+
+/// Keeps the loop vectorizer from a loop.
+pub fn keep_scalar(function: Function, own: Loop) {
+    add_property(function, own, no_vectors(function));
+}
+
+fn add_property(function: Function, own: Loop, property: Node) {
+    let id = function.identity(&[own.properties(function), vec![property]].concat());
     own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
 }
 

@@ -7,6 +7,7 @@
 //! ```
 
 mod attach;
+pub mod clones;
 mod conditions;
 pub mod conversions;
 mod copies;
@@ -28,6 +29,7 @@ mod operands;
 pub mod pool;
 mod pragmas;
 pub mod promises;
+pub mod quotients;
 pub mod rows;
 mod size_test;
 mod spare_lanes;
@@ -38,7 +40,7 @@ mod steady;
 mod transposed;
 mod ways;
 
-pub use attach::{Built, Frame, HandBack, Wait, erase_unused_helpers, finish, verify};
+pub use attach::{Built, Detached, Frame, HandBack, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
 pub use hints::{loop_location, mark_helper_loop};
 pub use ways::Ways;
@@ -120,6 +122,8 @@ struct Emitter<'a> {
     /// While the copy is built: its first block, which takes all invariant computations, and those made so far.
     invariants: Option<(Block, HashMap<Poly, Value>)>,
     scalars: HashMap<ScalarId, Value>,
+    /// By the divisor, and whether it has a sign.
+    reciprocals: HashMap<(Value, bool), quotients::Reciprocal>,
     buffer: Option<Value>,
     /// The latest one, unless a slot has been written since.
     last_load: Option<lanes::SlotLoad>,
@@ -145,6 +149,7 @@ impl<'a> Emitter<'a> {
             checking: None,
             invariants: None,
             scalars: HashMap::default(),
+            reciprocals: HashMap::default(),
             buffer: None,
             last_load: None,
             hints: hints::Hints::default(),

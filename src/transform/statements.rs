@@ -43,6 +43,10 @@ impl Emitter<'_> {
             }
             Action::Compute(operands, _) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
+                if let Some(quotient) = operands.first().and_then(|&first| self.by_reciprocal(source, first)) {
+                    self.scope.values.insert(statement.value, quotient);
+                    return;
+                }
                 let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
                 let operands = self.with_zero_hidden(source, operands);
                 let operands = self.kept_in_branch(source, operands);

@@ -62,6 +62,13 @@ fn loops_that_may_panic_on_data_run_in_vectors_and_panic_as_written() {
 }
 
 #[test]
+fn divisions_conditions_and_roundings_get_the_wider_instructions() {
+    let kernels =
+        [("without_sign", "pmuludq"), ("with_sign", "pmuludq"), ("clamps", "divps"), ("first_beyond", "roundss")];
+    assert_runs("quotients.c", &kernels);
+}
+
+#[test]
 fn the_option_leaves_single_loops_alone() {
     let widened = |options| changed("lanes.c", options).remarks.iter().filter(|it| it.name == "Widened").count();
     assert!(widened("") >= 6);

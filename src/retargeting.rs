@@ -1,0 +1,122 @@
+//! Gives loops that run as written a clone for AVX2, where that has instructions which the program's processor lacks.
+//!
+//! A clone needs no model and no guard: it is the same code in the same order, with all its exits. So it also serves
+//! nests that cannot be read, and the sizes that a guard turns away.
+
+use crate::extract::{self, Countdown};
+use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
+use crate::options::Options;
+use crate::read::contraction::can_fuse;
+use crate::read::{self, Kind, survey};
+use crate::transform::conversions::rounds;
+use crate::transform::{self, Detached, Setting};
+use crate::{machine, nests, skip};
+use itertools::Itertools;
+
+/// A nest this deep is worth a call at any size. Any other must have some iterations, if they can be counted.
+const DEEP: usize = 3;
+const LEAST_TRIPS: i64 = 8;
+/// What one clone may hold.
+const MOST_INSTRUCTIONS: usize = 1000;
+const MOST_EXITS: usize = 32;
+
+fn instructions(root: Loop) -> impl Iterator<Item = Value> {
+    root.blocks().into_iter().flat_map(Block::instructions)
+}
+
+/// Whether a function may have such loops.
+pub fn has_candidates(host: &Host, options: &Options) -> bool {
+    let is_checked = host.function.has_attribute("sanitize_memory");
+    let is_possible = || options.widen && options.dispatch && options.drafts && !is_checked && !can_fuse(host.function);
+    is_possible() && host.top_loops().into_iter().any(|root| gains(root, host)) && machine::has_avx2_copies(host)
+}
+
+/// The loops to clone. `guarded` has the headers of those that a copy has just been put in front of.
+pub fn loops(host: &Host, options: &Options, guarded: &[Block]) -> Vec<Loop> {
+    let tops = if has_candidates(host, options) { host.top_loops() } else { Vec::new() };
+    let roots = tops.into_iter().flat_map(|root| skip::remaining(root, host, options));
+    roots.flat_map(|root| outermost(root, host, guarded)).collect()
+}
+
+fn outermost(root: Loop, host: &Host, guarded: &[Block]) -> Vec<Loop> {
+    let is_open = match survey::has_property(root, host, survey::DONE) {
+        // A guard turns away small sizes, at which only the calls cost more than a clone.
+        true => guarded.contains(&root.header()) && instructions(root).any(rounds),
+        false => true,
+    };
+    let is_long = || nests::is_nest(root) || countdown(root, host).is_some();
+    if is_open && survey::depth(root) <= DEEP && gains(root, host) && is_long() && can_clone(root, host) {
+        return vec![root];
+    }
+    root.children().into_iter().flat_map(|child| outermost(child, host, guarded)).collect()
+}
+
+fn countdown(root: Loop, host: &Host) -> Option<Countdown> {
+    Countdown::of(root, host).filter(|countdown| countdown.reload.is_none())
+}
+
+/// Without SSE4.1, rounding is a call, and vectors have no product of 32-bit integers. And a loop that its author has
+/// unrolled may scale more elements by one factor than SSE's vectors hold.
+fn gains(root: Loop, host: &Host) -> bool {
+    let is_unrolled = |own: Loop| {
+        let products = instructions(own).filter(|it| matches!(it.opcode(), Some(Opcode::Mul | Opcode::FMul)));
+        let is_data = |product: &Value| {
+            product.operands().all(|it| !it.is_constant()) && product.operands().any(|it| is_loaded(it, own))
+        };
+        let factors = products.filter(is_data).flat_map(|product| product.operands()).counts();
+        factors.into_iter().any(|(factor, lanes)| match factor.ty().float_bits() {
+            Some(bits) => lanes * bits as usize >= 256 && bits <= 64,
+            None => lanes >= 4 && factor.ty().int_bits() == Some(32),
+        })
+    };
+    machine::lacks_sse4(host) && instructions(root).any(rounds)
+        || root.tree().into_iter().any(|own| own.children().is_empty() && has_side_exits(own) && is_unrolled(own))
+}
+
+/// Whether a value is a load of the loop, perhaps converted or added to another.
+fn is_loaded(value: Value, own: Loop) -> bool {
+    use Opcode::*;
+    let first =
+        |it: &Value| matches!(it.opcode(), Some(Add | FAdd | ZExt | SExt | UIToFP | SIToFP)).then(|| it.operand(0));
+    std::iter::successors(Some(value), first).take(4).any(|it| it.opcode() == Some(Load) && own.defines(it))
+}
+
+fn has_side_exits(own: Loop) -> bool {
+    own.exits().len() > 1
+}
+
+fn can_clone(root: Loop, host: &Host) -> bool {
+    // Wider vectors could regroup a sum, call another function of a vector library, or be passed in other registers.
+    let keeps_its_bits = |it: Value| {
+        let is_library = it.opcode() == Some(Opcode::Call) && it.intrinsic().is_none()
+            || read::is_expensive(it) && it.opcode() != Some(Opcode::FDiv) && !read::is_root(it);
+        !is_library
+            && !it.allows_reassociation()
+            && !it.ty().is_vector()
+            && it.operands().all(|it| !it.ty().is_vector())
+    };
+    // The slots of a function must come to life in that function.
+    let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Lifetime { .. });
+    // A clone with branches gets no vectors across iterations, so the original must have none either.
+    let loses_nothing = |own: Loop| {
+        let is_scalar = has_side_exits(own) || instructions(own).any(rounds) && machine::lacks_sse4(host);
+        !survey::has_pragma(own, host) && (!own.children().is_empty() || own.blocks().len() == 1 || is_scalar)
+    };
+    instructions(root).nth(MOST_INSTRUCTIONS).is_none()
+        && root.exits().len() <= MOST_EXITS
+        && instructions(root).all(|it| is_plain(it) && keeps_its_bits(it))
+        && root.tree().into_iter().all(loses_nothing)
+        && nests::admit(root, host).is_ok()
+}
+
+/// Builds the clone of one of [`loops`].
+pub fn clone(root: Loop, host: &Host, setting: Setting) -> Option<Detached> {
+    let draft = extract::unchanged(root, host)?;
+    let is_long = |builder: &Builder| {
+        let countdown = countdown(root, host).filter(|_| survey::depth(root) < DEEP)?;
+        let first = countdown.counter.phi.incoming_from(root.preheader()?);
+        let passes = countdown.passes(first, countdown.bound_now(builder), builder);
+        Some(builder.compare(IntPredicate::UGE, passes, passes.ty().int(LEAST_TRIPS - 1)))
+    };
+    Some(transform::clones::detach(root, (draft.root(), &draft.frame), setting, is_long))
+}
