@@ -318,3 +318,163 @@ Args:
   - End: 1798865482563257060
   - Cpu: 103116000
 ...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22271
+  - Start: 1798866570559680023
+  - End: 1798866570616075853
+  - Cpu: 57075000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22277
+  - Start: 1798866570680512687
+  - End: 1798866570736975728
+  - Cpu: 57072000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22294
+  - Start: 1798866570983953193
+  - End: 1798866571142888038
+  - Cpu: 159454000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22305
+  - Start: 1798866571378107668
+  - End: 1798866571532544289
+  - Cpu: 154530000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22320
+  - Start: 1798866571639130252
+  - End: 1798866571713639429
+  - Cpu: 71702000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22328
+  - Start: 1798866571819658230
+  - End: 1798866571890766772
+  - Cpu: 71837000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22330
+  - Start: 1798866571971997052
+  - End: 1798866572051701270
+  - Cpu: 80471000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22337
+  - Start: 1798866572133493644
+  - End: 1798866572211356367
+  - Cpu: 78367000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22344
+  - Start: 1798866572322931350
+  - End: 1798866572413136576
+  - Cpu: 87512000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22355
+  - Start: 1798866572525800084
+  - End: 1798866572612072385
+  - Cpu: 86580000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22373
+  - Start: 1798866572764448562
+  - End: 1798866572824686351
+  - Cpu: 60743000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22378
+  - Start: 1798866572973050795
+  - End: 1798866573033215534
+  - Cpu: 60660000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22387
+  - Start: 1798866573185247726
+  - End: 1798866573271726156
+  - Cpu: 87064000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 22396
+  - Start: 1798866573417470515
+  - End: 1798866573502676204
+  - Cpu: 85618000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 29790
+  - Start: 1798866667846894629
+  - End: 1798866667923993426
+  - Cpu: 77464000
+...
+--- !Analysis
+Pass: loop-interchange
+Name: Process
+Function: ''
+Args:
+  - Id: 29802
+  - Start: 1798866668005206500
+  - End: 1798866668082825166
+  - Cpu: 76694000
+...

@@ -19,6 +19,8 @@ const LEAST_TRIPS: i64 = 8;
 /// What one clone may hold.
 const MOST_INSTRUCTIONS: usize = 1000;
 const MOST_EXITS: usize = 32;
+/// How far a value is followed.
+const MOST_LINKS: usize = 6;
 
 fn instructions(root: Loop) -> impl Iterator<Item = Value> {
     root.blocks().into_iter().flat_map(Block::instructions)
@@ -78,7 +80,7 @@ fn is_loaded(value: Value, own: Loop) -> bool {
     use Opcode::*;
     let first =
         |it: &Value| matches!(it.opcode(), Some(Add | FAdd | ZExt | SExt | UIToFP | SIToFP)).then(|| it.operand(0));
-    std::iter::successors(Some(value), first).take(4).any(|it| it.opcode() == Some(Load) && own.defines(it))
+    std::iter::successors(Some(value), first).take(MOST_LINKS).any(|it| it.opcode() == Some(Load) && own.defines(it))
 }
 
 fn has_side_exits(own: Loop) -> bool {
@@ -102,7 +104,15 @@ fn can_clone(root: Loop, host: &Host) -> bool {
         let is_scalar = has_side_exits(own) || instructions(own).any(rounds) && machine::lacks_sse4(host);
         !survey::has_pragma(own, host) && (!own.children().is_empty() || own.blocks().len() == 1 || is_scalar)
     };
+    // Where rounding is cheap, LLVM may take it out of its branch. Rust leaves the flags that this raises unspecified.
+    let is_conditional = |call: Value| {
+        let mut users = std::iter::successors(Some(call), |it| it.users().exactly_one().ok()).take(MOST_LINKS);
+        call.block().is_some_and(|block| !survey::always_runs(block, root, host))
+            || users.any(|it| it.opcode() == Some(Opcode::Select))
+    };
+    let is_rust = || root.exits().into_iter().any(|exit| read::is_panic(exit, root));
     instructions(root).nth(MOST_INSTRUCTIONS).is_none()
+        && (!instructions(root).any(|it| rounds(it) && is_conditional(it)) || is_rust())
         && root.exits().len() <= MOST_EXITS
         && instructions(root).all(|it| is_plain(it) && keeps_its_bits(it))
         && root.tree().into_iter().all(loses_nothing)

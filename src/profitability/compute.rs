@@ -240,10 +240,14 @@ impl<'s> Analysis<'s> {
                 && statement.accesses().iter().flat_map(|it| nest.symbols.parts(&it.address.offset)).any(is_clamp);
             // With such vectors LLVM would scatter, so `transform/gathers.rs` keeps the copy scalar.
             let is_scattered = !self.setting.is_original && vectors.bytes >= 32 && self.leaves_gaps(step, id);
+            // LLVM takes up to eight neighbours apart, if it loads them all.
+            let beside = self.steps.iter().filter(|other| !other.is_store && other.stride(id) == step.stride(id));
+            let is_shuffled = !step.is_store
+                && step.stride(id).is_some_and(|bytes| bytes <= step.bytes * beside.count().min(8) as i128);
             let is_dense = !is_clamped
                 && !is_scattered
                 && !is_gathered
-                && (gathers || step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes));
+                && (gathers || step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes) || is_shuffled);
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8
                 && !matches!(statement.action, Action::Compute(_, Effect::Errno(_) | Effect::Touches(_)))

@@ -4,10 +4,11 @@
 //! the exits of other languages stay obstacles. It may load ahead only what is sure to be there.
 
 use super::control::is_dead_end;
+use super::instructions::{Kind, classify};
 use super::reader::{Reader, Spot};
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{
-    Access, Action, Address, Assumption, FAR, Flag, LoopSet, Nest, Poly, Reason, Statement, Symbol, Var, extend_unique,
+    Access, Action, Assumption, FAR, Flag, LoopSet, Nest, Poly, Reason, Refusal, Statement, Symbol, Var, extend_unique,
 };
 use crate::symbols::source_name;
 use itertools::Itertools;
@@ -19,6 +20,8 @@ const PANICS: [&str; 4] = ["core::panicking::", "core::option::", "core::result:
 const SLICE_PANICS: [&str; 2] = ["core::panicking::panic_bounds_check", "core::slice::index::"];
 /// How many blocks may lie between an exit and its panic.
 const MOST_BLOCKS: usize = 4;
+const MOST_LINKS: usize = 6;
+const MOST_ELEMENT_BYTES: i64 = 64;
 
 fn calls_one_of(exit: Block, starts: &[&str]) -> bool {
     let blocks = std::iter::successors(Some(exit), |block| block.successors().into_iter().exactly_one().ok());
@@ -29,6 +32,11 @@ fn calls_one_of(exit: Block, starts: &[&str]) -> bool {
 /// Whether an exit of a loop is a two-way branch to one of Rust's panics.
 pub fn is_panic((from, to): (Block, Block), natural: Loop) -> bool {
     from.terminator().opcode() == Some(Opcode::Br) && is_dead_end(to, natural) && calls_one_of(to, &PANICS)
+}
+
+/// Whether nothing comes of a value, as of a load that a draft has replaced.
+fn is_unused(value: Value, links: usize) -> bool {
+    value.users().all(|user| links > 0 && matches!(classify(user), Kind::Compute) && is_unused(user, links - 1))
 }
 
 /// Whether a condition can fail for some value of the data, whatever the sizes are.
@@ -103,34 +111,44 @@ impl Reader<'_> {
         };
         let checks = self.nest.assumptions.iter().filter(is_slice_check).map(|it| it.condition.clone()).collect_vec();
         let end = &access.address.offset + i128::from(access.bytes);
-        checks.into_iter().any(|margin| {
-            let lengths = margin.vars().filter(|&length| self.is_slice(access.address.base, length)).collect_vec();
-            lengths.into_iter().any(|length| {
-                // The check keeps this many elements within the length.
-                let count = Poly::from(length) - &margin;
-                let size = end.leading().1.checked_div(count.leading().1).filter(|&size| size > 0);
-                size.is_some_and(|size| (count * size - &end).as_constant().is_some_and(|spare| spare >= 0))
-            })
-        })
+        let Some((length, size)) = self.slice_at(access.address.base) else { return false };
+        // A check keeps `length - margin` elements within the length.
+        checks.iter().any(|margin| ((-margin + length) * size).excess(&end).is_some_and(|spare| spare >= 0))
     }
 
-    /// Whether a pointer and a length are the halves of a reference to a slice, or the fields of a `Vec`.
-    fn is_slice(&mut self, base: Var, length: Var) -> bool {
-        let (Some(pointer), Some(count)) = (self.value_of(base), self.value_of(length)) else { return false };
-        let function = self.host.function;
-        if let Some(at) = function.parameters().position(|parameter| parameter == pointer) {
-            return function.parameters().nth(at + 1) == Some(count)
-                && ["noalias", "nonnull"].iter().all(|name| function.parameter_has_attribute(at, name));
-        }
-        let mut field = |load: Value| -> Option<Address> {
-            (load.opcode() == Some(Opcode::Load)).then(|| self.sym(load.operand(0)).address())?
+    /// The length and the element's bytes of the slice that a parameter points to. Only a slice has no known size and
+    /// a length with just that range. The fields of a `Vec` look like any other pointer and number.
+    fn slice_at(&mut self, base: Var) -> Option<(Var, i128)> {
+        let (function, Symbol::Parameter { value, .. }) = (self.host.function, &*self.nest.symbols.get(base)) else {
+            return None;
         };
-        let gap = field(count).zip(field(pointer)).and_then(|(count, pointer)| count.beyond(&pointer));
-        gap == Some((function.pointer_bits() / 8).into()) && function.metadata(pointer, "nonnull").is_some()
+        let at = function.parameters().position(|parameter| parameter == self.origin.value(*value))?;
+        let marks = ["noalias", "nonnull", "dereferenceable"].map(|name| function.parameter_has_attribute(at, name));
+        let length =
+            function.parameters().nth(at + 1).filter(|it| it.ty().int_bits() == Some(function.pointer_bits()))?;
+        let (most_bytes, (least, most)) = (i64::MAX >> (64 - function.pointer_bits()), self.host.signed_range(length));
+        let size = most_bytes.checked_div(most).filter(|&size| (1..=MOST_ELEMENT_BYTES).contains(&size))?;
+        (marks == [true, true, false] && (least, most) == (0, most_bytes / size)).then_some(())?;
+        Some((self.sym(length).poly.as_var()?, size.into()))
     }
 
-    fn value_of(&self, var: Var) -> Option<Value> {
-        let is_plain = matches!(*self.nest.symbols.get(var), Symbol::Parameter { .. } | Symbol::Loaded { .. });
-        self.pointer_of(var).filter(|_| is_plain)
+    /// Refuses a nest that has dropped a load which only its panics use, if a store may change what that finds. The
+    /// original would load it again after the copy has given up.
+    pub(super) fn check_dropped_loads(&mut self, loads: &[Statement]) {
+        let nest = &self.nest;
+        let kept = nest.statements().flat_map(|one| one.accesses().iter().map(|it| (it, &one.predicate.tests)));
+        let (stores, kept): (Vec<_>, Vec<_>) = kept.partition(|(access, _)| access.write);
+        let is_seen = |load: &Statement| {
+            let (access, base) = (&load.accesses()[0], load.accesses()[0].address.base);
+            let is_invariant = nest.symbols.loops(&access.address.sum()).is_empty();
+            let mut all = kept.iter().copied().chain(nest.invariant_loads.iter().map(|it| (&it.access, &it.tests)));
+            let is_apart = |other: Var| nest.distinct.contains(&(base.min(other), base.max(other)));
+            all.any(|(other, tests)| {
+                other.same_bytes(access) && (is_invariant || tests.iter().all(|it| load.predicate.tests.contains(it)))
+            }) || stores.iter().all(|(store, _)| is_apart(store.address.base))
+                || is_unused(self.origin.value(load.source), MOST_LINKS)
+        };
+        let exit = nest.statements().find(|statement| statement.is_exit()).filter(|_| !loads.iter().all(is_seen));
+        exit.map(|exit| exit.source).inspect(|&source| self.refuse(Refusal::Exit(source)));
     }
 }

@@ -63,6 +63,7 @@ impl Reader<'_> {
             self.trace_loaded_bases();
             self.gather_facts();
             self.find_readable_loads();
+            self.check_dropped_loads(&loads);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Conversions of floats that x86 code makes one by one or through a call, spelled so that vectors can make them.
 
 use super::Emitter;
-use crate::llvm::{Builder, FloatPredicate, Opcode, Value};
+use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Value};
 use crate::read::contraction::is_x86;
 
 /// Whether an instruction turns a float into an integer of up to 32 bits, and gives the nearest end for any other.
@@ -58,9 +58,10 @@ pub(super) fn rounded_away(builder: &Builder, value: Value) -> Value {
     let float = |number: f64| builder.spread(ty.lane().float(number), ty);
     let call = |name, operands: &[Value]| builder.intrinsic(name, &[ty], operands);
     let size = call("fabs", &[value]);
-    // An infinity has no fraction to work out.
-    let small =
-        builder.select(builder.compare_floats(FloatPredicate::OLT, size, float(2f64.powi(53))), size, float(0.0));
+    // An infinity has no fraction to work out, and to compare a NaN as a float would raise a flag.
+    let integer = ty.with_lane(builder.function.int_type(ty.lane().float_bits().expect("a float")));
+    let [bits, limit] = [size, float(2f64.powi(53))].map(|it| builder.cast(Opcode::BitCast, it, integer));
+    let small = builder.select(builder.compare(IntPredicate::SLT, bits, limit), size, float(0.0));
     let fraction = builder.binary(Opcode::FSub, small, call("trunc", &[small]));
     let step =
         builder.select(builder.compare_floats(FloatPredicate::OGE, fraction, float(0.5)), float(1.0), float(0.0));
