@@ -51,6 +51,7 @@ impl Search<'_> {
                 !matches!(recipe.core, Core::Plain | Core::Product(_)),
                 !recipe.strips.is_empty(),
                 recipe.split.is_some(),
+                matches!(recipe.core, Core::Product(product) if scatters_along(product.along)),
                 recipe.embeds && !matches!(recipe.core, Core::Jam { .. }),
             ];
             let parts = parts.into_iter().filter(|&part| part).count();
