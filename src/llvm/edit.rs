@@ -137,6 +137,12 @@ impl Function {
         unsafe { liIsDsoLocal(self.0) }
     }
 
+    /// Whether no pass can have dropped or narrowed a parameter. Those that do first make a function local and fast.
+    pub fn keeps_its_parameters(self) -> bool {
+        // SAFETY: live.
+        unsafe { LLVMGetLinkage(self.0) == LLVMLinkage::LLVMExternalLinkage && LLVMGetFunctionCallConv(self.0) == 0 }
+    }
+
     /// Whether it is an intrinsic of one family of processors.
     pub fn is_target_intrinsic(self) -> bool {
         // SAFETY: live.

@@ -8,7 +8,7 @@ use super::instructions::{Kind, classify};
 use super::reader::{Reader, Spot};
 use crate::llvm::{Block, Loop, Opcode, Value};
 use crate::model::{
-    Access, Action, Assumption, FAR, Flag, LoopSet, Nest, Poly, Reason, Refusal, Statement, Symbol, Var, extend_unique,
+    Access, Action, Assumption, FAR, Flag, LoopSet, Nest, Poly, Reason, Refusal, Statement, Symbol, Var,
 };
 use crate::symbols::source_name;
 use itertools::Itertools;
@@ -17,21 +17,18 @@ use itertools::Itertools;
 pub const STAYS_IN_PAGES: &str = "loop-interchange-stays-in-pages";
 
 const PANICS: [&str; 4] = ["core::panicking::", "core::option::", "core::result::", "core::slice::index::"];
-const SLICE_PANICS: [&str; 2] = ["core::panicking::panic_bounds_check", "core::slice::index::"];
 /// How many blocks may lie between an exit and its panic.
 const MOST_BLOCKS: usize = 4;
 const MOST_LINKS: usize = 6;
 const MOST_ELEMENT_BYTES: i64 = 64;
 
-fn calls_one_of(exit: Block, starts: &[&str]) -> bool {
-    let blocks = std::iter::successors(Some(exit), |block| block.successors().into_iter().exactly_one().ok());
-    let mut callees = blocks.take(MOST_BLOCKS).flat_map(Block::instructions).filter_map(Value::callee);
-    callees.any(|callee| starts.iter().any(|start| source_name(&callee.name()).starts_with(start)))
-}
-
 /// Whether an exit of a loop is a two-way branch to one of Rust's panics.
 pub fn is_panic((from, to): (Block, Block), natural: Loop) -> bool {
-    from.terminator().opcode() == Some(Opcode::Br) && is_dead_end(to, natural) && calls_one_of(to, &PANICS)
+    let blocks = std::iter::successors(Some(to), |block| block.successors().into_iter().exactly_one().ok());
+    let mut callees = blocks.take(MOST_BLOCKS).flat_map(Block::instructions).filter_map(Value::callee);
+    from.terminator().opcode() == Some(Opcode::Br)
+        && is_dead_end(to, natural)
+        && callees.any(|callee| PANICS.iter().any(|start| source_name(&callee.name()).starts_with(start)))
 }
 
 /// Whether nothing comes of a value, as of a load that a draft has replaced.
@@ -76,13 +73,11 @@ impl Reader<'_> {
         for statement in self.nest.statements().cloned().collect_vec() {
             is_ahead &= !statement.is_exit();
             let (Action::Load(_), [access]) = (&statement.action, statement.accesses()) else { continue };
-            let is_readable = self.host.function.has_attribute(STAYS_IN_PAGES)
-                || is_ahead && self.is_loaded_at_once(&statement, around_exits)
-                || self.lies_in_slice(&statement, access);
-            extend_unique(
-                &mut readable,
-                (is_readable && !statement.has_data(&self.nest.symbols)).then_some(access.source),
-            );
+            let is_readable = !statement.has_data(&self.nest.symbols)
+                && (self.host.function.has_attribute(STAYS_IN_PAGES)
+                    || is_ahead && self.is_loaded_at_once(&statement, around_exits)
+                    || self.keep_in_slice(&statement, access).is_some());
+            readable.extend(is_readable.then_some(access.source));
         }
         self.nest.readable.extend(readable);
     }
@@ -101,19 +96,19 @@ impl Reader<'_> {
             && load.predicate.tests.iter().all(|test| stands_still(test) || is_bound(test))
     }
 
-    /// Whether the guard keeps a load inside a slice, by ruling out the bounds check of that very slice.
-    fn lies_in_slice(&mut self, load: &Statement, access: &Access) -> bool {
-        let is_slice_check = |check: &&Assumption| {
-            let exits = self.origin.value(check.source).block().into_iter().flat_map(Block::successors);
-            check.reason == Reason::Bounds
-                && check.predicate.tests.iter().all(|test| load.predicate.tests.contains(test))
-                && exits.filter(|&to| !self.root.contains(to)).any(|to| calls_one_of(to, &SLICE_PANICS))
-        };
-        let checks = self.nest.assumptions.iter().filter(is_slice_check).map(|it| it.condition.clone()).collect_vec();
-        let end = &access.address.offset + i128::from(access.bytes);
-        let Some((length, size)) = self.slice_at(access.address.base) else { return false };
-        // A check keeps `length - margin` elements within the length.
-        checks.iter().any(|margin| ((-margin + length) * size).excess(&end).is_some_and(|spare| spare >= 0))
+    /// Has the guard keep a load inside a slice, if it goes through one.
+    fn keep_in_slice(&mut self, load: &Statement, access: &Access) -> Option<()> {
+        let ((length, size), offset) = (self.slice_at(access.address.base)?, &access.address.offset);
+        let margins = [offset.clone(), Poly::from(length) * size - offset - i128::from(access.bytes)];
+        self.nest.assumptions.extend(margins.map(|condition| Assumption {
+            condition,
+            predicate: load.predicate.clone(),
+            reason: Reason::Bounds,
+            source: load.source,
+            steers: false,
+            position: u32::MAX,
+        }));
+        Some(())
     }
 
     /// The length and the element's bytes of the slice that a parameter points to. Only a slice has no known size and
@@ -128,7 +123,8 @@ impl Reader<'_> {
             function.parameters().nth(at + 1).filter(|it| it.ty().int_bits() == Some(function.pointer_bits()))?;
         let (most_bytes, (least, most)) = (i64::MAX >> (64 - function.pointer_bits()), self.host.signed_range(length));
         let size = most_bytes.checked_div(most).filter(|&size| (1..=MOST_ELEMENT_BYTES).contains(&size))?;
-        (marks == [true, true, false] && (least, most) == (0, most_bytes / size)).then_some(())?;
+        (function.keeps_its_parameters() && marks == [true, true, false] && (least, most) == (0, most_bytes / size))
+            .then_some(())?;
         Some((self.sym(length).poly.as_var()?, size.into()))
     }
 
