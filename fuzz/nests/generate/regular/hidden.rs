@@ -50,7 +50,7 @@ impl Builder {
     pub(super) fn woven_column(&mut self) -> Vec<Stmt> {
         let ([i, j], work) = (self.grid(), self.work(60));
         let (half, phase) = (self.size(1).op_const(Op::Div, 2), self.dice.pick(&[0, 0, 0, 1, 2]));
-        let (phase, mut body) = (self.knob(phase), Vec::new());
+        let (phase, mut body) = (self.knob(phase).op_const(Op::And, 3), Vec::new());
         for start in [phase, self.index(1)] {
             let source = self.operand_at(&[1, 0], &[i, j]);
             let mut fill = set(&self.in_work(work, Expr::from(i) * 2 + start), source.clone());
@@ -64,7 +64,7 @@ impl Builder {
         body.extend(self.dice.percent(60).then(|| self.between(i, self.index(0), half, vec![lift])));
         let (to, place) = (self.cell(true, i, j), i + self.dice.range(0..=1));
         body.push(self.over(i, 1, vec![set(&to, self.in_work(work, place).load())]));
-        let last = self.in_work(work, self.size(1));
+        let last = self.in_work(work, self.size(1).op_const(Op::Max, 0));
         body.extend(self.dice.percent(15).then(|| set(&last, Expr::from(j).cast(last.ty))));
         vec![self.over(j, 0, body)]
     }
