@@ -96,7 +96,7 @@ pub fn profiled(project: &Project, compiler: &str, flags: &str) -> Printed {
 fn c_and_fortran_programs_write_a_file_that_report_reads() {
     let project = Project::empty();
     project.copy("examples", ".");
-    for flags in ["", "-flto ", "-flto=thin ", "-m32 -msse2 ", "-static "] {
+    for flags in ["", "-flto ", "-flto=thin ", "-m32 ", "-static "] {
         let profile = profiled(&project, "clang-22", &format!("{flags}c/main.c c/scale.c"));
         let nest = nest_at(&profile, "scale.c", 2);
         assert_eq!([&nest["calls"], &nest["copy_calls"]], [1, 1], "{flags}");

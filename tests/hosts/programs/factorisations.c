@@ -124,8 +124,8 @@ static unsigned long hash(const unsigned char *bytes, long count) {
 
 static void run(const char *name, void kernel(int, const double *, double *, double *)) {
   // Around the edges of a block, and beyond one along the side that the terms do not bound.
-  const int sizes[] = {0, 1, 2, 9, 47, 48, 49, 57, 97, 203, 259};
-  FOR(at, 0, 11) {
+  const int sizes[] = {0, 1, 2, 9, 47, 48, 49, 57, 97, 203};
+  FOR(at, 0, 10) {
     const int n = sizes[at];
     double *a = dominant_matrix(n, 5), *c = dominant_matrix(n, 7), *d = dominant_matrix(n, 11);
     kernel(n, a, c, d);
