@@ -41,11 +41,7 @@ pub fn loops(host: &Host, options: &Options, guarded: &[Block]) -> Vec<Loop> {
 }
 
 fn outermost(root: Loop, host: &Host, guarded: &[Block]) -> Vec<Loop> {
-    let is_open = match survey::has_property(root, host, survey::DONE) {
-        // A guard turns away small sizes, at which only the calls cost more than a clone.
-        true => guarded.contains(&root.header()) && instructions(root).any(rounds),
-        false => true,
-    };
+    let is_open = guarded.contains(&root.header()) || !survey::has_property(root, host, survey::DONE);
     let is_long = || nests::is_nest(root) || countdown(root, host).is_some();
     if is_open && survey::depth(root) <= DEEP && gains(root, host) && is_long() && can_clone(root, host) {
         return vec![root];
