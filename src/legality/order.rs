@@ -22,7 +22,7 @@ pub struct Item {
 
 pub struct Dependences<'s, 'a> {
     pub nest: &'a Nest,
-    groups: &'s [Group],
+    pub groups: &'s [Group],
     pub leaves: &'s [Placed<'s>],
     /// For each leaf.
     pub items: Vec<Vec<Item>>,

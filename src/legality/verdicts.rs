@@ -33,6 +33,7 @@ impl<'s> Dependences<'s, '_> {
             }
         }
         for (level, uses) in levels.iter().filter(|(level, _)| level.band.mode == Mode::Vector) {
+            (!self.carries_value(level.band)).then_some(()).ok_or(Refusal::NotProfitable)?;
             for (&x, &y) in iproduct!(uses, uses) {
                 if !self.is_not_carried(*level, x, y, Proofs::AtAnyPrice) {
                     return Err(Refusal::Dependence { first: x.1.statement.source, second: y.1.statement.source });
@@ -51,6 +52,17 @@ impl<'s> Dependences<'s, '_> {
             }
         });
         Ok(judged)
+    }
+
+    /// Whether a leaf in a loop takes a value from the buffer of one that may have made it in another iteration.
+    fn carries_value(&self, band: &Band) -> bool {
+        let inside = self.leaves.iter().filter(|placed| placed.bands().any(|other| std::ptr::eq(other, band)));
+        let inside = inside.map(|placed| placed.leaf).collect_vec();
+        iproduct!(&inside, &inside).any(|(maker, user)| {
+            !maker.exports.is_empty()
+                && maker.at[&band.var] != user.at[&band.var]
+                && user.imports(self.groups, &self.nest.symbols).iter().any(|value| maker.exports.contains(value))
+        })
     }
 
     /// Both run in one pass through their first `depth` ancestors.
@@ -138,7 +150,11 @@ impl<'s> Dependences<'s, '_> {
             let below = &leaves[leaf].path[level.depth + 1..];
             bands(below).all(|band| !band.is_rolled()) || matches!(below[0], Ancestor::Choice(_, false))
         };
-        if level.band.mode != Mode::Serial || level.band.step != 1 || !uses.iter().all(is_innermost) {
+        if level.band.mode != Mode::Serial
+            || level.band.step != 1
+            || !uses.iter().all(is_innermost)
+            || self.carries_value(level.band)
+        {
             return false;
         }
         let in_memory = uses.iter().copied().filter(|&one| !is_register(one)).collect_vec();

@@ -17,8 +17,9 @@ const NESTS: u64 = 60;
 const SPARE_NESTS: u64 = 2000;
 const SCHEDULES: usize = 3;
 const INPUTS: usize = 3;
-/// Nests that every run includes. Here two rows of a tile hold one vector, and differ in the form of its length.
-const RARE_SEEDS: [u64; 1] = [144_974];
+/// Nests that every run includes. In the first, two rows of a tile hold one vector, and differ in the form of its length.
+/// In the second, a buffer carries a value from one iteration to another.
+const RARE_SEEDS: [u64; 2] = [144_974, 1946];
 
 /// Statements that load a few elements near one walk, and mostly store one there.
 fn statements(random: &mut Random, mut known: Vec<ValueId>, stores: bool) -> Vec<ValueId> {
