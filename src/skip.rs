@@ -22,7 +22,7 @@ pub fn is_marked(instruction: Value, function: Function) -> bool {
 
 /// The largest loops under `root`, or that one itself, that hold no skipped code.
 pub fn remaining(root: Loop, host: &Host, options: &Options) -> Vec<Loop> {
-    let mut instructions = root.blocks().into_iter().flat_map(Block::instructions);
+    let mut instructions = root.instructions();
     let is_marked = instructions.any(|each| is_marked(each, host.function));
     let places = root.tree().into_iter().flat_map(Loop::back_edges).map(Location::of);
     let mut frames = places.flat_map(|place| successors(place, |frame| frame.caller()));

@@ -44,7 +44,7 @@ pub fn adds_loop(root: Loop, host: &Host) -> bool {
 pub fn walks_memory(root: Loop) -> bool {
     let moves = |it: Value| it.ty().is_pointer() && root.defines(it) && it.opcode() != Some(Opcode::Load);
     let may_store = |it: &Value| matches!(classify(*it), Kind::Store | Kind::Call);
-    root.blocks().into_iter().flat_map(Block::instructions).filter(may_store).any(|it| it.operands().any(moves))
+    root.instructions().filter(may_store).any(|it| it.operands().any(moves))
 }
 
 /// Keeps the function for its callers, if they might inline it for its loops.
@@ -113,7 +113,7 @@ fn merged(function: Function, host: &Host) -> Option<TemporaryClone> {
 }
 
 fn obstacles(root: Loop) -> Vec<Value> {
-    root.blocks().into_iter().flat_map(Block::instructions).filter(|&instruction| is_obstacle(instruction)).collect()
+    root.instructions().filter(|&instruction| is_obstacle(instruction)).collect()
 }
 
 fn calls_accessor(call: Value, host: &Host, nesting: usize) -> bool {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 /// The calls that allocate and free, in a nest that frees as often as it allocates and has no other obstacle.
 fn calls(root: Loop, host: &Host) -> Option<Vec<Value>> {
     (!root.children().is_empty()).then_some(())?;
-    let mut calls = root.blocks().into_iter().flat_map(Block::instructions).filter(|&it| is_obstacle(it)).collect_vec();
+    let mut calls = root.instructions().filter(|&it| is_obstacle(it)).collect_vec();
     let is_direct = |call: Value| call.block().is_some_and(|block| host.loop_of(block) == Some(root));
     calls.iter().all(|&call| (is_upkeep(call) || throws_out(call, root)) && is_direct(call)).then_some(())?;
     calls.retain(|call| call.frees() || call.callee().is_some() && call.allocates().is_some());
@@ -62,7 +62,7 @@ pub fn make_plain(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
         let is_whole = || it.operand(0).ty().int_bits() == Some(host.function.pointer_bits());
         it.opcode() == Some(Opcode::IntToPtr) && it.operand(0).opcode() == Some(Opcode::PtrToInt) && is_whole()
     };
-    for cast in root.blocks().into_iter().flat_map(Block::instructions).filter(is_round_trip).collect_vec() {
+    for cast in root.instructions().filter(is_round_trip).collect_vec() {
         Some(cast.operand(0).operand(0))
             .filter(|it| it.allocates().is_some() && it.ty() == cast.ty())
             .inspect(|&it| cast.replace_uses(it));

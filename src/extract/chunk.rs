@@ -141,7 +141,7 @@ impl<'a> Chunk<'a> {
     /// The same for a comparison that will hold some iterations later. A plain body runs those here.
     pub fn wait_for(&mut self, predicate: IntPredicate, a: Value, b: Value) {
         let is_plain = |it: Value| !is_obstacle(it) && !matches!(classify(it), Kind::Lifetime { .. });
-        let mut body = self.natural.blocks().into_iter().flat_map(Block::instructions);
+        let mut body = self.natural.instructions();
         let may_run = self.natural.exits().len() == 1 && body.all(is_plain);
         self.go_on_if(
             self.builder.compare(predicate, a, b),

@@ -100,7 +100,7 @@ impl Search {
 
 /// Whether an address moves with a loop, and does not lie in a constant table.
 fn walks_an_array(address: Value) -> bool {
-    let steps = || std::iter::successors(Some(address), |it| it.is_gep().then(|| it.operand(0)));
+    let steps = || address.gep_chain();
     let moves =
         |it: Value| it.opcode().is_some_and(|opcode| opcode != Opcode::Load) && it.block().is_some_and(is_on_cycle);
     let is_moved = |it: Value| if it.is_gep() { it.operands().skip(1).any(moves) } else { moves(it) };

@@ -7,7 +7,7 @@ use super::arrays::{Array, Life, pointer_of};
 use super::chunk::Body;
 use super::coverage::{self, Coverage};
 use super::pointers::{bases_of, leads_to};
-use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
+use crate::llvm::{Builder, Host, Loop, Opcode, Value};
 use crate::model::{Statement, extend_unique};
 use crate::read::contraction::is_product;
 use crate::read::{self, Reading, is_cheap};
@@ -55,7 +55,7 @@ pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
     let is_alike = |load: &Value| load.ty() == store.operand(0).ty() && !filler.defines(*load);
     (loads.iter().all(is_alike) && host.dominates(store.block()?, filler.latch()?)).then_some(())?;
 
-    let others = natural.blocks().into_iter().flat_map(Block::instructions).filter(|&it| it != store);
+    let others = natural.instructions().filter(|&it| it != store);
     let writes = others.filter(|it| is_store(it) || it.intrinsic().is_some_and(|name| name.starts_with("mem")));
     let comes_between =
         |write: &Value| places.iter().any(|&to| write.block().is_none_or(|it| leads_to(it, to, natural)));

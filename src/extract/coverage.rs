@@ -119,13 +119,13 @@ fn visit(Use { statement, loops, access, index }: &Use, proof: &mut Proof) -> Op
     };
     let (mut known, mut inner) = (nest.at(ROOT).predicate.tests.clone(), Vec::new());
     for &id in &loops[1..] {
-        let (own, counter) = (nest.at(id), symbols.counter(id));
+        let own = nest.at(id);
         let entry =
             own.predicate.tests.iter().filter(|test| !known.contains(test) && !symbols.loops(test).contains(id));
         let entry = entry.cloned().chain([&own.last - &own.first]).collect_vec();
         (own.predicate.flags.is_empty() && entry.iter().chain([&own.first]).all(is_common)).then_some(())?;
         entry.iter().chain([&own.first, &own.last]).for_each(|form| _ = proof.result(form.clone()));
-        known.extend([-&own.first + counter, &own.last - counter].iter().flat_map(|bound| symbols.conjuncts(bound)));
+        known.extend(nest.bounds(id));
         known.extend(entry.clone());
         inner.push((id, entry));
     }

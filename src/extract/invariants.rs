@@ -2,17 +2,17 @@
 
 use super::arrays::pointer_of;
 use super::pointers::are_apart;
-use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
+use crate::llvm::{Builder, Host, Loop, Opcode, Value};
 use crate::read::{Kind, classify, is_upkeep, is_watched};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
 pub fn hoist(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
-    let mut waiting = root.blocks().into_iter().flat_map(Block::instructions).collect_vec();
+    let mut waiting = root.instructions().collect_vec();
     let writes = waiting.iter().copied().filter(|&it| classify(it).has_effect() && !is_upkeep(it)).collect_vec();
     let is_unchanged = |pointer: Value| {
-        let slot = std::iter::successors(Some(pointer), |it| it.is_gep().then(|| it.operand(0))).last();
+        let slot = pointer.gep_chain().last();
         let misses = |write: Value| slot.is_some_and(|slot| are_apart(slot, pointer_of(write), root, host));
         slot.is_some_and(|slot| !slot.is_constant())
             && writes.iter().all(|&write| write.opcode() == Some(Opcode::Store) && misses(write))

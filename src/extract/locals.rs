@@ -28,10 +28,6 @@ struct Local {
     punning: Vec<Value>,
 }
 
-fn instructions(root: Loop) -> impl Iterator<Item = Value> {
-    root.blocks().into_iter().flat_map(Block::instructions)
-}
-
 /// The reader does without a slot that is only written.
 pub fn fits(root: Loop, host: &Host) -> bool {
     let reads = |it: &Value| matches!(classify(*it), Kind::Load | Kind::Bulk { copies: true });
@@ -40,22 +36,22 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 
 /// Those marks, if nothing between them moves the stack.
 fn idle_stack_marks(root: Loop) -> Vec<Value> {
-    if instructions(root).any(|it| it.opcode() == Some(Opcode::Alloca)) { Vec::new() } else { stack_marks(root) }
+    if root.instructions().any(|it| it.opcode() == Some(Opcode::Alloca)) { Vec::new() } else { stack_marks(root) }
 }
 
 /// The calls that save and restore the stack, restores first, unless one belongs with a call outside the loop.
 pub fn stack_marks(root: Loop) -> Vec<Value> {
-    let saves = instructions(root).filter(|it| it.intrinsic() == Some("stacksave")).collect_vec();
+    let saves = root.instructions().filter(|it| it.intrinsic() == Some("stacksave")).collect_vec();
     let is_restore = |it: &Value| it.intrinsic() == Some("stackrestore");
     let restores = saves.iter().flat_map(|save| save.users()).collect_vec();
     let is_closed = !saves.is_empty()
         && restores.iter().all(|user| is_restore(user) && root.defines(*user))
-        && instructions(root).filter(is_restore).count() == restores.len();
+        && root.instructions().filter(is_restore).count() == restores.len();
     if is_closed { [restores, saves].concat() } else { Vec::new() }
 }
 
 fn locals(root: Loop, host: &Host) -> Vec<Local> {
-    let starts = instructions(root).filter(|it| it.intrinsic() == Some("lifetime.start"));
+    let starts = root.instructions().filter(|it| it.intrinsic() == Some("lifetime.start"));
     let slots = unique(starts.map(|start| start.operand(start.operand_count() - 2)));
     let ahead = if slots.is_empty() { HashSet::default() } else { blocks_ahead(root) };
     slots.into_iter().filter_map(|slot| local(slot, root, host, &ahead)).collect()
@@ -172,7 +168,7 @@ pub fn promote(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
         it.users().next().is_none() && is_idle && !phis.contains(it)
     };
     for _ in 0..MOST_DEAD_LINKS {
-        instructions(root).filter(is_dead).collect_vec().into_iter().for_each(Value::erase);
+        root.instructions().filter(is_dead).collect_vec().into_iter().for_each(Value::erase);
     }
     Some(())
 }

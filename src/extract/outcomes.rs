@@ -30,7 +30,7 @@ fn forward_fields(root: Loop) -> bool {
         let mut inserts = inserts.take_while(|insert| insert.only_field().is_some());
         inserts.find(|insert| insert.only_field() == taken.only_field()).map(|it| taken.replace_uses(it.operand(1)))
     };
-    let all = root.blocks().into_iter().flat_map(Block::instructions);
+    let all = root.instructions();
     all.filter(|it| it.opcode() == Some(Opcode::ExtractValue)).filter_map(forward).count() > 0
 }
 

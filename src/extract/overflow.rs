@@ -139,7 +139,7 @@ pub fn drop_checks(
         branch.erase();
         to.phis().for_each(|phi| phi.remove_incoming(from));
     }
-    let instructions = || root.blocks().into_iter().flat_map(Block::instructions).collect_vec();
+    let instructions = || root.instructions().collect_vec();
     for result in instructions().into_iter().filter(|it| it.opcode() == Some(Opcode::ExtractValue)) {
         let call = result.operand(0);
         if let Some((opcode, _)) = checked_operation(call).filter(|_| result.field() == 0) {

@@ -41,7 +41,7 @@ pub fn fits(natural: Loop, host: &Host) -> bool {
         let data = from.condition().into_iter().flat_map(|test| sources(test, natural)).filter(is_data).collect_vec();
         !data.is_empty() && !data.iter().any(is_index) && is_panic((from, to), natural)
     };
-    let mut all = natural.blocks().into_iter().flat_map(Block::instructions);
+    let mut all = natural.instructions();
     natural.children().is_empty()
         && page_bytes(host.function).is_some()
         && natural.exits().into_iter().any(is_on_data)

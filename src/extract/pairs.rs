@@ -1,7 +1,7 @@
 //! A complex number that is loaded as one short vector, or carried round a loop as one struct, although only its parts
 //! are used. Each part gets a load or a phi of its own, which a vector of many such parts can then hold.
 
-use crate::llvm::{Block, Builder, Host, Location, Loop, Opcode, Value};
+use crate::llvm::{Builder, Host, Location, Loop, Opcode, Value};
 use itertools::Itertools;
 use std::iter::successors;
 
@@ -29,7 +29,7 @@ fn pairs(natural: Loop) -> Vec<Value> {
         };
         is_whole && value.users().next().is_some() && value.users().all(|user| part(user).is_some())
     };
-    natural.blocks().into_iter().flat_map(Block::instructions).filter(is_pair).collect()
+    natural.instructions().filter(is_pair).collect()
 }
 
 fn is_built(pair: Value) -> bool {

@@ -28,7 +28,7 @@ pub fn bases_of(pointer: Value, natural: Loop) -> Option<Vec<Value>> {
 
 /// Whether a choice is between two offsets from one pointer.
 fn is_within_one(select: Value) -> bool {
-    let root = |side| std::iter::successors(Some(select.operand(side)), |it| it.is_gep().then(|| it.operand(0))).last();
+    let root = |side| select.operand(side).gep_chain().last();
     root(1) == root(2)
 }
 

@@ -47,7 +47,7 @@ fn find(root: Loop, host: &Host) -> Option<Position> {
     };
     let position = root.children().into_iter().find_map(in_loop)?;
     let is_plain = |it: Value| !is_obstacle(it) && !matches!(classify(it), Kind::Lifetime { .. });
-    let is_plain = root.blocks().into_iter().flat_map(Block::instructions).all(is_plain);
+    let is_plain = root.instructions().all(is_plain);
     (is_plain && pool::is_available(host.function) && chunk::can_clone(root, host)).then_some(position)
 }
 

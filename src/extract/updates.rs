@@ -71,9 +71,7 @@ fn can_wait(stores: &[Value], around: Loop, host: &Host) -> bool {
         Some(Opcode::Call) => other.call_facts().no_memory,
         _ => true,
     };
-    around.preheader().is_some()
-        && around.has_dedicated_exits()
-        && around.blocks().into_iter().flat_map(Block::instructions).all(leaves_alone)
+    around.preheader().is_some() && around.has_dedicated_exits() && around.instructions().all(leaves_alone)
 }
 
 pub fn into_selects(root: Loop, host: &Host, builder: &Builder) -> Option<()> {

@@ -45,6 +45,10 @@ impl Loop {
         value.block().is_some_and(|block| self.contains(block))
     }
 
+    pub fn instructions(self) -> impl Iterator<Item = Value> {
+        self.blocks().into_iter().flat_map(Block::instructions)
+    }
+
     pub fn preheader(self) -> Option<Block> {
         // SAFETY: live.
         Block::some(unsafe { ffi::liLoopPreheader(self.0) })

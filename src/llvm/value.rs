@@ -85,6 +85,11 @@ impl Value {
         self.is(LLVMIsAInstruction).then(|| unsafe { InstructionValue::new(self.0) }.get_opcode())
     }
 
+    /// This pointer, and in turn each that a `getelementptr` has made the last one from.
+    pub fn gep_chain(self) -> impl Iterator<Item = Value> {
+        std::iter::successors(Some(self), |it| it.is_gep().then(|| it.operand(0)))
+    }
+
     /// Whether this is a `getelementptr`, as an instruction or as a constant.
     pub fn is_gep(self) -> bool {
         self.opcode() == Some(Opcode::GetElementPtr)

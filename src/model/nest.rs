@@ -197,6 +197,11 @@ impl Nest {
         &self.loops[id.index()]
     }
 
+    /// The tests that keep a loop's counter between its first and its last value.
+    pub fn bounds(&self, id: LoopId) -> Vec<Poly> {
+        self.symbols.between(id, &self.at(id).first, &self.at(id).last)
+    }
+
     /// A form in the first iteration of the given loops.
     pub fn at_first(&self, poly: &Poly, loops: LoopSet) -> Poly {
         let put = |poly: Poly, id| self.symbols.substitute(&poly, self.symbols.counter(id), &self.at(id).first);

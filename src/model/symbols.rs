@@ -370,6 +370,12 @@ impl Symbols {
         self.split(poly, MOST_SPLITS)
     }
 
+    /// Inequalities that keep a loop's counter between two values.
+    pub fn between(&self, id: LoopId, first: &Poly, last: &Poly) -> Vec<Poly> {
+        let counter = self.counter(id);
+        [-first + counter, last - counter].iter().flat_map(|bound| self.conjuncts(bound)).collect()
+    }
+
     fn split(&self, poly: &Poly, splits: usize) -> Vec<Poly> {
         for &(monomial, factor) in poly.terms().iter().filter(|_| splits > 0) {
             let &[var] = monomial.vars() else { continue };
@@ -396,25 +402,5 @@ impl Symbols {
             return pieces.iter().flat_map(|piece| self.split(piece, splits - 1)).collect();
         }
         vec![poly.tightened()]
-    }
-
-    /// The polynomial as people write it, with `name` for values of the program.
-    pub fn show(&self, poly: &Poly, name: &dyn Fn(ValueId) -> String) -> String {
-        let show_var = |var: &Var| match &*self.get(*var) {
-            Symbol::Counter(id) => id.name(),
-            Symbol::Parameter { value, .. } | Symbol::Data { value, .. } | Symbol::Unknown(value, _) => name(*value),
-            Symbol::Loaded { address, test: Some(_), .. } => format!("test({})", self.show(&address.sum(), name)),
-            Symbol::Loaded { address, .. } => format!("load({})", self.show(&address.sum(), name)),
-            Symbol::Min(a, b) => format!("min({}, {})", self.show(a, name), self.show(b, name)),
-            Symbol::Max(a, b) => format!("max({}, {})", self.show(a, name), self.show(b, name)),
-            Symbol::Div(a, b) => format!("div({}, {})", self.show(a, name), self.show(b, name)),
-        };
-        let mut text = String::new();
-        for (monomial, factor) in poly.terms().iter().rev() {
-            text += [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())][usize::from(*factor < 0)];
-            let number = (factor.abs() != 1 || monomial.vars().is_empty()).then(|| factor.abs().to_string());
-            text += &number.into_iter().chain(monomial.vars().iter().map(show_var)).collect::<Vec<_>>().join("*");
-        }
-        if text.is_empty() { if poly.is_lost() { "?" } else { "0" }.to_owned() } else { text }
     }
 }

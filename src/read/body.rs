@@ -101,8 +101,7 @@ impl Reader<'_> {
         });
         let symbols = &self.nest.symbols;
         let up_to = |last: &Poly| {
-            let counter = Poly::from(symbols.counter(id));
-            let tests = [&counter - &first, last - counter].iter().flat_map(|bound| symbols.conjuncts(bound)).collect();
+            let tests = symbols.between(id, &first, last);
             Spot { scope: Some(id), predicate: entry.predicate.and(&Predicate { tests, flags: Vec::new() }) }
         };
         let tested = up_to(&last);

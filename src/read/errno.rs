@@ -3,8 +3,7 @@
 use super::reader::Reader;
 use crate::llvm::Value;
 use crate::model::{
-    Access, Action, Assumption, Effect, Group, InvariantLoad, LoopId, LoopSet, Poly, Predicate, Reason, Refusal,
-    Statement, Var,
+    Access, Action, Assumption, Effect, Group, InvariantLoad, LoopSet, Poly, Predicate, Reason, Refusal, Statement, Var,
 };
 
 const ERRNO_BYTES: u32 = 4;
@@ -81,11 +80,8 @@ impl Reader<'_> {
     fn reach(&self, group: &Group, statement: &Statement, base: Var) -> Option<Poly> {
         let symbols = &self.nest.symbols;
         let access = statement.accesses().iter().find(|access| access.address.base == base)?;
-        let own_bounds = |&id: &LoopId| {
-            let (counted, counter) = (self.nest.at(id), Poly::from(symbols.counter(id)));
-            [&counter - &counted.first, &counted.last - &counter].map(|bound| symbols.conjuncts(&bound)).concat()
-        };
-        let bounds = Predicate { tests: group.loops.iter().flat_map(own_bounds).collect(), flags: Vec::new() };
+        let tests = group.loops.iter().flat_map(|&id| self.nest.bounds(id)).collect();
+        let bounds = Predicate { tests, flags: Vec::new() };
         let always = bounds.implies(&statement.predicate) && group.loops.iter().all(|&id| self.nest.at(id).never_empty);
         group.loops.iter().filter(|&&id| always && !symbols.var_loops(base).contains(id)).find_map(|&id| {
             let inner = LoopSet::of(group.loops.iter().copied().filter(|&other| other > id));

@@ -85,11 +85,8 @@ impl Reader<'_> {
     /// Whether the first iteration of some loops makes all the loads that a statement ever does.
     fn is_loaded_at_once(&self, load: &Statement, loops: LoopSet) -> bool {
         let (nest, symbols) = (&self.nest, &self.nest.symbols);
-        let is_bound = |test: &Poly| {
-            let Ok(id) = symbols.loops(test).iter().exactly_one() else { return false };
-            let (own, counter) = (nest.at(id), symbols.counter(id));
-            [-&own.first + counter, &own.last - counter].iter().any(|bound| symbols.conjuncts(bound).contains(test))
-        };
+        let is_bound =
+            |test: &Poly| symbols.loops(test).iter().exactly_one().is_ok_and(|id| nest.bounds(id).contains(test));
         let stands_still = |form: &Poly| symbols.loops(form).without(loops) == symbols.loops(form);
         load.predicate.flags.is_empty()
             && stands_still(&load.accesses()[0].address.sum())

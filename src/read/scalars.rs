@@ -135,12 +135,9 @@ impl Reader<'_> {
 
     /// Whether each iteration of `outermost` and the loops inside comes by a spot, and there is at least one.
     pub(super) fn is_sure_to_run(&self, spot: &Spot, outermost: LoopId, entry: &Predicate) -> bool {
-        let (symbols, nest) = (&self.nest.symbols, &self.nest);
+        let nest = &self.nest;
         let loops: Vec<_> = self.loops_around(spot.scope).iter().filter(|&id| id >= outermost).collect();
-        let bounds = loops
-            .iter()
-            .flat_map(|&id| [-&nest.at(id).first + symbols.counter(id), &nest.at(id).last - symbols.counter(id)]);
-        let tests = bounds.flat_map(|bound| symbols.conjuncts(&bound)).collect();
+        let tests = loops.iter().flat_map(|&id| nest.bounds(id)).collect();
         entry.and(&Predicate { tests, flags: Vec::new() }).implies(&spot.predicate)
             && loops.iter().all(|&id| nest.at(id).never_empty)
     }

@@ -39,8 +39,7 @@ pub fn is_handler(block: Block) -> bool {
 pub fn check_limits(root: Loop) -> Result<(), Refusal> {
     Limit::Depth.allows(depth(root))?;
     Limit::Loops.allows(root.tree().len())?;
-    Limit::Instructions
-        .allows(root.blocks().into_iter().flat_map(Block::instructions).take(Limit::Instructions.most() + 1).count())
+    Limit::Instructions.allows(root.instructions().take(Limit::Instructions.most() + 1).count())
 }
 
 /// Whether each iteration of a nest passes a block. One that an iteration can skip may be one that the copy lacks.

@@ -1,7 +1,7 @@
 //! Finds the line at which a loop was written, where its machinery is that of an iterator in another file.
 
 use super::places::{frames, is_library, user_frame};
-use crate::llvm::{Block, Host, Location, Loop, Opcode, Value};
+use crate::llvm::{Host, Location, Loop, Opcode, Value};
 use crate::symbols::source_name;
 use crate::transform::loop_location;
 use itertools::Itertools;
@@ -32,7 +32,7 @@ fn work(own: Loop) -> Vec<Location> {
         opcode => matches!(opcode, Some(FAdd | FSub | FMul | FDiv | FCmp)),
     };
     let places = |is_work: &dyn Fn(Value) -> bool| {
-        let chosen = own.blocks().into_iter().flat_map(Block::instructions).filter(|&it| is_work(it));
+        let chosen = own.instructions().filter(|&it| is_work(it));
         chosen.filter_map(Location::of).filter(|at| at.line() != 0).take(MOST_WORK).collect_vec()
     };
     Some(places(&computes))

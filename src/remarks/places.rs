@@ -1,7 +1,7 @@
 //! Finds the user's own line in a chain of inlined frames.
 
 use super::iterators::written_loop;
-use crate::llvm::{Block, Host, Location, Loop, Value};
+use crate::llvm::{Host, Location, Loop, Value};
 use std::iter::successors;
 
 /// Parts of the paths of standard libraries.
@@ -50,7 +50,7 @@ impl<'a> Places<'a> {
     pub fn new(host: &'a Host, root: Loop) -> Self {
         // The outer loop of `(0..n).map(..).collect()` may lie in the library with no frame of the user's around it.
         let own = root.tree().into_iter().filter_map(|own| written_loop(host, own));
-        let inside = root.blocks().into_iter().flat_map(Block::instructions).filter_map(Location::of);
+        let inside = root.instructions().filter_map(Location::of);
         let inside = inside.filter_map(|at| frames(at).filter(|&frame| !is_library(frame)).last());
         let nest =
             own.clone().chain(inside).find(|&frame| !is_library(frame) && frame.line() != 0).or(own.clone().next());

@@ -91,7 +91,7 @@ impl Trials<'_> {
     }
 
     fn inlined(&self, root: Loop) -> Option<Trial> {
-        let obstacles = |root: Loop| instructions(root).filter(|&it| is_obstacle(it)).collect_vec();
+        let obstacles = |root: Loop| root.instructions().filter(|&it| is_obstacle(it)).collect_vec();
         let calls = Some(obstacles(root)).filter(|calls| calls.len() <= MOST_CALLS)?;
         let is_small = |call: &Value| {
             let callee = self.host.inlinable(*call);
@@ -106,7 +106,7 @@ impl Trials<'_> {
 
     fn regrouped(&self, root: Loop) -> Option<Trial> {
         let loosen = |root: Loop, _: &Host| {
-            instructions(root).for_each(|it| it.allow_reassociation(true));
+            root.instructions().for_each(|it| it.allow_reassociation(true));
             Some(())
         };
         self.gains_after(root, loosen).then_some(Trial::Cured(Cure::FastMath))
@@ -119,7 +119,7 @@ impl Trials<'_> {
         match self.planned(&reading, self.host) {
             // The reading has excused every call, and the cure is for those of one kind.
             Ok(()) => {
-                let mut calls = instructions(part.root).filter(|&it| is_obstacle(it));
+                let mut calls = part.root.instructions().filter(|&it| is_obstacle(it));
                 let is_cured = |other: Value| {
                     other.callee() == call.callee() && !sets_errno
                         || [other, call].iter().all(|&it| self.host.is_library_call(it))
@@ -162,8 +162,4 @@ pub fn hidden_exit(Part { nest, .. }: &Part) -> Option<Refusal> {
 
 fn is_data_exit(symbols: &Symbols, Assumption { condition, steers, .. }: &Assumption) -> bool {
     *steers && (symbols.has_data(condition) || symbols.loads(condition).iter().any(|&load| symbols.varies(load)))
-}
-
-fn instructions(root: Loop) -> impl Iterator<Item = Value> {
-    root.blocks().into_iter().flat_map(Block::instructions)
 }
