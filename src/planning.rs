@@ -5,7 +5,7 @@ use crate::legality::{Checker, Verified};
 use crate::llvm::{Host, Loop};
 use crate::model::{Band, Limit, Mode, Nest, Placed, Refusal, Statement, pseudocode};
 use crate::options::Options;
-use crate::profitability::{Candidate, Search, Sizes, Subject, Target, sweeps, widening};
+use crate::profitability::{Candidate, Search, Sizes, Subject, Target, ragged, sweeps, widening};
 use crate::read::{self, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
@@ -90,6 +90,7 @@ fn versions(
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => {
                 let again = match reading.obstacle {
+                    None if !reading.nest.tables.is_empty() => read::without_tables(root, host, version),
                     None if read::may_speculate(&reading) => read::past_panics(root, host, version),
                     None if refusal != Refusal::NotProfitable => read::with_restored_loads(root, host, version),
                     Some(Refusal::UnsafeLoad(_)) => read::with_loads_as_data(root, host, version),
@@ -121,10 +122,10 @@ pub fn plans(
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let (is_hopeless, planner) = (Cell::new(false), Planner { origin, options, target: &target, budget: &budget });
     let check = |candidate: &Candidate| {
-        let verified = checker
-            .as_ref()
-            .map_err(|refusal| *refusal)
-            .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests(), &candidate.strides));
+        let verified = checker.as_ref().map_err(|refusal| *refusal).and_then(|checker| {
+            let dense = ragged::tests(nest, &candidate.schedule).ok_or(Refusal::SkippedWork)?;
+            checker.check(&candidate.schedule, &[candidate.tests(), dense].concat(), &candidate.strides)
+        });
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
         verified.and_then(|it| if candidate.keeps_tiles(it.schedule()) { Ok(it) } else { Err(Refusal::NotProfitable) })

@@ -64,7 +64,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "UnevenLeaves": 200,
         "LongEnds": 8,
         "MaskedMoves": 0.3,
-        "MaskedOperations": 0.5,
+        "MaskedOperands": 0.5,
         "EmulatedMasks": 0.8,
         "Guards": 15,
         "GuardTests": 0.7,

@@ -7,7 +7,9 @@ use super::loads::Clobber;
 use super::spans::{self, FamilyKey};
 use super::subscripts::{Delineariser, Equation};
 use super::{Conditions, Prover, Relation};
-use crate::model::{Access, Check, LoopId, Nest, Poly, Reason, Refusal, Statement, Test, Var, extend_unique, unique};
+use crate::model::{
+    Access, Check, LoopId, Nest, Poly, Reason, Refusal, Statement, Statistic, Test, Var, extend_unique, unique,
+};
 use itertools::iproduct;
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
@@ -40,6 +42,8 @@ struct Proof<'a> {
 enum Method {
     RunTimePitches,
     ConstantPitches,
+    /// No entry of a table in the tests is negative.
+    NaturalEntries,
     DisjointSubscripts,
 }
 
@@ -172,9 +176,9 @@ impl<'a> Oracle<'a> {
         let (a, b) = (first.access.address.base, second.access.address.base);
         let subjects = if a == b || spans::rows_of_one_table(self.nest, &self.conditions.prover, [a, b]).is_some() {
             let (a, b) = (self.number(first), self.number(second));
-            [Method::RunTimePitches, Method::ConstantPitches, Method::DisjointSubscripts]
-                .map(|method| Subject::Sites(a, b, method))
-                .to_vec()
+            let natural = (!self.conditions.prover.tables.is_empty()).then_some(Method::NaturalEntries);
+            let methods = [Method::RunTimePitches, Method::ConstantPitches].into_iter().chain(natural);
+            methods.chain([Method::DisjointSubscripts]).map(|method| Subject::Sites(a, b, method)).collect()
         } else {
             vec![Subject::Bases(a.min(b), a.max(b))]
         };
@@ -293,6 +297,13 @@ impl<'a> Oracle<'a> {
                 let (first, second) = (&equation.first + &equation.rest, &equation.second);
                 meeting.relate(&(&first - equation.low), &-second, false);
                 meeting.relate(&(-first + equation.high), second, false);
+            }
+            let sides = [(first, Side::First), (second, Side::Second)];
+            for (site, side) in sides.into_iter().filter(|_| method == Method::NaturalEntries) {
+                for entry in site.tests.iter().flat_map(|test| symbols.entries(test)) {
+                    meeting.require(&entry.into(), side);
+                    proof.checks.push(check(symbols.statistic(entry, Statistic::Least).into(), Reason::Overlap));
+                }
             }
             proof.meeting = Some(meeting);
         }

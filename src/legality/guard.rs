@@ -2,11 +2,11 @@
 
 use super::domain::{self, Budget};
 use super::loads::{Checked, Clobber};
-use super::timing::Timing;
+use super::timing::{LAST_STAGE, Timing};
 use super::{Prover, spans};
 use crate::model::{
-    Assumption, Check, FAR, Family, Guard, Limit, LoopSet, Nest, Poly, Reason, Refusal, Statement, Step, Symbol, Test,
-    Var, extend_unique, unique,
+    Assumption, Check, FAR, Family, Guard, Limit, LoopId, LoopSet, Nest, Poly, Reason, Refusal, Scan, Statement,
+    Statistic, Step, Symbol, Test, Var, extend_unique, unique,
 };
 use itertools::Itertools;
 
@@ -50,6 +50,14 @@ impl<'a> Conditions<'a> {
         self.make_loads_safe(clobbers)?;
         self.assumptions.clear();
         self.prover.release();
+        let nest = self.timing.nest;
+        self.prover.tables = &nest.tables;
+        for &entry in &nest.tables {
+            let [least, greatest] = [Statistic::Least, Statistic::Greatest].map(|it| nest.symbols.statistic(entry, it));
+            self.require(Poly::from(least) + CHECKED_BOUND, Reason::IndexWrap);
+            self.require(-Poly::from(greatest) + CHECKED_BOUND, Reason::IndexWrap);
+            self.require(Poly::from(greatest) - least, Reason::TripCounts);
+        }
         unique(self.timing.nest.statements().flat_map(Statement::tests)).into_iter().for_each(|test| self.bound(test));
         Ok(())
     }
@@ -102,9 +110,15 @@ impl<'a> Conditions<'a> {
             _ if assumption.steers => Refusal::UnknownTripCount(assumption.source),
             _ => Refusal::Address(assumption.source),
         };
-        let keep = spans::table_loops(&self.prover, std::slice::from_ref(&assumption.condition));
+        let (symbols, condition) = (self.prover.symbols, &assumption.condition);
+        let is_ragged = tests.iter().any(|test| symbols.has_entries(test));
+        if is_ragged && domain::implies(symbols, tests, condition, self.prover.budget) {
+            return Ok(Vec::new());
+        }
+        let mut walks = spans::walks(&self.prover, condition, tests).into_iter();
+        let (keep, mut lowest) =
+            walks.find_map(|keep| Some((keep, self.prover.lowest(condition, tests, keep)?))).ok_or(refusal)?;
         let scan = spans::scan(&self.prover, tests, keep).ok_or(refusal)?;
-        let mut lowest = self.prover.lowest(&assumption.condition, tests, keep).ok_or(refusal)?;
         let hopeless = |lowest: &Poly| {
             self.prover.refutes(lowest)
                 || self.prover.symbols.has_data(&assumption.condition) && lowest.constant_term() < -FAR
@@ -118,6 +132,12 @@ impl<'a> Conditions<'a> {
         }
         if scan.is_none() {
             self.prover.assume(&lowest);
+        } else if is_ragged {
+            // Nothing is asked of a row without iterations.
+            let of_row = domain::project(symbols, tests, domain::counters(symbols, tests).without(keep));
+            let is_near = lowest.constant_term().abs() < FAR;
+            let of_row = of_row.into_iter().filter(|test| is_near && symbols.has_entries(test));
+            lowest = of_row.fold(lowest, |lowest, test| symbols.max(lowest, -test - 1));
         }
         let check = Check { test: Test::NotNegative(lowest), scan, reason: assumption.reason };
         extend_unique(&mut self.checks, [check.clone()]);
@@ -201,7 +221,16 @@ impl<'a> Conditions<'a> {
             }
         }
         Limit::GuardChecks.allows(steps.iter().map(Vec::len).sum())?;
+        let ahead = steps.iter().take_while(|checks| timing.stage(&checks[0]) < LAST_STAGE).count();
         let mut steps: Vec<_> = steps.into_iter().map(Step::Checks).collect();
+        let of_loop = |id: LoopId| {
+            let scan = Scan { counter: id, first: nest.at(id).first.clone(), last: nest.at(id).last.clone() };
+            Step::Statistics(scan, nest.tables.iter().copied().filter(|&it| nest.loop_of_entry(it) == id).collect())
+        };
+        steps.splice(
+            ahead..ahead,
+            unique(nest.tables.iter().map(|&it| nest.loop_of_entry(it))).into_iter().map(of_loop),
+        );
         if !self.family_pairs.is_empty() {
             steps.push(Step::RowsApart { families: self.families, pairs: self.family_pairs });
         }
@@ -211,7 +240,9 @@ impl<'a> Conditions<'a> {
 
 fn bounded_value(nest: &Nest, check: &Check) -> Option<Var> {
     let Test::NotNegative(poly) = &check.test else { return None };
-    let is_plain = |&var: &Var| matches!(*nest.symbols.get(var), Symbol::Parameter { .. } | Symbol::Loaded { .. });
+    let is_plain = |&var: &Var| {
+        matches!(*nest.symbols.get(var), Symbol::Parameter { .. } | Symbol::Loaded { .. } | Symbol::Statistic(..))
+    };
     poly.vars().exactly_one().ok().filter(is_plain)
 }
 

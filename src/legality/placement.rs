@@ -96,7 +96,7 @@ impl<'s> Placement<'s> {
     fn is_well_formed(&self, placed: &Placed) -> bool {
         let (leaf, symbols, loops) = (placed.leaf, &self.nest.symbols, &self.groups[placed.leaf.group].loops);
         let speaks_of = |form: &Poly, allowed: &dyn Fn(LoopId) -> bool| {
-            symbols.is_affine(form) && symbols.is_small(form) && symbols.loops(form).iter().all(allowed)
+            symbols.is_linear(form) && symbols.is_small(form) && symbols.loops(form).iter().all(allowed)
         };
         let fits = |(depth, ancestor): (usize, &Ancestor)| match ancestor {
             Ancestor::Loop(band) => {
@@ -104,7 +104,9 @@ impl<'s> Placement<'s> {
                 band.var.is_variable()
                     && band.step >= 1
                     && (band.mode != Mode::Vector || is_last)
-                    && leaf.at.get(&band.var).is_some_and(|function| speaks_of(function, &|id| loops.contains(&id)))
+                    && leaf.at.get(&band.var).is_some_and(|function| {
+                        symbols.is_affine(function) && speaks_of(function, &|id| loops.contains(&id))
+                    })
             }
             Ancestor::Choice(choice, _) => {
                 let is_bound = |id| bands(&placed.path[..depth]).any(|band| band.var == id);

@@ -3,7 +3,7 @@
 use super::{Prover, Site, domain};
 use crate::model::{
     Access, Apart, Check, Columns, FAR, Family, Interval, LoopSet, Nest, Poly, Reason, Scan, Symbol, Test, Var,
-    extend_unique,
+    extend_unique, unique,
 };
 
 /// The bytes from `start` up to `end` behind a base pointer.
@@ -52,7 +52,7 @@ pub fn rows_of_one_table(nest: &Nest, prover: &Prover, bases: [Var; 2]) -> Optio
 }
 
 /// The loops that index a table in any of the forms. The guard walks through those instead of bounding them.
-pub fn table_loops(prover: &Prover, polys: &[Poly]) -> LoopSet {
+fn table_loops(prover: &Prover, polys: &[Poly]) -> LoopSet {
     let loads = polys
         .iter()
         .flat_map(|poly| prover.symbols.parts_and_bounds(poly))
@@ -60,12 +60,24 @@ pub fn table_loops(prover: &Prover, polys: &[Poly]) -> LoopSet {
     loads.fold(LoopSet::NONE, |set, var| set | prover.symbols.var_loops(var))
 }
 
+/// The loops that the guard may walk to bound a form under some tests, best first.
+pub fn walks(prover: &Prover, form: &Poly, tests: &[Poly]) -> Vec<LoopSet> {
+    let own = table_loops(prover, std::slice::from_ref(form));
+    let ragged = tests.iter().flat_map(|test| prover.symbols.entries(test));
+    let with_tests = ragged.fold(own, |all, entry| all | prover.symbols.var_loops(entry));
+    let is_bounded = |load: &Var| !prover.symbols.varies(*load) || prover.tables.contains(load);
+    let none =
+        (!prover.tables.is_empty() && prover.symbols.loads(form).iter().all(is_bounded)).then_some(LoopSet::NONE);
+    unique(none.into_iter().chain([own, with_tests]))
+}
+
 /// The walk over the one loop in `keep`, if there is one. Fails for more.
 ///
 /// It takes no fact for granted, so that the same tests always give the same walk.
 pub fn scan(prover: &Prover, tests: &[Poly], keep: LoopSet) -> Option<Option<Scan>> {
     let Some(counter) = keep.iter().next() else { return Some(None) };
-    let tests = domain::project(prover.symbols, tests, domain::counters(prover.symbols, tests).without(keep));
+    let mut tests = domain::project(prover.symbols, tests, domain::counters(prover.symbols, tests).without(keep));
+    tests.retain(|test| !prover.symbols.has_entries(test));
     let (first, last) =
         domain::range(prover.symbols, &tests, counter, &[], prover.budget).filter(|_| keep.len() == 1)?;
     Some(Some(Scan { counter, first, last }))
@@ -75,13 +87,17 @@ pub fn scan(prover: &Prover, tests: &[Poly], keep: LoopSet) -> Option<Option<Sca
 pub fn spans(prover: &mut Prover, sites: &[Site], base: Var) -> Option<Vec<(Option<Scan>, Span)>> {
     let mut found: Vec<(Option<Scan>, Span)> = Vec::new();
     for site in sites.iter().filter(|site| site.access.address.base == base) {
-        let keep = table_loops(prover, &[site.access.address.sum()]);
-        let (start, end) = extent(prover, site, keep)?;
+        let walks = walks(prover, &site.access.address.sum(), site.tests);
+        let (keep, (start, mut end)) = walks.into_iter().find_map(|keep| Some((keep, extent(prover, site, keep)?)))?;
+        if !domain::entries_of(prover.symbols, site.tests, keep).is_empty() {
+            // In a row without iterations, the two may have passed each other.
+            end = outer(prover, &end, &(&start + 1), true);
+        }
         let scan = scan(prover, site.tests, keep)?;
         match found.iter_mut().find(|(other, _)| *other == scan) {
             Some((_, span)) => {
                 (span.start, span.end) =
-                    (prover.pick(span.start.clone(), start, false), prover.pick(span.end.clone(), end, true))
+                    (outer(prover, &span.start, &start, false), outer(prover, &span.end, &end, true))
             }
             None => found.push((scan, Span { start, end })),
         }
@@ -91,6 +107,12 @@ pub fn spans(prover: &mut Prover, sites: &[Site], base: Var) -> Option<Vec<(Opti
     let known = |base: Var| !prover.symbols.has_data(&base.into());
     (known(base) && found.iter().all(|entry| bounded(entry) || !sites.iter().any(|site| has_data(prover, site, base))))
         .then_some(found)
+}
+
+/// The greater or the lesser of two ends. What they share stays outside, since a symbol can hold only so much.
+fn outer(prover: &Prover, a: &Poly, b: &Poly, greater: bool) -> Poly {
+    let shared = a.partition(|monomial, factor| b.terms().contains(&(*monomial, factor))).0;
+    prover.pick(a - &shared, b - &shared, greater) + shared
 }
 
 fn has_data(prover: &Prover, site: &Site, base: Var) -> bool {

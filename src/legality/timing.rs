@@ -6,6 +6,9 @@
 use super::domain::{self, Budget};
 use crate::model::{Check, InvariantLoad, Nest, Poly, Var};
 
+/// That of the checks which need statistics of tables. The guard walks those once all its loads are safe.
+pub const LAST_STAGE: u32 = u32::MAX;
+
 #[derive(Clone)]
 pub struct Timing<'a> {
     pub nest: &'a Nest,
@@ -61,6 +64,10 @@ impl<'a> Timing<'a> {
 
     /// The time at which a check can be made.
     pub fn stage(&self, check: &Check) -> u32 {
+        let symbols = &self.nest.symbols;
+        if !self.nest.tables.is_empty() && check.test.polys().iter().any(|poly| symbols.has_statistics(poly)) {
+            return LAST_STAGE;
+        }
         let walk = check.scan.as_ref().map(|scan| self.nest.at(scan.counter).end);
         self.loads(check).into_iter().filter_map(|var| self.time(var)).chain(walk).max().unwrap_or(0)
     }

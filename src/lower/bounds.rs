@@ -25,7 +25,8 @@ impl<'v> Lowering<'v> {
             let offset = shape.inverse.apply(symbols, &leaf.at[&band.var]) - symbols.counter(band.var);
             [-&offset + (band.step - 1), offset]
         });
-        shape.tests.iter().cloned().chain(in_strips).map(|test| self.ground(&test, context)).collect()
+        let affine = shape.tests.iter().cloned().chain(in_strips).map(|test| self.ground(&test, context));
+        affine.chain(self.asked_by_tables(leaf, context)).collect()
     }
 
     /// The nearest enclosing strip over the same function as a loop.

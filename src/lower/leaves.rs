@@ -17,6 +17,7 @@ impl<'v> Lowering<'v> {
         if !when.is_empty() && self.is_known(&Poly::from(-1), context) {
             return Some(Vec::new());
         }
+        let masks = self.masks(leaf, context)?;
         let settled =
             Predicate { tests: self.groups[leaf.group].predicate().tests, flags: context.known.flags.clone() };
         let counters: Vec<_> = self.groups[leaf.group].loops.iter().map(|&id| symbols.counter(id)).collect();
@@ -32,6 +33,10 @@ impl<'v> Lowering<'v> {
             let mut statement = Statement { predicate: statement.predicate.beyond(&settled), ..statement.clone() };
             statement.rewrite(symbols, &|operand| operand, &value);
             statement.predicate.tests.retain(|test| !self.is_known(test, context));
+            if !self.settle_choice(&mut statement, context) {
+                continue;
+            }
+            statement.predicate = super::tests(masks.clone()).and(&statement.predicate);
             if let Some(scalar) = statement.scalar() {
                 *statement.place_mut()? = self.place(leaf, Array::Scalar(scalar), context)?;
             }
@@ -42,11 +47,25 @@ impl<'v> Lowering<'v> {
         }
         for &export in &leaf.exports {
             let (place, value) = (self.place(leaf, Array::Value(export), context)?, self.new_value());
-            all.push(self.transfer(value, export, Action::Store(place, export)));
+            let store = self.transfer(value, export, Action::Store(place, export));
+            self.push_without_branch(&mut all, Statement { predicate: super::tests(masks.clone()), ..store });
         }
         remove_dead_statements_of(&mut all, self.nest);
         let block = (!all.is_empty()).then(|| Node::Block(Block { statements: all, ..Block::default() }));
         Some(only_if(when, block.into_iter().collect()))
+    }
+
+    /// Takes the side of a choice that the loops have settled. Returns false for a store that never runs.
+    fn settle_choice(&self, statement: &mut Statement, context: &Context) -> bool {
+        let fails = |when: &Predicate| when.tests.iter().any(|test| self.is_known(&(-test - 1), context));
+        if let Action::Choose { when, yes, no } = &statement.action {
+            if fails(when) {
+                statement.action = Action::Copy(*no);
+            } else if when.flags.is_empty() && when.tests.iter().all(|test| self.is_known(test, context)) {
+                statement.action = Action::Copy(*yes);
+            }
+        }
+        !statement.is_store() || !fails(&statement.predicate)
     }
 
     /// Storing the old value of a scalar back costs less than a branch, and vectorizes.

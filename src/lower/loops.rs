@@ -49,7 +49,11 @@ impl<'v> Lowering<'v> {
             let when = tests(self.unknown(choice.when.tests().iter().map(|test| self.ground(test, context)), context));
             if when.is_always() {
                 return self.nodes(&choice.yes, context);
-            } else if when.tests.iter().any(|test| self.is_known(&(-test - 1), context)) {
+            } else if when
+                .tests
+                .iter()
+                .any(|test| !self.is_at_hand(test, context) || self.is_known(&(-test - 1), context))
+            {
                 return self.nodes(&choice.no, context);
             }
             let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &other)?);
@@ -77,7 +81,10 @@ impl<'v> Lowering<'v> {
         let tests = choice.when.tests();
         band.step == 1
             && !tests.is_empty()
-            && tests.iter().all(|test| domain::slope(&self.ground(test, context), counter) != 0)
+            && tests
+                .iter()
+                .map(|test| self.ground(test, context))
+                .all(|test| domain::slope(&test, counter) != 0 && self.is_at_hand(&test, context))
     }
 
     /// A loop for the iterations in which a choice holds, and one each for those before and behind them.

@@ -9,6 +9,7 @@ mod leaves;
 mod loops;
 mod registers;
 mod skipping;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod transposing;
@@ -27,6 +28,8 @@ struct Shape<'v> {
     inverse: Inverse,
     /// What its group asks, and that its functions have the values of the loops that are no strips.
     tests: Vec<Poly>,
+    /// What its group asks of the entries of tables, each test also in its relaxed form.
+    of_tables: Vec<[Poly; 2]>,
 }
 
 struct Lowering<'v> {
@@ -86,13 +89,19 @@ pub fn program(verified: &Verified, budget: &Budget) -> Option<Program> {
     let shape = |placed: &Placed<'_>| {
         let inverse = placed.inverse(nest)?;
         let asked = groups[placed.leaf.group].predicate().tests;
+        let (ragged, asked): (Vec<_>, Vec<_>) = asked.into_iter().partition(|test| nest.symbols.has_entries(test));
+        let both = |test: &Poly| [test, &nest.symbols.relaxed(test)].map(|it| inverse.apply(&nest.symbols, it));
+        let of_tables: Vec<_> = ragged.iter().map(both).collect();
         let mut tests: Vec<_> = asked.iter().map(|test| inverse.apply(&nest.symbols, test)).collect();
         tests.extend(inverse.equations.iter().flat_map(|zero| [-zero, zero.clone()]));
-        tests.iter().all(|test| nest.symbols.is_affine(test)).then_some((inverse, tests))
+        let is_plain = tests.iter().all(|test| nest.symbols.is_affine(test))
+            && of_tables.iter().flatten().all(|test| nest.symbols.is_linear(test));
+        is_plain.then_some((inverse, tests, of_tables))
     };
     let leaves = schedule.leaves();
-    let shapes =
-        leaves.iter().map(|placed| shape(placed).map(|(inverse, tests)| Shape { leaf: placed.leaf, inverse, tests }));
+    let shapes = leaves.iter().map(|placed| {
+        shape(placed).map(|(inverse, tests, of_tables)| Shape { leaf: placed.leaf, inverse, tests, of_tables })
+    });
     let (shapes, next_value) = (shapes.collect::<Option<_>>()?, nest.types.len() as u32);
     let mut lowering = Lowering {
         nest,

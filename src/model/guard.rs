@@ -143,6 +143,8 @@ pub enum Step {
     Checks(Vec<Check>),
     /// For each pair, no row of one family overlaps a row of the other, or another of its own if they are one.
     RowsApart { families: Vec<Family>, pairs: Vec<(usize, usize)> },
+    /// Works out the [`super::Statistic`]s of these entries.
+    Statistics(Scan, Vec<Var>),
     /// See [`super::Nest::keeps_denormals`].
     Denormals,
     /// The nest's [`super::Operands`] lie in their range. It comes last.
@@ -163,7 +165,7 @@ impl Guard {
     }
 
     pub fn reasons(&self) -> Vec<Reason> {
-        let rows = self.steps.iter().any(|step| matches!(step, Step::RowsApart { .. }))
+        let rows = self.steps.iter().any(|step| matches!(step, Step::RowsApart { .. } | Step::Statistics(..)))
             || self.checks().any(|check| check.scan.is_some());
         let operands = matches!(self.steps.last(), Some(Step::Operands(_)));
         let denormals = self.steps.iter().any(|step| matches!(step, Step::Denormals));

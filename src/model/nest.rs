@@ -168,6 +168,8 @@ pub struct Nest {
     /// Whether the model means what the program does only while the processor reads denormals as they are.
     pub keeps_denormals: bool,
     pub invariant_loads: Vec<InvariantLoad>,
+    /// The entries that stand in tests; see [`super::tables`].
+    pub tables: Vec<Var>,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,
     /// The loads whose memory is there in all iterations, even in those that an exit keeps the original from.

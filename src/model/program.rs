@@ -100,8 +100,8 @@ pub enum Node {
 pub const BUFFER_ALIGNMENT: u64 = 64;
 
 /// Of so many iterations, one may fail the condition of [`Node::Mostly`]. A loop that was moved inside its condition
-/// tests that for each element, and gains only where it seldom fails.
-pub const MOSTLY: i128 = 4;
+/// tests that for each element, so the cost model asks that it loses nothing at this share.
+pub const MOSTLY: i128 = 2;
 
 impl Node {
     pub fn has_statement(&self, test: &dyn Fn(&Statement) -> bool) -> bool {

@@ -188,6 +188,7 @@ impl Printer<'_> {
                     1,
                     match step {
                         Step::Operands(_) => "operands are in range",
+                        Step::Statistics(..) => "a table is walked",
                         Step::Denormals => "denormals are kept",
                         _ => "rows are apart",
                     },
@@ -266,6 +267,9 @@ impl Symbols {
             Symbol::Parameter { value, .. } | Symbol::Data { value, .. } | Symbol::Unknown(value, _) => name(*value),
             Symbol::Loaded { address, test: Some(_), .. } => format!("test({})", self.show(&address.sum(), name)),
             Symbol::Loaded { address, .. } => format!("load({})", self.show(&address.sum(), name)),
+            Symbol::Statistic(entry, what) => {
+                format!("{}({})", format!("{what:?}").to_lowercase(), self.show(&(*entry).into(), name))
+            }
             Symbol::Min(a, b) => format!("min({}, {})", self.show(a, name), self.show(b, name)),
             Symbol::Max(a, b) => format!("max({}, {})", self.show(a, name), self.show(b, name)),
             Symbol::Div(a, b) => format!("div({}, {})", self.show(a, name), self.show(b, name)),

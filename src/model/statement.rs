@@ -51,7 +51,8 @@ pub struct Flag(pub ValueId, pub bool);
 /// When a statement runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Predicate {
-    /// Affine forms that must not be negative. The bounds of the loops around are among them.
+    /// Affine forms that must not be negative. The bounds of the loops around are among them. They may
+    /// hold entries of [tables](super::tables).
     pub tests: Vec<Poly>,
     /// Each may be poison unless the tests and the flags before it hold.
     pub flags: Vec<Flag>,

@@ -33,6 +33,8 @@ pub enum Symbol {
         high: Poly,
         trend: Option<Poly>,
     },
+    /// Something about all entries of a table, which the guard works out.
+    Statistic(Var, super::Statistic),
     /// Stands in for a phi while its step is sought.
     Unknown(ValueId, LoopSet),
     Min(Poly, Poly),
@@ -86,7 +88,7 @@ impl Symbols {
         }
         let loops = match &symbol {
             Symbol::Counter(id) => LoopSet::of([*id]),
-            Symbol::Parameter { .. } => LoopSet::NONE,
+            Symbol::Parameter { .. } | Symbol::Statistic(..) => LoopSet::NONE,
             Symbol::Loaded { address, .. } => self.loops(&address.sum()),
             Symbol::Data { loops, .. } | Symbol::Unknown(_, loops) => *loops,
             Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => self.loops(a) | self.loops(b),
@@ -129,6 +131,7 @@ impl Symbols {
         match symbol {
             Symbol::Counter(_) | Symbol::Unknown(..) => Interval::ALL,
             Symbol::Parameter { range, .. } => *range,
+            Symbol::Statistic(..) => Interval::signed(64),
             Symbol::Loaded { test: Some(_), .. } => Interval::new(0, 1),
             Symbol::Loaded { bits, pointer: true, .. } if *bits < 64 => Interval::unsigned(*bits),
             Symbol::Loaded { bits, .. } => Interval::signed(*bits),
@@ -195,7 +198,16 @@ impl Symbols {
 
     /// Whether the polynomial is a sum of counters times constants and of something invariant.
     pub fn is_affine(&self, poly: &Poly) -> bool {
-        let counter = |vars: &[Var]| matches!(vars, [var] if matches!(*self.get(*var), Symbol::Counter(_)));
+        self.is_sum_of(poly, |var| matches!(*self.get(var), Symbol::Counter(_)))
+    }
+
+    /// The same with entries of tables beside the counters.
+    pub fn is_linear(&self, poly: &Poly) -> bool {
+        self.is_sum_of(poly, |var| matches!(*self.get(var), Symbol::Counter(_)) || self.is_entry(var))
+    }
+
+    fn is_sum_of(&self, poly: &Poly, is_term: impl Fn(Var) -> bool) -> bool {
+        let counter = |vars: &[Var]| matches!(vars, [var] if is_term(*var));
         let mut varying = poly.terms().iter().filter(|term| term.0.vars().iter().any(|&var| self.varies(var)));
         !poly.is_lost() && varying.all(|term| counter(term.0.vars()) && term.1.abs() <= STEEPEST)
     }

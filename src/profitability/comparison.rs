@@ -1,7 +1,7 @@
 //! Compares schedules with the nest as it was, and finds the sizes from which one gains.
 
 use super::cost::Model;
-use super::sizes::{Pitches, Scenario, Sizes};
+use super::sizes::{LEAST_DENSE, Pitches, Scenario, Sizes};
 use super::steps::Setting;
 use super::streams::{Stream, UnitLoops, streams};
 use super::stride::Stride;
@@ -235,7 +235,8 @@ impl<'s> Comparison<'s> {
                 let usual = Scenario { pitches, ..self.with_few_taps(space.scenario(values)) };
                 let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
                 let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
-                let unusual = sparse.into_iter().chain(round).map(|it| self.gain(&model, &it) / HARMLESS);
+                let half = model.counts_flags().then(|| Scenario { density: LEAST_DENSE, ..usual.clone() });
+                let unusual = sparse.into_iter().chain(round).chain(half).map(|it| self.gain(&model, &it) / HARMLESS);
                 let unusual = unusual.chain(self.gain_with_zeros(&usual).map(|gain| gain / HARMLESS));
                 let surplus = self.gain_beyond(MARGIN, &model, &usual);
                 if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }

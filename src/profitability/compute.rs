@@ -72,6 +72,14 @@ impl<'s> Analysis<'s> {
         self.varies.get(&flag.0).is_some_and(|loops| within().any(|id| loops.contains(id)))
     }
 
+    /// Whether data or a table decides anew within one pass whether a statement runs.
+    pub fn is_masked(&self, statement: &Statement) -> bool {
+        let symbols = &self.setting.nest.symbols;
+        let is_ragged = |test| self.innermost.is_some_and(|(_, id)| symbols.has_entries_of(test, id));
+        statement.predicate.flags.iter().any(|flag| self.differs(flag))
+            || statement.predicate.tests.iter().any(is_ragged)
+    }
+
     /// The loops around the statements that set its flags, as far as those vary with them.
     pub fn flag_loops(&self) -> LoopSet {
         let nest = self.setting.nest;
@@ -228,7 +236,7 @@ impl<'s> Analysis<'s> {
         let allows = |step: &Step| {
             let Some(statement) = step.statement else { return true };
             // The loop is unswitched on a flag that all its instances share.
-            let is_guarded = statement.predicate.flags.iter().any(|flag| self.differs(flag));
+            let is_guarded = self.is_masked(statement);
             let nest = self.setting.nest;
             let is_gathered = statement
                 .polys()

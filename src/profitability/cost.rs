@@ -74,6 +74,11 @@ impl Model {
         self.leaves.iter().any(|leaf| leaf.body.has_conditions())
     }
 
+    /// Whether it counts flags to choose between two orders.
+    pub fn counts_flags(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.mostly.is_some())
+    }
+
     /// Whether the time depends on how rows fall into the sets of the caches.
     pub fn crosses_rows(&self) -> bool {
         self.leaves.iter().any(LeafModel::crosses_rows)
@@ -81,9 +86,7 @@ impl Model {
 
     /// The cycles of the groups that `picks` lets through. The guard has no group.
     pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
-        // Where flags seldom hold, a copy that counts them runs the loops as they were written.
-        let is_written =
-            self.guard.is_none() || !scenario.is_dense() && self.leaves.iter().any(|it| it.mostly.is_some());
+        let is_written = self.guard.is_none() || !scenario.is_dense() && self.counts_flags();
         self.counts(scenario, picks).map(|counts| counts.cycles(is_written, margin)).sum()
     }
 
@@ -118,6 +121,12 @@ impl LeafModel {
             Some((*side, cut.unique().map(|(counter, step)| (counter, step as f64)).collect_vec()))
         });
         let choices = choices.collect_vec();
+        let mostly = placed.path.iter().find_map(|ancestor| match ancestor {
+            Ancestor::Choice(choice, side) if matches!(choice.when, Condition::Mostly(_)) => Some(*side),
+            _ => None,
+        });
+        // Where flags seldom hold, a copy that counts them runs the loops as they were written.
+        let setting = &Setting { is_original: setting.is_original || mostly == Some(false), ..*setting };
         let statements = || placed.leaf.statements(setting.groups).map(|(_, statement)| statement);
         let is_conditional = |source| {
             let always = setting.groups[placed.leaf.group].predicate().flags;
@@ -182,10 +191,7 @@ impl LeafModel {
             body: Body::new(setting, placed, choices.iter().any(|(side, _)| !side)),
             walks: in_memory.chain(in_buffers).collect(),
             choices,
-            mostly: placed.path.iter().find_map(|ancestor| match ancestor {
-                Ancestor::Choice(choice, side) if matches!(choice.when, Condition::Mostly(_)) => Some(*side),
-                _ => None,
-            }),
+            mostly,
             is_uneven: loops.iter().any(|id| sizes.lengths[id.index()].is_slanted()),
             loops,
         }

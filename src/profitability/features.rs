@@ -24,8 +24,8 @@ pub enum Feature {
     /// Loads and stores for which a mask leaves lanes out, and the lanes of those that the processor has no mask for.
     MaskedMoves,
     EmulatedMasks,
-    /// Operations on floats under a condition, whose operands a copy masks so that they raise no flag.
-    MaskedOperations,
+    /// The floats that a copy masks, so that operations on them under a condition raise no flag.
+    MaskedOperands,
     Shuffles,
     /// Instructions on whole vectors.
     VectorInstructions,

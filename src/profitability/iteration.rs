@@ -4,7 +4,7 @@ use super::Operation;
 use super::compute::{Analysis, Chain};
 use super::features::{Counts, Feature::*};
 use super::steps::Step;
-use crate::model::{Access, Band, LoopId, LoopSet, Mode, ROW_PIECE_BYTES, Reason, Statement, unique};
+use crate::model::{Access, Band, LoopId, LoopSet, Mode, ROW_PIECE_BYTES, Reason, Statement, ValueId, unique};
 use crate::schedule::place_loops;
 
 /// LLVM merges bounds checks, or moves them out of the loop. No more than these are counted.
@@ -57,9 +57,7 @@ impl Analysis<'_> {
             (self.setting.nest, (self.unrolled().last()?, self.setting.vectors));
         let stores = || self.steps.iter().filter(|step| step.is_store);
         let is_dense = |step: &Step| step.stride(along) == Some(step.bytes) || step.is_scalar() && self.is_held(step);
-        let is_plain = |it: &Statement| {
-            nest.type_of(it.like).is_element && !it.predicate.flags.iter().any(|flag| self.differs(flag))
-        };
+        let is_plain = |it: &Statement| nest.type_of(it.like).is_element && !self.is_masked(it);
         let has_dense_load = self.steps.iter().any(|it| !it.is_scalar() && it.stride(along) == Some(it.bytes));
         let is_free = vectors.bytes > 0
             && has_dense_load
@@ -73,7 +71,7 @@ impl Analysis<'_> {
         let mut sum = Iteration::default();
         // LLVM's other vectorizer puts the parts of one element into a vector.
         let share = if lanes.is_none() { self.parts().recip() } else { 1.0 };
-        let (mut pointers, mut live) = (0.0, 0.0);
+        let (mut pointers, mut live, mut masked) = (0.0, 0.0, Vec::new());
         for step in &self.steps {
             let loops = step.place.as_ref().map_or(self.varies[&step.value], |(loops, _)| *loops);
             let is_shared =
@@ -81,13 +79,16 @@ impl Analysis<'_> {
             let own_lanes = lanes.filter(|lanes| loops.contains(lanes.along));
             let packed = own_lanes.filter(|it| it.are_copies).map_or(1.0, |it| it.count);
             let count = share / packed * if is_shared { self.copies(loops) } else { self.all_copies() };
-            let is_masked = step.statement.is_some_and(|it| it.predicate.flags.iter().any(|flag| self.differs(flag)));
+            let is_masked = step.statement.is_some_and(|it| self.is_masked(it));
             let counts = if is_masked && lanes.is_none() { &mut sum.conditional } else { &mut sum.always };
             if step.place.is_none() {
                 if self.innermost.is_none_or(|(_, id)| loops.contains(id)) {
                     counts.add_all(&self.arithmetic(step, own_lanes), count);
-                    let has_masked_operands = is_masked && self.operation(step).is_float && !self.setting.is_original;
-                    counts.add(MaskedOperations, f64::from(has_masked_operands) * count);
+                    if is_masked && self.operation(step).is_float && !self.setting.is_original {
+                        let is_new = |it: &&ValueId| self.varies.contains_key(*it) && !masked.contains(*it);
+                        counts.add(MaskedOperands, step.operands.iter().filter(is_new).count() as f64 * count);
+                        masked.extend(step.operands.iter().copied().chain([step.value]));
+                    }
                 }
             } else if self.is_held(step) {
                 let moves = self.moves(step, own_lanes, is_masked);

@@ -13,6 +13,7 @@ mod memory;
 mod passes;
 mod positions;
 mod products;
+pub mod ragged;
 mod recipes;
 mod search;
 mod sizes;

@@ -12,6 +12,8 @@ const LEAST_TILE: i128 = 8;
 const MOST_TILE: i128 = 1024;
 /// A condition in a hot loop mostly holds.
 const USUAL_DENSITY: f64 = 0.9;
+/// The least share at which a copy that counts flags finds that most hold.
+pub const LEAST_DENSE: f64 = 1.0 - 1.0 / MOSTLY as f64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Length {
@@ -65,7 +67,7 @@ pub struct Scenario {
 impl Scenario {
     /// Whether a copy that counts flags finds that most hold.
     pub fn is_dense(&self) -> bool {
-        self.density >= 1.0 - (MOSTLY as f64).recip()
+        self.density >= LEAST_DENSE
     }
 }
 
@@ -73,6 +75,7 @@ impl Sizes {
     pub fn of(nest: &Nest, budget: &Budget) -> Self {
         let (symbols, mut forms) = (&nest.symbols, Vec::<Option<Poly>>::new());
         let mut prover = Prover::new(symbols, budget, &nest.facts);
+        prover.tables = &nest.tables;
         let mut whole_tiles = Vec::new();
         let length = |model: &crate::model::Loop| {
             let trips = &model.last - &model.first + 1;

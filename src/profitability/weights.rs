@@ -74,7 +74,7 @@ pub const WEIGHTS: &[(Feature, Unit, f64, f64)] = &[
     (UnevenLeaves, Serial, 272.0, 410.0),
     (LongEnds, Serial, 5.35, 8.28),
     (MaskedMoves, Serial, 0.379, 0.517),
-    (MaskedOperations, Serial, 0.821, 1.59),
+    (MaskedOperands, Serial, 0.821, 1.59),
     (EmulatedMasks, Serial, 0.994, 1.33),
     (Guards, Serial, 9.7, 5.43),
     (GuardTests, Serial, 0.5, 0.319),

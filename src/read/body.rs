@@ -280,29 +280,25 @@ impl Reader<'_> {
         let symbols = &self.nest.symbols;
         if symbols.loops(&sym.poly).is_empty()
             || symbols.has_data(&sym.poly)
-            || symbols.loads(&sym.poly).iter().any(|&var| symbols.varies(var))
+            || symbols
+                .loads(&sym.poly)
+                .iter()
+                .any(|&var| symbols.varies(var) && (self.guesses.no_tables || !symbols.is_entry(var)))
         {
             return None;
         }
         if let Formula::NotZero(gap) = part {
             // `count != 0` is `count >= 1` for what is never negative, such as an inner loop's trips.
-            let inner = self.shapes[id.index()]
-                .order
-                .clone()
-                .into_iter()
-                .filter_map(|block| self.inner_loop(id, block))
-                .collect::<Vec<_>>();
-            let counts: Vec<_> = inner
-                .into_iter()
-                .filter_map(|inner| self.trips(inner))
-                .map(|trips| trips.last - trips.first + 1)
-                .collect();
+            let counts = self.inner_counts(id);
             let is_count = |count: &Poly| {
                 counts.contains(count) || domain::implies(&self.nest.symbols, &spot.predicate.tests, count, &budget)
             };
             let count = [gap.poly.clone(), -&gap.poly].into_iter().find(is_count)?;
             sym = Sym { poly: &count - 1, ..sym }.assuming(count);
         }
+        let tests = self.nest.symbols.conjuncts(&sym.poly);
+        let has_entries = tests.iter().any(|test| self.nest.symbols.has_entries(test));
+        (!has_entries || tests.iter().all(|test| self.is_worth_a_test(id, test))).then_some(())?;
         let symbols = &self.nest.symbols;
         let mut prover = Prover::new(symbols, &budget, &[]);
         let is_likely = |assumption: &Assumed| {
@@ -311,15 +307,16 @@ impl Reader<'_> {
                 !symbols.loads(&assumption.condition).is_empty() && symbols.loops(&assumption.condition).is_empty();
             assumption.throughout.is_some()
                 || is_reload
+                || has_entries && symbols.has_entries(&assumption.condition)
                 || lowest.is_some_and(|lowest| lowest.constant_term() >= 1 << 14 || lowest.leading().1 >= 0)
         };
-        let tests = symbols.conjuncts(&sym.poly);
         let own_loads = spot.predicate.tests.iter().flat_map(|test| symbols.loads(test)).collect::<Vec<_>>();
         let plain = |test: &Poly| {
-            symbols.is_affine(test)
+            self.may_be_test(test)
+                && !self.has_even_rows(test)
                 && symbols.is_small(test)
                 && test.constant_term().abs() < 1 << 40
-                && symbols.loads(test).iter().all(|var| own_loads.contains(var))
+                && symbols.loads(test).iter().all(|var| has_entries || own_loads.contains(var))
         };
         (tests.iter().all(plain) && sym.assumed.iter().all(is_likely)).then_some((tests, sym.assumed))
     }

@@ -43,10 +43,13 @@ impl Reader<'_> {
         let (index, limit) = (self.exact(test.operand(at), true), self.exact(test.operand(1 - at), false));
         let (symbols, budget) = (&self.nest.symbols, Budget::default());
         let mut prover = Prover::new(symbols, &budget, &[]);
-        let lowest = prover.lowest(&index.poly, &spot.predicate.tests, LoopSet::NONE)?;
+        let lowest = match symbols.has_entries(&index.poly) {
+            true => Poly::from(-1),
+            false => prover.lowest(&index.poly, &spot.predicate.tests, LoopSet::NONE)?,
+        };
         // A narrow number is seldom an index without a sign, and a wide one seldom has a negative offset.
         let may_be_negative = !prover.holds(&lowest) && (bits < 64 || lowest.leading().1 < 0);
-        (may_be_negative && symbols.is_affine(&index.poly) && !symbols.loops(&index.poly).is_empty()).then_some(())?;
+        (may_be_negative && self.may_be_test(&index.poly) && !symbols.loops(&index.poly).is_empty()).then_some(())?;
         let limit = self.within(limit, Interval::signed(bits));
         let is_inside = relation.negated_if(relation.greater);
         let room = &limit.poly - &index.poly - i128::from(!is_inside.equal);

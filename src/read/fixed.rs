@@ -25,7 +25,11 @@ pub fn page_bytes(function: Function) -> Option<i64> {
 impl Reader<'_> {
     /// Takes all loads of the nest, dead ones too, and what their addresses need.
     pub(super) fn list_fixed_loads(&mut self, loads: &[Statement], mut wishes: Vec<Pending>) {
-        let (mut uses, mut read) = (self.loads_in_statements(), 0);
+        let (mut uses, mut read) = (self.find_tables(loads), 0);
+        if self.obstacle.is_some() {
+            return;
+        }
+        uses.extend(self.loads_in_statements());
         while !uses.is_empty() || read < self.nest.assumptions.len() {
             let assumptions = &self.nest.assumptions[std::mem::replace(&mut read, self.nest.assumptions.len())..];
             uses.extend(self.loads_in(
@@ -62,6 +66,8 @@ impl Reader<'_> {
             let polys = group.flat_map(|(polys, _)| polys).chain(predicate.tests.iter().cloned());
             let parts = polys.flat_map(|poly| symbols.parts_and_bounds(&poly));
             let loads = unique(parts.filter(|&var| symbols.load_of(var).is_some()));
+            let mut predicate = predicate.clone();
+            predicate.tests.retain(|test| !symbols.has_entries(test));
             found.extend(loads.into_iter().map(|var| (var, predicate.clone())));
         }
         found
@@ -94,7 +100,8 @@ impl Reader<'_> {
         let first = same.clone().next();
         let load = same
             .find(|load| {
-                load.predicate.flags.is_empty() && (!varies || self.follows(&used.tests, &load.predicate.tests))
+                load.predicate.flags.is_empty()
+                    && (!varies || self.follows(&used.tests, &self.without_ragged_bounds(load)))
             })
             .or_else(|| loads.iter().find(|load| self.runs_one_ahead(load, &access, &used.tests, loads)));
         let Some(load) = load else {
@@ -108,7 +115,7 @@ impl Reader<'_> {
         let position_of = |load: &Statement| self.nest.positions.get(&load.value).copied();
         let position = position_of(load).ok_or(Refusal::UnsafeLoad(source))?;
         let first_seen = first.and_then(position_of).map_or(position, |first| first.min(position));
-        let tests = if varies { used.tests } else { load.predicate.tests.clone() };
+        let tests = if varies { used.tests } else { self.without_ragged_bounds(load) };
         Ok((InvariantLoad { var, access, tests, position: Some(position), first_seen }, Some(load.value)))
     }
 

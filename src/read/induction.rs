@@ -377,7 +377,9 @@ impl Reader<'_> {
             entry = entry.assuming((kept - other) * sign);
             bounds = symbols.conjuncts(&(&last - counter));
         }
-        let usable = !symbols.loops(&last).contains(id) && bounds.iter().all(|bound| symbols.is_affine(bound));
+        let is_usable =
+            |bound: &Poly| symbols.is_affine(bound) || self.may_be_test(bound) && !self.has_even_rows(bound);
+        let usable = !symbols.loops(&last).contains(id) && bounds.iter().all(is_usable);
         let on_entry = entry.assuming(&last - &first).assumed;
         (usable && on_entry.iter().all(|assumption| !symbols.loops(&assumption.condition).contains(id)))
             .then_some(Trips { first, last, on_entry, on_test: test.assumed })

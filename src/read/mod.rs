@@ -48,6 +48,7 @@ mod skipped;
 pub mod survey;
 mod sym;
 mod symbolic;
+mod tables;
 mod tidy;
 mod unit_steps;
 mod zeros;
@@ -106,6 +107,12 @@ pub fn with_restored_loads(root: Loop, host: &Host, version: usize) -> Option<Re
     (reader.has_restored_loads && reader.obstacle.is_none()).then(|| reading(reader))
 }
 
+/// The nest with flags for its conditions on entries of tables.
+pub fn without_tables(root: Loop, host: &Host, version: usize) -> Option<Reading> {
+    let reading = best_reading(root, host, version, Guesses { no_tables: true, ..Guesses::default() }, false);
+    reading.obstacle.is_none().then_some(reading)
+}
+
 /// Whether a nest has exits on data, and all of them are panics.
 pub fn may_speculate(Reading { nest, origin, .. }: &Reading) -> bool {
     let (root, mut branches) = (origin.loops[0], exits::on_data(nest).map(|it| origin.value(it.source)).peekable());
@@ -115,13 +122,14 @@ pub fn may_speculate(Reading { nest, origin, .. }: &Reading) -> bool {
 
 /// The nest with those panics as statements; see `exits`.
 pub fn past_panics(root: Loop, host: &Host, version: usize) -> Option<Reading> {
-    let reading = best_reading(root, host, version, Guesses { past_panics: true, ..Guesses::default() }, false);
+    let reading =
+        best_reading(root, host, version, Guesses { past_panics: true, no_tables: true, ..Guesses::default() }, false);
     (reading.obstacle.is_none() && reading.nest.operands.is_none()).then_some(reading)
 }
 
 /// The nest with the loads that the guard may not make as data. What they lead to must keep its order with all stores.
 pub fn with_loads_as_data(root: Loop, host: &Host, version: usize) -> Option<Reading> {
-    let mut guesses = Guesses::default();
+    let mut guesses = Guesses { no_tables: true, ..Guesses::default() };
     loop {
         let reader = read(root, host, version, guesses, false);
         match reader.obstacle {
@@ -148,17 +156,29 @@ pub fn with_unit_steps(root: Loop, host: &Host, version: usize, unit_steps: Unit
 
 /// The nest with each load wherever the program makes it, for proofs about the program itself.
 pub fn with_every_load(root: Loop, host: &Host) -> Reading {
-    best_reading(root, host, 0, Guesses { every_load: true, ..Guesses::default() }, true)
+    best_reading(root, host, 0, Guesses { every_load: true, no_tables: true, ..Guesses::default() }, true)
 }
 
 /// The same without the calls that start and end the life of an array. It must never be built.
 pub fn without_upkeep(root: Loop, host: &Host) -> Reading {
-    best_reading(root, host, 0, Guesses { no_upkeep: true, every_load: true, ..Guesses::default() }, true)
+    best_reading(
+        root,
+        host,
+        0,
+        Guesses { no_upkeep: true, every_load: true, no_tables: true, ..Guesses::default() },
+        true,
+    )
 }
 
 /// The nest for a caller that rules out by itself the exits that depend on data.
 pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
-    best_reading(root, host, 0, Guesses { no_data_exits: true, every_load: true, ..Guesses::default() }, true)
+    best_reading(
+        root,
+        host,
+        0,
+        Guesses { no_data_exits: true, every_load: true, no_tables: true, ..Guesses::default() },
+        true,
+    )
 }
 
 fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
@@ -211,6 +231,8 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
         Some(Refusal::Call(_) | Refusal::Instruction(_)) if !made.no_cold_paths => {
             Guesses { no_cold_paths: true, ..made }
         }
+        Some(_) if !made.no_tables && !last.nest.tables.is_empty() => Guesses { no_tables: true, ..made },
+        None if !made.uneven_rows && !made.no_tables && last.has_windows() => Guesses { uneven_rows: true, ..made },
         _ if !made.one_layout && last.has_chosen_address() => Guesses { one_layout: true, ..made },
         Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows && last.has_met_rows => {
             Guesses { whole_rows: true, ..made }

@@ -46,6 +46,8 @@ pub struct Guesses {
     pub no_cold_paths: bool,
     /// All rows are whole, and no loop is skipped.
     pub whole_rows: bool,
+    /// But rows that are structs need not be equally long.
+    pub uneven_rows: bool,
     /// A length that a loop steps through is a multiple of the step.
     pub whole_lengths: bool,
     /// Each flag that chooses between addresses is as the version says.
@@ -63,6 +65,8 @@ pub struct Guesses {
     /// Loads that are data, since the guard may not make them.
     pub unsafe_loads: [Option<Value>; 3],
     pub unit_steps: UnitSteps,
+    /// No test holds an entry of a table.
+    pub no_tables: bool,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
     pub restored_loads: bool,
     /// The forms of `options` and `results` are the better ones. So is this.
@@ -81,6 +85,8 @@ pub struct Reader<'a> {
     pub restored_selects: Vec<Value>,
     /// Whether it has passed a place that would be read in another way if rows were taken to be whole.
     pub has_met_rows: bool,
+    /// The loops over rows that have been taken to be equally long.
+    pub even_rows: Vec<LoopId>,
     pub guesses: Guesses,
     /// Whether it goes on past an obstacle.
     pub is_sketch: bool,
@@ -126,6 +132,7 @@ impl<'a> Reader<'a> {
             has_restored_loads: false,
             restored_selects: Vec::new(),
             has_met_rows: false,
+            even_rows: Vec::new(),
             guesses,
             is_sketch: false,
             pitches: Vec::new(),

@@ -84,9 +84,24 @@ impl Reader<'_> {
         (stride >= 2 * i128::from(self.nest.pointer_bits / 8) && fields.iter().all(is_in_row)).then_some(id)
     }
 
+    /// Whether a form has the lengths of rows that are taken to be equal.
+    pub(super) fn has_even_rows(&self, form: &Poly) -> bool {
+        !self.guesses.uneven_rows && self.rows_of(form).is_some()
+    }
+
+    /// Whether rows that were taken to be equal also say where each starts, as the windows of a resampler do. Their
+    /// lengths then differ as a rule.
+    pub(super) fn has_windows(&self) -> bool {
+        let symbols = &self.nest.symbols;
+        let starts = self.accesses().flat_map(|access| symbols.entries(&access.address.offset));
+        let mut rows = starts.filter_map(|start| self.rows_of(&start.into()));
+        rows.any(|id| self.even_rows.contains(&id))
+    }
+
     /// A trip count as it is for the first row, where each row has a length of its own.
     pub(super) fn in_first_row(&mut self, count: &Poly) -> Option<Poly> {
-        let id = self.rows_of(count).filter(|_| self.takes_rows_as_whole())?;
+        let id = self.rows_of(count).filter(|_| !self.guesses.uneven_rows && self.takes_rows_as_whole())?;
+        self.even_rows.push(id);
         let (first, symbols) = (self.first_count(id), &self.nest.symbols);
         let is_field = |var: Var| symbols.load_of(var).is_some() && symbols.varies(var);
         let at_first = |var: Var| is_field(var).then(|| symbols.substitute(&var.into(), symbols.counter(id), &first));
@@ -155,6 +170,7 @@ impl Reader<'_> {
             let condition = &assumption.condition;
             self.guesses.no_data_exits && symbols.has_data(condition)
                 || symbols.loads(condition).iter().any(|&load| symbols.varies(load))
+                || assumption.predicate.tests.iter().any(|test| symbols.has_entries(test))
                 || prover.lowest(condition, &assumption.predicate.tests, LoopSet::NONE).is_some_and(|lowest| {
                     let may_hold = !prover.refutes(&lowest);
                     prover.assume(&lowest);

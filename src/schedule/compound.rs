@@ -5,7 +5,9 @@ use super::moves::roll;
 use crate::model::{
     Band, Choice, Condition, Flag, LoopId, LoopSet, Mode, Nest, Poly, Schedule, Tree, placed, unique, visit,
 };
-use crate::solver::domain::{self, Budget, Constraints};
+use crate::solver::domain::{self, Budget};
+use itertools::Itertools;
+use std::cmp::Reverse;
 
 /// The results that a register tile holds: `rows` iterations of one loop by `vectors` vectors along another.
 #[derive(Clone, Copy, Debug)]
@@ -166,13 +168,20 @@ impl Schedule {
         let (var, always) =
             (placed.bands().rfind(|band| band.is_rolled())?.var, nest.groups[placed.leaf.group].predicate());
         let own = placed.leaf.statements(&nest.groups).flat_map(|(_, one)| one.predicate.beyond(&always).tests);
-        let inside = domain::essential(symbols, unique(own), &always.tests, budget);
+        // Of two tests that exclude each other, the one with more statements under it is the usual case.
+        let (own, mut usual) = (own.collect_vec(), Vec::new());
+        for test in own.iter().unique().sorted_by_key(|test| Reverse(own.iter().filter(|it| it == test).count())) {
+            if !domain::implies(symbols, &[&usual[..], &always.tests].concat(), &(-test - 1), budget) {
+                usual.push(test.clone());
+            }
+        }
+        let inside = domain::essential(symbols, usual, &always.tests, budget);
         let (inverse, outer) = (placed.inverse(nest)?, self.outside(target, var));
-        let is_empty = Constraints::of(symbols, &[&inside[..], &always.tests].concat()).prove_empty(budget);
-        let tests = inside.iter().map(|test| inverse.apply(symbols, test));
+        let tests =
+            inside.iter().map(|test| inverse.apply(symbols, test)).filter(|test| !symbols.has_entries_of(test, var));
         let (ahead, within): (Vec<_>, Vec<_>) = tests.partition(|test| !symbols.loops(test).contains(var));
         let is_bound = |test: &Poly| symbols.loops(test).without(outer | LoopSet::of([var])).is_empty();
-        (!is_empty && !within.is_empty() && ahead.iter().chain(&within).all(is_bound)).then_some(())?;
+        (!within.is_empty() && ahead.iter().chain(&within).all(is_bound)).then_some(())?;
         let choice = |tests, yes, no| vec![Tree::Choice(Choice { when: Condition::Tests(tests), yes, no })];
         self.apply(target, var, |band| {
             let peeled = band.around(choice(within, band.body.clone(), band.body.clone())).into();
@@ -212,7 +221,8 @@ fn where_whole(
                 .map(|test| inverse.apply(symbols, test))
                 .collect();
             for test in domain::project(symbols, &asked, inverse.free) {
-                if needed.iter().any(|span| test.mentions(symbols.counter(span.var))) {
+                let has_corners = !spans.iter().any(|span| symbols.has_entries_of(&test, span.var));
+                if has_corners && needed.iter().any(|span| test.mentions(symbols.counter(span.var))) {
                     found.push(spans.iter().fold(test, |test, span| {
                         let counter = symbols.counter(span.var);
                         let far = if domain::slope(&test, counter) < 0 { span.length - 1 } else { 0 };
@@ -228,6 +238,7 @@ fn where_whole(
     peel(&mut whole, outer, &|band, around| {
         let mut tests = corners(&band.body, spans);
         tests.retain(|test| symbols.loops(test).contains(band.var) && symbols.loops(test).without(around).is_empty());
+        tests.retain(|test| !symbols.has_entries_of(test, band.var));
         tests
     });
     if tests.is_empty() {

@@ -1,7 +1,7 @@
 //! Sets of iterations, given as affine forms that are not negative.
 
 use super::omega::{Answer, Row, System};
-use crate::model::{FAR, Limit, LoopId, LoopSet, Monomial, Poly, Symbol, Symbols, Var, extend_unique};
+use crate::model::{FAR, Limit, LoopId, LoopSet, Monomial, Poly, Symbol, Symbols, Var, extend_unique, unique};
 use std::cell::Cell;
 
 /// The work that one nest may still cost.
@@ -162,18 +162,36 @@ pub fn project_exactly(symbols: &Symbols, tests: &[Poly], away: LoopSet) -> Opti
 }
 
 fn eliminate(symbols: &Symbols, tests: &[Poly], away: LoopSet) -> (Vec<Poly>, bool) {
+    let entries = entries_of(symbols, tests, away);
+    let counters = away.iter().rev().map(|id| symbols.counter(id));
+    let (tests, exact) = eliminate_vars(symbols, tests, entries.iter().copied().chain(counters));
+    (tests, exact && entries.is_empty())
+}
+
+/// The entries of tables in some tests that change with the given loops.
+pub fn entries_of(symbols: &Symbols, tests: &[Poly], loops: LoopSet) -> Vec<Var> {
+    let entries = tests.iter().flat_map(|test| symbols.entries(test));
+    unique(entries.filter(|&var| symbols.var_loops(var).without(loops) != symbols.var_loops(var)))
+}
+
+/// Like [`project`], for entries of tables.
+pub fn without_entries(symbols: &Symbols, tests: &[Poly], entries: Vec<Var>) -> Vec<Poly> {
+    eliminate_vars(symbols, tests, entries.into_iter()).0
+}
+
+fn eliminate_vars(symbols: &Symbols, tests: &[Poly], vars: impl Iterator<Item = Var>) -> (Vec<Poly>, bool) {
     const MOST: usize = 48;
     let (mut tests, mut exact) = (tests.to_vec(), true);
-    for counter in away.iter().rev().map(|id| symbols.counter(id)) {
+    for counter in vars {
         let side = |sign: i128| tests.iter().filter(move |test| slope(test, counter).signum() == sign);
         let pairs = side(1).flat_map(|lower| side(-1).map(move |upper| (lower, upper)));
         let joined = pairs.map(|(lower, upper)| join(lower, upper, counter));
         let joined: Vec<_> = joined.filter(|test| test.as_constant().is_none_or(|constant| constant < 0)).collect();
         let mut rest: Vec<_> = side(0).cloned().collect();
         exact &= joined.len() <= MOST
-            && joined.iter().all(|test| symbols.is_affine(test))
+            && joined.iter().all(|test| symbols.is_linear(test))
             && [1, -1].into_iter().any(|sign| side(sign).all(|test| slope(test, counter) == sign));
-        extend_unique(&mut rest, joined.into_iter().filter(|test| symbols.is_affine(test)).take(MOST));
+        extend_unique(&mut rest, joined.into_iter().filter(|test| symbols.is_linear(test)).take(MOST));
         tests = rest;
     }
     (tests, exact)

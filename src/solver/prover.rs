@@ -1,7 +1,7 @@
 //! Reasons about polynomials: what follows from known facts, and how low one can get over a domain.
 
 use super::domain::{self, Budget};
-use crate::model::{Interval, LoopSet, Poly, Symbol, Symbols, Var, extend_unique};
+use crate::model::{Interval, LoopSet, Poly, Statistic, Symbol, Symbols, Var, extend_unique};
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
 
@@ -19,6 +19,8 @@ pub struct Prover<'a> {
     known_ranges: RefCell<HashMap<Var, Interval>>,
     /// The facts that were assumed to settle the sign of a stride. The guard must check them.
     pub guesses: Vec<Poly>,
+    /// The entries of tables whose least and greatest value an answer may have.
+    pub tables: &'a [Var],
     /// While facts about loads are withheld: the loads that are exempt, and those facts.
     withheld: Option<(Vec<Var>, Vec<Poly>)>,
 }
@@ -32,6 +34,7 @@ impl<'a> Prover<'a> {
             ranges: HashMap::default(),
             known_ranges: RefCell::default(),
             guesses: Vec::new(),
+            tables: &[],
             withheld: None,
         };
         facts.iter().for_each(|fact| prover.assume(fact));
@@ -159,7 +162,11 @@ impl<'a> Prover<'a> {
         }
         let Some(id) = symbols.loops(poly).without(keep).iter().next_back() else { return Some(poly.clone()) };
         let deeper = LoopSet::of(domain::counters(symbols, tests).without(keep).iter().filter(|&other| other > id));
-        let tests = domain::project(symbols, tests, deeper);
+        let mut tests = domain::project(symbols, tests, deeper);
+        let entries = domain::entries_of(symbols, &tests, LoopSet::of([id]));
+        if !entries.is_empty() {
+            tests = domain::without_entries(symbols, &tests, entries);
+        }
         let counter = symbols.counter(id);
         let (slope, rest) = poly.linear_in(counter)?;
         let (lower, upper) = domain::bounds(symbols, &tests, counter);
@@ -207,6 +214,16 @@ impl<'a> Prover<'a> {
                 let end =
                     if rising { self.lowest(dividend, tests, keep) } else { self.highest(dividend, tests, keep) }?;
                 self.symbols.div(&end, divisor)
+            }
+            Symbol::Loaded { .. } if self.symbols.is_entry(var) => {
+                let (lower, upper) = domain::bounds(self.symbols, tests, var);
+                let (bounds, end) = if rising { (lower, Statistic::Least) } else { (upper, Statistic::Greatest) };
+                let end = self.tables.contains(&var).then(|| self.symbols.statistic(var, end).into());
+                let tests = domain::without_entries(self.symbols, tests, vec![var]);
+                let answers =
+                    bounds.iter().chain(&end).filter_map(|it| self.lowest(&(&rest + &slope * it), &tests, keep));
+                let answers: Vec<_> = answers.collect();
+                return answers.into_iter().reduce(|a, b| self.pick(a, b, true)).filter(|answer| !answer.is_lost());
             }
             _ => return None,
         };

@@ -3,10 +3,12 @@
 use super::flow::{Branch, Repeat};
 use super::{Emitter, rows};
 use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
-use crate::model::{Address, Check, Columns, Family, Interval, Monomial, Poly, Reason, Scan, Step, Test, Var};
+use crate::model::{
+    Address, Check, Columns, Family, Interval, Monomial, Poly, Reason, Scan, Statistic, Step, Test, Var,
+};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 /// The odds given to a safety check, and to a size test, which small inputs fail.
 pub const SAFETY_ODDS: i64 = 2000;
@@ -51,6 +53,7 @@ impl<'a> Emitter<'a> {
                 None => checks.iter().for_each(|check| self.check(check)),
             },
             Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
+            Step::Statistics(scan, entries) => self.statistics(scan, entries),
             Step::Denormals => {
                 self.checking.as_mut().expect("a guard").reason = Reason::Denormals;
                 self.require(keeps_denormals(self.builder));
@@ -159,11 +162,15 @@ impl<'a> Emitter<'a> {
     }
 
     fn scan(&mut self, scan: &Scan, checks: &[Check]) {
-        let (builder, symbols) = (self.builder, &self.nest.symbols);
         for poly in checks.iter().flat_map(|check| check.test.polys()) {
-            let invariant = symbols.split_varying(&poly).1;
+            let invariant = self.nest.symbols.split_varying(&poly).1;
             self.number(&(&invariant - invariant.constant_term()));
         }
+        self.for_each_row(scan, |emitter| checks.iter().for_each(|check| emitter.check(check)));
+    }
+
+    fn for_each_row(&mut self, scan: &Scan, body: impl FnOnce(&mut Self)) {
+        let (builder, symbols) = (self.builder, &self.nest.symbols);
         let (first, last) = (self.number(&scan.first), self.number(&scan.last));
         let branch = Branch::open(builder, builder.compare(IntPredicate::SLE, first, last));
         let established = &mut self.checking.as_mut().expect("a guard").established;
@@ -174,12 +181,35 @@ impl<'a> Emitter<'a> {
             let repeat = Repeat::open(builder, first, c"row");
             emitter.bind(symbols.counter(scan.counter), repeat.counter);
             emitter.hints.open(scan.counter);
-            checks.iter().for_each(|check| emitter.check(check));
+            body(emitter);
             emitter.hints.close();
             super::hints::mark_helper_loop(builder.function, repeat.close(builder, last, 1));
         });
         self.checking.as_mut().expect("a guard").established = before;
         branch.close(builder);
+    }
+
+    fn statistics(&mut self, scan: &Scan, entries: &[Var]) {
+        let (builder, symbols, word) = (self.builder, &self.nest.symbols, self.index_type());
+        let starts = [(Statistic::Least, i64::MAX), (Statistic::Greatest, i64::MIN), (Statistic::Total, 0)];
+        let all =
+            iproduct!(entries, starts).map(|(&entry, (what, start))| (entry, what, start, builder.variable(word)));
+        let all = all.collect_vec();
+        all.iter().for_each(|&(.., start, variable)| _ = builder.store(word.int(start), variable));
+        self.for_each_row(scan, |emitter| {
+            for &(entry, what, _, variable) in &all {
+                let both = [builder.load(word, variable), emitter.number(&entry.into())];
+                let new = match what {
+                    Statistic::Least => builder.intrinsic("smin", &[word], &both),
+                    Statistic::Greatest => builder.intrinsic("smax", &[word], &both),
+                    Statistic::Total => builder.binary(Opcode::Add, both[0], both[1]),
+                };
+                builder.store(new, variable);
+            }
+        });
+        for (entry, what, _, variable) in all {
+            self.bind(symbols.statistic(entry, what), builder.load(word, variable));
+        }
     }
 
     fn rows_apart(&mut self, families: &[Family], pairs: &[(usize, usize)]) {

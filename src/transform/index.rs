@@ -118,7 +118,7 @@ impl Emitter<'_> {
                 builder.intrinsic(name, &[self.index_type()], &[self.number(a), self.number(b)])
             }
             Symbol::Div(dividend, divisor) => self.quotient(dividend, divisor),
-            Symbol::Counter(_) | Symbol::Unknown(..) => panic!("{symbol:?} has no value here"),
+            Symbol::Counter(_) | Symbol::Unknown(..) | Symbol::Statistic(..) => panic!("{symbol:?} has no value here"),
         }
     }
 
