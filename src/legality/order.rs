@@ -131,8 +131,7 @@ impl<'s, 'a> Dependences<'s, 'a> {
             level = level.inside(&self.nest.symbols, ancestor, [first.leaf, second.leaf]);
         }
         later.extend((text.is_gt() && !first.excludes(second)).then_some(level));
-        let both = iproduct!(given, &later).map(|(given, later)| given.clone().both(later));
-        unique(both.filter(|relation| !relation.is_contradictory()))
+        unique(iproduct!(given, &later).filter_map(|(given, later)| given.both(later)))
     }
 
     /// Whether a loop over strips has one iteration: the nest is a single loop, which is no longer than a strip.

@@ -1,6 +1,6 @@
 //! Integer relations between an iteration of one statement and an iteration of another.
 
-use crate::model::{Ancestor, Band, Group, Leaf, LoopId, Poly, Symbols};
+use crate::model::{Ancestor, Band, Group, Leaf, LoopId, Poly, Symbols, extend_unique};
 use crate::solver::domain::Constraints;
 use std::cmp::Ordering;
 
@@ -8,12 +8,31 @@ use std::cmp::Ordering;
 ///
 /// A variable of the schedule is the same in both, and always stands on the first side.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Relation(Vec<(Poly, Poly, bool)>);
+pub struct Relation {
+    parts: Vec<Part>,
+    is_contradictory: bool,
+}
+
+type Part = (Poly, Poly, bool);
+
+/// Whether the second part is an inequality that says the opposite of the first.
+fn clashes(a: &Part, b: &Part) -> bool {
+    let is_negative = |join: fn(&Poly, &Poly) -> Option<i128>| {
+        join(&b.0, &a.0).is_some_and(|first| join(&b.1, &a.1).is_some_and(|second| first + second < 0))
+    };
+    !b.2 && (is_negative(Poly::constant_sum) || a.2 && is_negative(Poly::excess))
+}
 
 impl Relation {
     fn and(mut self, first: Poly, second: Poly, equal: bool) -> Self {
-        crate::model::extend_unique(&mut self.0, [(first, second, equal)]);
+        let part = (first, second, equal);
+        self.is_contradictory |= self.opposes(&part) || clashes(&part, &part);
+        extend_unique(&mut self.parts, [part]);
         self
+    }
+
+    fn opposes(&self, part: &Part) -> bool {
+        self.parts.iter().any(|own| clashes(own, part) || clashes(part, own))
     }
 
     pub fn equal(self, first: &Poly, second: &Poly) -> Self {
@@ -28,8 +47,11 @@ impl Relation {
         self.and(first - 1, -second, false)
     }
 
-    pub fn both(self, other: &Self) -> Self {
-        other.0.iter().cloned().fold(self, |all, (first, second, equal)| all.and(first, second, equal))
+    /// Fails if that is contradictory.
+    pub fn both(&self, other: &Self) -> Option<Self> {
+        let is_empty = self.is_contradictory || other.is_contradictory || self.parts.iter().any(|it| other.opposes(it));
+        let more = other.parts.iter().filter(|part| !self.parts.contains(part));
+        (!is_empty).then(|| Self { parts: self.parts.iter().chain(more).cloned().collect(), is_contradictory: false })
     }
 
     /// The counters of these loops agree.
@@ -74,16 +96,10 @@ impl Relation {
 
     /// Whether two parts say opposite things of the same forms.
     pub fn is_contradictory(&self) -> bool {
-        let clash = |a: &(Poly, Poly, bool), b: &(Poly, Poly, bool)| {
-            let is_negative = |join: fn(&Poly, &Poly) -> Option<i128>| {
-                join(&b.0, &a.0).is_some_and(|first| join(&b.1, &a.1).is_some_and(|second| first + second < 0))
-            };
-            is_negative(Poly::constant_sum) || a.2 && is_negative(Poly::excess)
-        };
-        self.0.iter().any(|a| self.0.iter().any(|b| !b.2 && clash(a, b)))
+        self.is_contradictory
     }
 
     pub fn add_to(&self, constraints: &mut Constraints) {
-        self.0.iter().for_each(|(first, second, equal)| constraints.relate(first, second, *equal));
+        self.parts.iter().for_each(|(first, second, equal)| constraints.relate(first, second, *equal));
     }
 }
