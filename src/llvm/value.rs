@@ -121,7 +121,7 @@ impl Value {
 
     /// The user behind each use of an instruction, an argument or a function.
     pub fn users(self) -> impl Iterator<Item = Value> {
-        assert!(!self.is_constant() || self.is(LLVMIsAFunction));
+        assert!(!self.is_constant() || self.is(LLVMIsAGlobalValue));
         let some = |raw: llvm_sys::prelude::LLVMUseRef| (!raw.is_null()).then_some(raw);
         // SAFETY: live, and each use comes from the list of the one before.
         unsafe {

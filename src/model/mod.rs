@@ -28,7 +28,7 @@ pub use program::{
 pub use refusal::{Limit, Refusal};
 pub use schedule::{
     Ancestor, Array, Band, Buffer, Choice, Condition, Inverse, Leaf, Mode, Placed, Schedule, Tree, bands, placed,
-    visit, visit_leaves,
+    placed_among, visit, visit_leaves,
 };
 pub use statement::{Access, Action, Address, Effect, Flag, Operator, Place, Predicate, Statement, ValueId};
 pub use symbols::{CLAMP_BITS, MOST_CLAMPS, Symbol, Symbols};

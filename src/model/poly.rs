@@ -21,7 +21,7 @@ pub struct Var(pub u16);
 /// A product of variables. Monomials sort by degree first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Monomial {
-    degree: u8,
+    degree: u16,
     factors: [Var; MAX_DEGREE],
 }
 
@@ -42,11 +42,13 @@ impl Monomial {
 
     /// The quotient, if `divisor` divides this monomial.
     pub fn over(&self, divisor: &[Var]) -> Option<Self> {
-        let mut rest = SmallVec::<[Var; MAX_DEGREE]>::from_slice(self.vars());
+        let mut rest = *self;
         for var in divisor {
-            rest.remove(rest.iter().position(|other| other == var)?);
+            let at = rest.vars().iter().position(|other| other == var)?;
+            let moved = |to: usize| rest.factors.get(to + usize::from(to >= at)).copied().unwrap_or_default();
+            rest = Self { degree: rest.degree - 1, factors: std::array::from_fn(moved) };
         }
-        Self::of(rest)
+        Some(rest)
     }
 }
 
@@ -82,6 +84,7 @@ impl Poly {
     }
 
     /// Expects sorted terms.
+    #[inline]
     fn normalised(mut self) -> Self {
         if self.terms.iter().any(|term| term.1 == 0) {
             self.terms.retain(|term| term.1 != 0);
@@ -118,14 +121,16 @@ impl Poly {
 
     /// The sum of the two, if that is constant.
     pub fn constant_sum(&self, other: &Self) -> Option<i128> {
-        let cancels =
-            self.rest().iter().copied().eq(other.rest().iter().map(|&(monomial, factor)| (monomial, -factor)));
+        let (own, others) = (self.rest(), other.rest());
+        let cancels = own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.1 == -b.1 && a.0 == b.0);
         (!self.lost && !other.lost && cancels).then(|| self.constant_term() + other.constant_term())
     }
 
     /// The terms but for the constant one.
     fn rest(&self) -> &[(Monomial, i128)] {
-        &self.terms[usize::from(self.constant_term() != 0)..]
+        match &self.terms[..] {
+            [(Monomial { degree: 0, .. }, _), rest @ ..] | rest => rest,
+        }
     }
 
     /// Whether the other is this one plus a constant that is not negative.
@@ -155,8 +160,13 @@ impl Poly {
 
     /// Changes each coefficient.
     pub fn map(&self, change: impl Fn(&Monomial, i128) -> i128) -> Self {
-        let mut changed = self.clone();
-        changed.terms.iter_mut().for_each(|term| term.1 = change(&term.0, term.1));
+        let mut changed = Self { terms: Terms::new(), lost: self.lost };
+        for (monomial, factor) in &self.terms {
+            match change(monomial, *factor) {
+                0 => {}
+                factor => changed.terms.push((*monomial, factor)),
+            }
+        }
         changed.normalised()
     }
 
@@ -176,20 +186,25 @@ impl Poly {
 
     /// Replaces each variable for which `value` has one.
     pub fn replace(&self, mut value: impl FnMut(Var) -> Option<Self>) -> Self {
-        let mut sum = if self.lost { Self::LOST } else { Self::ZERO };
-        let mut kept = Self::ZERO;
+        let (mut sum, mut kept) = (if self.lost { Self::LOST } else { Self::ZERO }, Self::ZERO);
         for &(monomial, factor) in &self.terms {
-            let values: SmallVec<[_; 2]> = monomial.vars().iter().map(|&var| (var, value(var))).collect();
-            if values.iter().all(|(_, value)| value.is_none()) {
-                kept.terms.push((monomial, factor));
-            } else {
-                sum = sum
-                    + values.into_iter().fold(Self::from(factor), |product, (var, value)| {
-                        product * value.unwrap_or_else(|| var.into())
-                    });
+            let mut product = None;
+            for (at, &var) in monomial.vars().iter().enumerate() {
+                match (value(var), &product) {
+                    (None, None) => {}
+                    (Some(value), None) => {
+                        let ahead = Monomial::of(monomial.vars()[..at].iter().copied()).expect("fewer factors");
+                        product = Some(value.times(&Self::term(ahead, factor)));
+                    }
+                    (value, Some(ahead)) => product = Some(ahead * value.unwrap_or_else(|| var.into())),
+                }
+            }
+            match product {
+                Some(product) => sum = sum.add_times(&product, 1),
+                None => kept.terms.push((monomial, factor)),
             }
         }
-        if sum.is_zero() { kept } else { kept.plus(&sum) }
+        if sum.is_zero() { kept } else { kept.add_times(&sum, 1) }
     }
 
     /// The greatest common divisor of the coefficients.
@@ -228,16 +243,12 @@ impl Poly {
         if divisor > 1 { self.map(|_, factor| factor.div_euclid(divisor)) } else { self.clone() }
     }
 
-    fn plus(&self, other: &Self) -> Self {
-        self.add_times(other, 1)
+    fn term(monomial: Monomial, factor: i128) -> Self {
+        Self { terms: Terms::from_slice(&[(monomial, factor)]), lost: false }.normalised()
     }
 
-    fn minus(&self, other: &Self) -> Self {
-        self.add_times(other, -1)
-    }
-
-    fn add_times(&self, other: &Self, sign: i128) -> Self {
-        let mut sum = Self { lost: self.lost || other.lost, ..self.clone() };
+    fn add_times(self, other: &Self, sign: i128) -> Self {
+        let mut sum = Self { lost: self.lost || other.lost, ..self };
         for &(monomial, factor) in &other.terms {
             match sum.terms.binary_search_by_key(&monomial, |term| term.0) {
                 Ok(at) => sum.terms[at].1 += sign * factor,
@@ -270,13 +281,13 @@ fn common_divisor<'a>(terms: impl Iterator<Item = &'a (Monomial, i128)>) -> i128
 
 impl From<i128> for Poly {
     fn from(constant: i128) -> Self {
-        Self { terms: Terms::from_slice(&[(Monomial::default(), constant)]), lost: false }.normalised()
+        Self::term(Monomial::default(), constant)
     }
 }
 
 impl From<Monomial> for Poly {
     fn from(monomial: Monomial) -> Self {
-        Self::from_terms([(monomial, 1)])
+        Self::term(monomial, 1)
     }
 }
 
@@ -284,7 +295,7 @@ impl From<Var> for Poly {
     fn from(var: Var) -> Self {
         let mut monomial = Monomial { degree: 1, ..Monomial::default() };
         monomial.factors[0] = var;
-        Self { terms: Terms::from_slice(&[(monomial, 1)]), lost: false }
+        Self::term(monomial, 1)
     }
 }
 
@@ -299,14 +310,14 @@ macro_rules! operators {
         impl<T: Into<Poly>> Add<T> for $left {
             type Output = Poly;
             fn add(self, other: T) -> Poly {
-                self.plus(&other.into())
+                Poly::from(self).add_times(&other.into(), 1)
             }
         }
 
         impl<T: Into<Poly>> Sub<T> for $left {
             type Output = Poly;
             fn sub(self, other: T) -> Poly {
-                self.minus(&other.into())
+                Poly::from(self).add_times(&other.into(), -1)
             }
         }
 

@@ -14,6 +14,7 @@ use super::{
     Access, Action, Flag, Group, Limit, LoopId, LoopSet, Nest, Place, Poly, Predicate, ScalarId, Statement, Symbols,
     ValueId, Var,
 };
+use smallvec::{SmallVec, smallvec};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -194,11 +195,15 @@ impl Schedule {
 
 /// The leaves of a sequence in their order, each with the way to it.
 pub fn placed(nodes: &[Tree]) -> Vec<Placed<'_>> {
-    fn collect<'s>(nodes: &'s [Tree], path: &mut Vec<Ancestor<'s>>, found: &mut Vec<Placed<'s>>) {
+    placed_among(nodes, &|_| true)
+}
+
+pub fn placed_among<'s>(nodes: &'s [Tree], is_wanted: &dyn Fn(&Leaf) -> bool) -> Vec<Placed<'s>> {
+    fn collect<'s>(nodes: &'s [Tree], path: &mut Vec<Ancestor<'s>>, found: &mut dyn FnMut(&'s Leaf, &[Ancestor<'s>])) {
         for node in nodes {
             let ways = match node {
                 Tree::Leaf(leaf) => {
-                    found.push(Placed { leaf, path: path.clone() });
+                    found(leaf, path);
                     continue;
                 }
                 Tree::Loop(band) => [Some((Ancestor::Loop(band), &band.body)), None],
@@ -214,17 +219,18 @@ pub fn placed(nodes: &[Tree]) -> Vec<Placed<'_>> {
         }
     }
     let mut found = Vec::new();
-    collect(nodes, &mut Vec::new(), &mut found);
+    let mut add = |leaf, path: &[_]| found.extend(is_wanted(leaf).then(|| Placed { leaf, path: path.to_vec() }));
+    collect(nodes, &mut Vec::new(), &mut add);
     found
 }
 
 impl Tree {
     /// The sequences directly below.
-    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Tree>> {
+    pub fn bodies_mut(&mut self) -> SmallVec<[&mut Vec<Tree>; 2]> {
         match self {
-            Self::Leaf(_) => Vec::new(),
-            Self::Loop(Band { body, .. }) | Self::Buffer(_, body) => vec![body],
-            Self::Choice(choice) => vec![&mut choice.yes, &mut choice.no],
+            Self::Leaf(_) => SmallVec::new(),
+            Self::Loop(Band { body, .. }) | Self::Buffer(_, body) => smallvec![body],
+            Self::Choice(choice) => smallvec![&mut choice.yes, &mut choice.no],
         }
     }
 

@@ -287,6 +287,7 @@ impl Statement {
             | Action::Store(Place::Memory(Access { address, .. }), _) => {
                 symbols.has_data(&address.offset) || symbols.has_data(&address.base.into())
             }
+            Action::Compute(..) => false,
             _ => self.polys().iter().any(|poly| symbols.has_data(poly)),
         }
     }
@@ -308,7 +309,8 @@ impl Statement {
 
     /// The values that it needs: operands, flags, and data in its polynomials.
     pub fn uses(&self, symbols: &Symbols) -> SmallVec<[ValueId; 4]> {
-        let mut uses: SmallVec<_> = self.predicate.flags.iter().map(|flag| flag.0).collect();
+        let mut uses = SmallVec::new();
+        self.predicate.flags.iter().for_each(|flag| uses.push(flag.0));
         match &self.action {
             Action::Compute(values, _) => uses.extend_from_slice(values),
             Action::Copy(value) | Action::Store(_, value) | Action::Exit(Flag(value, _)) => uses.push(*value),

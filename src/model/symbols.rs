@@ -69,7 +69,7 @@ pub struct Symbols {
     entries: RefCell<Vec<Entry>>,
     known: RefCell<HashMap<Rc<Symbol>, Var>>,
     /// The counters again, which are asked for most.
-    counters: RefCell<HashMap<LoopId, Var>>,
+    counters: RefCell<Vec<Option<Var>>>,
     /// Parameters that are as likely negative as positive, such as the direction of a walk.
     pub directions: Vec<Var>,
 }
@@ -152,7 +152,9 @@ impl Symbols {
     }
 
     pub fn counter(&self, id: LoopId) -> Var {
-        *self.counters.borrow_mut().entry(id).or_insert_with(|| self.var(Symbol::Counter(id)))
+        let mut counters = self.counters.borrow_mut();
+        counters.len().le(&id.index()).then(|| counters.resize(id.index() + 1, None));
+        *counters[id.index()].get_or_insert_with(|| self.var(Symbol::Counter(id)))
     }
 
     /// A [`Symbol::Loaded`], which remembers the first load that it was made for.

@@ -220,10 +220,10 @@ impl LeafModel {
         let entered = self.loops.iter().map(|id| scenario.trips[id.index()].min(1.0));
         let share: f64 = self.choices.iter().map(share).chain(entered).product();
         (share > 0.0 && self.mostly.is_none_or(|side| side == scenario.is_dense())).then_some(())?;
-        let (mut extents, mut count) = (whole.clone(), 1.0);
+        let (mut extents, mut count) = (Extents::from_slice(&whole), 1.0);
         let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
         for level in self.levels.iter().map(Some).chain([None]) {
-            let mut reach = extents.clone();
+            let mut reach = Extents::from_slice(&extents);
             for (inner, &follows) in self.follows.iter().enumerate() {
                 match follows {
                     Some((outer, slope)) if self.depth(outer) > self.depth(inner) => {
@@ -290,7 +290,7 @@ impl LeafModel {
 
     /// A walk whose open pitches are those of an array that the nest covers in full.
     fn sized(&self, walk: &Walk, extents: &Extents, scenario: &Scenario) -> Walk {
-        let (mut dimensions, mut span) = (walk.dimensions.clone(), walk.bytes);
+        let (mut dimensions, mut span) = (SmallVec::<[Dimension; 4]>::from_slice(&walk.dimensions), walk.bytes);
         for (at, dimension) in dimensions.iter_mut().enumerate() {
             if dimension.bytes < 0.0 {
                 dimension.bytes = span.min(1024.0);

@@ -57,7 +57,7 @@ pub type Extents = SmallVec<[f64; 4]>;
 
 impl Walk {
     /// The stretches that it touches, their bytes, and the alignment of their starts.
-    fn runs(&self, extents: &Extents, line: f64) -> (f64, f64, f64) {
+    fn runs(&self, extents: &[f64], line: f64) -> (f64, f64, f64) {
         let (mut count, mut run, mut alignment) = (1.0, self.bytes, 0.0);
         for dimension in &self.dimensions {
             let extent = extents[dimension.counter].min(dimension.most);
@@ -100,8 +100,25 @@ impl Footprint {
 
 /// `levels[d]` are the extents within one pass through loop `d`, and `passes[d]` how often that starts.
 pub fn add_misses(counts: &mut Counts, caches: Caches, walks: &[Walk], levels: &[Extents], passes: &[f64]) {
-    let all = levels.iter().flat_map(|extents| walks.iter().map(|walk| Footprint::of(walk, extents, caches.line)));
-    let all: SmallVec<[Footprint; 48]> = all.collect();
+    const ROOM: usize = 0;
+    const LINES: usize = 1;
+    const PAGES: usize = 2;
+    // The room, the lines and the pages of all walks together, within one pass through each loop.
+    let (mut all, mut totals) = (SmallVec::<[Footprint; 48]>::new(), SmallVec::<[[f64; 3]; 12]>::new());
+    for (level, extents) in levels.iter().enumerate() {
+        let mut total = [0.0; 3];
+        for walk in walks {
+            let is_same = |it: &Dimension| extents[it.counter] == levels[level - 1][it.counter];
+            let footprint = match level > 0 && walk.dimensions.iter().all(is_same) {
+                true => all[all.len() - walks.len()],
+                false => Footprint::of(walk, extents, caches.line),
+            };
+            total = [total[ROOM] + footprint.room, total[LINES] + footprint.lines, total[PAGES] + footprint.pages];
+            all.push(footprint);
+        }
+        totals.push(total);
+    }
+    let (all, totals) = (&all[..], &totals[..]);
     let at = |level: usize| &all[level * walks.len()..][..walks.len()];
     // The share of a walk's misses that are not fetched ahead.
     let jumps = |walk: usize| {
@@ -111,40 +128,39 @@ pub fn add_misses(counts: &mut Counts, caches: Caches, walks: &[Walk], levels: &
     };
     let jumps: SmallVec<[f64; 8]> = (0..walks.len()).map(jumps).collect();
     // Each walk that misses a cache, with its footprint and how often that is fetched.
-    let misses = |size: fn(&Footprint) -> f64, capacity: f64| {
-        let fits = |level: &usize| at(*level).iter().map(size).sum::<f64>() <= capacity;
-        let fitting = (0..levels.len()).find(fits).unwrap_or(levels.len() - 1);
+    let misses = |size: usize, capacity: f64| {
+        let fitting = totals.iter().position(|total| total[size] <= capacity).unwrap_or(levels.len() - 1);
         // A program that runs a nest on little data has mostly just used it.
         let is_cold = move |walk: &usize| fitting > 0 && walks[*walk].fetched_at.is_none_or(|shared| shared < fitting);
         (0..walks.len())
             .filter(is_cold)
             .map(move |walk| (walk, at(fitting - 1)[walk], passes[fitting - 1] * walks[walk].share))
     };
-    const LEVELS: [[Feature; 4]; 3] = [
-        [L1Streamed, L1Jumps, L1StreamedWrites, L1JumpWrites],
-        [L2Streamed, L2Jumps, L2StreamedWrites, L2JumpWrites],
-        [L3Streamed, L3Jumps, L3StreamedWrites, L3JumpWrites],
+    const LEVELS: [[[Feature; 2]; 2]; 3] = [
+        [[L1Streamed, L1Jumps], [L1StreamedWrites, L1JumpWrites]],
+        [[L2Streamed, L2Jumps], [L2StreamedWrites, L2JumpWrites]],
+        [[L3Streamed, L3Jumps], [L3StreamedWrites, L3JumpWrites]],
     ];
     for (level, multiple) in itertools::iproduct!(0..LEVELS.len(), CAPACITIES) {
         // The last cache spreads lines over its sets by a hash.
-        let size: fn(&Footprint) -> f64 = if level + 1 < LEVELS.len() { |it| it.room } else { |it| it.lines };
+        let size = if level + 1 < LEVELS.len() { ROOM } else { LINES };
         for (walk, footprint, times) in misses(size, multiple * caches.lines[level]) {
             let lines = times * footprint.lines / CAPACITIES.len() as f64;
-            let features = LEVELS[level].into_iter().take(if walks[walk].written { 4 } else { 2 });
-            let shares = [1.0 - jumps[walk], jumps[walk]].into_iter().cycle();
-            features.zip(shares).for_each(|(feature, share)| counts.add(feature, share * lines));
+            for &[streamed, jumped] in &LEVELS[level][..1 + usize::from(walks[walk].written)] {
+                counts.add(streamed, (1.0 - jumps[walk]) * lines);
+                counts.add(jumped, jumps[walk] * lines);
+            }
         }
     }
     // Lines that evict each other from a few sets are missed again before they have arrived.
     for (feature, lines) in
         [L1Conflicts, L2Conflicts].into_iter().zip([caches.lines[0], CAPACITIES[1] * caches.lines[1]])
     {
-        let conflicting =
-            misses(|it| it.room, lines).filter(|(_, footprint, _)| footprint.room > 2.0 * footprint.lines);
+        let conflicting = misses(ROOM, lines).filter(|(_, footprint, _)| footprint.room > 2.0 * footprint.lines);
         conflicting.for_each(|(_, footprint, times)| counts.add(feature, times * footprint.lines));
     }
     for ((feature, entries), multiple) in itertools::iproduct!([(Pages, 64.0), (FarPages, 1536.0)], CAPACITIES) {
-        for (_, footprint, times) in misses(|it| it.pages, multiple * entries) {
+        for (_, footprint, times) in misses(PAGES, multiple * entries) {
             counts.add(feature, times * footprint.pages / CAPACITIES.len() as f64);
         }
     }

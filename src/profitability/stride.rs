@@ -1,6 +1,7 @@
 //! How far an access moves from one iteration of a loop to the next.
 
-use crate::model::{Access, LoopId, Poly, Symbol, Symbols};
+use crate::model::{Access, LoopId, Monomial, Poly, Symbol, Symbols};
+use itertools::Itertools;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stride {
@@ -22,7 +23,15 @@ impl Stride {
         if !symbols.loops(&access.address.offset).contains(id) {
             return Self::Constant(0);
         }
-        let (offset, counter) = (smoothed(symbols, &access.address.offset), symbols.counter(id));
+        let (offset, counter) = (&access.address.offset, symbols.counter(id));
+        // As a rule, only one term moves with the loop, and that is its counter times a constant.
+        let moves = |term: &&(Monomial, i128)| term.0.vars().iter().any(|&var| symbols.var_loops(var).contains(id));
+        if let Ok((monomial, bytes)) = offset.terms().iter().filter(moves).exactly_one()
+            && monomial.vars() == [counter]
+        {
+            return Self::Constant(bytes.abs());
+        }
+        let offset = smoothed(symbols, offset);
         match offset.linear_in(counter) {
             Some((slope, others)) if !symbols.loops(&others).contains(id) => match slope.as_constant() {
                 Some(bytes) => Self::Constant(bytes.abs()),

@@ -4,10 +4,11 @@
 use super::place_loops;
 use crate::model::{
     Action, Ancestor, Array, BUFFER_ALIGNMENT, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Place, ScalarId,
-    Schedule, Tree, ValueId, extend_unique, placed, unique, visit, visit_leaves,
+    Schedule, Tree, ValueId, extend_unique, placed, placed_among, unique, visit, visit_leaves,
 };
 use itertools::Itertools;
 use num_integer::Integer;
+use std::cell::OnceCell;
 
 /// An array needs one slot for each iteration of a loop of the nest, and no strip bounds their number.
 #[derive(Clone, Copy, Debug)]
@@ -134,17 +135,19 @@ impl Placer<'_> {
 
     /// Whether all uses of one element fall into one iteration of a loop.
     fn is_private_to(&self, band: &Band) -> bool {
-        let below = placed(&band.body);
-        let functions =
-            below.iter().filter(|placed| self.uses(placed.leaf)).map(|placed| placed.leaf.at.get(&band.var));
-        let function = functions.dedup().exactly_one().ok().flatten();
-        function.is_some_and(|function| self.nest.symbols.loops(function).without(self.subscripts).is_empty())
+        let first = OnceCell::new();
+        let differs = |leaf: &Leaf| {
+            self.uses(leaf) && leaf.at.get(&band.var).is_none_or(|own| own != first.get_or_init(|| own.clone()))
+        };
+        !band.body.iter().any(|node| node.holds(&differs))
+            && first.get().is_some_and(|function| self.nest.symbols.loops(function).without(self.subscripts).is_empty())
     }
 
     /// `around` holds the variable and the step of each enclosing loop.
     fn place(&self, nodes: &mut Vec<Tree>, around: &mut Vec<(LoopId, i128)>) -> Result<(), Missing> {
-        let users = nodes.iter().positions(|node| node.holds(&|leaf| self.uses(leaf))).collect_vec();
-        let (Some(&first), Some(&last)) = (users.first(), users.last()) else { return Ok(()) };
+        let mut users = nodes.iter().positions(|node| node.holds(&|leaf| self.uses(leaf)));
+        let Some(first) = users.next() else { return Ok(()) };
+        let last = users.next_back().unwrap_or(first);
         match &mut nodes[first] {
             Tree::Loop(band) if first == last && band.mode != Mode::Vector && self.is_private_to(band) => {
                 around.push((band.var, band.step));
@@ -165,14 +168,14 @@ impl Placer<'_> {
 
     /// A strip for each subscript that the enclosing loops leave open, in the order of the loops that walk them.
     fn axes(&self, body: &[Tree], around: &[(LoopId, i128)]) -> Result<Vec<LoopId>, Missing> {
-        let (symbols, below) = (&self.nest.symbols, placed(body));
-        let users = below.iter().filter(|placed| self.uses(placed.leaf));
-        let user = users.rev().max_by_key(|placed| placed.bands().count()).expect("a leaf that uses the array");
+        let symbols = &self.nest.symbols;
+        let below = placed_among(body, &|leaf| self.uses(leaf));
+        let user = below.iter().rev().max_by_key(|placed| placed.bands().count()).expect("a leaf that uses the array");
         let fixed = user.leaf.inverse(self.nest, around.iter().filter(|(_, step)| *step == 1).map(|(var, _)| *var));
         let walks =
             |var: LoopId, id: LoopId| user.leaf.at.get(&var).is_some_and(|at| symbols.loops(at) == LoopSet::of([id]));
         let open = self.subscripts.iter().filter(|&id| fixed.as_ref().is_none_or(|fixed| !fixed.settles(symbols, id)));
-        let open = open.sorted_by_key(|&id| user.bands().collect_vec().iter().rposition(|band| walks(band.var, id)));
+        let open = open.sorted_by_key(|&id| user.bands().positions(|band| walks(band.var, id)).last());
         let strip = |id: LoopId| {
             let found = around.iter().rev().find(|&&(var, _)| walks(var, id)).map(|&(var, _)| var);
             found.ok_or(Missing { array: self.array, strip_of: id })

@@ -43,8 +43,7 @@ pub fn is_available(function: Function) -> bool {
 
 /// Whether a function claims blocks already, as a draft does for its work arrays.
 pub fn is_claimed_in(function: Function) -> bool {
-    let mut operands = function.blocks().flat_map(Block::instructions).flat_map(Value::operands);
-    function.variable_named(NAME).is_some_and(|pool| operands.any(|operand| operand == pool))
+    function.variable_named(NAME).is_some_and(|pool| pool.users().any(|user| user.function() == Some(function)))
 }
 
 /// Takes the pool out of the module if only code that was thrown away used it.
