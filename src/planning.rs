@@ -1,7 +1,7 @@
 //! Plans the copies of one nest: reads it or a draft of it, and takes the best schedules that the checker accepts.
 
 use crate::extract::{self, Draft};
-use crate::legality::{Checker, Verified};
+use crate::legality::{Checker, Legal, Verified};
 use crate::llvm::{Host, Loop};
 use crate::model::{Band, Limit, Mode, Nest, Placed, Refusal, Statement, pseudocode};
 use crate::options::Options;
@@ -120,14 +120,16 @@ pub fn plans(
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let (is_hopeless, planner) = (Cell::new(false), Planner { origin, options, target: &target, budget: &budget });
+    let legal = |candidate: &Candidate| {
+        is_hopeless.set(checker.is_err());
+        let legal = checker.as_ref().map_err(|it| *it)?.check_without_guard(&candidate.schedule, &candidate.strides)?;
+        if candidate.keeps_tiles(legal.schedule()) { Ok(legal) } else { Err(Refusal::NotProfitable) }
+    };
     let check = |candidate: &Candidate| {
-        let verified = checker
-            .as_ref()
-            .map_err(|refusal| *refusal)
-            .and_then(|checker| checker.check(&candidate.schedule, &candidate.tests(), &candidate.strides));
+        let verified = legal(candidate).and_then(|legal| legal.guarded(&candidate.tests()));
         // These refusals are about the guard that every schedule needs.
         is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
-        verified.and_then(|it| if candidate.keeps_tiles(it.schedule()) { Ok(it) } else { Err(Refusal::NotProfitable) })
+        verified
     };
     let accept = |candidate: &Candidate| planner.plan(candidate, &check(candidate)?);
     let sizes = Sizes::of(nest, &budget);
@@ -156,12 +158,15 @@ pub fn plans(
         {
             return Err(refusal);
         }
-        // Lowering takes longest and seldom fails, so at first only the candidates that stay are lowered.
+        // Guards and lowering take longest and seldom fail, so at first only the candidates that stay get them.
         let is_exhausted = || budget.is_spent() || is_hopeless.get();
-        let chosen = search.run(&|candidate| Ok((check(candidate)?, candidate.clone())), &is_exhausted);
-        let lowered =
-            |chosen: Vec<_>| chosen.iter().map(|(it, candidate)| planner.plan(candidate, it)).collect::<Result<_, _>>();
-        chosen.and_then(|chosen| lowered(chosen).or_else(|_| search.run(&accept, &is_exhausted))).map_err(|refusal| {
+        let finish = |(it, legal): (Candidate, Legal)| planner.plan(&it, &legal.guarded(&it.tests())?);
+        let again = |_| {
+            let chosen = search.run(&|candidate| accept(&search.sized(candidate.clone())), &is_exhausted)?;
+            Ok(chosen.into_iter().map(|(_, plan)| plan).collect())
+        };
+        let finished = |chosen: Vec<_>| chosen.into_iter().map(finish).collect::<Result<_, _>>().or_else(again);
+        search.run(&legal, &is_exhausted).and_then(finished).map_err(|refusal| {
             // A search stores nothing, so it has no candidates. What holds it back is its exit.
             let is_search = refusal == Refusal::NotProfitable && !nest.statements().any(Statement::is_store);
             is_search.then(|| checker.as_ref().err().copied()).flatten().unwrap_or(refusal)

@@ -44,13 +44,23 @@ pub struct Checker<'a> {
     lanes: Proofs,
 }
 
-/// A schedule that does what the nest does wherever its guard passes. Only [`Checker::check`] makes one.
+/// A schedule that does what the nest does wherever its guard passes. Only the checker makes one.
 pub struct Verified<'a> {
     nest: &'a Nest,
     groups: Vec<Group>,
     schedule: Schedule,
     guard: Guard,
     facts: Vec<Poly>,
+    apart: Vec<(Var, Var)>,
+}
+
+/// The same before its guard is put together, which may still fail.
+pub struct Legal<'a> {
+    nest: &'a Nest,
+    groups: Vec<Group>,
+    schedule: Schedule,
+    conditions: Conditions<'a>,
+    operands: Option<Step>,
     apart: Vec<(Var, Var)>,
 }
 
@@ -69,6 +79,10 @@ impl<'a> Checker<'a> {
 
     /// The guard also makes the tests in `wanted`. `strides` guesses which loops have the larger run-time strides.
     pub fn check(&self, schedule: &Schedule, wanted: &[Check], strides: &[LoopId]) -> Result<Verified<'a>, Refusal> {
+        self.check_without_guard(schedule, strides)?.guarded(wanted)
+    }
+
+    pub fn check_without_guard(&self, schedule: &Schedule, strides: &[LoopId]) -> Result<Legal<'a>, Refusal> {
         let (nest, mut oracle) = (self.nest, self.oracle.clone());
         // Loops without a guess lie beside the others, and so inside those that they share with them.
         let others = (0..nest.loops.len()).map(|at| LoopId(at as _)).filter(|_| !strides.is_empty());
@@ -92,13 +106,25 @@ impl<'a> Checker<'a> {
         unique(tests.chain(functions)).into_iter().for_each(|form| oracle.conditions.bound(form));
         let apart = oracle.bases_apart();
         let conditions = oracle.into_conditions().ok_or(Refusal::NeverPasses)?;
+        Ok(Legal { nest, groups: groups.into_owned(), schedule, conditions, operands: self.operands.clone(), apart })
+    }
+}
+
+impl<'a> Legal<'a> {
+    /// The tree with the checker's verdicts in it.
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub fn guarded(self, wanted: &[Check]) -> Result<Verified<'a>, Refusal> {
+        let Self { nest, groups, schedule, conditions, operands, apart } = self;
         let mut facts = conditions.prover.facts().to_vec();
         facts.extend(wanted.iter().filter_map(Check::as_fact).flat_map(|fact| nest.symbols.conjuncts(fact)));
         let loads = nest.invariant_loads.iter().map(|load| load.var).filter(|&var| !nest.symbols.varies(var));
         let mut guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
         guard.steps.extend(nest.keeps_denormals.then_some(Step::Denormals));
-        guard.steps.extend(self.operands.clone());
-        Ok(Verified { nest, groups: groups.into_owned(), schedule, guard, facts, apart })
+        guard.steps.extend(operands);
+        Ok(Verified { nest, groups, schedule, guard, facts, apart })
     }
 }
 

@@ -218,28 +218,38 @@ impl<'s> Comparison<'s> {
         self.before.is_vectorized()
     }
 
+    /// How far a copy exceeds the gain that is asked of it, at a value of each open size.
+    fn surplus(&self, model: &Model, values: &[f64], pitches: Pitches) -> f64 {
+        let usual = Scenario { pitches, ..self.with_few_taps(self.space.scenario(values)) };
+        let has_conditions = model.has_conditions() || self.before.has_conditions();
+        let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
+        let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
+        let unusual = sparse.into_iter().chain(round).map(|it| self.gain(model, &it) / HARMLESS);
+        let unusual = unusual.chain(self.gain_with_zeros(&usual).map(|gain| gain / HARMLESS));
+        let surplus = self.gain_beyond(MARGIN, model, &usual);
+        if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }
+    }
+
+    /// The [`Worth::gain`] of a copy. Fails if it does not pay on a large nest.
+    pub fn usual_gain(&self, model: &Model) -> Option<f64> {
+        let large = vec![self.space.large(); self.space.open.len()];
+        (self.subject.options.ignores_sizes() || self.surplus(model, &large, Pitches::Odd) >= 1.0).then_some(())?;
+        let gains = [2e4, 1e6].map(|elements| self.gain(model, &self.square(elements)).max(1.0));
+        Some(gains.iter().product::<f64>().sqrt())
+    }
+
     /// Fails if the schedule does not pay on a large nest.
     pub fn worth(&self, schedule: &Schedule) -> Option<Worth> {
         let (symbols, space, model) =
             (&self.subject.nest.symbols, &self.space, self.subject.model(self.goal, schedule));
-        let gain = [2e4, 1e6].map(|elements| self.gain(&model, &self.square(elements))).into_iter();
-        let gain = gain.map(|gain| gain.max(1.0)).product::<f64>().sqrt();
+        let gain = self.usual_gain(&model)?;
         if self.subject.options.ignores_sizes() {
             return Some(Worth { gain, ..Worth::default() });
         }
         let known = RefCell::new(HashMap::default());
-        let has_conditions = model.has_conditions() || self.before.has_conditions();
         let surplus = |values: &[f64], pitches: Pitches| {
             let key: SmallVec<[u64; 6]> = values.iter().map(|value| value.to_bits()).collect();
-            *known.borrow_mut().entry((key, pitches)).or_insert_with(|| {
-                let usual = Scenario { pitches, ..self.with_few_taps(space.scenario(values)) };
-                let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
-                let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
-                let unusual = sparse.into_iter().chain(round).map(|it| self.gain(&model, &it) / HARMLESS);
-                let unusual = unusual.chain(self.gain_with_zeros(&usual).map(|gain| gain / HARMLESS));
-                let surplus = self.gain_beyond(MARGIN, &model, &usual);
-                if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }
-            })
+            *known.borrow_mut().entry((key, pitches)).or_insert_with(|| self.surplus(&model, values, pitches))
         };
         let general = space.general(&|values| surplus(values, Pitches::Odd))?;
         // Smaller nests may pay too: if no side is very short, or if a pitch is a multiple of a high power of two.

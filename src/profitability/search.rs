@@ -41,7 +41,9 @@ pub struct Candidate {
     groups: Vec<usize>,
     pub schedule: Schedule,
     pub goal: Goal,
+    /// It has only its gain until [`Search::sized`] has been asked.
     pub worth: Worth,
+    is_sized: bool,
     /// The guard's tests that run-time strides are those that it is made for.
     stride_tests: Vec<Check>,
     /// The loops by their likely strides, largest first, where run-time strides leave that open.
@@ -65,6 +67,7 @@ impl Candidate {
             schedule,
             goal,
             worth,
+            is_sized: true,
             stride_tests: Vec::new(),
             strides: Vec::new(),
             is_arithmetic: false,
@@ -76,6 +79,7 @@ impl Candidate {
 
     /// The guard's tests that it pays.
     pub fn tests(&self) -> Vec<Check> {
+        assert!(self.is_sized);
         [&self.worth.tests[..], &self.stride_tests].concat()
     }
 }
@@ -135,10 +139,9 @@ impl<'a> Search<'a> {
     }
 
     /// The copies to build, in the order in which their guards are tried. `accept` judges a candidate.
-    pub fn run<T>(&self, accept: Accept<T>, is_exhausted: &dyn Fn() -> bool) -> Result<Vec<T>, Refusal> {
-        if let Some(random) =
-            self.random().take_while(|_| !is_exhausted()).find_map(|candidate| accept(&candidate).ok())
-        {
+    pub fn run<T>(&self, accept: Accept<T>, is_exhausted: &dyn Fn() -> bool) -> Result<Vec<Found<T>>, Refusal> {
+        let accepted = |candidate| accept(&candidate).ok().map(|copy| (candidate, copy));
+        if let Some(random) = self.random().take_while(|_| !is_exhausted()).find_map(accepted) {
             return Ok(vec![random]);
         }
         let (mut copies, mut refusal) = (Vec::new(), None);
@@ -153,7 +156,7 @@ impl<'a> Search<'a> {
         copies.retain(|found| !found.is_empty());
         copies.sort_by(|a, b| b[0].0.worth.gain.total_cmp(&a[0].0.worth.gain));
         copies.truncate(if self.options.force { 1 } else { MOST_LAYOUTS });
-        let copies = copies.into_iter().flatten().map(|(_, copy)| copy).collect_vec();
+        let copies = copies.into_iter().flatten().map(|(it, copy)| (self.sized(it), copy)).collect_vec();
         let no_room = self.no_room.get().filter(|_| streams::worst_access(self.nest).is_some()).map(Refusal::NoRoom);
         let refusal = refusal.filter(|refusal| *refusal != Refusal::NotProfitable).or(no_room);
         if copies.is_empty() { Err(refusal.unwrap_or(Refusal::NotProfitable)) } else { Ok(copies) }
@@ -173,17 +176,49 @@ impl<'a> Search<'a> {
         let avx2 = self.target.avx2().filter(|_| !is_covered && !self.options.force);
         let wide = avx2.and_then(|wider| best(Goal { wider: Some(wider), ..goal }));
         found.extend(wide.filter(|(wide, _)| wide.worth.gain > least));
+        let sized = |(candidate, copy): Found<T>| (self.sized(candidate), copy);
+        let mut found = found.into_iter().map(sized).collect_vec();
 
         let Some(first) = first else { return found };
+        let first = if is_covered && first.0.packs { first } else { sized(first) };
         let is_wide = |(wide, _): &Found<T>| wide.goal.wider == self.target.avx2() && !wide.packs;
         let is_replaced = is_covered && first.0.packs
             || !self.options.force && found.iter().any(|it| is_wide(it) && it.0.worth.nearly_covers(&first.0.worth));
         let takes_more =
             |goal: Goal, last: &Candidate| goal.short.is_none_or(|id| self.least(last, id) < self.least(&first.0, id));
-        let last = self.fallback(goal, &first.0).and_then(|goal| best(goal).filter(|(last, _)| takes_more(goal, last)));
+        let last = self.fallback(goal, &first.0);
+        let last = last.and_then(|goal| best(goal).map(sized).filter(|(last, _)| takes_more(goal, last)));
         found.extend(Some(first).filter(|_| !is_replaced));
         found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
         found
+    }
+
+    /// Adds the sizes from which a candidate pays. That takes longer than all else, and most candidates are dropped.
+    pub fn sized(&self, candidate: Candidate) -> Candidate {
+        if candidate.is_sized {
+            return candidate;
+        }
+        let worth =
+            self.comparison(candidate.goal, &candidate.groups, None).and_then(|it| it.worth(&candidate.schedule));
+        Candidate { worth: worth.expect("a candidate that pays"), is_sized: true, ..candidate }
+    }
+
+    fn builder(&self, group: usize) -> ScheduleBuilder<'_> {
+        let (stack, strip) = (self.options.stack.into(), self.options.strip);
+        ScheduleBuilder { nest: self.nest, group, stack, strip, no_room: &self.no_room }
+    }
+
+    fn subject(&self) -> Subject<'a> {
+        Subject { nest: self.nest, target: self.target, options: self.options, sizes: self.sizes }
+    }
+
+    /// The last of the groups is the one that changes.
+    fn comparison(&self, goal: Goal, groups: &[usize], base: Option<&Schedule>) -> Option<Comparison<'a>> {
+        let (group, streams) = self.kernels.iter().find(|(group, _)| Some(group) == groups.last())?;
+        let (builder, mut comparison) = (self.builder(*group), Comparison::new(self.subject(), goal, groups, base)?);
+        let window = builder.result_loops().map(|results| streams::window(builder.loops(), results, streams));
+        comparison.window = window.unwrap_or_default();
+        Some(comparison)
     }
 
     /// Every candidate that is accepted, for each width of vectors. The further groups get the same recipe as the first.
@@ -197,12 +232,12 @@ impl<'a> Search<'a> {
         };
         let with_others = |first: Candidate| {
             (1..self.kernels.len()).fold(first, |base, kernel| {
-                let mut all = self.candidates(base.goal, kernel, Some(base.clone()));
+                let mut all = self.candidates(base.goal, kernel, Some(base.clone())).map(|it| self.sized(it));
                 all.find(|other| other.name == base.name && is_accepted(other)).unwrap_or(base)
             })
         };
-        let all =
-            widths.map(goal).filter(is_wanted).flat_map(|goal| self.candidates(goal, 0, None)).filter(is_accepted);
+        let all = widths.map(goal).filter(is_wanted).flat_map(|goal| self.candidates(goal, 0, None));
+        let all = all.map(|it| self.sized(it)).filter(is_accepted);
         all.unique_by(|it| (it.name.clone(), it.goal.wider.map(|wider| wider.bytes))).map(with_others).collect()
     }
 
@@ -293,33 +328,20 @@ impl<'a> Search<'a> {
     /// What may become of one group, on top of what `base` has done to others.
     fn candidates(&self, goal: Goal, kernel: usize, base: Option<Candidate>) -> impl Iterator<Item = Candidate> {
         let (nest, (group, streams)) = (self.nest, &self.kernels[kernel]);
-        let builder = ScheduleBuilder {
-            nest,
-            group: *group,
-            stack: self.options.stack.into(),
-            strip: self.options.strip,
-            no_room: &self.no_room,
-        };
-        let written = Schedule::as_written(nest);
+        let (builder, written) = (self.builder(*group), Schedule::as_written(nest));
         let draft = base.as_ref().map_or(&written, |base| &base.draft).clone();
-        let subject = Subject { nest, target: self.target, options: self.options, sizes: self.sizes };
         let groups = base.iter().flat_map(|base| base.groups.clone()).chain([*group]).collect_vec();
-        // A recipe is ranked by what it adds, and then all that has changed must pay together.
-        let window = builder.result_loops().map(|results| streams::window(builder.loops(), results, streams));
-        let compared = |groups: &[usize], base| {
-            let mut comparison = Comparison::new(subject, goal, groups, base)?;
-            comparison.window = window.unwrap_or_default();
-            Some(comparison)
-        };
-        let (whole, added) =
-            (compared(&groups, None), base.as_ref().and_then(|base| compared(&[*group], Some(&base.schedule))));
         let is_untouched = draft
             .leaves()
             .iter()
             .filter(|placed| placed.leaf.group == *group)
             .exactly_one()
             .is_ok_and(|placed| placed.bands().all(|band| band.is_rolled()));
-        let comparison = added.as_ref().or(whole.as_ref()).filter(|_| is_untouched);
+        // A recipe is ranked by what it adds, and then all that has changed must pay together.
+        let whole = is_untouched.then(|| self.comparison(goal, &groups, None)).flatten();
+        let added =
+            whole.as_ref().and(base.as_ref()).and_then(|it| self.comparison(goal, &[*group], Some(&it.schedule)));
+        let comparison = added.as_ref().or(whole.as_ref());
         let ranked = comparison.map_or(Vec::new(), |it| self.rank(&builder, it, goal, streams, &draft));
         let has_homes = (0..nest.scalars.len()).any(|at| Schedule::possible_home(nest, ScalarId(at)).is_some());
         let storages = iproduct!([true, false], [true, false]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
@@ -329,7 +351,7 @@ impl<'a> Search<'a> {
             let (draft, schedule) =
                 builder.build(&draft, &recipe, storage).filter(|(_, schedule)| !tried.contains(schedule))?;
             tried.push(schedule.clone());
-            let worth = whole.as_ref()?.worth(&schedule)?;
+            let gain = whole.as_ref()?.usual_gain(&self.subject().model(goal, &schedule))?;
             let loops = &nest.groups[*group].loops;
             let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(&unit.of_stores));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
@@ -351,7 +373,8 @@ impl<'a> Search<'a> {
                 groups: groups.clone(),
                 schedule,
                 goal,
-                worth,
+                worth: Worth { gain, ..Worth::default() },
+                is_sized: false,
                 stride_tests,
                 strides: strides.collect(),
                 is_arithmetic,
