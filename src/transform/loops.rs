@@ -84,16 +84,17 @@ impl Emitter<'_> {
             for &var in &counted.preloads {
                 emitter.loaded(var);
             }
-            let starts = emitter.starts(counted);
-            let (from, to) =
-                if starts.is_empty() { (first, last) } else { (emitter.constant(0), emitter.last_count(counted)) };
+            let (starts, slots) = (emitter.starts(counted), emitter.slot_starts(counted));
+            let is_plain = starts.is_empty() && slots.is_empty();
+            let (from, to) = if is_plain { (first, last) } else { (emitter.constant(0), emitter.last_count(counted)) };
             let repeat = Repeat::open(builder, from, c"counter");
-            if starts.is_empty() {
+            if is_plain {
                 let value = if counted.holds_loops() { emitter.opaque(repeat.counter) } else { repeat.counter };
                 emitter.bind(counted.counter, value);
             } else {
                 emitter.bind(counted.counter, builder.add_no_wrap(first, repeat.counter));
                 emitter.scope.starts = Some((starts, repeat.counter));
+                emitter.scope.slot_starts = Some((slots, repeat.counter));
             }
             emitter.hints.open(counted.var);
             let symbols = &emitter.nest.symbols;

@@ -100,6 +100,8 @@ struct Scope {
     pointers: HashMap<Var, Value>,
     /// In an innermost loop: where its accesses start, and the iterations so far.
     starts: Option<(Vec<starts::Start>, Value)>,
+    /// The same for its buffers.
+    slot_starts: Option<(Vec<starts::SlotStart>, Value)>,
     columns: Vec<transposed::Column>,
     /// In a branch with a division: zero, and all ones wherever the branch is not taken.
     skipped: Option<Value>,

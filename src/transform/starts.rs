@@ -5,8 +5,8 @@
 
 use super::Emitter;
 use super::loops::LONGEST_UNROLLED;
-use crate::llvm::{Opcode, Value};
-use crate::model::{Address, Block, CountedLoop, Heat, PITCH_BYTES, Place, Statement, Var, blocks};
+use crate::llvm::{Opcode, Type, Value};
+use crate::model::{Address, Block, CountedLoop, Heat, PITCH_BYTES, Place, Poly, ScalarId, Statement, Var, blocks};
 use itertools::Itertools;
 
 /// Intrinsics that return their argument and cost no instruction. Scalar evolution does not see through them.
@@ -22,6 +22,17 @@ pub struct Start {
     /// Without that constant.
     address: Address,
     /// Its value in the first iteration, and the bytes from one iteration to the next.
+    pointer: Value,
+    step: i128,
+}
+
+/// The same for the slots of a buffer, which are counted in elements.
+#[derive(Clone)]
+pub struct SlotStart {
+    scalar: ScalarId,
+    ty: Type,
+    /// Without its constant, and in the first lane.
+    index: Poly,
     pointer: Value,
     step: i128,
 }
@@ -61,7 +72,7 @@ impl Emitter<'_> {
             let address = without_constant(&access.address, may_gather);
             let (step, rest) = address.offset.linear_in(own.counter)?;
             let first = Address { base: address.base, offset: rest + &own.first * &step };
-            Some((address, step.as_constant().filter(|_| self.is_at_hand(&first, own))?, first, access.bytes))
+            Some((address, step.as_constant().filter(|_| self.is_at_hand(&first.sum(), own))?, first, access.bytes))
         });
         let walks = walks.unique_by(|(address, ..)| address.clone()).collect_vec();
         let rows = walks.iter().map(|(address, ..)| address.base).counts();
@@ -80,14 +91,49 @@ impl Emitter<'_> {
         walks.into_iter().map(start).collect()
     }
 
+    /// Emits the starts of the buffers, in a parallel loop or one with vectors of its own.
+    pub(super) fn slot_starts(&mut self, own: &CountedLoop) -> Vec<SlotStart> {
+        let has_lanes = blocks(&own.body).any(|block| block.lanes.is_some());
+        let is_open = own.is_innermost() && (own.parallel || has_lanes) && !own.has_constant_length();
+        let walk = |block: &Block, statement: &Statement| {
+            let Some(Place::Slot(scalar, index)) = statement.place() else { return None };
+            let lane = block.lanes.as_ref().map(|lanes| lanes.counter);
+            let is_near = |vars: &[Var]| vars.is_empty() || vars == lane.as_slice();
+            let index = index.map(|monomial, factor| if is_near(monomial.vars()) { 0 } else { factor });
+            let (step, rest) = index.linear_in(own.counter)?;
+            let (first, ty) = (rest + &own.first * &step, self.origin.value(statement.like).ty());
+            let is_of_lanes = self.nest.symbols.parts(&first).into_iter().any(|var| Some(var) == lane);
+            (!is_of_lanes && self.is_at_hand(&first, own)).then_some(((*scalar, index), ty, first, step.as_constant()?))
+        };
+        let blocks = blocks(&own.body).filter(|_| is_open);
+        let walks = blocks.flat_map(|block| block.statements.iter().filter_map(move |one| walk(block, one)));
+        let walks = walks.unique_by(|(slots, ..)| slots.clone()).collect_vec();
+        let start = |((scalar, index), ty, first, step)| {
+            let pointer = self.locate(&Place::Slot(scalar, first), ty);
+            let pointer = self.builder.intrinsic(OPAQUE_POINTER, &[pointer.ty()], &[pointer]);
+            SlotStart { scalar, ty, index, pointer, step }
+        };
+        walks.into_iter().map(start).collect()
+    }
+
+    /// The address of a slot in the loop's body, if it has a start.
+    pub(super) fn slot_since_start(&mut self, scalar: ScalarId, index: &Poly, ty: Type) -> Option<Value> {
+        let (builder, (starts, count)) = (self.builder, self.scope.slot_starts.as_ref()?);
+        let is_part = |start: &&SlotStart| start.index.terms().iter().all(|term| index.terms().contains(term));
+        let starts = starts.iter().filter(|start| (start.scalar, start.ty) == (scalar, ty)).filter(is_part);
+        let start = starts.max_by_key(|start| start.index.terms().len())?;
+        let moved = builder.element(ty, start.pointer, builder.binary(Opcode::Mul, *count, self.constant(start.step)));
+        Some(builder.element(ty, moved, self.number(&(index - &start.index))))
+    }
+
     /// Whether an address can be computed ahead of the loop, and with no load but those that are made there anyway.
-    fn is_at_hand(&self, address: &Address, own: &CountedLoop) -> bool {
-        let (symbols, sum) = (&self.nest.symbols, address.sum());
+    fn is_at_hand(&self, sum: &Poly, own: &CountedLoop) -> bool {
+        let symbols = &self.nest.symbols;
         let is_loaded = |var: &Var| !symbols.varies(*var) || own.preloads.contains(var);
         !sum.is_lost()
-            && !symbols.has_data(&sum)
-            && !symbols.parts(&sum).contains(&own.counter)
-            && symbols.loads(&sum).iter().all(is_loaded)
+            && !symbols.has_data(sum)
+            && !symbols.parts(sum).contains(&own.counter)
+            && symbols.loads(sum).iter().all(is_loaded)
     }
 
     /// The last value of a counter that starts at zero.

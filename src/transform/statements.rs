@@ -171,6 +171,9 @@ impl Emitter<'_> {
             Place::Memory(access) => self.address(&access.address, access.bytes),
             Place::Scalar(scalar) => self.scalar(*scalar, ty),
             Place::Slot(scalar, index) => {
+                if let Some(address) = self.slot_since_start(*scalar, index, ty) {
+                    return address;
+                }
                 let Storage::Scratch(offset) = self.program.storage[scalar.0] else {
                     panic!("a register has no slots")
                 };
