@@ -2,7 +2,7 @@
 
 use super::Target;
 use super::candidates::carries;
-use super::comparison::{Comparison, Goal, Subject, Worth};
+use super::comparison::{Comparison, GAIN, Goal, Subject, Worth};
 use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::sizes::Sizes;
 use super::streams::{self, Stream, UnitLoops};
@@ -170,6 +170,12 @@ impl<'a> Search<'a> {
         let mut found = tiles
             .filter(|(wide, _)| wide.is_arithmetic && (wide.worth.gain > least || self.options.force))
             .collect_vec();
+        if let [(widest, _), (next, _)] = &found[..]
+            && widest.worth.gain <= WIDER_GAIN * next.worth.gain
+            && !self.options.force
+        {
+            found.remove(0);
+        }
         // Nearly every processor has AVX2, and one that the program is built for has its own vectors.
         let narrowest = found.last().and_then(|(wide, _)| wide.goal.wider);
         let is_covered = narrowest.is_some_and(|wide| wide.bytes == 32 || self.target.vectors.registers == 32);
@@ -187,7 +193,10 @@ impl<'a> Search<'a> {
         let takes_more =
             |goal: Goal, last: &Candidate| goal.short.is_none_or(|id| self.least(last, id) < self.least(&first.0, id));
         let last = self.fallback(goal, &first.0);
-        let last = last.and_then(|goal| best(goal).map(sized).filter(|(last, _)| takes_more(goal, last)));
+        let is_worth_its_code = |(last, _): &Found<T>| last.worth.gain >= GAIN || self.options.force;
+        let last = last.and_then(|goal| {
+            best(goal).filter(is_worth_its_code).map(sized).filter(|(last, _)| takes_more(goal, last))
+        });
         found.extend(Some(first).filter(|_| !is_replaced));
         found.extend(last.filter(|(last, _)| found.iter().all(|(other, _)| other.schedule != last.schedule)));
         found
