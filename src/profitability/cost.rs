@@ -152,7 +152,10 @@ impl LeafModel {
                         && accesses.any(|access| access.address.base == stream.access.address.base)
                         && setting.groups[other.leaf.group].loops.len() >= loops.len()
                 };
+                // A stride that is a product of two more sizes than the next finer one skips a dimension.
+                let degrees = moving.clone().map(|it| rank(&it).0).filter(|&it| it < usize::MAX).chain([0]).sorted();
                 Walk {
+                    is_slice: degrees.tuple_windows().any(|(finer, degree)| degree > finer + 1),
                     bytes: stream.access.bytes.into(),
                     written: stream.written,
                     share: f64::from(!setting.is_original || !is_conditional(stream.access.source)),
@@ -178,7 +181,14 @@ impl LeafModel {
                 .enumerate()
                 .map(|(at, one)| Dimension { bytes: if at == 0 { bytes } else { -1.0 }, ..one })
                 .collect();
-            (!dimensions.is_empty()).then_some(Walk { bytes, written, share: 1.0, dimensions, fetched_at })
+            (!dimensions.is_empty()).then_some(Walk {
+                bytes,
+                written,
+                share: 1.0,
+                is_slice: false,
+                dimensions,
+                fetched_at,
+            })
         });
         Self {
             group: placed.leaf.group,
@@ -226,10 +236,10 @@ impl LeafModel {
         let entered = self.loops.iter().map(|id| scenario.trips[id.index()].min(1.0));
         let share: f64 = self.choices.iter().map(share).chain(entered).product();
         (share > 0.0 && self.mostly.is_none_or(|side| side == scenario.is_dense())).then_some(())?;
-        let (mut extents, mut count) = (whole.clone(), 1.0);
+        let (mut extents, mut count) = (Extents::from_slice(&whole), 1.0);
         let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
         for level in self.levels.iter().map(Some).chain([None]) {
-            let mut reach = extents.clone();
+            let mut reach = Extents::from_slice(&extents);
             for (inner, &follows) in self.follows.iter().enumerate() {
                 match follows {
                     Some((outer, slope)) if self.depth(outer) > self.depth(inner) => {
@@ -296,13 +306,13 @@ impl LeafModel {
 
     /// A walk whose open pitches are those of an array that the nest covers in full.
     fn sized(&self, walk: &Walk, extents: &Extents, scenario: &Scenario) -> Walk {
-        let (mut dimensions, mut span) = (walk.dimensions.clone(), walk.bytes);
+        let (mut dimensions, mut span) = (SmallVec::<[Dimension; 4]>::from_slice(&walk.dimensions), walk.bytes);
         for (at, dimension) in dimensions.iter_mut().enumerate() {
             if dimension.bytes < 0.0 {
                 dimension.bytes = span.min(1024.0);
             } else if dimension.bytes == 0.0 {
                 // With nothing finer, it is a column of an array of unknown width.
-                dimension.bytes = if at == 0 { PAGE } else { span };
+                dimension.bytes = if at == 0 || walk.is_slice { span.max(PAGE) } else { span };
                 dimension.alignment = match scenario.pitches {
                     _ if dimension.alignment <= 16.0 => 0.0,
                     Pitches::Odd => 0.0,
