@@ -224,9 +224,10 @@ impl<'s> Comparison<'s> {
         let has_conditions = model.has_conditions() || self.before.has_conditions();
         let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
         let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
-        let half = model.counts_flags().then(|| Scenario { density: LEAST_DENSE, ..usual.clone() });
-        let unusual = sparse.into_iter().chain(round).chain(half).map(|it| self.gain(model, &it) / HARMLESS);
-        let unusual = unusual.chain(self.gain_with_zeros(&usual).map(|gain| gain / HARMLESS));
+        let unusual = sparse.into_iter().chain(round).map(|it| self.gain(model, &it));
+        // With fewer flags set, the original skips more, and a copy that has counted them takes as long.
+        let thinnest = model.counts_flags().then(|| self.gain(model, &usual) * LEAST_DENSE / usual.density);
+        let unusual = unusual.chain(thinnest).chain(self.gain_with_zeros(&usual)).map(|gain| gain / HARMLESS);
         let surplus = self.gain_beyond(MARGIN, model, &usual);
         if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }
     }
