@@ -92,7 +92,14 @@ impl Sizes {
                 None => (LEAST_TILE..=MOST_TILE).contains(&highest) && continues(nest, outer, id, highest),
             };
             let tiles = model.path.iter().rev().skip(1).copied().find(is_tile_of);
-            let factor = if tiles.is_some() { 1.0 } else { factor };
+            // Rows whose lengths come from a table are mostly nearer to the longest than to none.
+            let factor = if tiles.is_some() {
+                1.0
+            } else if symbols.has_entries(&trips) {
+                0.75
+            } else {
+                factor
+            };
             let side = most.as_ref().filter(|most| tiles.is_some() && most.as_constant().is_none());
             whole_tiles.extend(side.map(|side| (id, side - highest / 2)));
             if highest <= SHORT
