@@ -2,6 +2,7 @@
 
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/MemorySSA.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -89,6 +90,21 @@ void liTidy(Function *F, FunctionAnalysisManager *FAM) {
   Passes.addPass(SimplifyCFGPass());
   Passes.addPass(InstCombinePass());
   Passes.run(*F, *FAM);
+}
+
+MemoryAccess *liClobber(Function *F, FunctionAnalysisManager *FAM, const Instruction *Load) {
+  return FAM->getResult<MemorySSAAnalysis>(*F).getMSSA().getWalker()->getClobberingMemoryAccess(Load);
+}
+
+Instruction *liClobberInstruction(MemoryAccess *Clobber) {
+  const auto *Definition = dyn_cast<MemoryDef>(Clobber);
+  return Definition != nullptr ? Definition->getMemoryInst() : nullptr;
+}
+
+void liForgetClobbers(Function *F, FunctionAnalysisManager *FAM) {
+  PreservedAnalyses Kept = PreservedAnalyses::all();
+  Kept.abandon<MemorySSAAnalysis>();
+  FAM->invalidate(*F, Kept);
 }
 
 bool liIsDsoLocal(const Function *F) { return F->isDSOLocal(); }

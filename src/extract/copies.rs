@@ -86,7 +86,7 @@ pub fn find(array: &Array, natural: Loop, host: &Host) -> Option<Copied> {
     }
     parts.iter().all(|part| !loads.contains(part)).then_some(())?;
 
-    let reading = read::without_upkeep(natural, host);
+    let reading = read::without_upkeep(natural, host, 0);
     let (nest, origin) = (&reading.nest, &reading.origin);
     let write = nest.statements().flat_map(Statement::accesses).find(|it| origin.value(it.source) == store)?;
     let (stride, _) = write.address.offset.linear_in(nest.symbols.counter(origin.id_of(filler)?))?;

@@ -3,6 +3,7 @@
 //! | Rewrite | Hides |
 //! |---|---|
 //! | `accessors` | Addresses or inner loops, in a function that was not inlined |
+//! | `forwarding` | Sizes and addresses, behind arguments that such a function takes by reference |
 //! | `outcomes` | Which ways through a helper end in a panic, behind the value that it returns |
 //! | `locals` | That iterations are independent, behind a small array or struct on the stack |
 //! | `invariants` | That a branch or a stride is the same in all iterations, behind inlined code |
@@ -38,6 +39,7 @@ mod draft;
 mod dry_run;
 mod errno;
 mod flat;
+mod forwarding;
 mod helpers;
 pub mod imports;
 mod invariants;
@@ -149,6 +151,7 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     draft.rewrite(|root, _, _| locals::drop_stack_marks(root));
     let has_promoted = draft.rewrite(locals::promote);
     let has_threaded = draft.rewrite(|root, _, builder| has_inlined.then(|| outcomes::thread(root, builder))?);
+    draft.rewrite(|root, host, _| has_inlined.then(|| forwarding::forward(root, host))?);
     let may_take_side_exits = !has_promoted && !has_threaded;
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);

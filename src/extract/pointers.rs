@@ -26,6 +26,15 @@ pub fn bases_of(pointer: Value, natural: Loop) -> Option<Vec<Value>> {
     (next == seen.len()).then_some(bases)
 }
 
+/// The pointer that another lies a constant number of bytes behind.
+pub fn in_object(pointer: Value, host: &Host) -> (Value, i64) {
+    let step = pointer.is_gep().then(|| host.gep_offset(pointer)).flatten().filter(|(_, indices)| indices.is_empty());
+    step.map_or((pointer, 0), |(offset, _)| {
+        let (base, further) = in_object(pointer.operand(0), host);
+        (base, further.wrapping_add(offset))
+    })
+}
+
 /// Whether a choice is between two offsets from one pointer.
 fn is_within_one(select: Value) -> bool {
     let root = |side| select.operand(side).gep_chain().last();

@@ -6,7 +6,7 @@
 //!
 //! The length of a vector is only loaded once more, ahead of the nest, where the reader finds it to count from.
 
-use super::pointers::blocks_ahead;
+use super::pointers::{blocks_ahead, in_object};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Type, Value};
 use crate::model::unique;
 use crate::read::{cold_blocks, increment};
@@ -60,15 +60,6 @@ fn accessed(user: Value, pointer: Value) -> Option<Type> {
         Opcode::Store if user.operand(0) != pointer => Some(user.operand(0).ty()),
         _ => None,
     }
-}
-
-/// The pointer that another lies a constant number of bytes behind.
-fn in_object(pointer: Value, host: &Host) -> (Value, i64) {
-    let step = pointer.is_gep().then(|| host.gep_offset(pointer)).flatten().filter(|(_, indices)| indices.is_empty());
-    step.map_or((pointer, 0), |(offset, _)| {
-        let (base, further) = in_object(pointer.operand(0), host);
-        (base, further.wrapping_add(offset))
-    })
 }
 
 /// The loads and stores of a variable in a loop and on the ways into it. Fails unless it lies in the function's own

@@ -44,9 +44,13 @@ pub fn fits(natural: Loop, host: &Host) -> bool {
 fn find(natural: Loop, host: &Host) -> Option<Work> {
     let candidates = Some(arrays::in_loop(natural, host)).filter(|arrays| !arrays.is_empty())?;
     let countdown = chunk::countdown(natural, host).filter(|_| pool::is_available(host.function))?;
-    let reading = read::with_every_load(natural, host);
-    let nest = &reading.nest;
-    let accesses = || nest.statements().flat_map(Statement::accesses);
+    let walks_columns = |it: &Reading| {
+        it.nest.statements().flat_map(Statement::accesses).any(|access| walks_a_column(&it.nest, access))
+    };
+    // A proof holds for one of two versions of a loop, such as flang makes for strides of one and for all others.
+    let first = read::without_upkeep(natural, host, 0);
+    let second = (first.has_versions && !walks_columns(&first)).then(|| read::without_upkeep(natural, host, 1));
+    let reading = second.filter(walks_columns).unwrap_or(first);
     let has_side_exits = natural.exits().iter().any(|&(from, _)| from != countdown.exiting);
     let prove = |array: &Array| {
         let in_full = !array.is_apart || array.life == Life::Seen && has_side_exits;
@@ -60,7 +64,7 @@ fn find(natural: Loop, host: &Host) -> Option<Work> {
             Life::Unseen | Life::Seen => arrays.extend(prove(&array).map(|coverage| (array, Some(coverage)))),
         }
     }
-    let may_gain = accesses().any(|access| walks_a_column(nest, access)) || has_recurrence(&reading);
+    let may_gain = walks_columns(&reading) || has_recurrence(&reading);
     (!arrays.is_empty() && may_gain).then_some(Work { reading, arrays })
 }
 
@@ -76,11 +80,14 @@ fn has_recurrence(Reading { nest, origin, .. }: &Reading) -> bool {
 fn walks_a_column(nest: &Nest, access: &Access) -> bool {
     let stride = |id| access.address.offset.linear_in(nest.symbols.counter(id)).map(|(stride, _)| stride.as_constant());
     let mut inner = nest.symbols.loops(&access.address.sum()).iter().filter(|&id| id != LoopId(0));
-    stride(LoopId(0)).flatten().is_some_and(|bytes| (1..=NEAR_BYTES).contains(&bytes.abs()))
-        && inner.next_back().is_some_and(|id| {
+    inner.next_back().is_some_and(|id| match stride(LoopId(0)) {
+        Some(Some(bytes)) if (1..=NEAR_BYTES).contains(&bytes.abs()) => {
             nest.symbols.var_loops(access.address.base).contains(id)
                 || stride(id).is_some_and(|bytes| bytes.is_none_or(|bytes| bytes.abs() >= FAR_BYTES))
-        })
+        }
+        // With two run-time strides, it may.
+        across => across == Some(None) && stride(id) == Some(None),
+    })
 }
 
 pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {

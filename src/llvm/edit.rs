@@ -15,6 +15,9 @@ unsafe extern "C" {
     fn liInline(call: LLVMValueRef) -> bool;
     fn liSplitSlots(function: LLVMValueRef, analyses: ffi::Opaque);
     fn liTidy(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liClobber(function: LLVMValueRef, analyses: ffi::Opaque, load: LLVMValueRef) -> ffi::Opaque;
+    fn liClobberInstruction(clobber: ffi::Opaque) -> LLVMValueRef;
+    fn liForgetClobbers(function: LLVMValueRef, analyses: ffi::Opaque);
     fn liIsDsoLocal(function: LLVMValueRef) -> bool;
     fn liIsTargetIntrinsic(function: LLVMValueRef) -> bool;
     fn liDeleteBody(function: LLVMValueRef);
@@ -40,7 +43,30 @@ impl TemporaryClone {
     }
 }
 
+/// The last thing that may have written what a load reads: an instruction, a place where ways meet, or the entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Clobber {
+    identity: usize,
+    pub instruction: Option<Value>,
+}
+
 impl Host {
+    /// What memory SSA says of each of some loads.
+    pub fn clobbers(&self, loads: &[Value]) -> Vec<Clobber> {
+        let clobber = |load: &Value| {
+            assert_eq!(load.opcode(), Some(Opcode::Load));
+            // SAFETY: live, and a load, for which memory SSA has an access.
+            unsafe {
+                let access = liClobber(self.function.0, self.analyses, load.0);
+                Clobber { identity: access.addr(), instruction: Value::some(liClobberInstruction(access)) }
+            }
+        };
+        let clobbers = loads.iter().map(clobber).collect();
+        // SAFETY: live. Nothing keeps the analysis up to date, and nothing refers to it.
+        unsafe { liForgetClobbers(self.function.0, self.analyses) };
+        clobbers
+    }
+
     /// The clone has the same blocks and instructions in the same order.
     pub fn clone_of(&self, function: Function) -> TemporaryClone {
         // SAFETY: live.

@@ -27,7 +27,7 @@ mod value;
 mod vectors;
 
 pub use builder::Builder;
-pub use edit::{Relation, TemporaryClone};
+pub use edit::{Clobber, Relation, TemporaryClone};
 pub use function::{Block, Function};
 pub use host::{Host, Loop, Remark};
 pub use inkwell::{FloatPredicate, IntPredicate, values::InstructionOpcode as Opcode};

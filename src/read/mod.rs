@@ -160,11 +160,11 @@ pub fn with_every_load(root: Loop, host: &Host) -> Reading {
 }
 
 /// The same without the calls that start and end the life of an array. It must never be built.
-pub fn without_upkeep(root: Loop, host: &Host) -> Reading {
+pub fn without_upkeep(root: Loop, host: &Host, version: usize) -> Reading {
     best_reading(
         root,
         host,
-        0,
+        version,
         Guesses { no_upkeep: true, every_load: true, no_tables: true, ..Guesses::default() },
         true,
     )
