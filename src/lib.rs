@@ -17,6 +17,7 @@ mod llvm;
 mod lower;
 mod machine;
 mod measuring;
+mod memo;
 mod model;
 mod nests;
 mod options;

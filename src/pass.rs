@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::Change;
 use crate::transform::{self, Built, Setting, Ways, rows};
-use crate::{extract, print, profile, read, remarks, retargeting, verdicts, widening};
+use crate::{extract, memo, print, profile, read, remarks, retargeting, verdicts, widening};
 use itertools::Itertools;
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
@@ -26,6 +26,12 @@ pub struct Pass {
     /// Whether this is one of LLVM's own pipelines. There the pass runs on each function of the module in turn, those
     /// that it adds included, and the last module pass is sure to run.
     is_standard: bool,
+}
+
+impl Drop for Pass {
+    fn drop(&mut self) {
+        memo::forget();
+    }
 }
 
 impl Pass {
@@ -93,7 +99,7 @@ impl Pass {
 
     fn setting(&self, options: &Options) -> Setting {
         let rows_test = rows::Test { stack: options.stack, is_shared: self.is_standard };
-        Setting { rows_test, outlines: self.is_standard, trace: None, ways: None }
+        Setting { rows_test, outlines: self.is_standard, shares: !options.profile, trace: None, ways: None }
     }
 
     /// Whether there is anything to do or to say for the function.

@@ -10,7 +10,7 @@ use crate::read::{self, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
 use crate::transform::{Plan, Version, pool};
-use crate::{lower, machine, measuring};
+use crate::{lower, machine, measuring, memo};
 use std::cell::{Cell, LazyCell};
 
 /// A loop of the user's function with the copies that it is to get.
@@ -117,7 +117,20 @@ pub fn plans(
     options: &Options,
     only: Option<&[usize]>,
 ) -> Result<Vec<Plan>, Refusal> {
-    let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
+    let target = machine::target(host, nest, origin, options.dispatch);
+    memo::plans(nest, &target, options, only, || new_plans(nest, origin, host, options, only, target.clone()))
+}
+
+/// Only the options `print` and `measure` may look at `origin` and `host`.
+fn new_plans(
+    nest: &Nest,
+    origin: &Origin,
+    host: &Host,
+    options: &Options,
+    only: Option<&[usize]>,
+    target: Target,
+) -> Result<Vec<Plan>, Refusal> {
+    let budget = Budget::default();
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let (is_hopeless, planner) = (Cell::new(false), Planner { origin, options, target: &target, budget: &budget });
     let legal = |candidate: &Candidate| {

@@ -19,7 +19,7 @@ impl Block {
         (!raw.is_null()).then_some(Self(raw))
     }
 
-    fn as_value(self) -> Value {
+    pub fn as_value(self) -> Value {
         // SAFETY: live.
         Value(unsafe { LLVMBasicBlockAsValue(self.0) })
     }

@@ -4,7 +4,7 @@ use super::{Function, Value, copied, ffi, string};
 use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::{core::*, prelude::LLVMMetadataRef};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Node(pub(super) LLVMMetadataRef);
 
 impl Node {
@@ -14,6 +14,11 @@ impl Node {
         // SAFETY: live; an operand is one pointer, and the shim reports how many there are.
         let operands = unsafe { copied(ffi::liNodeOperands(self.0, &mut count), count) };
         operands.into_iter().filter(|raw| !raw.is_null()).map(Self).collect()
+    }
+
+    pub fn is_tuple(self) -> bool {
+        // SAFETY: live, and the shim gives null for any other node.
+        !unsafe { ffi::liNodeOperands(self.0, &mut 0) }.is_null()
     }
 
     pub fn as_location(self) -> Option<Location> {

@@ -10,6 +10,7 @@ mod allocation;
 mod attributes;
 mod builder;
 mod common;
+mod comparing;
 mod edit;
 mod ffi;
 mod function;

@@ -67,7 +67,7 @@ impl BitOr for LoopSet {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Loop {
     /// The loops around it, and itself.
     pub path: Vec<LoopId>,
@@ -87,7 +87,7 @@ pub struct Loop {
 pub struct ScalarId(pub usize);
 
 /// A scalar variable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scalar {
     /// Each iteration of these loops has a scalar of its own.
     pub private_to: LoopSet,
@@ -97,7 +97,7 @@ pub struct Scalar {
 }
 
 /// Something that must hold in every iteration for the model to mean what the program does.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Assumption {
     /// Must not be negative.
     pub condition: Poly,
@@ -111,7 +111,7 @@ pub struct Assumption {
 }
 
 /// A load that the guard makes ahead of the nest, and that the nest must not overwrite.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct InvariantLoad {
     pub var: Var,
     pub access: Access,
@@ -123,7 +123,7 @@ pub struct InvariantLoad {
 }
 
 /// Floats that must lie in a range, for the model to mean what the program does.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Operands {
     /// Loads of the nest, and values from outside it.
     pub values: Vec<ValueId>,
@@ -133,7 +133,7 @@ pub struct Operands {
     pub source: ValueId,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
     /// Outermost first. The runs in front of and behind the nest have none.
     pub loops: Vec<LoopId>,
@@ -157,7 +157,7 @@ pub struct ValueType {
     pub is_element: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Nest {
     pub symbols: Symbols,
     pub loops: Vec<Loop>,

@@ -161,7 +161,7 @@ pub enum Action {
     Exit(Flag),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Statement {
     pub value: ValueId,
     /// A value of the program with the type of the result, or of what is stored.

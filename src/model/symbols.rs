@@ -52,6 +52,7 @@ pub const MOST_CLAMPS: usize = 32;
 /// The largest factor of a counter in a bound, so that combined bounds stay far from overflow.
 const STEEPEST: i128 = 1 << 8;
 
+#[derive(Clone, PartialEq)]
 struct Entry {
     symbol: Rc<Symbol>,
     loops: LoopSet,
@@ -64,7 +65,7 @@ struct Entry {
     has_load: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Symbols {
     entries: RefCell<Vec<Entry>>,
     known: RefCell<HashMap<Rc<Symbol>, Var>>,
@@ -78,6 +79,13 @@ impl Symbols {
     /// Work stops well before the table of variables is full.
     pub fn is_crowded(&self) -> bool {
         self.entries.borrow().len() > 20_000
+    }
+
+    /// Takes the symbols that an equal table has gained since.
+    pub fn catch_up_with(&self, other: &Self) {
+        self.entries.replace(other.entries.borrow().clone());
+        self.known.replace(other.known.borrow().clone());
+        self.counters.replace(other.counters.borrow().clone());
     }
 
     pub fn var(&self, symbol: Symbol) -> Var {

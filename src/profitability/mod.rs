@@ -38,7 +38,7 @@ use crate::model::ValueId;
 use rustc_hash::FxHashMap as HashMap;
 
 /// The machine that the code is for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub line_bytes: i128,
     pub l1_bytes: i128,
@@ -70,7 +70,7 @@ pub struct Vectors {
 }
 
 /// What an instruction costs, in cycles.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Operation {
     pub latency: f64,
     /// From the start of one to that of the next.
@@ -86,7 +86,7 @@ pub struct Operation {
     pub slow: Option<Slow>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slow {
     pub interval: f64,
     /// Whether only a copy for wider vectors does better.

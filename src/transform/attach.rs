@@ -244,9 +244,12 @@ impl Detached {
         let mut ways = if self.is_clone {
             let (callee, ways) = code.call(dispatch::suffix(dispatch::AVX2_BYTES), builder);
             dispatch::widen(callee, dispatch::AVX2_BYTES, false);
+            self.setting.share(callee);
             ways
         } else if self.setting.outlines {
-            code.call("reordered", builder).1
+            let (callee, ways) = code.call("reordered", builder);
+            self.setting.share(callee);
+            ways
         } else {
             code.paste(builder)
         };

@@ -60,6 +60,7 @@ fn dispatched_copy(
     let exits = [end].into_iter().chain(inside.into_iter().map(|block| Exit { block, values: Vec::new() }));
     let (callee, exits) = fragment.finish(exits.collect(), &Some).call(dispatch::suffix(wider.bytes), builder);
     dispatch::widen(callee, wider.bytes, dispatch::wants_fma(callee, &version.origin));
+    setting.share(callee);
     for (exit, &failure) in exits[1..].iter().zip(failures) {
         if let Some(exit) = exit {
             builder.move_to(exit.block);

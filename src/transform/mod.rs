@@ -31,6 +31,7 @@ mod pragmas;
 pub mod promises;
 pub mod quotients;
 pub mod rows;
+mod sharing;
 mod size_test;
 mod spare_lanes;
 mod stack;
@@ -45,7 +46,7 @@ pub use fragment::HOLDS_COPIES;
 pub use hints::{loop_location, mark_helper_loop};
 pub use ways::Ways;
 
-use crate::llvm::{Block, Builder, Location, Value};
+use crate::llvm::{Block, Builder, Function, Location, Value};
 use crate::model::{Monomial, Nest, Poly, Program, Reason, ScalarId, ValueId, Var};
 use crate::profitability::{Vectors, Worth};
 use crate::read::Origin;
@@ -60,6 +61,7 @@ pub struct Version {
 }
 
 /// One copy with its guard.
+#[derive(Clone)]
 pub struct Plan {
     pub program: Program,
     /// The vectors that the guard must ask the processor for.
@@ -79,12 +81,19 @@ pub struct Setting {
     pub rows_test: rows::Test,
     /// Whether the pipeline lets a function pass add functions. If not, the copies stay in the user's.
     pub outlines: bool,
+    /// Whether equal copies may become one function, which has the source lines of the first.
+    pub shares: bool,
     /// With this label, each way through the nest says that it was taken.
     pub trace: Option<String>,
     pub ways: Option<Ways>,
 }
 
 impl Setting {
+    /// The last step for a new function, which may be dead afterwards.
+    fn share(&self, function: Function) {
+        self.shares.then(|| sharing::share(function));
+    }
+
     /// Goes on only if a check holds, as it does in `odds` of `odds + 1` cases.
     fn require(&self, builder: &Builder, holds: Value, failure: Block, odds: i64, reason: Reason) {
         let failure = self.ways.as_ref().map_or(failure, |ways| ways.noting_failure(builder, reason, failure));
