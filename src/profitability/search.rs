@@ -6,7 +6,7 @@ use super::comparison::{Comparison, GAIN, Goal, Subject, Worth};
 use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::sizes::Sizes;
 use super::streams::{self, Stream, UnitLoops};
-use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId, unique};
+use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId};
 use crate::options::Options;
 use crate::schedule::{self};
 use itertools::{Itertools, iproduct};
@@ -287,7 +287,8 @@ impl<'a> Search<'a> {
 
     /// One goal for each loop whose run-time strides may be the small ones, and one for a transposed operand.
     fn goals(&self) -> Vec<Goal> {
-        let (group, streams) = &self.kernels[0];
+        let is_open = |stream: &Stream| stream.strides.iter().any(|&(id, _)| stream.may_be_unit(id));
+        let (group, streams) = self.kernels.iter().find(|(_, it)| it.iter().any(is_open)).unwrap_or(&self.kernels[0]);
         let loops = &self.nest.groups[*group].loops;
         let units = loops.iter().copied().filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id)));
         let mut units = units.map(|id| UnitLoops { of_stores: id, of_loads: id }).collect_vec();
@@ -395,7 +396,7 @@ impl<'a> Search<'a> {
             Some(match &base {
                 None => new,
                 Some(base) => Candidate {
-                    strides: unique([&base.strides[..], &new.strides].concat()),
+                    strides: merged(&base.strides, &new.strides),
                     packs: base.packs || packs,
                     is_arithmetic: base.is_arithmetic || is_arithmetic,
                     is_plain: base.is_plain,
@@ -405,6 +406,15 @@ impl<'a> Search<'a> {
             })
         })
     }
+}
+
+/// Two orders of loops as one. A loop that only the second has stands before those that follow it there.
+fn merged(first: &[LoopId], second: &[LoopId]) -> Vec<LoopId> {
+    let mut all = first.to_vec();
+    for (at, &id) in second.iter().enumerate().filter(|(_, id)| !first.contains(id)) {
+        all.insert(all.iter().position(|it| second[at..].contains(it)).unwrap_or(all.len()), id);
+    }
+    all
 }
 
 /// Whether a group walks memory badly, waits for its own results, uses its operands again, or gathers.
