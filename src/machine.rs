@@ -2,7 +2,7 @@
 
 use crate::extract;
 use crate::llvm::{Function, Host, Opcode, Value};
-use crate::model::{Action, Nest};
+use crate::model::{Action, Effect, Nest, Statement};
 use crate::profitability::{Operation, Slow, Target, Vectors};
 use crate::read::contraction::{can_fuse, fused_operand, is_x86};
 use crate::read::{Origin, has_exact_vectors};
@@ -30,11 +30,12 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits();
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
-    let cost = |instruction: Value| match bytes > 0 && quotients::is_by_invariant(instruction, origin.loops[0]) {
-        true => BY_RECIPROCAL,
-        false => operation(host, instruction, vectors),
+    let cost = |statement: &Statement| match (origin.value(statement.source), &statement.action) {
+        (call, Action::Compute(_, Effect::Root)) => root(call),
+        (division, _) if bytes > 0 && quotients::is_by_invariant(division, origin.loops[0]) => BY_RECIPROCAL,
+        (instruction, _) => operation(host, instruction, vectors),
     };
-    target.operations = computed.map(|statement| (statement.source, cost(origin.value(statement.source)))).collect();
+    target.operations = computed.map(|statement| (statement.source, cost(statement))).collect();
 
     // A wider copy must pass vectors to a function as the original does.
     if dispatches && origin.values.iter().all(|value| !value.ty().is_vector()) {
@@ -71,12 +72,21 @@ fn wider_vectors(host: &Host) -> impl Iterator<Item = (i128, i128)> {
     [(64, 32), (32, 16)].into_iter().filter(is_open)
 }
 
+/// The latency and the interval of a division or a square root.
+fn division(instruction: Value) -> (f64, f64) {
+    if instruction.ty().float_bits().is_some_and(|bits| bits > 32) { (15.0, 5.0) } else { (11.0, 3.5) }
+}
+
+fn root(call: Value) -> Operation {
+    let (latency, interval) = division(call);
+    Operation { latency, interval, vector_interval: Some(interval), is_float: true, ..Operation::SIMPLE }
+}
+
 fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
     use Opcode::*;
     let ty = instruction.ty();
     let is_float =
         [ty].into_iter().chain(instruction.operands().map(Value::ty)).any(|ty| ty.lane().float_bits().is_some());
-    let is_wide = ty.float_bits().is_some_and(|bits| bits > 32);
     let is_constant = instruction.operands().nth(1).is_some_and(Value::is_constant);
     let is_fused =
         |product: Value| product.users().any(|sum| fused_operand(sum).is_some_and(|at| sum.operand(at) == product));
@@ -85,13 +95,7 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
         // It takes two to four cycles, and a copy must gain where it takes two.
         (Some(FAdd | FSub), _) => (2.5, 0.5),
         (Some(FMul), _) | (_, Some("fmuladd" | "fma")) => (4.0, 0.5),
-        (Some(FDiv), _) | (_, Some("sqrt")) => {
-            if is_wide {
-                (15.0, 5.0)
-            } else {
-                (11.0, 3.5)
-            }
-        }
+        (Some(FDiv), _) | (_, Some("sqrt")) => division(instruction),
         (Some(Mul), _) => (3.0, 1.0),
         (Some(UDiv | SDiv | URem | SRem), _) => {
             if is_constant {

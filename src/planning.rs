@@ -67,6 +67,12 @@ fn versions(
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
         let reading = read(root, host, version);
+        let flat =
+            (reading.may_collapse() && options.widen).then(|| read::up_to_obstacle(root, host, version).collapsed());
+        if let Some(flat) = flat.flatten().and_then(|flat| collapsed(flat, host, options)) {
+            versions.push(flat);
+            if reading.has_versions { continue } else { break }
+        }
         let unit = reading.window_steps.filter(|_| !options.small_code);
         let unit = unit.map(|steps| read::with_unit_steps(root, host, version, steps));
         versions
@@ -107,6 +113,15 @@ fn versions(
         }
     }
     refused.filter(|_| versions.is_empty()).map_or(Ok(versions), Err)
+}
+
+/// The copies of a nest in which loops have been joined.
+fn collapsed(Reading { nest, origin, .. }: Reading, host: &Host, options: &Options) -> Option<Version> {
+    let plans = match nest.groups.iter().all(|group| group.loops.len() <= 1) {
+        true => vec![in_lanes(&nest, &origin, host, options)?],
+        false => plans(&nest, &origin, host, options, None).ok()?,
+    };
+    Some(Version { nest, origin, plans })
 }
 
 /// The copies of a nest, in the order in which their guards are tried. Each is the first candidate to be accepted.
@@ -202,7 +217,7 @@ pub fn widened(root: Loop, host: &Host, options: &Options) -> Option<Version> {
     let reading = Some(read::up_to_obstacle(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
     let Reading { nest, origin, .. } =
         if read::may_speculate(&reading) { read::past_panics(root, host, 0)? } else { reading };
-    let plan = Plan { only_widens: true, ..in_lanes(&nest, &origin, host, options)? };
+    let plan = in_lanes(&nest, &origin, host, options)?;
     Some(Version { nest, origin, plans: vec![plan] })
 }
 
@@ -230,7 +245,7 @@ fn in_lanes(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Opt
         None => candidates.find_map(plan)?,
     };
     text.inspect(|text| eprint!("{text}"));
-    Some(plan)
+    Some(Plan { only_widens: true, ..plan })
 }
 
 struct Planner<'a> {

@@ -135,8 +135,8 @@ impl<'s> Dependences<'s, '_> {
 
     /// Whether LLVM's vectorizer may take the accesses that an innermost loop leaves in memory to have no order.
     ///
-    /// It does so even within an iteration when it groups accesses, so nothing may touch what that has just stored. The
-    /// exits of such a loop are tested behind it.
+    /// It does so even within an iteration when it groups accesses with gaps, so only a walk without gaps may touch what
+    /// another has just stored. The exits of such a loop are tested behind it.
     fn is_independent(&mut self, level: Level, uses: &[Use], held: &[(&Band, Vec<ValueId>)], proofs: Proofs) -> bool {
         let holds = |band: &Band, (_, item): Use| {
             held.iter().any(|(other, values)| std::ptr::eq(*other, band) && values.contains(&item.statement.value))
@@ -157,6 +157,18 @@ impl<'s> Dependences<'s, '_> {
         {
             return false;
         }
+        let symbols = &self.nest.symbols;
+        let is_dense = |(leaf, item): Use| {
+            let Some((Place::Memory(access), inverse)) = item.statement.place().zip(leaves[leaf].inverse(self.nest))
+            else {
+                return false;
+            };
+            let step = inverse.apply(symbols, &access.address.sum()).linear_in(symbols.counter(level.band.var));
+            step.is_some_and(|(step, rest)| {
+                step.as_constant().map(i128::abs) == Some(access.bytes.into())
+                    && !symbols.loops(&rest).contains(level.band.var)
+            }) && !item.statement.has_data(symbols)
+        };
         let in_memory = uses.iter().copied().filter(|&one| !is_register(one)).collect_vec();
         iproduct!(in_memory.clone(), in_memory).all(|(x, y)| {
             let (first, second) = (&leaves[x.0], &leaves[y.0]);
@@ -179,7 +191,7 @@ impl<'s> Dependences<'s, '_> {
                     _ => {}
                 }
             }
-            (x.0, x.1.position) >= (y.0, y.1.position) || {
+            (x.0, x.1.position) >= (y.0, y.1.position) || is_dense(x) && is_dense(y) || {
                 let relation = self.together(x, y, shared.len());
                 self.never_meet(&x.1.statement, &y.1.statement, &relation, Proofs::Free)
             }

@@ -238,20 +238,24 @@ impl<'v> Lowering<'v> {
         inside.levels.push(Level { band, value, aligned_to: None });
         let mut nodes = self.nodes(&band.body, &inside)?;
         let moves = |poly: &Poly| symbols.loops(poly).contains(band.var);
+        let is_even = |test: &Poly| !symbols.has_entries_of(test, band.var);
         let fits = |statement: &Statement| {
             let polys = statement.polys();
             // A computation runs in all lanes, with harmless operands where its condition fails.
             let is_pure = matches!(
                 statement.action,
-                Action::Compute(_, Effect::None { .. }) | Action::Choose { .. } | Action::Combine(..) | Action::Copy(_)
+                Action::Compute(_, Effect::None { .. } | Effect::Root)
+                    | Action::Choose { .. }
+                    | Action::Combine(..)
+                    | Action::Copy(_)
             );
-            (statement.predicate.is_always() || is_pure && !statement.predicate.tests.iter().any(moves))
+            (statement.predicate.is_always() || is_pure && statement.predicate.tests.iter().all(is_even))
                 && self.nest.type_of(statement.like).is_element
                 && !statement.has_data(symbols)
                 && match &statement.action {
-                    Action::Compute(_, effect) => matches!(effect, Effect::None { .. } | Effect::Pinned),
+                    Action::Compute(_, effect) => matches!(effect, Effect::None { .. } | Effect::Pinned | Effect::Root),
                     Action::Store(..) => polys.iter().any(moves),
-                    Action::Choose { when, .. } => !when.tests.iter().any(moves),
+                    Action::Choose { when, .. } => when.tests.iter().all(is_even),
                     Action::Pointer(_) | Action::OneOf(..) | Action::Exit(_) => false,
                     Action::Index(_) | Action::Copy(_) | Action::Load(_) | Action::Combine(..) => true,
                 }

@@ -8,7 +8,7 @@
 //! [j]     out[j] <- s
 //! ```
 
-use super::{Access, Action, Address, Array, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
+use super::{Access, Action, Address, Array, Effect, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::ops::BitOr;
 
@@ -170,6 +170,10 @@ pub struct Nest {
     pub invariant_loads: Vec<InvariantLoad>,
     /// The entries that stand in tests; see [`super::tables`].
     pub tables: Vec<Var>,
+    /// The loops over the taps of a window. Their invariant bounds say how long they are but at its borders.
+    pub windows: LoopSet,
+    /// Each loop that also takes the steps of one that was inside it, with that one.
+    pub collapsed: Vec<[LoopId; 2]>,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,
     /// The loads whose memory is there in all iterations, even in those that an exit keeps the original from.
@@ -255,8 +259,11 @@ impl Nest {
 pub fn remove_dead_statements(runs: &mut [Group], results: &[ValueId], symbols: &Symbols) {
     let all: Vec<&Statement> = runs.iter().flat_map(|run| &run.statements).collect();
     let definitions: HashMap<_, _> = all.iter().map(|statement| (statement.value, *statement)).collect();
-    let mut work: Vec<_> =
-        all.iter().filter(|statement| statement.is_visible()).map(|statement| statement.value).collect();
+    let mut work: Vec<_> = all
+        .iter()
+        .filter(|it| it.is_visible() || matches!(it.action, Action::Compute(_, Effect::Root)))
+        .map(|statement| statement.value)
+        .collect();
     work.extend(results);
     let (mut live, mut live_scalars) = (HashSet::default(), HashSet::default());
     while let Some(value) = work.pop() {

@@ -121,6 +121,8 @@ pub enum Effect {
     None { cheap: bool, may_fuse: bool },
     /// Nothing, but it may only run under its predicate, and once.
     Pinned,
+    /// The same for a square root, whose code in `errno` may wait until the nest ends.
+    Root,
     /// It may set `errno`: always to the same one of a few codes, or to any.
     Errno(Option<u8>),
     /// It fills or copies memory.
@@ -234,14 +236,14 @@ impl Statement {
 
     /// Whether it has an effect or may trap, so that it may run only once no earlier exit has been taken.
     pub fn must_wait_for_exits(&self) -> bool {
-        self.is_visible() && !self.is_exit() || matches!(self.action, Action::Compute(_, Effect::Pinned))
+        self.is_visible() && !self.is_exit() || matches!(self.action, Action::Compute(_, Effect::Pinned | Effect::Root))
     }
 
     /// Whether a copy of the nest must run it exactly as often as the nest does.
     pub fn runs_once(&self, nest: &Nest) -> bool {
         self.is_store()
             || self.is_visible()
-            || matches!(self.action, Action::Compute(_, Effect::Pinned))
+            || matches!(self.action, Action::Compute(_, Effect::Pinned | Effect::Root))
             || nest.results.contains(&self.value)
     }
 

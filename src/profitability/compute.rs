@@ -259,6 +259,7 @@ impl<'s> Analysis<'s> {
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8
                 && !matches!(statement.action, Action::Compute(_, Effect::Errno(_) | Effect::Touches(_)))
+                && !(self.setting.is_original && matches!(statement.action, Action::Compute(_, Effect::Root)))
                 && (step.place.is_none()
                     || is_dense && (!is_guarded || step.is_scalar() || vectors.masks && step.bytes >= 4))
         };

@@ -111,6 +111,12 @@ impl LeafModel {
                 let strips = placed.bands().filter(|band| band.step > 1 && mentions(band, test) != 0);
                 // A bound that moves with a loop inside the strip takes up to a strip's length from that loop.
                 match (placed.bands().rfind(|band| mentions(band, test) != 0), strips.map(|strip| strip.step).max()) {
+                    // Only the first and the last strips meet the borders of a window.
+                    (Some(last), Some(step))
+                        if counter_of(nest, placed, last).is_some_and(|id| nest.windows.contains(id)) =>
+                    {
+                        placed.bands().find(|band| band.step == step).and_then(counter).map(|counter| (counter, step))
+                    }
                     (Some(last), Some(step)) if last.step == 1 => counter(last).map(|counter| (counter, 2 * step - 1)),
                     (Some(last), Some(_)) if mentions(last, test) < 0 => {
                         counter(last).map(|counter| (counter, last.step))

@@ -109,9 +109,7 @@ impl Body {
     fn add_loop(&self, counts: &mut Counts, iteration: &Iteration, trips: f64, unrolled: f64, density: f64) {
         counts.add_all(&iteration.always, trips);
         let is_conditional = iteration.always[Branches] > 0.0;
-        if is_conditional {
-            counts.add_all(&iteration.conditional, trips * density);
-        }
+        counts.add_all(&iteration.conditional, if is_conditional { trips * density } else { trips });
         counts.add(Iterations, trips / unrolled);
         counts.add(LongEnds, (trips / unrolled / FORESEEN).powi(2).min(1.0));
         // The chains of neighbouring passes overlap as far as the window reaches.

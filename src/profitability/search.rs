@@ -355,7 +355,10 @@ impl<'a> Search<'a> {
         let comparison = added.as_ref().or(whole.as_ref());
         let ranked = comparison.map_or(Vec::new(), |it| self.rank(&builder, it, goal, streams, &draft));
         let has_homes = (0..nest.scalars.len()).any(|at| Schedule::possible_home(nest, ScalarId(at)).is_some());
-        let storages = iproduct!([true, false], [true, false]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
+        // In place, the results of a filter would pass through the caches once for each tap.
+        let is_long = !nest.windows.is_empty() || !nest.collapsed.is_empty();
+        let storages =
+            iproduct!([true, false], [!is_long, is_long]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
         let storages = storages.map(|(recomputes, uses_homes)| StorageOptions { recomputes, uses_homes });
         let mut tried = Vec::new();
         iproduct!(ranked, storages).filter_map(move |(recipe, storage)| {

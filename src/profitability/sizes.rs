@@ -2,7 +2,7 @@
 
 use crate::model::{LoopId, LoopSet, MOSTLY, Nest, Poly, Symbol};
 use crate::solver::Prover;
-use crate::solver::domain::Budget;
+use crate::solver::domain::{self, Budget};
 use smallvec::SmallVec;
 
 /// A loop that cannot be longer than this is taken to be that long, like one through a tile.
@@ -78,15 +78,19 @@ impl Sizes {
         prover.tables = &nest.tables;
         let mut whole_tiles = Vec::new();
         let length = |model: &crate::model::Loop| {
-            let trips = &model.last - &model.first + 1;
+            let id = model.path[model.path.len() - 1];
+            let mut inner = nest.bounds(id);
+            inner.retain(|test| symbols.loops(test) == LoopSet::of([id]));
+            let taps = nest.windows.contains(id).then(|| domain::range(symbols, &inner, id, &[], budget)).flatten();
+            let (first, last) = taps.unwrap_or_else(|| (model.first.clone(), model.last.clone()));
+            let trips = &last - &first + 1;
             let around = &nest.at(model.path[model.path.len().saturating_sub(2)]).predicate.tests;
             let most = prover.highest(&trips, around, LoopSet::NONE);
-            let sides = [&model.first, &model.last].map(|bound| symbols.loops(bound));
+            let sides = [&first, &last].map(|bound| symbols.loops(bound));
             let follows =
                 sides[0].iter().rev().find(|&id| sides[1].contains(id)).map(|id| (id, slope(nest, &model.first, id)));
             let factor = if symbols.loops(&trips).is_empty() || follows.is_some() { 1.0 } else { 0.5 };
             let highest = most.as_ref().map_or(i128::MAX, |most| prover.range(most).high);
-            let id = model.path[model.path.len() - 1];
             let is_tile_of = |&outer: &LoopId| match follows {
                 Some((followed, slope)) => followed == outer && slope > 1.0,
                 None => (LEAST_TILE..=MOST_TILE).contains(&highest) && continues(nest, outer, id, highest),
@@ -146,8 +150,7 @@ fn slope(nest: &Nest, bound: &Poly, id: LoopId) -> f64 {
         Symbol::Min(a, b) | Symbol::Max(a, b) => vec![a.clone(), b.clone()],
         _ => Vec::new(),
     });
-    let slopes =
-        inner.chain([bound.clone()]).map(|form| crate::solver::domain::slope(&form, symbols.counter(id)).abs());
+    let slopes = inner.chain([bound.clone()]).map(|form| domain::slope(&form, symbols.counter(id)).abs());
     slopes.max().unwrap_or(0).max(1) as f64
 }
 

@@ -46,7 +46,11 @@ impl UnitLoops {
 pub fn streams<'a>(nest: &Nest, loops: &[LoopId], statements: impl Iterator<Item = &'a Statement>) -> Vec<Stream<'a>> {
     let mut streams: Vec<Stream> = Vec::new();
     for access in statements.flat_map(Statement::accesses) {
-        let strides: Vec<_> = loops.iter().map(|&id| (id, Stride::of(&nest.symbols, access, id))).collect();
+        let mut strides: Vec<_> = loops.iter().map(|&id| (id, Stride::of(&nest.symbols, access, id))).collect();
+        // Where data picks a row and another loop goes along it, the rows are like those behind pointers.
+        if strides.iter().any(|(_, stride)| *stride == Stride::Constant(access.bytes.into())) {
+            strides.iter_mut().filter(|(_, stride)| *stride == Stride::Unknown).for_each(|it| it.1 = Stride::Row);
+        }
         let is_near = |other: &Access| other.address.beyond(&access.address).is_some_and(|gap| gap.abs() < NEAR_BYTES);
         match streams.iter_mut().find(|stream| stream.strides == strides && is_near(stream.access)) {
             Some(stream) => stream.written |= access.write,

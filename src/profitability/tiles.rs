@@ -41,10 +41,12 @@ impl Search<'_> {
     ) -> Vec<Recipe> {
         let (nest, written, vectors) = (self.nest, builder.loops(), goal.wider.unwrap_or(self.target.vectors));
         let (group, options) = (&nest.groups[builder.group], self.options);
+        let always = group.predicate();
         let fits_vector = |statement: &Statement| {
             let operation = self.target.operations.get(&statement.source);
-            statement.predicate == group.predicate()
-                && statement.predicate.flags.iter().all(|flag| nest.statement(flag.0).is_none())
+            // What touches no memory can run under a mask.
+            let is_masked = statement.accesses().is_empty() && statement.predicate.tests == always.tests;
+            (statement.predicate == always || is_masked)
                 && nest.type_of(statement.like).is_element
                 && !statement.has_data(&nest.symbols)
                 && (!matches!(statement.action, Action::Compute(..))
@@ -52,6 +54,7 @@ impl Search<'_> {
         };
         let is_free = |id: &LoopId| !nest.at(*id).has_pragmas && self.sizes.lengths[id.index()].follows.is_none();
         let allowed = options.jam
+            && always.flags.iter().all(|flag| nest.statement(flag.0).is_none())
             && group.statements.len() <= LONG_BODY
             && group.statements.iter().all(fits_vector)
             && written.iter().all(is_free);

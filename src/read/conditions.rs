@@ -33,9 +33,24 @@ impl Reader<'_> {
     /// LLVM turns `0 <= x && x < n` into one comparison without signs. Where `x` is likely to be negative at times, as at
     /// the edge of a padded image, this reads it as the two again.
     pub(super) fn range_test(&mut self, from: Block, to: Block, spot: &Spot) -> Option<Formula> {
-        let test = from.condition().filter(|it| it.opcode() == Some(Opcode::ICmp) && self.root.defines(*it))?;
+        let condition = from.condition().filter(|_| from.terminator().opcode() == Some(Opcode::Br))?;
+        Some(self.with_ranges(condition, spot, MOST_NESTING)?.holds_if(to == from.successors()[0]))
+    }
+
+    /// When a bit is set, if it is such a comparison or is made of some.
+    fn with_ranges(&mut self, bit: Value, spot: &Spot, nesting: usize) -> Option<Formula> {
+        let Some((a, b, all)) = logical_operation(bit).filter(|_| nesting > 0 && self.root.defines(bit)) else {
+            return self.range(bit, spot);
+        };
+        let parts = [a, b].map(|part| (part, self.with_ranges(part, spot, nesting - 1)));
+        parts.iter().any(|(_, range)| range.is_some()).then_some(())?;
+        Some(Formula::join(parts.map(|(part, range)| range.unwrap_or_else(|| self.formula(part))), all))
+    }
+
+    fn range(&mut self, test: Value, spot: &Spot) -> Option<Formula> {
+        (test.opcode() == Some(Opcode::ICmp) && self.root.defines(test)).then_some(())?;
         let (relation, bits) = (test.relation()?, self.bits(test.operand(0))?);
-        let is_plain = from.terminator().opcode() == Some(Opcode::Br) && test.operand(0).ty().int_bits().is_some();
+        let is_plain = test.operand(0).ty().int_bits().is_some();
         (is_plain && !relation.signed && relation.less != relation.greater).then_some(())?;
         let is_limit = |side: Value| !self.root.defines(side) && side.as_int().is_none_or(|constant| constant >= 0);
         let at = (0..2).find(|&at| is_limit(test.operand(1 - at)))?;
@@ -54,7 +69,7 @@ impl Reader<'_> {
         let is_inside = relation.negated_if(relation.greater);
         let room = &limit.poly - &index.poly - i128::from(!is_inside.equal);
         let inside = [index.poly.clone(), room].map(|it| Formula::NotNegative(Sym::from_parts(it, &[&index, &limit])));
-        Some(Formula::All(inside.into()).holds_if((to == from.successors()[0]) == relation.less))
+        Some(Formula::All(inside.into()).holds_if(relation.less))
     }
 
     /// When a one-bit value is set.

@@ -76,6 +76,22 @@ impl Reader<'_> {
         }
     }
 
+    /// If all calls set the code that a square root does, it makes no difference when.
+    pub(super) fn defer_roots(&mut self) {
+        let is_alike =
+            |one: &Statement| !matches!(one.action, Action::Compute(_, Effect::Errno(own)) if own != code("sqrt"));
+        if !self.nest.statements().all(is_alike) || !super::has_exact_vectors(self.host.function) {
+            return;
+        }
+        for statement in self.nest.groups.iter_mut().flat_map(|group| &mut group.statements) {
+            if let Action::Compute(_, effect @ Effect::Errno(_)) = &mut statement.action
+                && super::is_root(self.origin.value(statement.source))
+            {
+                *effect = Effect::Root;
+            }
+        }
+    }
+
     /// How far apart two addresses are that a statement is sure to touch through a base pointer.
     fn reach(&self, group: &Group, statement: &Statement, base: Var) -> Option<Poly> {
         let symbols = &self.nest.symbols;

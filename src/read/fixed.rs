@@ -183,7 +183,7 @@ impl Reader<'_> {
     }
 
     /// Whether each iteration's entry of a table was loaded in the iteration before, and the first one ahead of the loop.
-    fn runs_one_ahead(&self, load: &Statement, entry: &Access, used: &[Poly], loads: &[Statement]) -> bool {
+    pub(super) fn runs_one_ahead(&self, load: &Statement, entry: &Access, used: &[Poly], loads: &[Statement]) -> bool {
         let symbols = &self.nest.symbols;
         let Ok(id) = symbols.loops(&entry.address.sum()).iter().exactly_one() else { return false };
         let (counter, first) = (symbols.counter(id), &self.nest.at(id).first);

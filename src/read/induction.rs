@@ -277,7 +277,7 @@ impl Reader<'_> {
         };
         let start = self.sym(phi.incoming_from(shape.preheader));
         let symbols = &self.nest.symbols;
-        let first = symbols.split_varying(&start.poly).0.exact_div(step).unwrap_or_default();
+        let first = symbols.split_varying(&start.poly).0.exact_div(step).unwrap_or_default() - self.window_start(id);
         let bounds = symbols.conjuncts(&(Poly::from(symbols.counter(id)) - &first));
         if start.assumed.iter().all(|assumption| !symbols.has_data(&assumption.condition))
             && bounds.iter().all(|bound| symbols.is_affine(bound))

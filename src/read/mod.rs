@@ -13,10 +13,12 @@
 
 mod body;
 mod carried;
+mod collapse;
 mod conditions;
 mod context;
 pub mod contraction;
 mod control;
+mod diagonals;
 mod early;
 mod errno;
 mod exits;
@@ -51,6 +53,7 @@ mod symbolic;
 mod tables;
 mod tidy;
 mod unit_steps;
+mod windows;
 mod zeros;
 
 pub use control::{counted_exit, is_dead_end};
@@ -185,6 +188,7 @@ fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketc
     let exact = read(root, host, version, guesses, false);
     let best = usual_case(&exact).unwrap_or(exact);
     let best = with_whole_lengths(&best).unwrap_or(best);
+    let best = with_windows(&best).unwrap_or(best);
     if !sketches || !best.has_stopped() {
         return reading(best);
     }
@@ -223,6 +227,14 @@ fn with_whole_lengths<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
     reader.obstacle.is_none().then_some(reader)
 }
 
+/// The same reading with its windows as loops over taps, if it has any; see `windows`.
+fn with_windows<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
+    let windows = (last.obstacle.is_none() && !last.guesses.every_load).then(|| last.find_windows())?;
+    let reader =
+        windows[0].map(|_| read(last.root, last.host, last.version, Guesses { windows, ..last.guesses }, false))?;
+    reader.obstacle.is_none().then_some(reader)
+}
+
 /// Adds the guess that could remove what stands in the way of a reading, until nothing is left.
 fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
     let made = last.guesses;
@@ -231,12 +243,12 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
         Some(Refusal::Call(_) | Refusal::Instruction(_)) if !made.no_cold_paths => {
             Guesses { no_cold_paths: true, ..made }
         }
-        Some(_) if !made.no_tables && !last.nest.tables.is_empty() => Guesses { no_tables: true, ..made },
         None if !made.uneven_rows && !made.no_tables && last.has_windows() => Guesses { uneven_rows: true, ..made },
         _ if !made.one_layout && last.has_chosen_address() => Guesses { one_layout: true, ..made },
         Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows && last.has_met_rows => {
             Guesses { whole_rows: true, ..made }
         }
+        Some(_) if !made.no_tables && !last.nest.tables.is_empty() => Guesses { no_tables: true, ..made },
         _ => return None,
     };
     let reader = read(last.root, last.host, last.version, guesses, false);

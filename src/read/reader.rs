@@ -39,6 +39,9 @@ pub struct Pending {
 /// Parameters that are taken to be one.
 pub type UnitSteps = [Option<Value>; 2];
 
+/// Loops that count from the counter of another, each with that one.
+pub type Windows = [Option<(LoopId, LoopId)>; 3];
+
 /// What a reading takes for granted, and leaves to the guard.
 #[derive(Clone, Copy, Default)]
 pub struct Guesses {
@@ -69,6 +72,8 @@ pub struct Guesses {
     pub no_tables: bool,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.
     pub restored_loads: bool,
+    /// So are these.
+    pub windows: Windows,
     /// The forms of `options` and `results` are the better ones. So is this.
     pub general: bool,
 }
@@ -122,6 +127,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(root: Loop, host: &'a Host, version: usize, guesses: Guesses) -> Self {
+        let windows = LoopSet::of(guesses.windows.iter().flatten().map(|window| window.0));
         Self {
             host,
             root,
@@ -141,6 +147,7 @@ impl<'a> Reader<'a> {
             nest: Nest {
                 pointer_bits: host.function.pointer_bits(),
                 groups: vec![Group::default()],
+                windows,
                 ..Nest::default()
             },
             origin: Origin { loops: root.tree(), ..Origin::default() },

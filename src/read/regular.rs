@@ -63,7 +63,10 @@ impl Reader<'_> {
             test.opcode() == Some(Opcode::ICmp) && is_phi(test.operand(0)) && test.operand(1).is_constant()
         }) || {
             let (edge, symbols) = (self.edge(from, to), &self.nest.symbols);
-            edge.is_about_counters(symbols) || self.rows_of(&edge.as_sym(symbols).poly).is_some()
+            let form = edge.as_sym(symbols).poly;
+            edge.is_about_counters(symbols)
+                || self.rows_of(&form).is_some()
+                || symbols.has_entries(&form) && self.may_be_test(&form)
         }
     }
 

@@ -1,7 +1,7 @@
 //! Finds the tables whose entries stand in bounds and conditions; see [`crate::model::Statistic`].
 
 use super::reader::Reader;
-use crate::model::{LoopId, LoopSet, Poly, Predicate, Refusal, Statement, Symbol, Var, unique};
+use crate::model::{Access, LoopId, LoopSet, Poly, Predicate, Refusal, Statement, Symbol, Var, unique};
 use itertools::Itertools;
 
 impl Reader<'_> {
@@ -45,7 +45,8 @@ impl Reader<'_> {
             (stride.as_constant().is_some() && symbols.loops(&start).is_empty() && bounds.iter().all(is_side))
                 .then_some(())?;
             let is_full = |load: &&Statement| {
-                load.accesses()[0].address == *address
+                let access = Access { address: address.clone(), ..load.accesses()[0].clone() };
+                (load.accesses()[0] == access || self.runs_one_ahead(load, &access, &load.predicate.tests, loads))
                     && load.predicate.flags.is_empty()
                     && load.predicate.tests.iter().all(is_side)
             };

@@ -51,6 +51,7 @@ impl Reader<'_> {
             self.refuse(refusal);
         }
         if self.obstacle.is_none() {
+            self.load_on_diagonals();
             self.bound_operands();
             self.list_fixed_loads(&loads, pending);
             self.check_errno();
@@ -64,6 +65,7 @@ impl Reader<'_> {
             self.gather_facts();
             self.find_readable_loads();
             self.check_dropped_loads(&loads);
+            self.defer_roots();
         }
     }
 

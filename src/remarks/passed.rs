@@ -22,7 +22,8 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
         let mut extra = loops(&places, &[root]);
         extra.extend(sizes(&versions[0]).map(|sizes| ("Sizes", sizes, None)));
         let sizes = sizes(&versions[0]).map(|sizes| format!("; the original runs {sizes}")).unwrap_or_default();
-        let ways = [summary.has("distribute").then_some("in stages"), plans[0].wider.map(|_| "with AVX2")];
+        let joined = (!nest.collapsed.is_empty()).then_some("as one with the loop inside it");
+        let ways = [joined, summary.has("distribute").then_some("in stages"), plans[0].wider.map(|_| "with AVX2")];
         let ways = ways.into_iter().flatten().map(|way| format!(", {way}")).join("");
         let message = format!("widened: the loop runs in vectors{ways}{sizes}");
         let location = places.nest;
@@ -57,6 +58,7 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     let checks = unique(reasons.sorted()).into_iter().map(check_name).join(", ");
     let checks = if checks.is_empty() { "nothing".to_owned() } else { checks };
     let also = [
+        (!nest.collapsed.is_empty(), "collapsed"),
         (summary.has("distribute"), "distributed"),
         (program.scratch_bytes > 0 && !summary.has("pack"), "strips"),
         (summary.fuses_sweeps, "fused"),

@@ -4,7 +4,7 @@
 
 use super::Emitter;
 use crate::llvm::{Block, IntPredicate, Location, Opcode, Type, Value};
-use crate::model::{Action, Lanes, Place, Poly, Predicate, Statement, Storage};
+use crate::model::{Action, FAR, Lanes, Place, Poly, Predicate, Statement, Storage};
 
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
@@ -95,14 +95,34 @@ impl Emitter<'_> {
         self.hints.close_lanes();
     }
 
-    /// A bit for each lane. The tests are the same in all.
+    /// A bit for each lane.
     fn holds_in_lanes(&mut self, when: &Predicate, lanes: &Lanes) -> Value {
         let (builder, bits) = (self.builder, self.builder.function.int_type(1).vector(lanes.width as u32));
-        let holds = self.holds(&Predicate { tests: when.tests.clone(), flags: Vec::new() });
-        when.flags.iter().fold(builder.spread(holds, bits), |holds, flag| {
+        let (moving, tests): (Vec<_>, _) = when.tests.iter().cloned().partition(|test| test.mentions(lanes.counter));
+        let mut holds = builder.spread(self.holds(&Predicate { tests, flags: Vec::new() }), bits);
+        for test in &moving {
+            holds = builder.binary(Opcode::And, self.test_in_lanes(test, lanes), holds);
+        }
+        when.flags.iter().fold(holds, |holds, flag| {
             let value = builder.spread(self.value(flag.0), bits);
             builder.select(holds, if flag.1 { value } else { builder.not(value) }, bits.zero())
         })
+    }
+
+    /// An affine test that moves with the lanes. Far from zero, its value in the first settles it for all.
+    fn test_in_lanes(&mut self, test: &Poly, lanes: &Lanes) -> Value {
+        let (builder, int) = (self.builder, self.builder.function.int_type(32));
+        let (slope, first) = test.linear_in(lanes.counter).expect("an affine test");
+        let limits = [("smin", FAR), ("smax", -FAR)].map(|(name, limit)| (name, self.constant(limit)));
+        let clamp = |number: Value, (name, limit)| builder.intrinsic(name, &[number.ty()], &[number, limit]);
+        let first = builder.resize(limits.into_iter().fold(self.number(&first), clamp), int);
+        let slope = slope.as_constant().expect("an affine test");
+        let mut steps = builder.vector_of(&(0..lanes.width).map(|at| int.int((at * slope) as i64)).collect::<Vec<_>>());
+        if let Some(used) = self.mask_of(lanes) {
+            steps = builder.select(used, steps, steps.ty().zero());
+        }
+        let values = builder.binary(Opcode::Add, builder.spread(first, steps.ty()), steps);
+        builder.compare(IntPredicate::SGE, values, steps.ty().zero())
     }
 
     /// A copy of an instruction, on vectors if one of the operands is a vector that its own is not.

@@ -30,6 +30,7 @@ pub mod pool;
 mod pragmas;
 pub mod promises;
 pub mod quotients;
+mod roots;
 pub mod rows;
 mod sharing;
 mod size_test;
@@ -143,6 +144,8 @@ struct Emitter<'a> {
     pending_exit: Option<Value>,
     /// Where the copy goes once it has met one.
     given_up: Option<Block>,
+    /// A variable that says whether a square root was out of range, and the call of one.
+    failed_root: Option<(Value, Value)>,
 }
 
 impl<'a> Emitter<'a> {
@@ -166,6 +169,7 @@ impl<'a> Emitter<'a> {
             hints: hints::Hints::default(),
             pending_exit: None,
             given_up: None,
+            failed_root: None,
         }
     }
 
@@ -176,6 +180,7 @@ impl<'a> Emitter<'a> {
         self.invariants = Some((entry, self.scope.numbers.clone()));
         builder.move_to(first);
         self.nodes(&self.program.nodes);
+        self.report_failed_root();
         let last = builder.block();
         builder.set_location(location);
         builder.move_to(entry);

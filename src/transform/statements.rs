@@ -4,7 +4,7 @@ use super::flow::Branch;
 use super::harmless::Mask;
 use super::{Emitter, errno};
 use crate::llvm::{IntPredicate, Location, Opcode, Type, Value};
-use crate::model::{Action, Flag, Operator, Place, Predicate, ScalarId, Statement, Storage};
+use crate::model::{Action, Effect, Flag, Operator, Place, Predicate, ScalarId, Statement, Storage};
 use crate::read::contraction::can_fuse;
 use crate::read::takes_code;
 
@@ -41,7 +41,7 @@ impl Emitter<'_> {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
                 errno::call_for_code(builder, self.in_front(errno::address), source, &operands)
             }
-            Action::Compute(operands, _) => {
+            Action::Compute(operands, effect) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
                 if let Some(quotient) = operands.first().and_then(|&first| self.by_reciprocal(source, first)) {
                     self.scope.values.insert(statement.value, quotient);
@@ -50,7 +50,9 @@ impl Emitter<'_> {
                 let operands = mask.map(|mask| mask.harmless(source, &operands)).unwrap_or(operands);
                 let operands = self.with_zero_hidden(source, operands);
                 let operands = self.kept_in_branch(source, operands);
-                let copy = self.rounded_twice(source, &operands).or_else(|| self.fused(source, &operands));
+                let copy = (*effect == Effect::Root).then(|| self.root(source, operands[0]));
+                let copy =
+                    copy.or_else(|| self.rounded_twice(source, &operands)).or_else(|| self.fused(source, &operands));
                 let copy = copy.or_else(|| self.converted(source, &operands)).unwrap_or_else(|| {
                     let operands = if can_fuse(builder.function) { self.unfused(source, &operands) } else { operands };
                     self.copy_of(source, &operands)
