@@ -56,9 +56,10 @@ fn product() -> Nest {
 
 #[test]
 fn a_column_walk_is_swapped_from_some_size_on() {
-    let (candidate, summary) = &copies(&walk(true), true).unwrap()[0];
+    let nest = walk(true);
+    let (candidate, summary) = &copies(&nest, true).unwrap()[0];
     assert_eq!(summary.orders, [(vec![LoopId(0), LoopId(1)], vec![LoopId(1), LoopId(0)])]);
-    assert!(candidate.worth.gain > 1.0 && candidate.tests().iter().any(|test| test.reason == Reason::Size));
+    assert!(candidate.worth.gain > 1.0 && candidate.tests(&nest).unwrap().iter().any(|test| test.reason == Reason::Size));
 }
 
 #[test]
