@@ -208,7 +208,10 @@ impl<'a> Conditions<'a> {
             }
             let known = match check.scan {
                 Some(_) => (walks..steps.len()).find(|&at| steps[at][0].scan == check.scan),
-                None => walks.checked_sub(1).filter(|&at| steps[at][0].scan.is_none()),
+                // The statistics are worked out between two steps.
+                None => walks.checked_sub(1).filter(|&at| {
+                    steps[at][0].scan.is_none() && (stage < LAST_STAGE || timing.stage(&steps[at][0]) == stage)
+                }),
             };
             match known {
                 Some(at) if steps[at].iter().any(|other| makes_redundant(other, &check)) => {}
