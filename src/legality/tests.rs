@@ -3,8 +3,10 @@
 mod brute_force;
 mod facts;
 mod properties;
+mod ragged;
 mod random;
 mod schedules;
+mod tables;
 
 use super::{Checker, Conditions, Oracle, Relation, sites};
 use crate::model::{Guard, LoopId, Nest, Poly, Schedule};

@@ -50,7 +50,7 @@ pub fn nest(sample: &Sample, parameters: &Values) -> Outcome {
     machine.finish()
 }
 
-/// Panics if the program leaves its scratch memory, or if a loop that it marks as parallel is not.
+/// Panics if the program leaves its scratch memory or a table, or if a loop that it marks as parallel is not.
 pub fn program(sample: &Sample, program: &Program, parameters: &Values) -> Outcome {
     let mut machine = Machine::new(sample, Some(program), parameters);
     machine.nodes(&program.nodes);
@@ -119,6 +119,7 @@ impl<'m> Machine<'m> {
     fn counted(&mut self, counted: &CountedLoop, after_each: &mut dyn FnMut(&Self)) {
         let [first, last] = [&counted.first, &counted.last].map(|bound| self.sample.evaluate(bound, &self.counters));
         assert!(first <= last, "a loop is entered that has no iteration");
+        counted.preloads.iter().for_each(|&load| _ = self.sample.evaluate(&load.into(), &self.counters));
         let mut earlier = HashMap::<i128, bool>::default();
         self.pending_exit = counted.parallel.then_some(false);
         for count in (first..=last).step_by(counted.step as usize) {

@@ -59,7 +59,9 @@ fn a_column_walk_is_swapped_from_some_size_on() {
     let nest = walk(true);
     let (candidate, summary) = &copies(&nest, true).unwrap()[0];
     assert_eq!(summary.orders, [(vec![LoopId(0), LoopId(1)], vec![LoopId(1), LoopId(0)])]);
-    assert!(candidate.worth.gain > 1.0 && candidate.tests(&nest).unwrap().iter().any(|test| test.reason == Reason::Size));
+    assert!(
+        candidate.worth.gain > 1.0 && candidate.tests(&nest).unwrap().iter().any(|test| test.reason == Reason::Size)
+    );
 }
 
 #[test]

@@ -25,7 +25,9 @@ pub fn events(sample: &Sample, values: &Values) -> Vec<Event> {
     let counters: Vec<_> = (0..nest.loops.len()).map(|id| nest.symbols.counter(LoopId(id as u8))).collect();
     for group in nest.groups.iter().filter(|group| !group.statements.is_empty()) {
         for values in sample.iterations(&group.loops, values) {
-            for (statement, access) in group.statements.iter().flat_map(|statement| statement.accesses()).enumerate() {
+            let all = group.statements.iter().enumerate();
+            for (statement, own) in all.filter(|(_, own)| sample.satisfies(&own.predicate.tests, &values)) {
+                let access = &own.accesses()[0];
                 let start = values[&access.address.base] + sample.evaluate(&access.address.offset, &values);
                 let counters = counters.iter().map(|counter| values.get(counter).copied().unwrap_or(0)).collect();
                 let bytes = start..start + i128::from(access.bytes);

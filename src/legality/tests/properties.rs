@@ -7,10 +7,10 @@ use crate::solver::Prover;
 use crate::solver::domain::Budget;
 
 /// The sets of parameter values at which each claim is tried.
-const TRIES: usize = 8;
+pub const TRIES: usize = 8;
 
 #[track_caller]
-fn assert_enough<const N: usize>(counts: [(&str, usize, usize); N]) {
+pub fn assert_enough<const N: usize>(counts: [(&str, usize, usize); N]) {
     assert!(counts.iter().all(|(_, count, least)| count >= least), "too few useful cases: {counts:?}");
 }
 

@@ -12,8 +12,10 @@ pub struct Random {
     /// Whether the nest has no parameters and one array, so that every question has one answer.
     pub constant: bool,
     pub has_exits: bool,
+    /// The base pointers of the tables, if bounds, tests and subscripts may hold entries.
+    pub tables: Vec<Var>,
     pub sizes: [Var; 2],
-    pitch: Var,
+    pub pitch: Var,
     pub arrays: [Var; 2],
     /// The elements from one index to the next, in each dimension of the arrays.
     pub strides: [Poly; 3],
@@ -30,7 +32,17 @@ impl Random {
             _ => pitch.into(),
         };
         let plane = &row * if constant || rng.bool() { Poly::from(rng.i128(2..7)) } else { sizes[1].into() };
-        Self { rng, sample, constant, has_exits: false, sizes, pitch, arrays, strides: [1.into(), row, plane] }
+        Self {
+            rng,
+            sample,
+            constant,
+            has_exits: false,
+            tables: Vec::new(),
+            sizes,
+            pitch,
+            arrays,
+            strides: [1.into(), row, plane],
+        }
     }
 
     /// Values for the parameters. Loops may be empty, rows may run into each other or backwards, and arrays overlap.
@@ -53,12 +65,14 @@ impl Random {
             (Some(outer), 2) => last = last - outer,
             _ => {}
         }
+        let (first, last) = self.ragged_bounds().unwrap_or((first, last));
         self.sample.open(first, last);
     }
 
     /// A walk through the arrays, in elements. Most dimensions have a counter of their own.
     pub fn walk(&mut self) -> Poly {
         let mut counters = self.counters();
+        self.move_by_entry(&mut counters);
         self.rng.shuffle(&mut counters);
         let term = |(counter, stride): (&Poly, &Poly)| {
             let stride = if self.rng.u8(..8) == 0 { &self.strides[self.rng.usize(..3)] } else { stride };
@@ -111,7 +125,7 @@ impl Random {
         values
     }
 
-    fn counters(&self) -> Vec<Poly> {
+    pub fn counters(&self) -> Vec<Poly> {
         self.sample.loops().iter().map(|&id| self.sample.nest.symbols.counter(id).into()).collect()
     }
 }

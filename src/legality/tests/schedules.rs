@@ -2,17 +2,21 @@
 //!
 //! `NESTS=1000000 cargo test --release --lib schedules -- --nocapture` makes a long run, and `FIRST` moves its start.
 
+use super::ragged::entry_bytes;
 use super::random::Random;
 use crate::legality::Checker;
 use crate::lower;
-use crate::model::{Flag, Poly, ValueId, interpret, pseudocode};
+use crate::model::interpret::{self, Outcome};
+use crate::model::{Flag, Node, Poly, Statement, Symbols, ValueId, pseudocode};
 use crate::schedule::{self, random::MOVES};
 use crate::solver::domain::Budget;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What takes a few seconds without optimisation.
 const NESTS: u64 = 60;
+const NESTS_WITH_TABLES: u64 = 120;
 /// The further nests that may be drawn for moves that few nests allow, such as fusion.
 const SPARE_NESTS: u64 = 2000;
 const SCHEDULES: usize = 3;
@@ -23,13 +27,22 @@ const RARE_SEEDS: [u64; 2] = [144_974, 1946];
 
 /// Statements that load a few elements near one walk, and mostly store one there.
 fn statements(random: &mut Random, mut known: Vec<ValueId>, stores: bool) -> Vec<ValueId> {
-    let walk = random.walk();
+    let (walk, test) = (random.walk(), random.test_of_entry());
+    // The test stands around all, or around the stores, or it chooses what they store.
+    let place = test.as_ref().map(|_| random.rng.u8(..3));
+    let outside = known.clone();
+    random.sample.tests.extend(test.clone().filter(|_| place == Some(0)));
     for _ in 0..random.rng.u8(1..3) {
         let other = random.rng.bool().then(|| random.walk());
         known.push(random.element(other.as_ref().unwrap_or(&walk), other.is_some(), None));
     }
     let operands = random.rng.choose_multiple(known.iter().copied(), 3);
-    let value = random.sample.compute(&operands);
+    let mut value = random.sample.compute(&operands);
+    match test.zip(place) {
+        Some((test, 1)) => random.sample.tests.push(test),
+        Some((test, 2)) => value = random.sample.choose(test, value, known[0]),
+        _ => {}
+    }
     if random.has_exits && random.rng.bool() {
         let readable = known.iter().copied().filter(|_| random.rng.u8(..8) != 0).collect::<Vec<_>>();
         random.sample.exit(value, readable);
@@ -40,7 +53,13 @@ fn statements(random: &mut Random, mut known: Vec<ValueId>, stores: bool) -> Vec
         random.element(&walk, false, Some(value));
     }
     random.sample.flags.truncate(random.sample.flags.len() - usize::from(flagged));
-    [known, vec![value]].concat()
+    match random.sample.tests.pop().filter(|_| place == Some(0)) {
+        Some(test) => {
+            let other = random.sample.compute(&outside);
+            [outside, vec![random.sample.choose(test, value, other)]].concat()
+        }
+        None => [known, vec![value]].concat(),
+    }
 }
 
 /// A loop with statements and loops inside, which may carry a scalar. Returns its last value.
@@ -71,62 +90,107 @@ fn any_loop(random: &mut Random, levels: u64, known: &[ValueId]) -> Option<Value
     scalar.map(|scalar| random.sample.read(scalar))
 }
 
-#[test]
-fn accepted_schedules_leave_the_same_memory() {
-    let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().unwrap());
-    let (first, nests) = (setting("FIRST", 0), setting("NESTS", NESTS));
-    let (mut tried, mut accepted, mut runs, mut exits) = (BTreeMap::new(), BTreeMap::new(), 0, 0);
-    let rare = |accepted: &BTreeMap<&str, u64>| -> Vec<_> {
-        MOVES.into_iter().filter(|name| accepted.get(name).is_none_or(|&count| count < nests / 500)).collect()
-    };
-    for (at, seed) in (0..).zip(RARE_SEEDS.into_iter().chain(first..first + nests + SPARE_NESTS)) {
-        let wanted = if at < nests + RARE_SEEDS.len() as u64 { MOVES.to_vec() } else { rare(&accepted) };
-        if wanted.is_empty() {
-            break;
-        }
-        let mut random = Random::new(seed);
-        random.has_exits = seed % 5 == 0;
-        any_loop(&mut random, 2 + u64::from(seed % 3 == 0) - u64::from(seed % 10 == 0), &[]);
+/// What the schedules that were tried came to.
+#[derive(Default)]
+struct Tally {
+    /// By move: how many schedules were offered, and how many were accepted and wrote enough to tell.
+    tried: BTreeMap<&'static str, u64>,
+    accepted: BTreeMap<&'static str, u64>,
+    runs: u64,
+    exits: u64,
+    /// Those of the accepted copies that run to a table's least or greatest entry, and that test entries one by one.
+    padded: u64,
+    masked: u64,
+}
+
+impl Tally {
+    /// Draws a nest, and runs those of its random schedules that have a wanted move.
+    fn add(&mut self, seed: u64, mut random: Random, wanted: &[&str]) {
+        any_loop(&mut random, 2 + u64::from(seed.is_multiple_of(3)) - u64::from(seed.is_multiple_of(10)), &[]);
         random.sample.finish();
-        let inputs = [(); INPUTS].map(|()| random.long_values());
+        let inputs = [(); INPUTS].map(|()| random.long_values()).map(|values| random.with_entries(values));
         let (sample, rng, budget) = (&random.sample, &mut random.rng, Budget::default());
         let checker = LazyCell::new(|| Checker::new(&sample.nest, &budget));
         let mut expected = [const { None }; INPUTS];
         let schedules = (0..SCHEDULES).filter_map(|_| schedule::random::schedule(&sample.nest, rng));
         for (schedule, moves) in schedules.filter(|(_, moves)| moves.iter().any(|name| wanted.contains(name))) {
             let Ok(checker) = &*checker else { break };
-            moves.iter().for_each(|&name| *tried.entry(name).or_insert(0) += 1);
+            moves.iter().for_each(|&name| *self.tried.entry(name).or_insert(0) += 1);
             let Ok(verified) = checker.check(&schedule, &[], &[]) else { continue };
             let Some(program) = lower::program(&verified, &budget) else { continue };
             let mut has_run = false;
-            for (values, expected) in
-                inputs.iter().zip(&mut expected).filter(|(values, _)| sample.passes(&program.guard, values))
-            {
+            for (values, expected) in inputs.iter().zip(&mut expected) {
+                let agrees = catch_unwind(AssertUnwindSafe(|| {
+                    let Some(values) = sample.behind(&program.guard, values) else { return true };
+                    let expected = expected.get_or_insert_with(|| interpret::nest(sample, &values));
+                    has_run |= expected.written.len() >= 16;
+                    self.runs += 1;
+                    self.exits += u64::from(expected.has_left);
+                    agree(&interpret::program(sample, &program, &values), expected)
+                        && !entry_bytes(sample, &values).any(|byte| expected.written.contains_key(&byte))
+                }));
                 let show =
                     || pseudocode::stages(&sample.nest, verified.schedule(), &program, &|id| format!("x{}", id.0));
-                let expected = expected.get_or_insert_with(|| interpret::nest(sample, values));
-                let run = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                    interpret::program(sample, &program, values)
-                }));
-                let agrees = run.is_ok_and(|run| {
-                    (&run.written, run.has_left) == (&expected.written, expected.has_left)
-                        && run
-                            .read
-                            .iter()
-                            .all(|byte| expected.read.contains(byte) || expected.written.contains_key(byte))
-                });
-                assert!(agrees, "seed {seed}, moves {moves:?}, values {values:?}\n{}", show());
-                has_run |= expected.written.len() >= 16;
-                runs += 1;
-                exits += u64::from(expected.has_left);
+                assert!(agrees.unwrap_or(false), "seed {seed}, moves {moves:?}, values {values:?}\n{}", show());
             }
-            moves.iter().filter(|_| has_run).for_each(|&name| *accepted.entry(name).or_insert(0u64) += 1);
+            if has_run {
+                let symbols = &sample.nest.symbols;
+                let is_masked = |statement: &Statement| statement.tests().any(|test| symbols.has_entries(test));
+                moves.iter().for_each(|&name| *self.accepted.entry(name).or_insert(0) += 1);
+                self.masked += u64::from(program.nodes.iter().any(|node| node.has_statement(&is_masked)));
+                self.padded += u64::from(is_padded(&program.nodes, symbols));
+            }
         }
     }
+}
+
+fn agree(copy: &Outcome, original: &Outcome) -> bool {
+    (&copy.written, copy.has_left) == (&original.written, original.has_left)
+        && copy.read.iter().all(|byte| original.read.contains(byte) || original.written.contains_key(byte))
+}
+
+/// Whether a loop has a statistic in a bound.
+fn is_padded(nodes: &[Node], symbols: &Symbols) -> bool {
+    nodes.iter().any(|node| match node {
+        Node::Block(_) => false,
+        Node::Loop(own) => symbols.has_statistics(&(&own.last - &own.first)) || is_padded(&own.body, symbols),
+        Node::If { yes, no, .. } | Node::Mostly { yes, no, .. } => is_padded(yes, symbols) || is_padded(no, symbols),
+    })
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |number| number.parse().unwrap())
+}
+
+#[test]
+fn accepted_schedules_leave_the_same_memory() {
+    let (first, nests, mut tally) = (setting("FIRST", 0), setting("NESTS", NESTS), Tally::default());
+    let rare = |accepted: &BTreeMap<&str, u64>| -> Vec<_> {
+        MOVES.into_iter().filter(|name| accepted.get(name).is_none_or(|&count| count < nests / 500)).collect()
+    };
+    for (at, seed) in (0..).zip(RARE_SEEDS.into_iter().chain(first..first + nests + SPARE_NESTS)) {
+        let wanted = if at < nests + RARE_SEEDS.len() as u64 { MOVES.to_vec() } else { rare(&tally.accepted) };
+        if wanted.is_empty() {
+            break;
+        }
+        tally.add(seed, Random { has_exits: seed % 5 == 0, ..Random::new(seed) }, &wanted);
+    }
+    let Tally { tried, accepted, runs, exits, .. } = tally;
     println!("{nests} nests, {runs} runs, {exits} to an exit\ntried {tried:?}\naccepted and run {accepted:?}");
     assert!(exits >= nests / 500, "too few runs met an exit");
     let rare = rare(&accepted);
     assert!(rare.is_empty(), "too few schedules with {rare:?} were accepted: {accepted:?}");
+}
+
+#[test]
+fn accepted_schedules_with_tables_leave_the_same_memory() {
+    let (first, nests, mut tally) = (setting("FIRST", 0), setting("NESTS", NESTS_WITH_TABLES), Tally::default());
+    (first..first + nests).for_each(|seed| tally.add(seed, Random::with_tables(seed), &MOVES));
+    let Tally { tried, accepted, runs, padded, masked, .. } = tally;
+    println!("{nests} nests, {runs} runs, {padded} padded, {masked} masked");
+    println!("tried {tried:?}\naccepted and run {accepted:?}");
+    assert!(padded >= nests / 30, "too few copies ran to the end of the longest row");
+    assert!(masked >= nests / 10, "too few copies tested entries one by one");
 }
 
 impl Random {
