@@ -1,7 +1,7 @@
 //! Describes the processor, and what a nest's instructions cost on it, for the cost model.
 
 use crate::extract;
-use crate::llvm::{Function, Host, Opcode, Value};
+use crate::llvm::{Block, Function, Host, Opcode, Value};
 use crate::model::{Action, Nest};
 use crate::profitability::{Operation, Slow, Target, Vectors};
 use crate::read::contraction::{can_fuse, fused_operand, is_x86};
@@ -29,6 +29,7 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits();
+    target.counted_trips = origin.counted_exits.iter().map(|&exit| counted_trips(function, exit)).collect();
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     let cost = |instruction: Value| match bytes > 0 && quotients::is_by_invariant(instruction, origin.loops[0]) {
         true => BY_RECIPROCAL,
@@ -48,6 +49,16 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
         target.wider = wider.collect();
     }
     target
+}
+
+/// The mean trips of the loop with this exit, in the run that PGO has counted.
+fn counted_trips(function: Function, (from, to): (Block, Block)) -> Option<f64> {
+    let weights = function.has_counts().then(|| function.metadata(from.terminator(), "prof"))??.operands();
+    // Weights that the source has asked for start with a second string.
+    let [_, first, second] = weights[..] else { return None };
+    let [first, second] = [first, second].map(|weight| weight.as_int(function).map(|it| f64::from(it as u32)));
+    let ends = if from.successors()[0] == to { first? } else { second? };
+    (ends > 0.0).then_some((first? + second?) / ends)
 }
 
 /// Whether the function lacks AVX2, and a copy may ask the processor for that.

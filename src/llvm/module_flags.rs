@@ -1,7 +1,18 @@
 //! The flags in a module's `!llvm.module.flags`.
 
-use super::{Module, Value};
+use super::{Function, Module, Node, Value};
 use inkwell::llvm_sys::core::*;
+
+impl Function {
+    /// Whether its branch weights may be the counts of an instrumented run, which a sampled one only estimates.
+    pub fn has_counts(self) -> bool {
+        let name = "ProfileSummary";
+        // SAFETY: live, and the length is the name's.
+        let flag = unsafe { LLVMGetModuleFlag(LLVMGetGlobalParent(self.0), name.as_ptr().cast(), name.len()) };
+        let format = || self.tuple(&["ProfileFormat", "InstrProf"].map(|text| self.text_node(text)));
+        !flag.is_null() && Node(flag).operands().contains(&format())
+    }
+}
 
 impl Module {
     /// Whether the module has this flag with a number other than zero.

@@ -53,7 +53,7 @@ pub struct Goal {
 /// Where a schedule pays.
 #[derive(Clone, Default)]
 pub struct Worth {
-    /// The mean of a middling nest and a large one.
+    /// The mean of a middling nest and a large one, or what PGO's counts give.
     pub gain: f64,
     /// The guard's tests of the sizes.
     pub tests: Vec<Check>,
@@ -210,7 +210,26 @@ impl<'s> Comparison<'s> {
         let (large, most) = planes.map_or((large, large), |planes| ((large * planes).sqrt(), large.max(planes)));
         // A loss at small sizes is only the guard's to keep out.
         let mean = (small.max(1.0) * (middle.max(1.0) * conflicting).sqrt() * large).cbrt();
-        Score { mean, best: small.max(middle).max(most) }
+        match self.counted_gain(&model) {
+            Some(counted) => Score { mean: (mean * counted).sqrt(), best: counted },
+            None => Score { mean, best: small.max(middle).max(most) },
+        }
+    }
+
+    /// The gain at the sizes that PGO has counted. The mean trips of many small nests and a few large ones have a shape
+    /// that neither has, so a square of the same volume counts too.
+    fn counted_gain(&self, model: &Model) -> Option<f64> {
+        let (Subject { target, sizes, options, .. }, space) = (self.subject, &self.space);
+        let counted = |id: &LoopId| target.counted_trips.get(id.index()).copied().flatten();
+        let open = space.loops.iter().filter(|id| sizes.lengths[id.index()].size.is_some());
+        let sides: Vec<_> =
+            open.clone().map(|id| Some(counted(id)? / sizes.lengths[id.index()].factor)).collect::<Option<_>>()?;
+        (!sides.is_empty() && !options.ignores_sizes()).then_some(())?;
+        let side = sides.iter().product::<f64>().powf((sides.len() as f64).recip());
+        let square = space.scenario(&vec![side; space.open.len()]);
+        let mut mean = square.clone();
+        open.for_each(|id| mean.trips[id.index()] = counted(id).unwrap_or(side));
+        Some(self.gain(model, &mean).max(self.gain(model, &square)))
     }
 
     /// Whether LLVM makes vectors of the original.
@@ -234,8 +253,8 @@ impl<'s> Comparison<'s> {
     pub fn usual_gain(&self, model: &Model) -> Option<f64> {
         let large = vec![self.space.large(); self.space.open.len()];
         (self.subject.options.ignores_sizes() || self.surplus(model, &large, Pitches::Odd) >= 1.0).then_some(())?;
-        let gains = [2e4, 1e6].map(|elements| self.gain(model, &self.square(elements)).max(1.0));
-        Some(gains.iter().product::<f64>().sqrt())
+        let gains = [2e4, 1e6].into_iter().map(|elements| self.gain(model, &self.square(elements)).max(1.0));
+        Some(self.counted_gain(model).unwrap_or_else(|| gains.product::<f64>().sqrt()))
     }
 
     /// Fails if the schedule does not pay on a large nest.

@@ -51,6 +51,8 @@ pub struct Target {
     pub has_claimed: bool,
     /// Whether the original runs without vectors, for a reason that the nest does not show.
     pub is_scalar: bool,
+    /// By loop: its mean trips, if PGO has counted them.
+    pub counted_trips: Vec<Option<f64>>,
     /// By the instruction that a statement computes.
     pub operations: HashMap<ValueId, Operation>,
 }
@@ -129,6 +131,7 @@ impl Target {
             has_pool: false,
             has_claimed: false,
             is_scalar: false,
+            counted_trips: Vec::new(),
             operations: HashMap::default(),
         }
     }

@@ -23,6 +23,7 @@ mod products;
 mod remarks;
 mod row_test;
 mod sanitizers;
+mod sharing;
 mod size;
 mod stack;
 mod targets;

@@ -1,6 +1,6 @@
 //! Code that is optimized for size, or cold, gets no second copy of a nest.
 
-use crate::common::{Build, succeed, tool};
+use crate::common::{Build, Program, succeed, tool};
 use crate::source;
 
 #[test]
@@ -30,16 +30,29 @@ fn a_nest_that_needs_no_guard_is_replaced() {
     assert_eq!(kernel.matches("store i32").count(), 1, "{kernel}");
 }
 
-#[test]
-fn a_nest_that_a_profile_shows_to_be_cold_gets_no_copy() {
-    let (build, folder) = (Build::new(source("seldom.c")), tempfile::tempdir().unwrap());
+/// Compiles a program with the counts of its run on one size.
+fn trained(name: &str, side: &str) -> Program {
+    let (build, folder) = (Build::new(source(name)), tempfile::tempdir().unwrap());
     let [raw, merged] = ["raw", "merged"].map(|name| folder.path().join(name));
     let counting = build.clone().flags(["-fprofile-generate"]).compile();
-    let is_changed_after = |side: &str| {
-        succeed(tool(counting.path()).arg(side).env("LLVM_PROFILE_FILE", &raw));
-        succeed(tool("llvm-profdata-22").arg("merge").arg(&raw).arg("-o").arg(&merged));
-        build.clone().flags([format!("-fprofile-use={}", merged.display())]).plugin("").compile().interchanged("kernel")
-    };
+    succeed(tool(counting.path()).arg(side).env("LLVM_PROFILE_FILE", &raw));
+    succeed(tool("llvm-profdata-22").arg("merge").arg(&raw).arg("-o").arg(&merged));
+    build.flags([format!("-fprofile-use={}", merged.display())]).plugin("trace").compile()
+}
+
+#[test]
+fn a_hot_nest_gets_a_copy_only_if_that_pays_at_the_counted_trips() {
+    let (tiny, large) = (trained("counted.c", "3"), trained("counted.c", "300"));
+    let names: Vec<_> = tiny.remarks_in("kernel").iter().map(|remark| remark.name.as_str()).collect();
+    assert!(!tiny.interchanged("kernel") && !names.contains(&"Disabled"), "{}", tiny.report());
+    let output = large.run(&["300"]);
+    assert!(output.ran_reordered(), "{}", large.report());
+    assert_eq!(output.behaviour(), tiny.run(&["300"]).behaviour());
+}
+
+#[test]
+fn a_nest_that_a_profile_shows_to_be_cold_gets_no_copy() {
+    let is_changed_after = |side: &str| trained("seldom.c", side).interchanged("kernel");
     assert!(is_changed_after("300"));
     assert!(!is_changed_after("1"));
 }
