@@ -134,16 +134,14 @@ fn new_plans(
     let checker = LazyCell::new(|| Checker::new(nest, &budget));
     let (is_hopeless, planner) = (Cell::new(false), Planner { origin, options, target: &target, budget: &budget });
     let legal = |candidate: &Candidate| {
-        is_hopeless.set(checker.is_err());
-        let legal = checker.as_ref().map_err(|it| *it)?.check_without_guard(&candidate.schedule, &candidate.strides)?;
-        if candidate.keeps_tiles(legal.schedule()) { Ok(legal) } else { Err(Refusal::NotProfitable) }
-    };
-    let check = |candidate: &Candidate| {
-        let verified = legal(candidate).and_then(|legal| legal.guarded(&candidate.tests()));
+        let legal = checker.as_ref().map_err(|refusal| *refusal);
+        let legal = legal.and_then(|checker| checker.check_without_guard(&candidate.schedule, &candidate.strides));
+        let legal = legal.and_then(|legal| legal.clone().guarded(&[]).map(|_| legal));
         // These refusals are about the guard that every schedule needs.
-        is_hopeless.set(checker.is_err() || matches!(verified, Err(Refusal::UnsafeLoad(_))));
-        verified
+        is_hopeless.set(checker.is_err() || matches!(legal, Err(Refusal::UnsafeLoad(_))));
+        legal.and_then(|it| if candidate.keeps_tiles(it.schedule()) { Ok(it) } else { Err(Refusal::NotProfitable) })
     };
+    let check = |candidate: &Candidate| legal(candidate)?.guarded(&candidate.tests());
     let accept = |candidate: &Candidate| planner.plan(candidate, &check(candidate)?);
     let sizes = Sizes::of(nest, &budget);
     let subject = Subject { nest, target: &target, options, sizes: &sizes };
@@ -171,11 +169,12 @@ fn new_plans(
         {
             return Err(refusal);
         }
-        // Guards and lowering take longest and seldom fail, so at first only the candidates that stay get them.
+        // Size tests and lowering take longest and seldom fail, so at first only the candidates that stay get them.
         let is_exhausted = || budget.is_spent() || is_hopeless.get();
         let finish = |(it, legal): (Candidate, Legal)| planner.plan(&it, &legal.guarded(&it.tests())?);
         let again = |_| {
-            let chosen = search.run(&|candidate| accept(&search.sized(candidate.clone())), &is_exhausted)?;
+            let chosen = search
+                .run(&|it| legal(it).and_then(|legal| finish((search.sized(it.clone()), legal))), &is_exhausted)?;
             Ok(chosen.into_iter().map(|(_, plan)| plan).collect())
         };
         let finished = |chosen: Vec<_>| chosen.into_iter().map(finish).collect::<Result<_, _>>().or_else(again);

@@ -55,6 +55,7 @@ pub struct Verified<'a> {
 }
 
 /// The same before its guard is put together, which may still fail.
+#[derive(Clone)]
 pub struct Legal<'a> {
     nest: &'a Nest,
     groups: Vec<Group>,
