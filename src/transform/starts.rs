@@ -91,10 +91,10 @@ impl Emitter<'_> {
         walks.into_iter().map(start).collect()
     }
 
-    /// Emits the starts of the buffers, in a parallel loop or one with vectors of its own.
+    /// Emits the starts of the buffers, in a loop with vectors of its own.
     pub(super) fn slot_starts(&mut self, own: &CountedLoop) -> Vec<SlotStart> {
         let has_lanes = blocks(&own.body).any(|block| block.lanes.is_some());
-        let is_open = own.is_innermost() && (own.parallel || has_lanes) && !own.has_constant_length();
+        let is_open = own.is_innermost() && has_lanes && !own.has_constant_length();
         let walk = |block: &Block, statement: &Statement| {
             let Some(Place::Slot(scalar, index)) = statement.place() else { return None };
             let lane = block.lanes.as_ref().map(|lanes| lanes.counter);
