@@ -4,6 +4,7 @@ mod guard;
 #[cfg(test)]
 pub mod interpret;
 mod interval;
+mod leaf;
 mod nest;
 mod poly;
 mod program;
@@ -17,6 +18,7 @@ mod symbols;
 
 pub use guard::{Apart, Check, Columns, Family, Guard, Reason, Scan, Step, Survey, Test};
 pub use interval::{FAR, Interval};
+pub use leaf::Inverse;
 pub use nest::{
     Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Operands, Scalar, ScalarId, ValueType,
     remove_dead_statements, remove_dead_statements_of,
@@ -27,8 +29,8 @@ pub use program::{
 };
 pub use refusal::{Limit, Refusal};
 pub use schedule::{
-    Ancestor, Array, Band, Buffer, Choice, Condition, Inverse, Leaf, Mode, Placed, Schedule, Tree, bands, placed,
-    placed_among, visit, visit_leaves,
+    Ancestor, Array, Band, Buffer, Choice, Condition, Leaf, Mode, Placed, Schedule, Tree, bands, placed, placed_among,
+    visit, visit_leaves,
 };
 pub use statement::{Access, Action, Address, Effect, Flag, Operator, Place, Predicate, Statement, ValueId};
 pub use symbols::{CLAMP_BITS, MOST_CLAMPS, Symbol, Symbols};

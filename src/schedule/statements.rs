@@ -13,7 +13,9 @@ const MOST_RECOMPUTED: usize = 4;
 /// The loops that choose the element of a load or store.
 pub fn place_loops(nest: &Nest, statement: &Statement) -> Option<LoopSet> {
     Some(match statement.place()? {
-        Place::Memory(access) => nest.symbols.loops(&access.address.sum()),
+        Place::Memory(access) => {
+            nest.symbols.loops(&access.address.offset) | nest.symbols.var_loops(access.address.base)
+        }
         Place::Scalar(scalar) | Place::Slot(scalar, _) => nest.scalars[scalar.0].private_to,
     })
 }
