@@ -3,7 +3,7 @@
 //! An array gets only the elements that the nest touches, and a region starts or ends at a page that nothing may
 //! touch, so a load that the original would not make is likely to fault.
 
-use super::{Mishap, walk::Footprint};
+use super::{Mishap, entries::Tables, walk::Footprint};
 use crate::nests::dice::Dice;
 use crate::nests::model::{Array, Family, Layout, MAX_ARRAYS, Nest, Ty};
 use std::ops::Range;
@@ -55,6 +55,7 @@ impl Memory {
     pub fn lay_out(
         nest: &Nest,
         parameters: &[i64],
+        tables: &Tables,
         footprints: &[Footprint],
         mishap: Option<Mishap>,
         dice: &mut Dice,
@@ -82,6 +83,7 @@ impl Memory {
             memory.regions[region] = Region::new(bytes, nest, region, mishap, dice);
             for (id, block) in members() {
                 memory.place(nest, parameters, id, block, start);
+                memory.write_entries(nest, tables, id, block, start);
             }
         }
         memory.regions.iter().all(|region| region.bytes <= REGION_BYTES).then_some(memory)
@@ -112,6 +114,14 @@ impl Memory {
             if array.checked {
                 self.pokes.push(([region, table + row * entry + word], [NUMBER, length], word));
             }
+        }
+    }
+
+    fn write_entries(&mut self, nest: &Nest, tables: &Tables, id: usize, block: &Block, start: i64) {
+        let (array, unit) = (&nest.arrays[id], nest.arrays[id].ty.bytes());
+        for position in block.span.clone().step_by(unit as usize).filter(|_| array.entries.is_some()) {
+            let entry = array.ty.wrap(tables.get(id, (position - block.rows[0].0) / unit).into());
+            self.pokes.push(([block.region as i64, position - start], [NUMBER, entry as i64], unit));
         }
     }
 
@@ -245,7 +255,7 @@ fn overlap(nest: &Nest, blocks: &mut [Block], dice: &mut Dice) {
     let may_share = |&(moved, host): &(usize, usize)| {
         let (a, b) = (&nest.arrays[moved], &nest.arrays[host]);
         let bytes_alias = a.ty == Ty::Unsigned(8) && !b.ty.is_float();
-        let in_use = |id: usize| !blocks[id].span.is_empty() && nest.arrays[id].holds.is_empty();
+        let in_use = |id: usize| !blocks[id].span.is_empty() && !nest.arrays[id].steers();
         moved != host
             && (a.ty == b.ty || bytes_alias)
             && (a.written || b.written) != nest.style.exclusive
@@ -277,11 +287,13 @@ fn overlap(nest: &Nest, blocks: &mut [Block], dice: &mut Dice) {
     blocks[moved].move_to(host, by);
 }
 
-/// Puts the struct of sizes, or the last length of a table, where the nest stores.
+/// Puts the struct of sizes, a table of entries, or the last length of a table of rows, where the nest stores.
 fn overwrite(nest: &Nest, blocks: &mut [Block], dice: &mut Dice) {
     let ids = 0..blocks.len();
-    let written: Vec<usize> =
-        ids.clone().filter(|&id| nest.arrays[id].written && !blocks[id].span.is_empty()).collect();
+    let written: Vec<usize> = ids
+        .clone()
+        .filter(|&id| nest.arrays[id].written && nest.arrays[id].entries.is_none() && !blocks[id].span.is_empty())
+        .collect();
     let Some(host) = dice.pick_any(&written) else { return };
     let array = &nest.arrays[host];
     let span = blocks[host].span.clone();
@@ -290,9 +302,7 @@ fn overwrite(nest: &Nest, blocks: &mut [Block], dice: &mut Dice) {
         let table = span.start + array.ty.bytes() - blocks[host].rows.len() as i64 * entry_bytes(nest, array);
         blocks[host].table = Some(table);
         blocks[host].span.start = table;
-    } else if let Some(sizes) =
-        ids.clone().find(|&id| !nest.arrays[id].holds.is_empty() && nest.arrays[id].ty == array.ty)
-    {
+    } else if let Some(sizes) = ids.clone().find(|&id| nest.arrays[id].steers() && nest.arrays[id].ty == array.ty) {
         let unit = array.ty.bytes();
         let anywhere = unit * dice.range(span.start / unit..=span.end / unit - 1);
         blocks[sizes].move_to(host, dice.pick(&[span.start, anywhere, anywhere]));

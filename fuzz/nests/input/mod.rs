@@ -2,14 +2,18 @@
 
 mod arithmetic;
 mod contents;
+mod entries;
 mod memory;
 mod parameters;
 mod steered;
 mod surroundings;
 mod walk;
 
+pub use entries::MOST_FIELDS;
+
 use super::dice::Dice;
 use super::model::{Family, Language, Layout, Nest, Role};
+use entries::Tables;
 use memory::Memory;
 use surroundings::Mode;
 
@@ -45,8 +49,10 @@ pub enum Mishap {
     Short,
     /// Rows of a table are repeated or overlap.
     Rows,
-    /// The nest stores over its own sizes or lengths.
+    /// The nest stores over its own sizes, lengths or entries.
     Overwrite,
+    /// Some entries of a table are negative, too large or huge.
+    Entries,
     /// Pitches are whole pages, and only the pages that the nest touches are mapped.
     Gaps,
     /// Some arrays hold subnormal numbers.
@@ -156,8 +162,11 @@ fn input(nest: &Nest, shape: Shape, mishap: impl Fn(&mut Dice) -> Option<Mishap>
             return None;
         }
         let parameters = parameters::choose(nest, shape, mishap, dice);
-        let footprints = walk::footprints(nest, &parameters, iterations, skims).ok()?;
-        let memory = Memory::lay_out(nest, &parameters, &footprints, mishap, dice)?;
+        let (tables, footprints) = match nest.family {
+            Family::Ragged => Tables::with_footprints(nest, &parameters, iterations, mishap, dice)?,
+            _ => (Tables::default(), walk::footprints(nest, &parameters, &Tables::default(), iterations, skims).ok()?),
+        };
+        let memory = Memory::lay_out(nest, &parameters, &tables, &footprints, mishap, dice)?;
         Some(Input { mishap, parameters, memory })
     })
 }

@@ -1,5 +1,5 @@
-//! Runs in surroundings that a correct program may have: odd floating-point modes, arrays with unmapped pages, and data
-//! that skips nearly all the work.
+//! Runs in surroundings that a correct program may have: odd floating-point modes, arrays with unmapped pages, data
+//! that skips nearly all the work, and tables with odd entries.
 
 use super::{Mishap, Shape};
 use crate::nests::dice::Dice;
@@ -40,6 +40,9 @@ pub fn runs(nest: &Nest, dice: &mut Dice) -> Vec<(Shape, Mishap)> {
     runs.retain(|_| nest.language != Language::Ir || dice.percent(25));
     if nest.family == Family::Sparse {
         runs.extend([false, false, may_have_gaps(nest)].map(|has_gaps| (Shape::Vast, Mishap::Skips { has_gaps })));
+    }
+    if nest.family == Family::Ragged {
+        runs.extend([Shape::Tiny, Shape::Small, Shape::Small, Shape::Long].map(|it| (it, Mishap::Entries)).repeat(2));
     }
     runs
 }

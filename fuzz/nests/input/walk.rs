@@ -1,10 +1,11 @@
 //! Walks a nest without its data, to find what it touches and whether it is defined for given parameters.
 //!
 //! Where a condition depends on data, both ways count, so the footprint covers whatever memory holds. Only a steered
-//! nest has its data at hand, and is run exactly.
+//! nest has its data at hand, and is run exactly. A ragged nest has the entries of its tables.
 
 use super::arithmetic::{apply, holds};
 use super::contents::{Cell, Contents};
+use super::entries::Tables;
 use crate::nests::model::{
     Access, Expr, Family, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring,
 };
@@ -28,9 +29,14 @@ const ENDS: i128 = 2;
 
 /// `iterations` is how many loop iterations the run may take. A walk that `skims` leaves out the middle of each loop,
 /// which is right for affine bounds and subscripts.
-pub fn footprints(nest: &Nest, parameters: &[i64], iterations: u32, skims: bool) -> Result<Vec<Footprint>, Unfit> {
-    let mut walk = Walk::new(nest, parameters, iterations, None);
-    walk.skims = skims;
+pub fn footprints(
+    nest: &Nest,
+    parameters: &[i64],
+    tables: &Tables,
+    iterations: u32,
+    skims: bool,
+) -> Result<Vec<Footprint>, Unfit> {
+    let mut walk = Walk { tables: tables.clone(), skims, ..Walk::new(nest, parameters, iterations, None) };
     walk.block(&nest.body)?;
     for rows in walk.footprints.iter_mut().filter(|_| skims) {
         let touched = rows.iter().filter(|row| !row.is_empty()).cloned();
@@ -68,6 +74,7 @@ struct Walk<'a> {
     values: Vec<Value>,
     /// The fields of the struct of sizes, by parameter.
     held: Vec<Value>,
+    tables: Tables,
     /// So far, the program has made every access that the walk has.
     sure: bool,
     /// Data may have ended a loop sooner than the walk did, so the program may miss a return that the walk meets.
@@ -95,6 +102,7 @@ impl<'a> Walk<'a> {
             nest,
             held: values.clone(),
             values,
+            tables: Tables::default(),
             sure: true,
             ahead: false,
             stopped: false,
@@ -148,6 +156,8 @@ impl<'a> Walk<'a> {
                 self.touch(to, 1)?;
                 if let Some(var) = self.field(to) {
                     self.held[var.id] = value;
+                } else if let Some(entry) = self.entry(to)? {
+                    *entry = value.ok_or(Unfit)? as i64;
                 }
             }
             Stmt::Restricted(to, from) => {
@@ -260,6 +270,12 @@ impl<'a> Walk<'a> {
         self.nest.arrays[access.array].holds.get(field as usize).copied()
     }
 
+    /// The element that an access means, if it lies in a table.
+    fn entry(&mut self, access: &Access) -> Result<Option<&mut i64>, Unfit> {
+        let index = self.nest.arrays[access.array].entries.map(|_| self.position(access, Guess::Nothing));
+        Ok(index.transpose()?.map(|(_, index)| self.tables.get_mut(access.array, index)))
+    }
+
     fn touch_many(&mut self, access: &Access, count: &Expr) -> Result<(), Unfit> {
         let count = i64::try_from(self.known(count, Guess::Nothing)?).map_err(|_| Unfit)?;
         if (0..REACH).contains(&count) { self.touch(access, count) } else { Err(Unfit) }
@@ -337,7 +353,8 @@ impl<'a> Walk<'a> {
                 let guessed = self.guessed;
                 self.touch(access, 1)?;
                 self.guessed = guessed;
-                self.field(access).and_then(|var| self.held[var.id]).map(|value| access.ty.wrap(value))
+                let entry = self.entry(access)?.map(|entry| i128::from(*entry));
+                self.field(access).and_then(|var| self.held[var.id]).or(entry).map(|value| access.ty.wrap(value))
             }
             Expr::Binary(op, ty, operands) => {
                 self.sure &= *ty != Ty::Bool;

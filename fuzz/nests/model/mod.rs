@@ -49,6 +49,8 @@ pub enum Family {
     Columns,
     /// Data may skip nearly all of the work: flags around loops, zero factors, an early overflow.
     Sparse,
+    /// Bounds, conditions and steps are entries of tables.
+    Ragged,
     /// Complex numbers and vectors as elements, in C and C++.
     Compound,
 }
@@ -56,7 +58,7 @@ pub enum Family {
 impl Family {
     /// Whether all bounds and subscripts are affine.
     pub fn is_regular(self) -> bool {
-        !matches!(self, Family::Free | Family::Steered | Family::Columns)
+        !matches!(self, Family::Free | Family::Steered | Family::Columns | Family::Ragged)
     }
 
     /// Fortran's arguments may not overlap, and it has no tables of pointers.
@@ -142,6 +144,19 @@ pub enum Control {
     Biased,
 }
 
+/// What the entries of a table mostly are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entries {
+    /// From zero to the size of this level.
+    Lengths(usize),
+    /// Running sums of short lengths.
+    Starts(usize),
+    /// Small numbers of either sign.
+    Offsets,
+    /// Small numbers from zero on.
+    Steps,
+}
+
 impl Role {
     pub fn is_parameter(self) -> bool {
         !matches!(self, Role::Index | Role::Cursor | Role::Scalar)
@@ -159,6 +174,8 @@ pub struct Array {
     pub holds: Vec<Var>,
     /// The elements steer the nest, so the input says what they are.
     pub control: Option<Control>,
+    /// The array is a table in a ragged nest.
+    pub entries: Option<Entries>,
     /// The array exists only where this parameter is not zero. In Rust it is one variant of an enum.
     pub variant: Option<Var>,
     /// The kernel makes this flat array itself, full of zeros.
@@ -167,7 +184,13 @@ pub struct Array {
 
 impl Array {
     pub fn new(ty: Ty, layout: Layout, checked: bool, written: bool) -> Array {
-        Array { ty, layout, checked, written, holds: Vec::new(), control: None, variant: None, local: false }
+        let (holds, control, entries, variant) = Default::default();
+        Array { ty, layout, checked, written, holds, control, entries, variant, local: false }
+    }
+
+    /// Whether the walk needs to know its elements.
+    pub fn steers(&self) -> bool {
+        !self.holds.is_empty() || self.entries.is_some()
     }
 }
 
