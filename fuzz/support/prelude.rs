@@ -135,6 +135,11 @@ fn stop_if(condition: bool) {
     assert!(!condition);
 }
 
+#[inline(never)]
+fn helper<T>(walk: impl FnOnce() -> T) -> T {
+    walk()
+}
+
 fn restricted<T: Copy>(to: &mut T, from: &T) {
     *to = *from;
 }

@@ -33,6 +33,7 @@ pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, fam
         (if language == Language::Ir { 8 } else { 20 }, Family::Columns),
         (if language == Language::Ir { 1 } else { 10 }, Family::Sparse),
         (if language == Language::Ir { 8 } else { 15 }, Family::Ragged),
+        (if language == Language::Ir { 6 } else { 15 }, Family::Idioms),
         (if Family::Compound.exists_in(language) { 10 } else { 0 }, Family::Compound),
     ]));
     loop {

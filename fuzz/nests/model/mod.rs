@@ -51,6 +51,8 @@ pub enum Family {
     Sparse,
     /// Bounds, conditions and steps are entries of tables.
     Ragged,
+    /// Helpers, one cursor for two counters, pivot rows, views, sliding windows, channels and all pairs.
+    Idioms,
     /// Complex numbers and vectors as elements, in C and C++.
     Compound,
 }
@@ -58,7 +60,7 @@ pub enum Family {
 impl Family {
     /// Whether all bounds and subscripts are affine.
     pub fn is_regular(self) -> bool {
-        !matches!(self, Family::Free | Family::Steered | Family::Columns | Family::Ragged)
+        !matches!(self, Family::Free | Family::Steered | Family::Columns | Family::Ragged | Family::Idioms)
     }
 
     /// Fortran's arguments may not overlap, and it has no tables of pointers.

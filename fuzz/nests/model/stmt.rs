@@ -116,6 +116,8 @@ pub enum Spelling {
     Closure,
     /// Rust walks the slices with iterators. Those may end the loop early, so all arrays must be slices.
     Iterators,
+    /// In C, C++ and Rust, a function of its own holds the loop. It assigns one scalar at most, and does not jump.
+    Helper,
 }
 
 impl Loop {
@@ -135,6 +137,15 @@ impl Loop {
             pragma: None,
             body,
         }
+    }
+
+    pub fn stores(&self) -> bool {
+        self.body.iter().any(|stmt| stmt.any(&|stmt| matches!(stmt, Stmt::Store(..))))
+    }
+
+    /// The scalar that the body assigns, if it does.
+    pub fn scalar(&self) -> Option<Var> {
+        self.body.iter().find_map(|stmt| if let Stmt::Assign(var, _) = stmt { Some(*var) } else { None })
     }
 
     /// An unsigned counter cannot go below zero, so it steps down after the test instead of before it.

@@ -1,13 +1,14 @@
 //! Prints a nest as C, and the body of one as C++.
 
-use super::{comparison, cpp, indent, symbol, words};
+use super::{c_helpers, comparison, cpp, indent, symbol, words};
 use crate::nests::model::{
-    Access, Compound, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Stmt, Ty, Unary, Var,
-    Wiring,
+    Access, Compound, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Spelling, Stmt, Ty,
+    Unary, Var, Wiring,
 };
 
 pub fn kernel(nest: &Nest) -> String {
-    function(nest, &format!("nest{}", nest.number), |id| parameter(nest, id))
+    let parameter = |id| parameter(nest, id);
+    c_helpers::definitions(nest, parameter) + &function(nest, &format!("nest{}", nest.number), parameter)
 }
 
 pub fn function(nest: &Nest, symbol: &str, parameter: impl Fn(usize) -> String) -> String {
@@ -123,6 +124,7 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::If(condition, then, otherwise) => {
             format!("if ({}) {} else {}", expr(condition), braced(then), braced(otherwise))
         }
+        Stmt::Loop(inner) if inner.spelling == Spelling::Helper => c_helpers::call(nest, inner),
         Stmt::Loop(inner) => for_loop(nest, inner),
         Stmt::HiddenStore(to, value) => format!("put(&{}, {}, {});", place(nest, to), expr(value), to.ty.bytes()),
         Stmt::Restricted(to, from) => {
@@ -175,7 +177,7 @@ fn canonical_loops(nest: &Nest, inner: &Loop, depth: usize) -> String {
     format!("for ({ty} {counter} = {start}; {counter} < {end}; {counter}++) {{\n{}}}\n", indent(&body))
 }
 
-fn for_loop(nest: &Nest, inner: &Loop) -> String {
+pub fn for_loop(nest: &Nest, inner: &Loop) -> String {
     if let Some(Pragma::Parallel(depth, reduced)) = inner.pragma {
         let depth = if matches!(inner.body[..], [Stmt::Loop(_)]) { depth } else { 1 };
         let reduction =

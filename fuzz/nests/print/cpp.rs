@@ -1,6 +1,6 @@
 //! Prints a nest as C++: the body is that of C, but arrays are containers, whose checks throw.
 
-use super::c;
+use super::{c, c_helpers};
 use crate::nests::model::{Access, Expr, Layout, Nest, Role, Stmt};
 
 pub fn kernel(nest: &Nest) -> String {
@@ -13,10 +13,11 @@ pub fn kernel(nest: &Nest) -> String {
     let argument = |id| format!(", {}", container(nest, id).map_or(format!("Any{{a{id}}}"), |container| container.1));
     let pointers: String = ids.clone().map(|id| format!(", void *a{id}")).collect();
     format!(
-        "extern \"C\" __attribute__((noinline)) {}\n\
+        "{}extern \"C\" __attribute__((noinline)) {}\n\
          extern \"C\" __attribute__((optnone)) int nest{number}(const i64 *values, u64 *out{pointers}) try {{\n    \
          return nest{number}_body(values, out{});\n}} catch (const std::exception &error) {{\n    \
          return caught(error);\n}}\n",
+        c_helpers::definitions(nest, parameter),
         c::function(nest, &format!("nest{number}_body"), parameter),
         ids.map(argument).collect::<String>(),
     )

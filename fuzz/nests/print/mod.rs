@@ -1,6 +1,7 @@
 //! Prints nests as source files. The driver calls each kernel with its values, its results and its arrays.
 
 mod c;
+mod c_helpers;
 mod cpp;
 mod fortran;
 mod ir;

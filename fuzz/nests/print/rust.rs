@@ -168,6 +168,15 @@ fn statement(nest: &Nest, stmt: &Stmt) -> String {
         Stmt::If(test, then, otherwise) => {
             format!("if {} {} else {}", condition(nest, test), braced(nest, then), braced(nest, otherwise))
         }
+        Stmt::Loop(inner) if inner.spelling == Spelling::Helper => {
+            let (walk, scalar) = (range_loop(nest, inner), inner.scalar().map(|var| nest.name(var)));
+            match scalar {
+                Some(it) => {
+                    format!("{it} = helper(|| {{\n{}}});", indent(&format!("let mut {it} = {it};\n{walk}\n{it}")))
+                }
+                None => format!("helper(|| {walk});"),
+            }
+        }
         Stmt::Loop(inner) if inner.is_range() => range_loop(nest, inner),
         Stmt::Loop(inner) => {
             let mut body = inner.body.clone();

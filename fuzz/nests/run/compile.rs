@@ -158,6 +158,7 @@ impl Compiler {
             (*variant == Variant::Counted && build != Build::Reference, CLANG_COUNTS),
             (*variant == Variant::VectorMaths, "-fno-math-errno -fveclib=libmvec"),
             (*variant == Variant::Ipra, "-mllvm -enable-ipra"),
+            (*variant == Variant::Uninlined, "-mllvm -inline-threshold=-100000"),
             (self.settings.debug_info && plugin, "-g"),
             (plugin, "-fpass-plugin=\"$PLUGIN\""),
         ] {

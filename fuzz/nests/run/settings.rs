@@ -10,20 +10,22 @@ pub enum Variant {
     Usual,
     /// Each build counts the code that it executes. In C, C++ and Rust.
     Counted,
-    /// The program is linked statically. Only in C, like the next two.
+    /// The program is linked statically. Only in C, like the next three.
     Static,
     /// Maths calls set no `errno`, and have vector forms in libmvec.
     VectorMaths,
     /// Callers keep values in any register that the callee is seen to leave alone.
     Ipra,
+    /// LLVM inlines nothing, so helpers and accessors are left to the plugin.
+    Uninlined,
 }
 
 impl Variant {
     /// Those that take turns. The length of each list shares no factor with those of processors and builds.
     pub fn turns(language: Language, target: Target) -> &'static [Variant] {
-        use Variant::{Counted, Ipra, Static, Usual, VectorMaths};
+        use Variant::{Counted, Ipra, Static, Uninlined, Usual, VectorMaths};
         match (language, target) {
-            (Language::C, Target::Host) => &[Counted, Usual, Static, VectorMaths, Counted, Ipra, Static],
+            (Language::C, Target::Host) => &[Counted, Usual, Static, VectorMaths, Counted, Ipra, Uninlined],
             (Language::Cpp | Language::Rust, _) => &[Usual, Counted],
             _ => &[Usual],
         }

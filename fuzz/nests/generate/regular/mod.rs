@@ -1,12 +1,15 @@
 //! Nests as numerical code has them: products, solvers, stencils and loops side by side, each with its near misses.
 //!
-//! Except in the families `columns` and `ragged`, their bounds and subscripts are affine. So the walk can find what they
-//! touch from the ends of each loop, and their inputs can be large enough to cross the edges of vectors and tiles.
+//! Except in the families `columns`, `ragged` and `idioms`, their bounds and subscripts are affine. So the walk can find
+//! what they touch from the ends of each loop, and their inputs can be large enough to cross the edges of vectors and
+//! tiles.
 
 mod columns;
 mod compound;
 mod contraction;
 mod hidden;
+mod idioms;
+mod neighbours;
 mod offsets;
 mod products;
 mod ragged;
@@ -39,6 +42,7 @@ impl Builder {
             Family::Columns => self.columns(),
             Family::Sparse => self.sparse(),
             Family::Ragged => self.ragged(),
+            Family::Idioms => self.idioms(),
             Family::Compound => self.compound(),
             Family::Free | Family::Steered => unreachable!("these are not regular"),
         };
