@@ -193,7 +193,9 @@ impl<'a> Search<'a> {
         let takes_more =
             |goal: Goal, last: &Candidate| goal.short.is_none_or(|id| self.least(last, id) < self.least(&first.0, id));
         let last = self.fallback(goal, &first.0);
-        let is_worth_its_code = |(last, _): &Found<T>| last.worth.gain >= GAIN || self.options.force;
+        // A copy for a short loop also takes small nests, of which its gain says little.
+        let is_worth_its_code =
+            |(last, _): &Found<T>| last.worth.gain >= GAIN || last.goal.short.is_some() || self.options.force;
         let last = last.and_then(|goal| {
             best(goal).filter(is_worth_its_code).map(sized).filter(|(last, _)| takes_more(goal, last))
         });
