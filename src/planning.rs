@@ -67,6 +67,12 @@ fn versions(
     let (mut versions, mut refused) = (Vec::new(), None);
     for version in 0..2 {
         let reading = read(root, host, version);
+        let flat =
+            (reading.may_collapse() && options.widen).then(|| read::up_to_obstacle(root, host, version).collapsed());
+        if let Some(flat) = flat.flatten().and_then(|flat| collapsed(flat, host, options)) {
+            versions.push(flat);
+            if reading.has_versions { continue } else { break }
+        }
         let unit = reading.window_steps.filter(|_| !options.small_code);
         let unit = unit.map(|steps| read::with_unit_steps(root, host, version, steps));
         versions
@@ -90,6 +96,7 @@ fn versions(
             Ok(plans) => versions.push(Version { nest: reading.nest, origin: reading.origin, plans }),
             Err(refusal) => {
                 let again = match reading.obstacle {
+                    None if !reading.nest.tables.is_empty() => read::without_tables(root, host, version),
                     None if read::may_speculate(&reading) => read::past_panics(root, host, version),
                     None if refusal != Refusal::NotProfitable => read::with_restored_loads(root, host, version),
                     Some(Refusal::UnsafeLoad(_)) => read::with_loads_as_data(root, host, version),
@@ -106,6 +113,15 @@ fn versions(
         }
     }
     refused.filter(|_| versions.is_empty()).map_or(Ok(versions), Err)
+}
+
+/// The copies of a nest in which loops have been joined.
+fn collapsed(Reading { nest, origin, .. }: Reading, host: &Host, options: &Options) -> Option<Version> {
+    let plans = match nest.groups.iter().all(|group| group.loops.len() <= 1) {
+        true => vec![in_lanes(&nest, &origin, host, options)?],
+        false => plans(&nest, &origin, host, options, None).ok()?,
+    };
+    Some(Version { nest, origin, plans })
 }
 
 /// The copies of a nest, in the order in which their guards are tried. Each is the first candidate to be accepted.
@@ -141,7 +157,7 @@ fn new_plans(
         is_hopeless.set(checker.is_err() || matches!(legal, Err(Refusal::UnsafeLoad(_))));
         legal.and_then(|it| if candidate.keeps_tiles(it.schedule()) { Ok(it) } else { Err(Refusal::NotProfitable) })
     };
-    let check = |candidate: &Candidate| legal(candidate)?.guarded(&candidate.tests());
+    let check = |candidate: &Candidate| legal(candidate)?.guarded(&candidate.tests(nest)?);
     let accept = |candidate: &Candidate| planner.plan(candidate, &check(candidate)?);
     let sizes = Sizes::of(nest, &budget);
     let subject = Subject { nest, target: &target, options, sizes: &sizes };
@@ -171,11 +187,10 @@ fn new_plans(
         }
         // Size tests and lowering take longest and seldom fail, so at first only the candidates that stay get them.
         let is_exhausted = || budget.is_spent() || is_hopeless.get();
-        let finish = |(it, legal): (Candidate, Legal)| planner.plan(&it, &legal.guarded(&it.tests())?);
+        let finish = |(it, legal): (Candidate, Legal)| planner.plan(&it, &legal.guarded(&it.tests(nest)?)?);
         let again = |_| {
-            let chosen = search
-                .run(&|it| legal(it).and_then(|legal| finish((search.sized(it.clone()), legal))), &is_exhausted)?;
-            Ok(chosen.into_iter().map(|(_, plan)| plan).collect())
+            let at_once = |it: &Candidate| legal(it).and_then(|legal| finish((search.sized(it.clone()), legal)));
+            Ok(search.run(&at_once, &is_exhausted)?.into_iter().map(|(_, plan)| plan).collect())
         };
         let finished = |chosen: Vec<_>| chosen.into_iter().map(finish).collect::<Result<_, _>>().or_else(again);
         search.run(&legal, &is_exhausted).and_then(finished).map_err(|refusal| {
@@ -200,7 +215,7 @@ pub fn widened(root: Loop, host: &Host, options: &Options) -> Option<Version> {
     let reading = Some(read::up_to_obstacle(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
     let Reading { nest, origin, .. } =
         if read::may_speculate(&reading) { read::past_panics(root, host, 0)? } else { reading };
-    let plan = Plan { only_widens: true, ..in_lanes(&nest, &origin, host, options)? };
+    let plan = in_lanes(&nest, &origin, host, options)?;
     Some(Version { nest, origin, plans: vec![plan] })
 }
 
@@ -208,7 +223,7 @@ fn in_lanes(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Opt
     let (budget, target) = (Budget::default(), machine::target(host, nest, origin, options.dispatch));
     let checker = LazyCell::new(|| Checker::new(nest, &budget).map(Checker::asking_for_lanes));
     let plan = |candidate: Candidate| {
-        let verified = checker.as_ref().ok()?.check(&candidate.schedule, &candidate.tests(), &[]).ok()?;
+        let verified = checker.as_ref().ok()?.check(&candidate.schedule, &candidate.tests(nest).ok()?, &[]).ok()?;
         // LLVM's vectorizer cannot make tests of overlap for the addresses of a copy.
         let is_ready = |band: &Band| band.independent || band.step > 1 || band.mode == Mode::Scalar;
         let is_innermost = |placed: &&Placed| nest.is_leaf(&nest.groups[placed.leaf.group]);
@@ -228,7 +243,7 @@ fn in_lanes(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Opt
         None => candidates.find_map(plan)?,
     };
     text.inspect(|text| eprint!("{text}"));
-    Some(plan)
+    Some(Plan { only_widens: true, ..plan })
 }
 
 struct Planner<'a> {

@@ -33,6 +33,8 @@ pub enum Symbol {
         high: Poly,
         trend: Option<Poly>,
     },
+    /// Something about all entries of a table, which the guard works out.
+    Statistic(Var, super::Statistic),
     /// Stands in for a phi while its step is sought.
     Unknown(ValueId, LoopSet),
     Min(Poly, Poly),
@@ -94,7 +96,7 @@ impl Symbols {
         }
         let loops = match &symbol {
             Symbol::Counter(id) => LoopSet::of([*id]),
-            Symbol::Parameter { .. } => LoopSet::NONE,
+            Symbol::Parameter { .. } | Symbol::Statistic(..) => LoopSet::NONE,
             Symbol::Loaded { address, .. } => self.loops(&address.sum()),
             Symbol::Data { loops, .. } | Symbol::Unknown(_, loops) => *loops,
             Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => self.loops(a) | self.loops(b),
@@ -137,6 +139,7 @@ impl Symbols {
         match symbol {
             Symbol::Counter(_) | Symbol::Unknown(..) => Interval::ALL,
             Symbol::Parameter { range, .. } => *range,
+            Symbol::Statistic(..) => Interval::signed(64),
             Symbol::Loaded { test: Some(_), .. } => Interval::new(0, 1),
             Symbol::Loaded { bits, pointer: true, .. } if *bits < 64 => Interval::unsigned(*bits),
             Symbol::Loaded { bits, .. } => Interval::signed(*bits),
@@ -205,7 +208,16 @@ impl Symbols {
 
     /// Whether the polynomial is a sum of counters times constants and of something invariant.
     pub fn is_affine(&self, poly: &Poly) -> bool {
-        let counter = |vars: &[Var]| matches!(vars, [var] if matches!(*self.get(*var), Symbol::Counter(_)));
+        self.is_sum_of(poly, |var| matches!(*self.get(var), Symbol::Counter(_)))
+    }
+
+    /// The same with entries of tables beside the counters.
+    pub fn is_linear(&self, poly: &Poly) -> bool {
+        self.is_sum_of(poly, |var| matches!(*self.get(var), Symbol::Counter(_)) || self.is_entry(var))
+    }
+
+    fn is_sum_of(&self, poly: &Poly, is_term: impl Fn(Var) -> bool) -> bool {
+        let counter = |vars: &[Var]| matches!(vars, [var] if is_term(*var));
         let mut varying = poly.terms().iter().filter(|term| term.0.vars().iter().any(|&var| self.varies(var)));
         !poly.is_lost() && varying.all(|term| counter(term.0.vars()) && term.1.abs() <= STEEPEST)
     }
@@ -380,6 +392,12 @@ impl Symbols {
         self.split(poly, MOST_SPLITS)
     }
 
+    /// Inequalities that keep a loop's counter between two values.
+    pub fn between(&self, id: LoopId, first: &Poly, last: &Poly) -> Vec<Poly> {
+        let counter = self.counter(id);
+        [-first + counter, last - counter].iter().flat_map(|bound| self.conjuncts(bound)).collect()
+    }
+
     fn split(&self, poly: &Poly, splits: usize) -> Vec<Poly> {
         for &(monomial, factor) in poly.terms().iter().filter(|_| splits > 0) {
             let &[var] = monomial.vars() else { continue };
@@ -406,25 +424,5 @@ impl Symbols {
             return pieces.iter().flat_map(|piece| self.split(piece, splits - 1)).collect();
         }
         vec![poly.tightened()]
-    }
-
-    /// The polynomial as people write it, with `name` for values of the program.
-    pub fn show(&self, poly: &Poly, name: &dyn Fn(ValueId) -> String) -> String {
-        let show_var = |var: &Var| match &*self.get(*var) {
-            Symbol::Counter(id) => id.name(),
-            Symbol::Parameter { value, .. } | Symbol::Data { value, .. } | Symbol::Unknown(value, _) => name(*value),
-            Symbol::Loaded { address, test: Some(_), .. } => format!("test({})", self.show(&address.sum(), name)),
-            Symbol::Loaded { address, .. } => format!("load({})", self.show(&address.sum(), name)),
-            Symbol::Min(a, b) => format!("min({}, {})", self.show(a, name), self.show(b, name)),
-            Symbol::Max(a, b) => format!("max({}, {})", self.show(a, name), self.show(b, name)),
-            Symbol::Div(a, b) => format!("div({}, {})", self.show(a, name), self.show(b, name)),
-        };
-        let mut text = String::new();
-        for (monomial, factor) in poly.terms().iter().rev() {
-            text += [["", "-"], [" + ", " - "]][usize::from(!text.is_empty())][usize::from(*factor < 0)];
-            let number = (factor.abs() != 1 || monomial.vars().is_empty()).then(|| factor.abs().to_string());
-            text += &number.into_iter().chain(monomial.vars().iter().map(show_var)).collect::<Vec<_>>().join("*");
-        }
-        if text.is_empty() { if poly.is_lost() { "?" } else { "0" }.to_owned() } else { text }
     }
 }

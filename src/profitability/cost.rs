@@ -74,6 +74,11 @@ impl Model {
         self.leaves.iter().any(|leaf| leaf.body.has_conditions())
     }
 
+    /// Whether it counts flags to choose between two orders.
+    pub fn counts_flags(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.mostly.is_some())
+    }
+
     /// Whether the time depends on how rows fall into the sets of the caches.
     pub fn crosses_rows(&self) -> bool {
         self.leaves.iter().any(LeafModel::crosses_rows)
@@ -81,9 +86,7 @@ impl Model {
 
     /// The cycles of the groups that `picks` lets through. The guard has no group.
     pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
-        // Where flags seldom hold, a copy that counts them runs the loops as they were written.
-        let is_written =
-            self.guard.is_none() || !scenario.is_dense() && self.leaves.iter().any(|it| it.mostly.is_some());
+        let is_written = self.guard.is_none() || !scenario.is_dense() && self.counts_flags();
         self.counts(scenario, picks).map(|counts| counts.cycles(is_written, margin)).sum()
     }
 
@@ -108,6 +111,12 @@ impl LeafModel {
                 let strips = placed.bands().filter(|band| band.step > 1 && mentions(band, test) != 0);
                 // A bound that moves with a loop inside the strip takes up to a strip's length from that loop.
                 match (placed.bands().rfind(|band| mentions(band, test) != 0), strips.map(|strip| strip.step).max()) {
+                    // Only the first and the last strips meet the borders of a window.
+                    (Some(last), Some(step))
+                        if counter_of(nest, placed, last).is_some_and(|id| nest.windows.contains(id)) =>
+                    {
+                        placed.bands().find(|band| band.step == step).and_then(counter).map(|counter| (counter, step))
+                    }
                     (Some(last), Some(step)) if last.step == 1 => counter(last).map(|counter| (counter, 2 * step - 1)),
                     (Some(last), Some(_)) if mentions(last, test) < 0 => {
                         counter(last).map(|counter| (counter, last.step))
@@ -118,6 +127,12 @@ impl LeafModel {
             Some((*side, cut.unique().map(|(counter, step)| (counter, step as f64)).collect_vec()))
         });
         let choices = choices.collect_vec();
+        let mostly = placed.path.iter().find_map(|ancestor| match ancestor {
+            Ancestor::Choice(choice, side) if matches!(choice.when, Condition::Mostly(_)) => Some(*side),
+            _ => None,
+        });
+        // Where flags seldom hold, a copy that counts them runs the loops as they were written.
+        let setting = &Setting { is_original: setting.is_original || mostly == Some(false), ..*setting };
         let statements = || placed.leaf.statements(setting.groups).map(|(_, statement)| statement);
         let is_conditional = |source| {
             let always = setting.groups[placed.leaf.group].predicate().flags;
@@ -143,7 +158,10 @@ impl LeafModel {
                         && accesses.any(|access| access.address.base == stream.access.address.base)
                         && setting.groups[other.leaf.group].loops.len() >= loops.len()
                 };
+                // A stride that is a product of two more sizes than the next finer one skips a dimension.
+                let degrees = moving.clone().map(|it| rank(&it).0).filter(|&it| it < usize::MAX).chain([0]).sorted();
                 Walk {
+                    is_slice: degrees.tuple_windows().any(|(finer, degree)| degree > finer + 1),
                     bytes: stream.access.bytes.into(),
                     written: stream.written,
                     share: f64::from(!setting.is_original || !is_conditional(stream.access.source)),
@@ -169,7 +187,14 @@ impl LeafModel {
                 .enumerate()
                 .map(|(at, one)| Dimension { bytes: if at == 0 { bytes } else { -1.0 }, ..one })
                 .collect();
-            (!dimensions.is_empty()).then_some(Walk { bytes, written, share: 1.0, dimensions, fetched_at })
+            (!dimensions.is_empty()).then_some(Walk {
+                bytes,
+                written,
+                share: 1.0,
+                is_slice: false,
+                dimensions,
+                fetched_at,
+            })
         });
         Self {
             group: placed.leaf.group,
@@ -182,10 +207,7 @@ impl LeafModel {
             body: Body::new(setting, placed, choices.iter().any(|(side, _)| !side)),
             walks: in_memory.chain(in_buffers).collect(),
             choices,
-            mostly: placed.path.iter().find_map(|ancestor| match ancestor {
-                Ancestor::Choice(choice, side) if matches!(choice.when, Condition::Mostly(_)) => Some(*side),
-                _ => None,
-            }),
+            mostly,
             is_uneven: loops.iter().any(|id| sizes.lengths[id.index()].is_slanted()),
             loops,
         }
@@ -296,7 +318,7 @@ impl LeafModel {
                 dimension.bytes = span.min(1024.0);
             } else if dimension.bytes == 0.0 {
                 // With nothing finer, it is a column of an array of unknown width.
-                dimension.bytes = if at == 0 { PAGE } else { span };
+                dimension.bytes = if at == 0 || walk.is_slice { span.max(PAGE) } else { span };
                 dimension.alignment = match scenario.pitches {
                     _ if dimension.alignment <= 16.0 => 0.0,
                     Pitches::Odd => 0.0,

@@ -46,6 +46,8 @@ pub struct Walk {
     pub written: bool,
     /// The share of its iterations that touch memory. A copy is taken to touch all.
     pub share: f64,
+    /// Whether it goes through a slice of a larger array, such as one row of each plane. No cache holds that at first.
+    pub is_slice: bool,
     /// Smallest stride first.
     pub dimensions: SmallVec<[Dimension; 4]>,
     /// How many loops it shares with an earlier leaf that has just touched the same memory.
@@ -131,10 +133,12 @@ pub fn add_misses(counts: &mut Counts, caches: Caches, walks: &[Walk], levels: &
     let misses = |size: usize, capacity: f64| {
         let fitting = totals.iter().position(|total| total[size] <= capacity).unwrap_or(levels.len() - 1);
         // A program that runs a nest on little data has mostly just used it.
-        let is_cold = move |walk: &usize| fitting > 0 && walks[*walk].fetched_at.is_none_or(|shared| shared < fitting);
-        (0..walks.len())
-            .filter(is_cold)
-            .map(move |walk| (walk, at(fitting - 1)[walk], passes[fitting - 1] * walks[walk].share))
+        let is_cold = move |walk: &usize| match walks[*walk].fetched_at {
+            Some(shared) => shared < fitting,
+            None => fitting > 0 || walks[*walk].is_slice,
+        };
+        let level = fitting.saturating_sub(1);
+        (0..walks.len()).filter(is_cold).map(move |walk| (walk, at(level)[walk], passes[level] * walks[walk].share))
     };
     const LEVELS: [[[Feature; 2]; 2]; 3] = [
         [[L1Streamed, L1Jumps], [L1StreamedWrites, L1JumpWrites]],

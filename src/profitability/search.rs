@@ -6,7 +6,7 @@ use super::comparison::{Comparison, GAIN, Goal, Subject, Worth};
 use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
 use super::sizes::Sizes;
 use super::streams::{self, Stream, UnitLoops};
-use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId, unique};
+use crate::model::{Check, LoopId, Nest, Refusal, ScalarId, Schedule, ValueId};
 use crate::options::Options;
 use crate::schedule::{self};
 use itertools::{Itertools, iproduct};
@@ -78,9 +78,10 @@ impl Candidate {
     }
 
     /// The guard's tests that it pays.
-    pub fn tests(&self) -> Vec<Check> {
+    pub fn tests(&self, nest: &Nest) -> Result<Vec<Check>, Refusal> {
         assert!(self.is_sized);
-        [&self.worth.tests[..], &self.stride_tests].concat()
+        let dense = super::ragged::tests(nest, &self.schedule).ok_or(Refusal::SkippedWork)?;
+        Ok([&self.worth.tests[..], &self.stride_tests, &dense].concat())
     }
 }
 
@@ -288,7 +289,8 @@ impl<'a> Search<'a> {
 
     /// One goal for each loop whose run-time strides may be the small ones, and one for a transposed operand.
     fn goals(&self) -> Vec<Goal> {
-        let (group, streams) = &self.kernels[0];
+        let is_open = |stream: &Stream| stream.strides.iter().any(|&(id, _)| stream.may_be_unit(id));
+        let (group, streams) = self.kernels.iter().find(|(_, it)| it.iter().any(is_open)).unwrap_or(&self.kernels[0]);
         let loops = &self.nest.groups[*group].loops;
         let units = loops.iter().copied().filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id)));
         let mut units = units.map(|id| UnitLoops { of_stores: id, of_loads: id }).collect_vec();
@@ -355,7 +357,10 @@ impl<'a> Search<'a> {
         let comparison = added.as_ref().or(whole.as_ref());
         let ranked = comparison.map_or(Vec::new(), |it| self.rank(&builder, it, goal, streams, &draft));
         let has_homes = (0..nest.scalars.len()).any(|at| Schedule::possible_home(nest, ScalarId(at)).is_some());
-        let storages = iproduct!([true, false], [true, false]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
+        // In place, the results of a filter would pass through the caches once for each tap.
+        let is_long = !nest.windows.is_empty() || !nest.collapsed.is_empty();
+        let storages =
+            iproduct!([true, false], [!is_long, is_long]).filter(move |&(_, uses_homes)| has_homes || !uses_homes);
         let storages = storages.map(|(recomputes, uses_homes)| StorageOptions { recomputes, uses_homes });
         let mut tried = Vec::new();
         iproduct!(ranked, storages).filter_map(move |(recipe, storage)| {
@@ -396,7 +401,7 @@ impl<'a> Search<'a> {
             Some(match &base {
                 None => new,
                 Some(base) => Candidate {
-                    strides: unique([&base.strides[..], &new.strides].concat()),
+                    strides: merged(&base.strides, &new.strides),
                     packs: base.packs || packs,
                     is_arithmetic: base.is_arithmetic || is_arithmetic,
                     is_plain: base.is_plain,
@@ -406,6 +411,15 @@ impl<'a> Search<'a> {
             })
         })
     }
+}
+
+/// Two orders of loops as one. A loop that only the second has stands before those that follow it there.
+fn merged(first: &[LoopId], second: &[LoopId]) -> Vec<LoopId> {
+    let mut all = first.to_vec();
+    for (at, &id) in second.iter().enumerate().filter(|(_, id)| !first.contains(id)) {
+        all.insert(all.iter().position(|it| second[at..].contains(it)).unwrap_or(all.len()), id);
+    }
+    all
 }
 
 /// Whether a group walks memory badly, waits for its own results, uses its operands again, or gathers.

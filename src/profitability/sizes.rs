@@ -2,7 +2,7 @@
 
 use crate::model::{LoopId, LoopSet, MOSTLY, Nest, Poly, Symbol};
 use crate::solver::Prover;
-use crate::solver::domain::Budget;
+use crate::solver::domain::{self, Budget};
 use smallvec::SmallVec;
 
 /// A loop that cannot be longer than this is taken to be that long, like one through a tile.
@@ -12,6 +12,8 @@ const LEAST_TILE: i128 = 8;
 const MOST_TILE: i128 = 1024;
 /// A condition in a hot loop mostly holds.
 const USUAL_DENSITY: f64 = 0.9;
+/// The least share at which a copy that counts flags finds that most hold.
+pub const LEAST_DENSE: f64 = 1.0 - 1.0 / MOSTLY as f64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Length {
@@ -65,7 +67,7 @@ pub struct Scenario {
 impl Scenario {
     /// Whether a copy that counts flags finds that most hold.
     pub fn is_dense(&self) -> bool {
-        self.density >= 1.0 - (MOSTLY as f64).recip()
+        self.density >= LEAST_DENSE
     }
 }
 
@@ -73,23 +75,35 @@ impl Sizes {
     pub fn of(nest: &Nest, budget: &Budget) -> Self {
         let (symbols, mut forms) = (&nest.symbols, Vec::<Option<Poly>>::new());
         let mut prover = Prover::new(symbols, budget, &nest.facts);
+        prover.tables = &nest.tables;
         let mut whole_tiles = Vec::new();
         let length = |model: &crate::model::Loop| {
-            let trips = &model.last - &model.first + 1;
+            let id = model.path[model.path.len() - 1];
+            let mut inner = nest.bounds(id);
+            inner.retain(|test| symbols.loops(test) == LoopSet::of([id]));
+            let taps = nest.windows.contains(id).then(|| domain::range(symbols, &inner, id, &[], budget)).flatten();
+            let (first, last) = taps.unwrap_or_else(|| (model.first.clone(), model.last.clone()));
+            let trips = &last - &first + 1;
             let around = &nest.at(model.path[model.path.len().saturating_sub(2)]).predicate.tests;
             let most = prover.highest(&trips, around, LoopSet::NONE);
-            let sides = [&model.first, &model.last].map(|bound| symbols.loops(bound));
+            let sides = [&first, &last].map(|bound| symbols.loops(bound));
             let follows =
                 sides[0].iter().rev().find(|&id| sides[1].contains(id)).map(|id| (id, slope(nest, &model.first, id)));
             let factor = if symbols.loops(&trips).is_empty() || follows.is_some() { 1.0 } else { 0.5 };
             let highest = most.as_ref().map_or(i128::MAX, |most| prover.range(most).high);
-            let id = model.path[model.path.len() - 1];
             let is_tile_of = |&outer: &LoopId| match follows {
                 Some((followed, slope)) => followed == outer && slope > 1.0,
                 None => (LEAST_TILE..=MOST_TILE).contains(&highest) && continues(nest, outer, id, highest),
             };
             let tiles = model.path.iter().rev().skip(1).copied().find(is_tile_of);
-            let factor = if tiles.is_some() { 1.0 } else { factor };
+            // Rows whose lengths come from a table are mostly nearer to the longest than to none.
+            let factor = if tiles.is_some() {
+                1.0
+            } else if symbols.has_entries(&trips) {
+                0.75
+            } else {
+                factor
+            };
             let side = most.as_ref().filter(|most| tiles.is_some() && most.as_constant().is_none());
             whole_tiles.extend(side.map(|side| (id, side - highest / 2)));
             if highest <= SHORT
@@ -136,8 +150,7 @@ fn slope(nest: &Nest, bound: &Poly, id: LoopId) -> f64 {
         Symbol::Min(a, b) | Symbol::Max(a, b) => vec![a.clone(), b.clone()],
         _ => Vec::new(),
     });
-    let slopes =
-        inner.chain([bound.clone()]).map(|form| crate::solver::domain::slope(&form, symbols.counter(id)).abs());
+    let slopes = inner.chain([bound.clone()]).map(|form| domain::slope(&form, symbols.counter(id)).abs());
     slopes.max().unwrap_or(0).max(1) as f64
 }
 
