@@ -41,7 +41,8 @@ impl Value {
             let entry = |at| {
                 (LLVMValueMetadataEntriesGetKind(entries, at), Node(LLVMValueMetadataEntriesGetMetadata(entries, at)))
             };
-            let all = (0..count as u32).map(entry).collect();
+            // Despite its name, LLVM's function lists the location too.
+            let all = (0..count as u32).map(entry).filter(|(_, node)| node.as_location().is_none()).collect();
             LLVMDisposeValueMetadataEntries(entries);
             all
         }
