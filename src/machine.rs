@@ -29,7 +29,7 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits();
-    target.counted_trips = origin.counted_exits.iter().map(|&exit| counted_trips(function, exit)).collect();
+    target.counted_trips = counted_trips(function, nest, origin);
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     let cost = |statement: &Statement| match (origin.value(statement.source), &statement.action) {
         (call, Action::Compute(_, Effect::Root)) => root(call),
@@ -52,8 +52,16 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     target
 }
 
-/// The mean trips of the loop with this exit, in the run that PGO has counted.
-fn counted_trips(function: Function, (from, to): (Block, Block)) -> Option<f64> {
+/// The mean trips of each loop, in the run that PGO has counted.
+fn counted_trips(function: Function, nest: &Nest, origin: &Origin) -> Vec<Option<f64>> {
+    let mut trips: Vec<_> = origin.counted_exits.iter().map(|&exit| mean_trips(function, exit)).collect();
+    for [outer, inner] in &nest.collapsed {
+        trips[outer.index()] = trips[outer.index()].zip(trips[inner.index()]).map(|(a, b)| a * b);
+    }
+    trips
+}
+
+fn mean_trips(function: Function, (from, to): (Block, Block)) -> Option<f64> {
     let weights = function.has_counts().then(|| function.metadata(from.terminator(), "prof"))??.operands();
     // Weights that the source has asked for start with a second string.
     let [_, first, second] = weights[..] else { return None };
