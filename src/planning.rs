@@ -189,9 +189,8 @@ fn new_plans(
         let is_exhausted = || budget.is_spent() || is_hopeless.get();
         let finish = |(it, legal): (Candidate, Legal)| planner.plan(&it, &legal.guarded(&it.tests(nest)?)?);
         let again = |_| {
-            let chosen = search
-                .run(&|it| legal(it).and_then(|legal| finish((search.sized(it.clone()), legal))), &is_exhausted)?;
-            Ok(chosen.into_iter().map(|(_, plan)| plan).collect())
+            let at_once = |it: &Candidate| legal(it).and_then(|legal| finish((search.sized(it.clone()), legal)));
+            Ok(search.run(&at_once, &is_exhausted)?.into_iter().map(|(_, plan)| plan).collect())
         };
         let finished = |chosen: Vec<_>| chosen.into_iter().map(finish).collect::<Result<_, _>>().or_else(again);
         search.run(&legal, &is_exhausted).and_then(finished).map_err(|refusal| {
