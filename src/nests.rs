@@ -25,6 +25,11 @@ impl Outcome {
         matches!(self, Self::Change(_))
     }
 
+    /// What the model expects of the first copy.
+    fn gain(&self) -> Option<f64> {
+        if let Self::Change(change) = self { Some(change.versions[0].plans[0].worth.gain) } else { None }
+    }
+
     /// Whether large nests take a copy as a rule. Those with zero factors may not, so their loops can still be widened.
     pub fn replaces_loops(&self) -> bool {
         let needs_no_zeros = |version: &Version| !version.nest.nonzero_factors().is_empty();
@@ -101,8 +106,11 @@ impl Picker<'_> {
             Outcome::Rest(_) => false,
         };
         let parts = if settled { Vec::new() } else { inner() };
-        if !parts.iter().any(Outcome::is_change)
-            && (whole.is_change() || parts.is_empty() || self.speaks_for(&whole, &parts))
+        // What speaks against the whole nest counts for nothing if the parts have little of its gain.
+        let is_far_better = |gain: f64| parts.iter().filter_map(Outcome::gain).all(|part| part < gain.sqrt());
+        if whole.gain().is_some_and(|gain| self.options.hoist && is_far_better(gain))
+            || !parts.iter().any(Outcome::is_change)
+                && (whole.is_change() || parts.is_empty() || self.speaks_for(&whole, &parts))
         {
             return vec![whole];
         }

@@ -287,6 +287,7 @@ impl Reader<'_> {
         {
             return None;
         }
+        let mut counted = None;
         if let Formula::NotZero(gap) = part {
             // `count != 0` is `count >= 1` for what is never negative, such as an inner loop's trips.
             let counts = self.inner_counts(id);
@@ -294,6 +295,7 @@ impl Reader<'_> {
                 counts.contains(count) || domain::implies(&self.nest.symbols, &spot.predicate.tests, count, &budget)
             };
             let count = [gap.poly.clone(), -&gap.poly].into_iter().find(is_count)?;
+            counted = counts.contains(&count).then(|| count.clone());
             sym = Sym { poly: &count - 1, ..sym }.assuming(count);
         }
         let tests = self.nest.symbols.conjuncts(&sym.poly);
@@ -306,6 +308,7 @@ impl Reader<'_> {
             let is_reload =
                 !symbols.loads(&assumption.condition).is_empty() && symbols.loops(&assumption.condition).is_empty();
             assumption.throughout.is_some()
+                || counted.as_ref() == Some(&assumption.condition)
                 || is_reload
                 || has_entries && symbols.has_entries(&assumption.condition)
                 || lowest.is_some_and(|lowest| lowest.constant_term() >= 1 << 14 || lowest.leading().1 >= 0)

@@ -276,8 +276,9 @@ impl Reader<'_> {
             return Poly::ZERO;
         };
         let start = self.sym(phi.incoming_from(shape.preheader));
-        let symbols = &self.nest.symbols;
-        let first = symbols.split_varying(&start.poly).0.exact_div(step).unwrap_or_default() - self.window_start(id);
+        let own = self.nest.symbols.split_varying(&start.poly).0.exact_div(step).unwrap_or_default();
+        let of_slice = (own.is_zero() && step == 1).then(|| self.start_of_slice(id, phi)).flatten();
+        let (symbols, first) = (&self.nest.symbols, of_slice.unwrap_or(own) - self.window_start(id));
         let bounds = symbols.conjuncts(&(Poly::from(symbols.counter(id)) - &first));
         if start.assumed.iter().all(|assumption| !symbols.has_data(&assumption.condition))
             && bounds.iter().all(|bound| symbols.is_affine(bound))

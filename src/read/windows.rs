@@ -2,8 +2,10 @@
 //! from `i`, it is a loop over taps, which can move outside `i` and leave that loop its full length.
 
 use super::reader::{Reader, Windows};
-use crate::model::{Access, LoopId, Poly, Statement};
+use crate::llvm::Value;
+use crate::model::{Access, LoopId, Poly, Statement, Symbol, Var};
 use crate::solver::domain::slope;
+use itertools::Itertools;
 
 impl Reader<'_> {
     /// The loops that are windows, each with the one that it slides with.
@@ -24,6 +26,22 @@ impl Reader<'_> {
         let mut found =
             ids.filter_map(|id| Some((id, symbols.loops(&nest.at(id).first).iter().find(|&outer| slides(id, outer))?)));
         std::array::from_fn(|_| found.next())
+    }
+
+    /// Where the slices start that a counter runs through, if that is a cut-off index, as in `x[i.saturating_sub(r)..]`.
+    /// A loop that counts from there has addresses without it.
+    pub(super) fn start_of_slice(&mut self, id: LoopId, counter: Value) -> Option<Poly> {
+        let natural = self.origin.loops[id.index()];
+        let slices = counter.users().filter(|it| it.is_gep() && natural.defines(*it)).map(|it| it.operand(0));
+        let slices = slices.filter(|&it| self.root.defines(it) && !natural.defines(it)).collect_vec();
+        let start = |slice: Value| {
+            let (offset, symbols) = (self.sym(slice).poly, &self.nest.symbols);
+            let is_cut_off = |&var: &Var| {
+                symbols.varies(var) && !symbols.has_data(&var.into()) && matches!(*symbols.get(var), Symbol::Max(..))
+            };
+            offset.vars().filter(is_cut_off).exactly_one().ok()
+        };
+        slices.into_iter().map(start).all_equal_value().ok()?.map(Poly::from)
     }
 
     /// What a loop counts from.
