@@ -13,6 +13,9 @@ use crate::transform::{Plan, Version, pool};
 use crate::{lower, machine, measuring, memo};
 use std::cell::{Cell, LazyCell};
 
+/// Of the loops that an invariant branch or switch chooses between, so many get copies.
+const MOST_VERSIONS: usize = 4;
+
 /// A loop of the user's function with the copies that it is to get.
 pub struct Change {
     pub root: Loop,
@@ -53,7 +56,7 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     Ok(Change { root, versions, draft: None })
 }
 
-/// Reads a nest, once for each of two loops that an invariant branch chooses between, and plans its copies.
+/// Reads a nest, once for each of the loops that an invariant branch chooses between, and plans its copies.
 fn versions(
     root: Loop,
     host: &Host,
@@ -65,7 +68,7 @@ fn versions(
         reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err)
     };
     let (mut versions, mut refused) = (Vec::new(), None);
-    for version in 0..2 {
+    for version in 0..MOST_VERSIONS {
         let reading = read(root, host, version);
         let flat =
             (reading.may_collapse() && options.widen).then(|| read::up_to_obstacle(root, host, version).collapsed());

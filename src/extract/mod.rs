@@ -150,7 +150,8 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     }
     draft.rewrite(|root, _, _| locals::drop_stack_marks(root));
     let has_promoted = draft.rewrite(locals::promote);
-    let has_threaded = draft.rewrite(|root, _, builder| has_inlined.then(|| outcomes::thread(root, builder))?);
+    let has_threaded =
+        draft.rewrite(|root, host, builder| has_inlined.then(|| outcomes::thread(root, host, builder))?);
     draft.rewrite(|root, host, _| has_inlined.then(|| forwarding::forward(root, host))?);
     let may_take_side_exits = !has_promoted && !has_threaded;
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;

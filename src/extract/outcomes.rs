@@ -1,13 +1,16 @@
 //! Follows what an inlined helper returns, such as an `Option`, to the caller's test of it.
 
-use crate::llvm::{Block, Builder, IntPredicate, Loop, Opcode, Value};
+use super::Countdown;
+use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::read::is_dead_end;
 use itertools::Itertools;
 
-/// Each way on which the caller is sure to panic becomes a side exit of its own, which the guard can rule out.
-pub fn thread(root: Loop, builder: &Builder) -> Option<()> {
+/// Each way on which the caller is sure to panic, or to return early, becomes a side exit of its own, which the guard can rule out.
+pub fn thread(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
     let forwarded = forward_fields(root);
-    let exits = root.exits().into_iter().filter(|&(_, to)| is_dead_end(to, root));
+    let counted = Countdown::of(root, host).map(|countdown| countdown.exiting);
+    let is_early = |&(from, to): &(Block, Block)| is_dead_end(to, root) || counted.is_some_and(|it| it != from);
+    let exits = root.exits().into_iter().filter(is_early);
     let ways = exits.filter_map(|(from, to)| Some((from, failing_ways(from, to, root)?))).collect_vec();
     for (join, (phi, failing)) in &ways {
         for &from in failing {
@@ -54,6 +57,8 @@ fn failing_ways(join: Block, exit: Block, root: Loop) -> Option<(Value, Vec<Bloc
         phi.incoming().into_iter().map(|(value, from)| Some((fails(value)?, from))).collect::<Option<_>>()?;
     let failing = ways.iter().filter(|way| way.0).map(|way| way.1).collect_vec();
     // A block whose one way led here would drop out of the loop, with all that it does.
-    let branches = |from: &Block| from.successors().iter().any(|&to| to != join && root.contains(to));
-    ((1..ways.len()).contains(&failing.len()) && failing.iter().all(branches)).then_some((phi, failing))
+    let goes_on = |to: Block| to != join && root.contains(to) && !(failing.contains(&to) && to.successors() == [join]);
+    let stays = |from: Block| from.successors().into_iter().any(goes_on);
+    let branches = |&from: &Block| stays(from) || from.instructions().count() == 1 && from.predecessors().all(stays);
+    ((1..ways.len()).contains(&failing.len()) && failing.iter().all(branches)).then(|| (phi, failing.clone()))
 }

@@ -3,8 +3,8 @@
 use super::bounds::Bounds;
 use super::{Context, Level, Lowering, only_if, tests};
 use crate::model::{
-    Action, Band, Block, Choice, Condition, CountedLoop, Effect, Heat, Lanes, Mode, Node, Place, Poly, Predicate,
-    Statement, Tree, ValueId, blocks, placed, unique,
+    Action, Band, Choice, Condition, CountedLoop, Effect, Heat, Lanes, Mode, Node, Place, Poly, Predicate, Statement,
+    Tree, ValueId, blocks, placed, unique,
 };
 use crate::solver::domain;
 use rustc_hash::FxHashMap as HashMap;
@@ -43,36 +43,19 @@ impl<'v> Lowering<'v> {
     }
 
     pub(super) fn choice(&mut self, choice: &'v Choice, context: &Context<'v>) -> Option<Vec<Node>> {
-        let heat = if matches!(choice.when, Condition::Tests(_)) { Heat::Cold } else { Heat::Written };
-        let other = Context { heat: Some(heat), ..context.clone() };
-        let Condition::Mostly(flags) = &choice.when else {
-            let when = tests(self.unknown(choice.when.tests().iter().map(|test| self.ground(test, context)), context));
-            if when.is_always() {
-                return self.nodes(&choice.yes, context);
-            } else if when
-                .tests
-                .iter()
-                .any(|test| !self.is_at_hand(test, context) || self.is_known(&(-test - 1), context))
-            {
-                return self.nodes(&choice.no, context);
-            }
-            let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &other)?);
-            return Some(vec![Node::If { setup: Vec::new(), when, yes, no }]);
-        };
-        let [Tree::Loop(band)] = &choice.no[..] else { return None };
-        let Bounds { when, first, last, .. } = self.bounds(band, context)?;
-        let mut inside = context.clone();
-        inside.levels.push(Level { band, value: self.nest.symbols.counter(band.var).into(), aligned_to: None });
-        let leaf = placed(&band.body).first()?.leaf;
-        let fetch = |flag: &crate::model::Flag| self.fetch_ahead(leaf, flag.0, &inside);
-        let statements = flags.iter().map(fetch).collect::<Option<_>>()?;
-        let runs = [when, self.nest.symbols.conjuncts(&(&last - &first))].concat();
-        let body = vec![Node::Block(Block { statements, ..Block::default() })];
-        let census = Box::new(CountedLoop { keeps_pragmas: false, ..self.frame(band, first, last, body) });
-        let dense = Context { mostly: [&context.mostly[..], flags].concat(), ..context.clone() };
-        let (yes, no) = (self.nodes(&choice.yes, &dense)?, self.nodes(&choice.no, &other)?);
-        let when = Predicate { tests: Vec::new(), flags: flags.clone() };
-        Some(only_if(self.unknown(runs, context), vec![Node::Mostly { census, when, yes, no }]))
+        if let Condition::Mostly(flags) = &choice.when {
+            return self.by_census(choice, flags, context);
+        }
+        let when = tests(self.unknown(choice.when.tests().iter().map(|test| self.ground(test, context)), context));
+        if when.is_always() {
+            return self.nodes(&choice.yes, context);
+        } else if when.tests.iter().any(|test| !self.is_at_hand(test, context) || self.is_known(&(-test - 1), context))
+        {
+            return self.nodes(&choice.no, context);
+        }
+        let cold = Context { heat: Some(Heat::Cold), ..context.clone() };
+        let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &cold)?);
+        Some(vec![Node::If { setup: Vec::new(), when, yes, no }])
     }
 
     /// Whether each test of a loop's only choice holds from some iteration on, or up to one.
@@ -108,7 +91,7 @@ impl<'v> Lowering<'v> {
         Some(nodes)
     }
 
-    fn frame(&self, band: &Band, first: Poly, last: Poly, body: Vec<Node>) -> CountedLoop {
+    pub(super) fn frame(&self, band: &Band, first: Poly, last: Poly, body: Vec<Node>) -> CountedLoop {
         CountedLoop {
             source: band.source,
             keeps_pragmas: band.step == 1,
@@ -155,14 +138,26 @@ impl<'v> Lowering<'v> {
         if body.is_empty() || first.is_lost() {
             return body.is_empty().then_some(body);
         }
+        self.unmask_shared_loads(band, (&first, &bounds.last), &mut body, context);
         let (before, after, is_complete) = self.hold(band, &mut body, context.bound());
         let mut frame = self.frame(band, first, bounds.last.clone(), body);
         if frame.is_innermost() {
             self.describe_innermost(&mut frame, band, is_complete, context);
         }
+        let parts = match self.with_unit_strides(&frame, context).filter(|_| context.heat.is_none()) {
+            Some((dense, when)) => {
+                let no = vec![Node::Loop(Box::new(CountedLoop { heat: Heat::Cold, ..frame }))];
+                vec![Node::If { setup: Vec::new(), when: tests(when), yes: self.in_parts(dense), no }]
+            }
+            None => self.in_parts(frame),
+        };
+        Some(only_if(filled, [before, parts, after].concat()))
+    }
+
+    /// A loop, or simpler ones in its place.
+    fn in_parts(&self, frame: CountedLoop) -> Vec<Node> {
         let parts = self.unswitched(&frame).map(|node| vec![node]).or_else(|| self.without_clamps(&frame));
-        let parts = parts.or_else(|| self.transposing(&frame));
-        Some(only_if(filled, [before, parts.unwrap_or_else(|| vec![Node::Loop(Box::new(frame))]), after].concat()))
+        parts.or_else(|| self.transposing(&frame)).unwrap_or_else(|| vec![Node::Loop(Box::new(frame))])
     }
 
     fn describe_innermost(&self, frame: &mut CountedLoop, band: &Band, holds_all: bool, context: &Context) {

@@ -4,11 +4,13 @@
 //! and a request that cannot be met, such as a vector around a branch, falls back on a plain loop or on memory.
 
 mod bounds;
+mod census;
 mod clamps;
 mod leaves;
 mod loops;
 mod registers;
 mod skipping;
+mod strides;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -17,7 +19,7 @@ mod unswitch;
 
 use crate::legality::Verified;
 use crate::model::{
-    BUFFER_ALIGNMENT, Band, Buffer, Flag, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate,
+    BUFFER_ALIGNMENT, Band, Buffer, Group, Inverse, Leaf, LoopId, LoopSet, Nest, Node, Placed, Poly, Predicate,
     Program, ScalarId, Storage, Tree, ValueId,
 };
 use crate::solver::domain::{self, Budget};
@@ -60,8 +62,7 @@ struct Context<'v> {
     levels: Vec<Level<'v>>,
     buffers: Vec<(&'v Buffer, ScalarId)>,
     known: Predicate,
-    /// Flags that hold in most iterations of the loop that sets them.
-    mostly: Vec<Flag>,
+    mostly: Vec<census::Census>,
     heat: Option<crate::model::Heat>,
 }
 

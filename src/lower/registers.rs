@@ -36,7 +36,7 @@ fn accesses(nodes: &mut [Node], is_certain: bool, work: &mut dyn FnMut(&mut Stat
                 setup.iter_mut().for_each(|statement| work(statement, None, false));
                 [yes, no].into_iter().for_each(|side| accesses(side, false, work));
             }
-            Node::Mostly { census, yes, no, .. } => {
+            Node::Census { census, yes, no, .. } => {
                 [&mut census.body, yes, no].into_iter().for_each(|part| accesses(part, false, work));
             }
         }

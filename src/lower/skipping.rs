@@ -54,7 +54,9 @@ impl Lowering<'_> {
         let mut stepped = self.nest.symbols.loops(&leaf.at[&band.var]).iter();
         stepped.any(|id| {
             !self.nest.at(id).predicate.flags.is_empty()
-                && open.iter().any(|flag| is_outside(flag, id) && !context.mostly.contains(flag))
+                && open
+                    .iter()
+                    .any(|flag| is_outside(flag, id) && !context.mostly.iter().any(|it| it.flags.contains(flag)))
         })
     }
 }

@@ -4,7 +4,7 @@
 //! value was computed from the same values.
 
 use super::sample::{Sample, Values};
-use super::{Action, Block, CountedLoop, LoopId, MOSTLY, Node, Place, Predicate, Program, Statement, Storage, ValueId};
+use super::{Action, Block, CountedLoop, LoopId, Node, Place, Predicate, Program, Statement, Storage, ValueId};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::hash::BuildHasher;
 
@@ -107,9 +107,11 @@ impl<'m> Machine<'m> {
                     setup.iter().for_each(|statement| self.statement(statement, 0));
                     self.nodes(if self.holds(when, 0) { yes } else { no });
                 }
-                Node::Mostly { census, when, yes, no } => {
+                Node::Census { census, when, quorum, yes, no } => {
                     let mut balance = 0;
-                    self.counted(census, &mut |machine| balance += if machine.holds(when, 0) { 1 } else { 1 - MOSTLY });
+                    self.counted(census, &mut |machine| {
+                        balance += if machine.holds(when, 0) { quorum.credit() } else { -1 }
+                    });
                     self.nodes(if balance >= 0 { yes } else { no });
                 }
             }

@@ -26,7 +26,8 @@ pub use nest::{
 };
 pub use poly::{Monomial, Poly, Var};
 pub use program::{
-    BUFFER_ALIGNMENT, Block, CountedLoop, Heat, Lanes, MOSTLY, Node, Program, ROW_PIECE_BYTES, Storage, blocks,
+    BUFFER_ALIGNMENT, Block, CountedLoop, Heat, Lanes, Node, Program, Quorum, ROW_PIECE_BYTES, SMALL_STRIDE, Storage,
+    blocks,
 };
 pub use refusal::{Limit, Refusal};
 pub use schedule::{

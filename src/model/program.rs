@@ -87,28 +87,42 @@ pub enum Node {
         yes: Vec<Node>,
         no: Vec<Node>,
     },
-    /// Runs `yes` if `when` holds in most iterations of `census`, whose body loads its flags.
-    Mostly {
+    /// Runs `yes` if `when` holds in enough iterations of `census`, whose body loads its flags.
+    Census {
         census: Box<CountedLoop>,
         when: Predicate,
+        quorum: Quorum,
         yes: Vec<Node>,
         no: Vec<Node>,
     },
 }
 
+/// A run-time stride of at most so many bytes counts as the small one of its array.
+pub const SMALL_STRIDE: i128 = 256;
+
 /// Each buffer starts at a multiple of this.
 pub const BUFFER_ALIGNMENT: u64 = 64;
 
-/// Of so many iterations, one may fail the condition of [`Node::Mostly`]. A loop that was moved inside its condition
-/// tests that for each element, so the cost model asks that it loses nothing at this share.
-pub const MOSTLY: i128 = 2;
+/// In how many iterations a condition must hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quorum {
+    Half,
+    All,
+}
+
+impl Quorum {
+    /// What an iteration in which it holds makes up for, in iterations in which it fails.
+    pub fn credit(self) -> i128 {
+        if self == Self::All { 0 } else { 1 }
+    }
+}
 
 impl Node {
     pub fn has_statement(&self, test: &dyn Fn(&Statement) -> bool) -> bool {
         match self {
             Self::Block(block) => block.statements.iter().any(test),
             Self::Loop(inner) => inner.body.iter().any(|node| node.has_statement(test)),
-            Self::If { yes, no, .. } | Self::Mostly { yes, no, .. } => {
+            Self::If { yes, no, .. } | Self::Census { yes, no, .. } => {
                 yes.iter().chain(no).any(|node| node.has_statement(test))
             }
         }
@@ -119,7 +133,7 @@ impl Node {
             Self::Block(_) => false,
             Self::Loop(inner) => test(inner) || inner.body.iter().any(|node| node.has_loop(test)),
             Self::If { yes, no, .. } => yes.iter().chain(no).any(|node| node.has_loop(test)),
-            Self::Mostly { .. } => true,
+            Self::Census { .. } => true,
         }
     }
 }

@@ -247,7 +247,10 @@ impl Printer<'_> {
                     setup.iter().for_each(|statement| self.statement(statement, &Predicate::default(), depth));
                     (format!("if {}", self.predicate(when)), yes, &no[..])
                 }
-                Node::Mostly { when, yes, no, .. } => (format!("if mostly {}", self.predicate(when)), yes, &no[..]),
+                Node::Census { when, quorum, yes, no, .. } => {
+                    let share = if *quorum == super::Quorum::All { "always" } else { "mostly" };
+                    (format!("if {share} {}", self.predicate(when)), yes, &no[..])
+                }
             };
             self.line(depth, head);
             self.nodes(yes, depth + 1);

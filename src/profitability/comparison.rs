@@ -245,7 +245,8 @@ impl<'s> Comparison<'s> {
         let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
         let unusual = sparse.into_iter().chain(round).map(|it| self.gain(model, &it));
         // With fewer flags set, the original skips more, and a copy that has counted them takes as long.
-        let thinnest = model.counts_flags().then(|| self.gain(model, &usual) * LEAST_DENSE / usual.density);
+        let thinnest =
+            model.counts_flags().then(|| self.gain(model, &Scenario { density: LEAST_DENSE, ..usual.clone() }));
         let unusual = unusual.chain(thinnest).chain(self.gain_with_zeros(&usual)).map(|gain| gain / HARMLESS);
         let surplus = self.gain_beyond(MARGIN, model, &usual);
         if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }

@@ -1,6 +1,6 @@
 //! The lengths of a nest's loops: constant, or one of a few sizes that only the running program knows.
 
-use crate::model::{LoopId, LoopSet, MOSTLY, Nest, Poly, Symbol};
+use crate::model::{LoopId, LoopSet, Nest, Poly, Symbol};
 use crate::solver::Prover;
 use crate::solver::domain::{self, Budget};
 use smallvec::SmallVec;
@@ -13,7 +13,7 @@ const MOST_TILE: i128 = 1024;
 /// A condition in a hot loop mostly holds.
 const USUAL_DENSITY: f64 = 0.9;
 /// The least share at which a copy that counts flags finds that most hold.
-pub const LEAST_DENSE: f64 = 1.0 - 1.0 / MOSTLY as f64;
+pub const LEAST_DENSE: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Length {

@@ -2,7 +2,7 @@
 
 use super::stride::Stride;
 use crate::model::{
-    Access, Check, Group, LoopId, LoopSet, Nest, PITCH_BYTES, Poly, Reason, Statement, Symbol, ValueId,
+    Access, Check, Group, LoopId, LoopSet, Nest, PITCH_BYTES, Poly, Reason, SMALL_STRIDE, Statement, Symbol, ValueId,
 };
 use itertools::Itertools;
 
@@ -10,8 +10,6 @@ use itertools::Itertools;
 const NEAR_BYTES: i128 = 64;
 /// The parts of a pixel.
 const MOST_CHANNELS: i128 = 4;
-/// A run-time stride up to this many bytes still gains from being innermost.
-const SMALL_STRIDE: i128 = 256;
 
 /// The accesses that move through memory alike, such as `a[i][j - 1]` and `a[i][j + 1]`.
 pub struct Stream<'a> {

@@ -224,7 +224,7 @@ impl Reader<'_> {
                     continue;
                 }
                 self.has_general_form |= is_option;
-                self.has_versions |= richest.len() > 1;
+                self.has_versions |= richest.len() > self.version + 1;
                 next[richest[self.version.min(richest.len() - 1)]]
             } else if self.tests_a_length(block, next[0]) && self.takes_rows_as_whole() {
                 let size = |header: &Block| self.host.loop_of(*header).map_or(0, |inner| inner.tree().len());

@@ -31,7 +31,21 @@ impl Reader<'_> {
 
     /// Whether a load is only tested, so that the guard may make it however narrow it is.
     pub(super) fn is_flag(&self, load: Value) -> bool {
-        self.guesses.one_layout && is_only_tested(load)
+        (self.guesses.one_layout || self.decides_exit(load)) && is_only_tested(load)
+    }
+
+    /// Whether a field such as `is_valid` has a side exit to itself.
+    fn decides_exit(&self, load: Value) -> bool {
+        let leaves = |branch: Value| {
+            let from = branch.block().filter(|from| from.terminator() == branch);
+            from.is_some_and(|from| from.successors().into_iter().any(|to| !self.root.contains(to)))
+        };
+        !self.root.defines(load.operand(0).gep_chain().last().unwrap_or(load))
+            && load
+                .operand(0)
+                .gep_chain()
+                .all(|it| !self.root.defines(it) || it.operands().skip(1).all(Value::is_constant))
+            && load.users().flat_map(Value::users).any(leaves)
     }
 
     /// The lowest bit of a flag in memory.
@@ -51,7 +65,7 @@ impl Reader<'_> {
             Formula::Zero(_) => false,
             Formula::All(_) | Formula::Any(_) => return None,
         };
-        self.has_versions = true;
+        self.has_versions |= self.version == 0;
         Some(says_set == (self.version == 0))
     }
 

@@ -242,12 +242,12 @@ impl Reader<'_> {
     fn loaded(&mut self, load: Value, bits: u32) -> Option<Sym> {
         (!self.guesses.unsafe_loads.contains(&Some(load))).then_some(())?;
         let is_flag = bits == 8 && self.is_flag(load);
-        let pointer =
-            ((bits > NARROW_BITS || is_flag) && !load.is_atomic_or_volatile()).then(|| self.sym(load.operand(0)))?;
+        let is_index = bits > NARROW_BITS || is_flag || picks_row(load);
+        let pointer = (is_index && !load.is_atomic_or_volatile()).then(|| self.sym(load.operand(0)))?;
         let (address, symbols) = (pointer.address()?, &self.nest.symbols);
         let loops = symbols.loops(&address.sum());
         let plain = !symbols.has(&address.sum(), |symbol| matches!(symbol, Symbol::Data { .. } | Symbol::Unknown(..)));
-        if !plain || loops.len() > usize::from(!is_flag) || symbols.varies(address.base) {
+        if !plain || loops.len() > usize::from(bits > NARROW_BITS) || symbols.varies(address.base) {
             return None;
         }
         let id = self.id(load);
@@ -268,8 +268,18 @@ impl Reader<'_> {
         }
         Some(if load.ty().is_pointer() {
             Sym { poly: Poly::ZERO, base: Some(var), ..pointer }
+        } else if bits <= NARROW_BITS && !is_flag && load.users().any(|it| it.opcode() == Some(Opcode::ZExt)) {
+            // The symbol has a sign.
+            let modulus = 1 << bits;
+            Sym::from_parts(-self.nest.symbols.div(&var.into(), &modulus.into()) * modulus + var, &[&pointer])
         } else {
             Sym::from_parts(var.into(), &[&pointer])
         })
     }
+}
+
+/// Whether a narrow number is only widened into an index, as a letter that picks a row of a table is.
+fn picks_row(load: Value) -> bool {
+    let is_widening = |user: Value| matches!(user.opcode(), Some(Opcode::ZExt | Opcode::SExt));
+    load.users().all(|user| is_widening(user) && user.users().any(|it| it.is_gep() || it.opcode() == Some(Opcode::Mul)))
 }

@@ -4,7 +4,7 @@ use super::flow::{Branch, Repeat};
 use super::spare_lanes::Vectorizing;
 use super::{Emitter, hints};
 use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Block, CountedLoop, MOSTLY, Node, Predicate};
+use crate::model::{Block, CountedLoop, Node, Predicate, Quorum};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 pub const LONGEST_UNROLLED: i128 = 128;
@@ -20,8 +20,8 @@ impl Emitter<'_> {
                     let holds = emitter.settled(when);
                     emitter.either(holds, yes, no);
                 }),
-                Node::Mostly { census, when, yes, no } => {
-                    let holds = self.mostly(census, when);
+                Node::Census { census, when, quorum, yes, no } => {
+                    let holds = self.has_quorum(census, when, *quorum);
                     self.either(holds, yes, no);
                 }
             }
@@ -63,13 +63,13 @@ impl Emitter<'_> {
         if when.flags.is_empty() { holds } else { self.builder.freeze(holds) }
     }
 
-    fn mostly(&mut self, census: &CountedLoop, when: &Predicate) -> Value {
+    fn has_quorum(&mut self, census: &CountedLoop, when: &Predicate, quorum: Quorum) -> Value {
         let (builder, index) = (self.builder, self.index_type());
         let balance = builder.variable(index);
         builder.store(self.constant(0), balance);
         self.counted_loop(census, |emitter| {
             emitter.nodes(&census.body);
-            let vote = builder.select(emitter.settled(when), emitter.constant(1), emitter.constant(1 - MOSTLY));
+            let vote = builder.select(emitter.settled(when), emitter.constant(quorum.credit()), emitter.constant(-1));
             builder.store(builder.binary(Opcode::Add, builder.load(index, balance), vote), balance);
         });
         builder.compare(IntPredicate::SGE, builder.load(index, balance), self.constant(0))

@@ -1,7 +1,7 @@
 //! The run-time test that rows behind pointers do not overlap.
 //!
 //! The rows of each family are put in address order, and then neighbours are compared. A table that is in order
-//! already, up or down, is read once. Any other is copied and radix-sorted, on the stack if it is short and in the
+//! already, up or down, is read once. Any other is copied and sorted, on the stack if it is short and in the
 //! pool if it is long. Where there is no memory for that, the test fails. All of it takes time linear in the rows.
 //!
 //! In LLVM's own pipelines the nests of a module call a declaration, and a module pass defines it at the end. A pipeline

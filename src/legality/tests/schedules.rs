@@ -154,7 +154,7 @@ fn is_padded(nodes: &[Node], symbols: &Symbols) -> bool {
     nodes.iter().any(|node| match node {
         Node::Block(_) => false,
         Node::Loop(own) => symbols.has_statistics(&(&own.last - &own.first)) || is_padded(&own.body, symbols),
-        Node::If { yes, no, .. } | Node::Mostly { yes, no, .. } => is_padded(yes, symbols) || is_padded(no, symbols),
+        Node::If { yes, no, .. } | Node::Census { yes, no, .. } => is_padded(yes, symbols) || is_padded(no, symbols),
     })
 }
 

@@ -1,4 +1,5 @@
-; Sorts each unsorted family by eight of its differing bits at a time, lowest first. survey.ll describes a family.
+; Sorts each unsorted family; survey.ll describes one. An allocator mostly leaves only a few rows out of order, so
+; insertion comes first. After four moves per row, the sort starts again by eight differing bits at a time, lowest first.
 ; The scratch memory holds a tally of 256 counts, and then two arrays for each such family.
 define void @sort(ptr %families, i64 %total, ptr %tally) {
 entry:
@@ -17,11 +18,55 @@ family:
   %unsorted = load i64, ptr %unsorted.at
   %other = getelementptr ptr, ptr %one, i64 %count
   %is.ordered = icmp eq i64 %unsorted, 0
-  br i1 %is.ordered, label %sorted, label %find
+  %behind = getelementptr ptr, ptr %other, i64 %count
+  %given = load ptr, ptr %table.at, align 8
+  %given.stride = load i64, ptr %stride.at
+  %most.moves = shl i64 %count, 2
+  br i1 %is.ordered, label %sorted, label %take
+
+take:
+  %taken = phi i64 [ 0, %family ], [ %taken.next, %put ]
+  %new.at = phi ptr [ %given, %family ], [ %new.at.next, %put ]
+  %allowed = phi i64 [ %most.moves, %family ], [ %moves.left, %put ]
+  %new.row = load ptr, ptr %new.at, align 1
+  %new = freeze ptr %new.row
+  br label %seek
+
+seek:
+  %hole = phi i64 [ %taken, %take ], [ %hole.next, %raise ]
+  %moves.left = phi i64 [ %allowed, %take ], [ %moves.next, %raise ]
+  %hole.at = getelementptr ptr, ptr %one, i64 %hole
+  %is.lowest = icmp eq i64 %hole, 0
+  br i1 %is.lowest, label %put, label %look
+
+look:
+  %hole.next = add i64 %hole, -1
+  %lower.at = getelementptr ptr, ptr %one, i64 %hole.next
+  %lower = load ptr, ptr %lower.at, align 4
+  %is.in.place = icmp ule ptr %lower, %new
+  br i1 %is.in.place, label %put, label %raise
+
+raise:
+  store ptr %lower, ptr %hole.at, align 4
+  %moves.next = add i64 %moves.left, -1
+  %gives.up = icmp eq i64 %moves.next, 0
+  br i1 %gives.up, label %find, label %seek
+
+put:
+  store ptr %new, ptr %hole.at, align 4
+  %new.at.next = getelementptr i8, ptr %new.at, i64 %given.stride
+  %taken.next = add i64 %taken, 1
+  %has.taken.all = icmp eq i64 %taken.next, %count
+  br i1 %has.taken.all, label %inserted, label %take
+
+inserted:
+  store ptr %one, ptr %table.at, align 8
+  store i64 %pointer, ptr %stride.at
+  br label %sorted
 
 find:
-  %shift = phi i64 [ 0, %family ], [ %shift.up, %skip ], [ %shift.next, %moved ]
-  %bits = phi i64 [ %unsorted, %family ], [ %bits.up, %skip ], [ %bits.next, %moved ]
+  %shift = phi i64 [ 0, %raise ], [ %shift.up, %skip ], [ %shift.next, %moved ]
+  %bits = phi i64 [ %unsorted, %raise ], [ %bits.up, %skip ], [ %bits.next, %moved ]
   %differs = trunc i64 %bits to i1
   br i1 %differs, label %clear, label %skip
 
@@ -98,12 +143,11 @@ moved:
   store i64 %pointer, ptr %stride.at
   %shift.next = add i64 %shift, 8
   %bits.next = lshr i64 %bits, 8
-  %behind = getelementptr ptr, ptr %other, i64 %count
   %is.sorted = icmp eq i64 %bits.next, 0
   br i1 %is.sorted, label %sorted, label %find
 
 sorted:
-  %free = phi ptr [ %one, %family ], [ %behind, %moved ]
+  %free = phi ptr [ %one, %family ], [ %behind, %inserted ], [ %behind, %moved ]
   %f.next = add i64 %f, 1
   %is.done = icmp eq i64 %f.next, %total
   br i1 %is.done, label %done, label %family

@@ -45,17 +45,22 @@ orient:
   %given.stride = load i64, ptr %stride.at
   %length = mul i64 %steps, %given.stride
   %tail.at = getelementptr i8, ptr %head.at, i64 %length
-  %head.row = load ptr, ptr %head.at, align 1
-  %tail.row = load ptr, ptr %tail.at, align 1
-  %head.settled = freeze ptr %head.row
-  %tail.settled = freeze ptr %tail.row
-  %head = ptrtoint ptr %head.settled to i64
-  %tail = ptrtoint ptr %tail.settled to i64
-  %falls = icmp ult i64 %tail, %head
+  ; The rows at the ends are the likeliest to be out of order, so two further in give the direction.
   %back = sub i64 0, %given.stride
+  %quarter = lshr i64 %steps, 2
+  %onward = mul i64 %quarter, %given.stride
+  %backward = sub i64 0, %onward
+  %early.at = getelementptr i8, ptr %head.at, i64 %onward
+  %late.at = getelementptr i8, ptr %tail.at, i64 %backward
+  %early = load ptr, ptr %early.at, align 1
+  %late = load ptr, ptr %late.at, align 1
+  %is.lower = icmp ult ptr %late, %early
+  %falls = freeze i1 %is.lower
   %table = select i1 %falls, ptr %tail.at, ptr %head.at
   %stride = select i1 %falls, i64 %back, i64 %given.stride
-  %first = select i1 %falls, i64 %tail, i64 %head
+  %first.row = load ptr, ptr %table, align 1
+  %first.settled = freeze ptr %first.row
+  %first = ptrtoint ptr %first.settled to i64
   store ptr %table, ptr %table.at, align 8
   store i64 %stride, ptr %stride.at
   %rivals = load i64, ptr %rivals.at
