@@ -299,6 +299,8 @@ impl Reader<'_> {
         let tests = self.nest.symbols.conjuncts(&sym.poly);
         let has_entries = tests.iter().any(|test| self.nest.symbols.has_entries(test));
         (!has_entries || tests.iter().all(|test| self.is_worth_a_test(id, test))).then_some(())?;
+        // In an innermost loop, a field of a struct is an offset or a cost rather than the length of a row.
+        let is_innermost = has_entries && self.inner_counts(id).is_empty();
         let symbols = &self.nest.symbols;
         let mut prover = Prover::new(symbols, &budget, &[]);
         let is_likely = |assumption: &Assumed| {
@@ -313,7 +315,7 @@ impl Reader<'_> {
         let own_loads = spot.predicate.tests.iter().flat_map(|test| symbols.loads(test)).collect::<Vec<_>>();
         let plain = |test: &Poly| {
             self.may_be_test(test)
-                && !self.has_even_rows(test)
+                && (is_innermost || !self.has_even_rows(test))
                 && symbols.is_small(test)
                 && test.constant_term().abs() < 1 << 40
                 && symbols.loads(test).iter().all(|var| has_entries || own_loads.contains(var))
