@@ -14,10 +14,12 @@ pub enum Expected {
 pub fn expected(input: &str) -> Expected {
     match input {
         "large" | "longer-rows" | "section" | "shuffled-100" | "shuffled-50000" => Expected::Reordered,
-        "ties" | "nans" => Expected::Reordered,
-        "by-columns" => Expected::Either,
+        "ties" | "nans" | "empty-rows" => Expected::Reordered,
+        "by-columns" | "empty-window" => Expected::Either,
         "tiny" | "best-order" | "overlap" | "small-pitch" | "zero-pitch" | "negative-pitch" => Expected::Original,
         "repeated-row" | "overlapping-rows" | "shared-row" => Expected::Original,
+        "one-long-row" | "table-in-output" | "negative-entry" | "huge-entry" => Expected::Original,
+        "short-table" | "endless-row" => Expected::Stop,
         "short-input" | "short-output" | "ragged-input" | "ragged-output" | "huge-pitch" => Expected::Stop,
         "one" | "no-rows" | "no-columns" | "same-operand" | "packed-triangle" => Expected::Either,
         "short-last-row" | "one-more" | "one-row" | "half-a-row" | "two-rows" => Expected::Either,

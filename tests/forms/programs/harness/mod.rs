@@ -5,6 +5,7 @@
 #![allow(dead_code)]
 
 mod operand;
+mod tables;
 
 use std::cell::OnceCell;
 use std::fmt::Debug;
@@ -12,6 +13,8 @@ use std::hint::black_box;
 use std::panic::{self, AssertUnwindSafe};
 
 pub use operand::{digest, values, Operand, Shape};
+#[allow(unused_imports)]
+pub use tables::*;
 
 /// The program's `main`: each line names a driver from this module and the functions that fit it.
 #[macro_export]
