@@ -154,7 +154,7 @@ impl<'a> Walk<'a> {
             Stmt::Store(to, value) | Stmt::OddStore(_, to, value) | Stmt::HiddenStore(to, value) => {
                 let value = self.value(value)?;
                 self.touch(to, 1)?;
-                if let Some(var) = self.field(to) {
+                if let Some(var) = self.nest.field(to) {
                     self.held[var.id] = value;
                 } else if let Some(entry) = self.entry(to)? {
                     *entry = value.ok_or(Unfit)? as i64;
@@ -264,12 +264,6 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// The parameter that an element of a struct of sizes starts out with.
-    fn field(&self, access: &Access) -> Option<Var> {
-        let Expr::Const(_, field) = access.index else { return None };
-        self.nest.arrays[access.array].holds.get(field as usize).copied()
-    }
-
     /// The element that an access means, if it lies in a table.
     fn entry(&mut self, access: &Access) -> Result<Option<&mut i64>, Unfit> {
         let index = self.nest.arrays[access.array].entries.map(|_| self.position(access, Guess::Nothing));
@@ -298,7 +292,7 @@ impl<'a> Walk<'a> {
     fn record(&mut self, access: &Access, (row, index): (i64, i64), count: i64) -> Result<(), Unfit> {
         let array = &self.nest.arrays[access.array];
         let reach = if self.nest.family == Family::Sparse { VAST_REACH } else { REACH };
-        let may_go_back = !array.checked && (access.index.ty().is_signed() || access.cursor.is_some());
+        let may_go_back = !array.checked && !array.local && (access.index.ty().is_signed() || access.cursor.is_some());
         let (row, index, inside) = match array.layout {
             Layout::Grid(width) => {
                 let may_leave_row = self.nest.language == Language::Ir && !array.checked;
@@ -354,7 +348,7 @@ impl<'a> Walk<'a> {
                 self.touch(access, 1)?;
                 self.guessed = guessed;
                 let entry = self.entry(access)?.map(|entry| i128::from(*entry));
-                self.field(access).and_then(|var| self.held[var.id]).or(entry).map(|value| access.ty.wrap(value))
+                self.nest.field(access).and_then(|var| self.held[var.id]).or(entry).map(|value| access.ty.wrap(value))
             }
             Expr::Binary(op, ty, operands) => {
                 self.sure &= *ty != Ty::Bool;

@@ -212,6 +212,12 @@ impl Nest {
         self.arrays.iter().any(|array| array.layout == Layout::Table)
     }
 
+    /// The parameter that an element of a struct of sizes starts out with.
+    pub fn field(&self, access: &Access) -> Option<Var> {
+        let Expr::Const(_, field) = access.index else { return None };
+        self.arrays[access.array].holds.get(field as usize).copied()
+    }
+
     pub fn name(&self, var: Var) -> String {
         let stem = match self.vars[var.id].1 {
             Role::Size(_) => "n",

@@ -13,6 +13,7 @@ mod neighbours;
 mod offsets;
 mod products;
 mod ragged;
+mod roughened;
 mod siblings;
 mod solvers;
 mod sparse;

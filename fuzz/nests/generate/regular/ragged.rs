@@ -22,7 +22,8 @@ impl Builder {
             (self.habits.data, self.habits.reloads) = (self.entry_type(), false);
             self.nest.style.stores_are_small = true;
         }
-        let kinds: [(u32, Kind<Vec<Stmt>>); 7] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 8] = [
+            (if is_overwritten { 0 } else { 90 }, Self::roughened),
             (40, Self::ragged_columns),
             (10, Self::twice_ragged),
             (12, Self::windows),
