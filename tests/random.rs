@@ -51,6 +51,18 @@ fn guards_load_only_what_the_original_loads() {
 }
 
 #[test]
+fn bounds_and_conditions_from_tables() {
+    let report = agrees("--language ir --target host --family ragged --nests 250 --seed 1", 40);
+    assert!(report.features["row table"] >= 50, "too few guards walk a table");
+    agrees("--language rust --family ragged --nests 12", 30);
+}
+
+#[test]
+fn helpers_that_llvm_does_not_inline() {
+    agrees("--family idioms --variant uninlined --nests 15", 40);
+}
+
+#[test]
 fn c() {
     agrees_also_by_default("--language c --target host --nests 20 --seed 2");
 }

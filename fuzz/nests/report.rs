@@ -29,7 +29,7 @@ pub struct Report {
     /// For each reason, how many unchanged nests were refused for it.
     refusals: Histogram,
     /// For each kind of check or transform, how many nests got it.
-    features: Histogram,
+    pub features: Histogram,
     /// For each move, how many nests ran a copy that it made.
     pub moves: Histogram,
     /// A description of each failure.
