@@ -93,7 +93,11 @@ impl Builder {
         let ([j, i], sum, moves) = (self.grid(), self.scalar(), self.dice.percent(12));
         let places = self.new_array(moves, vec![0]);
         let gap = self.read(places, &[j]).op(Op::Sub, self.read(places, &[i]));
-        let mass = self.operand_at(&[0], &[j]);
+        let matrix = self.dice.percent(45).then(|| self.new_array(false, vec![0, 0]));
+        let mass = match matrix {
+            Some(matrix) => self.read(matrix, &[i, j]),
+            None => self.operand_at(&[0], &[j]),
+        };
         let mut pull = self.quotient(mass, gap.clone());
         if sets_errno {
             let square =
@@ -107,7 +111,16 @@ impl Builder {
         let end = self.dice.weighted(&[(6, self.size(0)), (3, self.size(1)), (1, i + 1)]);
         let others = self.between(j, self.index(0), end, step);
         let out = if moves { places } else { self.new_array(true, vec![0]) };
-        let body = vec![Stmt::Assign(sum, Expr::Const(sum.ty, 0)), others, set(&self.at(out, &[i]), sum)];
+        let mut body = vec![Stmt::Assign(sum, Expr::Const(sum.ty, 0)), others];
+        // Jacobi's method loads the element that the loop skips. A near miss loads the one before, or not for each row.
+        if let Some(matrix) = matrix {
+            let column = self.dice.weighted(&[(8, i.into()), (1, Expr::from(i).op_const(Op::Max, 1) - 1)]);
+            let diagonal = self.element(matrix, vec![i.into(), column]);
+            let scaled = Stmt::Assign(sum, self.quotient(sum.into(), self.data(&diagonal)));
+            let is_early = (i + 1).compare(Cmp::Lt, self.size(0));
+            body.push(if self.dice.percent(15) { Stmt::when(is_early, vec![scaled]) } else { scaled });
+        }
+        body.push(set(&self.at(out, &[i]), sum));
         vec![self.over(i, 0, body)]
     }
 }
