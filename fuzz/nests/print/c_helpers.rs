@@ -5,18 +5,18 @@ use crate::nests::model::{Loop, Nest, Spelling, Stmt};
 
 /// The helpers of a nest. `array` declares an array as a parameter.
 pub fn definitions(nest: &Nest, array: impl Fn(usize) -> String + Copy) -> String {
-    fn helpers(block: &[Stmt]) -> Vec<&Loop> {
-        let inside = |stmt| match stmt {
-            &Stmt::Loop(ref inner) if inner.spelling == Spelling::Helper => vec![&**inner],
-            Stmt::Loop(inner) => helpers(&inner.body),
-            Stmt::If(_, then, otherwise) => [helpers(then), helpers(otherwise)].concat(),
-            _ => Vec::new(),
-        };
-        block.iter().flat_map(inside).collect()
-    }
-    let mut all: Vec<_> = helpers(&nest.body).into_iter().map(|inner| definition(nest, inner, array)).collect();
+    let mut all: Vec<_> = nest.body.iter().flat_map(helpers).map(|inner| definition(nest, inner, array)).collect();
     all.dedup();
     all.concat()
+}
+
+fn helpers(stmt: &Stmt) -> Vec<&Loop> {
+    match stmt {
+        Stmt::Loop(inner) if inner.spelling == Spelling::Helper => vec![inner],
+        Stmt::Loop(inner) => inner.body.iter().flat_map(helpers).collect(),
+        Stmt::If(_, then, otherwise) => then.iter().chain(otherwise).flat_map(helpers).collect(),
+        _ => Vec::new(),
+    }
 }
 
 pub fn call(nest: &Nest, inner: &Loop) -> String {

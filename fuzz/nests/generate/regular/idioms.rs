@@ -27,7 +27,7 @@ impl Builder {
         (self.nest.style.check_returns, self.habits.spelling) = (false, Spelling::For);
         let ([i, j], sum, is_changed) = (self.grid(), self.scalar(), self.dice.percent(20));
         let (field, mut body) = (self.new_array(is_changed, vec![1, 0]), Vec::new());
-        body.extend(self.dice.percent(90).then(|| Stmt::Assign(sum, Expr::Const(sum.ty, 0))));
+        body.extend(self.dice.percent(90).then_some(Stmt::Assign(sum, Expr::Const(sum.ty, 0))));
         for _ in 0..self.dice.pick(&[1, 1, 2]) {
             let mut element = self.read(field, &[i, j]);
             if self.dice.percent(30) {

@@ -185,7 +185,7 @@ impl Builder {
         let ([k, j], sum, total) = (self.grid(), self.scalar(), self.var(Ty::Signed(32), Role::Scalar));
         let (table, field) = (self.table(Entries::Lengths(1)), self.new_array(true, vec![1, 0]));
         let mut bounds = self.row_bounds(table, j, 1);
-        let mut body = Vec::from_iter(self.dice.percent(92).then(|| Stmt::Assign(sum, Expr::Const(sum.ty, 0))));
+        let mut body = Vec::from_iter(self.dice.percent(92).then_some(Stmt::Assign(sum, Expr::Const(sum.ty, 0))));
         body.extend(bounds.ahead.clone());
         for pass in 0..self.dice.pick(&[1, 1, 1, 2]) {
             if pass > 0 && self.dice.percent(40) {
