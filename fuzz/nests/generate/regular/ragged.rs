@@ -22,7 +22,8 @@ impl Builder {
             (self.habits.data, self.habits.reloads) = (self.entry_type(), false);
             self.nest.style.stores_are_small = true;
         }
-        let kinds: [(u32, Kind<Vec<Stmt>>); 7] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 8] = [
+            (if is_overwritten { 0 } else { 90 }, Self::roughened),
             (40, Self::ragged_columns),
             (10, Self::twice_ragged),
             (12, Self::windows),
@@ -184,7 +185,7 @@ impl Builder {
         let ([k, j], sum, total) = (self.grid(), self.scalar(), self.var(Ty::Signed(32), Role::Scalar));
         let (table, field) = (self.table(Entries::Lengths(1)), self.new_array(true, vec![1, 0]));
         let mut bounds = self.row_bounds(table, j, 1);
-        let mut body = Vec::from_iter(self.dice.percent(92).then(|| Stmt::Assign(sum, Expr::Const(sum.ty, 0))));
+        let mut body = Vec::from_iter(self.dice.percent(92).then_some(Stmt::Assign(sum, Expr::Const(sum.ty, 0))));
         body.extend(bounds.ahead.clone());
         for pass in 0..self.dice.pick(&[1, 1, 1, 2]) {
             if pass > 0 && self.dice.percent(40) {
