@@ -1,5 +1,6 @@
 //! Plain data that the phases hand to each other. Nothing here knows LLVM.
 
+mod conjuncts;
 mod guard;
 #[cfg(test)]
 pub mod interpret;

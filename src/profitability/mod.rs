@@ -10,6 +10,7 @@ mod guards;
 mod in_place;
 mod iteration;
 mod memory;
+mod offers;
 mod passes;
 mod positions;
 mod products;
@@ -31,7 +32,8 @@ pub mod widening;
 pub mod written;
 
 pub use comparison::{Subject, Worth};
-pub use search::{Candidate, Search};
+pub use offers::Candidate;
+pub use search::Search;
 pub use sizes::{Pitches, Scenario, Sizes, is_tiled};
 pub use streams::worst_access;
 

@@ -4,7 +4,8 @@
 //! way, so that a row takes them all while it is in the cache. The loops along a row stay as they are.
 
 use super::comparison::{Comparison, GAIN, Goal, Subject};
-use super::search::{Candidate, WIDER_GAIN};
+use super::offers::Candidate;
+use super::search::WIDER_GAIN;
 use crate::model::{Band, LoopId, Nest, Schedule, Tree, Var, placed, unique};
 use itertools::{Itertools, iproduct};
 

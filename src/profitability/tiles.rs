@@ -3,9 +3,10 @@
 use super::Vectors;
 use super::candidates::{carries, is_strided};
 use super::comparison::Goal;
+use super::offers::Candidate;
 use super::products::Product;
 use super::recipes::{Core, Recipe, ScheduleBuilder};
-use super::search::{Candidate, LONG_BODY, Search};
+use super::search::{LONG_BODY, Search};
 use super::streams::{Stream, taps};
 use crate::model::{Action, Ancestor, Leaf, LoopId, LoopSet, Mode, Placed, Schedule, Statement};
 use crate::schedule::Tile;

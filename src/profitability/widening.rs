@@ -1,7 +1,8 @@
 //! The ways to get more of a single loop into vector lanes, and the lengths from which they pay.
 
 use super::comparison::{Comparison, GAIN, Goal, Subject};
-use super::search::{Candidate, LONG_BODY};
+use super::offers::Candidate;
+use super::search::LONG_BODY;
 use super::{Target, stages};
 use crate::model::{Nest, Schedule};
 use crate::options::Options;
