@@ -7,6 +7,7 @@ use crate::profitability::{Operation, Slow, Target, Vectors};
 use crate::read::contraction::{can_fuse, fused_operand, is_x86};
 use crate::read::{Origin, has_exact_vectors};
 use crate::transform::{conversions, dispatch, lanes, pool, quotients};
+use itertools::Itertools;
 
 /// A division that only a copy makes by a product.
 const BY_RECIPROCAL: Operation = Operation {
@@ -30,6 +31,10 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits();
     target.counted_trips = counted_trips(function, nest, origin);
+    let is_chosen =
+        |phi: Value| phi.operands().any(|it| it.opcode() == Some(Opcode::Select) && it.operands().contains(&phi));
+    target.recurrences = origin.recurrences.iter().map(|&(scalar, _)| scalar).collect();
+    target.keeps_last = origin.recurrences.iter().any(|&(_, phi)| !phi.ty().is_float() && is_chosen(phi));
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     let cost = |statement: &Statement| match (origin.value(statement.source), &statement.action) {
         (call, Action::Compute(_, Effect::Root)) => root(call),

@@ -170,7 +170,8 @@ impl Pass {
             let built = Built::new(change.root, &change.versions, change.draft.as_ref().map(|it| &it.frame), setting);
             assert!(!options.fail_on_purpose, "the option `fail-on-purpose` is set");
             shielded(|| remarks::passed(host, change.root, &change.versions));
-            (change.root, built.detach(), ways)
+            let least = change.draft.as_ref().and_then(|draft| draft.least_trips);
+            (change.root, built.detach(|builder| extract::has_trips(change.root, host, least?, builder)), ways)
         };
         // Each draft is deleted here, and the analyses of the user's function hold until the first copy is attached.
         let detached = changes.into_iter().filter_map(|change| shielded(|| detach(&change))).collect_vec();

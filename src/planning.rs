@@ -3,7 +3,7 @@
 use crate::extract::{self, Draft};
 use crate::legality::{Checker, Legal, Verified};
 use crate::llvm::{Host, Loop};
-use crate::model::{Band, Limit, Mode, Nest, Placed, Refusal, Statement, pseudocode};
+use crate::model::{Band, Limit, LoopId, Mode, Nest, Placed, Refusal, Statement, pseudocode};
 use crate::options::Options;
 use crate::profitability::{Candidate, Search, Sizes, Subject, Target, sweeps, widening};
 use crate::read::{self, Origin, Reading, survey};
@@ -31,7 +31,16 @@ impl Change {
     }
 
     /// Fails unless each copy gets back from the draft to the user's code.
-    pub fn of_draft(root: Loop, versions: Vec<Version>, draft: Draft) -> Option<Self> {
+    pub fn of_draft(root: Loop, draft: Draft, plan: impl FnOnce(Loop, &Host) -> Option<Vec<Version>>) -> Option<Self> {
+        survey::check_limits(draft.root()).ok()?;
+        let mut versions = plan(draft.root(), draft.host())?;
+        if let Some(trips) = draft.least_trips {
+            // The remark speaks of the user's loop.
+            for Plan { worth, .. } in versions.iter_mut().flat_map(|version| &mut version.plans) {
+                worth.least = vec![(vec![LoopId(0)], trips.into())];
+                worth.usual_least = worth.least.clone();
+            }
+        }
         versions.iter().all(|version| draft.leads_back(version.origin.counted_exits[0].1)).then_some(())?;
         Some(Self { root, versions, draft: Some(draft) })
     }
@@ -43,10 +52,7 @@ pub type Stay = (Refusal, Option<Box<Reading>>);
 /// `explains` says whether a remark will tell why the loop stays.
 pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Result<Change, Stay> {
     let mut drafts = options.drafts.then(|| extract::drafts(root, host)).into_iter().flatten();
-    let of_draft = |draft: Draft| {
-        survey::check_limits(draft.root()).ok()?;
-        Change::of_draft(root, versions(draft.root(), draft.host(), options, false).ok()?, draft)
-    };
+    let of_draft = |draft| Change::of_draft(root, draft, |own, host| versions(own, host, options, false).ok());
     if let Some(change) = drafts.find_map(of_draft) {
         return Ok(change);
     } else if root.children().is_empty() || !explains && survey::has_obstacle(root, host) {
@@ -231,7 +237,10 @@ fn in_lanes(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Opt
         let is_ready = |band: &Band| band.independent || band.step > 1 || band.mode == Mode::Scalar;
         let is_innermost = |placed: &&Placed| nest.is_leaf(&nest.groups[placed.leaf.group]);
         let leaves = verified.schedule().leaves();
-        leaves.iter().filter(is_innermost).filter_map(|it| it.bands().next_back()).all(is_ready).then_some(())?;
+        let mut innermost = leaves.iter().filter(is_innermost).filter_map(|it| it.bands().next_back());
+        let gains =
+            if candidate.stays_scalar { verified.schedule().holds_stores(nest) } else { innermost.all(is_ready) };
+        gains.then_some(())?;
         // To test each entry of a table takes as long as the loop itself.
         verified.guard().checks().all(|check| check.scan.is_none()).then_some(())?;
         Planner { origin, options, target: &target, budget: &budget }.plan(&candidate, &verified).ok()
@@ -273,7 +282,7 @@ impl Planner<'_> {
         let text =
             options.print.then(|| pseudocode::stages(nest, verified.schedule(), &program, &|id| origin.describe(id)));
         let (summary, worth) = (Summary::of(nest, verified.schedule()), candidate.worth.clone());
-        let (wider, only_widens) = (candidate.goal.wider, false);
-        Ok((Plan { program, wider, vector_bytes, uses_pool, only_widens, summary, worth }, text))
+        let (wider, only_widens, stays_scalar) = (candidate.goal.wider, false, candidate.stays_scalar);
+        Ok((Plan { program, wider, vector_bytes, uses_pool, only_widens, stays_scalar, summary, worth }, text))
     }
 }

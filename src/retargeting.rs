@@ -4,7 +4,7 @@
 //! nests that cannot be read, and the sizes that a guard turns away.
 
 use crate::extract::{self, Countdown};
-use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
+use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::options::Options;
 use crate::read::contraction::can_fuse;
 use crate::read::{self, Kind, survey};
@@ -21,10 +21,6 @@ const MOST_INSTRUCTIONS: usize = 1000;
 const MOST_EXITS: usize = 32;
 /// How far a value is followed.
 const MOST_LINKS: usize = 6;
-
-fn instructions(root: Loop) -> impl Iterator<Item = Value> {
-    root.blocks().into_iter().flat_map(Block::instructions)
-}
 
 /// Whether a function may have such loops.
 pub fn has_candidates(host: &Host, options: &Options) -> bool {
@@ -57,7 +53,7 @@ fn countdown(root: Loop, host: &Host) -> Option<Countdown> {
 /// unrolled may scale more elements by one factor than SSE's vectors hold.
 fn gains(root: Loop, host: &Host) -> bool {
     let is_unrolled = |own: Loop| {
-        let products = instructions(own).filter(|it| matches!(it.opcode(), Some(Opcode::Mul | Opcode::FMul)));
+        let products = own.instructions().filter(|it| matches!(it.opcode(), Some(Opcode::Mul | Opcode::FMul)));
         let is_data = |product: &Value| {
             product.operands().all(|it| !it.is_constant()) && product.operands().any(|it| is_loaded(it, own))
         };
@@ -67,7 +63,7 @@ fn gains(root: Loop, host: &Host) -> bool {
             None => lanes >= 4 && factor.ty().int_bits() == Some(32),
         })
     };
-    machine::lacks_sse4(host) && instructions(root).any(rounds)
+    machine::lacks_sse4(host) && root.instructions().any(rounds)
         || root.tree().into_iter().any(|own| own.children().is_empty() && has_side_exits(own) && is_unrolled(own))
 }
 
@@ -97,7 +93,7 @@ fn can_clone(root: Loop, host: &Host) -> bool {
     let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Lifetime { .. });
     // A clone with branches gets no vectors across iterations, so the original must have none either.
     let loses_nothing = |own: Loop| {
-        let is_scalar = has_side_exits(own) || instructions(own).any(rounds) && machine::lacks_sse4(host);
+        let is_scalar = has_side_exits(own) || own.instructions().any(rounds) && machine::lacks_sse4(host);
         !survey::has_pragma(own, host) && (!own.children().is_empty() || own.blocks().len() == 1 || is_scalar)
     };
     // Where rounding is cheap, LLVM may take it out of its branch. Rust leaves the flags that this raises unspecified.
@@ -107,10 +103,10 @@ fn can_clone(root: Loop, host: &Host) -> bool {
             || users.any(|it| it.opcode() == Some(Opcode::Select))
     };
     let is_rust = || root.exits().into_iter().any(|exit| read::is_panic(exit, root));
-    instructions(root).nth(MOST_INSTRUCTIONS).is_none()
-        && (!instructions(root).any(|it| rounds(it) && is_conditional(it)) || is_rust())
+    root.instructions().nth(MOST_INSTRUCTIONS).is_none()
+        && (!root.instructions().any(|it| rounds(it) && is_conditional(it)) || is_rust())
         && root.exits().len() <= MOST_EXITS
-        && instructions(root).all(|it| is_plain(it) && keeps_its_bits(it))
+        && root.instructions().all(|it| is_plain(it) && keeps_its_bits(it))
         && root.tree().into_iter().all(loses_nothing)
         && nests::admit(root, host).is_ok()
 }
@@ -119,10 +115,7 @@ fn can_clone(root: Loop, host: &Host) -> bool {
 pub fn clone(root: Loop, host: &Host, setting: Setting) -> Option<Detached> {
     let draft = extract::unchanged(root, host)?;
     let is_long = |builder: &Builder| {
-        let countdown = countdown(root, host).filter(|_| survey::depth(root) < DEEP)?;
-        let first = countdown.counter.phi.incoming_from(root.preheader()?);
-        let passes = countdown.passes(first, countdown.bound_now(builder), builder);
-        Some(builder.compare(IntPredicate::UGE, passes, passes.ty().int(LEAST_TRIPS - 1)))
+        (survey::depth(root) < DEEP).then(|| extract::has_trips(root, host, LEAST_TRIPS, builder))?
     };
     Some(transform::clones::detach(root, (draft.root(), &draft.frame), setting, is_long))
 }

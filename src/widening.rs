@@ -3,7 +3,7 @@
 //! Most programs are built for the first x86-64 processors, so the copy may be one for AVX2. Or it may run in stages,
 //! where a recurrence, a gather or a call keeps the whole body scalar. Each element gets the same operations as before.
 
-use crate::extract::{self, Draft};
+use crate::extract;
 use crate::llvm::{Host, Loop, Opcode, Value};
 use crate::nests::Outcome;
 use crate::options::Options;
@@ -26,7 +26,7 @@ pub fn candidates(host: &Host, options: &Options) -> Vec<Loop> {
 
 /// A loop that only copies or fills waits for memory.
 fn computes_on_arrays(own: Loop) -> bool {
-    let all = || own.blocks().into_iter().flat_map(|block| block.instructions());
+    let all = || own.instructions();
     let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Bulk { .. });
     let is_computed_on =
         |load: Value| load.users().any(|user| own.defines(user) && user.opcode() != Some(Opcode::Store));
@@ -42,10 +42,8 @@ pub fn changes(host: &Host, options: &Options, nests: &[Loop]) -> Vec<Change> {
             && nests::admit(*own, host).is_ok()
     };
     let change = |root: Loop| {
-        let of_draft = |draft: Draft| {
-            survey::check_limits(draft.root()).ok()?;
-            Change::of_draft(root, vec![planning::widened(draft.root(), draft.host(), options)?], draft)
-        };
+        let of_draft =
+            |draft| Change::of_draft(root, draft, |own, host| Some(vec![planning::widened(own, host, options)?]));
         let as_written = || {
             let version = computes_on_arrays(root).then(|| planning::widened(root, host, options))??;
             Some(Change { root, versions: vec![version], draft: None })

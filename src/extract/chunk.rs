@@ -50,11 +50,14 @@ pub struct Chunked {
     pub state: Vec<Value>,
     /// See [`crate::transform::HandBack::wait`].
     pub wait: Option<Wait>,
+    /// A loop with fewer iterations is handed back at once, so the user's function need not make the call.
+    pub least_trips: Option<i64>,
 }
 
 /// The loops around the clone, before they are closed.
 pub struct Body {
     pub header: Block,
+    pub latch: Block,
     clones: HashMap<Value, Value>,
     blocks: Vec<Block>,
     /// They count from zero, in 64 bits. Without rows, `row` is zero.
@@ -179,6 +182,17 @@ impl<'a> Chunk<'a> {
     /// Runs `rows` times `columns` iterations in the clone, at least one and at most `left`. `simplify` may replace
     /// values of the clone by equal ones, which it builds at the top of the clone.
     pub fn close(self, rows: Option<Value>, columns: Value, simplify: impl FnOnce(&Body)) -> Chunked {
+        self.close_and_finish(rows, columns, simplify, Vec::new)
+    }
+
+    /// The same with code behind the loops, which says what some phis end with.
+    pub fn close_and_finish(
+        mut self,
+        rows: Option<Value>,
+        columns: Value,
+        simplify: impl FnOnce(&Body),
+        finish: impl FnOnce() -> Vec<(Value, Value)>,
+    ) -> Chunked {
         let (builder, header, blocks) = (self.builder, self.natural.header(), self.natural.blocks());
         let (entry, exits, copies) = (builder.block(), self.natural.exits(), Block::clone_all(&blocks));
         let pairs = || blocks.iter().copied().zip(copies.iter().copied());
@@ -206,8 +220,14 @@ impl<'a> Chunk<'a> {
         builder.jump(cloned[&header]);
         // In front of another phi, since the first instruction behind them may have debug records.
         builder.move_before(cloned[&header].instructions().next().expect("the phi of a counter"));
-        let body =
-            Body { header: cloned[&header], clones, blocks: copies.clone(), row, column: builder.phi(zero.ty(), c"") };
+        let body = Body {
+            header: cloned[&header],
+            latch: cloned[&self.latch],
+            clones,
+            blocks: copies.clone(),
+            row,
+            column: builder.phi(zero.ty(), c""),
+        };
         body.header.rename_predecessor(self.preheader, row_top);
         body.header.rename_predecessor(cloned[&self.latch], column_end);
         body.column.add_incoming(zero, row_top);
@@ -247,6 +267,7 @@ impl<'a> Chunk<'a> {
         }
 
         builder.move_to(done);
+        self.ends.extend(finish());
         self.claim.inspect(|claim| claim.release(builder));
         let done = builder.block();
         match last_test {
@@ -290,6 +311,12 @@ impl<'a> Chunk<'a> {
         builder.move_to(failure);
         builder.jump(self.hand_back);
         let state = self.phis.iter().map(|&(_, now)| now).collect();
-        Chunked { header: if rows.is_some() { row_top } else { body.header }, failure, state, wait: None }
+        Chunked {
+            header: if rows.is_some() { row_top } else { body.header },
+            failure,
+            state,
+            wait: None,
+            least_trips: None,
+        }
     }
 }

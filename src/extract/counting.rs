@@ -1,6 +1,6 @@
 //! Values that move by a constant in each iteration, and how many iterations a loop has left.
 
-use crate::llvm::{Block, Builder, Host, Loop, Opcode, Relation, Value};
+use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Relation, Type, Value};
 use crate::model::extend_unique;
 use crate::read::{Kind, classify};
 
@@ -42,6 +42,19 @@ impl Counter {
         let ty = builder.function.int_type(self.bits);
         let parts = std::iter::once(phi).chain(self.base).map(|part| builder.resize(number(part, builder), ty));
         parts.fold(ty.int(self.offset), |sum, part| builder.binary(Opcode::Add, part, sum))
+    }
+
+    /// Its value so many iterations after one with this phi, in its own type. Those are counted in 64 bits.
+    pub fn after(self, phi: Value, iterations: Value, ty: Type, builder: &Builder) -> Value {
+        let moved = builder.binary(Opcode::Mul, iterations, iterations.ty().int(self.step));
+        if !ty.is_pointer() {
+            return builder.binary(Opcode::Add, self.now(phi, builder), builder.resize(moved, ty));
+        }
+        builder.element(
+            builder.function.int_type(8),
+            phi,
+            builder.binary(Opcode::Add, moved, moved.ty().int(self.offset)),
+        )
     }
 }
 
@@ -174,4 +187,12 @@ impl Countdown {
         let count = builder.binary(Opcode::Add, further, further.ty().int(1));
         builder.select(builder.compare(self.stays.predicate(), now, bound), count, count.ty().zero())
     }
+}
+
+/// Builds, ahead of a loop, the test that it has at least so many iterations. Fails if they cannot be counted there.
+pub fn has_trips(natural: Loop, host: &Host, least: i64, builder: &Builder) -> Option<Value> {
+    let countdown = Countdown::of(natural, host).filter(|countdown| countdown.reload.is_none())?;
+    let first = countdown.counter.phi.incoming_from(natural.preheader()?);
+    let passes = countdown.passes(first, countdown.bound_now(builder), builder);
+    Some(builder.compare(IntPredicate::UGE, passes, passes.ty().int(least - 1)))
 }

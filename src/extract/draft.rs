@@ -19,6 +19,8 @@ pub struct Draft {
     /// The phis that the header had at first.
     phis: Vec<Value>,
     pub frame: Frame,
+    /// See [`Chunked::least_trips`].
+    pub least_trips: Option<i64>,
 }
 
 impl Draft {
@@ -62,7 +64,7 @@ impl Draft {
         let (exits, hand_back) = (exits.map(split).collect(), HandBack { block: back, state: Vec::new(), wait: None });
         clone.0.recompute();
         let frame = Frame { entry, failure: back, hand_back, exits, originals };
-        Some(Self { clone, header, phis: header.phis().collect(), frame })
+        Some(Self { clone, header, phis: header.phis().collect(), frame, least_trips: None })
     }
 
     pub fn host(&self) -> &Host {
@@ -104,7 +106,7 @@ impl Draft {
         let (builder, back) = (Builder::new(self.host().function), self.frame.hand_back.block);
         self.header.phis().eq(self.phis.iter().copied()).then_some(())?;
         let chunk = rewrites.iter().find_map(|rewrite| rewrite(self.root(), self.host(), &builder, back))?;
-        (self.header, self.frame.failure) = (chunk.header, chunk.failure);
+        (self.header, self.frame.failure, self.least_trips) = (chunk.header, chunk.failure, chunk.least_trips);
         self.frame.hand_back = HandBack { block: back, state: chunk.state, wait: chunk.wait };
         self.normalise(&builder);
         Some(())

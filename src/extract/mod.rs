@@ -20,6 +20,7 @@
 //! | `promotion` | A reduction or a length, in memory |
 //! | `updates` | A running maximum, behind a branch that stores its position |
 //! | `selection` | That columns are independent, behind one running maximum |
+//! | `extrema` | That a single loop can run in lanes, behind such a maximum |
 //! | `overflow` | That a nest runs to its end, behind checks on sums of its data |
 //!
 //! Each rewrite keeps the behaviour on its own. The rewritten nest never runs: it is read, and its copy takes its place.
@@ -38,6 +39,7 @@ mod coverage;
 mod draft;
 mod dry_run;
 mod errno;
+mod extrema;
 mod flat;
 mod forwarding;
 mod helpers;
@@ -62,7 +64,7 @@ mod work_arrays;
 mod wrapping;
 
 pub use accessors::keep_for_callers;
-pub use counting::Countdown;
+pub use counting::{Countdown, has_trips};
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
 pub use overflow::drop_checks;
@@ -95,13 +97,16 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
 pub fn hides_lanes(natural: Loop, host: &Host) -> bool {
     (accessors::fits(natural, host) && !accessors::adds_loop(natural, host) && accessors::walks_memory(natural))
         || !survey::has_obstacle(natural, host)
-            && (flat::fits(natural, host) || pixels::fits(natural, host) || pages::fits(natural, host))
+            && (flat::fits(natural, host)
+                || pixels::fits(natural, host)
+                || pages::fits(natural, host)
+                || extrema::fits(natural, host))
 }
 
 /// The drafts of such a loop, best first. LLVM makes no vectors of the loop itself.
 pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let has_accessors = accessors::fits(root, host);
-    let with_chunks = has_accessors || flat::fits(root, host) || pages::fits(root, host);
+    let with_chunks = has_accessors || flat::fits(root, host) || pages::fits(root, host) || extrema::fits(root, host);
     let as_a_whole = (has_accessors || pixels::fits(root, host)) && !flat::fits(root, host);
     let ways = [with_chunks.then_some(true), as_a_whole.then_some(false)];
     let ways = ways.into_iter().flatten().filter(move |_| hides_lanes(root, host));
@@ -161,7 +166,7 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
         draft.rewrite(allocations::make_plain);
         let mut chunkings: Vec<Chunking> = vec![flat::unflatten, capacity::add_chunk, work_arrays::expand];
         chunkings.extend(may_take_side_exits.then_some(steps::tabulate as Chunking));
-        chunkings.push(pages::cut);
+        chunkings.extend([pages::cut, extrema::deal] as [Chunking; 2]);
         draft.cut_into_chunks(&chunkings)?;
     }
     draft.rewrite(|root, _, builder| reloads::restore(root, builder));

@@ -19,7 +19,7 @@ use std::iter::successors;
 
 /// How the next element meets the value so far.
 #[derive(Clone, Copy)]
-enum Rule {
+pub enum Rule {
     /// An intrinsic such as `maxnum`, with the operand that is the value so far.
     Call(Value, usize),
     /// A comparison, with that operand, and the outcome for which the element is taken.
@@ -68,7 +68,7 @@ fn selections(natural: Loop, root: Loop) -> Vec<(Rule, Vec<Level>)> {
 }
 
 /// With the phis that follow the rule, if nothing else in the loop looks at them.
-fn rule_of(key: Value, natural: Loop, latch: Block) -> Option<(Rule, Vec<Value>)> {
+pub fn rule_of(key: Value, natural: Loop, latch: Block) -> Option<(Rule, Vec<Value>)> {
     let next = Some(key.incoming_from(latch)).filter(|&next| natural.defines(next))?;
     let place_in = |user: Value| (0..2).filter(|&at| user.operand(at) == key).exactly_one().ok();
     let is_private = |phis: &[Value], test: Option<Value>| {
@@ -115,7 +115,7 @@ fn rule_of(key: Value, natural: Loop, latch: Block) -> Option<(Rule, Vec<Value>)
 }
 
 /// Of an intrinsic that chooses between floats: whether it takes the greater, and whether it skips a NaN.
-fn choice_of(call: Value) -> Option<(bool, bool)> {
+pub fn choice_of(call: Value) -> Option<(bool, bool)> {
     let name = call.intrinsic()?;
     ["maxnum", "minnum", "maximumnum", "minimumnum", "maximum", "minimum"]
         .contains(&name)
@@ -163,7 +163,7 @@ fn level_above(inner: &Level, natural: Loop) -> Option<Level> {
     level(natural, phis).filter(|level| level.phis.iter().all_unique())
 }
 
-fn in_order(kept_at: usize, kept: Value, element: Value) -> [Value; 2] {
+pub fn in_order(kept_at: usize, kept: Value, element: Value) -> [Value; 2] {
     if kept_at == 0 { [kept, element] } else { [element, kept] }
 }
 

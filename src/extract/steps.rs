@@ -144,7 +144,13 @@ pub fn tabulate(root: Loop, host: &Host, builder: &Builder, hand_back: Block) ->
         phi.add_incoming(second, failed);
         phi
     };
-    Some(Chunked { header, failure, state: firsts.into_iter().zip(seconds).map(merged).collect(), wait: None })
+    Some(Chunked {
+        header,
+        failure,
+        state: firsts.into_iter().zip(seconds).map(merged).collect(),
+        wait: None,
+        least_trips: None,
+    })
 }
 
 /// The sums, in the type of the position or else in bytes.

@@ -19,7 +19,7 @@ struct Level<'s> {
 
 impl<'s> Dependences<'s, '_> {
     /// The schedule with its verdicts, and without the registers that it may not have. Fails for a vector whose lanes
-    /// depend on each other. `lanes` says what may be spent to show that a plain loop is independent.
+    /// depend on each other. `lanes` says what may be spent to show that a plain loop is independent, or may hold an element.
     pub fn with_verdicts(&mut self, schedule: &Schedule, lanes: Proofs) -> Result<Schedule, Refusal> {
         let (items, mut levels) = (std::mem::take(&mut self.items), Vec::<(Level, Vec<Use>)>::new());
         for (leaf, placed) in self.leaves.iter().enumerate() {
@@ -40,7 +40,7 @@ impl<'s> Dependences<'s, '_> {
                 }
             }
         }
-        let held = levels.iter().map(|(level, uses)| (level.band, self.may_hold(*level, uses))).collect_vec();
+        let held = levels.iter().map(|(level, uses)| (level.band, self.may_hold(*level, uses, lanes))).collect_vec();
         let independent =
             levels.iter().map(|(level, uses)| self.is_independent(*level, uses, &held, lanes)).collect_vec();
 
@@ -85,7 +85,7 @@ impl<'s> Dependences<'s, '_> {
     /// Those of the accesses that a loop asks to hold whose elements are reached through their one address alone.
     ///
     /// Slots are left to the lowering, which sees all that touches them.
-    fn may_hold(&mut self, level: Level, uses: &[Use]) -> Vec<ValueId> {
+    fn may_hold(&mut self, level: Level, uses: &[Use], proofs: Proofs) -> Vec<ValueId> {
         let (mut held, symbols) = (level.band.held.clone(), &self.nest.symbols);
         // A register is loaded ahead of the loop, and stored behind it.
         if uses.iter().any(|(_, item)| item.statement.is_exit()) {
@@ -106,12 +106,7 @@ impl<'s> Dependences<'s, '_> {
                 // Updates of two arrays may change places without a test of overlap, so none has been asked for yet.
                 let is_rival = |other: &Access| other.update.is_some() && other.address.base != access.address.base;
                 let pays = access.update.is_some() && second.accesses().iter().any(is_rival);
-                return !self.never_meet(
-                    first,
-                    second,
-                    &relation,
-                    if pays { Proofs::AtAnyPrice } else { Proofs::Free },
-                );
+                return !self.never_meet(first, second, &relation, if pays { Proofs::AtAnyPrice } else { proofs });
             }
             // Under a skew, two vectors could overlap in part.
             let is_skewed = placed.bands().any(|band| symbols.loops(&placed.leaf.at[&band.var]).len() > 1);

@@ -218,10 +218,19 @@ impl<'s> Analysis<'s> {
                 latency,
                 is_float,
                 is_forwarded: !is_held && !is_handed_on,
-                regroups: regroups && is_held,
+                regroups: regroups && is_held && store.statement.is_some_and(|store| self.is_reduction(store)),
             })
         };
         pairs.filter_map(chain).collect()
+    }
+
+    /// Whether LLVM may take what a store hands on for a reduction.
+    fn is_reduction(&self, store: &Statement) -> bool {
+        let Setting { target, is_original, .. } = self.setting;
+        match store.scalar() {
+            Some(scalar) => !target.recurrences.contains(&scalar) || *is_original && target.keeps_last,
+            None => store.accesses().iter().all(|access| access.update.is_some()),
+        }
     }
 
     /// The counter and the lanes of LLVM's vectors for the innermost loop, if it will make any.

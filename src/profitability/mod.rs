@@ -37,6 +37,7 @@ pub use search::Search;
 pub use sizes::{Pitches, Scenario, Sizes, is_tiled};
 pub use streams::worst_access;
 
+use crate::model::ScalarId;
 use crate::model::ValueId;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -56,6 +57,10 @@ pub struct Target {
     pub is_scalar: bool,
     /// By loop: its mean trips, if PGO has counted them.
     pub counted_trips: Vec<Option<f64>>,
+    /// What innermost loops carry and no vectors can, though each operation on its own may be regrouped.
+    pub recurrences: Vec<ScalarId>,
+    /// Whether one of them keeps the last of some integers. LLVM may find vectors for that in the original, but not in a copy.
+    pub keeps_last: bool,
     /// By the instruction that a statement computes.
     pub operations: HashMap<ValueId, Operation>,
 }
@@ -135,6 +140,8 @@ impl Target {
             has_claimed: false,
             is_scalar: false,
             counted_trips: Vec::new(),
+            recurrences: Vec::new(),
+            keeps_last: false,
             operations: HashMap::default(),
         }
     }

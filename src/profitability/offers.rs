@@ -29,6 +29,8 @@ pub struct Candidate {
     pub packs: bool,
     /// Whether its failure would tell why the loops cannot be swapped.
     pub is_plain: bool,
+    /// Whether it is a single loop whose gain comes from registers alone.
+    pub stays_scalar: bool,
     /// The loop that is innermost in it.
     pub innermost: Option<LoopId>,
 }
@@ -49,6 +51,7 @@ impl Candidate {
             is_arithmetic: false,
             packs: false,
             is_plain: false,
+            stays_scalar: false,
             innermost: None,
         }
     }
@@ -153,6 +156,7 @@ impl<'a> Search<'a> {
                 is_arithmetic,
                 packs,
                 is_plain,
+                stays_scalar: false,
                 innermost: recipe.order.last().copied(),
             };
             Some(match &base {

@@ -12,10 +12,13 @@ const WINDOWS: [f64; 2] = [128.0, 512.0];
 const EPILOGUE_LANES: f64 = 8.0;
 /// The iterations up to which a processor foresees the end of a loop.
 const FORESEEN: f64 = 48.0;
+const FEW_VECTORS: f64 = 4.0;
 
 pub struct Body {
     /// The iteration as the schedule has it.
     own: Iteration,
+    /// The trips of the loop, if they are constant.
+    length: Option<f64>,
     /// If LLVM will vectorize the loop: an iteration, and its lanes.
     pub vector: Option<(Iteration, f64)>,
     /// The lanes of a tile of registers.
@@ -54,11 +57,21 @@ impl Body {
         // LLVM makes no vectors that take more work for each lane than the scalar loop.
         let work = |it: &Iteration| it.always[Instructions] + it.conditional[Instructions] + it.always[Branches];
         let vector = vector.filter(|(vector, lanes)| work(vector) < lanes * (work(&own) + 1.0));
+        let model = analysis.innermost.map(|(_, id)| setting.nest.at(id));
+        let length = model.and_then(|it| (&it.last - &it.first + 1).as_constant()).map(|length| length as f64);
+        // LLVM writes out a loop of a few vectors, and then keeps its elements in registers from pass to pass.
+        let is_short = |(_, lanes): &(Iteration, f64)| length.is_some_and(|length| length <= FEW_VECTORS * lanes);
+        let [latency, floats, integers] = analysis.longest(&across);
         Self {
+            across: if vector.as_ref().is_some_and(is_short) {
+                [latency, 0.0, 0.0]
+            } else {
+                [latency, floats, integers]
+            },
             own,
+            length,
             vector,
             tile,
-            across: analysis.longest(&across),
             has_one_chain: chains.iter().any(|chain| {
                 analysis.is_held(chain.store) && across.iter().any(|it| it.store.value == chain.store.value)
             }),
@@ -88,11 +101,12 @@ impl Body {
             return counts;
         };
         counts.add(VectorStarts, 1.0);
-        // LLVM puts two vectors side by side, unless the loop is jammed. Real lengths are not round.
+        // LLVM puts two vectors side by side, unless the loop is jammed. Run-time lengths are not round.
         let interleaved = if self.is_jammed { 1.0 } else { 2.0 };
         let width = interleaved * lanes;
         let least = if width >= 2.0 * EPILOGUE_LANES { EPILOGUE_LANES } else { width };
-        let left_over = |step: f64| if trips < step { trips } else { (step - 1.0) / 2.0 };
+        let left_over =
+            |step: f64| if trips < step || self.length == Some(trips) { trips % step } else { (step - 1.0) / 2.0 };
         let (beside_main, scalar) = (left_over(width), left_over(least));
         let vectors = (trips - beside_main) / lanes + (beside_main - scalar).max(0.0) / least.min(*lanes);
         let mut vector_loop = Counts::default();

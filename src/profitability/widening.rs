@@ -21,17 +21,31 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
     let is_scalar = !comparison.is_vectorized();
     // The guard must be able to turn a short loop away.
     let is_blind = sizes.lengths[nest.loops.len() - 1].size.is_some_and(|size| sizes.forms[size].is_none());
-    let candidate = |(name, schedule): (&str, Schedule)| {
-        let pays = || !is_blind && comparison.score(&schedule).best >= GAIN;
-        (subject.model(goal, &schedule).is_vectorized() && (options.ignores_sizes() || pays())).then_some(())?;
+    let paying = |comparison: &Comparison, goal: Goal, (name, schedule): (&str, Schedule)| {
+        (options.ignores_sizes() || !is_blind && comparison.score(&schedule).best >= GAIN).then_some(())?;
         let worth = comparison.worth(&schedule)?;
         Some(Candidate::of(name, schedule, goal, worth))
     };
+    let candidate =
+        |way: (&str, Schedule)| subject.model(goal, &way.1).is_vectorized().then(|| paying(&comparison, goal, way))?;
+    // A recurrence gets no vectors, but its state can leave memory once the guard has ruled out overlap.
+    let held = Some(written.clone().hold(nest)).filter(|held| is_scalar && held.holds_stores(nest)).and_then(|held| {
+        let (goal, way) = (Goal::default(), ("held", held));
+        (!subject.model(goal, &way.1).is_vectorized()).then_some(())?;
+        let mut candidate = paying(&Comparison::new(subject, goal, &groups, None)?, goal, way)?;
+        candidate.stays_scalar = true;
+        Some(candidate)
+    });
     let ways = [
         (goal.wider.is_some() || is_scalar).then(|| ("written", written.hold(nest))),
         is_scalar.then(|| in_stages(nest, target, options)).flatten().map(|staged| ("stages", staged)),
     ];
-    ways.into_iter().flatten().filter_map(candidate).sorted_by(|a, b| b.worth.gain.total_cmp(&a.worth.gain)).collect()
+    ways.into_iter()
+        .flatten()
+        .filter_map(candidate)
+        .chain(held)
+        .sorted_by(|a, b| b.worth.gain.total_cmp(&a.worth.gain))
+        .collect()
 }
 
 /// The loop in the longest strips whose buffers fit the stack, with a loop for each stage.

@@ -1,7 +1,7 @@
 //! The way back from the model to the function.
 
 use crate::llvm::{Block, Loop, Value};
-use crate::model::{LoopId, Poly, ValueId};
+use crate::model::{LoopId, Poly, ScalarId, ValueId};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// Where the parts of a nest are in the function.
@@ -18,6 +18,8 @@ pub struct Origin {
     pub results: Vec<(Value, ValueId)>,
     /// Instructions that see other operands in the copy, so that their flags no longer hold.
     pub regrouped: HashSet<ValueId>,
+    /// The phis of innermost loops that are no reductions, with their scalars.
+    pub recurrences: Vec<(ScalarId, Value)>,
     /// Whether floating-point values are more precise in registers than in memory.
     pub has_excess_precision: bool,
 }

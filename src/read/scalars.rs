@@ -105,6 +105,9 @@ impl Reader<'_> {
                     let scalar = self.new_scalar(phi, around, LoopSet::NONE);
                     self.scalars.carried.insert(phi, Carried::Scalar(scalar));
                     self.scalars.phi_scalars.push((scalar, id));
+                    if inner.len() == 1 && self.web(phi, id).is_none() {
+                        self.origin.recurrences.push((scalar, phi));
+                    }
                     scalar
                 }
             };

@@ -25,7 +25,8 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
         let joined = (!nest.collapsed.is_empty()).then_some("as one with the loop inside it");
         let ways = [joined, summary.has("distribute").then_some("in stages"), plans[0].wider.map(|_| "with AVX2")];
         let ways = ways.into_iter().flatten().map(|way| format!(", {way}")).join("");
-        let message = format!("widened: the loop runs in vectors{ways}{sizes}");
+        let change = if plans[0].stays_scalar { "keeps its state in registers" } else { "runs in vectors" };
+        let message = format!("widened: the loop {change}{ways}{sizes}");
         let location = places.nest;
         return host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
     }

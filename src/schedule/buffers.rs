@@ -84,6 +84,12 @@ impl Schedule {
         Ok(self)
     }
 
+    /// Whether an innermost loop keeps in a register an element of memory that it writes.
+    pub fn holds_stores(&self, nest: &Nest) -> bool {
+        let writes = |&value: &_| nest.statement(value).is_some_and(|it| it.is_store() && !it.accesses().is_empty());
+        self.leaves().iter().filter_map(|placed| placed.bands().next_back()).any(|band| band.held.iter().any(writes))
+    }
+
     /// Asks each loop to keep in registers the elements that neither it nor a loop inside it moves on from.
     pub fn hold(mut self, nest: &Nest) -> Self {
         let groups = self.groups(nest);

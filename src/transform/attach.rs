@@ -4,7 +4,7 @@
 
 use super::copies::{self, say};
 use super::fragment::{Exit, Finished, Fragment, HOLDS_COPIES};
-use super::{Setting, Version, dispatch, hints, pool, promises, size_test};
+use super::{Setting, Version, dispatch, flow, hints, pool, promises, size_test};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Location, Loop, Opcode, Value};
 use crate::read::TAKES_CODE;
 use itertools::Itertools;
@@ -92,8 +92,9 @@ impl<'a> Built<'a> {
     }
 
     /// Takes from the draft what runs around the copies. The draft is in pieces afterwards.
-    pub fn detach(self) -> Detached {
-        let size_test = self.size_test(self.location(), &Self::translator(self.root, self.frame));
+    /// `is_long` may build a test of the sizes, which is made ahead of the call.
+    pub fn detach(self, is_long: impl FnOnce(&Builder) -> Option<Value>) -> Detached {
+        let size_test = self.size_test(is_long, &Self::translator(self.root, self.frame));
         self.frame.inspect(|frame| self.put_into(frame));
         self.detach_behind(size_test)
     }
@@ -141,10 +142,15 @@ impl<'a> Built<'a> {
     }
 
     /// It passes to its first exit, and fails to its second.
-    fn size_test(&self, location: Option<Location>, translate: &dyn Fn(Value) -> Option<Value>) -> Finished {
+    fn size_test(
+        &self,
+        is_long: impl FnOnce(&Builder) -> Option<Value>,
+        translate: &dyn Fn(Value) -> Option<Value>,
+    ) -> Finished {
         let fragment = Fragment::new(self.root.header().function());
         let (builder, failure) = (&fragment.builder, fragment.builder.new_block(c"interchange.small"));
-        builder.set_location(location);
+        builder.set_location(self.location());
+        is_long(builder).inspect(|&is_long| flow::require(builder, is_long, failure, 0));
         // The variables of one version mean nothing in another.
         if let ([version], true) = (self.versions, self.setting.outlines) {
             size_test::emit(builder, (version, &version.plans), &self.setting, failure, translate);

@@ -4,7 +4,7 @@ use super::attach::{Built, Detached, Frame};
 use super::fragment::{Exit, Fragment};
 use super::guard::{SAFETY_ODDS, keeps_denormals};
 use super::{Setting, conversions, dispatch, flow, hints};
-use crate::llvm::{Block, Builder, Loop, Value};
+use crate::llvm::{Builder, Loop, Value};
 use itertools::Itertools;
 
 /// `root` is the user's loop, and `own` the draft's. `is_long` may build a test of the sizes.
@@ -15,7 +15,7 @@ pub fn detach(
     is_long: impl FnOnce(&Builder) -> Option<Value>,
 ) -> Detached {
     let (user, draft) = (root.header().function(), Builder::new(own.header().function()));
-    let instructions = own.blocks().into_iter().flat_map(Block::instructions).collect_vec();
+    let instructions = own.instructions().collect_vec();
     let rounds_up_or_down = instructions.iter().any(|it| matches!(it.intrinsic(), Some("floor" | "ceil")));
     for call in instructions.into_iter().filter(|&it| conversions::rounds(it) && it.intrinsic() == Some("round")) {
         draft.move_before(call);

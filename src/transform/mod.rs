@@ -73,6 +73,8 @@ pub struct Plan {
     pub uses_pool: bool,
     /// Whether it is for a single loop, which keeps its order.
     pub only_widens: bool,
+    /// Whether that loop only keeps more in registers.
+    pub stays_scalar: bool,
     pub summary: Summary,
     pub worth: Worth,
 }
