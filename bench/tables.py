@@ -1,7 +1,7 @@
 """Results as Markdown tables."""
 
 from collections.abc import Iterable, Sequence
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from builds import BUILDS, TITLES
 from timing import Result
@@ -53,15 +53,13 @@ def speed_by_cpu(results: Sequence[Result]) -> str:
 
 def cost(results: Sequence[Result]) -> str:
     """What the plugin adds to compile time and to the size of the kernel function."""
-    rows = []
-    for result in results:
-        plain, plugin = result.executables["plain"], result.executables["plugin"]
-        times = [f"{build.compile_seconds:.2f}" for build in (plain, plugin)]
-        sizes = [str(build.kernel_bytes) for build in (plain, plugin)]
-        hand = str(result.executables["hand"].kernel_bytes) if "hand" in result.executables else ""
-        rows.append([label(result), *times, *sizes, f"{plugin.kernel_bytes / plain.kernel_bytes:.1f}", hand])
-    head = ["Kernel", "Compile, s", "With the plugin", "Code, bytes", "With the plugin", "Ratio", "By hand"]
-    return markdown(head, rows)
+    builds = [(result.executables["plain"], result.executables["plugin"]) for result in results]
+    ratios = {
+        "Compile time": [plugin.compile_seconds / plain.compile_seconds for plain, plugin in builds],
+        "Code": [plugin.kernel_bytes / plain.kernel_bytes for plain, plugin in builds],
+    }
+    rows = [[name, *(f"{pick(each):.1f}" for pick in (min, median, max))] for name, each in ratios.items()]
+    return markdown(["With the plugin, over without", "Least", "Median", "Most"], rows)
 
 
 def sweep(results: Sequence[Result]) -> str:

@@ -5,7 +5,7 @@ use crate::model::{LoopId, Refusal};
 use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::{self, Change};
-use crate::read::{Reading, survey};
+use crate::read::{self, Reading, survey};
 use crate::transform::{Plan, Version};
 use crate::{extract, profitability, skip};
 use itertools::Itertools;
@@ -23,6 +23,10 @@ pub enum Outcome {
 impl Outcome {
     pub fn is_change(&self) -> bool {
         matches!(self, Self::Change(_))
+    }
+
+    pub fn only_widens(&self) -> bool {
+        matches!(self, Self::Change(change) if change.only_widens())
     }
 
     /// What the model expects of the first copy.
@@ -107,12 +111,19 @@ impl Picker<'_> {
         };
         let parts = if settled { Vec::new() } else { inner() };
         // What speaks against the whole nest counts for nothing if the parts have little of its gain.
-        let is_far_better = |gain: f64| parts.iter().filter_map(Outcome::gain).all(|part| part < gain.sqrt());
-        if whole.gain().is_some_and(|gain| self.options.hoist && is_far_better(gain))
-            || !parts.iter().any(Outcome::is_change)
-                && (whole.is_change() || parts.is_empty() || self.speaks_for(&whole, &parts))
+        let reordered = || parts.iter().filter(|part| !part.only_widens()).filter_map(Outcome::gain);
+        let is_far_better = |gain: f64| reordered().all(|part| self.options.hoist && part < gain.sqrt());
+        if whole.gain().is_some_and(is_far_better)
+            || !parts.iter().any(Outcome::is_change) && (parts.is_empty() || self.speaks_for(&whole, &parts))
         {
-            return vec![whole];
+            // Loops that are only joined keep their order, and a remark says why.
+            let is_joined = matches!(&whole, Outcome::Change(it) if it.only_widens() && it.draft.is_none());
+            let reading = (is_joined && self.explains).then(|| Box::new(read::nest(root, self.host, 0)));
+            return reading
+                .map(|it| Outcome::Stay(root, Refusal::NotProfitable, Some(it)))
+                .into_iter()
+                .chain([whole])
+                .collect();
         }
         let rest = match whole {
             _ if root.children().into_iter().all(is_nest) || !self.explains => None,

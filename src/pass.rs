@@ -147,6 +147,8 @@ impl Pass {
         widened.retain(|change| outcomes.iter().all(|outcome| !widening::is_too_short(change, outcome)));
         widened.truncate(self.remaining());
         self.changed += widened.len();
+        let (joined, outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Outcome::only_widens);
+        widened.extend(joined.into_iter().filter_map(Outcome::into_change));
         verdicts::explain(host, &outcomes, &widened, options);
         outcomes.into_iter().filter_map(Outcome::into_change).chain(widened).collect()
     }

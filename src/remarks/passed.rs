@@ -59,7 +59,7 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
     let checks = unique(reasons.sorted()).into_iter().map(check_name).join(", ");
     let checks = if checks.is_empty() { "nothing".to_owned() } else { checks };
     let also = [
-        (!nest.collapsed.is_empty(), "collapsed"),
+        (!nest.collapsed.is_empty(), "joined"),
         (summary.has("distribute"), "distributed"),
         (program.scratch_bytes > 0 && !summary.has("pack"), "strips"),
         (summary.fuses_sweeps, "fused"),

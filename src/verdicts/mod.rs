@@ -24,7 +24,7 @@ pub fn explain(host: &Host, outcomes: &[Outcome], widened: &[Change], options: &
     if !host.remarks_wanted() {
         return;
     }
-    let widened = &widened.iter().map(|change| change.root).collect_vec();
+    let widened = &widened.iter().flat_map(|change| change.root.tree()).collect_vec();
     let explainer = Explainer { host, options: &Options { print: false, ..options.clone() }, widened };
     let said: Vec<_> = outcomes.iter().map(|outcome| (remarks::place(host, outcome.root()), weight(outcome))).collect();
     for (at, outcome) in outcomes.iter().enumerate() {

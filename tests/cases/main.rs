@@ -7,7 +7,7 @@
 //! by being refused: `// when forced: kernel reordered, kernel original, other jammed`. That holds for each function
 //! whose name has the first word in it. `reordered` and `original` say which way a run takes through the changed nest,
 //! and any other word is a step or check that its remark must list.
-//! A line `// by default: ...` says the same of the default options.
+//! A line `// by default: ...` says the same of the default options. `widened` says that a single loop has a copy.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -48,7 +48,10 @@ fn check(source: &Path) {
         assert_eq!(output.behaviour(), expected.behaviour(), "{}", program.report());
         (program, output)
     };
-    run(2, "");
+    let (program, output) = run(2, "");
+    if !expects_interchange(source) {
+        check_claims(source, "by default: ", &program, &output);
+    }
     run(3, "force;verify");
     let (program, output) = run(2, "force;verify;trace;strip=3");
     check_claims(source, "when forced: ", &program, &output);
@@ -90,6 +93,9 @@ fn check_claims(source: &Path, heading: &str, program: &Program, output: &Output
         let (name, word) = claim.split_once(' ').expect("a name and a word");
         let remarks = program.remarks_in(name);
         let holds_in = |function: &str| {
+            if word == "widened" {
+                return remarks.iter().any(|remark| remark.function == function && remark.name == "Widened");
+            }
             remarks.iter().filter(|remark| remark.function == function && remark.interchanged()).any(|remark| {
                 let mut runs = output
                     .traces
