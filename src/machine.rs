@@ -2,7 +2,7 @@
 
 use crate::extract;
 use crate::llvm::{Block, Function, Host, Opcode, Value};
-use crate::model::{Action, Effect, Nest, Statement};
+use crate::model::{Action, Effect, Flag, Nest, Statement, ValueId};
 use crate::profitability::{Operation, Slow, Target, Vectors};
 use crate::read::contraction::{can_fuse, fused_operand, is_x86};
 use crate::read::{Origin, has_exact_vectors};
@@ -35,6 +35,8 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
         |phi: Value| phi.operands().any(|it| it.opcode() == Some(Opcode::Select) && it.operands().contains(&phi));
     target.recurrences = origin.recurrences.iter().map(|&(scalar, _)| scalar).collect();
     target.keeps_last = origin.recurrences.iter().any(|&(_, phi)| !phi.ty().is_float() && is_chosen(phi));
+    let mut flags = nest.statements().flat_map(|statement| &statement.predicate.flags);
+    target.only_skips_diagonals = flags.all(|&flag| says_indices_differ(nest, origin, flag));
     let computed = nest.statements().filter(|statement| matches!(statement.action, Action::Compute(..)));
     let cost = |statement: &Statement| match (origin.value(statement.source), &statement.action) {
         (call, Action::Compute(_, Effect::Root)) => root(call),
@@ -94,6 +96,16 @@ fn wider_vectors(host: &Host) -> impl Iterator<Item = (i128, i128)> {
     let may_ask = dispatch::is_possible(function) && bytes >= 16 && is_known && is_free;
     let is_open = move |&(wide, _): &(i128, i128)| may_ask && wide > bytes && !dispatch::is_turned_off(function, wide);
     [(64, 32), (32, 16)].into_iter().filter(is_open)
+}
+
+fn says_indices_differ(nest: &Nest, origin: &Origin, Flag(value, wanted): Flag) -> bool {
+    let is_index = |&side: &ValueId| {
+        nest.statement(side).is_some_and(|it| matches!(it.action, Action::Index(_)) && !it.has_data(&nest.symbols))
+    };
+    nest.statement(value).is_some_and(|test| {
+        let relation = origin.value(test.source).relation().map(|it| it.negated_if(!wanted));
+        relation.is_some_and(|it| it.less && it.greater) && test.uses(&nest.symbols).iter().all(is_index)
+    })
 }
 
 /// The latency and the interval of a division or a square root.

@@ -241,7 +241,8 @@ impl<'s> Comparison<'s> {
     fn surplus(&self, model: &Model, values: &[f64], pitches: Pitches) -> f64 {
         let usual = Scenario { pitches, ..self.with_few_taps(self.space.scenario(values)) };
         let has_conditions = model.has_conditions() || self.before.has_conditions();
-        let sparse = has_conditions.then(|| Scenario { density: SELDOM, ..usual.clone() });
+        let sparse = (has_conditions && !self.subject.target.only_skips_diagonals)
+            .then(|| Scenario { density: SELDOM, ..usual.clone() });
         let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
         let unusual = sparse.into_iter().chain(round).map(|it| self.gain(model, &it));
         // With fewer flags set, the original skips more, and a copy that has counted them takes as long.

@@ -57,6 +57,8 @@ pub struct Target {
     pub is_scalar: bool,
     /// By loop: its mean trips, if PGO has counted them.
     pub counted_trips: Vec<Option<f64>>,
+    /// Whether each condition only says that two indices differ, so that it nearly always holds.
+    pub only_skips_diagonals: bool,
     /// What innermost loops carry and no vectors can, though each operation on its own may be regrouped.
     pub recurrences: Vec<ScalarId>,
     /// Whether one of them keeps the last of some integers. LLVM may find vectors for that in the original, but not in a copy.
@@ -142,6 +144,7 @@ impl Target {
             counted_trips: Vec::new(),
             recurrences: Vec::new(),
             keeps_last: false,
+            only_skips_diagonals: false,
             operations: HashMap::default(),
         }
     }
