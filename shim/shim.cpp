@@ -235,8 +235,14 @@ bool liDistinctObjects(Function *F, FunctionAnalysisManager *FAM, const Value *A
   return FAM->getResult<AAManager>(*F).isNoAlias(A, B);
 }
 
-bool liMayWriteAt(Function *F, FunctionAnalysisManager *FAM, const Instruction *Call, const Instruction *Access) {
-  return isModSet(FAM->getResult<AAManager>(*F).getModRefInfo(Call, MemoryLocation::getOrNone(Access)));
+bool liMayWriteAt(Function *F, FunctionAnalysisManager *FAM, const Instruction *Call, const Instruction *Access,
+                  MDNode *Tag) {
+  std::optional<MemoryLocation> Place = MemoryLocation::getOrNone(Access);
+  if (Place) {
+    Place->AATags = AAMDNodes();
+    Place->AATags.TBAA = Tag;
+  }
+  return isModSet(FAM->getResult<AAManager>(*F).getModRefInfo(Call, Place));
 }
 
 bool liIsLibraryCall(Function *F, FunctionAnalysisManager *FAM, const CallBase *Call) {

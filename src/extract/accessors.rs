@@ -95,6 +95,7 @@ pub fn inline(root: Loop, host: &Host) -> Option<()> {
         host.inline(call, body);
         host.recompute();
     }
+    host.function.drop_all_facts_of_one_call();
     Some(())
 }
 
@@ -108,6 +109,7 @@ fn merged(function: Function, host: &Host) -> Option<TemporaryClone> {
     for call in calls(clone.0.function) {
         clone.0.inline(call, source_of(call.called_function()?));
     }
+    clone.0.function.drop_all_facts_of_one_call();
     clone.tidy();
     Some(clone)
 }

@@ -137,6 +137,7 @@ impl Copied {
         };
         copy.drop_promises();
         builder.function.keep_only_metadata(copy, &["tbaa"]);
+        builder.function.drop_facts_of_one_call(copy);
         made.insert(value, copy);
         copy
     }

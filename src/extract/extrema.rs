@@ -26,8 +26,8 @@ use itertools::Itertools;
 const LANES: i64 = 16;
 /// From this length on, the lanes make up for their start and their meeting.
 const LEAST_TRIPS: i64 = 12 * LANES;
-/// The marks have 32 bits, and all ones say that a lane has met a NaN.
-const MOST_ROWS: i64 = (1 << 30) / LANES;
+/// No more work than this is lost to a NaN.
+const MOST_ROWS: i64 = 256;
 const ALIGNMENT: u32 = 16;
 /// Each takes registers for its lanes.
 const MOST_PHIS: usize = 4;
@@ -43,7 +43,7 @@ struct Selection {
 /// The arrays of a selection.
 struct Lanes<'a> {
     selection: &'a Selection,
-    /// Each with the type of its elements: one for each phi, and last the marks.
+    /// Each with the type of its elements: one for each phi, and last the marks. A mark of all ones stands for a NaN.
     arrays: Vec<(Type, Value)>,
     /// What each position and the phi of its counter are at the top.
     firsts: Vec<[Value; 2]>,

@@ -59,9 +59,7 @@ fn updates(natural: Loop, root: Loop, host: &Host) -> Vec<Update> {
 
 fn can_wait(stores: &[Value], around: Loop, host: &Host) -> bool {
     let is_apart = |store: Value, other: Value, pointer: Value| {
-        // An alias scope speaks of one iteration only.
-        let is_scoped = ["noalias", "alias.scope"].iter().any(|kind| host.function.metadata(store, kind).is_some());
-        host.distinct_objects(store.operand(1), pointer) || !is_scoped && !host.may_write_at(store, other)
+        host.distinct_objects(store.operand(1), pointer) || !host.may_write_at(store, other)
     };
     let leaves_alone = |other: Value| match other.opcode() {
         _ if is_obstacle(other) => false,

@@ -98,7 +98,13 @@ unsafe extern "C" {
     pub fn liImmediateDominator(tree: Opaque, block: LLVMBasicBlockRef) -> LLVMBasicBlockRef;
 
     pub fn liDistinctObjects(function: LLVMValueRef, analyses: Opaque, a: LLVMValueRef, b: LLVMValueRef) -> bool;
-    pub fn liMayWriteAt(function: LLVMValueRef, analyses: Opaque, call: LLVMValueRef, access: LLVMValueRef) -> bool;
+    pub fn liMayWriteAt(
+        function: LLVMValueRef,
+        analyses: Opaque,
+        call: LLVMValueRef,
+        access: LLVMValueRef,
+        tag: LLVMMetadataRef,
+    ) -> bool;
     pub fn liIsLibraryCall(function: LLVMValueRef, analyses: Opaque, call: LLVMValueRef) -> bool;
     pub fn liIsColdBlock(function: LLVMValueRef, analyses: Opaque, block: LLVMBasicBlockRef) -> bool;
     pub fn liDereferenceableBytes(function: LLVMValueRef, pointer: LLVMValueRef) -> u64;

@@ -165,9 +165,11 @@ impl Host {
             && unsafe { ffi::liDistinctObjects(self.function.0, self.analyses, a.0, b.0) }
     }
 
+    /// The answer rests on no metadata that holds within one call alone.
     pub fn may_write_at(&self, call: Value, access: Value) -> bool {
-        // SAFETY: live, and both are instructions.
-        unsafe { ffi::liMayWriteAt(self.function.0, self.analyses, call.instruction(), access.instruction()) }
+        let tag = self.function.lasting_tag(access).map_or(std::ptr::null_mut(), |tag| tag.0);
+        // SAFETY: live, both are instructions, and the tag may be null.
+        unsafe { ffi::liMayWriteAt(self.function.0, self.analyses, call.instruction(), access.instruction(), tag) }
     }
 
     /// Whether a call goes to a function of the C library that means what the standard says.

@@ -95,6 +95,11 @@ impl Function {
         unsafe { LLVMSetMetadata(instruction.instruction(), self.kind(kind), node.as_value(self).0) }
     }
 
+    pub fn remove_metadata(self, instruction: Value, kind: &str) {
+        // SAFETY: live, an instruction, and null stands for no node.
+        unsafe { LLVMSetMetadata(instruction.instruction(), self.kind(kind), std::ptr::null_mut()) }
+    }
+
     /// Drops an instruction's metadata but for its location and the named kinds.
     pub fn keep_only_metadata(self, instruction: Value, kinds: &[&str]) {
         let kinds: Vec<_> = kinds.iter().map(|kind| self.kind(kind)).collect();

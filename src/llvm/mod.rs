@@ -6,6 +6,7 @@
 //! [`Host::recompute`], which delete things, unless it was made after them.
 #![allow(unsafe_code)]
 
+mod aliasing;
 mod allocation;
 mod attributes;
 mod builder;

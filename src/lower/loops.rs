@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap as HashMap;
 
 /// The paths to one value that LLVM's vectorizer walks in no time.
 const MOST_PATHS: u32 = 1 << 12;
+/// Half of a block with this side is worth the code of vectors.
+const LONG_STRIP: i128 = 256;
 
 impl<'v> Lowering<'v> {
     pub(super) fn band(&mut self, band: &'v Band, context: &Context<'v>) -> Option<Vec<Node>> {
@@ -53,8 +55,15 @@ impl<'v> Lowering<'v> {
         {
             return self.nodes(&choice.no, context);
         }
-        let cold = Context { heat: Some(Heat::Cold), ..context.clone() };
-        let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &cold)?);
+        // The other side takes a few left-over iterations, or else a whole block on the diagonal of a triangle.
+        let is_on_diagonal = |test: &Poly| {
+            let loops = self.nest.symbols.loops(test);
+            let is_long = |level: &Level| loops.contains(level.band.var) && level.band.step >= LONG_STRIP;
+            loops.len() > 1 && context.levels.iter().any(is_long)
+        };
+        let is_warm = context.heat.is_none() && when.tests.iter().any(is_on_diagonal);
+        let other = Context { heat: Some(if is_warm { Heat::Warm } else { Heat::Cold }), ..context.clone() };
+        let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &other)?);
         Some(vec![Node::If { setup: Vec::new(), when, yes, no }])
     }
 

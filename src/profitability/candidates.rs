@@ -112,11 +112,22 @@ impl Search<'_> {
                 fastrand::Rng::with_seed(seed).shuffle(&mut scored);
             }
         }
-        // A further group needs no copy or guard of its own.
-        let least = if is_first { GAIN } else { GAIN.sqrt() };
+        // A further group needs no copy or guard of its own. If it only follows the others, it shares their cache lines.
+        let leaves = base.leaves();
+        let innermost = leaves.iter().filter(|placed| self.nest.is_leaf(&self.nest.groups[placed.leaf.group]));
+        let innermost = innermost.filter_map(|placed| placed.bands().rfind(|band| band.is_rolled())).collect_vec();
+        let follows = |recipe: &Recipe| {
+            let is_swap = matches!(recipe.core, Core::Plain) && recipe.order.last() != written.last();
+            is_swap && innermost.iter().any(|band| Some(&band.source) == recipe.order.last())
+        };
+        let least = |recipe: &Recipe| match () {
+            () if is_first => GAIN,
+            () if follows(recipe) => 1.0,
+            () => GAIN.sqrt(),
+        };
         scored
             .into_iter()
-            .filter(|(score, _)| self.options.ignores_sizes() || score.best >= least)
+            .filter(|(score, recipe)| self.options.ignores_sizes() || score.best >= least(recipe))
             .map(|(_, recipe)| recipe)
             .collect()
     }

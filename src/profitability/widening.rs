@@ -54,7 +54,9 @@ fn in_stages(nest: &Nest, target: &Target, options: &Options) -> Option<Schedule
     let leaves = written.leaves();
     let placed = leaves.iter().filter(|placed| nest.is_leaf(&nest.groups[placed.leaf.group])).exactly_one().ok()?;
     let (leaf, band) = (placed.leaf, placed.bands().next_back()?);
-    (leaf.statements.len() <= 2 * LONG_BODY).then_some(())?;
+    let model = nest.at(band.source);
+    let is_short = (&model.last - &model.first).as_constant().is_some_and(|last| last + 1 < stages::STRIPS[2]);
+    (leaf.statements.len() <= 2 * LONG_BODY && !is_short).then_some(())?;
     let (stage_of, [strip]) = (stages::stages(nest, target, leaf, band.source)?, written.fresh()?);
     let stripped = |length: i128| {
         let in_strips = |band| stages::in_strips(nest, band, (strip, length), &stage_of);

@@ -8,7 +8,7 @@ use crate::model::{Action, Effect, Flag, Operator, Place, Predicate, ScalarId, S
 use crate::read::contraction::can_fuse;
 use crate::read::takes_code;
 
-/// Metadata that holds for an instruction wherever it runs. Alias scopes and access groups do not.
+/// Metadata that holds for an instruction wherever it runs, but for flang's tags. Alias scopes and access groups do not.
 const LASTING_METADATA: [&str; 3] = ["tbaa", "tbaa.struct", "fpmath"];
 
 impl Emitter<'_> {
@@ -60,6 +60,7 @@ impl Emitter<'_> {
                 // The builder folds constants.
                 if copy.opcode().is_some() {
                     builder.function.keep_only_metadata(copy, &LASTING_METADATA);
+                    builder.function.drop_facts_of_one_call(copy);
                     if self.origin.regrouped.contains(&statement.source) {
                         // Partial totals differ in the new order, so one may overflow where none did before.
                         copy.drop_promises();
@@ -210,6 +211,7 @@ impl Emitter<'_> {
                 for (kind, node) in kinds.filter_map(|kind| Some((kind, function.metadata(source, kind)?))) {
                     function.set_metadata(instruction, kind, node);
                 }
+                function.drop_facts_of_one_call(instruction);
                 self.hints.add_scopes(function, instruction, access.source);
             }
             Place::Slot(..) => {
