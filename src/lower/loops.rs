@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap as HashMap;
 
 /// The paths to one value that LLVM's vectorizer walks in no time.
 const MOST_PATHS: u32 = 1 << 12;
-/// Half of a block with this side is worth the code of vectors.
-const LONG_STRIP: i128 = 256;
+/// A left-over loop that can be this long is worth the code of vectors.
+const LONG: i128 = 64;
 
 impl<'v> Lowering<'v> {
     pub(super) fn band(&mut self, band: &'v Band, context: &Context<'v>) -> Option<Vec<Node>> {
@@ -55,14 +55,8 @@ impl<'v> Lowering<'v> {
         {
             return self.nodes(&choice.no, context);
         }
-        // The other side takes a few left-over iterations, or else a whole block on the diagonal of a triangle.
-        let is_on_diagonal = |test: &Poly| {
-            let loops = self.nest.symbols.loops(test);
-            let is_long = |level: &Level| loops.contains(level.band.var) && level.band.step >= LONG_STRIP;
-            loops.len() > 1 && context.levels.iter().any(is_long)
-        };
-        let is_warm = context.heat.is_none() && when.tests.iter().any(is_on_diagonal);
-        let other = Context { heat: Some(if is_warm { Heat::Warm } else { Heat::Cold }), ..context.clone() };
+        // Of a short loop or a triangle, much is left over.
+        let other = Context { heat: context.heat.or(Some(Heat::Warm)), ..context.clone() };
         let (yes, no) = (self.nodes(&choice.yes, &context.knowing(&when))?, self.nodes(&choice.no, &other)?);
         Some(vec![Node::If { setup: Vec::new(), when, yes, no }])
     }
@@ -192,8 +186,13 @@ impl<'v> Lowering<'v> {
 
         let is_hot = below.iter().any(|placed| self.nest.is_leaf(&self.groups[placed.leaf.group]));
         let has_vectors = blocks(&frame.body).any(|block| block.lanes.is_some());
+        let is_short = || {
+            let lengths = symbols.conjuncts(&(&frame.last - &frame.first + 1 - LONG));
+            lengths.iter().any(|is_long| self.is_known(&(-is_long - 1), context))
+        };
         frame.heat = match context.heat {
             _ if self.is_tangled(frame) => Heat::Cold,
+            Some(Heat::Warm) if !frame.parallel || !is_hot || has_vectors || is_short() => Heat::Cold,
             Some(heat) if band.mode == Mode::Serial => heat,
             _ if band.mode != Mode::Serial || has_vectors => Heat::Cold,
             _ if is_hot && !is_written_out => Heat::Hot,

@@ -5,7 +5,7 @@ use super::sizes::{LEAST_DENSE, Pitches, Scenario, Sizes};
 use super::steps::Setting;
 use super::streams::{Stream, UnitLoops, streams};
 use super::stride::Stride;
-use super::thresholds::{Least, MANY, Region, Space};
+use super::thresholds::{HARMLESS, Least, MANY, Region, Space};
 use super::weights::MARGIN;
 use super::{Target, Vectors};
 use crate::model::{Check, LoopId, LoopSet, Nest, Poly, Reason, Schedule, unique};
@@ -23,9 +23,8 @@ const COLD_START: f64 = 60.0;
 const FEW: f64 = 5.0;
 /// Rows whose pitch is a multiple of this fall into few cache sets.
 const CONFLICTING_PITCH: i128 = 1024;
-/// A condition on data may seldom hold, and rows may conflict. The copy need not gain then, but it must keep its speed.
+/// The share of its iterations in which a rare condition on data holds.
 const SELDOM: f64 = 0.05;
-const HARMLESS: f64 = 0.95;
 
 /// A nest on a machine.
 #[derive(Clone, Copy)]

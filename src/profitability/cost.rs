@@ -159,7 +159,9 @@ impl LeafModel {
                         && setting.groups[other.leaf.group].loops.len() >= loops.len()
                 };
                 // A stride that is a product of two more sizes than the next finer one skips a dimension.
-                let degrees = moving.clone().map(|it| rank(&it).0).filter(|&it| it < usize::MAX).chain([0]).sorted();
+                let degrees = moving.clone().map(|(_, &id)| stream.stride(id).size().0).filter(|&it| it < usize::MAX);
+                let has_unit = moving.clone().any(|(_, &id)| stream.step(id, setting.unit).is_some());
+                let degrees = degrees.chain((!has_unit).then_some(0)).sorted();
                 Walk {
                     is_slice: degrees.tuple_windows().any(|(finer, degree)| degree > finer + 1),
                     bytes: stream.access.bytes.into(),

@@ -57,7 +57,9 @@ impl Analysis<'_> {
             (self.setting.nest, (self.unrolled().last()?, self.setting.vectors));
         let stores = || self.steps.iter().filter(|step| step.is_store);
         let is_dense = |step: &Step| step.stride(along) == Some(step.bytes) || step.is_scalar() && self.is_held(step);
-        let is_plain = |it: &Statement| nest.type_of(it.like).is_element && !self.is_masked(it);
+        // What is looked up in a table stays scalar.
+        let is_plain =
+            |it: &Statement| nest.type_of(it.like).is_element && !self.is_masked(it) && !it.has_data(&nest.symbols);
         let has_dense_load = self.steps.iter().any(|it| !it.is_scalar() && it.stride(along) == Some(it.bytes));
         let is_free = vectors.bytes > 0
             && has_dense_load

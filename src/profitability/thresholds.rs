@@ -15,6 +15,8 @@ const STEPS: [f64; 24] = [
 /// The elements of an array that is far beyond the caches, and the longest side that it is likely to have.
 pub const MANY: f64 = 1e7;
 const LONGEST: f64 = 65536.0;
+/// In an unusual case, a copy need not gain, but it must keep this much of its speed.
+pub const HARMLESS: f64 = 0.95;
 /// With more sizes than this, one region must do.
 const FEW_SIZES: usize = 3;
 
@@ -115,12 +117,12 @@ impl Space<'_> {
         (large * (large / side).powf(1.0 / (self.rank.max(2) - 1) as f64)).clamp(large, LONGEST).round()
     }
 
-    /// Raises least sizes until they pay together, wherever one size is very long. No product could keep that out.
+    /// Raises least sizes until they do no harm together, wherever one size is very long. No product could keep that out.
     fn raised(&self, mut each: Vec<f64>, surplus: Surplus) -> Vec<f64> {
         let (count, large) = (each.len(), self.large());
         for long in (0..count).filter(|_| count > 1) {
             let beside = |each: &[f64]| surplus(&with(each, &[long], LONGEST));
-            while beside(&each) < 1.0 {
+            while beside(&each) < HARMLESS {
                 // The size that helps most once it is well above its least.
                 let help = |&at: &usize| beside(&with(&each, &[at], (4.0 * each[at]).min(large)));
                 let open = (0..count).filter(|&at| at != long && each[at] < large);
