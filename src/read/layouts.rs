@@ -9,10 +9,15 @@ use super::sym::Sym;
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{Symbol, extend_unique};
 
+/// How many phis and freezes a flag is followed through.
+const MOST_LINKS: usize = 3;
+
 /// Unswitching freezes what it branches on. With several codegen units, rustc has unswitched before this pass runs.
-fn is_only_tested(value: Value) -> bool {
+fn is_only_tested(value: Value, links: usize) -> bool {
     let tests = |user: Value| user.ty().int_bits() == Some(1);
-    value.users().all(|user| tests(user) || user.opcode() == Some(Opcode::Freeze) && user.users().all(tests))
+    // LLVM merges the loads of one flag that several branches make.
+    let passes_on = |user: Value| links > 0 && matches!(user.opcode(), Some(Opcode::Freeze | Opcode::Phi));
+    value.users().all(|user| tests(user) || passes_on(user) && is_only_tested(user, links - 1))
 }
 
 impl Reader<'_> {
@@ -31,7 +36,7 @@ impl Reader<'_> {
 
     /// Whether a load is only tested, so that the guard may make it however narrow it is.
     pub(super) fn is_flag(&self, load: Value) -> bool {
-        (self.guesses.one_layout || self.decides_exit(load)) && is_only_tested(load)
+        (self.guesses.one_layout || self.decides_exit(load)) && is_only_tested(load, MOST_LINKS)
     }
 
     /// Whether a field such as `is_valid` has a side exit to itself.
@@ -50,7 +55,8 @@ impl Reader<'_> {
 
     /// The lowest bit of a flag in memory.
     pub(super) fn flag_bit(&mut self, flag: Value) -> Option<Formula> {
-        let load = if flag.opcode() == Some(Opcode::Freeze) { flag.operand(0) } else { flag };
+        let source = |it: &Value| matches!(it.opcode(), Some(Opcode::Freeze | Opcode::Phi)).then(|| it.operand(0));
+        let load = std::iter::successors(Some(flag), source).take(MOST_LINKS + 1).last()?;
         let flag = (load.opcode() == Some(Opcode::Load) && self.is_flag(load)).then(|| self.sym(flag))?;
         let (number, symbols) = (flag.poly.clone(), &self.nest.symbols);
         symbols.loops(&number).is_empty().then(|| Formula::NotZero(flag.assuming(-&number + 1).assuming(number)))

@@ -248,6 +248,9 @@ fn usual_case<'a>(last: &Reader<'a>) -> Option<Reader<'a>> {
         Some(Refusal::UnknownTripCount(_) | Refusal::UnsafeLoad(_)) if !made.whole_rows && last.has_met_rows => {
             Guesses { whole_rows: true, ..made }
         }
+        None if !made.whole_rows && last.has_met_rows && last.skips_loop_by_cases() => {
+            Guesses { whole_rows: true, ..made }
+        }
         Some(_) if !made.no_tables && !last.nest.tables.is_empty() => Guesses { no_tables: true, ..made },
         _ => return None,
     };

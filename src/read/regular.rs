@@ -9,7 +9,7 @@ use super::instructions::is_obstacle;
 use super::reader::Reader;
 use super::sym::Sym;
 use crate::llvm::{Block, IntPredicate, Loop, Opcode, Value};
-use crate::model::{Address, Interval, LoopId, LoopSet, Poly, Symbol, Var, unique};
+use crate::model::{Action, Address, Interval, LoopId, LoopSet, Poly, Symbol, Var, unique};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use itertools::Itertools;
@@ -43,6 +43,13 @@ impl Reader<'_> {
     pub(super) fn takes_rows_as_whole(&mut self) -> bool {
         self.has_met_rows = true;
         self.guesses.whole_rows
+    }
+
+    /// Whether a loop runs in either of two cases of its counters, as when `skip(j)` sets `j == 0` apart. That takes a flag.
+    pub(super) fn skips_loop_by_cases(&self) -> bool {
+        let flags = self.nest.loops.iter().flat_map(|own| &own.predicate.flags);
+        let mut makers = flags.filter_map(|flag| self.nest.statement(flag.0));
+        makers.any(|maker| matches!(&maker.action, Action::Choose { when, .. } if when.flags.is_empty()))
     }
 
     pub(super) fn is_test_for_empty(&self, test: Value) -> bool {
