@@ -137,9 +137,10 @@ pub fn promote(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
                 user.replace_operand(pointer, if at == 0 { own } else { builder.element(byte, own, word.int(at)) });
             }
         }
-        // With a first value, nothing of one iteration seems to reach the next.
-        for &start in uses.iter().filter(|it| it.intrinsic() == Some("lifetime.start")) {
-            builder.move_before(start.next().expect("a terminator"));
+        // With a first value, nothing of one iteration seems to reach the next, and no loop around the nest gets a phi.
+        let starts = uses.iter().filter(|it| it.intrinsic() == Some("lifetime.start")).filter_map(|start| start.next());
+        for next in starts.chain(root.preheader().map(Block::terminator)) {
+            builder.move_before(next);
             builder.intrinsic("memset", &[own.ty(), word], &[own, byte.zero(), word.int(*bytes as i64), no]);
         }
     }

@@ -3,16 +3,14 @@
 use super::bounds::Bounds;
 use super::{Context, Level, Lowering, only_if, tests};
 use crate::model::{
-    Action, Band, Choice, Condition, CountedLoop, Effect, Heat, Lanes, Mode, Node, Place, Poly, Predicate, Statement,
-    Tree, ValueId, blocks, placed, unique,
+    Action, Band, Choice, Condition, CountedLoop, Effect, Heat, LONG_LOOP, Lanes, Mode, Node, Place, Poly, Predicate,
+    Statement, Tree, ValueId, blocks, placed, unique,
 };
 use crate::solver::domain;
 use rustc_hash::FxHashMap as HashMap;
 
 /// The paths to one value that LLVM's vectorizer walks in no time.
 const MOST_PATHS: u32 = 1 << 12;
-/// A left-over loop that can be this long is worth the code of vectors.
-const LONG: i128 = 64;
 
 impl<'v> Lowering<'v> {
     pub(super) fn band(&mut self, band: &'v Band, context: &Context<'v>) -> Option<Vec<Node>> {
@@ -187,7 +185,7 @@ impl<'v> Lowering<'v> {
         let is_hot = below.iter().any(|placed| self.nest.is_leaf(&self.groups[placed.leaf.group]));
         let has_vectors = blocks(&frame.body).any(|block| block.lanes.is_some());
         let is_short = || {
-            let lengths = symbols.conjuncts(&(&frame.last - &frame.first + 1 - LONG));
+            let lengths = symbols.conjuncts(&(&frame.last - &frame.first + 1 - LONG_LOOP));
             lengths.iter().any(|is_long| self.is_known(&(-is_long - 1), context))
         };
         frame.heat = match context.heat {

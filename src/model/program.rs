@@ -8,7 +8,7 @@ pub enum Heat {
     Hot,
     /// Worth vectorizing, but not unrolling: a jammed loop is as good as unrolled.
     Warm,
-    /// Left-over iterations, and loops that are to stay scalar.
+    /// A few left-over iterations, and loops that are to stay scalar.
     Cold,
     /// In the written order, where it must be as fast as the original. LLVM has a free hand.
     Written,
@@ -99,6 +99,9 @@ pub enum Node {
 
 /// A run-time stride of at most so many bytes counts as the small one of its array.
 pub const SMALL_STRIDE: i128 = 256;
+
+/// A left-over loop that can be this long is worth the code of vectors.
+pub const LONG_LOOP: i128 = 64;
 
 /// Each buffer starts at a multiple of this.
 pub const BUFFER_ALIGNMENT: u64 = 64;

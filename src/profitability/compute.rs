@@ -252,9 +252,7 @@ impl<'s> Analysis<'s> {
                 .iter()
                 .flat_map(|poly| nest.symbols.loads(poly))
                 .any(|var| nest.symbols.var_loops(var).contains(id));
-            let is_clamp = |var| nest.symbols.clamp(var).is_some() && nest.symbols.var_loops(var).contains(id);
-            let is_clamped = self.setting.is_original
-                && statement.accesses().iter().flat_map(|it| nest.symbols.parts(&it.address.offset)).any(is_clamp);
+            let is_clamped = self.setting.is_original && self.is_clamped(step, id);
             // With such vectors LLVM would scatter, so `transform/gathers.rs` keeps the copy scalar.
             let is_scattered = !self.setting.is_original && vectors.bytes >= 32 && self.leaves_gaps(step, id);
             // LLVM takes up to eight neighbours apart, if it loads them all.
@@ -277,6 +275,15 @@ impl<'s> Analysis<'s> {
         let must_test = statements().any(Statement::is_exit) && statements().any(Statement::must_wait_for_exits);
         let is_free = !must_test && self.steps.iter().all(allows) && chains.iter().all(|chain| chain.regroups);
         (is_free && vectors.bytes >= 2 * widest).then(|| (id, (vectors.bytes / widest) as f64))
+    }
+
+    /// Whether an index that moves with a loop is clamped. Only a plain loop of a copy gets its edges set apart.
+    pub fn is_clamped(&self, step: &Step, id: LoopId) -> bool {
+        let symbols = &self.setting.nest.symbols;
+        let offsets = step.statement.into_iter().flat_map(Statement::accesses).map(|it| &it.address.offset);
+        offsets
+            .flat_map(|it| symbols.parts(it))
+            .any(|var| symbols.clamp(var).is_some() && symbols.var_loops(var).contains(id))
     }
 
     /// Whether a store to memory, with those beside it, fills only a part of what it passes in a loop.

@@ -158,7 +158,10 @@ impl Analysis<'_> {
     /// A load or store. Lanes that do not lie side by side are moved one at a time, or shuffled.
     fn moves(&self, step: &Step, lanes: Option<Lanes>, is_masked: bool) -> Counts {
         let (mut counts, vectors, registers) = (Counts::default(), self.setting.vectors, self.registers(step, lanes));
-        let (moves, shuffles) = match lanes.map(|lanes| (lanes, step.stride(lanes.along))) {
+        let stride = |it: Lanes| {
+            step.stride(it.along).filter(|_| it.is_llvms || it.are_copies || !self.is_clamped(step, it.along))
+        };
+        let (moves, shuffles) = match lanes.map(|lanes| (lanes, stride(lanes))) {
             None => (1.0, 0.0),
             Some((Lanes { count, is_cut, .. }, Some(bytes))) if bytes <= step.bytes => {
                 let lines = count * step.bytes as f64 / self.setting.target.line_bytes as f64;

@@ -4,7 +4,7 @@ use super::compute::Analysis;
 use super::features::{Counts, Feature::*};
 use super::iteration::{Iteration, Lanes};
 use super::steps::Setting;
-use crate::model::{LoopSet, Mode, Placed};
+use crate::model::{Ancestor, LONG_LOOP, LoopSet, Mode, Placed};
 
 /// The instructions that can wait for their operands at once, in a small processor and in a large one.
 const WINDOWS: [f64; 2] = [128.0, 512.0];
@@ -37,21 +37,34 @@ pub struct Body {
     pub flag_loops: LoopSet,
 }
 
+/// Whether a leaf's innermost loop is neither parted by a choice nor cut into short strips.
+fn is_long(placed: &Placed) -> bool {
+    let Some(Ancestor::Loop(inner)) = placed.path.iter().rfind(|it| !matches!(it, Ancestor::Buffer(_))) else {
+        return false;
+    };
+    let mut strips = placed.bands().filter(|band| placed.leaf.at[&band.var] == placed.leaf.at[&inner.var]);
+    strips.all(|band| band.step == 1 || band.step >= LONG_LOOP)
+}
+
 impl Body {
-    /// `is_edge` says that the leaf runs beside whole strips or tiles, where LLVM is kept from vectorizing.
+    /// `is_edge` says that the leaf runs beside whole strips or tiles, where only long loops get vectors.
     pub fn new(setting: &Setting, placed: &Placed, is_edge: bool) -> Self {
         let analysis = Analysis::new(setting, placed);
         let (chains, across) = (analysis.chains(analysis.innermost.map(|it| it.1)), analysis.chains(analysis.around));
         let tile = analysis.written_out.iter().find(|(band, ..)| band.mode == Mode::Vector);
         let tile =
             tile.map(|&(_, along, count)| Lanes { along, count, is_llvms: false, are_copies: false, is_cut: is_edge });
-        let vector = analysis.lanes(&chains).filter(|_| tile.is_none() && !is_edge).map(|(along, count)| {
-            (
-                analysis
-                    .iteration(&chains, Some(Lanes { along, count, is_llvms: true, are_copies: false, is_cut: false })),
-                count,
-            )
-        });
+        let vector = analysis.lanes(&chains).filter(|_| tile.is_none() && (!is_edge || is_long(placed))).map(
+            |(along, count)| {
+                (
+                    analysis.iteration(
+                        &chains,
+                        Some(Lanes { along, count, is_llvms: true, are_copies: false, is_cut: false }),
+                    ),
+                    count,
+                )
+            },
+        );
         let packed = analysis.packed_copies().filter(|_| !is_edge && vector.is_none());
         let own = analysis.iteration(&chains, tile.or(packed));
         // LLVM makes no vectors that take more work for each lane than the scalar loop.

@@ -287,15 +287,17 @@ impl Reader<'_> {
         {
             return None;
         }
-        let mut counted = None;
+        // What is not negative wherever an inner loop runs, and just beside that.
+        let counts = self.inner_counts(id).iter().flat_map(|count| self.nest.symbols.conjuncts(count)).collect_vec();
+        let is_counted =
+            |form: &Poly| counts.iter().any(|count| form.excess(count).is_some_and(|excess| (0..=1).contains(&excess)));
         if let Formula::NotZero(gap) = part {
             // `count != 0` is `count >= 1` for what is never negative, such as an inner loop's trips.
-            let counts = self.inner_counts(id);
             let is_count = |count: &Poly| {
-                counts.contains(count) || domain::implies(&self.nest.symbols, &spot.predicate.tests, count, &budget)
+                is_counted(count) || domain::implies(&self.nest.symbols, &spot.predicate.tests, count, &budget)
             };
             let count = [gap.poly.clone(), -&gap.poly].into_iter().find(is_count)?;
-            counted = counts.contains(&count).then(|| count.clone());
+
             sym = Sym { poly: &count - 1, ..sym }.assuming(count);
         }
         let tests = self.nest.symbols.conjuncts(&sym.poly);
@@ -310,7 +312,7 @@ impl Reader<'_> {
             let is_reload =
                 !symbols.loads(&assumption.condition).is_empty() && symbols.loops(&assumption.condition).is_empty();
             assumption.throughout.is_some()
-                || counted.as_ref() == Some(&assumption.condition)
+                || is_counted(&assumption.condition)
                 || is_reload
                 || has_entries && symbols.has_entries(&assumption.condition)
                 || lowest.is_some_and(|lowest| lowest.constant_term() >= 1 << 14 || lowest.leading().1 >= 0)

@@ -70,7 +70,7 @@ impl Reader<'_> {
             let to = phi.block()?;
             let conditions = ways.iter().map(|&(_, from)| self.way_in(from, to)).collect_vec();
             let symbols = &self.nest.symbols;
-            return incoming.iter().rev().find_map(|general| {
+            let general = incoming.iter().rev().find_map(|general| {
                 incoming.iter().zip(&conditions).try_fold(general.clone(), |all, (own, condition)| match own {
                     _ if is_same(own, &all) => {
                         Some(Sym { base: all.base, ..Sym::from_parts(all.poly.clone(), &[own, &all]) })
@@ -78,6 +78,7 @@ impl Reader<'_> {
                     _ => condition.clone().special_case(own, &all, symbols),
                 })
             });
+            return general.or_else(|| self.merged_extreme(phi, &incoming, conditions));
         }
         let merged =
             Sym { base: first.base, ..Sym::from_parts(first.poly.clone(), &incoming.iter().collect::<Vec<_>>()) };

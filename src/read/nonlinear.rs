@@ -4,7 +4,8 @@ use super::formula::Formula;
 use super::reader::Reader;
 use super::sym::{NARROW_BITS, Sym};
 use crate::llvm::{Opcode, Value};
-use crate::model::{Interval, Poly};
+use crate::model::{Interval, Poly, Symbol};
+use itertools::Itertools;
 
 /// No nest pays at a size below this.
 const TINY: i128 = 4;
@@ -94,6 +95,35 @@ impl Reader<'_> {
             let picked = [8, 4, 2, 1].into_iter().find_map(in_units).unwrap_or(Poly::LOST);
             Sym::from_parts(picked, &[yes, no, test]).assuming(&at_zero - low).assuming(-at_zero + high)
         })
+    }
+
+    /// The same for a phi with two ways into it, such as a counter that goes on from a loop which may be skipped.
+    pub(super) fn merged_extreme(&self, phi: Value, incoming: &[Sym], ways: Vec<Formula>) -> Option<Sym> {
+        let ([yes, no], bits, symbols) =
+            (<&[Sym; 2]>::try_from(incoming).ok()?, phi.ty().int_bits()?, &self.nest.symbols);
+        let [to_yes, to_no] = ways.into_iter().map(Formula::conjuncts).collect_array()?;
+        let parts = |way: &Formula| to_no.iter().any(|other| other.is_same_test(&way.clone().negated()));
+        let condition = to_yes.into_iter().find(parts)?;
+        let Formula::NotNegative(test) = &condition else { return None };
+        // A side counts only on its own way, where a test settles some of its minima, maxima and assumptions.
+        let on_way = |side: &Sym, known: Poly| {
+            let holds = |form: &Poly| form.excess(&known).is_some_and(|excess| excess >= 0);
+            let settled = |var| match &*symbols.get(var) {
+                Symbol::Max(a, b) => {
+                    [(a, b), (b, a)].into_iter().find(|&(a, b)| holds(&(a - b))).map(|it| it.0.clone())
+                }
+                Symbol::Min(a, b) => {
+                    [(a, b), (b, a)].into_iter().find(|&(a, b)| holds(&(b - a))).map(|it| it.0.clone())
+                }
+                _ => None,
+            };
+            let mut side =
+                self.exact_in(Sym { poly: symbols.rewrite(&side.poly, &settled), ..side.clone() }, bits, true);
+            side.assumed.retain(|it| it.throughout.is_some() || it.is_about_memory(symbols) || !holds(&it.condition));
+            (!symbols.has_data(&side.poly) && symbols.loads(&side.poly).is_empty()).then_some(side)
+        };
+        let (yes, no) = (on_way(yes, test.poly.clone())?, on_way(no, -&test.poly - 1)?);
+        self.extreme(&condition, &yes, &no, false)
     }
 
     /// A choice between two places in one array: a clamp, or one that only a tiny size makes the other way.

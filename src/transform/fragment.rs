@@ -76,7 +76,7 @@ impl Fragment {
             match translate(input) {
                 Some(value) => replace(&blocks, &mut exits, input, self.computed_again(value)),
                 None if input.opcode() == Some(Opcode::Alloca) => builder.at_entry(|entry| entry.adopt(input)),
-                None => panic!("a copy uses a value that only the draft has"),
+                None => panic!("a copy uses {}, which only the draft has", input.label()),
             }
         }
         blocks.into_iter().flat_map(Block::instructions).for_each(Value::drop_variables);
