@@ -51,7 +51,7 @@ fn scenario(call: &Call, host: &Host, origin: &Origin, subject: Subject) -> Opti
     };
     let value = |form: &Option<Poly>| symbols.rewrite(form.as_ref()?, &argument).as_constant();
     let values: Vec<_> = subject.sizes.forms.iter().map(value).collect::<Option<_>>()?;
-    subject.sizes.whole_tiles.iter().all(|(_, form)| value(&Some(form.clone())) >= Some(0)).then_some(())?;
+    subject.sizes.premises.iter().all(|(_, form)| value(&Some(form.clone())) >= Some(0)).then_some(())?;
     let pitches = if call.is_dense { Pitches::Dense } else { Pitches::Odd };
     Some(Scenario { pitches, density: call.density, ..subject.sizes.scenario(|size| values[size] as f64) })
 }

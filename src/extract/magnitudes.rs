@@ -2,13 +2,16 @@
 //!
 //! A result that wraps is nearer to zero than it would have been, so each bound holds whether or not anything overflows.
 
-use super::proof::Proof;
-use crate::llvm::{Host, Loop, Opcode, Value};
+use super::counting::{number, widened};
+use super::proof::{Premises, Proof, Tests};
+use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
 use crate::model::{Poly, extend_unique};
 use crate::read::{Reading, checked_operation};
 
 /// The values that one bound may be made from. It also ends the search round a cycle.
 const MOST_STEPS: usize = 300;
+/// The types must be narrow enough for loops of this length.
+const LONG_LOOP: u64 = 1 << 13;
 
 /// A number that is not negative.
 #[derive(Clone, PartialEq)]
@@ -36,8 +39,13 @@ impl Bound {
         Self::Max(Box::new([self, other]))
     }
 
+    /// Whether a test of it is likely to pass.
+    pub fn is_usually_within(&self, most: u64) -> bool {
+        self.estimate(LONG_LOOP) <= most
+    }
+
     /// Its value for small data, and loops of some length.
-    pub fn estimate(&self, trips: u64) -> u64 {
+    fn estimate(&self, trips: u64) -> u64 {
         match self {
             Self::Constant(constant) => *constant,
             Self::Trips(count) => count.as_constant().map_or(trips, |count| count.max(0) as u64),
@@ -59,7 +67,7 @@ fn operation(value: Value) -> Option<(Opcode, Value)> {
 }
 
 /// The values of a loop that one is computed from, itself included. Neither addresses nor choices count.
-pub fn sources(value: Value, natural: Loop) -> Vec<Value> {
+fn sources(value: Value, natural: Loop) -> Vec<Value> {
     let (mut seen, mut next) = (Vec::from_iter(natural.defines(value).then_some(value)), 0);
     while let Some(&value) = seen.get(next) {
         let skipped = match value.opcode() {
@@ -70,6 +78,19 @@ pub fn sources(value: Value, natural: Loop) -> Vec<Value> {
         next += 1;
     }
     seen
+}
+
+/// Whether a value is computed from elements that a loop loads or tests, and not from its counters alone.
+pub fn comes_from_data(value: Value, natural: Loop) -> bool {
+    sources(value, natural).into_iter().any(|source| match source.opcode() {
+        Some(Opcode::Load) => natural.defines(source.operand(0)),
+        // A count of the elements that pass a test.
+        Some(Opcode::ZExt) => source.operand(0).ty().int_bits() == Some(1),
+        Some(Opcode::Phi) => {
+            natural.tree().iter().all(|inner| Some(inner.header()) != source.block()) && source.operand_count() > 1
+        }
+        _ => false,
+    })
 }
 
 pub struct Magnitudes<'a, 'p> {
@@ -163,6 +184,60 @@ fn choices(value: Value) -> Option<Vec<Value>> {
         Opcode::Select => Some(value.operands().skip(1).collect()),
         _ => {
             matches!(value.intrinsic()?, "smin" | "smax" | "umin" | "umax").then(|| value.operands().take(2).collect())
+        }
+    }
+}
+
+/// What a test ahead of a nest is to show.
+pub struct Limits {
+    pub reading: Reading,
+    pub premises: Premises,
+    /// What must not exceed which number.
+    pub bounds: Vec<(Bound, u64)>,
+}
+
+impl Limits {
+    /// The tests go to `failure` unless all bounds hold.
+    pub fn test(&self, root: Loop, builder: &Builder, failure: Block) -> Option<()> {
+        let (preheader, word) = (root.preheader()?, builder.function.int_type(64));
+        builder.set_location(Location::of(preheader.terminator()));
+        preheader.terminator().erase();
+        builder.move_to(preheader);
+        let tests = Tests { reading: &self.reading, builder, failure };
+        tests.require_all(&self.premises);
+        for (bound, most) in &self.bounds {
+            tests.require(IntPredicate::ULE, compute(bound, &tests), word.int(*most as i64));
+        }
+        root.header().rename_predecessor(preheader, builder.block());
+        builder.jump(root.header());
+        Some(())
+    }
+}
+
+/// The bits of a number, or of its complement if it is negative.
+fn unsigned(value: Value, signed: bool, builder: &Builder) -> Value {
+    let last = value.ty().int(value.ty().int_bits().map_or(0, |bits| i64::from(bits) - 1));
+    if signed { builder.binary(Opcode::Xor, value, builder.binary(Opcode::AShr, value, last)) } else { value }
+}
+
+/// In 64 bits that saturate.
+fn compute(bound: &Bound, tests: &Tests) -> Value {
+    let (builder, word) = (tests.builder, tests.builder.function.int_type(64));
+    let both = |name: &str, parts: &[Bound; 2]| {
+        builder.intrinsic(name, &[word], &parts.each_ref().map(|part| compute(part, tests)))
+    };
+    match bound {
+        Bound::Constant(constant) => word.int(*constant as i64),
+        Bound::Trips(count) => builder.intrinsic("smax", &[word], &[tests.number(count), word.zero()]),
+        Bound::Invariant(value, signed) => {
+            let bits = widened(unsigned(number(*value, builder), *signed, builder), builder);
+            builder.binary(Opcode::Add, bits, word.int((*signed).into()))
+        }
+        Bound::Sum(parts) => both("uadd.sat", parts),
+        Bound::Max(parts) => both("umax", parts),
+        Bound::Product(parts) => {
+            let product = both("umul.with.overflow", parts);
+            builder.select(builder.field(product, 1), word.int(-1), builder.field(product, 0))
         }
     }
 }

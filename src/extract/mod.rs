@@ -22,6 +22,7 @@
 //! | `selection` | That columns are independent, behind one running maximum |
 //! | `extrema` | That a single loop can run in lanes, behind such a maximum |
 //! | `overflow` | That a nest runs to its end, behind checks on sums of its data |
+//! | `narrowing` | That conversions and divisions can run in lanes, behind integers of 64 bits |
 //!
 //! Each rewrite keeps the behaviour on its own. The rewritten nest never runs: it is read, and its copy takes its place.
 //! Only the code that the rewrites have put around it is kept. Where a test in that code or the guard fails, the user's
@@ -47,6 +48,7 @@ pub mod imports;
 mod invariants;
 mod locals;
 mod magnitudes;
+mod narrowing;
 mod outcomes;
 mod overflow;
 mod pages;
@@ -100,14 +102,16 @@ pub fn hides_lanes(natural: Loop, host: &Host) -> bool {
             && (flat::fits(natural, host)
                 || pixels::fits(natural, host)
                 || pages::fits(natural, host)
-                || extrema::fits(natural, host))
+                || extrema::fits(natural, host)
+                || narrowing::fits(natural, host))
 }
 
 /// The drafts of such a loop, best first. LLVM makes no vectors of the loop itself.
 pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let has_accessors = accessors::fits(root, host);
     let with_chunks = has_accessors || flat::fits(root, host) || pages::fits(root, host) || extrema::fits(root, host);
-    let as_a_whole = (has_accessors || pixels::fits(root, host)) && !flat::fits(root, host);
+    let as_a_whole =
+        (has_accessors || pixels::fits(root, host) || narrowing::fits(root, host)) && !flat::fits(root, host);
     let ways = [with_chunks.then_some(true), as_a_whole.then_some(false)];
     let ways = ways.into_iter().flatten().filter(move |_| hides_lanes(root, host));
     let drafts = ways.filter_map(move |in_chunks| rewritten(root, host, in_chunks));
@@ -144,6 +148,7 @@ fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
         || updates::fits(root, host)
         || selection::fits(root)
         || overflow::fits(root, host)
+        || narrowing::fits(root, host)
 }
 
 fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
@@ -179,5 +184,6 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     draft.rewrite(|root, _, builder| selection::regroup(root, builder));
     let failure = draft.frame.failure;
     draft.rewrite(|root, host, builder| overflow::remove_checks(root, host, builder, failure));
+    draft.rewrite(|root, host, builder| narrowing::narrow(root, host, builder, failure));
     Some(draft)
 }

@@ -2,28 +2,17 @@
 //! sizes shows ahead of the nest that none can fail. The nest then does without them.
 
 use super::chunk;
-use super::counting::{number, widened};
-use super::magnitudes::{Bound, Magnitudes, sources};
-use super::proof::{self, Premises, Proof, Tests};
-use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
+use super::magnitudes::{Limits, Magnitudes, comes_from_data};
+use super::proof::{self, Proof};
+use crate::llvm::{Block, Builder, Host, Location, Loop, Opcode, Value};
 use crate::model::Assumption;
-use crate::read::{self, Reading, checked_operation, survey};
+use crate::read::{self, checked_operation, survey};
 use crate::solver::domain::Budget;
 use itertools::Itertools;
-
-/// The types must be narrow enough for loops of this length.
-const LONG_LOOP: u64 = 1 << 13;
 
 /// The operation on two values that must not overflow, and whether that is as signed numbers.
 #[derive(Clone, Copy)]
 struct Check(Opcode, [Value; 2], bool);
-
-struct Plan {
-    reading: Reading,
-    premises: Premises,
-    /// What must not exceed which number for the checks to pass.
-    bounds: Vec<(Bound, u64)>,
-}
 
 /// The check whose failure takes an edge.
 fn check_at(from: Block, to: Block) -> Option<Check> {
@@ -61,20 +50,10 @@ pub fn fits(root: Loop, host: &Host) -> bool {
     plan(root, host).is_some()
 }
 
-fn plan(natural: Loop, host: &Host) -> Option<Plan> {
+fn plan(natural: Loop, host: &Host) -> Option<Limits> {
     let is_branch = |&(from, _): &(Block, Block)| from.terminator().opcode() == Some(Opcode::Br);
     natural.exits().iter().all(|exit| is_branch(exit) && exit.0.successors().len() == 2).then_some(())?;
-    let is_data = |value: &Value| match value.opcode() {
-        Some(Opcode::Load) => natural.defines(value.operand(0)),
-        // A count of the elements that pass a test.
-        Some(Opcode::ZExt) => value.operand(0).ty().int_bits() == Some(1),
-        Some(Opcode::Phi) => {
-            natural.tree().iter().all(|inner| Some(inner.header()) != value.block()) && value.operand_count() > 1
-        }
-        _ => false,
-    };
-    let is_of_data =
-        |Check(_, operands, _): &Check| operands.iter().any(|&it| sources(it, natural).iter().any(is_data));
+    let is_of_data = |Check(_, operands, _): &Check| operands.iter().any(|&it| comes_from_data(it, natural));
     let exits = natural.exits().into_iter().filter_map(|(from, to)| Some((from, check_at(from, to)?)));
     let mut exits = exits.filter(|(_, check)| is_of_data(check)).collect_vec();
     (!exits.is_empty() && chunk::can_clone(natural, host) && !survey::has_obstacle(natural, host)).then_some(())?;
@@ -100,25 +79,15 @@ fn plan(natural: Loop, host: &Host) -> Option<Plan> {
         let most = u64::MAX >> (64 - operands[0].ty().int_bits()? + u32::from(signed));
         // Bounds are computed in 64 bits that saturate.
         let most = most.min(u64::MAX - 1);
-        (bound.estimate(LONG_LOOP) <= most && (signed || opcode != Opcode::Sub)).then(|| bounds.push((bound, most)))?;
+        (bound.is_usually_within(most) && (signed || opcode != Opcode::Sub)).then(|| bounds.push((bound, most)))?;
     }
-    Some(Plan { premises: proof.finish()?, bounds, reading })
+    Some(Limits { premises: proof.finish()?, bounds, reading })
 }
 
 /// The tests go to `failure` unless they rule the checks out.
 pub fn remove_checks(root: Loop, host: &Host, builder: &Builder, failure: Block) -> Option<()> {
-    let (plan, preheader, word) = (plan(root, host)?, root.preheader()?, host.function.int_type(64));
-    builder.set_location(Location::of(preheader.terminator()));
-    preheader.terminator().erase();
-    builder.move_to(preheader);
-    let tests = Tests { reading: &plan.reading, builder, failure };
-    tests.require_all(&plan.premises);
-    for (bound, most) in &plan.bounds {
-        tests.require(IntPredicate::ULE, compute(bound, &tests), word.int(*most as i64));
-    }
-    root.header().rename_predecessor(preheader, builder.block());
-    builder.jump(root.header());
-
+    let plan = plan(root, host)?;
+    plan.test(root, builder, failure)?;
     // The premises rule out the other side exits too.
     let side_exits = root.exits().into_iter().filter(|&exit| exit != plan.reading.origin.counted_exits[0]);
     drop_checks(root, host, builder, side_exits)
@@ -154,32 +123,4 @@ pub fn drop_checks(
         dead.erase();
     }
     Some(())
-}
-
-/// The bits of a number, or of its complement if it is negative.
-fn unsigned(value: Value, signed: bool, builder: &Builder) -> Value {
-    let last = value.ty().int(value.ty().int_bits().map_or(0, |bits| i64::from(bits) - 1));
-    if signed { builder.binary(Opcode::Xor, value, builder.binary(Opcode::AShr, value, last)) } else { value }
-}
-
-/// In 64 bits that saturate.
-fn compute(bound: &Bound, tests: &Tests) -> Value {
-    let (builder, word) = (tests.builder, tests.builder.function.int_type(64));
-    let both = |name: &str, parts: &[Bound; 2]| {
-        builder.intrinsic(name, &[word], &parts.each_ref().map(|part| compute(part, tests)))
-    };
-    match bound {
-        Bound::Constant(constant) => word.int(*constant as i64),
-        Bound::Trips(count) => builder.intrinsic("smax", &[word], &[tests.number(count), word.zero()]),
-        Bound::Invariant(value, signed) => {
-            let bits = widened(unsigned(number(*value, builder), *signed, builder), builder);
-            builder.binary(Opcode::Add, bits, word.int((*signed).into()))
-        }
-        Bound::Sum(parts) => both("uadd.sat", parts),
-        Bound::Max(parts) => both("umax", parts),
-        Bound::Product(parts) => {
-            let product = both("umul.with.overflow", parts);
-            builder.select(builder.field(product, 1), word.int(-1), builder.field(product, 0))
-        }
-    }
 }

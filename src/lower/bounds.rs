@@ -25,7 +25,12 @@ impl<'v> Lowering<'v> {
             let offset = shape.inverse.apply(symbols, &leaf.at[&band.var]) - symbols.counter(band.var);
             [-&offset + (band.step - 1), offset]
         });
-        let affine = shape.tests.iter().cloned().chain(in_strips).map(|test| self.ground(&test, context));
+        let in_part = context.part.into_iter().flat_map(|(var, [first, last])| {
+            let value = shape.inverse.apply(symbols, &leaf.at[&var]);
+            [&value - symbols.counter(first), -value + symbols.counter(last)]
+        });
+        let affine =
+            shape.tests.iter().cloned().chain(in_strips).chain(in_part).map(|test| self.ground(&test, context));
         affine.chain(self.asked_by_tables(leaf, context)).collect()
     }
 

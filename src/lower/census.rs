@@ -1,7 +1,7 @@
-//! A choice by how many iterations of a loop have their flags set. With all of them, its first side needs no masks.
+//! A choice by which iterations of a loop have their flags set. Within a run of them, its first side needs no masks.
 
 use super::bounds::Bounds;
-use super::{Context, Level, Lowering, only_if};
+use super::{Context, Level, Lowering, only_if, tests};
 use crate::model::{
     Action, Band, Block, Choice, CountedLoop, Flag, Heat, LoopId, Node, Place, Poly, Predicate, Quorum, Tree, placed,
 };
@@ -16,7 +16,13 @@ pub struct Census {
 }
 
 impl<'v> Lowering<'v> {
-    pub(super) fn by_census(&mut self, choice: &'v Choice, flags: &[Flag], context: &Context<'v>) -> Option<Vec<Node>> {
+    pub(super) fn by_census(
+        &mut self,
+        choice: &'v Choice,
+        flags: &[Flag],
+        masks_from: Option<i128>,
+        context: &Context<'v>,
+    ) -> Option<Vec<Node>> {
         let [Tree::Loop(band)] = &choice.no[..] else { return None };
         let Bounds { when, first, last, .. } = self.bounds(band, context)?;
         let mut inside = context.clone();
@@ -38,13 +44,37 @@ impl<'v> Lowering<'v> {
         let body = vec![Node::Block(Block { statements, ..Block::default() })];
         let census = Box::new(CountedLoop { keeps_pragmas: false, ..self.frame(band, first, last, body) });
         let when = Predicate { tests: Vec::new(), flags: flags.to_vec() };
-        let by = |quorum, yes, no| vec![Node::Census { census: census.clone(), when: when.clone(), quorum, yes, no }];
-        let written = Context { heat: Some(Heat::Written), ..context.clone() };
-        let mut nodes = by(Quorum::Half, self.nodes(&choice.yes, &dense)?, self.nodes(&choice.no, &written)?);
-        if is_exact && context.heat.is_none() {
-            nodes = by(Quorum::All, self.nodes(&choice.yes, &dense.knowing(&when))?, nodes);
+        let by = |when, quorum, yes, no| vec![Node::Census { census: census.clone(), when, quorum, yes, no }];
+        let written = |context: &Context<'v>| Context { heat: Some(Heat::Written), ..context.clone() };
+        let ends = self.spare.filter(|_| is_exact && context.heat.is_none() && context.part.is_none());
+        let mut nodes = match ends {
+            Some(ends) => {
+                let [from, to] = ends.map(|end| Poly::from(self.nest.symbols.counter(end)));
+                let within = tests(vec![&from - &census.first, &to - &from, &census.last - &to]);
+                let part = Context { part: Some((band.var, ends)), ..context.knowing(&within) };
+                let yes = self.nodes(&choice.yes, &part.knowing(&when))?;
+                by(when.clone(), Quorum::Runs(ends), yes, self.nodes(&choice.no, &written(&part))?)
+            }
+            None => self.nodes(&choice.no, &written(context))?,
+        };
+        if let Some(least) = masks_from {
+            let is_long = self.hoisted(&choice.yes, context).map(|it| it.last - it.first + 1 - least);
+            let when = when.and(&tests(is_long.into_iter().filter(|it| least > 1 && !it.is_lost()).collect()));
+            let quorum = Quorum::Half { is_scattered: ends.is_some() };
+            nodes = by(when, quorum, self.nodes(&choice.yes, &dense)?, nodes);
         }
         Some(only_if(self.unknown(runs, context), nodes))
+    }
+
+    /// The bounds of the outermost loop that holds another.
+    fn hoisted(&self, trees: &[Tree], context: &Context) -> Option<Bounds> {
+        trees.iter().find_map(|tree| match tree {
+            Tree::Loop(band) if placed(&band.body).iter().any(|it| it.bands().next().is_some()) => {
+                self.bounds(band, context)
+            }
+            Tree::Buffer(_, body) => self.hoisted(body, context),
+            _ => None,
+        })
     }
 
     /// Takes the counted flags from the loads that all iterations of that loop share, since one of them makes those.

@@ -1,6 +1,6 @@
 //! A leaf's statements in terms of the program's loops, with the traffic to and from buffers.
 
-use super::{Context, Lowering, only_if};
+use super::{Context, Level, Lowering, only_if};
 use crate::model::{
     Action, Array, Band, Block, Flag, Leaf, Node, Place, Poly, Predicate, Statement, ValueId, placed,
     remove_dead_statements_of,
@@ -120,7 +120,16 @@ impl<'v> Lowering<'v> {
         let (buffer, _) = context.buffers.iter().find(|(buffer, _)| buffer.array == Array::Value(value))?;
         // Only the loop of an axis keeps the index inside the buffer.
         let is_walked = |axis: &crate::model::LoopId| {
-            context.levels.iter().any(|level| level.band.step == 1 && leaf.at[&level.band.var] == leaf.at[axis])
+            let walks = |band: &Band| {
+                let is_alike = |other: &Leaf| other.at.get(&band.var) == other.at.get(axis);
+                band.step == 1 && is_alike(leaf) && placed(&band.body).iter().all(|it| is_alike(it.leaf))
+            };
+            // A strip that is written out may reach beyond one that it does not divide.
+            let is_within = |level: &Level| {
+                let mut strips = std::iter::successors(level.aligned_to, |&var| context.level(var).aligned_to);
+                level.aligned_to.is_none() || strips.any(|var| var == *axis)
+            };
+            context.levels.iter().any(|level| walks(level.band) && is_within(level))
         };
         (fetch.polys().iter().all(is_settled) && buffer.axes.iter().all(is_walked)).then_some(fetch)
     }

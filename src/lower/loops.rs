@@ -22,7 +22,7 @@ impl<'v> Lowering<'v> {
                 inside.levels.push(Level { band, value: &strip.value + offset, aligned_to: Some(strip.band.var) });
                 nodes.extend(self.nodes(&band.body, &inside)?);
             }
-            let (before, after, _) = self.hold(band, &mut nodes, context.bound());
+            let (before, after, _) = self.hold(band, &mut nodes, context);
             return Some([before, nodes, after].concat());
         }
         let Some(bounds) = self.bounds(band, context) else { return self.never_runs(band, context).then(Vec::new) };
@@ -43,8 +43,8 @@ impl<'v> Lowering<'v> {
     }
 
     pub(super) fn choice(&mut self, choice: &'v Choice, context: &Context<'v>) -> Option<Vec<Node>> {
-        if let Condition::Mostly(flags) = &choice.when {
-            return self.by_census(choice, flags, context);
+        if let Condition::Mostly(flags, masks_from) = &choice.when {
+            return self.by_census(choice, flags, *masks_from, context);
         }
         let when = tests(self.unknown(choice.when.tests().iter().map(|test| self.ground(test, context)), context));
         if when.is_always() {
@@ -140,7 +140,7 @@ impl<'v> Lowering<'v> {
             return body.is_empty().then_some(body);
         }
         self.unmask_shared_loads(band, (&first, &bounds.last), &mut body, context);
-        let (before, after, is_complete) = self.hold(band, &mut body, context.bound());
+        let (before, after, is_complete) = self.hold(band, &mut body, context);
         let mut frame = self.frame(band, first, bounds.last.clone(), body);
         if frame.is_innermost() {
             self.describe_innermost(&mut frame, band, is_complete, context);

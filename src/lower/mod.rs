@@ -44,6 +44,8 @@ struct Lowering<'v> {
     scratch_bytes: u64,
     next_value: u32,
     does_skipped_work: bool,
+    /// Variables for the ends of a run.
+    spare: Option<[LoopId; 2]>,
 }
 
 /// An enclosing loop.
@@ -63,12 +65,14 @@ struct Context<'v> {
     buffers: Vec<(&'v Buffer, ScalarId)>,
     known: Predicate,
     mostly: Vec<census::Census>,
+    /// A variable that keeps between two others, which a census sets.
+    part: Option<(LoopId, [LoopId; 2])>,
     heat: Option<crate::model::Heat>,
 }
 
 impl<'v> Context<'v> {
     fn bound(&self) -> LoopSet {
-        LoopSet::of(self.levels.iter().map(|level| level.band.var))
+        LoopSet::of(self.levels.iter().map(|level| level.band.var).chain(self.part.into_iter().flat_map(|it| it.1)))
     }
 
     fn level(&self, var: LoopId) -> &Level<'v> {
@@ -113,6 +117,7 @@ pub fn program(verified: &Verified, budget: &Budget) -> Option<Program> {
         scratch_bytes: 0,
         next_value,
         does_skipped_work: false,
+        spare: schedule.fresh(),
     };
     let is_linear = |fact: &&Poly| fact.leading().0.vars().len() == 1 && fact.constant_term().abs() < crate::model::FAR;
     let known = tests(verified.facts().iter().filter(is_linear).cloned().collect());

@@ -1,8 +1,8 @@
 //! Puts slots and elements in registers, where the code shows which one each access means.
 
-use super::Lowering;
+use super::{Context, Lowering};
 use crate::model::{
-    Action, Band, Block, Lanes, LoopSet, Node, Place, Poly, ScalarId, Statement, Storage, ValueType, Var,
+    Action, Band, Block, Heat, Lanes, LoopSet, Node, Place, Poly, ScalarId, Statement, Storage, ValueType, Var,
 };
 
 /// What accesses to one element, or to one vector of them, have in common.
@@ -115,8 +115,10 @@ impl Lowering<'_> {
 
     /// Keeps in registers what a loop holds. Returns what runs ahead of the loop and behind it, and whether all that the
     /// loop was to hold is in registers.
-    pub(super) fn hold(&mut self, band: &Band, nodes: &mut [Node], bound: LoopSet) -> (Vec<Node>, Vec<Node>, bool) {
-        if band.held.is_empty() {
+    pub(super) fn hold(&mut self, band: &Band, nodes: &mut [Node], context: &Context) -> (Vec<Node>, Vec<Node>, bool) {
+        // What the user's loop has in a register, a loop in the written order must not load from a buffer each time.
+        let (bound, is_written) = (context.bound(), context.heat == Some(Heat::Written));
+        if band.held.is_empty() && !is_written {
             return (Vec::new(), Vec::new(), true);
         }
         // The checker vouches for memory that is held. Of a buffer, all accesses must be in sight.
@@ -139,7 +141,10 @@ impl Lowering<'_> {
         let unfit: Vec<_> = found.iter().filter(|one| !is_fit(one)).map(|(key, ..)| key.array).collect();
         let asked: Vec<_> = found.iter().filter(|(_, statement, _)| band.held.contains(&statement.value)).collect();
         let is_complete = asked.iter().all(|(key, ..)| !unfit.contains(&key.array));
-        let is_asked = |key: &Key| asked.iter().any(|(other, ..)| other.array == key.array);
+        let is_read =
+            |key: &Key| found.iter().all(|(other, statement, _)| other.array != key.array || !statement.is_store());
+        let is_asked =
+            |key: &Key| asked.iter().any(|(other, ..)| other.array == key.array) || is_written && is_read(key);
         let keys = crate::model::unique(
             found.iter().map(|(key, ..)| key.clone()).filter(|key| is_asked(key) && !unfit.contains(&key.array)),
         );

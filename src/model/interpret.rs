@@ -4,7 +4,8 @@
 //! value was computed from the same values.
 
 use super::sample::{Sample, Values};
-use super::{Action, Block, CountedLoop, LoopId, Node, Place, Predicate, Program, Statement, Storage, ValueId};
+use super::{Action, Block, CountedLoop, LoopId, Node, Place, Predicate, Program, Quorum, Statement, Storage, ValueId};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::hash::BuildHasher;
 
@@ -108,13 +109,27 @@ impl<'m> Machine<'m> {
                     self.nodes(if self.holds(when, 0) { yes } else { no });
                 }
                 Node::Census { census, when, quorum, yes, no } => {
-                    let mut balance = 0;
-                    self.counted(census, &mut |machine| {
-                        balance += if machine.holds(when, 0) { quorum.credit() } else { -1 }
-                    });
-                    self.nodes(if balance >= 0 { yes } else { no });
+                    let mut votes = Vec::new();
+                    self.counted(census, &mut |machine| votes.push(machine.holds(when, 0)));
+                    let first = self.sample.evaluate(&census.first, &self.counters);
+                    self.by_votes(&votes, first, *quorum, [yes, no]);
                 }
             }
+        }
+    }
+
+    /// Any choice is as right as that of a real copy, so these are ones that small nests make both ways.
+    fn by_votes(&mut self, votes: &[bool], mut first: i128, quorum: Quorum, [yes, no]: [&[Node]; 2]) {
+        let Quorum::Runs(ends) = quorum else {
+            return self.nodes(if votes.iter().filter(|&&vote| vote).count() % 2 == 1 { yes } else { no });
+        };
+        let least = votes.len().min(2);
+        let runs = votes.chunk_by(|a, b| a == b).map(|run| (run[0] && run.len() >= least, run.len()));
+        for (is_long, length) in runs.coalesce(|a, b| if a.0 || b.0 { Err((a, b)) } else { Ok((false, a.1 + b.1)) }) {
+            self.set(ends[0], first);
+            first += length as i128;
+            self.set(ends[1], first - 1);
+            self.nodes(if is_long { yes } else { no });
         }
     }
 

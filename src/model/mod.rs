@@ -27,8 +27,8 @@ pub use nest::{
 };
 pub use poly::{Monomial, Poly, Var};
 pub use program::{
-    BUFFER_ALIGNMENT, Block, CountedLoop, Heat, LONG_LOOP, Lanes, Node, Program, Quorum, ROW_PIECE_BYTES, SMALL_STRIDE,
-    Storage, blocks,
+    BUFFER_ALIGNMENT, Block, CountedLoop, Heat, LEAST_RUN, LONG_LOOP, Lanes, Node, Program, Quorum, ROW_PIECE_BYTES,
+    SCATTERED_RUN, SMALL_STRIDE, Storage, blocks,
 };
 pub use refusal::{Limit, Refusal};
 pub use schedule::{

@@ -87,7 +87,7 @@ pub enum Node {
         yes: Vec<Node>,
         no: Vec<Node>,
     },
-    /// Runs `yes` if `when` holds in enough iterations of `census`, whose body loads its flags.
+    /// Chooses by the iterations of `census` in which `when` holds. The body of that loop loads the flags.
     Census {
         census: Box<CountedLoop>,
         when: Predicate,
@@ -106,19 +106,21 @@ pub const LONG_LOOP: i128 = 64;
 /// Each buffer starts at a multiple of this.
 pub const BUFFER_ALIGNMENT: u64 = 64;
 
-/// In how many iterations a condition must hold.
+/// How a census chooses between two ways through its loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quorum {
-    Half,
-    All,
+    /// `yes` runs if the condition holds in half of the iterations. Scattered ones lie in runs of at most
+    /// [`SCATTERED_RUN`] on average.
+    Half { is_scattered: bool },
+    /// The loop is cut into parts, whose first and last iterations these variables take in turn. `yes` takes each run
+    /// in which the condition holds that is the whole loop or has [`LEAST_RUN`] iterations, and `no` what lies between.
+    Runs([LoopId; 2]),
 }
 
-impl Quorum {
-    /// What an iteration in which it holds makes up for, in iterations in which it fails.
-    pub fn credit(self) -> i128 {
-        if self == Self::All { 0 } else { 1 }
-    }
-}
+/// A shorter run fills too few vectors.
+pub const LEAST_RUN: i128 = 16;
+/// Runs up to this length use memory worse than a whole strip under a mask does.
+pub const SCATTERED_RUN: i128 = 64;
 
 impl Node {
     pub fn has_statement(&self, test: &dyn Fn(&Statement) -> bool) -> bool {

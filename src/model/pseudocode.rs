@@ -168,7 +168,7 @@ impl Printer<'_> {
                         Condition::Tests(tests) | Condition::Blocks(tests) => {
                             self.predicate(&Predicate { tests: tests.clone(), flags: Vec::new() })
                         }
-                        Condition::Mostly(flags) => {
+                        Condition::Mostly(flags, _) => {
                             format!("mostly {}", self.predicate(&Predicate { tests: Vec::new(), flags: flags.clone() }))
                         }
                     };
@@ -248,8 +248,13 @@ impl Printer<'_> {
                     (format!("if {}", self.predicate(when)), yes, &no[..])
                 }
                 Node::Census { when, quorum, yes, no, .. } => {
-                    let share = if *quorum == super::Quorum::All { "always" } else { "mostly" };
-                    (format!("if {share} {}", self.predicate(when)), yes, &no[..])
+                    let share = match quorum {
+                        super::Quorum::Half { .. } => "if mostly".to_owned(),
+                        super::Quorum::Runs([first, last]) => {
+                            format!("for each run {} ..= {} of", first.name(), last.name())
+                        }
+                    };
+                    (format!("{share} {}", self.predicate(when)), yes, &no[..])
                 }
             };
             self.line(depth, head);

@@ -102,8 +102,9 @@ pub enum Condition {
     Tests(Vec<Poly>),
     /// The same, where much of the time is spent on the other side too.
     Blocks(Vec<Poly>),
-    /// The flags hold in most iterations of the loop that `no` consists of.
-    Mostly(Vec<Flag>),
+    /// The flags hold in most iterations of the loop that `no` consists of, or of a part of it. Masks pay from so many
+    /// iterations of the loop that `yes` has hoisted, if at all.
+    Mostly(Vec<Flag>, Option<i128>),
 }
 
 impl Condition {

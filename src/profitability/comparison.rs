@@ -207,6 +207,9 @@ impl<'s> Comparison<'s> {
         let planes = (self.space.rank > 2 && self.space.open.len() > 2)
             .then(|| self.gain(&model, &self.with_few_taps(self.space.planes(FEW))));
         let (large, most) = planes.map_or((large, large), |planes| ((large * planes).sqrt(), large.max(planes)));
+        let in_runs =
+            model.counts_flags().then(|| self.gain(&model, &Scenario { has_runs: true, ..self.square(MANY) }));
+        let most = most.max(in_runs.unwrap_or(0.0));
         // A loss at small sizes is only the guard's to keep out.
         let mean = (small.max(1.0) * (middle.max(1.0) * conflicting).sqrt() * large).cbrt();
         match self.counted_gain(&model) {
@@ -238,18 +241,26 @@ impl<'s> Comparison<'s> {
 
     /// How far a copy exceeds the gain that is asked of it, at a value of each open size.
     fn surplus(&self, model: &Model, values: &[f64], pitches: Pitches) -> f64 {
-        let usual = Scenario { pitches, ..self.with_few_taps(self.space.scenario(values)) };
+        let usual = Scenario { pitches, has_runs: true, ..self.with_few_taps(self.space.scenario(values)) };
         let has_conditions = model.has_conditions() || self.before.has_conditions();
         let sparse = (has_conditions && !self.subject.target.only_skips_diagonals)
             .then(|| Scenario { density: SELDOM, ..usual.clone() });
         let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
         let unusual = sparse.into_iter().chain(round).map(|it| self.gain(model, &it));
-        // With fewer flags set, the original skips more, and a copy that has counted them takes as long.
-        let thinnest =
-            model.counts_flags().then(|| self.gain(model, &Scenario { density: LEAST_DENSE, ..usual.clone() }));
-        let unusual = unusual.chain(thinnest).chain(self.gain_with_zeros(&usual)).map(|gain| gain / HARMLESS);
+        let unusual = unusual.chain(self.gain_with_zeros(&usual)).map(|gain| gain / HARMLESS);
         let surplus = self.gain_beyond(MARGIN, model, &usual);
         if surplus < 1.0 { surplus } else { unusual.fold(surplus, f64::min) }
+    }
+
+    /// From how many iterations of a loop that flags skip a copy gains under masks. The other loops are long.
+    pub fn masks_from(&self, model: &Model, id: LoopId) -> Option<i128> {
+        let pays = |values: &[f64]| {
+            let usual = self.with_few_taps(self.space.scenario(values));
+            // With fewer flags set, the original skips more, and masks take as long.
+            let thinnest = self.gain(model, &Scenario { density: LEAST_DENSE, ..usual.clone() });
+            self.gain_beyond(MARGIN, model, &usual).min(thinnest / HARMLESS)
+        };
+        self.space.least_of(id, &pays)
     }
 
     /// The [`Worth::gain`] of a copy. Fails if it does not pay on a large nest.

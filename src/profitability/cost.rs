@@ -4,11 +4,11 @@ use super::features::{Counts, Feature::*};
 use super::guards::GuardModel;
 use super::memory::{self, Caches, Dimension, Extents, PAGE, Walk};
 use super::passes::Body;
-use super::sizes::{Pitches, Scenario, Sizes};
+use super::sizes::{Pitches, Scenario, Sizes, Way};
 use super::steps::{Setting, counter_of};
 use super::streams::streams;
 use super::stride::Stride;
-use crate::model::{Ancestor, Array, Band, Condition, LoopId, Placed, Poly, Schedule, bands};
+use crate::model::{Ancestor, Array, Band, Choice, Condition, Flag, LoopId, Placed, Poly, Schedule, bands};
 use crate::solver::domain;
 use itertools::Itertools;
 use smallvec::SmallVec;
@@ -19,6 +19,8 @@ const LEARNT_BRANCHES: f64 = 3e4;
 const STALLING_INSTRUCTIONS: f64 = 64.0;
 /// The instructions for each cycle of a call.
 const WIDTH: f64 = 4.0;
+/// To find runs of flags takes so many times as long as to count them.
+const SCANS: f64 = 3.0;
 
 pub struct Model {
     caches: Caches,
@@ -37,8 +39,8 @@ struct LeafModel {
     rolled: usize,
     /// For each enclosing choice: the side, and the strips that must be whole.
     choices: Vec<(bool, Vec<(usize, f64)>)>,
-    /// Whether it runs only where flags mostly hold, or only where they do not.
-    mostly: Option<bool>,
+    /// The way through a count of flags that it belongs to.
+    way: Option<Way>,
     /// Whether the length of its innermost loop varies.
     is_uneven: bool,
     body: Body,
@@ -51,10 +53,30 @@ impl Model {
         let (groups, leaves) = (&schedule.groups(setting.nest), schedule.leaves());
         let setting = &Setting { groups, ..*setting };
         let in_loops = (0..leaves.len()).filter(|&at| leaves[at].bands().next().is_some());
+        let models = |at: usize| {
+            let model = |setting, way| LeafModel::new(setting, sizes, &leaves[at], &leaves[..at], way);
+            match counted_flags(&leaves[at]) {
+                None => vec![model(setting, None)],
+                Some((_, false)) => vec![model(setting, Some(Way::Written))],
+                Some((flags, true)) => {
+                    let mut groups = setting.groups.to_vec();
+                    let statements = groups.iter_mut().flat_map(|group| &mut group.statements);
+                    statements.for_each(|it| it.predicate.flags.retain(|flag| !flags.contains(flag)));
+                    let in_runs = LeafModel::new(
+                        &Setting { groups: &groups, ..*setting },
+                        sizes,
+                        &leaves[at],
+                        &leaves[..at],
+                        Some(Way::Runs),
+                    );
+                    vec![model(setting, Some(Way::Masked)), in_runs]
+                }
+            }
+        };
         Self {
             caches: Caches::of(setting.target),
             guard: (!setting.is_original).then(|| GuardModel::new(setting, &leaves)),
-            leaves: in_loops.map(|at| LeafModel::new(setting, sizes, &leaves[at], &leaves[..at])).collect(),
+            leaves: in_loops.flat_map(models).collect(),
         }
     }
 
@@ -76,7 +98,7 @@ impl Model {
 
     /// Whether it counts flags to choose between two orders.
     pub fn counts_flags(&self) -> bool {
-        self.leaves.iter().any(|leaf| leaf.mostly.is_some())
+        self.leaves.iter().any(|leaf| leaf.way.is_some())
     }
 
     /// Whether the time depends on how rows fall into the sets of the caches.
@@ -86,7 +108,7 @@ impl Model {
 
     /// The cycles of the groups that `picks` lets through. The guard has no group.
     pub fn cycles(&self, scenario: &Scenario, margin: f64, picks: impl Fn(Option<usize>) -> bool) -> f64 {
-        let is_written = self.guard.is_none() || !scenario.is_dense() && self.counts_flags();
+        let is_written = self.guard.is_none() || scenario.way() == Way::Written && self.counts_flags();
         self.counts(scenario, picks).map(|counts| counts.cycles(is_written, margin)).sum()
     }
 
@@ -98,14 +120,22 @@ impl Model {
     }
 }
 
+/// The flags that a choice around a leaf counts, and the leaf's side of it.
+fn counted_flags<'s>(placed: &Placed<'s>) -> Option<(&'s [Flag], bool)> {
+    placed.path.iter().find_map(|ancestor| match ancestor {
+        Ancestor::Choice(Choice { when: Condition::Mostly(flags, _), .. }, side) => Some((&flags[..], *side)),
+        _ => None,
+    })
+}
+
 impl LeafModel {
-    fn new(setting: &Setting, sizes: &Sizes, placed: &Placed, earlier: &[Placed]) -> Self {
+    fn new(setting: &Setting, sizes: &Sizes, placed: &Placed, earlier: &[Placed], way: Option<Way>) -> Self {
         let (nest, loops) = (setting.nest, setting.groups[placed.leaf.group].loops.clone());
         let index = |id: LoopId| loops.iter().position(|&other| other == id);
         let counter = |band: &Band| counter_of(nest, placed, band).and_then(index);
         let choices = placed.path.iter().filter_map(|ancestor| {
             let Ancestor::Choice(choice, side) = ancestor else { return None };
-            (!matches!(choice.when, Condition::Mostly(_))).then_some(())?;
+            (!matches!(choice.when, Condition::Mostly(..))).then_some(())?;
             let mentions = |band: &Band, test: &Poly| domain::slope(test, nest.symbols.counter(band.var));
             let cut = choice.when.tests().iter().flat_map(|test| {
                 let strips = placed.bands().filter(|band| band.step > 1 && mentions(band, test) != 0);
@@ -127,12 +157,8 @@ impl LeafModel {
             Some((*side, cut.unique().map(|(counter, step)| (counter, step as f64)).collect_vec()))
         });
         let choices = choices.collect_vec();
-        let mostly = placed.path.iter().find_map(|ancestor| match ancestor {
-            Ancestor::Choice(choice, side) if matches!(choice.when, Condition::Mostly(_)) => Some(*side),
-            _ => None,
-        });
         // Where flags seldom hold, a copy that counts them runs the loops as they were written.
-        let setting = &Setting { is_original: setting.is_original || mostly == Some(false), ..*setting };
+        let setting = &Setting { is_original: setting.is_original || way == Some(Way::Written), ..*setting };
         let statements = || placed.leaf.statements(setting.groups).map(|(_, statement)| statement);
         let is_conditional = |source| {
             let always = setting.groups[placed.leaf.group].predicate().flags;
@@ -209,7 +235,7 @@ impl LeafModel {
             body: Body::new(setting, placed, choices.iter().any(|(side, _)| !side)),
             walks: in_memory.chain(in_buffers).collect(),
             choices,
-            mostly,
+            way,
             is_uneven: loops.iter().any(|id| sizes.lengths[id.index()].is_slanted()),
             loops,
         }
@@ -243,7 +269,7 @@ impl LeafModel {
         };
         let entered = self.loops.iter().map(|id| scenario.trips[id.index()].min(1.0));
         let share: f64 = self.choices.iter().map(share).chain(entered).product();
-        (share > 0.0 && self.mostly.is_none_or(|side| side == scenario.is_dense())).then_some(())?;
+        (share > 0.0 && self.way.is_none_or(|way| way == scenario.way())).then_some(())?;
         let (mut extents, mut count) = (Extents::from_slice(&whole), 1.0);
         let (mut levels, mut passes) = (SmallVec::<[Extents; 12]>::new(), SmallVec::<[f64; 12]>::new());
         for level in self.levels.iter().map(Some).chain([None]) {
@@ -304,8 +330,13 @@ impl LeafModel {
         counts.add(UnevenStarts, is_uneven_tile * counts[OuterStarts]);
         all.add(UnevenLeaves, is_uneven_tile);
         all.add_all(&counts, if self.body.is_skipped { share * scenario.density } else { share });
+        // Scattered columns share few lines, so the misses of a walk down them fall off more slowly than its work.
+        for jumps in [L2Jumps, L3Jumps].into_iter().filter(|_| self.body.is_skipped) {
+            let thinned = counts[jumps].min(scenario.density * counts[Loads]);
+            all.add(jumps, share * (thinned - scenario.density * counts[jumps]).max(0.0));
+        }
         all.add(Branches, if self.body.is_skipped { share * starts } else { 0.0 });
-        all.add(Votes, if self.mostly.is_some() { starts } else { 0.0 });
+        all.add(Votes, self.way.map_or(0.0, |way| if way == Way::Runs { SCANS * starts } else { starts }));
         let pattern: f64 = self.body.flag_loops.iter().map(|id| scenario.trips[id.index()]).product();
         let chance = scenario.density.min(1.0 - scenario.density) * (pattern / LEARNT_BRANCHES).min(1.0);
         all.add(Mispredictions, chance * all[Branches]);

@@ -161,7 +161,10 @@ pub fn add_misses(counts: &mut Counts, caches: Caches, walks: &[Walk], levels: &
         [L1Conflicts, L2Conflicts].into_iter().zip([caches.lines[0], CAPACITIES[1] * caches.lines[1]])
     {
         let conflicting = misses(ROOM, lines).filter(|(_, footprint, _)| footprint.room > 2.0 * footprint.lines);
-        conflicting.for_each(|(_, footprint, times)| counts.add(feature, times * footprint.lines));
+        for (walk, footprint, times) in conflicting {
+            // Those of a slice arrive from afar, whichever cache they evict each other from.
+            counts.add(if walks[walk].is_slice { L2Conflicts } else { feature }, times * footprint.lines);
+        }
     }
     for ((feature, entries), multiple) in itertools::iproduct!([(Pages, 64.0), (FarPages, 1536.0)], CAPACITIES) {
         for (_, footprint, times) in misses(PAGES, multiple * entries) {

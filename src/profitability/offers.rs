@@ -127,8 +127,12 @@ impl<'a> Search<'a> {
             let (draft, schedule) =
                 builder.build(&draft, &recipe, storage).filter(|(_, schedule)| !tried.contains(schedule))?;
             tried.push(schedule.clone());
-            let gain = whole.as_ref()?.usual_gain(&self.subject().model(goal, &schedule))?;
-            let loops = &nest.groups[*group].loops;
+            let (model, loops) = (self.subject().model(goal, &schedule), &nest.groups[*group].loops);
+            let gain = whole.as_ref()?.usual_gain(&model)?;
+            let schedule = match model.counts_flags() && !self.options.ignores_sizes() {
+                true => schedule.masking_from(whole.as_ref()?.masks_from(&model, loops[loops.len() - 1])),
+                false => schedule,
+            };
             let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(&unit.of_stores));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
             stride_tests.extend(unit.into_iter().flat_map(|unit| unit.tests(nest, streams, loops[loops.len() - 1])));

@@ -3,6 +3,7 @@
 use crate::model::{LoopId, LoopSet, Nest, Poly, Symbol};
 use crate::solver::Prover;
 use crate::solver::domain::{self, Budget};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 /// A loop that cannot be longer than this is taken to be that long, like one through a tile.
@@ -10,6 +11,8 @@ const SHORT: i128 = 128;
 /// The sides of an author's tiles. A shorter loop is one over the parts of an element, such as a pixel's channels.
 const LEAST_TILE: i128 = 8;
 const MOST_TILE: i128 = 1024;
+/// The iterations at each end of a row that a filter treats apart.
+const EDGE: f64 = 8.0;
 /// A condition in a hot loop mostly holds.
 const USUAL_DENSITY: f64 = 0.9;
 /// The least share at which a copy that counts flags finds that most hold.
@@ -39,8 +42,9 @@ pub struct Sizes {
     pub forms: Vec<Option<Poly>>,
     /// By loop.
     pub lengths: Vec<Length>,
-    /// For loops through an author's tiles: forms that are negative where even the first tile is not half full.
-    pub whole_tiles: Vec<(LoopId, Poly)>,
+    /// Forms that are negative where a loop is far from the length that it is taken to have: where an author's first tile
+    /// is not half full, or an edge is longer than the middle.
+    pub premises: Vec<(LoopId, Poly)>,
 }
 
 /// The distances between rows, where only the running program knows them.
@@ -62,12 +66,25 @@ pub struct Scenario {
     pub pitches: Pitches,
     /// The share of the conditions on data that hold.
     pub density: f64,
+    /// Whether those that a copy counts hold in long runs.
+    pub has_runs: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Written,
+    Masked,
+    Runs,
 }
 
 impl Scenario {
-    /// Whether a copy that counts flags finds that most hold.
-    pub fn is_dense(&self) -> bool {
-        self.density >= LEAST_DENSE
+    /// How a copy that counts flags runs.
+    pub fn way(&self) -> Way {
+        match self.density {
+            ..LEAST_DENSE => Way::Written,
+            _ if self.has_runs => Way::Runs,
+            _ => Way::Masked,
+        }
     }
 }
 
@@ -76,7 +93,7 @@ impl Sizes {
         let (symbols, mut forms) = (&nest.symbols, Vec::<Option<Poly>>::new());
         let mut prover = Prover::new(symbols, budget, &nest.facts);
         prover.tables = &nest.tables;
-        let mut whole_tiles = Vec::new();
+        let mut premises = Vec::new();
         let length = |model: &crate::model::Loop| {
             let id = model.path[model.path.len() - 1];
             let mut inner = nest.bounds(id);
@@ -105,7 +122,7 @@ impl Sizes {
                 factor
             };
             let side = most.as_ref().filter(|most| tiles.is_some() && most.as_constant().is_none());
-            whole_tiles.extend(side.map(|side| (id, side - highest / 2)));
+            premises.extend(side.map(|side| (id, side - highest / 2)));
             if highest <= SHORT
                 || tiles.is_some() && highest <= MOST_TILE
                 || most.as_ref().is_some_and(|most| most.as_constant().is_some())
@@ -122,7 +139,35 @@ impl Sizes {
             Length { size: Some(size), factor, follows, tiles }
         };
         let lengths = nest.loops.iter().map(length).collect();
-        Self { forms, lengths, whole_tiles }
+        let mut sizes = Self { forms, lengths, premises };
+        for (edge, rest) in sizes.edges(nest) {
+            sizes.lengths[edge.index()] = Length { size: None, factor: EDGE, follows: None, tiles: None };
+            sizes.premises.push((edge, rest));
+        }
+        sizes
+    }
+
+    /// Of three or more innermost loops in a row, one may take the middle of a range, such as `n - 2 * r` iterations.
+    /// The others are its edges, unless they grow with `n` too. Each comes with how much longer the middle is.
+    fn edges(&self, nest: &Nest) -> Vec<(LoopId, Poly)> {
+        let innermost = nest.groups.iter().filter(|group| group.loops.len() > 1 && nest.is_leaf(group));
+        let with_form = innermost.filter_map(|group| {
+            let (&id, around) = group.loops.split_last()?;
+            let length = self.lengths[id.index()];
+            Some((around, (id, self.forms[length.size.filter(|_| !length.is_slanted())?].as_ref()?)))
+        });
+        let mut edges = Vec::new();
+        for (_, row) in &with_form.chunk_by(|(around, _)| *around) {
+            let row = row.map(|(_, own)| own).collect_vec();
+            let has_margin = |form: &&Poly| form.terms().iter().any(|(it, scale)| *scale < 0 && !it.vars().is_empty());
+            let Ok(middle) = row.iter().map(|it| it.1).filter(has_margin).exactly_one() else { continue };
+            let whole = middle.partition(|_, scale| scale > 0).0;
+            let is_edge = |(_, form): &&(LoopId, &Poly)| !form.vars().any(|var| whole.mentions(var));
+            if row.iter().filter(is_edge).count() > 1 {
+                edges.extend(row.iter().filter(is_edge).map(|&(id, form)| (id, middle - form)));
+            }
+        }
+        edges
     }
 
     pub fn has_tiles(&self) -> bool {
@@ -134,7 +179,12 @@ impl Sizes {
             Some(most) if length.is_slanted() => (most * length.factor).max(0.1),
             most => (most.unwrap_or(1.0) * length.factor).max(1.0),
         };
-        Scenario { trips: self.lengths.iter().map(trips).collect(), pitches: Pitches::Odd, density: USUAL_DENSITY }
+        Scenario {
+            trips: self.lengths.iter().map(trips).collect(),
+            pitches: Pitches::Odd,
+            density: USUAL_DENSITY,
+            has_runs: false,
+        }
     }
 }
 

@@ -68,11 +68,7 @@ impl Space<'_> {
     pub fn general(&self, surplus: Surplus) -> Option<Region> {
         let (count, large) = (self.open.len(), self.large());
         (surplus(&vec![large; count]) >= 1.0).then_some(())?;
-        let least = |at: usize| {
-            let beside = |values: &[f64]| surplus(&with(&vec![self.long(values[at]); count], &[at], values[at]));
-            lowered(vec![large; count], &[at], &beside)[at]
-        };
-        let each = self.raised((0..count).map(least).collect(), surplus);
+        let each = self.raised((0..count).map(|at| self.thinnest(at, surplus)).collect(), surplus);
         // What the single sizes let through, their product must not: squares, and shapes with one short or long side.
         let sides = (0..count).filter(|_| count > 1).flat_map(|at| [each[at], large].map(|value| Some((at, value))));
         let losing = sides.chain([None]).map(|side| {
@@ -87,6 +83,20 @@ impl Space<'_> {
         });
         let product = losing.fold(0.0, f64::max);
         Some(Region { product: if product > each.iter().product() { product } else { 0.0 }, each })
+    }
+
+    /// The least value of one size in a large nest.
+    fn thinnest(&self, at: usize, surplus: Surplus) -> f64 {
+        let count = self.open.len();
+        let beside = |values: &[f64]| surplus(&with(&vec![self.long(values[at]); count], &[at], values[at]));
+        lowered(vec![self.large(); count], &[at], &beside)[at]
+    }
+
+    /// The same for the iterations of a loop. Fails if even a large square nest does not pay.
+    pub fn least_of(&self, id: LoopId, surplus: Surplus) -> Option<i128> {
+        (surplus(&vec![self.large(); self.open.len()]) >= 1.0).then_some(())?;
+        let at = self.open.iter().position(|&size| self.sizes.lengths[id.index()].size == Some(size));
+        Some(at.map_or(0, |at| self.thinnest(at, surplus) as i128))
     }
 
     /// Regions of small nests: a square one, and for each size one in which that is as short as it can be.
@@ -143,8 +153,8 @@ impl Space<'_> {
         };
         let each = known().filter(|(_, least)| *least > 1.0).map(|(form, least)| form - least as i128);
         let product = known().map(|(form, _)| form.clone()).reduce(|a, b| a * b).filter(|product| !product.is_lost());
-        let tiles = self.sizes.whole_tiles.iter().filter(|(id, _)| self.loops.contains(id));
-        each.chain(tiles.map(|(_, form)| form.clone()))
+        let premises = self.sizes.premises.iter().filter(|(id, _)| self.loops.contains(id));
+        each.chain(premises.map(|(_, form)| form.clone()))
             .chain(product.filter(|_| region.product > 0.0).map(|product| product - region.product as i128))
             .collect()
     }

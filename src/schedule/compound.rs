@@ -125,8 +125,11 @@ impl Band {
         let count = self.body.iter().rposition(sets_flag)? + 1;
         let [head, rest] = self.distribute(count);
         let rest = rest?;
-        let choice =
-            Choice { when: Condition::Mostly(flags), yes: rest.clone().hoist(inner, target)?, no: rest.into() };
+        let choice = Choice {
+            when: Condition::Mostly(flags, Some(0)),
+            yes: rest.clone().hoist(inner, target)?,
+            no: rest.into(),
+        };
         Some(vec![Tree::Loop(head?), Tree::Choice(choice)])
     }
 }
@@ -140,6 +143,18 @@ impl Schedule {
             let top = around.map(|band| band.var).find(|var| order[done..].contains(var))?;
             schedule.apply(target, top, |band| band.hoist(order[done], target))
         })
+    }
+
+    /// Says from how many iterations of a hoisted loop masks pay.
+    pub fn masking_from(mut self, trips: Option<i128>) -> Self {
+        crate::model::visit(&mut self.nodes, &mut |node| {
+            if let Tree::Choice(choice) = node
+                && let Condition::Mostly(_, least) = &mut choice.when
+            {
+                *least = trips;
+            }
+        });
+        self
     }
 
     /// Unrolls the loop `var` in those of its strips that are whole.

@@ -1,7 +1,9 @@
 //! Random moves, which test the checker and all behind it. Most of what they make is illegal.
 
 use super::{Tile, pack};
-use crate::model::{Array, Band, Buffer, Leaf, LoopId, LoopSet, Mode, Nest, Placed, ScalarId, Schedule, Tree, bands};
+use crate::model::{
+    Array, Band, Buffer, Flag, Leaf, LoopId, LoopSet, Mode, Nest, Placed, ScalarId, Schedule, Tree, bands,
+};
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -74,7 +76,15 @@ fn apply(nest: &Nest, schedule: Schedule, name: &str, rng: &mut Rng) -> Option<S
             } else {
                 schedule
             };
-            stripped.apply(target, var, |band| band.hoist(inner, target))
+            let flags = nest.groups[leaf.group].predicate().flags;
+            let is_outside = |flag: &Flag| !leaf.statements.contains(&flag.0);
+            match flags.iter().any(is_outside) && length > 2 {
+                true => {
+                    let counted = stripped.apply(target, var, |band| band.hoist_if_mostly(flags, inner, target))?;
+                    Some(counted.masking_from((length > 3).then_some(length)))
+                }
+                false => stripped.apply(target, var, |band| band.hoist(inner, target)),
+            }
         }
         "distribute" => schedule.apply(target, var, |band| {
             let count = rng.usize(..band.body.len());

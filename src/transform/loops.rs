@@ -3,8 +3,8 @@
 use super::flow::{Branch, Repeat};
 use super::spare_lanes::Vectorizing;
 use super::{Emitter, hints};
-use crate::llvm::{IntPredicate, Opcode, Value};
-use crate::model::{Block, CountedLoop, Node, Predicate, Quorum};
+use crate::llvm::Value;
+use crate::model::{Block, CountedLoop, Node, Predicate};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 pub const LONGEST_UNROLLED: i128 = 128;
@@ -20,10 +20,7 @@ impl Emitter<'_> {
                     let holds = emitter.settled(when);
                     emitter.either(holds, yes, no);
                 }),
-                Node::Census { census, when, quorum, yes, no } => {
-                    let holds = self.has_quorum(census, when, *quorum);
-                    self.either(holds, yes, no);
-                }
+                Node::Census { census, when, quorum, yes, no } => self.by_census(census, when, *quorum, [yes, no]),
             }
         }
     }
@@ -40,7 +37,7 @@ impl Emitter<'_> {
         self.hints.drops_tags = false;
     }
 
-    fn either(&mut self, condition: Value, yes: &[Node], no: &[Node]) {
+    pub(super) fn either(&mut self, condition: Value, yes: &[Node], no: &[Node]) {
         let (gate, [without_yes, without_no]) = self.gate(condition, [yes, no]);
         let (builder, mut branch) = (self.builder, Branch::open(self.builder, gate));
         let mut side = |nodes: &[Node], skipped: Option<Value>| {
@@ -58,24 +55,12 @@ impl Emitter<'_> {
     }
 
     /// A predicate that is tested ahead of its statements. Where none of them runs, its flags may be poison.
-    fn settled(&mut self, when: &Predicate) -> Value {
+    pub(super) fn settled(&mut self, when: &Predicate) -> Value {
         let holds = self.holds(when);
         if when.flags.is_empty() { holds } else { self.builder.freeze(holds) }
     }
 
-    fn has_quorum(&mut self, census: &CountedLoop, when: &Predicate, quorum: Quorum) -> Value {
-        let (builder, index) = (self.builder, self.index_type());
-        let balance = builder.variable(index);
-        builder.store(self.constant(0), balance);
-        self.counted_loop(census, |emitter| {
-            emitter.nodes(&census.body);
-            let vote = builder.select(emitter.settled(when), emitter.constant(quorum.credit()), emitter.constant(-1));
-            builder.store(builder.binary(Opcode::Add, builder.load(index, balance), vote), balance);
-        });
-        builder.compare(IntPredicate::SGE, builder.load(index, balance), self.constant(0))
-    }
-
-    fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
+    pub(super) fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
         let (builder, source) = (self.builder, self.origin.loops[counted.source.index()]);
         let location = hints::loop_location(builder.function, source);
         builder.set_location(location);

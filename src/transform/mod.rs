@@ -7,6 +7,7 @@
 //! ```
 
 mod attach;
+mod census;
 pub mod clones;
 mod conditions;
 pub mod conversions;

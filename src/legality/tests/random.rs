@@ -12,6 +12,8 @@ pub struct Random {
     /// Whether the nest has no parameters and one array, so that every question has one answer.
     pub constant: bool,
     pub has_exits: bool,
+    /// Whether each innermost loop runs under a flag.
+    pub has_flags: bool,
     /// The base pointers of the tables, if bounds, tests and subscripts may hold entries.
     pub tables: Vec<Var>,
     pub sizes: [Var; 2],
@@ -37,6 +39,7 @@ impl Random {
             sample,
             constant,
             has_exits: false,
+            has_flags: false,
             tables: Vec::new(),
             sizes,
             pitch,

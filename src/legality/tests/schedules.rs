@@ -19,6 +19,7 @@ const NESTS: u64 = 60;
 const NESTS_WITH_TABLES: u64 = 120;
 /// The further nests that may be drawn for moves that few nests allow, such as fusion.
 const SPARE_NESTS: u64 = 2000;
+const NESTS_WITH_FLAGS: u64 = 1200;
 const SCHEDULES: usize = 3;
 const INPUTS: usize = 3;
 /// Nests that every run includes. In the first, two rows of a tile hold one vector, and differ in the form of its length.
@@ -77,13 +78,17 @@ fn any_loop(random: &mut Random, levels: u64, known: &[ValueId]) -> Option<Value
         }
     } else {
         for _ in 0..1 + u8::from(random.rng.u8(..4) == 0) {
-            let (has_head, stores) = (random.rng.u8(..4) == 0, random.rng.u8(..3) == 0);
+            let (has_head, stores) = (random.rng.u8(..4) == 0 || random.has_flags, random.rng.u8(..3) == 0);
             let known = if has_head { statements(random, known.to_vec(), stores) } else { known.to_vec() };
-            if let Some(last) = any_loop(random, levels - 1, &known) {
+            let flag = known.last().filter(|_| random.has_flags && levels == 2).map(|&it| Flag(it, true));
+            random.sample.flags.extend(flag);
+            let last = any_loop(random, levels - 1, &known);
+            if let Some(last) = last {
                 let (walk, value) =
                     (random.walk(), if random.rng.bool() { last } else { random.sample.compute(&[last]) });
                 random.element(&walk, false, Some(value));
             }
+            random.sample.flags.truncate(random.sample.flags.len() - usize::from(flag.is_some()));
         }
     }
     random.sample.close();
@@ -101,6 +106,8 @@ struct Tally {
     /// Those of the accepted copies that run to a table's least or greatest entry, and that test entries one by one.
     padded: u64,
     masked: u64,
+    /// Those that cut a loop into runs of flags.
+    in_runs: u64,
 }
 
 impl Tally {
@@ -138,6 +145,8 @@ impl Tally {
                 let is_masked = |statement: &Statement| statement.tests().any(|test| symbols.has_entries(test));
                 moves.iter().for_each(|&name| *self.accepted.entry(name).or_insert(0) += 1);
                 self.masked += u64::from(program.nodes.iter().any(|node| node.has_statement(&is_masked)));
+                let text = pseudocode::stages(&sample.nest, verified.schedule(), &program, &|_| String::new());
+                self.in_runs += u64::from(text.contains("for each run"));
                 self.padded += u64::from(is_padded(&program.nodes, symbols));
             }
         }
@@ -180,6 +189,17 @@ fn accepted_schedules_leave_the_same_memory() {
     assert!(exits >= nests / 500, "too few runs met an exit");
     let rare = rare(&accepted);
     assert!(rare.is_empty(), "too few schedules with {rare:?} were accepted: {accepted:?}");
+}
+
+#[test]
+fn accepted_schedules_with_flags_leave_the_same_memory() {
+    let (first, nests, mut tally) = (setting("FIRST", 0), setting("NESTS", NESTS_WITH_FLAGS), Tally::default());
+    for seed in first..first + nests {
+        let random = if seed % 4 == 0 { Random::with_tables(seed) } else { Random::new(seed) };
+        tally.add(seed, Random { has_flags: true, ..random }, &["interchange"]);
+    }
+    println!("{nests} nests, {} runs, {} copies in runs", tally.runs, tally.in_runs);
+    assert!(tally.in_runs >= nests / 300, "too few copies were cut into runs");
 }
 
 #[test]
