@@ -21,7 +21,7 @@ enum Source {
 }
 
 pub fn fits(natural: Loop, host: &Host) -> bool {
-    !natural.children().is_empty() && find(natural, host).is_some() && chunk::countdown(natural, host).is_some()
+    find(natural, host).is_some() && chunk::countdown(natural, host).is_some()
 }
 
 /// The length and the capacity that a branch to a cold path finds equal, and what a push adds to the length.
@@ -60,7 +60,7 @@ fn find(natural: Loop, host: &Host) -> Option<([Source; 2], i64)> {
 }
 
 pub fn add_chunk(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
-    let (sources, step) = find(natural, host).filter(|_| !natural.children().is_empty())?;
+    let (sources, step) = find(natural, host)?;
     let mut chunk = Chunk::open(natural, chunk::countdown(natural, host)?, builder, hand_back)?;
     let [length, capacity] = sources.map(|source| match source {
         Source::Invariant(value) => number(value, builder),

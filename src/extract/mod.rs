@@ -7,6 +7,7 @@
 //! | `outcomes` | Which ways through a helper end in a panic, behind the value that it returns |
 //! | `locals` | That iterations are independent, behind a small array or struct on the stack |
 //! | `invariants` | That a branch or a stride is the same in all iterations, behind inlined code |
+//! | `merging` | One loop, in two that LLVM has made of it at a `continue` |
 //! | `flat` | Two loops, in one counter |
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
 //! | `work_arrays` | That columns are independent, behind one work array |
@@ -48,6 +49,7 @@ pub mod imports;
 mod invariants;
 mod locals;
 mod magnitudes;
+mod merging;
 mod narrowing;
 mod outcomes;
 mod overflow;
@@ -98,6 +100,7 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
 /// Whether a draft may show that an innermost loop can run in vectors.
 pub fn hides_lanes(natural: Loop, host: &Host) -> bool {
     (accessors::fits(natural, host) && !accessors::adds_loop(natural, host) && accessors::walks_memory(natural))
+        || capacity::fits(natural, host)
         || !survey::has_obstacle(natural, host)
             && (flat::fits(natural, host)
                 || pixels::fits(natural, host)
@@ -109,7 +112,11 @@ pub fn hides_lanes(natural: Loop, host: &Host) -> bool {
 /// The drafts of such a loop, best first. LLVM makes no vectors of the loop itself.
 pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let has_accessors = accessors::fits(root, host);
-    let with_chunks = has_accessors || flat::fits(root, host) || pages::fits(root, host) || extrema::fits(root, host);
+    let with_chunks = has_accessors
+        || flat::fits(root, host)
+        || capacity::fits(root, host)
+        || pages::fits(root, host)
+        || extrema::fits(root, host);
     let as_a_whole =
         (has_accessors || pixels::fits(root, host) || narrowing::fits(root, host)) && !flat::fits(root, host);
     let ways = [with_chunks.then_some(true), as_a_whole.then_some(false)];
@@ -139,7 +146,8 @@ fn has_chunks(root: Loop, host: &Host) -> bool {
 }
 
 fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
-    pairs::fits(root)
+    merging::fits(root)
+        || pairs::fits(root)
         || pixels::fits(root, host)
         || reloads::fits(root)
         || locals::fits(root, host)
@@ -159,6 +167,7 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
         return None;
     }
     draft.rewrite(|root, _, _| locals::drop_stack_marks(root));
+    while draft.rewrite(merging::merge) {}
     let has_promoted = draft.rewrite(locals::promote);
     let has_threaded =
         draft.rewrite(|root, host, builder| has_inlined.then(|| outcomes::thread(root, host, builder))?);

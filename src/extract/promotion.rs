@@ -24,7 +24,7 @@ pub fn fits(natural: Loop, host: &Host) -> bool {
 }
 
 fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
-    let blocks = if natural.children().is_empty() { Vec::new() } else { natural.blocks() };
+    let blocks = natural.blocks();
     let is_fixed = |pointer: Value| !natural.defines(pointer) && !pointer.is_constant() && pointer.ty().is_pointer();
     let variable = |store: Value| {
         let (pointer, ty) = (store.operand(1), store.operand(0).ty());

@@ -28,7 +28,7 @@ mod tests;
 mod timing;
 mod verdicts;
 
-use crate::model::{Ancestor, Check, Group, Guard, LoopId, Nest, Poly, Refusal, Schedule, Step, Var, unique};
+use crate::model::{Ancestor, Check, Group, Guard, LoopId, Nest, Poly, Reason, Refusal, Schedule, Step, Var, unique};
 use crate::solver::domain::Budget;
 use crate::solver::{Prover, domain};
 use dependence::{Oracle, Site, sites};
@@ -92,6 +92,9 @@ impl<'a> Checker<'a> {
         let (groups, leaves) = (schedule.groups(nest), schedule.leaves());
         placement::check(nest, &groups, schedule, &leaves, oracle.conditions.prover.budget)
             .ok_or(Refusal::NotProfitable)?;
+        for condition in placement::whole_strips(nest, &leaves).ok_or(Refusal::NotProfitable)? {
+            oracle.conditions.require(condition, Reason::TripCounts);
+        }
         let mut dependences = order::Dependences::new(nest, &groups, &leaves, oracle);
         dependences.check_order()?;
         dependences.check_restart()?;

@@ -124,6 +124,7 @@ impl<'s, 'a> Dependences<'s, 'a> {
         let (mut later, mut level) = (Vec::new(), Relation::default());
         for &ancestor in first.shared(second) {
             if let Ancestor::Loop(band) = ancestor
+                && !band.is_whole
                 && !self.is_one_strip(band)
             {
                 later.push(level.clone().greater(&first.leaf.at[&band.var], &second.leaf.at[&band.var]));

@@ -30,6 +30,24 @@ pub fn check(nest: &Nest, groups: &[Group], schedule: &Schedule, leaves: &[Place
         .then_some(())
 }
 
+/// Forms that are not negative where each strip that is meant to hold a whole loop does so. Fails unless all leaves in
+/// such a strip cut that same loop into strips for the first time, and its bounds are invariant.
+pub fn whole_strips(nest: &Nest, leaves: &[Placed]) -> Option<Vec<Poly>> {
+    let (symbols, mut conditions) = (&nest.symbols, Vec::new());
+    for placed in leaves {
+        for (depth, band) in placed.bands().enumerate().filter(|(_, band)| band.is_whole) {
+            let (source, at) = (nest.at(band.source), &placed.leaf.at);
+            let is_first =
+                placed.bands().take(depth).all(|outer| !symbols.loops(&at[&outer.var]).contains(band.source));
+            let is_invariant = [&source.first, &source.last].iter().all(|end| symbols.loops(end).is_empty());
+            (is_first && is_invariant && band.is_rolled() && at[&band.var] == symbols.counter(band.source).into())
+                .then_some(())?;
+            conditions.push(&source.first - &source.last + (band.step - 1));
+        }
+    }
+    Some(crate::model::unique(conditions))
+}
+
 /// The body of the node that holds a buffer.
 fn body_of<'s>(nodes: &'s [Tree], path: &[Ancestor<'s>]) -> Option<&'s [Tree]> {
     let Some((last, outer)) = path.split_last() else { return Some(nodes) };
@@ -127,7 +145,8 @@ impl<'s> Placement<'s> {
         let is_blind = |statement: &Statement| {
             let forms = statement.polys().into_iter().chain(statement.predicate.beyond(&domain).tests);
             let mut parts = forms.flat_map(|form| symbols.parts(&inverse.apply(symbols, &form)));
-            !statement.runs_once(self.nest)
+            (!statement.runs_once(self.nest)
+                || statement.is_idempotent() && !self.nest.results.contains(&statement.value))
                 && statement.scalar().is_none()
                 && parts.all(|var| inverse.free.iter().all(|id| var != symbols.counter(id)))
         };

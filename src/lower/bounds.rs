@@ -8,6 +8,7 @@ use itertools::Itertools;
 /// The longest strip that is unrolled or put in a vector.
 const MOST_WRITTEN_OUT: i128 = 64;
 
+#[derive(Clone)]
 pub struct Bounds {
     /// What must hold for any leaf to run at all.
     pub when: Vec<Poly>,
@@ -71,6 +72,18 @@ impl<'v> Lowering<'v> {
         let Some(own) = own else { return part };
         let (first, last) = (symbols.max(part.first, own.first), symbols.min(part.last, own.last));
         Bounds { when: own.when, first, last, inside: [part.inside, own.inside].concat() }
+    }
+
+    /// Bounds that keep within an enclosing strip. Those of leaves with different shifts need not.
+    pub(super) fn clipped(&self, band: &Band, bounds: &Bounds, strip: &Level, context: &Context) -> Bounds {
+        let (symbols, known) = (&self.nest.symbols, [&context.known.tests[..], &bounds.inside].concat());
+        let (counter, start, end) =
+            (symbols.counter(band.var), strip.value.clone(), &strip.value + (strip.band.step - 1));
+        let holds = |test: Poly| domain::implies(symbols, &known, &test, self.budget);
+        let Bounds { when, first, last, inside } = bounds.clone();
+        let first = if holds(-&start + counter) { first } else { symbols.max(first, start) };
+        let last = if holds(&end - counter) { last } else { symbols.min(last, end) };
+        Bounds { when, first, last, inside }
     }
 
     /// The bounds if a loop held only these leaves.

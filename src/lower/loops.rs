@@ -123,10 +123,12 @@ impl<'v> Lowering<'v> {
         body: &'v [Tree],
         context: &Context<'v>,
     ) -> Option<Vec<Node>> {
-        let (symbols, filled) = (&self.nest.symbols, self.is_filled(bounds, context)?);
-        let (counter, mut first, mut known) = (symbols.counter(band.var), bounds.first.clone(), bounds.inside.clone());
         // Strips within a strip start where that one does, so that all leaves see the same ones.
         let outer = self.strip_around(band, context).filter(|outer| band.step > 1 && outer.band.step % band.step == 0);
+        let clipped = outer.map(|outer| self.clipped(band, bounds, outer, context));
+        let (symbols, bounds) = (&self.nest.symbols, clipped.as_ref().unwrap_or(bounds));
+        let (counter, mut first, mut known) = (symbols.counter(band.var), bounds.first.clone(), bounds.inside.clone());
+        let filled = self.is_filled(bounds, context)?;
         if let Some(Level { band: outer, value: start, .. }) = outer {
             let aligned = start + symbols.div(&(&first - start), &band.step.into()) * band.step;
             known.retain(|test| aligned == first || domain::slope(test, counter) < 0);

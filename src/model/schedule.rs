@@ -44,6 +44,8 @@ pub struct Band {
     pub held: Vec<ValueId>,
     /// Only the checker sets this: no iteration touches memory that another writes.
     pub independent: bool,
+    /// Whether one strip is to hold all iterations of its source loop, which the guard then tests.
+    pub is_whole: bool,
     pub body: Vec<Tree>,
 }
 

@@ -247,6 +247,14 @@ impl Statement {
             || nest.results.contains(&self.value)
     }
 
+    /// Whether one run does all that several with the same operands do.
+    pub fn is_idempotent(&self) -> bool {
+        match &self.action {
+            Action::Compute(_, effect) => !matches!(effect, Effect::Touches(_)),
+            _ => self.is_repeatable(),
+        }
+    }
+
     /// Whether it is cheap and gives the same bits in another place, provided that memory is the same there.
     pub fn is_repeatable(&self) -> bool {
         match &self.action {

@@ -1,11 +1,11 @@
 //! Lists the recipes worth trying for one innermost group, best first.
 
 use super::comparison::{Comparison, GAIN, Goal, Score};
-use super::recipes::{Core, Recipe, ScheduleBuilder, StorageOptions};
+use super::recipes::{Core, ELASTIC, Recipe, ScheduleBuilder, StorageOptions};
 use super::search::Search;
-use super::stages;
 use super::steps::feeds;
 use super::streams::{Stream, UnitLoops, gathers_by_one_table, worst_stream};
+use super::{stages, tabulating};
 use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
@@ -51,6 +51,7 @@ impl Search<'_> {
                 !matches!(recipe.core, Core::Plain | Core::Product(_)),
                 !recipe.strips.is_empty(),
                 recipe.split.is_some(),
+                recipe.has_whole_tables,
                 matches!(recipe.core, Core::Product(product) if scatters_along(product.along)),
                 recipe.embeds && !matches!(recipe.core, Core::Jam { .. }),
             ];
@@ -86,14 +87,22 @@ impl Search<'_> {
             let promising = promising.map(|(_, recipe)| recipe.clone()).chain([plain(written.to_vec())]);
             let refined = promising.flat_map(|recipe| self.refinements(builder, &recipe, streams, goal)).collect_vec();
             let others = refined.into_iter().chain(tiles).chain(self.staged(builder, streams, base));
+            let others = others.chain(self.tabulated(builder, streams, goal));
             orders.into_iter().chain(others.filter_map(score)).collect_vec()
         };
         scored.sort_by(by_score);
         if goal.wider.is_none() && !goal.is_fallback {
+            // Only wider vectors have masks, so what an order does without says little of it.
+            let is_masked = self.nest.groups[builder.group]
+                .statements
+                .iter()
+                .any(|it| !it.predicate.flags.is_empty() && !it.accesses().is_empty());
             let may_widen = |(score, recipe): &&(Score, Recipe)| {
-                !matches!(recipe.core, Core::Tile { .. } | Core::Product(_)) && GAIN * score.best >= 1.0
+                !matches!(recipe.core, Core::Tile { .. } | Core::Product(_))
+                    && (GAIN * score.best >= 1.0 || is_masked && !recipe.is_scalar)
             };
-            let recipes = scored.iter().filter(may_widen).map(|(_, recipe)| recipe.clone());
+            let recipes =
+                scored.iter().filter(may_widen).map(|(_, recipe)| recipe.clone()).sorted_by_key(|it| it.is_scalar);
             self.vectorized.borrow_mut().insert(builder.group, recipes.collect());
         }
         let scatters = |recipe: &Recipe| {
@@ -139,6 +148,52 @@ impl Search<'_> {
         let leaf = leaves.iter().map(|placed| placed.leaf).filter(|leaf| builder.is_kernel(leaf)).exactly_one().ok()?;
         let stages = stages::stages(self.nest, self.target, leaf, *order.last()?)?;
         Some(Recipe { order, core: Core::Staged(stages), ..Recipe::default() })
+    }
+
+    /// For each loop that slow values ignore: orders that have it innermost, or just around the innermost one.
+    fn tabulated(&self, builder: &ScheduleBuilder, streams: &[Stream], goal: Goal) -> Vec<Recipe> {
+        let (written, statements) = (builder.loops(), &self.nest.groups[builder.group].statements);
+        let kept = |ignored, inner| tabulating::kept(self.nest, self.target, builder.group, ignored, inner);
+        let (last, mut recipes) = (written[written.len() - 1], Vec::new());
+        for (&ignored, with_table) in
+            iproduct!(written, [false, true]).filter(|&(&id, it)| !it || id != last && self.options.tile)
+        {
+            let (inner, ending) = if with_table { (last, vec![ignored, last]) } else { (ignored, vec![ignored]) };
+            let hoisted = kept(inner, inner);
+            let tabulated = if with_table { kept(ignored, inner) } else { Vec::new() };
+            let tabulated = tabulated.into_iter().filter(|it| !hoisted.contains(it)).collect_vec();
+            if if with_table { tabulated.is_empty() } else { hoisted.is_empty() } {
+                continue;
+            }
+            let others = streams.iter().filter(|it| !with_table || it.written || !it.stride(ignored).is_zero());
+            let plain = Recipe {
+                order: written.iter().copied().filter(|id| !ending.contains(id)).chain(ending.clone()).collect(),
+                strips: with_table.then_some((inner, ELASTIC, ignored)).into_iter().collect(),
+                is_scalar: others.into_iter().any(|it| is_strided(std::slice::from_ref(it), inner, goal.unit)),
+                hoisted,
+                tabulated,
+                ..Recipe::default()
+            };
+            let shares = streams.iter().any(|it| it.written && it.stride(ignored).is_zero());
+            let jams = with_table
+                && self.options.jam
+                && plain.hoisted.is_empty()
+                && (shares || carries(self.nest, statements, inner));
+            recipes.extend(jams.then(|| Recipe { core: Core::Jam { id: ignored, count: 4, lag: 0 }, ..plain.clone() }));
+            // A total over several rows takes its terms in order, so its rows cannot be cut into strips.
+            let is_total =
+                |one: &Statement| one.scalar().is_some_and(|id| !self.nest.scalars[id.0].private_to.contains(ignored));
+            if with_table && self.target.has_pool && !goal.is_fallback && statements.iter().any(is_total) {
+                let length = tabulating::WHOLE_TABLES_BYTES / 8 / plain.tabulated.len() as i128;
+                recipes.push(Recipe {
+                    strips: vec![(inner, length, ignored)],
+                    has_whole_tables: true,
+                    ..plain.clone()
+                });
+            }
+            recipes.push(plain);
+        }
+        recipes
     }
 
     fn orders(&self, written: &[LoopId], streams: &[Stream]) -> Vec<Vec<LoopId>> {

@@ -107,6 +107,7 @@ impl<'s> Analysis<'s> {
                 !step.is_store && self.steps.iter().any(|other| other.is_store && self.is_same_place(step, other));
             let own = match (step.statement, &step.place) {
                 _ if is_rewritten => all,
+                (Some(statement), _) if super::tabulating::stays_in_loop(statement, self.setting.target) => all,
                 (_, Some((loops, _))) => *loops,
                 (Some(statement), None) => {
                     statement.polys().iter().fold(LoopSet::NONE, |set, poly| set | nest.symbols.loops(poly))
@@ -263,8 +264,12 @@ impl<'s> Analysis<'s> {
                 && !is_scattered
                 && !is_gathered
                 && (gathers || step.stride(id).is_some_and(|bytes| bytes <= 4 * step.bytes) || is_shuffled);
+            // Copies that store to one element under masks cannot hold it, and each load waits for the last store.
+            let is_shared =
+                step.is_store && !step.is_scalar() && self.written_out.iter().any(|it| step.stride(it.1) == Some(0));
             self.setting.nest.type_of(statement.like).is_element
                 && step.bytes <= 8
+                && !(is_guarded && is_shared)
                 && !matches!(statement.action, Action::Compute(_, Effect::Errno(_) | Effect::Touches(_)))
                 && !(self.setting.is_original && matches!(statement.action, Action::Compute(_, Effect::Root)))
                 && (step.place.is_none()

@@ -24,7 +24,11 @@ impl GuardModel {
         };
         let overlaps = bases.iter().array_combinations().filter(may_overlap).count();
         let mut buffers = leaves.iter().flat_map(|placed| &placed.path);
-        let packs = buffers.any(|it| matches!(it, Ancestor::Buffer(buffer) if buffer.panel.is_some()));
+        let packs = buffers.any(|it| match it {
+            Ancestor::Buffer(buffer) => buffer.panel.is_some(),
+            Ancestor::Loop(band) => band.is_whole,
+            Ancestor::Choice(..) => false,
+        });
         fixed.add(Guards, 1.0);
         fixed.add(GuardTests, (nest.assumptions.len() + 2 * overlaps) as f64);
         fixed.add(Dispatches, f64::from(setting.vectors != setting.target.vectors));

@@ -23,6 +23,7 @@ mod steps;
 pub mod streams;
 pub mod stride;
 pub mod sweeps;
+mod tabulating;
 #[cfg(test)]
 mod tests;
 mod thresholds;

@@ -139,12 +139,11 @@ impl<'a> Search<'a> {
             let unit = goal.unit.map(|unit| unit.of_stores);
             let by_stride = recipe.order.iter().copied().filter(|&id| Some(id) != unit).chain(unit);
             let strides = by_stride.filter(|_| streams.iter().any(Stream::has_open_strides));
-            let (packs, is_arithmetic) = (
-                matches!(recipe.core, Core::Product(_)),
-                matches!(recipe.core, Core::Product(_) | Core::Tile { across: Some(_), .. }),
-            );
+            let (packs, is_arithmetic) =
+                (recipe.uses_pool(), matches!(recipe.core, Core::Product(_) | Core::Tile { across: Some(_), .. }));
             let is_plain = matches!(recipe.core, Core::Plain)
                 && recipe.strips.is_empty()
+                && recipe.hoisted.is_empty()
                 && !recipe.embeds
                 && recipe.split.is_none();
             let new = Candidate {

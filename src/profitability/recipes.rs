@@ -3,14 +3,15 @@
 use super::candidates::carries;
 use super::products::Product;
 use super::stages::{self, Stages};
-use crate::model::{Array, Flag, Leaf, LoopId, LoopSet, Nest, Poly, Schedule, Tree, ValueId, placed, visit};
+use super::tabulating;
+use crate::model::{Array, Band, Flag, Leaf, LoopId, LoopSet, Nest, Poly, Schedule, Tree, ValueId, placed, visit};
 use crate::schedule::{Missing, Tile, buffer_bytes, keep_scalar};
 use crate::solver::domain::Budget;
 use itertools::Itertools;
 use std::cell::Cell;
 
 /// A strip that only bounds a buffer starts this long, and shrinks until that fits the stack.
-const ELASTIC: i128 = 4096;
+pub const ELASTIC: i128 = 4096;
 /// A shorter one is not worth it.
 const SHORTEST_STRIP: i128 = 16;
 
@@ -27,9 +28,18 @@ pub struct Recipe {
     pub core: Core,
     /// Whether the innermost loop is kept from LLVM's vectorizer.
     pub is_scalar: bool,
+    /// Values that are computed ahead of the innermost loop, and values that are put in a table for each strip of it.
+    pub hoisted: Vec<ValueId>,
+    pub tabulated: Vec<ValueId>,
+    /// Whether that strip holds the whole loop, so that nothing changes its order. The tables then lie in the pool.
+    pub has_whole_tables: bool,
 }
 
 impl Recipe {
+    pub fn uses_pool(&self) -> bool {
+        matches!(self.core, Core::Product(_)) || self.has_whole_tables
+    }
+
     /// Says what it does to a group with these loops, which it numbers from the outermost.
     pub fn name(&self, written: &[LoopId]) -> String {
         let number = |id: LoopId| written.iter().position(|&other| other == id).map_or(0, |at| at + 1);
@@ -48,7 +58,13 @@ impl Recipe {
             }
         };
         let split = self.split.map(|stores| format!("+split{stores}")).unwrap_or_default();
-        format!("{order}{strips}{core}{split}{}", "+embed".repeat(self.embeds.into()))
+        let more = [
+            (self.embeds, "+embed"),
+            (!self.hoisted.is_empty(), "+hoist"),
+            (!self.tabulated.is_empty(), "+table"),
+            (self.has_whole_tables, "+whole"),
+        ];
+        format!("{order}{strips}{core}{split}{}", more.iter().filter(|it| it.0).map(|it| it.1).join(""))
     }
 }
 
@@ -122,7 +138,9 @@ impl ScheduleBuilder<'_> {
         if storage.recomputes {
             let overtaken =
                 |&id: &LoopId| recipe.order.iter().take_while(|&&other| other != id).any(|&other| other > id);
-            let is_tiled = !recipe.strips.is_empty() || matches!(recipe.core, Core::Product(_) | Core::Tile { .. });
+            let is_tiled = !recipe.strips.is_empty()
+                || !recipe.hoisted.is_empty()
+                || matches!(recipe.core, Core::Product(_) | Core::Tile { .. });
             base = base
                 .recompute(self.nest, LoopSet::of(self.loops().iter().copied().filter(|id| is_tiled || overtaken(id))));
         }
@@ -131,7 +149,7 @@ impl ScheduleBuilder<'_> {
             let Missing { array, strip_of } = match draft.clone().buffer(self.nest) {
                 Ok(buffered) => {
                     let mut finished = buffered.hold(self.nest);
-                    if !matches!(recipe.core, Core::Product(_)) && self.fit(&mut draft, &mut finished).is_none() {
+                    if !recipe.uses_pool() && self.fit(&mut draft, &mut finished).is_none() {
                         self.no_room.set(lacking);
                         return None;
                     }
@@ -239,6 +257,17 @@ impl ScheduleBuilder<'_> {
             keep_scalar(&mut schedule.nodes, target);
         } else if self.has_border() && matches!(recipe.core, Core::Plain | Core::Jam { .. }) {
             schedule = schedule.clone().peel_border(nest, target, &Budget::default()).unwrap_or(schedule);
+        }
+        let (inner, uses_values) =
+            (*order.last()?, &|leaf: &Leaf| target(leaf) && !recipe.hoisted.iter().any(|it| leaf.exports.contains(it)));
+        if !recipe.hoisted.is_empty() {
+            schedule = tabulating::ahead(nest, schedule, target, &recipe.hoisted, inner, None)?;
+        }
+        if !recipe.tabulated.is_empty() {
+            schedule =
+                tabulating::ahead(nest, schedule, uses_values, &recipe.tabulated, strip_of_results?, Some(inner))?;
+            let whole = |band| Some(Band { is_whole: recipe.has_whole_tables, ..band }.into());
+            schedule = schedule.apply(target, strip_of_results?, whole)?;
         }
         Some(schedule)
     }

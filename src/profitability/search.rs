@@ -1,12 +1,12 @@
 //! Decides which copies a nest gets, and offers candidates for each until one is accepted.
 
-use super::Target;
 use super::candidates::carries;
 use super::comparison::{GAIN, Goal, Subject, Worth};
 use super::offers::Candidate;
 use super::recipes::Recipe;
 use super::sizes::Sizes;
 use super::streams::{self, Stream, UnitLoops};
+use super::{Target, tabulating};
 use crate::model::{LoopId, Nest, Refusal, ValueId};
 use crate::options::Options;
 use crate::schedule::{self};
@@ -55,7 +55,8 @@ impl<'a> Search<'a> {
     pub fn new(Subject { nest, target, options, sizes }: Subject<'a>) -> Result<Self, Refusal> {
         let groups = nest.groups.iter().enumerate().filter(|(_, group)| group.loops.len() > 1 && nest.is_leaf(group));
         let kernels = groups.map(|(at, group)| (at, streams::streams(nest, &group.loops, group.statements.iter())));
-        let mut kernels = kernels.filter(|(at, streams)| options.force || may_gain(nest, *at, streams)).collect_vec();
+        let mut kernels =
+            kernels.filter(|(at, streams)| options.force || may_gain(nest, target, *at, streams)).collect_vec();
         if kernels.is_empty() {
             return Err(streams::blind_spot(nest).map_or(Refusal::NotProfitable, Refusal::UnknownStride));
         }
@@ -258,14 +259,17 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Whether a group walks memory badly, waits for its own results, uses its operands again, or gathers.
-fn may_gain(nest: &Nest, group: usize, streams: &[Stream]) -> bool {
+/// Whether a group walks memory badly, waits for its own results, uses its operands again, gathers, or repeats slow work.
+fn may_gain(nest: &Nest, target: &Target, group: usize, streams: &[Stream]) -> bool {
     let (loops, statements) = (&nest.groups[group].loops, &nest.groups[group].statements);
     let is_updated = |stream: &Stream| stream.written && loops.iter().any(|&id| stream.stride(id).is_zero());
     let reuses = || streams.iter().any(is_updated) && streams.iter().any(|stream| !stream.written);
     let gathers = || streams::gathers_by_one_table(nest, loops, streams);
     let is_small = statements.len() <= LONG_BODY && nest.statements().nth(LARGE_NEST).is_none();
+    let repeats =
+        || loops.iter().any(|&id| !tabulating::kept(nest, target, group, id, loops[loops.len() - 1]).is_empty());
     streams.iter().any(Stream::is_known)
         && (streams::worst_stream(loops, streams).is_some()
+            || repeats()
             || is_small && (carries(nest, statements, loops[loops.len() - 1]) || reuses() || gathers()))
 }

@@ -3,8 +3,8 @@
 use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::offers::Candidate;
 use super::search::LONG_BODY;
-use super::{Target, stages};
-use crate::model::{Nest, Schedule};
+use super::{Target, stages, tabulating};
+use crate::model::{LoopId, Nest, Schedule};
 use crate::options::Options;
 use crate::schedule::buffer_bytes;
 use itertools::Itertools;
@@ -36,6 +36,10 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
         candidate.stays_scalar = true;
         Some(candidate)
     });
+    let hoisted = hoisted(nest, target, &groups).and_then(|schedule| {
+        let goal = if subject.model(goal, &schedule).is_vectorized() { goal } else { Goal::default() };
+        paying(&Comparison::new(subject, goal, &groups, None)?, goal, ("hoisted", schedule))
+    });
     let ways = [
         (goal.wider.is_some() || is_scalar).then(|| ("written", written.hold(nest))),
         is_scalar.then(|| in_stages(nest, target, options)).flatten().map(|staged| ("stages", staged)),
@@ -44,8 +48,19 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
         .flatten()
         .filter_map(candidate)
         .chain(held)
+        .chain(hoisted)
         .sorted_by(|a, b| b.worth.gain.total_cmp(&a.worth.gain))
         .collect()
+}
+
+/// The loop behind the calls that give the same in each iteration.
+fn hoisted(nest: &Nest, target: &Target, groups: &[usize]) -> Option<Schedule> {
+    let &[group] = groups else { return None };
+    let loops = &nest.groups[group].loops;
+    let (inner, var) = (*loops.last()?, LoopId::variable(loops.len() - 1));
+    let values = tabulating::kept(nest, target, group, inner, inner);
+    let schedule = tabulating::ahead(nest, Schedule::as_written(nest), &|leaf| leaf.group == group, &values, var, None);
+    Some(schedule?.buffer(nest).ok()?.hold(nest))
 }
 
 /// The loop in the longest strips whose buffers fit the stack, with a loop for each stage.

@@ -77,7 +77,7 @@ impl Schedule {
 
 impl Band {
     pub fn new(var: LoopId, source: LoopId, body: Vec<Tree>) -> Self {
-        Self { var, source, step: 1, mode: Mode::Serial, held: Vec::new(), independent: false, body }
+        Self { var, source, step: 1, mode: Mode::Serial, held: Vec::new(), independent: false, is_whole: false, body }
     }
 
     /// The same loop around another body.

@@ -176,9 +176,11 @@ pub fn pack(
     let mut filler =
         Leaf { statements: user.leaf.slice(nest, values.to_vec()), exports: values.to_vec(), ..user.leaf.clone() };
     filler.at.retain(|var, _| user.bands().all(|band| band.var != *var) || loops.iter().any(|band| band.var == *var));
+    let moved =
+        filler.statements(&nest.groups).filter(|(_, it)| it.runs_once(nest)).map(|(_, it)| it.value).collect_vec();
     visit_leaves(&mut body, |leaf| {
         if target(leaf) {
-            leaf.statements.retain(|value| !values.contains(value));
+            leaf.statements.retain(|value| !values.contains(value) && !moved.contains(value));
             let effects = leaf.statements(&nest.groups).filter(|(_, statement)| statement.runs_once(nest));
             leaf.statements = leaf.slice(nest, effects.map(|(_, statement)| statement.value).collect_vec());
         }
