@@ -7,7 +7,7 @@
 //!
 //! The clone passes on the same phis and has the same exits, so any number of iterations may run in it. There is one
 //! exception. A counted exit at the latch is tested only behind the chunk, which `left` keeps short enough for that.
-//! If that exit loads its bound, the clone gets a side exit for a bound that has changed.
+//! If that exit works out its bound, the clone gets a side exit for a bound that has changed.
 
 use super::counting::Countdown;
 use super::proof::Tests;
@@ -100,8 +100,8 @@ impl<'a> Chunk<'a> {
         let mut chunk = Self::open_uncounted(natural, builder, hand_back)?;
         builder.set_location(Location::of(countdown.exiting.terminator()));
         chunk.tests_last = countdown.exiting == chunk.latch;
-        let bound = countdown.bound_now(builder);
-        chunk.loaded_bound = countdown.reload.map(|_| (countdown.bound, bound));
+        let bound = countdown.bound_now(builder, &|phi| chunk.now(phi));
+        chunk.loaded_bound = countdown.reload.as_ref().map(|_| (countdown.bound, bound));
         let passes = countdown.passes(chunk.now(countdown.counter.phi), bound, builder);
         chunk.left = builder.binary(Opcode::Add, passes, passes.ty().int(chunk.tests_last.into()));
         Some(chunk)

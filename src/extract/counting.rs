@@ -1,8 +1,7 @@
 //! Values that move by a constant in each iteration, and how many iterations a loop has left.
 
+use super::forecast::Forecast;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Relation, Type, Value};
-use crate::model::extend_unique;
-use crate::read::{Kind, classify};
 
 /// How many operations may lie between a value and its phi.
 const MOST_LINKS: usize = 4;
@@ -110,35 +109,14 @@ pub fn steps_between(from: Value, to: Value, step: i64, builder: &Builder) -> Va
     builder.binary(Opcode::UDiv, distance, distance.ty().int(step.abs()))
 }
 
-/// A load behind a bound that iterations load again, as from a field of `this`, if it can be made at any time.
-fn reload(bound: Value, natural: Loop, host: &Host) -> Option<Value> {
-    let mut sources = vec![if is_widening(bound) { bound.operand(0) } else { bound }];
-    for _ in 0..MOST_LINKS {
-        let phis = sources.iter().filter(|it| it.opcode() == Some(Opcode::Phi) && natural.defines(**it));
-        let incoming: Vec<_> = phis.flat_map(|phi| phi.operands()).collect();
-        extend_unique(&mut sources, incoming);
-    }
-    sources.retain(|&it| natural.defines(it) && it.opcode() != Some(Opcode::Phi));
-    let is_field = |&load: &Value| {
-        matches!(classify(load), Kind::Load)
-            && !natural.defines(load.operand(0))
-            && host.is_always_readable(load.operand(0), load.ty())
-    };
-    sources.first().copied().filter(|_| sources.iter().all(is_field))
-}
-
-fn is_widening(value: Value) -> bool {
-    matches!(value.opcode(), Some(Opcode::SExt | Opcode::ZExt))
-}
-
 /// An exit that each iteration comes by, and that compares a counter with a bound.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Countdown {
     pub exiting: Block,
     pub counter: Counter,
     pub bound: Value,
     /// What the bound is made from, unless it is invariant.
-    pub reload: Option<Value>,
+    pub reload: Option<Forecast>,
     /// How the counter compares with the bound while the loop goes on.
     stays: Relation,
 }
@@ -148,16 +126,13 @@ impl Countdown {
         let latch = natural.latch()?;
         let at = |exiting: Block| {
             let test = exiting.condition().filter(|test| test.opcode() == Some(Opcode::ICmp))?;
-            let swapped = natural.defines(test.operand(1)) && reload(test.operand(1), natural, host).is_none();
+            let reload = |bound| Forecast::of(bound, natural, host).filter(Forecast::is_steady);
+            let swapped = natural.defines(test.operand(1)) && reload(test.operand(1)).is_none();
             let (moving, bound) = (test.operand(swapped.into()), test.operand((!swapped).into()));
             let counter = Counter::of(moving, natural, host).filter(|counter| counter.step != 0)?;
             let stays = test.relation()?.swapped_if(swapped).negated_if(!natural.contains(exiting.successors()[0]));
             let approaches = if counter.step > 0 { stays.less } else { stays.greater };
-            let reload = if natural.defines(bound) {
-                Some(reload(bound, natural, host).filter(|_| exiting == latch)?)
-            } else {
-                None
-            };
+            let reload = if natural.defines(bound) { Some(reload(bound).filter(|_| exiting == latch)?) } else { None };
             let is_plain = exiting.terminator().opcode() == Some(Opcode::Br);
             (approaches && is_plain && host.dominates(exiting, latch) && host.loop_of(exiting) == Some(natural))
                 .then_some(Self { exiting, counter, bound, reload, stays })
@@ -167,17 +142,29 @@ impl Countdown {
         exits.filter_map(|(from, _)| at(from)).min_by_key(|it| (it.reload.is_some(), it.exiting != latch))
     }
 
-    /// What the bound is at the builder's position, as an integer that is not poison.
-    pub fn bound_now(self, builder: &Builder) -> Value {
-        let Some(load) = self.reload else { return number(self.bound, builder) };
-        let early = builder.load(load.ty(), load.operand(0));
-        early.set_alignment(1);
-        let widen = self.bound.opcode().filter(|_| is_widening(self.bound));
-        number(widen.map_or(early, |opcode| builder.cast(opcode, early, self.bound.ty())), builder)
+    /// What the bound is at the top of an iteration, as an integer that is not poison. `now` gives the phis there.
+    pub fn bound_now(&self, builder: &Builder, now: &dyn Fn(Value) -> Value) -> Value {
+        number(self.reload.as_ref().map_or(self.bound, |it| it.build(builder, now)), builder)
+    }
+
+    /// For a loop inside `outer`: how to tell its iterations at the top of one of those.
+    pub fn forecast(
+        self,
+        own: Loop,
+        outer: Loop,
+        host: &Host,
+    ) -> Option<impl Fn(&Builder, &dyn Fn(Value) -> Value) -> Value + use<>> {
+        let first = Forecast::of(self.counter.phi.incoming_from(own.preheader()?), outer, host)?;
+        let bound = Forecast::of(self.bound, outer, host).filter(|_| self.counter.base.is_none())?;
+        let tests_last = own.latch() == Some(self.exiting);
+        Some(move |builder: &Builder, now: &dyn Fn(Value) -> Value| {
+            let passes = self.passes(first.build(builder, now), number(bound.build(builder, now), builder), builder);
+            builder.binary(Opcode::Add, passes, passes.ty().int(tests_last.into()))
+        })
     }
 
     /// For at least how many iterations in a row, from the one with this phi on, the exit is not taken at that bound.
-    pub fn passes(self, phi: Value, bound: Value, builder: &Builder) -> Value {
+    pub fn passes(&self, phi: Value, bound: Value, builder: &Builder) -> Value {
         let (now, step) = (self.counter.now(phi, builder), self.counter.step);
         if self.stays.less && self.stays.greater {
             return steps_between(now, bound, step, builder);
@@ -193,6 +180,6 @@ impl Countdown {
 pub fn has_trips(natural: Loop, host: &Host, least: i64, builder: &Builder) -> Option<Value> {
     let countdown = Countdown::of(natural, host).filter(|countdown| countdown.reload.is_none())?;
     let first = countdown.counter.phi.incoming_from(natural.preheader()?);
-    let passes = countdown.passes(first, countdown.bound_now(builder), builder);
+    let passes = countdown.passes(first, number(countdown.bound, builder), builder);
     Some(builder.compare(IntPredicate::UGE, passes, passes.ty().int(least - 1)))
 }

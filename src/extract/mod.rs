@@ -43,6 +43,7 @@ mod dry_run;
 mod errno;
 mod extrema;
 mod flat;
+mod forecast;
 mod forwarding;
 mod helpers;
 pub mod imports;

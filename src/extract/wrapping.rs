@@ -188,7 +188,7 @@ impl<'a> Wrapping<'a> {
     pub fn unflatten(&self, builder: &Builder, hand_back: Block) -> Option<Chunked> {
         let (natural, cursors, wrap) = (self.cases[0].natural, &self.cursors, &self.wrap);
         let mut chunk = match self.end {
-            End::Counted(countdown) => Chunk::open(natural, countdown, builder, hand_back),
+            End::Counted(ref countdown) => Chunk::open(natural, countdown.clone(), builder, hand_back),
             End::ByRows(..) => Chunk::open_uncounted(natural, builder, hand_back),
         }?;
         let mut math = Arithmetic { builder, frozen: Vec::new() };
