@@ -272,7 +272,10 @@ impl<'a> Chunk<'a> {
         let done = builder.block();
         match last_test {
             Some(test) => {
-                let operands: Vec<_> = test.operands().map(|operand| body.clone_of(operand)).collect();
+                let known =
+                    |it: Value| self.loaded_bound.filter(|&(bound, expected)| bound == it && expected.ty() == it.ty());
+                let operands: Vec<_> =
+                    test.operands().map(|it| known(it).map_or(body.clone_of(it), |it| it.1)).collect();
                 let targets = self.latch.successors();
                 let [yes, no] = [targets[0], targets[1]].map(|to| if to == header { self.top } else { to });
                 builder.branch(builder.copy(test, &operands), yes, no)

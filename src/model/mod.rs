@@ -17,6 +17,7 @@ mod schedule;
 mod statement;
 mod symbols;
 mod tables;
+mod words;
 
 pub use guard::{Apart, Check, Columns, Family, Guard, Reason, Scan, Step, Survey, Test};
 pub use interval::{FAR, Interval};
@@ -38,6 +39,7 @@ pub use schedule::{
 pub use statement::{Access, Action, Address, Effect, Flag, Operator, Place, Predicate, Statement, ValueId};
 pub use symbols::{CLAMP_BITS, MOST_CLAMPS, Symbol, Symbols};
 pub use tables::Statistic;
+pub use words::{WORD_BYTES, words};
 
 /// A constant stride from here on is a row pitch, which a run-time step may well stay below.
 pub const PITCH_BYTES: i128 = 256;

@@ -155,6 +155,7 @@ pub struct ValueType {
     pub bytes: u32,
     /// Whether a vector can hold it.
     pub is_element: bool,
+    pub is_float: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]

@@ -288,7 +288,7 @@ impl Sample {
     }
 
     fn value(&mut self, bytes: u32) -> ValueId {
-        self.nest.types.push(ValueType { id: bytes as usize, bytes, is_element: true });
+        self.nest.types.push(ValueType { id: bytes as usize, bytes, is_element: true, is_float: false });
         ValueId(self.nest.types.len() as u32 - 1)
     }
 }

@@ -5,6 +5,7 @@ use super::steps::{Setting, Step, counter_of, feeds, steps};
 use super::{Operation, Slow};
 use crate::model::{
     Action, Ancestor, Band, Effect, Flag, LoopId, LoopSet, Mode, Place, Placed, Reason, Statement, ValueId, placed,
+    words,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
@@ -34,6 +35,8 @@ pub struct Analysis<'s> {
     pub around: Option<LoopId>,
     /// The loops inside it, each with its counter and its copies or lanes.
     pub written_out: Vec<(&'s Band, LoopId, f64)>,
+    /// The loads and stores that the vectors of a copy make as parts of words.
+    pub in_words: Vec<ValueId>,
 }
 
 impl<'s> Analysis<'s> {
@@ -53,8 +56,17 @@ impl<'s> Analysis<'s> {
             innermost: inner.and_then(|at| Some((bands[at], counter_of(nest, placed, bands[at])?))),
             around: inner.and_then(|at| counter_of(nest, placed, bands[at.checked_sub(1)?])),
             written_out: written_out.collect(),
+            in_words: Vec::new(),
         };
         analysis.trace_values();
+        if let Some((_, id)) = analysis.innermost.filter(|_| !setting.is_original) {
+            let statements = analysis.steps.iter().filter_map(|step| step.statement).collect_vec();
+            let parts = words(nest, &statements, nest.symbols.counter(id), &|a, b| a != b)
+                .concat()
+                .into_iter()
+                .map(|at| statements[at]);
+            analysis.in_words = parts.filter(|it| !analysis.is_masked(it)).map(|it| it.value).collect();
+        }
         analysis
     }
 

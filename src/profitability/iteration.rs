@@ -4,7 +4,9 @@ use super::Operation;
 use super::compute::{Analysis, Chain};
 use super::features::{Counts, Feature::*};
 use super::steps::Step;
-use crate::model::{Access, Band, LoopId, LoopSet, Mode, ROW_PIECE_BYTES, Reason, Statement, ValueId, unique};
+use crate::model::{
+    Access, Band, LoopId, LoopSet, Mode, ROW_PIECE_BYTES, Reason, Statement, ValueId, WORD_BYTES, unique,
+};
 use crate::schedule::place_loops;
 
 /// LLVM merges bounds checks, or moves them out of the loop. No more than these are counted.
@@ -171,6 +173,12 @@ impl Analysis<'_> {
                     if has_mask { counts.add(MaskedMoves, registers) } else { counts.add(EmulatedMasks, count) }
                 }
                 (registers, 0.0)
+            }
+            Some((lanes, _)) if lanes.is_llvms && self.in_words.contains(&step.value) => {
+                let words = lanes.count * f64::from(WORD_BYTES) / vectors.bytes as f64;
+                counts.add(VectorInstructions, 2.0 * words);
+                counts.add(Instructions, 2.0 * words);
+                (words * step.bytes as f64 / f64::from(WORD_BYTES), 0.0)
             }
             Some((lanes, Some(bytes))) if step.bytes < 4 && bytes.count_ones() > 1 && !vectors.shuffles => {
                 (lanes.count, 2.0 * lanes.count)

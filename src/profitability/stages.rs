@@ -1,11 +1,11 @@
 //! Sorts the statements of an innermost loop into stages, so that what no vector can do holds up nothing else.
 //!
-//! Scalar stages take the recurrences, the gathers and the calls. Vector stages take the rest, and the two alternate.
+//! Scalar stages take the recurrences, the gathers, the scatters and the calls. Vector stages take the rest, and the two alternate.
 //! Effects come in a later stage than all exits.
 
 use super::Target;
 use super::steps::feeds;
-use crate::model::{Action, Band, Effect, Leaf, LoopId, Nest, Statement, Tree, ValueId};
+use crate::model::{Access, Action, Band, Effect, Leaf, LoopId, Nest, Statement, Tree, ValueId};
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -57,8 +57,19 @@ pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<S
                 && leaf.slice(nest, [one.value]).contains(&load.value)
         })
     };
+    // No vector may store to what lies between, such as the alpha of a pixel whose colours change.
+    let leaves_gaps = |store: &Access| {
+        let step = store
+            .address
+            .offset
+            .linear_in(nest.symbols.counter(id))
+            .and_then(|it| it.0.as_constant())
+            .map_or(0, i128::abs);
+        let others = stores.iter().flat_map(|it| it.accesses()).filter_map(|it| it.address.beyond(&store.address));
+        store.write && step > others.filter(|gap| gap.abs() < step).count() as i128 * i128::from(store.bytes)
+    };
     let stays_scalar = |one: &Statement| match &one.action {
-        _ if is_recurrent(one) || !is_dense(nest, one, id) => true,
+        _ if one.accesses().iter().any(leaves_gaps) || is_recurrent(one) || !is_dense(nest, one, id) => true,
         Action::Exit(_) => false,
         Action::Compute(_, Effect::Errno(_)) => true,
         Action::Compute(..) => target.operations.get(&one.source).is_none_or(|it| it.vector_interval.is_none()),

@@ -40,9 +40,10 @@ pub fn candidates(subject: Subject) -> Vec<Candidate> {
         let goal = if subject.model(goal, &schedule).is_vectorized() { goal } else { Goal::default() };
         paying(&Comparison::new(subject, goal, &groups, None)?, goal, ("hoisted", schedule))
     });
+    let needs_stages = is_scalar || goal.wider.is_some() && !subject.model(goal, &written).is_vectorized();
     let ways = [
         (goal.wider.is_some() || is_scalar).then(|| ("written", written.hold(nest))),
-        is_scalar.then(|| in_stages(nest, target, options)).flatten().map(|staged| ("stages", staged)),
+        needs_stages.then(|| in_stages(nest, target, options)).flatten().map(|staged| ("stages", staged)),
     ];
     ways.into_iter()
         .flatten()

@@ -196,6 +196,7 @@ impl<'a> Reader<'a> {
         self.nest.types.push(ValueType {
             id: self.types.iter().position(|&other| other == ty).unwrap_or(0),
             bytes,
+            is_float: ty.is_float(),
             is_element: super::same_bits::fits_lanes(ty, self.host.function),
         });
         self.origin.values.push(like);

@@ -4,7 +4,7 @@ use super::flow::{Branch, Repeat};
 use super::spare_lanes::Vectorizing;
 use super::{Emitter, hints};
 use crate::llvm::Value;
-use crate::model::{Block, CountedLoop, Node, Predicate};
+use crate::model::{Block, CountedLoop, Heat, Node, Predicate};
 
 /// LLVM unrolls no loop with a branch and a division in full if it is longer than this.
 pub const LONGEST_UNROLLED: i128 = 128;
@@ -32,7 +32,11 @@ impl Emitter<'_> {
         self.hints.drops_tags = block.writes_back;
         match &block.lanes {
             Some(lanes) => self.vector_block(lanes, &block.statements),
-            None => self.statements(&block.statements),
+            None => {
+                self.words = self.words(&block.statements);
+                self.statements(&block.statements);
+                self.words.clear();
+            }
         }
         self.hints.drops_tags = false;
     }
@@ -89,11 +93,16 @@ impl Emitter<'_> {
             emitter.hints.may_be_short.extend((!is_long).then_some(counted.var));
             emitter.hints.group = counted.parallel.then(|| builder.function.access_group());
             emitter.load_columns(counted);
+            let vectorizing =
+                if emitter.would_gather(counted) { Vectorizing::Never } else { emitter.vectorizing(counted) };
+            let is_in_lanes = counted.parallel
+                && counted.step == 1
+                && counted.heat != Heat::Cold
+                && vectorizing != Vectorizing::Never;
+            emitter.scope.in_lanes = is_in_lanes.then_some(counted.counter);
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);
-            let vectorizing =
-                if emitter.would_gather(counted) { Vectorizing::Never } else { emitter.vectorizing(counted) };
             emitter.hints.describe(builder.function, back_edge, counted, vectorizing, source);
             emitter.hints.close();
             emitter.test_pending_exits();

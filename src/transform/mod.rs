@@ -42,6 +42,7 @@ mod statements;
 mod steady;
 mod transposed;
 mod ways;
+mod words;
 
 pub use attach::{Built, Detached, Frame, HandBack, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
@@ -116,6 +117,8 @@ struct Scope {
     /// The same for its buffers.
     slot_starts: Option<(Vec<starts::SlotStart>, Value)>,
     columns: Vec<transposed::Column>,
+    /// The counter of a loop that LLVM is to vectorize.
+    in_lanes: Option<Var>,
     /// In a branch with a division: zero, and all ones wherever the branch is not taken.
     skipped: Option<Value>,
     /// The terms that the guard has found to be far from overflow.
@@ -142,6 +145,8 @@ struct Emitter<'a> {
     buffer: Option<Value>,
     /// The latest one, unless a slot has been written since.
     last_load: Option<lanes::SlotLoad>,
+    /// Those of the block that is being emitted.
+    words: Vec<words::Word>,
     hints: hints::Hints,
     /// In a parallel loop: a variable that says whether an iteration has met an exit.
     pending_exit: Option<Value>,
@@ -169,6 +174,7 @@ impl<'a> Emitter<'a> {
             reciprocals: HashMap::default(),
             buffer: None,
             last_load: None,
+            words: Vec::new(),
             hints: hints::Hints::default(),
             pending_exit: None,
             given_up: None,

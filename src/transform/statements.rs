@@ -36,6 +36,9 @@ impl Emitter<'_> {
         if let Some(location) = Location::of(source) {
             builder.set_location(Some(location));
         }
+        if self.part_of_word(statement).is_some() {
+            return;
+        }
         let value = match &statement.action {
             Action::Compute(operands, _) if takes_code(source) => {
                 let operands: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
