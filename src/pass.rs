@@ -80,11 +80,11 @@ impl Pass {
         let mut loops = retargeting::loops(host, options, guarded);
         loops.truncate(self.remaining());
         self.changed += loops.len();
-        loops.iter().for_each(|&root| remarks::cloned(host, root));
+        loops.iter().for_each(|&root| remarks::cloned(host, root, retargeting::has_lookups(root, host, options)));
         if loops.is_empty() || options.dry_run {
             return false;
         }
-        let clone = |root: Loop| shielded(|| retargeting::clone(root, host, self.setting(options)))?;
+        let clone = |root: Loop| shielded(|| retargeting::clone(root, host, options, self.setting(options)))?;
         let clones = loops.into_iter().filter_map(clone).collect_vec();
         let builder = Builder::new(host.function);
         clones.into_iter().for_each(|clone| _ = clone.attach(&builder));

@@ -1,7 +1,7 @@
 //! Gives loops that run as written a clone for AVX2, where that has instructions which the program's processor lacks.
 //!
 //! A clone needs no model and no guard: it is the same code in the same order, with all its exits. So it also serves
-//! nests that cannot be read, and the sizes that a guard turns away.
+//! nests that cannot be read, and the sizes that a guard turns away. It may keep the results of calls in tables.
 
 use crate::extract::{self, Countdown};
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
@@ -9,13 +9,15 @@ use crate::options::Options;
 use crate::read::contraction::can_fuse;
 use crate::read::{self, Kind, survey};
 use crate::transform::conversions::rounds;
-use crate::transform::{self, Detached, Setting};
+use crate::transform::{self, Detached, Setting, lookups};
 use crate::{machine, nests, skip};
 use itertools::Itertools;
 
 /// A nest this deep is worth a call at any size. Any other must have some iterations, if they can be counted.
 const DEEP: usize = 3;
 const LEAST_TRIPS: i64 = 8;
+/// With fewer iterations in all, tables meet too few keys again. A nest is taken to be square.
+const LEAST_LOOKUPS: i64 = 1024;
 /// What one clone may hold.
 const MOST_INSTRUCTIONS: usize = 1000;
 const MOST_EXITS: usize = 32;
@@ -26,23 +28,38 @@ const MOST_LINKS: usize = 6;
 pub fn has_candidates(host: &Host, options: &Options) -> bool {
     let is_checked = host.function.has_attribute("sanitize_memory");
     let is_possible = || options.widen && options.dispatch && options.drafts && !is_checked && !can_fuse(host.function);
-    is_possible() && host.top_loops().into_iter().any(|root| gains(root, host)) && machine::has_avx2_copies(host)
+    is_possible()
+        && host
+            .top_loops()
+            .into_iter()
+            .any(|root| root.tree().into_iter().any(|it| has_lookups(it, host, options)) || gains(root, host))
+        && machine::has_avx2_copies(host)
 }
 
 /// The loops to clone. `guarded` has the headers of those that a copy has just been put in front of.
 pub fn loops(host: &Host, options: &Options, guarded: &[Block]) -> Vec<Loop> {
     let tops = if has_candidates(host, options) { host.top_loops() } else { Vec::new() };
     let roots = tops.into_iter().flat_map(|root| skip::remaining(root, host, options));
-    roots.flat_map(|root| outermost(root, host, guarded)).collect()
+    roots.flat_map(|root| outermost(root, host, options, guarded)).collect()
 }
 
-fn outermost(root: Loop, host: &Host, guarded: &[Block]) -> Vec<Loop> {
+/// Whether a loop's clone would do better than vectors, since it makes few of the calls.
+pub fn looks_up(root: Loop, host: &Host, options: &Options) -> bool {
+    has_lookups(root, host, options) && has_candidates(host, options) && outermost(root, host, options, &[]) == [root]
+}
+
+pub fn has_lookups(root: Loop, host: &Host, options: &Options) -> bool {
+    !lookups::of(root, host, options.stack).is_empty()
+}
+
+fn outermost(root: Loop, host: &Host, options: &Options, guarded: &[Block]) -> Vec<Loop> {
     let is_open = guarded.contains(&root.header()) || !survey::has_property(root, host, survey::DONE);
     let is_long = || nests::is_nest(root) || countdown(root, host).is_some();
-    if is_open && survey::depth(root) <= DEEP && gains(root, host) && is_long() && can_clone(root, host) {
+    let (is_open, looks_up) = (is_open && survey::depth(root) <= DEEP, has_lookups(root, host, options));
+    if is_open && (looks_up || gains(root, host)) && is_long() && can_clone(root, host, looks_up) {
         return vec![root];
     }
-    root.children().into_iter().flat_map(|child| outermost(child, host, guarded)).collect()
+    root.children().into_iter().flat_map(|child| outermost(child, host, options, guarded)).collect()
 }
 
 fn countdown(root: Loop, host: &Host) -> Option<Countdown> {
@@ -79,12 +96,12 @@ fn has_side_exits(own: Loop) -> bool {
     own.exits().len() > 1
 }
 
-fn can_clone(root: Loop, host: &Host) -> bool {
+fn can_clone(root: Loop, host: &Host, looks_up: bool) -> bool {
     // Wider vectors could regroup a sum, call another function of a vector library, or be passed in other registers.
     let keeps_its_bits = |it: Value| {
         let is_library = it.opcode() == Some(Opcode::Call) && it.intrinsic().is_none()
             || read::is_expensive(it) && it.opcode() != Some(Opcode::FDiv) && !read::is_root(it);
-        !is_library
+        (!is_library || looks_up && !read::may_call_vector_library(it, host))
             && !it.allows_reassociation()
             && !it.ty().is_vector()
             && it.operands().all(|it| !it.ty().is_vector())
@@ -93,7 +110,9 @@ fn can_clone(root: Loop, host: &Host) -> bool {
     let is_plain = |it: Value| !read::is_obstacle(it) && !matches!(read::classify(it), Kind::Lifetime { .. });
     // A clone with branches gets no vectors across iterations, so the original must have none either.
     let loses_nothing = |own: Loop| {
-        let is_scalar = has_side_exits(own) || own.instructions().any(rounds) && machine::lacks_sse4(host);
+        let is_scalar = looks_up && !lookups::of(own, host, u64::MAX).is_empty()
+            || has_side_exits(own)
+            || own.instructions().any(rounds) && machine::lacks_sse4(host);
         !survey::has_pragma(own, host) && (!own.children().is_empty() || own.blocks().len() == 1 || is_scalar)
     };
     // Where rounding is cheap, LLVM may take it out of its branch. Rust leaves the flags that this raises unspecified.
@@ -112,10 +131,17 @@ fn can_clone(root: Loop, host: &Host) -> bool {
 }
 
 /// Builds the clone of one of [`loops`].
-pub fn clone(root: Loop, host: &Host, setting: Setting) -> Option<Detached> {
+pub fn clone(root: Loop, host: &Host, options: &Options, setting: Setting) -> Option<Detached> {
     let draft = extract::unchanged(root, host)?;
-    let is_long = |builder: &Builder| {
-        (survey::depth(root) < DEEP).then(|| extract::has_trips(root, host, LEAST_TRIPS, builder))?
+    let lookups = lookups::of(draft.root(), draft.host(), options.stack);
+    lookups::add_tables(draft.root(), &lookups, &Builder::new(draft.host().function));
+    draft.host().recompute();
+    let least = match (lookups.is_empty(), nests::is_nest(root)) {
+        (true, _) => LEAST_TRIPS,
+        (_, true) => LEAST_LOOKUPS.isqrt(),
+        _ => LEAST_LOOKUPS,
     };
+    let is_long =
+        |builder: &Builder| (survey::depth(root) < DEEP).then(|| extract::has_trips(root, host, least, builder))?;
     Some(transform::clones::detach(root, (draft.root(), &draft.frame), setting, is_long))
 }

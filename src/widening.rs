@@ -12,7 +12,7 @@ use crate::planning::{self, Change};
 use crate::profitability::Sizes;
 use crate::read::{self, Kind, survey};
 use crate::solver::domain::Budget;
-use crate::{nests, skip};
+use crate::{nests, retargeting, skip};
 
 /// The innermost loops that are worth reading.
 pub fn candidates(host: &Host, options: &Options) -> Vec<Loop> {
@@ -40,6 +40,7 @@ pub fn changes(host: &Host, options: &Options, nests: &[Loop]) -> Vec<Change> {
             && !survey::has_property(*own, host, survey::DONE)
             && !survey::has_pragma(*own, host)
             && nests::admit(*own, host).is_ok()
+            && !retargeting::looks_up(*own, host, options)
     };
     let change = |root: Loop| {
         let of_draft =

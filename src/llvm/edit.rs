@@ -219,8 +219,7 @@ impl Block {
 
     /// The same for the terminator alone.
     pub fn split_before_end(self) -> Block {
-        // SAFETY: live, and a terminator is no phi.
-        Block(unsafe { liSplitBefore(self.terminator().0) })
+        self.terminator().split_before()
     }
 
     /// Points the edges to `old` at `new`. No phi is told.
@@ -328,6 +327,13 @@ impl Value {
         assert!(self.incoming().iter().any(|&(_, block)| block == from));
         // SAFETY: live, and a phi with such an entry.
         unsafe { liRemoveIncoming(self.0, from.0) }
+    }
+
+    /// Moves an instruction that is no phi, and all after it, to a new block that the old one jumps to.
+    pub fn split_before(self) -> Block {
+        assert!(self.opcode().is_some_and(|it| it != Opcode::Phi));
+        // SAFETY: live, and such an instruction.
+        Block(unsafe { liSplitBefore(self.0) })
     }
 
     pub fn replace_uses(self, new: Value) {

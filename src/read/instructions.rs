@@ -189,7 +189,7 @@ impl Reader<'_> {
                 Effect::Errno(None)
             }
         };
-        self.refuse_if(self.may_call_vector_library(instruction), Refusal::VectorLibrary, instruction);
+        self.refuse_if(super::may_call_vector_library(instruction, self.host), Refusal::VectorLibrary, instruction);
         self.bring_product(instruction);
         self.restore_branch(instruction, spot);
         let operands = instruction.operands().map(|operand| self.id(operand)).collect();

@@ -65,7 +65,7 @@ pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle,
 pub use lengths::increment;
 pub use origin::Origin;
 pub use regular::cold_blocks;
-pub use same_bits::{fits_lanes, has_exact_vectors};
+pub use same_bits::{fits_lanes, has_exact_vectors, may_call_vector_library};
 pub use selects::{is_expensive, is_root};
 
 use crate::llvm::{Host, Loop};

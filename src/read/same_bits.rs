@@ -3,7 +3,7 @@
 use super::contraction::is_x86;
 use super::reader::Reader;
 use super::selects::{is_expensive, is_root};
-use crate::llvm::{Function, Opcode, Type, Value};
+use crate::llvm::{Function, Host, Opcode, Type, Value};
 use crate::model::{Action, Statement};
 
 /// Processors whose vectors round as their scalars do. Those of 32-bit ARM, for one, flush denormals to zero.
@@ -19,21 +19,21 @@ pub fn fits_lanes(ty: Type, function: Function) -> bool {
     ty.is_element() && function.is_dense(ty) && (!ty.is_float() || has_exact_vectors(function))
 }
 
-impl Reader<'_> {
-    /// Whether the vectorizer may replace an instruction by a call that rounds otherwise. It would do so in the original
-    /// or in the copy, as their loops suit it.
-    pub(super) fn may_call_vector_library(&self, instruction: Value) -> bool {
-        let is_rounded = !is_root(instruction) && (instruction.intrinsic().is_none() || is_expensive(instruction));
-        let has_variant = |name: &str| self.host.has_vector_variant(name);
-        match instruction.opcode() {
-            Some(Opcode::FRem) => ["fmod", "fmodf"].into_iter().any(has_variant),
-            Some(Opcode::Call) if is_rounded => {
-                instruction.names_vector_variants() || instruction.callee().is_some_and(|it| has_variant(&it.name()))
-            }
-            _ => false,
+/// Whether the vectorizer may replace an instruction by a call that rounds otherwise. It would do so in the original
+/// or in the copy, as their loops suit it.
+pub fn may_call_vector_library(instruction: Value, host: &Host) -> bool {
+    let is_rounded = !is_root(instruction) && (instruction.intrinsic().is_none() || is_expensive(instruction));
+    let has_variant = |name: &str| host.has_vector_variant(name);
+    match instruction.opcode() {
+        Some(Opcode::FRem) => ["fmod", "fmodf"].into_iter().any(has_variant),
+        Some(Opcode::Call) if is_rounded => {
+            instruction.names_vector_variants() || instruction.callee().is_some_and(|it| has_variant(&it.name()))
         }
+        _ => false,
     }
+}
 
+impl Reader<'_> {
     /// On x86, a choice between floats by their comparison may become a minimum or a maximum. A program can have those
     /// instructions read a denormal as zero, where a branch or a blend would have kept it. The instruction
     /// that rounds up or down does so too, where a library may not.

@@ -89,9 +89,10 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
 }
 
 /// The remark on a loop with a clone for AVX2.
-pub fn cloned(host: &Host, root: Loop) {
+pub fn cloned(host: &Host, root: Loop, looks_up: bool) {
     if host.remarks_wanted() {
-        let (places, message) = (Places::new(host, root), "widened: the loop runs as written, with AVX2".to_owned());
+        let change = if looks_up { "keeps the results of its calls in tables" } else { "runs as written" };
+        let (places, message) = (Places::new(host, root), format!("widened: the loop {change}, with AVX2"));
         let (location, extra) = (places.nest, loops(&places, &[root]));
         host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
     }

@@ -25,6 +25,7 @@ mod hints;
 mod index;
 mod inherit;
 pub mod lanes;
+pub mod lookups;
 mod loops;
 mod operands;
 pub mod pool;

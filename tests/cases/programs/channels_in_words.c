@@ -24,7 +24,7 @@ KERNEL void chained(int n, uint8_t *p, const uint8_t *same, float share) {
 }
 
 // The last pixel has no fourth channel.
-KERNEL void single_colours(int n, uint8_t *p, float share) {
+KERNEL void colours(int n, uint8_t *p, float share) {
   for (long i = 0; i < n; i++)
     for (int c = 0; c < 3; c++)
       p[4 * i + c] = p[4 * i + c] * share / 3 + 0.5f;
@@ -49,7 +49,7 @@ int main(void) {
     single_mix(n, p, p + 1, 1.25f);
     chained(n, p, p, 1.25f);
     chained(n, p, (uint8_t *)b, 1.25f);
-    single_colours(n, last, 2.5f);
+    colours(n, last, 2.5f);
     memcpy(b[100], last, 4 * n - 1);
     single_pan(n, (int16_t *)a + at, 0.75f);
     report(at);
