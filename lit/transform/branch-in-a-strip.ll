@@ -1,11 +1,17 @@
 ; for (j...) for (i = 0; i <= j; i++) { to[i][j] = from[i][j] - i; odd ^= flags[i][j] > 0; }
 ;
-; This schedule leaves the test of the triangle as a branch in the innermost loop. The vectorizer would subtract in all
-; lanes, which can raise a flag.
+; This schedule leaves the end of a strip as a branch in the innermost loop. The vectorizer would subtract in all lanes,
+; which can raise a flag.
+; RUN: %opt -passes='interchange<seed=274;strip=1;no-jam;print>' -disable-output %s 2>&1 | FileCheck %s --check-prefix=COPY
 ; RUN: %opt -mtriple=x86_64-linux-gnu -force-vector-width=4 -S %s \
-; RUN:   -passes='interchange<seed=591829;strip=1;no-jam>,early-cse,simplifycfg,loop-vectorize' \
+; RUN:   -passes='interchange<seed=274;strip=1;no-jam>,early-cse,simplifycfg,loop-vectorize' \
 ; RUN:   | FileCheck %s --implicit-check-not='fsub <'
 
+; COPY: for t1 in t10 + 2 ..= %n - 1
+; COPY-NOT: for
+; COPY: if t9 - t10 + 2 >= 0
+; COPY-NOT: for
+; COPY: fsub
 ; CHECK: interchange.loop
 define i32 @triangle(ptr %values, ptr %out, ptr %unused, ptr %flags, ptr %to, ptr %from) {
 entry:

@@ -1,8 +1,9 @@
 ; for (y...) for (x...) { s = 0; for (i < n) for (k < n) s += a[y + i][x + k] * b[i][k]; c[y][x] = s; }
 ; A total over two loops stays in vectors.
 ;
-; RUN: %opt -passes='interchange<force>' -S %s | FileCheck %s
-; RUN: %compare %s 'interchange<force;trace>' | FileCheck %s --check-prefix=RAN
+; RUN: echo '{"filter": {"build": "1234+tile1x4@16"}}' > %t.json
+; RUN: %opt -passes='interchange<measure=%t.json>' -S %s | FileCheck %s
+; RUN: %compare %s 'interchange<measure=%t.json;trace>' | FileCheck %s --check-prefix=RAN
 
 @a = external global [256 x [256 x i32]]
 @b = external global [256 x [256 x i32]]

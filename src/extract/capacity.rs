@@ -48,7 +48,8 @@ fn compared(test: Value) -> Option<[Value; 2]> {
 fn find(natural: Loop, host: &Host) -> Option<Push> {
     let candidate = |block: Block| {
         let numbers = compared(block.condition()?)?;
-        block.successors().into_iter().all(|to| natural.contains(to)).then_some((block, numbers))
+        let own = host.loop_of(block)?;
+        block.successors().into_iter().all(|to| own.contains(to)).then_some((block, own, numbers))
     };
     let branches: Vec<_> = natural.blocks().into_iter().filter_map(candidate).collect();
     let cold = (!branches.is_empty()).then(|| cold_blocks(natural))?;
@@ -62,9 +63,8 @@ fn find(natural: Loop, host: &Host) -> Option<Push> {
         _ => Counter::past(value, own, host, &is_cold).map(|counter| counter.step),
     };
     (!natural.tree().iter().any(|inner| is_cold(inner.header()))).then_some(())?;
-    branches.into_iter().filter(|&(block, _)| !is_cold(block) && is_cold(block.successors()[0])).find_map(
-        |(block, [a, b])| {
-            let own = host.loop_of(block)?;
+    branches.into_iter().filter(|&(block, ..)| !is_cold(block) && is_cold(block.successors()[0])).find_map(
+        |(_, own, [a, b])| {
             let (length, capacity, step) = match step(a, own).zip(step(b, own))? {
                 (step @ 1.., 0) => (a, b, step),
                 (0, step @ 1..) => (b, a, step),

@@ -89,6 +89,7 @@ fn main() {
     for rows in [100, 20_000, 65_793, 65_794] {
         show(vec![0; 8], |out| kernel_narrow(&vec![255; rows * 8], out, black_box(rows), black_box(8)));
     }
+    show(vec![0; N], |out| kernel_narrow(&vec![255; 20_000 * N], out, black_box(20_000), n));
     for pitch in [N, 1, 0] {
         show(matrix(0, 0), |out| kernel_pitch(&matrix(1 << 27, 0), out, n, black_box(pitch)));
     }

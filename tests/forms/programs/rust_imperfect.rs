@@ -238,8 +238,8 @@ fn search(a: &[f64], rows: usize, cols: usize) -> Option<(usize, usize)> {
     None
 }
 
-// refused CallInst: `push` in the inner loop, onto a `Vec` that must grow
-fn push(a: &[f64], rows: usize, cols: usize) -> Vec<f64> {
+// form: `push` in the inner loop, onto a `Vec` that must grow
+fn push(a: &[f64], rows: usize, cols: usize) -> Vec<f64> { // gains beyond the cache
     let mut out = Vec::new();
     for j in 0..cols {
         for i in 0..rows {
