@@ -101,7 +101,7 @@ fn can_clone(root: Loop, host: &Host, looks_up: bool) -> bool {
     let keeps_its_bits = |it: Value| {
         let is_library = it.opcode() == Some(Opcode::Call) && it.intrinsic().is_none()
             || read::is_expensive(it) && it.opcode() != Some(Opcode::FDiv) && !read::is_root(it);
-        (!is_library || looks_up && !read::may_call_vector_library(it, host))
+        (!is_library || looks_up && !read::may_call_vector_library(it, host) && !read::folding::may_fold(it, host))
             && !it.allows_reassociation()
             && !it.ty().is_vector()
             && it.operands().all(|it| !it.ty().is_vector())

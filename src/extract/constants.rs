@@ -6,7 +6,8 @@
 
 use super::helpers::{is_on_cycle, source_of};
 use crate::llvm::{Block, Function, Loop, Opcode, Value};
-use crate::read::{Kind, classify, is_expensive, is_obstacle, is_root};
+use crate::read::folding::is_inexact;
+use crate::read::{Kind, classify, is_obstacle};
 use rustc_hash::FxHashMap as HashMap;
 
 /// The calls that a value is followed into.
@@ -54,10 +55,7 @@ impl Search {
     }
 
     fn may_change(&mut self, instruction: Value, calls: Calls) -> bool {
-        let is_maths = instruction.opcode() == Some(Opcode::Call)
-            && matches!(classify(instruction), Kind::Compute | Kind::Maths)
-            && (instruction.intrinsic().is_none() || is_expensive(instruction))
-            && !is_root(instruction);
+        let is_maths = is_inexact(instruction) && matches!(classify(instruction), Kind::Compute | Kind::Maths);
         is_maths && instruction.operands().any(|it| !it.is_constant() && !self.stays_unknown(it, calls))
     }
 

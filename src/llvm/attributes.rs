@@ -174,6 +174,16 @@ impl Value {
         answer
     }
 
+    /// One of LLVM's own, without a value.
+    pub fn add_call_attribute(self, name: &str) {
+        let call = self.expect(&[Opcode::Call, Opcode::Invoke]);
+        // SAFETY: live, and a call. The context owns the attribute.
+        unsafe {
+            let attribute = LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(call)), kind(name), 0);
+            LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, attribute)
+        }
+    }
+
     pub fn remove_call_attribute(self, name: &str) {
         let call = self.expect(&[Opcode::Call, Opcode::Invoke]);
         // SAFETY: live, and a call.

@@ -54,6 +54,8 @@ pub enum Refusal {
     Errno(ValueId),
     /// A vector library may stand in for this call, and round otherwise.
     VectorLibrary(ValueId),
+    /// LLVM may unroll the original and work this call out itself, which rounds otherwise.
+    Folded(ValueId),
     Instruction(ValueId),
     UnknownTripCount(ValueId),
     /// The guard cannot rule out this exit.

@@ -190,6 +190,7 @@ impl Reader<'_> {
             }
         };
         self.refuse_if(super::may_call_vector_library(instruction, self.host), Refusal::VectorLibrary, instruction);
+        self.refuse_if(super::folding::may_fold(instruction, self.host), Refusal::Folded, instruction);
         self.bring_product(instruction);
         self.restore_branch(instruction, spot);
         let operands = instruction.operands().map(|operand| self.id(operand)).collect();

@@ -24,6 +24,7 @@ mod errno;
 mod exits;
 mod finite;
 mod fixed;
+pub mod folding;
 mod formula;
 mod forwarded;
 mod idioms;

@@ -1,8 +1,8 @@
 //! What a copy could compute with other bits than the original, though it does the same operations in the same order.
 
 use super::contraction::is_x86;
+use super::folding::is_inexact;
 use super::reader::Reader;
-use super::selects::{is_expensive, is_root};
 use crate::llvm::{Function, Host, Opcode, Type, Value};
 use crate::model::{Action, Statement};
 
@@ -22,11 +22,10 @@ pub fn fits_lanes(ty: Type, function: Function) -> bool {
 /// Whether the vectorizer may replace an instruction by a call that rounds otherwise. It would do so in the original
 /// or in the copy, as their loops suit it.
 pub fn may_call_vector_library(instruction: Value, host: &Host) -> bool {
-    let is_rounded = !is_root(instruction) && (instruction.intrinsic().is_none() || is_expensive(instruction));
     let has_variant = |name: &str| host.has_vector_variant(name);
     match instruction.opcode() {
         Some(Opcode::FRem) => ["fmod", "fmodf"].into_iter().any(has_variant),
-        Some(Opcode::Call) if is_rounded => {
+        Some(Opcode::Call) if is_inexact(instruction) => {
             instruction.names_vector_variants() || instruction.callee().is_some_and(|it| has_variant(&it.name()))
         }
         _ => false,

@@ -137,6 +137,9 @@ pub fn explain(refusal: Refusal, origin: Option<&Origin>, places: &Places) -> Ex
         Refusal::VectorLibrary(call) => {
             ("CallInst", format!("the library of -fveclib may round {} otherwise in another order", the(call)))
         }
+        Refusal::Folded(call) => {
+            ("CallInst", format!("the compiler may unroll the loop and work out {}, with other rounding", the(call)))
+        }
         Refusal::Errno(call) => ("CallInst", format!("{} may set errno, so its order matters", the(call))),
         Refusal::Instruction(value) => {
             ("UnsupportedInstruction", format!("{} {}", the(value), value_of(value).map_or("is in the way", trouble)))

@@ -1,6 +1,7 @@
 //! Calls of the maths library whose code in `errno` becomes a value.
 
 use crate::llvm::{Builder, Function, Value};
+use crate::read::folding::forbid;
 
 /// The function behind `errno` in the C libraries of Linux. A program that calls their maths links with it too.
 const LOCATION: &str = "__errno_location";
@@ -26,7 +27,7 @@ pub fn call_for_code(builder: &Builder, errno: Value, like: Value, operands: &[V
     let int = builder.function.int_type(32);
     let before = builder.load_volatile(int, errno);
     builder.store_volatile(int.zero(), errno);
-    let result = builder.call_like(*callee, arguments);
+    let result = forbid(builder.call_like(*callee, arguments));
     let code = builder.load_volatile(int, errno);
     builder.store_volatile(before, errno);
     builder.with_field(builder.with_field(like.ty().poison(), 0, result), 1, code)

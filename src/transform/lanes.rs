@@ -5,6 +5,7 @@
 use super::Emitter;
 use crate::llvm::{Block, IntPredicate, Location, Opcode, Type, Value};
 use crate::model::{Action, FAR, Lanes, Place, Poly, Predicate, Statement, Storage};
+use crate::read::folding::forbid;
 
 /// Intrinsics that work lane by lane, with how many of their first operands are vectors then.
 #[rustfmt::skip]
@@ -129,7 +130,7 @@ impl Emitter<'_> {
     pub(super) fn copy_of(&self, source: Value, operands: &[Value]) -> Value {
         let (builder, is_widened) = (self.builder, |at: usize| operands[at].ty() != source.operand(at).ty());
         let Some(shape) = (0..operands.len()).find(|&at| is_widened(at)).map(|at| operands[at].ty()) else {
-            return builder.copy(source, operands);
+            return forbid(builder.copy(source, operands));
         };
         // In the rest of a register that the lanes do not fill, it would divide zero by zero.
         let lanes = shape.lanes().expect("a vector");
@@ -139,7 +140,7 @@ impl Emitter<'_> {
             let lane = |lane: u32| {
                 let own = (0..operands.len())
                     .map(|at| if is_widened(at) { builder.lane(operands[at], lane) } else { operands[at] });
-                let copy = builder.copy(source, &own.collect::<Vec<_>>());
+                let copy = forbid(builder.copy(source, &own.collect::<Vec<_>>()));
                 builder.function.keep_only_metadata(copy, &[]);
                 // The fence keeps LLVM from making a vector of them again.
                 if has_spare_lanes { self.fenced(copy) } else { copy }
@@ -158,7 +159,7 @@ impl Emitter<'_> {
             &operands[..operands.len() - 1],
         );
         call.copy_fast_math(source);
-        call
+        forbid(call)
     }
 
     /// Runs `work` with the lanes' counter at a value.

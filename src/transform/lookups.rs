@@ -5,7 +5,8 @@
 
 use super::stack::StackBuffer;
 use crate::llvm::{Builder, Host, IntPredicate, Location, Loop, Opcode::*, Value};
-use crate::read::{Kind, classify, is_expensive, is_root};
+use crate::read::folding::is_library_maths;
+use crate::read::{Kind, classify, is_expensive};
 use itertools::Itertools;
 
 /// The differences of two bytes fit.
@@ -26,8 +27,9 @@ impl Lookup {
     }
 }
 
-fn is_maths(call: Value) -> bool {
-    call.opcode() == Some(Call) && !is_root(call) && (is_expensive(call) || matches!(classify(call), Kind::Maths))
+/// Any other function could set `errno` along with a result that looks plain.
+fn is_maths(call: Value, host: &Host) -> bool {
+    is_library_maths(call, host) && (is_expensive(call) || matches!(classify(call), Kind::Maths))
 }
 
 /// How many values an integer can take at most.
@@ -67,7 +69,7 @@ pub fn of(root: Loop, host: &Host, mut bytes: u64) -> Vec<Lookup> {
         let key = key(call, root, host, MOST_DEPTH)??;
         Some(Lookup { call, key, slots: spread(key, host)?.next_power_of_two() })
     };
-    let calls = root.instructions().filter(|&it| matches!(it.ty().float_bits(), Some(32 | 64)) && is_maths(it));
+    let calls = root.instructions().filter(|&it| matches!(it.ty().float_bits(), Some(32 | 64)) && is_maths(it, host));
     calls.filter_map(lookup).filter(|it| bytes.checked_sub(it.bytes()).map(|rest| bytes = rest).is_some()).collect()
 }
 

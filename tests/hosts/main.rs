@@ -6,6 +6,7 @@ mod compilers;
 mod determinism;
 #[cfg(target_arch = "x86_64")]
 mod dispatch;
+mod folding;
 mod freestanding;
 mod hints;
 #[cfg(target_arch = "x86_64")]

@@ -1,0 +1,18 @@
+//! Maths calls that LLVM works out itself. The right bits are those of the same level without the plugin.
+
+use crate::common::Build;
+use crate::source;
+
+#[test]
+fn a_copy_has_the_bits_of_a_call_whether_or_not_llvm_folds_it() {
+    for errno in ["-fmath-errno", "-fno-math-errno"] {
+        let build = Build::new(source("folded_calls.c")).level(3).flags([errno]);
+        let expected = build.compile().run(&[]);
+        for options in ["verify;trace", "force;verify;trace"] {
+            let program = build.clone().plugin(options).compile();
+            let output = program.run(&[]);
+            assert!(program.interchanged("long_rows") && output.ran_reordered(), "{}", program.report());
+            assert!(output.behaviour() == expected.behaviour(), "{errno} {options}");
+        }
+    }
+}

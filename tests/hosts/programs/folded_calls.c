@@ -1,0 +1,37 @@
+// Maths calls of a counter. LLVM unrolls the short loops, and works their calls out with other bits than the library's.
+#include <math.h>
+#include <stdio.h>
+
+enum { ROWS = 300, SHORT = 32, LONG = 1024 };
+float x[ROWS * LONG];
+static const float exponents[SHORT] = {0.5F, 2, -1, 3, 1.5F, 2, 0.25F, -2};
+
+__attribute__((noinline)) void short_rows(int rows, float *to) {
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < SHORT; j++)
+      to[i * SHORT + j] *= log10f((float)(j + 1) * 0.0271F);
+}
+
+__attribute__((noinline)) void short_columns(int cols, float *to) {
+  for (int j = 0; j < cols; j++)
+    for (int i = 0; i < SHORT; i++)
+      to[i * cols + j] += powf((float)i + 1, exponents[i]);
+}
+
+__attribute__((noinline)) void long_rows(int rows, float *to) {
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < LONG; j++)
+      to[i * LONG + j] *= log10f((float)(j + 1) * 0.0271F);
+}
+
+int main(void) {
+  void (*const kernels[])(int, float *) = {short_rows, short_columns, long_rows};
+  for (int k = 0; k < 3; k++) {
+    for (int i = 0; i < ROWS * LONG; i++)
+      x[i] = 1;
+    volatile int size = ROWS;
+    kernels[k](size, x);
+    for (int i = 0; i < ROWS * SHORT; i += k == 1 ? ROWS : 1)
+      printf("%a\n", x[i]);
+  }
+}
