@@ -22,10 +22,10 @@ column:
   br i1 %any.row, label %row, label %column.end
 row:
   %i = phi i64 [ 1, %column ], [ %i.next, %row ]
-  call void @llvm.lifetime.start.p0(ptr %local)
+  call void @llvm.lifetime.start.p0(i64 8, ptr %local)
   store i32 1, ptr %local
   %kept = load i32, ptr %local
-  call void @llvm.lifetime.end.p0(ptr %local)
+  call void @llvm.lifetime.end.p0(i64 8, ptr %local)
   %value = uitofp i32 %kept to float
   %at = getelementptr inbounds float, ptr %a, i64 1
   store float %value, ptr %at, align 4
