@@ -30,8 +30,9 @@ void __sanitizer_cov_pcs_init(const Block *first, const Block *end) {
   for (size_t at = 0; at < count; at++)
     sorted[at] = first + at;
   qsort(sorted, count, sizeof *sorted, by_start);
-  for (size_t at = 0; at + 1 < count; at++) {
-    uintptr_t length = sorted[at + 1]->start - sorted[at]->start;
+  for (size_t at = 0; at < count; at++) {
+    // The last block has no known end. It must count for something, since it may be a whole kernel.
+    uintptr_t length = at + 1 < count ? sorted[at + 1]->start - sorted[at]->start : 1;
     lengths[sorted[at] - first] = length < LONGEST_BLOCK ? (uint32_t)length : LONGEST_BLOCK;
   }
   free(sorted);
