@@ -12,5 +12,13 @@ declare double @sqrt(double) nounwind willreturn memory(errnomem: write)
 declare double @exp(double) nounwind willreturn memory(errnomem: write)
 declare double @pow(double, double) nounwind willreturn memory(errnomem: write)
 declare double @log(double) nounwind willreturn memory(errnomem: write)
+declare double @sin(double) nounwind willreturn memory(errnomem: write)
+declare double @cos(double) nounwind willreturn memory(errnomem: write)
+declare double @acos(double) nounwind willreturn memory(errnomem: write)
+declare float @expf(float) nounwind willreturn memory(errnomem: write)
+declare float @logf(float) nounwind willreturn memory(errnomem: write)
+declare float @sinf(float) nounwind willreturn memory(errnomem: write)
+declare float @cosf(float) nounwind willreturn memory(errnomem: write)
+declare float @acosf(float) nounwind willreturn memory(errnomem: write)
 
 !0 = !{!"the domain of every alias scope"}

@@ -15,7 +15,7 @@ mod values;
 mod wiring;
 
 use super::dice::Dice;
-use super::model::{Expr, Family, Language, MAX_ARRAYS, Nest, Op, Role, Spelling, Style, Target, Ty, Unary, Var};
+use super::model::{Expr, Family, Language, MAX_ARRAYS, Nest, Op, Role, Spelling, Stmt, Style, Target, Ty, Unary, Var};
 
 pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, family: Option<Family>) -> Nest {
     let steered = match language {
@@ -34,6 +34,8 @@ pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, fam
         (if language == Language::Ir { 1 } else { 10 }, Family::Sparse),
         (if language == Language::Ir { 8 } else { 15 }, Family::Ragged),
         (if language == Language::Ir { 6 } else { 15 }, Family::Idioms),
+        (if language == Language::Ir { 5 } else { 12 }, Family::Invariants),
+        (if language == Language::Ir { 5 } else { 15 }, Family::Samples),
         (if Family::Compound.exists_in(language) { 10 } else { 0 }, Family::Compound),
     ]));
     loop {
@@ -147,6 +149,8 @@ struct Scope {
     readable: Vec<Var>,
     /// Arrays that are reached through a running pointer or index.
     runners: Vec<(usize, Var)>,
+    /// Assignments that must go ahead of the statement.
+    ahead: Vec<Stmt>,
 }
 
 struct Builder {

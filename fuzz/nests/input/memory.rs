@@ -165,6 +165,9 @@ fn fill(nest: &Nest, array: usize, mishap: Option<Mishap>, dice: &mut Dice) -> i
         Some(Mishap::Subnormals(_)) if ty.is_float() && dice.percent(50) => return 16 + i64::from(ty.bits() == 64),
         _ => {}
     }
+    if nest.arrays[array].has_runs && dice.percent(75) {
+        return dice.range(20..=22);
+    }
     // Values that are multiplied in place would soon overflow unless they start small.
     let feeds_back = matches!(nest.family, Family::Solver | Family::Siblings) || mishap == Some(Mishap::Overlap);
     if ty.is_float() && nest.family.is_regular() && dice.percent(if feeds_back { 90 } else { 15 }) {

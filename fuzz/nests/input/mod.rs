@@ -31,6 +31,8 @@ enum Shape {
     Wide,
     /// One size up to 600, which crosses the edges of cache tiles.
     Skinny,
+    /// Rows of a thousand elements or more, which fill tables and hold many runs of flags.
+    Lengthy,
     /// Sizes in the hundreds, for data that skips nearly all of the work.
     Vast,
 }
@@ -103,6 +105,8 @@ const WIDE_RUNS: [(Shape, bool); 7] = [
     (Shape::Wide, true),
     (Shape::Wide, true),
 ];
+const LENGTHY_RUNS: [(Shape, bool); 4] =
+    [(Shape::Lengthy, false), (Shape::Lengthy, false), (Shape::Lengthy, false), (Shape::Lengthy, true)];
 
 /// The runs of a steered nest. They are tiny, and most are meant to fail the guard.
 const STEERED_RUNS: usize = 100;
@@ -136,8 +140,9 @@ pub fn inputs(nest: &Nest, changed: bool, dice: &mut Dice) -> Vec<Input> {
             false => [&RUNS[..], &[extra], &longer].concat(),
         }
     };
+    let has_long_rows = changed && matches!(nest.family, Family::Invariants | Family::Samples);
     let mut inputs = Vec::new();
-    for (shape, unfriendly) in runs {
+    for (shape, unfriendly) in runs.into_iter().chain(LENGTHY_RUNS.into_iter().filter(|_| has_long_rows)) {
         inputs.extend(input(nest, shape, |dice| unfriendly.then(|| mishap(nest, dice)), dice));
     }
     for (shape, mishap) in surroundings::runs(nest, dice).into_iter().filter(|_| changed) {
@@ -147,12 +152,12 @@ pub fn inputs(nest: &Nest, changed: bool, dice: &mut Dice) -> Vec<Input> {
 }
 
 fn input(nest: &Nest, shape: Shape, mishap: impl Fn(&mut Dice) -> Option<Mishap>, dice: &mut Dice) -> Option<Input> {
-    let skims = matches!(shape, Shape::Wide | Shape::Skinny | Shape::Vast);
+    let skims = matches!(shape, Shape::Wide | Shape::Skinny | Shape::Lengthy | Shape::Vast);
     let iterations = match shape {
         Shape::Vast => 10_000_000,
         _ if skims && nest.language != Language::Ir => 400_000,
         Shape::Wide => dice.pick(&[20_000, 20_000, 60_000, 150_000]),
-        Shape::Skinny => 100_000,
+        Shape::Skinny | Shape::Lengthy => 100_000,
         Shape::Large => 12_000,
         _ => 2_500,
     };

@@ -34,6 +34,7 @@ pub fn choose(nest: &Nest, shape: Shape, mishap: Option<Mishap>, dice: &mut Dice
                 dice.pick(&[0, 1, 2, -1, any, any, any, var.ty.highest() as i64])
             }
             Role::Knob(usual) => usual,
+            Role::Magnitude => magnitude(&sizes, dice),
             Role::Control(_) | Role::Index | Role::Cursor | Role::Scalar => 0,
         });
     }
@@ -48,6 +49,7 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         (Shape::Empty | Shape::Tiny, _) => 1..=4,
         (Shape::Wide, _) => 1..=dice.pick(&[20, 40, 70, 70]),
         (Shape::Skinny, _) => 1..=dice.pick(&[5, 12, 30]),
+        (Shape::Lengthy, _) => 1..=dice.pick(&[3, 9, 34]),
         (Shape::Vast, 2) => 430..=500,
         (Shape::Vast, _) => 120..=200,
         (Shape::Small, 2) => 3..=13,
@@ -88,6 +90,9 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         let edge = dice.pick(&[96, 128, 192, 256, 384, 512]) + dice.range(-1..=1);
         sizes[level] = if dice.percent(40) { edge } else { dice.range(71..=600) };
     }
+    if shape == Shape::Lengthy {
+        sizes[0] = if dice.percent(30) { dice.range(1023..=1025) } else { dice.range(1026..=2500) };
+    }
     if shape == Shape::Empty {
         sizes[level] = if nest.vars[level].0.ty.is_signed() && dice.percent(30) { -3 - margins } else { 0 };
     }
@@ -98,6 +103,22 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
 fn huge(ty: Ty, dice: &mut Dice) -> i64 {
     let bits = dice.pick(&[ty.bits(), ty.bits(), ty.bits(), ty.bits().min(33)]) - dice.range(1..=4) as u32;
     (1i64 << bits).wrapping_add(dice.pick(&[-1, 0, 0, 1, 16]))
+}
+
+/// Mostly a small number. Otherwise it, or its product with a sample or a size, is near the edge of 32 bits or beyond.
+fn magnitude(sizes: &[i64], dice: &mut Dice) -> i64 {
+    let (edge, size) = (dice.pick(&[1 << 31, 1 << 31, 1 << 31, 1 << 32]), dice.pick(sizes).max(1));
+    let reach = dice.pick(&[1, 3, 128, 255, 1 << 15]) * dice.pick(&[1, size]);
+    let number = match dice.below(10) {
+        0..6 => dice.range(0..=9),
+        6 => edge - dice.range(0..=reach),
+        7 | 8 => edge / reach + dice.range(-2..=2),
+        _ => {
+            let bits = dice.range(8..=34);
+            dice.range(0..=1 << bits)
+        }
+    };
+    if dice.percent(15) { -number } else { number }
 }
 
 fn bad_pitch(row: i64, dice: &mut Dice) -> i64 {

@@ -22,7 +22,7 @@ pub enum Expr {
     /// Compares two cursors into one array.
     ComparePointers(Cmp, [Var; 2]),
     Select(Box<[Expr; 3]>),
-    /// Never from floating point to an integer, which could be undefined.
+    /// From floating point to an integer only where the value is sure to fit.
     Cast(Ty, Box<Expr>),
     /// The square root of the magnitude: a pure call.
     Root(Box<Expr>),
@@ -55,10 +55,8 @@ pub enum Unary {
     Reciprocal,
     /// A call that touches no memory, but is convergent.
     Convergent,
-    /// Of a floating-point number, which must be positive. Only in C, C++ and Rust.
-    Logarithm,
-    /// Of a floating-point number. Only in C and C++.
-    Sine,
+    /// The function of the maths library with this name, in the precision of its operand.
+    Library(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq)]

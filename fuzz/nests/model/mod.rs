@@ -53,6 +53,10 @@ pub enum Family {
     Ragged,
     /// Helpers, one cursor for two counters, pivot rows, views, sliding windows, channels and all pairs.
     Idioms,
+    /// Slow values that ignore a loop, flags that come in runs, and sums that leave out terms.
+    Invariants,
+    /// Single loops and nests with sums of 64 bits, channels of a pixel, calls that follow from a byte, or pushes.
+    Samples,
     /// Complex numbers and vectors as elements, in C and C++.
     Compound,
 }
@@ -120,6 +124,8 @@ pub enum Role {
     Origin(usize),
     /// Any other parameter, with its usual value.
     Knob(i64),
+    /// A start, factor or divisor of 64 bits, with which results may or may not fit 32.
+    Magnitude,
     /// A parameter of a steered nest.
     Control(Control),
     /// A counter, or another integer that does not depend on data.
@@ -182,12 +188,14 @@ pub struct Array {
     pub variant: Option<Var>,
     /// The kernel makes this flat array itself, full of zeros.
     pub local: bool,
+    /// The elements are flags, which mostly come in runs.
+    pub has_runs: bool,
 }
 
 impl Array {
     pub fn new(ty: Ty, layout: Layout, checked: bool, written: bool) -> Array {
         let (holds, control, entries, variant) = Default::default();
-        Array { ty, layout, checked, written, holds, control, entries, variant, local: false }
+        Array { ty, layout, checked, written, holds, control, entries, variant, local: false, has_runs: false }
     }
 
     /// Whether the walk needs to know its elements.
@@ -224,7 +232,7 @@ impl Nest {
             Role::Pitch(_) => "pitch",
             Role::Offset(..) => "offset",
             Role::Origin(_) => "origin",
-            Role::Knob(_) | Role::Control(_) => "k",
+            Role::Knob(_) | Role::Magnitude | Role::Control(_) => "k",
             Role::Index => "j",
             Role::Cursor => "p",
             Role::Scalar => "s",

@@ -266,9 +266,8 @@ fn expr(nest: &Nest, value: &Expr) -> String {
                 Manner::Call => format!("({type_name})get(&{place}, {})", ty.bytes()),
             }
         }
-        Expr::Unary(Unary::Logarithm, operand) => format!("({})__builtin_log({})", name(ty), expr(operand)),
-        Expr::Unary(Unary::Sine, operand) => {
-            format!("__builtin_sin{}({})", if ty.bits() == 32 { "f" } else { "" }, expr(operand))
+        Expr::Unary(Unary::Library(function), operand) => {
+            format!("__builtin_{}({})", super::in_c(function, ty), expr(operand))
         }
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(Unary::Convergent, operand) => format!("together({})", expr(operand)),

@@ -191,6 +191,7 @@ impl Printer<'_> {
             Expr::Var(var) => self.nest.name(*var),
             Expr::Load(access) => self.place(access),
             Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", self.expr(operand)),
+            Expr::Unary(Unary::Library(function), operand) => format!("{function}({})", self.expr(operand)),
             Expr::Binary(op, _, operands) => binary(*op, ty, &self.expr(&operands[0]), &self.expr(&operands[1])),
             Expr::Compare(cmp, operands) => {
                 compare(*cmp, operands[0].ty(), &self.expr(&operands[0]), &self.expr(&operands[1]))

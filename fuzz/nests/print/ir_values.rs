@@ -38,7 +38,7 @@ impl Writer<'_> {
                         return loaded;
                     }
                     Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
-                    Unary::Logarithm | Unary::Sine => unreachable!("only source code has these"),
+                    Unary::Library(function) => format!("call {} @{}({operand})", name(ty), super::in_c(function, ty)),
                     Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
                     Unary::Convergent => format!("call i32 @together({operand})"),
                 }
@@ -209,6 +209,7 @@ fn cast(from: Ty, to: Ty) -> Option<&'static str> {
     Some(match (from, to) {
         (Ty::Float(from), Ty::Float(to)) if from < to => "fpext",
         (Ty::Float(_), Ty::Float(_)) => "fptrunc",
+        (Ty::Float(_), Ty::Unsigned(_)) => "fptoui",
         (Ty::Float(_), _) => "fptosi",
         (Ty::Signed(_), Ty::Float(_)) => "sitofp",
         (_, Ty::Float(_)) => "uitofp",

@@ -11,7 +11,7 @@ mod ir_values;
 mod rust;
 mod rust_iterators;
 
-use super::model::{Cmp, Language, Nest, Op};
+use super::model::{Cmp, Language, Nest, Op, Ty};
 use std::collections::HashSet;
 
 /// One file with a kernel for each nest. All nests have one language and target.
@@ -65,6 +65,11 @@ fn symbol(op: Op) -> Option<&'static str> {
 /// domain, at its pole, and by overflow and underflow.
 fn further_arguments(function: &str, ty: &str) -> String {
     if function == "pow" { format!(", {ty}-300.5") } else { String::new() }
+}
+
+/// What C calls a function of the maths library for this type.
+fn in_c(function: &str, ty: Ty) -> String {
+    format!("{function}{}", if ty.bits() == 32 { "f" } else { "" })
 }
 
 fn comparison(cmp: Cmp) -> &'static str {

@@ -2,7 +2,7 @@
 
 use super::{comparison, indent, rust_iterators, symbol, words};
 use crate::nests::model::{
-    Access, Cmp, Expr, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Order, Role, Spelling, Stmt, Ty, Unary, Var,
+    Access, Cmp, Expr, Family, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Order, Role, Spelling, Stmt, Ty, Unary, Var,
 };
 
 pub fn kernel(nest: &Nest) -> String {
@@ -248,6 +248,14 @@ fn range_loop(nest: &Nest, inner: &Loop) -> String {
     }
     let is_closure = inner.spelling == Spelling::Closure
         || inner.spelling == Spelling::Iterators && inner.counter.id.is_multiple_of(3);
+    // LLVM may make two loops of one with `continue`.
+    if let [Stmt::If(test, then, otherwise)] = &body[..]
+        && nest.family == Family::Invariants
+        && !is_closure
+    {
+        let skip = format!("if !{} {{\n{}}}\n", expr(nest, test), indent(&(block(nest, otherwise) + "continue;")));
+        return format!("for {counter} in {range} {{\n{}}}", indent(&(skip + &block(nest, then))));
+    }
     if !is_closure || body.iter().any(Stmt::jumps) {
         return format!("for {counter} in {range} {}", braced(nest, &body));
     }
@@ -318,7 +326,8 @@ pub fn expr(nest: &Nest, value: &Expr) -> String {
                 Manner::Call => format!("get({pointer})"),
             }
         }
-        Expr::Unary(Unary::Logarithm, operand) => format!("{}.ln()", expr(operand)),
+        Expr::Unary(Unary::Library("log"), operand) => format!("{}.ln()", expr(operand)),
+        Expr::Unary(Unary::Library(function), operand) => format!("{}.{function}()", expr(operand)),
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(..) => unreachable!("only IR and C have these"),
         Expr::Binary(op, _, operands) => {

@@ -49,8 +49,9 @@ pub struct Fault {
 }
 
 impl Tally {
+    /// A widened loop counts, but its copy is not traced, so its runs never count as reordered.
     pub fn changed(&self) -> bool {
-        self.remarks.iter().any(|remark| remark.name == "Interchanged")
+        self.remarks.iter().any(|remark| matches!(&*remark.name, "Interchanged" | "Widened"))
     }
 }
 

@@ -13,7 +13,9 @@ enum { ARRAYS = 14, REGIONS = 2 * ARRAYS, RESULTS = 16, PAGE = 4096, SIZES = 10,
 enum { ZEROS, NOISE, FEW_8, FEW_16, FEW_32, FEW_64, FLOATS, DOUBLES, FEW_FLOATS, FEW_DOUBLES };
 // The last four hold NaNs and both zeros.
 enum { SMALL_FLOATS = FEW_DOUBLES + 1, SMALL_DOUBLES, TIED_FLOATS, TIED_DOUBLES, ZERO_FLOATS, ZERO_DOUBLES };
-enum { SUBNORMAL_FLOATS = ZERO_DOUBLES + 1, SUBNORMAL_DOUBLES, NEARLY_ZEROS, HIGH_BYTES, FILLS };
+enum { SUBNORMAL_FLOATS = ZERO_DOUBLES + 1, SUBNORMAL_DOUBLES, NEARLY_ZEROS, HIGH_BYTES };
+// Runs of zeros and of words that are a positive number in every type.
+enum { SHORT_RUNS = HIGH_BYTES + 1, MIDDLING_RUNS, LONG_RUNS, FILLS };
 // An odd number of words, so that no pitch in use makes rows equal.
 enum { PERIOD = 8 * 4099 };
 // The floating-point modes.

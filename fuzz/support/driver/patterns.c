@@ -17,6 +17,10 @@ void make_patterns(void) {
     patterns[HIGH_BYTES][at] = 0x7f;
     for (int width = 0; width < 4; width++)
       patterns[FEW_8 + width][at] = (char)(at % (1 << width) ? 0 : few);
+    for (int runs = SHORT_RUNS; runs <= LONG_RUNS; runs++) {
+      bool flips = at % 8 == 0 && (state >> 33) % (int[]){2, 12, 70}[runs - SHORT_RUNS] == 0;
+      patterns[runs][at] = (char)((at ? patterns[runs][at - 1] : 0) ^ (flips ? 0x3f : 0));
+    }
     if (at % 4 == 0) {
       memcpy(patterns[FLOATS] + at, &(float){(float)real}, 4);
       memcpy(patterns[SMALL_FLOATS] + at, &(float){(float)real / 16}, 4);

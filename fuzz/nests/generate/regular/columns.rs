@@ -304,7 +304,8 @@ impl Builder {
             let above = self.element(to.array, vec![i - 1, j.into()]);
             argument = argument.op(Op::Add, self.data(&above));
         }
-        let column = self.upwards(i, self.index(1), self.size(1), vec![set(&to, argument.through(Unary::Sine))]);
+        let column =
+            self.upwards(i, self.index(1), self.size(1), vec![set(&to, argument.through(Unary::Library("sin")))]);
         vec![self.over(j, 0, vec![column.into()])]
     }
 

@@ -9,11 +9,13 @@ mod compound;
 mod contraction;
 mod hidden;
 mod idioms;
+mod invariants;
 mod neighbours;
 mod offsets;
 mod products;
 mod ragged;
 mod roughened;
+mod samples;
 mod siblings;
 mod solvers;
 mod sparse;
@@ -44,6 +46,8 @@ impl Builder {
             Family::Sparse => self.sparse(),
             Family::Ragged => self.ragged(),
             Family::Idioms => self.idioms(),
+            Family::Invariants => self.invariants(),
+            Family::Samples => self.samples(),
             Family::Compound => self.compound(),
             Family::Free | Family::Steered => unreachable!("these are not regular"),
         };
@@ -119,7 +123,7 @@ impl Builder {
             0..30 => dividend.clone().op(Op::Div, Expr::Root(Box::new(divisor))),
             // These two work out both sides of a choice, so the reference would set `errno`.
             30..55 if !matches!(self.nest.language, Language::Ir | Language::Fortran) => {
-                divisor.through(Unary::Logarithm)
+                divisor.through(Unary::Library("log"))
             }
             _ => dividend.clone().op(Op::Div, divisor),
         };

@@ -5,7 +5,7 @@ use super::{Builder, Kind, set};
 use crate::nests::model::{Access, Cmp, Expr, Layout, Op, Stmt, Ty, Var};
 
 /// A counter, and the level whose size it runs over.
-type Dimension = (Var, usize);
+pub(super) type Dimension = (Var, usize);
 
 impl Builder {
     pub(super) fn product(&mut self) -> Vec<Stmt> {
