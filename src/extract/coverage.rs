@@ -144,6 +144,11 @@ fn is_carried(nest: &Nest, uses: &[Use], at: usize, budget: &Budget) -> bool {
         _ => vec![Poly::ZERO],
     };
     let writes = || uses.iter().enumerate().filter(|(_, it)| it.access.write);
+    // An accumulator shows that whatever its subscript is.
+    let updates = |(_, write): (usize, &Use)| write.index == read.index && write.loops == read.loops;
+    if writes().all(|(other, _)| other > at) && writes().any(updates) {
+        return true;
+    }
     ends.into_iter().any(|end| {
         let known = [&read.statement.predicate.tests[..], &[end]].concat();
         let misses = |tests: Vec<Poly>| is_in_one(nest, [&known[..], &tests].concat(), &[], budget);
@@ -236,6 +241,18 @@ mod tests {
         };
         assert!(reversed(0).is_some_and(|coverage| coverage.is_uniform && coverage.span.start.is_zero()));
         assert!([1, -1].into_iter().all(|past| reversed(past).is_some_and(|coverage| coverage.visits.is_some())));
+    }
+
+    #[test]
+    fn an_accumulator_with_a_stride_is_no_work_array() {
+        let coverage = columns(|sample, sums, n| {
+            let stride = Poly::from(sample.parameter());
+            let at = sample.open(0, n) * &stride * 8;
+            sample.load(sums, at.clone(), 8);
+            sample.store(sums, at, 8);
+            sample.close();
+        });
+        assert!(coverage.is_none());
     }
 
     #[test]
