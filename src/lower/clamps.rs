@@ -3,6 +3,7 @@
 
 use super::{Lowering, only_if};
 use crate::model::{CountedLoop, Heat, MOST_CLAMPS, Node, Poly, Statement, Var, blocks};
+use itertools::Itertools;
 
 impl Lowering<'_> {
     /// The loop in three parts, if it has a clamp.
@@ -46,13 +47,20 @@ impl Lowering<'_> {
             let (slope, rest) = side.linear_in(frame.counter)?;
             slope.as_constant().filter(|slope| slope.abs() <= 1 && !symbols.loops(&rest).contains(frame.var))
         };
-        offsets.flat_map(|offset| symbols.parts(offset)).find_map(|var| {
-            let ([a, b], is_maximum) =
-                symbols.clamp(var).filter(|_| symbols.loads(&var.into()).iter().all(|&load| !symbols.varies(load)))?;
+        let is_fixed = |&var: &Var| symbols.loads(&var.into()).iter().all(|&load| !symbols.varies(load));
+        let parts = offsets.flat_map(|offset| symbols.parts(offset)).filter(is_fixed).collect_vec();
+        let edge = parts.iter().find_map(|&var| {
+            let test = symbols.edge_test(var)?;
+            let (slope, rest) = test.linear_in(frame.counter).filter(|it| !symbols.loops(&it.1).contains(frame.var))?;
+            Some((var, Poly::ZERO, slope.as_constant().filter(|&slope| slope != 0)?, rest))
+        });
+        let clamp = |&var: &Var| {
+            let ([a, b], is_maximum) = symbols.clamp(var)?;
             let rank = |side: &Poly| slope(side).map(|slope| (slope.abs(), slope));
             let (free, other) = if rank(&a)? > rank(&b)? { (a, b) } else { (b, a) };
             let (slope, rest) = if is_maximum { &free - other } else { other - &free }.linear_in(frame.counter)?;
             Some((var, free, slope.as_constant().filter(|&slope| slope != 0)?, rest))
-        })
+        };
+        edge.or_else(|| parts.iter().find_map(clamp))
     }
 }

@@ -34,7 +34,9 @@ impl Lowering<'_> {
             let statements = known.iter().fold(rest.clone(), |all, &flag| self.knowing_flag(&all, flag));
             let is_idle = statements.is_empty();
             let body = vec![Node::Block(Block { statements, ..block.clone() })];
-            Vec::from_iter((!is_idle).then(|| Node::Loop(Box::new(CountedLoop { body, ..frame.clone() }))))
+            let side = CountedLoop { body, ..frame.clone() };
+            let parts = || self.without_clamps(&side).unwrap_or_else(|| vec![Node::Loop(Box::new(side.clone()))]);
+            if is_idle { Vec::new() } else { parts() }
         });
         Some(Node::If { setup, when: Predicate { tests: Vec::new(), flags: taken }, yes, no })
     }

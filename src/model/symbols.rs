@@ -236,6 +236,25 @@ impl Symbols {
             .then(|| ([a.clone(), b.clone()], matches!(*symbol, Symbol::Max(..))))
     }
 
+    /// One where a test is negative, and else zero. An index is in the interior of its array where its edges are zero.
+    pub fn edge(&self, test: &Poly) -> Poly {
+        self.min(self.max(-test, Poly::ZERO), 1.into())
+    }
+
+    /// The test of an [`Self::edge`] that varies.
+    pub fn edge_test(&self, var: Var) -> Option<Poly> {
+        let beside = |var: Var, limit: i128, greater: bool| {
+            let (sides, _) = self.clamp(var).filter(|&(_, is_maximum)| is_maximum == greater)?;
+            sides.contains(&limit.into()).then(|| sides.into_iter().find(|side| side.as_constant().is_none()))?
+        };
+        Some(-beside(beside(var, 1, false)?.as_var()?, 0, true)?)
+    }
+
+    /// What a form comes to where all its edges are zero.
+    pub fn interior(&self, poly: &Poly) -> Poly {
+        self.rewrite(poly, &|var| self.edge_test(var).map(|_| Poly::ZERO))
+    }
+
     pub fn var_range(&self, var: Var) -> Interval {
         self.entries.borrow()[usize::from(var.0)].range
     }

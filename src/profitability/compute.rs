@@ -146,10 +146,10 @@ impl<'s> Analysis<'s> {
         let is_wider = self.setting.vectors.bytes > self.setting.target.vectors.bytes;
         let slow =
             operation.and_then(|it| it.slow).filter(|it| self.setting.is_original || it.needs_wider && !is_wider);
+        if let Some((operation, Slow { interval, .. })) = operation.zip(slow) {
+            return Operation { latency: operation.latency + interval, interval, vector_interval: None, ..operation };
+        }
         match (operation, step.statement.map(|statement| &statement.action)) {
-            (Some(operation), _) if let Some(Slow { interval, .. }) = slow => {
-                Operation { latency: operation.latency + interval, interval, vector_interval: None, ..operation }
-            }
             (Some(mut operation), _) if operation.is_double && !self.setting.vectors.fuses => {
                 operation.interval *= 1.6;
                 operation.vector_interval = operation.vector_interval.map(|interval| 1.6 * interval);

@@ -65,6 +65,7 @@ fn smoothed(symbols: &Symbols, offset: &Poly) -> Poly {
     offset.replace(|var| {
         let part = match &*symbols.get(var) {
             _ if !symbols.varies(var) => return None,
+            _ if symbols.edge_test(var).is_some() => Poly::ZERO,
             Symbol::Min(a, b) | Symbol::Max(a, b) => if symbols.loops(a).is_empty() { b } else { a }.clone(),
             Symbol::Div(dividend, _) => dividend.clone(),
             Symbol::Data { trend: Some(trend), .. } => trend.clone(),

@@ -27,6 +27,16 @@ pub fn is_odd_bit(bit: Value, half: Value) -> bool {
     is(bit, Opcode::And) && is(half, Opcode::LShr) && bit.operand(0) == half.operand(0)
 }
 
+/// The `x` of `x < 0 ? -x - 1 : x`, which becomes an exclusive or with its sign.
+pub fn complemented_if_negative(xor: Value, bits: u32) -> Option<Value> {
+    let is_sign = |sign: Value, of: Value| {
+        sign.opcode() == Some(Opcode::AShr)
+            && sign.operand(0) == of
+            && sign.operand(1).as_int() == Some(i64::from(bits) - 1)
+    };
+    [0, 1].into_iter().find(|&at| is_sign(xor.operand(1 - at), xor.operand(at))).map(|at| xor.operand(at))
+}
+
 pub fn is_remainder_test(comparison: Value) -> bool {
     let left = comparison.operand(0);
     let low_bits =

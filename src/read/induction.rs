@@ -78,7 +78,9 @@ impl Reader<'_> {
                     _ => condition.clone().special_case(own, &all, symbols),
                 })
             });
-            return general.or_else(|| self.merged_extreme(phi, &incoming, conditions));
+            return general
+                .or_else(|| self.merged_extreme(phi, &incoming, conditions.clone()))
+                .or_else(|| self.merged_at_border(phi, &incoming, &conditions));
         }
         let merged =
             Sym { base: first.base, ..Sym::from_parts(first.poly.clone(), &incoming.iter().collect::<Vec<_>>()) };

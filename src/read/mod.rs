@@ -12,6 +12,7 @@
 //! Reading stops at the first obstacle, unless it is for a sketch, from which a remark says how the nest walks memory.
 
 mod body;
+mod borders;
 mod carried;
 mod collapse;
 mod conditions;

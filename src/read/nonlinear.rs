@@ -53,24 +53,14 @@ impl Reader<'_> {
         {
             return Some(clamped);
         }
-        let (mut low, mut high) =
-            (symbols.min(a.poly.clone(), b.poly.clone()), symbols.max(a.poly.clone(), b.poly.clone()));
-        let (edge, moving) = if symbols.loops(&a.poly).is_empty() { (&a, &b) } else { (&b, &a) };
-        let mut moving = moving.clone();
-        // An index that wraps round, as in `i + 1 == n ? 0 : i + 1`, never has the value that it is tested for.
-        if let (Formula::Zero(test), true) | (Formula::NotZero(test), false) =
-            (&condition, symbols.loops(&a.poly).is_empty())
-            && let Some(skipped) = [&moving.poly - &test.poly, &moving.poly + &test.poly]
-                .into_iter()
-                .find(|value| symbols.loops(value).is_empty())
-            && let step @ (-1 | 1) = (&edge.poly - &skipped).leading().1.signum()
+        if let Some(index) = self.at_border(select, &[(condition.clone(), a.clone()), (condition.negated(), b.clone())])
         {
-            *if step > 0 { &mut low } else { &mut high } = symbols.pick(edge.poly.clone(), &skipped + step, step < 0);
-            moving = Sym::from_parts(moving.poly.clone(), &[&moving, test]).assuming((&moving.poly - skipped) * step);
+            return Some(index);
         }
-        let trend = moving.poly.clone();
+        let [low, high] = [false, true].map(|greater| symbols.pick(a.poly.clone(), b.poly.clone(), greater));
+        let trend = if symbols.loops(&a.poly).is_empty() { &b } else { &a }.poly.clone();
         (!symbols.are_unwieldy(&low, &high))
-            .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[edge, &moving]))
+            .then(|| Sym::from_parts(self.data(select, low, high, Some(trend)).into(), &[&a, &b]))
     }
 
     /// A choice whose sides cross just where its test changes, as in `i < n ? 2 * i : 2 * n - 2`, is the greater or the
@@ -213,6 +203,9 @@ impl Reader<'_> {
 
     pub(super) fn remainder(&mut self, value: Value, signed: bool) -> Option<Sym> {
         let divisor = self.divisor(value.operand(1), signed)?;
+        if let Some(index) = self.wrapped_round(value, &divisor, signed) {
+            return Some(index);
+        }
         let dividend =
             if signed { self.exact(value.operand(0), true) } else { Sym::of(self.sym(value.operand(0)).poly) };
         let rest = self.data(value, Poly::ZERO, &divisor.poly - 1, Some(dividend.poly.clone()));

@@ -4,7 +4,9 @@
 //! An operation that needs the number itself, such as a widening or a division, adds an *assumption*: that the
 //! polynomial stays within the type. Assumptions travel with the value, and the guard checks those that are used.
 
-use super::idioms::{arithmetic, checked_operation, is_direction, is_odd_bit, is_remainder_test};
+use super::idioms::{
+    arithmetic, checked_operation, complemented_if_negative, is_direction, is_odd_bit, is_remainder_test,
+};
 use super::reader::Reader;
 use super::sym::{Assumed, NARROW_BITS, Sym};
 use crate::llvm::{Opcode, Value};
@@ -223,11 +225,21 @@ impl Reader<'_> {
                     .as_constant()
                     .map(|set| Sym::of(i128::from(set) * if opcode == Opcode::ZExt { 1 } else { -1 })),
                 (..=NARROW_BITS, Some(Opcode::Trunc)) => None,
+                (bits, _) if opcode == Opcode::ZExt && self.is_negated_size(value) => {
+                    let operand = self.sym(value.operand(0));
+                    let negative = self.within(operand, Interval::new(-(1 << bits), -1));
+                    Some(Sym { poly: &negative.poly + (1 << bits), ..negative })
+                }
                 _ => Some(self.exact(value.operand(0), opcode == Opcode::SExt)),
             },
             Opcode::Add if is_odd_bit(value.operand(1), value.operand(0)) => {
                 let (half, odd) = (self.sym(value.operand(0)), self.rounds_up(value.operand(1))?);
                 Some(Sym::from_parts(&half.poly + &odd.poly, &[&half, &odd]))
+            }
+            Opcode::Xor => {
+                let Some(index) = complemented_if_negative(value, bits) else { return self.ring(value) };
+                let index = self.exact(index, true);
+                Some(Sym { poly: self.nest.symbols.max(index.poly.clone(), -&index.poly - 1), ..index })
             }
             Opcode::And => self.masked(value, bits),
             Opcode::Select => self.selected(value),
@@ -236,6 +248,15 @@ impl Reader<'_> {
             Opcode::Call => self.clamped(value),
             _ => self.ring(value),
         }
+    }
+
+    /// LLVM widens the start of `for (i = -r; ...)` without its sign if only the low bits of the counter are used.
+    fn is_negated_size(&self, widening: Value) -> bool {
+        let operand = widening.operand(0);
+        !self.root.defines(operand)
+            && operand.opcode() == Some(Opcode::Sub)
+            && operand.operand(0).as_int() == Some(0)
+            && widening.users().all(|user| user.opcode() == Some(Opcode::Phi))
     }
 
     /// A load that is the same in all iterations, or that one loop steps through, can be made ahead by the guard.

@@ -112,7 +112,7 @@ impl Reader<'_> {
         }
         // A step inside a clamp is a filter's, which a convolution turns round.
         let sides = clamps.iter().filter_map(|&var| symbols.clamp(var)).flat_map(|(sides, _)| sides);
-        let steps = sides.flat_map(|side| symbols.split_varying(&side).0.vars().collect_vec());
+        let steps = sides.flat_map(|side| symbols.split_varying(&symbols.interior(&side)).0.vars().collect_vec());
         let steps = steps.filter(|&var| !symbols.varies(var)).collect_vec();
         extend_unique(&mut self.nest.symbols.directions, steps);
         self.nest.assumptions.extend(assumptions);

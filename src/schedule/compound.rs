@@ -66,7 +66,7 @@ impl Band {
         let Some(Tree::Loop(within)) = strip.body.pop() else { return None };
         let spans = [span(within.var, var)];
         let jammed = within.clone().unroll().sink()?;
-        strip.body = where_whole(nest, outer | LoopSet::of([var]), &spans, &spans, jammed, within.into());
+        strip.body = where_whole(nest, outer | LoopSet::of([var]), &spans, &spans, jammed, within.into())?;
         Some(strip)
     }
 
@@ -109,9 +109,9 @@ impl Band {
 
         let one_row = row.as_ref().map_or(lanes.clone(), |row| row.around(lanes.clone()).into());
         let (narrow, inner) = (with(vector, tile.lanes), outer | LoopSet::of([vector]));
-        let edge = vectors.around(where_whole(nest, inner, &rows, &narrow, in_rows(lanes.clone())?, one_row));
+        let edge = vectors.around(where_whole(nest, inner, &rows, &narrow, in_rows(lanes.clone())?, one_row)?);
         let (spans, whole) = (with(wide, tile.vectors * tile.lanes), in_rows(vectors.around(lanes).unroll().sink()?)?);
-        let body = where_whole(nest, outer, &spans, &spans, whole, edge.into());
+        let body = where_whole(nest, outer, &spans, &spans, whole, edge.into())?;
         let tiles = Self { step: tile.vectors * tile.lanes, ..Self::new(wide, source, body) };
         Some(match row {
             Some(row) => Self { step: tile.rows, ..Self::new(tall, row.source, tiles.into()) },
@@ -170,7 +170,7 @@ impl Schedule {
                 Tree::Loop(band) if band.var == var => band.mode = Mode::Unrolled,
                 _ => {}
             });
-            strip.body = where_whole(nest, outer, &spans, &spans, whole, std::mem::take(&mut strip.body));
+            strip.body = where_whole(nest, outer, &spans, &spans, whole, std::mem::take(&mut strip.body))?;
             Some(strip.into())
         })
     }
@@ -212,7 +212,8 @@ impl Schedule {
     }
 }
 
-/// Runs `whole` where no bound cuts the `needed` spans, and else `partial`.
+/// Runs `whole` where no bound cuts the `needed` spans, and else `partial`. Fails if that is nowhere, as when one
+/// leaf runs for the first row and another for the rest.
 ///
 /// A bound of any span that also depends on a loop inside `whole` is tested there, and that loop rolls its body up where it fails.
 fn where_whole(
@@ -222,7 +223,7 @@ fn where_whole(
     spans: &[Span],
     mut whole: Vec<Tree>,
     partial: Vec<Tree>,
-) -> Vec<Tree> {
+) -> Option<Vec<Tree>> {
     let symbols = &nest.symbols;
     let corners = |nodes: &[Tree], needed: &[Span]| {
         let mut found = Vec::new();
@@ -256,11 +257,12 @@ fn where_whole(
         tests.retain(|test| !symbols.has_entries_of(test, band.var));
         tests
     });
-    if tests.is_empty() {
+    tests.iter().array_combinations().all(|[a, b]| a.constant_sum(b).is_none_or(|sum| sum >= 0)).then_some(())?;
+    Some(if tests.is_empty() {
         whole
     } else {
         vec![Tree::Choice(Choice { when: Condition::Tests(tests), yes: whole, no: partial })]
-    }
+    })
 }
 
 /// Sets the iterations of each loop apart in which the unrolled loops inside it are not whole.

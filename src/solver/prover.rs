@@ -1,6 +1,6 @@
 //! Reasons about polynomials: what follows from known facts, and how low one can get over a domain.
 
-use super::domain::{self, Budget};
+use super::domain::{self, Budget, Constraints};
 use crate::model::{Interval, LoopSet, Poly, Statistic, Symbol, Symbols, Var, extend_unique};
 use rustc_hash::FxHashMap as HashMap;
 use std::cell::RefCell;
@@ -155,6 +155,14 @@ impl<'a> Prover<'a> {
         let symbols = self.symbols;
         self.budget.spend(20).filter(|()| !poly.is_lost())?;
         let must_go = |&var: &Var| !symbols.var_loops(var).without(keep).is_empty() || symbols.has_data(&var.into());
+        if let Some(cases) = symbols.parts(poly).into_iter().filter(must_go).find_map(|var| self.cases(var)) {
+            let (tied, rest) = self.tied_to(cases.0, poly, tests);
+            if symbols.loops(&rest).is_empty() {
+                return self.lowest_by_cases(cases, poly, tests, keep);
+            }
+            // The cases of a row and those of a column need not be multiplied.
+            return Some(self.lowest(&tied, tests, keep)? + self.lowest(&rest, tests, keep)?);
+        }
         if let Some(var) =
             poly.vars().filter(must_go).filter(|&var| !matches!(*symbols.get(var), Symbol::Counter(_))).max()
         {
@@ -185,6 +193,50 @@ impl<'a> Prover<'a> {
             .filter_map(|bound| self.lowest(&(&rest + &slope * bound), &tests, keep))
             .collect();
         answers.into_iter().reduce(|a, b| self.pick(a, b, true)).filter(|answer| !answer.is_lost())
+    }
+
+    /// Of an edge, or of the point at which an index is mirrored: the variable, its affine test, and its values where
+    /// that holds and where it fails.
+    fn cases(&self, var: Var) -> Option<(Var, Poly, [Poly; 2])> {
+        let symbols = self.symbols;
+        let mirror = || {
+            let ([a, b], is_maximum) = symbols.clamp(var).filter(|([a, b], _)| symbols.loops(&(a + b)).is_empty())?;
+            Some((&a - &b, if is_maximum { [a, b] } else { [b, a] }))
+        };
+        let (test, values) = symbols.edge_test(var).map(|test| (test, [Poly::ZERO, 1.into()])).or_else(mirror)?;
+        symbols.is_affine(&test).then_some((var, test, values))
+    }
+
+    /// The terms whose counters a chain of terms and tests leads to from a variable, and the others.
+    fn tied_to(&self, var: Var, poly: &Poly, tests: &[Poly]) -> (Poly, Poly) {
+        let symbols = self.symbols;
+        let of_term = |vars: &[Var]| vars.iter().fold(LoopSet::NONE, |all, &var| all | symbols.var_loops(var));
+        let terms = poly.terms().iter().map(|term| of_term(term.0.vars()));
+        let links: Vec<_> = terms.chain(tests.iter().map(|test| symbols.loops(test))).collect();
+        let meets = |a: LoopSet, b: LoopSet| a.without(b) != a;
+        let grow = |tied: LoopSet| links.iter().filter(|&&link| meets(link, tied)).fold(tied, |all, &link| all | link);
+        let tied = symbols.loops(poly).iter().fold(symbols.var_loops(var), |tied, _| grow(tied));
+        poly.partition(|monomial, _| meets(of_term(monomial.vars()), tied))
+    }
+
+    /// In each case, the test bounds the counters.
+    fn lowest_by_cases(
+        &mut self,
+        (var, test, values): (Var, Poly, [Poly; 2]),
+        poly: &Poly,
+        tests: &[Poly],
+        keep: LoopSet,
+    ) -> Option<Poly> {
+        let mut answers = Vec::new();
+        for (known, value) in [test.clone(), -test - 1].into_iter().zip(values) {
+            let tests = [tests, &[known.tightened()]].concat();
+            if !Constraints::of(self.symbols, &tests).prove_empty(self.budget) {
+                answers.push(self.lowest(&self.symbols.substitute(poly, var, &value), &tests, keep)?);
+            }
+        }
+        // In an empty domain any answer is right.
+        let least = answers.into_iter().reduce(|a, b| self.pick(a, b, false));
+        Some(least.unwrap_or(Poly::ZERO)).filter(|answer| !answer.is_lost())
     }
 
     /// The minima and maxima in a form.
