@@ -188,6 +188,12 @@ impl<'a> Conditions<'a> {
             if std::mem::replace(&mut stage, timing.stage(&check)) != stage {
                 walks = steps.len();
             }
+            // Of two ways to pass, one that only keeps off the end of a type will do alone.
+            if let Test::NotNegative(poly) = &mut check.test {
+                while let Some(either) = prover.alternatives(poly).filter(|_| !fits_the_guard(nest, poly)) {
+                    *poly = either.into_iter().max_by_key(Poly::constant_term).expect("two forms");
+                }
+            }
             if check.test.polys().iter().any(|poly| !fits_the_guard(nest, poly)) {
                 return Err(Refusal::NeverPasses);
             }

@@ -155,13 +155,18 @@ impl<'a> Prover<'a> {
         let symbols = self.symbols;
         self.budget.spend(20).filter(|()| !poly.is_lost())?;
         let must_go = |&var: &Var| !symbols.var_loops(var).without(keep).is_empty() || symbols.has_data(&var.into());
-        if let Some(cases) = symbols.parts(poly).into_iter().filter(must_go).find_map(|var| self.cases(var)) {
-            let (tied, rest) = self.tied_to(cases.0, poly, tests);
-            if symbols.loops(&rest).is_empty() {
-                return self.lowest_by_cases(cases, poly, tests, keep);
-            }
-            // The cases of a row and those of a column need not be multiplied.
-            return Some(self.lowest(&tied, tests, keep)? + self.lowest(&rest, tests, keep)?);
+        let parts: Vec<_> = symbols.parts(poly).into_iter().filter(must_go).collect();
+        let edge =
+            parts.iter().find_map(|&var| Some((var, symbols.edge_test(var).filter(|it| symbols.is_affine(it))?)));
+        let turn = edge.as_ref().map(|it| it.0).or_else(|| parts.iter().copied().find(|&it| self.mirror(it).is_some()));
+        // The cases of a row and those of a column need not be multiplied.
+        if let Some((tied, rest)) = turn.map(|var| self.tied_to(var, poly, tests))
+            && !symbols.loops(&rest).is_empty()
+        {
+            return Some(self.lowest(&tied, tests, keep)? + self.lowest(&rest, tests, keep)?)
+                .filter(|it| !it.is_lost());
+        } else if let Some(edge) = edge {
+            return self.lowest_by_cases(edge, poly, tests, keep);
         }
         if let Some(var) =
             poly.vars().filter(must_go).filter(|&var| !matches!(*symbols.get(var), Symbol::Counter(_))).max()
@@ -195,16 +200,11 @@ impl<'a> Prover<'a> {
         answers.into_iter().reduce(|a, b| self.pick(a, b, true)).filter(|answer| !answer.is_lost())
     }
 
-    /// Of an edge, or of the point at which an index is mirrored: the variable, its affine test, and its values where
-    /// that holds and where it fails.
-    fn cases(&self, var: Var) -> Option<(Var, Poly, [Poly; 2])> {
-        let symbols = self.symbols;
-        let mirror = || {
-            let ([a, b], is_maximum) = symbols.clamp(var).filter(|([a, b], _)| symbols.loops(&(a + b)).is_empty())?;
-            Some((&a - &b, if is_maximum { [a, b] } else { [b, a] }))
-        };
-        let (test, values) = symbols.edge_test(var).map(|test| (test, [Poly::ZERO, 1.into()])).or_else(mirror)?;
-        symbols.is_affine(&test).then_some((var, test, values))
+    /// Where a minimum or a maximum turns round, if its sides mirror each other.
+    fn mirror(&self, var: Var) -> Option<Poly> {
+        let ([a, b], is_maximum) = self.symbols.clamp(var)?;
+        let sum = a + b + i128::from(is_maximum);
+        self.symbols.loops(&sum).is_empty().then(|| self.symbols.div(&sum, &2.into()))
     }
 
     /// The terms whose counters a chain of terms and tests leads to from a variable, and the others.
@@ -219,19 +219,19 @@ impl<'a> Prover<'a> {
         poly.partition(|monomial, _| meets(of_term(monomial.vars()), tied))
     }
 
-    /// In each case, the test bounds the counters.
+    /// Inside an edge and beyond it, its test bounds the counters.
     fn lowest_by_cases(
         &mut self,
-        (var, test, values): (Var, Poly, [Poly; 2]),
+        (edge, test): (Var, Poly),
         poly: &Poly,
         tests: &[Poly],
         keep: LoopSet,
     ) -> Option<Poly> {
         let mut answers = Vec::new();
-        for (known, value) in [test.clone(), -test - 1].into_iter().zip(values) {
+        for (value, known) in [(0, test.clone()), (1, -test - 1)] {
             let tests = [tests, &[known.tightened()]].concat();
             if !Constraints::of(self.symbols, &tests).prove_empty(self.budget) {
-                answers.push(self.lowest(&self.symbols.substitute(poly, var, &value), &tests, keep)?);
+                answers.push(self.lowest(&self.symbols.substitute(poly, edge, &value.into()), &tests, keep)?);
             }
         }
         // In an empty domain any answer is right.
@@ -252,7 +252,11 @@ impl<'a> Prover<'a> {
         let bound = match &*symbol {
             Symbol::Min(a, b) | Symbol::Max(a, b) => {
                 let greater = matches!(*symbol, Symbol::Max(..)) == rising;
-                return match [a, b].map(|one| self.lowest(&(&rest + &slope * one), tests, keep)) {
+                let turn = self
+                    .mirror(var)
+                    .filter(|_| greater)
+                    .and_then(|it| self.lowest(&(&rest + &slope * &it), tests, keep));
+                let answer = match [a, b].map(|one| self.lowest(&(&rest + &slope * one), tests, keep)) {
                     // Either is a valid answer, and an intricate one would soon outgrow what a guard can compute.
                     [Some(a), Some(b)] if greater && self.intricacy(&a).max(self.intricacy(&b)) > MOST_CHOICES => {
                         [a, b].into_iter().min_by_key(|answer| self.intricacy(answer))
@@ -260,6 +264,7 @@ impl<'a> Prover<'a> {
                     [Some(a), Some(b)] => Some(self.pick(a, b, greater)).filter(|answer| !answer.is_lost()),
                     [a, b] => a.or(b).filter(|_| greater),
                 };
+                return turn.into_iter().chain(answer).reduce(|a, b| self.pick(a, b, true)).filter(|it| !it.is_lost());
             }
             Symbol::Data { low, high, .. } => if rising { low } else { high }.clone(),
             Symbol::Div(dividend, divisor) if self.symbols.loops(divisor).is_empty() => {

@@ -54,9 +54,9 @@ fn accesses_that_are_ruled_out_never_meet() {
 
 #[test]
 fn no_iteration_is_below_the_lowest_value() {
-    let (mut reached, mut guessed, mut with_symbols) = (0, 0, 0);
-    for seed in 0..1500 {
-        let mut random = Random::new(seed);
+    let (mut reached, mut guessed, mut with_symbols, mut with_edges) = (0, 0, 0, 0);
+    for seed in 0..2500 {
+        let mut random = Random { has_borders: seed >= 1500, ..Random::new(seed) };
         (0..2 + seed % 2).for_each(|_| random.open());
         let form = random.form(1) + random.form(2);
         let keep = LoopSet::of(random.sample.loops().iter().copied().filter(|_| random.rng.u8(..5) == 0));
@@ -75,6 +75,7 @@ fn no_iteration_is_below_the_lowest_value() {
                 guessed += usize::from(!prover.guesses.is_empty());
                 let is_operation = |own: &Symbol| matches!(own, Symbol::Min(..) | Symbol::Max(..) | Symbol::Div(..));
                 with_symbols += usize::from(symbols.has(&form, is_operation));
+                with_edges += usize::from(symbols.interior(&form) != form);
             }
         }
     }
@@ -82,6 +83,7 @@ fn no_iteration_is_below_the_lowest_value() {
         ("reached", reached, 4500),
         ("with guesses", guessed, 550),
         ("with min, max or div", with_symbols, 4000),
+        ("with edges", with_edges, 1000),
     ]);
 }
 

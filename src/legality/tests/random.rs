@@ -14,6 +14,8 @@ pub struct Random {
     pub has_exits: bool,
     /// Whether each innermost loop runs under a flag.
     pub has_flags: bool,
+    /// Whether subscripts and forms may be mirrored or wrap round.
+    pub has_borders: bool,
     /// The base pointers of the tables, if bounds, tests and subscripts may hold entries.
     pub tables: Vec<Var>,
     pub sizes: [Var; 2],
@@ -40,6 +42,7 @@ impl Random {
             constant,
             has_exits: false,
             has_flags: false,
+            has_borders: false,
             tables: Vec::new(),
             sizes,
             pitch,
@@ -77,11 +80,33 @@ impl Random {
         let mut counters = self.counters();
         self.move_by_entry(&mut counters);
         self.rng.shuffle(&mut counters);
+        let counters: Vec<_> = counters.into_iter().map(|counter| self.at_border(counter)).collect();
         let term = |(counter, stride): (&Poly, &Poly)| {
             let stride = if self.rng.u8(..8) == 0 { &self.strides[self.rng.usize(..3)] } else { stride };
             counter * stride * [1, 1, 1, 1, 1, 2, -1, 0][self.rng.usize(..8)]
         };
         counters.iter().zip(&self.strides).map(term).fold(Poly::ZERO, |sum, term| sum + term)
+    }
+
+    /// With borders, often a neighbour of an index that is brought back into a row.
+    fn at_border(&mut self, index: Poly) -> Poly {
+        if !self.has_borders || self.rng.bool() {
+            return index;
+        }
+        let length =
+            if self.constant { Poly::from(self.rng.i128(3..9)) } else { self.sizes[self.rng.usize(..2)].into() };
+        let (symbols, index) = (&self.sample.nest.symbols, index + self.rng.i128(-3..4));
+        let (before, behind) = (symbols.edge(&index), symbols.edge(&(&length - &index - 1)));
+        let mirrored = symbols.min(index.clone(), &length * 2 - &index - self.rng.i128(1..3));
+        match self.rng.u8(..4) {
+            0 => &index + (before - behind) * &length,
+            1 => &mirrored - (&mirrored + &index) * &before,
+            2 => symbols.max(index.clone(), -&index - self.rng.i128(0..2)),
+            _ => {
+                let once = &index + before * &length;
+                &once - symbols.edge(&(&length - &once - 1)) * &length
+            }
+        }
     }
 
     /// Adds an access that mostly keeps close to a walk, and is sometimes misaligned or of another width.
@@ -104,7 +129,8 @@ impl Random {
     pub fn form(&mut self, depth: u32) -> Poly {
         if depth == 0 {
             let leaves = [self.counters(), [self.sizes[0], self.sizes[1], self.pitch].map(Poly::from).to_vec()];
-            return self.rng.choice(leaves.concat()).unwrap() * self.rng.i128(-2..4) + self.rng.i128(-3..6);
+            let leaf = self.rng.choice(leaves.concat()).unwrap();
+            return self.at_border(leaf) * self.rng.i128(-2..4) + self.rng.i128(-3..6);
         }
         let (a, b) = (self.form(depth - 1), self.form(0));
         let symbols = &self.sample.nest.symbols;

@@ -7,7 +7,7 @@ use super::random::Random;
 use crate::legality::Checker;
 use crate::lower;
 use crate::model::interpret::{self, Outcome};
-use crate::model::{Flag, Node, Poly, Statement, Symbols, ValueId, pseudocode};
+use crate::model::{Flag, LoopId, Node, Poly, Statement, Symbols, ValueId, pseudocode};
 use crate::schedule::{self, random::MOVES};
 use crate::solver::domain::Budget;
 use std::cell::LazyCell;
@@ -108,6 +108,8 @@ struct Tally {
     masked: u64,
     /// Those that cut a loop into runs of flags.
     in_runs: u64,
+    /// Those with an innermost loop that has lost the edges of its nest.
+    interiors: u64,
 }
 
 impl Tally {
@@ -147,6 +149,7 @@ impl Tally {
                 self.masked += u64::from(program.nodes.iter().any(|node| node.has_statement(&is_masked)));
                 let text = pseudocode::stages(&sample.nest, verified.schedule(), &program, &|_| String::new());
                 self.in_runs += u64::from(text.contains("for each run"));
+                self.interiors += u64::from(has_interior(&program.nodes, symbols));
                 self.padded += u64::from(is_padded(&program.nodes, symbols));
             }
         }
@@ -165,6 +168,29 @@ fn is_padded(nodes: &[Node], symbols: &Symbols) -> bool {
         Node::Loop(own) => symbols.has_statistics(&(&own.last - &own.first)) || is_padded(&own.body, symbols),
         Node::If { yes, no, .. } | Node::Census { yes, no, .. } => is_padded(yes, symbols) || is_padded(no, symbols),
     })
+}
+
+/// Whether a loop has no edge that moves with it, and stands beside one over the same counter that has.
+fn has_interior(nodes: &[Node], symbols: &Symbols) -> bool {
+    fn collect(nodes: &[Node], symbols: &Symbols, found: &mut Vec<(LoopId, bool)>) {
+        for node in nodes {
+            match node {
+                Node::Block(_) => {}
+                Node::Loop(own) => {
+                    let is_edge = |var| symbols.edge_test(var).is_some() && symbols.var_loops(var).contains(own.var);
+                    let has_edge = |it: &Statement| it.polys().iter().flat_map(|it| symbols.parts(it)).any(is_edge);
+                    found.push((own.var, node.has_statement(&has_edge)));
+                    collect(&own.body, symbols, found);
+                }
+                Node::If { yes, no, .. } | Node::Census { yes, no, .. } => {
+                    [yes, no].into_iter().for_each(|side| collect(side, symbols, found))
+                }
+            }
+        }
+    }
+    let mut loops = Vec::new();
+    collect(nodes, symbols, &mut loops);
+    loops.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -200,6 +226,16 @@ fn accepted_schedules_with_flags_leave_the_same_memory() {
     }
     println!("{nests} nests, {} runs, {} copies in runs", tally.runs, tally.in_runs);
     assert!(tally.in_runs >= nests / 300, "too few copies were cut into runs");
+}
+
+#[test]
+fn accepted_schedules_with_borders_leave_the_same_memory() {
+    let (first, nests, mut tally) = (setting("FIRST", 0), setting("NESTS", NESTS_WITH_TABLES), Tally::default());
+    for seed in first..first + nests {
+        tally.add(seed, Random { has_borders: true, has_flags: seed % 4 == 0, ..Random::new(seed) }, &MOVES);
+    }
+    println!("{nests} nests, {} runs, {} copies with an interior", tally.runs, tally.interiors);
+    assert!(tally.interiors >= nests / 100, "too few copies had their edges set apart");
 }
 
 #[test]
