@@ -4,13 +4,14 @@
 //! happen in the original. A copy forbids it.
 
 use super::selects::{is_expensive, is_root};
+use super::{Kind, classify};
 use crate::llvm::{Host, Loop, Opcode::*, Value};
 use rustc_hash::FxHashMap as HashMap;
 
-/// LLVM does not write out a loop with more calls than this.
-const MOST_UNROLLED: u64 = 512;
-/// It may write out one whose bound is unknown, but has no more values than this.
+/// LLVM may write out a loop whose bound is unknown, but has no more values than this.
 const FEW_BOUNDS: u64 = 16;
+/// The most iterations that it puts side by side.
+const MOST_LANES: i64 = 256;
 
 /// Whether an instruction is a call whose last bit may depend on who works it out.
 pub fn is_inexact(call: Value) -> bool {
@@ -31,70 +32,80 @@ pub fn forbid(call: Value) -> Value {
 }
 
 pub fn may_fold(call: Value, host: &Host) -> bool {
-    let is_unrolled = |own: Loop| may_be_unrolled(own, host);
-    let mut search = Search { host, is_unrolled: &is_unrolled, known: HashMap::default() };
+    let mut search = Search { host, known: HashMap::default() };
     (is_library_maths(call, host) || is_inexact(call) && super::errno::takes_code(call))
-        && std::iter::successors(loop_of(call, host), |it| it.parent()).any(is_unrolled)
-        && call.operands().any(|it| !it.is_constant() && search.may_be_constant(it))
-}
-
-fn loop_of(value: Value, host: &Host) -> Option<Loop> {
-    host.loop_of(value.block()?)
-}
-
-/// Whether LLVM may know a number of iterations that a loop does not exceed, and which is small.
-fn may_be_unrolled(own: Loop, host: &Host) -> bool {
-    let is_tight = |bound: Value| match bound.ty().int_bits() {
-        _ if bound.is_constant() || own.defines(bound) => false,
-        Some(..=64) => Some(host.signed_range(bound)).is_some_and(|(low, high)| high.abs_diff(low) < FEW_BOUNDS),
-        _ => bound.is_gep() && bound.operands().skip(1).all(Value::is_constant),
-    };
-    let mut search = Search { host, is_unrolled: &|_| true, known: HashMap::default() };
-    let tests = own.exits().into_iter().filter_map(|(from, _)| from.condition());
-    tests
-        .filter(|&test| test.opcode() == Some(ICmp) && trips(test, own) <= Some(MOST_UNROLLED))
-        .any(|test| test.operands().any(is_tight) || search.may_be_constant(test))
-}
-
-/// About how many iterations a test lets pass, if it compares a counter that has a constant start with a constant.
-fn trips(test: Value, own: Loop) -> Option<u64> {
-    let (preheader, latch, counter) = (own.preheader()?, own.latch()?, test.operand(0));
-    let phi = own.header().phis().find(|&phi| phi == counter || phi.incoming_from(latch) == counter)?;
-    let next = Some(phi.incoming_from(latch)).filter(|it| it.opcode() == Some(Add) && it.operand(0) == phi)?;
-    let distance = phi.incoming_from(preheader).as_int()?.abs_diff(test.operand(1).as_int()?);
-    distance.checked_div(next.operand(1).as_int()?.unsigned_abs())
+        && call.operands().any(|it| !it.is_constant() && search.may_be_constant(it, false))
 }
 
 struct Search<'a> {
     host: &'a Host,
-    is_unrolled: &'a dyn Fn(Loop) -> bool,
-    known: HashMap<Value, bool>,
+    known: HashMap<(Value, bool), bool>,
 }
 
 impl Search<'_> {
-    fn may_be_constant(&mut self, value: Value) -> bool {
-        if let Some(&known) = self.known.get(&value) {
+    fn loop_of(&self, value: Value) -> Option<Loop> {
+        self.host.loop_of(value.block()?)
+    }
+
+    /// Whether LLVM may write out iterations of a loop with their counters: all of a short one, or the remainder of any
+    /// whose length it knows.
+    fn is_written_out(&mut self, own: Loop) -> bool {
+        let is_tight = |bound: Value| match bound.ty().int_bits() {
+            _ if bound.is_constant() || own.defines(bound) => false,
+            Some(..=64) => {
+                Some(self.host.signed_range(bound)).is_some_and(|(low, high)| high.abs_diff(low) < FEW_BOUNDS)
+            }
+            _ => bound.is_gep() && bound.operands().skip(1).all(Value::is_constant),
+        };
+        let tests = own.exits().into_iter().filter_map(|(from, _)| from.condition());
+        let tests: Vec<_> = tests.filter(|test| test.opcode() == Some(ICmp)).collect();
+        tests.iter().flat_map(|test| test.operands()).any(is_tight)
+            || tests.into_iter().any(|test| self.may_be_constant(test, true))
+    }
+
+    fn is_in_written_out(&mut self, value: Value) -> bool {
+        std::iter::successors(self.loop_of(value), |it| it.parent()).any(|own| self.is_written_out(own))
+    }
+
+    /// With `knows_counters`, whatever the loops are.
+    fn may_be_constant(&mut self, value: Value, knows_counters: bool) -> bool {
+        if let Some(&known) = self.known.get(&(value, knows_counters)) {
             return known;
         }
-        self.known.insert(value, true);
-        let mut is_constant = |it: Value| self.may_be_constant(it);
-        let answer = match value.opcode() {
-            // What unrolled loops keep in a slot may move to registers.
-            Some(Alloca) => true,
-            None => value.is_constant(),
-            Some(Phi) => match loop_of(value, self.host).filter(|own| value.block() == Some(own.header())) {
-                Some(own) => (self.is_unrolled)(own) && value.operands().all(|it| self.may_be_constant(it)),
-                None => loop_of(value, self.host).is_some() && value.operands().any(|it| self.may_be_constant(it)),
-            },
-            Some(Select) => is_constant(value.operand(0)) && value.operands().skip(1).any(is_constant),
-            Some(Load) => {
-                value.operand(0).gep_chain().any(|it| it.is_constant_global() || it.opcode() == Some(Alloca))
-                    && is_constant(value.operand(0))
-            }
-            Some(Call) if !matches!(super::classify(value), super::Kind::Compute | super::Kind::Maths) => false,
-            _ => value.operands().all(is_constant),
-        };
-        self.known.insert(value, answer);
+        self.known.insert((value, knows_counters), true);
+        let answer = self.work_out(value, knows_counters);
+        self.known.insert((value, knows_counters), answer);
         answer
+    }
+
+    fn work_out(&mut self, value: Value, knows_counters: bool) -> bool {
+        let Some(opcode) = value.opcode() else { return value.is_constant() };
+        let own = self.loop_of(value).filter(|own| opcode == Phi && value.block() == Some(own.header()));
+        // The low bits of a counter are known in any unrolled body, and in the lanes of a vector.
+        let takes_low_bits = match opcode {
+            And | URem | SRem => value.operand(1).as_int().is_some_and(|it| (0..=MOST_LANES).contains(&it)),
+            _ => opcode == Trunc && value.ty().int_bits() < Some(8),
+        };
+        let is_given = |search: &mut Self, it: Value| search.may_be_constant(it, knows_counters || takes_low_bits);
+        match (opcode, own) {
+            (_, Some(own)) => {
+                (knows_counters || self.is_written_out(own)) && value.operands().all(|it| is_given(self, it))
+            }
+            (Alloca, _) => true,
+            (Phi, _) => {
+                value.operands().any(|it| is_given(self, it))
+                    && if knows_counters { self.loop_of(value).is_some() } else { self.is_in_written_out(value) }
+            }
+            (Select, _) => is_given(self, value.operand(0)) && value.operands().skip(1).any(|it| is_given(self, it)),
+            // What loops that are written out keep in a slot may move to registers.
+            (Load, _) => {
+                let is_slot = value.operand(0).gep_chain().any(|it| it.opcode() == Some(Alloca));
+                (value.operand(0).gep_chain().any(Value::is_constant_global)
+                    || is_slot && !knows_counters && self.is_in_written_out(value))
+                    && is_given(self, value.operand(0))
+            }
+            (Call, _) if !matches!(classify(value), Kind::Compute | Kind::Maths) => false,
+            _ => value.operands().all(|it| is_given(self, it)),
+        }
     }
 }

@@ -11,7 +11,7 @@ fn a_copy_has_the_bits_of_a_call_whether_or_not_llvm_folds_it() {
         for options in ["verify;trace", "force;verify;trace"] {
             let program = build.clone().plugin(options).compile();
             let output = program.run(&[]);
-            assert!(program.interchanged("long_rows") && output.ran_reordered(), "{}", program.report());
+            assert!(program.interchanged("any_rows") && output.ran_reordered(), "{}", program.report());
             assert!(output.behaviour() == expected.behaviour(), "{errno} {options}");
         }
     }
