@@ -100,7 +100,8 @@ impl Conditions<'_> {
             self.assumptions.iter().filter(|own| own.assumption.position < goal.time && is_chosen(own.assumption));
         for Checked { assumption, checks } in earlier.cloned().collect::<Vec<_>>() {
             let event = Event { position: assumption.position, tests: &assumption.predicate.tests };
-            if checks.iter().all(|check| self.is_in_time(goal, check, event)) {
+            let is_sure = nest.symbols.range(&assumption.condition).low >= 0;
+            if is_sure || checks.iter().all(|check| self.is_in_time(goal, check, event)) {
                 continue;
             }
             (goal.time <= nest.loops[0].end).then_some(())?;
