@@ -58,8 +58,13 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     } else if root.children().is_empty() || !explains && survey::has_obstacle(root, host) {
         return Err((Refusal::Unexplained, None));
     }
-    let versions = versions(root, host, options, explains).map_err(|(refusal, reading)| (refusal, Some(reading)))?;
-    Ok(Change { root, versions, draft: None })
+    match versions(root, host, options, explains) {
+        Ok(versions) => Ok(Change { root, versions, draft: None }),
+        Err((refusal, reading)) => {
+            let interior = options.drafts.then(|| extract::of_interior(root, host)).flatten();
+            interior.and_then(of_draft).ok_or((refusal, Some(reading)))
+        }
+    }
 }
 
 /// Reads a nest, once for each of the loops that an invariant branch chooses between, and plans its copies.

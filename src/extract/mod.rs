@@ -10,6 +10,7 @@
 //! | `merging` | One loop, in two that LLVM has made of it at a `continue` |
 //! | `flat` | Two loops, in one counter |
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
+//! | `interior` | Plain iterations, between those that take a branch for the border of an array |
 //! | `work_arrays` | That columns are independent, behind one work array |
 //! | `allocations` | Such an array, behind a `new` that may throw or a test for an empty vector |
 //! | `steps` | Where a position is, behind steps from a table |
@@ -47,6 +48,7 @@ mod forecast;
 mod forwarding;
 mod helpers;
 pub mod imports;
+mod interior;
 mod invariants;
 mod locals;
 mod magnitudes;
@@ -81,6 +83,14 @@ use draft::Chunking;
 /// The attribute of a draft whose original is known to run without vectors.
 pub const WAS_SCALAR: &str = "loop-interchange-was-scalar";
 
+/// The iterations that a draft runs at a time.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Whole,
+    Chunks,
+    Interior,
+}
+
 /// Whether a single loop may stand for a nest.
 pub fn hides_nest(natural: Loop, host: &Host) -> bool {
     flat::fits(natural, host) || accessors::adds_loop(natural, host)
@@ -92,10 +102,15 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let is_nest = !root.children().is_empty() || has_accessors && accessors::adds_loop(root, host);
     let with_chunks = move || has_accessors || has_chunks(root, host);
     let as_a_whole = move || is_nest && (has_accessors || has_rewrites_in_place(root, host));
-    [true, false]
+    [Part::Chunks, Part::Whole]
         .into_iter()
-        .filter(move |&in_chunks| if in_chunks { with_chunks() } else { as_a_whole() })
-        .filter_map(move |in_chunks| rewritten(root, host, in_chunks))
+        .filter(move |&part| if part == Part::Chunks { with_chunks() } else { as_a_whole() })
+        .filter_map(move |part| rewritten(root, host, part))
+}
+
+/// The draft for a nest that gets no copy with its borders.
+pub fn of_interior(root: Loop, host: &Host) -> Option<Draft> {
+    interior::fits(root, host).then(|| rewritten(root, host, Part::Interior))?
 }
 
 /// Whether a draft may show that an innermost loop can run in vectors.
@@ -120,9 +135,9 @@ pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> 
         || extrema::fits(root, host);
     let as_a_whole =
         (has_accessors || pixels::fits(root, host) || narrowing::fits(root, host)) && !flat::fits(root, host);
-    let ways = [with_chunks.then_some(true), as_a_whole.then_some(false)];
+    let ways = [with_chunks.then_some(Part::Chunks), as_a_whole.then_some(Part::Whole)];
     let ways = ways.into_iter().flatten().filter(move |_| hides_lanes(root, host));
-    let drafts = ways.filter_map(move |in_chunks| rewritten(root, host, in_chunks));
+    let drafts = ways.filter_map(move |part| rewritten(root, host, part));
     drafts.inspect(|draft| draft.host().function.add_attribute(WAS_SCALAR))
 }
 
@@ -160,7 +175,7 @@ fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
         || narrowing::fits(root, host)
 }
 
-fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
+fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     let mut draft = Draft::new(root, host)?;
     let has_inlined = draft.rewrite(|root, host, _| accessors::inline(root, host));
     let is_off_limits = |key: &&str| survey::has_property(draft.root(), draft.host(), key);
@@ -177,7 +192,10 @@ fn rewritten(root: Loop, host: &Host, in_chunks: bool) -> Option<Draft> {
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
-    if in_chunks {
+    if part == Part::Interior {
+        draft.rewrite(interior::cut_off_borders).then_some(())?;
+        draft.cut_into_chunks(&[interior::add_chunk])?;
+    } else if part == Part::Chunks {
         draft.rewrite(allocations::make_plain);
         let mut chunkings: Vec<Chunking> = vec![flat::unflatten, capacity::add_chunk, work_arrays::expand];
         chunkings.extend(may_take_side_exits.then_some(steps::tabulate as Chunking));

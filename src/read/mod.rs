@@ -62,7 +62,7 @@ pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, takes_code};
 pub use exits::{STAYS_IN_PAGES, is_panic};
 pub use fixed::{is_watched, page_bytes};
-pub use idioms::checked_operation;
+pub use idioms::{checked_operation, logical_operation};
 pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
 pub use origin::Origin;

@@ -1,0 +1,175 @@
+//! The iterations of a loop in which no tap of a filter reaches beyond its row, so that no branch for the border is taken.
+//!
+//! They run as one chunk, in which each such branch is a side exit that the guard rules out. The original runs those at
+//! the border, whatever it does there. Where the interior lies is only an estimate, and a wrong one costs nothing but time.
+
+use super::chunk::{self, Chunk, Chunked};
+use super::counting::{Counter, number, steps_between};
+use super::forecast::Forecast;
+use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
+use crate::model::{LoopId, LoopSet, Poly, Symbol, Var, extend_unique, unique};
+use crate::read::{self, Kind, Reading, classify, logical_operation};
+use crate::solver::Prover;
+use crate::solver::domain::Budget;
+use crate::transform::Wait;
+use itertools::Itertools;
+
+/// How many operations may lie between a test and its counters.
+const MOST_DEPTH: usize = 8;
+/// Fewer iterations do not fill a vector.
+const LEAST_CHUNK: i64 = 8;
+const ROOT: LoopId = LoopId(0);
+
+/// The loops whose counters a value is made from, unless it takes data. Those around `root` count too.
+fn counters(value: Value, root: Loop, host: &Host, depth: usize) -> Option<Vec<Loop>> {
+    let Some(own) = value.block().and_then(|block| host.loop_of(block)) else { return Some(Vec::new()) };
+    let is_order = || value.relation().is_some_and(|it| it.less != it.greater);
+    match value.opcode()? {
+        _ if !root.defines(value) => Some(Vec::from_iter(own.contains(root.header()).then_some(own))),
+        Phi => Counter::of(value, own, host).filter(|_| value.block() == Some(own.header())).map(|_| vec![own]),
+        Load => Forecast::of(value, root, host).map(|_| Vec::new()),
+        opcode => {
+            let is_followed = matches!(opcode, Add | Sub | Mul | Shl | SExt | ZExt | Trunc)
+                || value.ty().int_bits() == Some(1)
+                    && (logical_operation(value).is_some() || opcode == ICmp && is_order());
+            let depth = depth.checked_sub(1).filter(|_| is_followed)?;
+            let each: Vec<_> = value.operands().map(|it| counters(it, root, host, depth)).collect::<Option<_>>()?;
+            Some(unique(each.concat()))
+        }
+    }
+}
+
+/// The successor of a block that the interior does not go to.
+fn border_side(from: Block, test: Value, root: Loop, host: &Host) -> Option<Block> {
+    let [yes, no] = from.successors().try_into().ok()?;
+    let works = |to: Block| {
+        let mut own = root.blocks().into_iter().filter(|&it| to.predecessors().count() == 1 && host.dominates(to, it));
+        own.any(|block| {
+            block
+                .instructions()
+                .any(|it| matches!(classify(it), Kind::Load | Kind::Store) && counters(it, root, host, 0).is_none())
+        })
+    };
+    let holds_inside = match (logical_operation(test), test.relation()) {
+        (Some((.., is_conjunction)), _) => is_conjunction,
+        _ if works(yes) != works(no) => works(yes),
+        // An index is tested against a constant at the start of a row, and against a length at its end.
+        (_, Some(relation)) => {
+            let swapped = !root.defines(test.operand(0)) || test.operand(0).opcode() == Some(Load);
+            let is_start = relation.signed && test.operand((!swapped).into()).as_int().is_some_and(|it| it.abs() <= 1);
+            relation.swapped_if(swapped).greater == is_start
+        }
+        _ => return None,
+    };
+    Some(if holds_inside { no } else { yes })
+}
+
+/// The edges to the code for borders. Fails unless the outermost loop moves towards one, and no other loop does alone.
+fn borders(root: Loop, host: &Host) -> Option<Vec<(Block, Block)>> {
+    let (mut found, mut moves) = (Vec::<(Block, Block)>::new(), false);
+    for from in root.blocks() {
+        let own = host.loop_of(from)?;
+        let is_inner = from.successors().into_iter().all(|to| own.contains(to) && to != own.header());
+        let is_beyond = found.iter().any(|&(_, to)| to.predecessors().count() == 1 && host.dominates(to, from));
+        let Some(test) = from.condition().filter(|_| is_inner && !is_beyond) else { continue };
+        let Some(loops) = counters(test, root, host, MOST_DEPTH) else { continue };
+        let (inside, around): (Vec<Loop>, Vec<_>) = loops.into_iter().partition(|it| root.contains(it.header()));
+        if !inside.is_empty() {
+            (inside.contains(&root) || inside.len() == 1 && !around.is_empty()).then_some(())?;
+            moves |= inside.contains(&root);
+            found.push((from, border_side(from, test, root, host)?));
+        }
+    }
+    moves.then_some(found)
+}
+
+pub fn fits(root: Loop, host: &Host) -> bool {
+    !root.children().is_empty() && borders(root, host).is_some() && chunk::countdown(root, host).is_some()
+}
+
+/// Makes side exits of the edges to the borders. [`add_chunk`] must follow.
+pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
+    let edges = borders(root, host)?;
+    let cut = |(from, to): (Block, Block)| {
+        let end = builder.new_block(c"interchange.border");
+        builder.move_to(end);
+        builder.unreachable();
+        from.retarget(to, end);
+        while to.phis().any(|phi| phi.incoming().iter().any(|way| way.1 == from)) {
+            to.phis().for_each(|phi| phi.remove_incoming(from));
+        }
+    };
+    let (mut live, mut next) = (vec![root.header()], 0);
+    while let Some(&from) = live.get(next) {
+        extend_unique(
+            &mut live,
+            from.successors().into_iter().filter(|&to| root.contains(to) && !edges.contains(&(from, to))),
+        );
+        next += 1;
+    }
+    live.contains(&root.latch()?).then_some(())?;
+    let dead = root.blocks().into_iter().filter(|block| !live.contains(block)).collect_vec();
+    let ways_back = dead.iter().flat_map(|&from| unique(from.successors()).into_iter().map(move |to| (from, to)));
+    let ways_back = ways_back.filter(|(_, to)| !dead.contains(to)).collect_vec();
+    (!dead.iter().any(|block| block.terminator().opcode() == Some(Invoke))).then_some(())?;
+    edges.into_iter().filter(|edge| live.contains(&edge.0)).chain(ways_back).for_each(cut);
+    Some(())
+}
+
+/// The first and the last count of the outermost loop that keep clear of the borders.
+fn extent(Reading { nest, origin, .. }: &Reading) -> Option<[Poly; 2]> {
+    let (symbols, budget) = (&nest.symbols, Budget::default());
+    let mut prover = Prover::new(symbols, &budget, &[]);
+    let is_border = |branch: Value| {
+        let ends = branch.block().filter(|block| block.terminator() == branch).into_iter().flat_map(Block::successors);
+        ends.into_iter().any(|end| end.first_behind_phis().opcode() == Some(Unreachable))
+    };
+    let (mut starts, mut ends) = (vec![Poly::ZERO], Vec::new());
+    for border in nest
+        .assumptions
+        .iter()
+        .filter(|it| it.reason == crate::model::Reason::Bounds && is_border(origin.value(it.source)))
+    {
+        for test in symbols.conjuncts(&border.condition) {
+            let test = prover.lowest(&test, &border.predicate.tests, LoopSet::of([ROOT]))?;
+            // Under the test of a triangle, no iteration is all inside.
+            let best = prover.highest(&test, &nest.bounds(ROOT), LoopSet::NONE)?;
+            (!prover.refutes(&best)).then_some(())?;
+            let (slope, rest) = test.linear_in(symbols.counter(ROOT)).filter(|it| symbols.loops(&it.1).is_empty())?;
+            match slope.leading().1.signum() {
+                1 => starts.push(-symbols.div(&rest, &slope)),
+                -1 => ends.push(symbols.div(&rest, &-slope)),
+                _ => {}
+            }
+        }
+    }
+    let start = starts.into_iter().reduce(|a, b| symbols.max(a, b))?;
+    let end = ends.into_iter().reduce(|a, b| symbols.min(a, b)).unwrap_or(i128::from(i32::MAX).into());
+    Some([start, end]).filter(|both| both.iter().all(|it| symbols.is_small(it) && !symbols.has_data(it)))
+}
+
+pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
+    let reading = Some(read::with_every_load(root, host)).filter(|reading| reading.obstacle.is_none())?;
+    let (symbols, extent, countdown) = (&reading.nest.symbols, extent(&reading)?, chunk::countdown(root, host)?);
+    let field = |var: Var| match *symbols.get(var) {
+        Symbol::Loaded { test: None, .. } => {
+            Some((var, Forecast::of(reading.origin.value(symbols.load_of(var)?), root, host)?))
+        }
+        _ => None,
+    };
+    let fields: Vec<_> = extent.iter().flat_map(|it| symbols.loads(it)).map(field).collect::<Option<_>>()?;
+    let (Counter { phi, step, .. }, preheader) = (countdown.counter, root.preheader()?);
+    let mut chunk = Chunk::open(root, countdown, builder, hand_back)?;
+    let (word, now) = (chunk.left.ty(), |phi| chunk.now(phi));
+    let loaded =
+        |(var, field): (Var, Forecast)| (var, builder.resize(number(field.build(builder, &now), builder), word));
+    let fields = fields.into_iter().map(loaded).collect_vec();
+    let done = steps_between(number(phi.incoming_from(preheader), builder), number(now(phi), builder), step, builder);
+    let [to_start, to_end] = extent.map(|it| builder.binary(Sub, chunk.tests(&reading).number_at(&it, &fields), done));
+    let is_early = builder.compare(IntPredicate::SGT, to_start, word.zero());
+    let wait = builder.select(is_early, to_start, builder.intrinsic("umax", &[word], &[chunk.left, word.int(1)]));
+    let count = builder.intrinsic("smin", &[word], &[chunk.left, builder.binary(Add, to_end, word.int(1))]);
+    chunk.require(IntPredicate::SLE, to_start, word.zero());
+    chunk.require(IntPredicate::SGE, count, word.int(LEAST_CHUNK));
+    Some(Chunked { wait: Some(Wait { first: 0, next: wait }), ..chunk.close(None, count, |_| {}) })
+}
