@@ -58,6 +58,11 @@ fn bounds_and_conditions_from_tables() {
 }
 
 #[test]
+fn indices_that_turn_at_a_border() {
+    agrees("--language ir --target host --family borders --nests 150", 50);
+}
+
+#[test]
 fn helpers_that_llvm_does_not_inline() {
     agrees("--family idioms --variant uninlined --nests 15", 40);
 }
@@ -86,7 +91,7 @@ fn fortran() {
 
 #[test]
 fn rust() {
-    agrees_also_by_default("--language rust --nests 20");
+    agrees_also_by_default("--language rust --nests 20 --seed 2");
 }
 
 #[test]

@@ -36,6 +36,7 @@ pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, fam
         (if language == Language::Ir { 6 } else { 15 }, Family::Idioms),
         (if language == Language::Ir { 5 } else { 12 }, Family::Invariants),
         (if language == Language::Ir { 5 } else { 15 }, Family::Samples),
+        (if language == Language::Ir { 5 } else { 12 }, Family::Borders),
         (if Family::Compound.exists_in(language) { 10 } else { 0 }, Family::Compound),
     ]));
     loop {

@@ -158,6 +158,8 @@ fn input(nest: &Nest, shape: Shape, mishap: impl Fn(&mut Dice) -> Option<Mishap>
         _ if skims && nest.language != Language::Ir => 400_000,
         Shape::Wide => dice.pick(&[20_000, 20_000, 60_000, 150_000]),
         Shape::Skinny | Shape::Lengthy => 100_000,
+        // Each pixel has up to 25 taps.
+        _ if nest.family == Family::Borders => 50_000,
         Shape::Large => 12_000,
         _ => 2_500,
     };

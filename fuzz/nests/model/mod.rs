@@ -57,6 +57,8 @@ pub enum Family {
     Invariants,
     /// Single loops and nests with sums of 64 bits, channels of a pixel, calls that follow from a byte, or pushes.
     Samples,
+    /// Filters, stencils and scatters whose neighbours are mirrored, wrap round or are clamped.
+    Borders,
     /// Complex numbers and vectors as elements, in C and C++.
     Compound,
 }
@@ -64,7 +66,8 @@ pub enum Family {
 impl Family {
     /// Whether all bounds and subscripts are affine.
     pub fn is_regular(self) -> bool {
-        !matches!(self, Family::Free | Family::Steered | Family::Columns | Family::Ragged | Family::Idioms)
+        use Family::*;
+        !matches!(self, Free | Steered | Columns | Ragged | Idioms | Borders)
     }
 
     /// Fortran's arguments may not overlap, and it has no tables of pointers.

@@ -1,9 +1,10 @@
 //! Nests as numerical code has them: products, solvers, stencils and loops side by side, each with its near misses.
 //!
-//! Except in the families `columns`, `ragged` and `idioms`, their bounds and subscripts are affine. So the walk can find
-//! what they touch from the ends of each loop, and their inputs can be large enough to cross the edges of vectors and
-//! tiles.
+//! Except in the families `columns`, `ragged`, `idioms` and `borders`, their bounds and subscripts are affine. So the
+//! walk can find what they touch from the ends of each loop, and their inputs can be large enough to cross the edges of
+//! vectors and tiles.
 
+mod borders;
 mod columns;
 mod compound;
 mod contraction;
@@ -48,6 +49,7 @@ impl Builder {
             Family::Idioms => self.idioms(),
             Family::Invariants => self.invariants(),
             Family::Samples => self.samples(),
+            Family::Borders => self.borders(),
             Family::Compound => self.compound(),
             Family::Free | Family::Steered => unreachable!("these are not regular"),
         };

@@ -29,13 +29,13 @@ impl Builder {
     }
 
     /// The column alone in so many percent of the nests, and otherwise the row and the column.
-    fn plane(&mut self, single: u32) -> Vec<Dimension> {
+    pub(super) fn plane(&mut self, single: u32) -> Vec<Dimension> {
         let [i, j] = self.grid();
         if self.dice.percent(single) { vec![(j, 0)] } else { vec![(i, 1), (j, 0)] }
     }
 
     /// Loops over a plane. So many percent of the nests walk down its columns.
-    fn sweep(&mut self, plane: &[Dimension], by_columns: u32, body: Vec<Stmt>) -> Vec<Stmt> {
+    pub(super) fn sweep(&mut self, plane: &[Dimension], by_columns: u32, body: Vec<Stmt>) -> Vec<Stmt> {
         let mut order = plane.to_vec();
         if !self.dice.percent(by_columns) {
             order.reverse();
