@@ -102,11 +102,15 @@ pub fn spans(prover: &mut Prover, sites: &[Site], base: Var) -> Option<Vec<(Opti
             None => found.push((scan, Span { start, end })),
         }
     }
-    // An index of which only the type is known spans so much that no check could pass.
-    let bounded = |(_, span): &(_, Span)| (&span.end - &span.start).constant_term() < 1 << 31;
+    let bounded = |(_, span): &(_, Span)| is_modest(&span.start, &span.end);
     let known = |base: Var| !prover.symbols.has_data(&base.into());
     (known(base) && found.iter().all(|entry| bounded(entry) || !sites.iter().any(|site| has_data(prover, site, base))))
         .then_some(found)
+}
+
+/// An index of which only the type is known spans so much that no check could pass.
+fn is_modest(start: &Poly, end: &Poly) -> bool {
+    (end - start).constant_term() < 1 << 31
 }
 
 /// The greater or the lesser of two ends. What they share stays outside, since a symbol can hold only so much.
@@ -146,6 +150,7 @@ pub fn apart(prover: &mut Prover, sites: &[Site], bases: [Var; 2], pointer_bits:
             return None;
         }
         let (offset, least) = (&b.end - &a.start - 1, &a.end - &a.start + &b.end - &b.start - 1);
+        [&offset, &least].into_iter().all(|poly| prover.symbols.is_small(poly)).then_some(())?;
         // In a smaller circle of addresses, two spans could meet at both ends.
         let is_plain = pointer_bits == 64 && first.iter().chain(&second).all(|(scan, _)| scan.is_none());
         let columns = is_plain.then(|| columns(prover, sites, bases, &offset)).flatten();
@@ -211,6 +216,7 @@ pub fn family(nest: &Nest, prover: &mut Prover, sites: &[Site], key: FamilyKey) 
             continue;
         };
         let (start, end) = extent(prover, site, LoopSet::NONE)?;
+        (is_modest(&start, &end) || !has_data(prover, site, base)).then_some(())?;
         let own = [first, last, start, end];
         hull = Some(match hull {
             Some(hull) => std::array::from_fn(|at| prover.pick(hull[at].clone(), own[at].clone(), at % 2 == 1)),
@@ -218,13 +224,7 @@ pub fn family(nest: &Nest, prover: &mut Prover, sites: &[Site], key: FamilyKey) 
         });
     }
     let [first, last, start, end] = hull.filter(|hull| hull.iter().all(|poly| !poly.is_lost()))?;
-    Some(Family {
-        table: key.table,
-        count: last - &first + 1,
-        first: first * key.stride + key.field,
-        stride: key.stride,
-        start,
-        end,
-        fixed_rows,
-    })
+    let (count, first) = (last - &first + 1, first * key.stride + key.field);
+    [&count, &first, &start, &end].into_iter().all(|poly| prover.symbols.is_small(poly)).then_some(())?;
+    Some(Family { table: key.table, count, first, stride: key.stride, start, end, fixed_rows })
 }
