@@ -11,7 +11,7 @@ use super::sym::Sym;
 use crate::llvm::{Block, IntPredicate, Loop, Opcode, Value};
 use crate::model::{Action, Address, Interval, LoopId, LoopSet, Poly, Symbol, Var, unique};
 use crate::solver::Prover;
-use crate::solver::domain::Budget;
+use crate::solver::domain::{Budget, Constraints};
 use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
@@ -187,7 +187,12 @@ impl Reader<'_> {
                     may_hold
                 })
         });
+        // A path that only a filter of one tap avoids is not cold.
+        let repeats = self.nest.loops.iter().map(|own| &own.last - &own.first - 1);
+        let repeats = repeats.filter(|it| it.as_constant().is_none() && symbols.loops(it).is_empty());
+        let facts = prover.facts().iter().cloned().chain(repeats).collect::<Vec<_>>();
         may_hold
+            && !(self.guesses.no_cold_paths && Constraints::of(symbols, &facts).prove_empty(&budget))
             && unique(&self.pitches).into_iter().all(|(id, pitch)| self.steps_by(*id, pitch))
             && unique(&self.chunks).into_iter().all(|(left, length)| self.is_row(left, length))
     }

@@ -3,7 +3,8 @@
 use super::Target;
 use super::moves::roll;
 use crate::model::{
-    Band, Choice, Condition, Flag, LoopId, LoopSet, Mode, Nest, Poly, Schedule, Tree, placed, unique, visit,
+    Band, Choice, Condition, Flag, LoopId, LoopSet, Mode, Nest, Placed, Poly, Schedule, Symbols, Tree, placed, unique,
+    visit,
 };
 use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
@@ -161,9 +162,8 @@ impl Schedule {
     pub fn unroll_whole_strips(self, nest: &Nest, target: Target, var: LoopId) -> Option<Self> {
         let leaves = self.leaves();
         let placed = leaves.iter().find(|placed| target(placed.leaf))?;
-        let strip = placed.bands().rfind(|band| band.step > 1 && placed.leaf.at[&band.var] == placed.leaf.at[&var])?;
-        let spans = [Span { var, strip: strip.var, length: strip.step }];
-        let outer = self.outside(target, strip.var) | LoopSet::of([strip.var]);
+        let spans = [Span::of(placed, var)?];
+        let outer = self.outside(target, spans[0].strip) | LoopSet::of([spans[0].strip]);
         self.apply(target, spans[0].strip, |mut strip| {
             let mut whole = strip.body.clone();
             visit(&mut whole, &mut |node| match node {
@@ -183,25 +183,38 @@ impl Schedule {
         let (var, always) =
             (placed.bands().rfind(|band| band.is_rolled())?.var, nest.groups[placed.leaf.group].predicate());
         let own = placed.leaf.statements(&nest.groups).flat_map(|(_, one)| one.predicate.beyond(&always).tests);
-        // Of two tests that exclude each other, the one with more statements under it is the usual case.
+        let (inverse, outer) = (placed.inverse(nest)?, self.outside(target, var));
+        // Of two tests that exclude each other, the usual one has an access that moves on, or else more statements.
+        let weight = |test: &&Poly| {
+            let under = || placed.leaf.statements(&nest.groups).filter(|(_, one)| one.predicate.tests.contains(test));
+            let mut offsets = under().flat_map(|(_, one)| one.accesses()).map(|it| &it.address.offset);
+            let moves_on =
+                offsets.any(|offset| domain::slope(&inverse.apply(symbols, offset), symbols.counter(var)) > 0);
+            Reverse((moves_on, under().count()))
+        };
         let (own, mut usual) = (own.collect_vec(), Vec::new());
-        for test in own.iter().unique().sorted_by_key(|test| Reverse(own.iter().filter(|it| it == test).count())) {
+        for test in own.iter().unique().sorted_by_key(weight) {
             if !domain::implies(symbols, &[&usual[..], &always.tests].concat(), &(-test - 1), budget) {
                 usual.push(test.clone());
             }
         }
         let inside = domain::essential(symbols, usual, &always.tests, budget);
-        let (inverse, outer) = (placed.inverse(nest)?, self.outside(target, var));
+        let jammed = placed.bands().skip_while(|band| band.var != var).skip(1);
+        let spans = jammed.filter_map(|band| Span::of(placed, band.var)).collect_vec();
+        let tests = inside.iter().map(|test| inverse.apply(symbols, test));
         let tests =
-            inside.iter().map(|test| inverse.apply(symbols, test)).filter(|test| !symbols.has_entries_of(test, var));
+            tests.filter(|test| !symbols.has_entries_of(test, var)).map(|test| at_corner(symbols, test, &spans));
         let (ahead, within): (Vec<_>, Vec<_>) = tests.partition(|test| !symbols.loops(test).contains(var));
         let is_bound = |test: &Poly| symbols.loops(test).without(outer | LoopSet::of([var])).is_empty();
         (!within.is_empty() && ahead.iter().chain(&within).all(is_bound)).then_some(())?;
         let choice = |tests, yes, no| vec![Tree::Choice(Choice { when: Condition::Tests(tests), yes, no })];
-        self.apply(target, var, |band| {
-            let peeled = band.around(choice(within, band.body.clone(), band.body.clone())).into();
-            Some(if ahead.is_empty() { peeled } else { choice(ahead, peeled, band.into()) })
-        })
+        let peeled = |band: Band| {
+            let peeled = band.around(choice(within.clone(), band.body.clone(), band.body.clone())).into();
+            if ahead.is_empty() { peeled } else { choice(ahead.clone(), peeled, band.into()) }
+        };
+        // The iterations that a jam leaves over have a loop of their own.
+        let around = spans.first().map_or(var, |span| span.strip);
+        self.apply(target, around, |band| Some(with_each(band.into(), target, var, &peeled)))
     }
 
     /// The variables of the loops around the loop `var` around the target.
@@ -210,6 +223,37 @@ impl Schedule {
         let around = leaves.iter().find(|placed| target(placed.leaf)).into_iter().flat_map(|placed| placed.bands());
         LoopSet::of(around.map(|band| band.var).take_while(|&other| other != var))
     }
+}
+
+/// Replaces each loop `var` around the target.
+fn with_each(nodes: Vec<Tree>, target: Target, var: LoopId, change: &dyn Fn(Band) -> Vec<Tree>) -> Vec<Tree> {
+    let replace = |node: Tree| match (node.holds(target), node) {
+        (true, Tree::Loop(band)) if band.var == var => change(band),
+        (_, mut node) => {
+            for body in node.bodies_mut() {
+                *body = with_each(std::mem::take(body), target, var, change);
+            }
+            vec![node]
+        }
+    };
+    nodes.into_iter().flat_map(replace).collect()
+}
+
+impl Span {
+    /// That of a loop around a leaf, within its innermost strip.
+    fn of(placed: &Placed, var: LoopId) -> Option<Self> {
+        let strip = placed.bands().rfind(|band| band.step > 1 && placed.leaf.at[&band.var] == placed.leaf.at[&var])?;
+        Some(Self { var, strip: strip.var, length: strip.step })
+    }
+}
+
+/// A test at that corner of some spans where it is lowest.
+fn at_corner(symbols: &Symbols, test: Poly, spans: &[Span]) -> Poly {
+    spans.iter().fold(test, |test, span| {
+        let counter = symbols.counter(span.var);
+        let far = if domain::slope(&test, counter) < 0 { span.length - 1 } else { 0 };
+        symbols.substitute(&test, counter, &(Poly::from(symbols.counter(span.strip)) + far))
+    })
 }
 
 /// Runs `whole` where no bound cuts the `needed` spans, and else `partial`. Fails if that is nowhere, as when one
@@ -239,11 +283,7 @@ fn where_whole(
             for test in domain::project(symbols, &asked, inverse.free) {
                 let has_corners = !spans.iter().any(|span| symbols.has_entries_of(&test, span.var));
                 if has_corners && needed.iter().any(|span| test.mentions(symbols.counter(span.var))) {
-                    found.push(spans.iter().fold(test, |test, span| {
-                        let counter = symbols.counter(span.var);
-                        let far = if domain::slope(&test, counter) < 0 { span.length - 1 } else { 0 };
-                        symbols.substitute(&test, counter, &(Poly::from(symbols.counter(span.strip)) + far))
-                    }));
+                    found.push(at_corner(symbols, test, spans));
                 }
             }
         }
