@@ -3,10 +3,12 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -255,6 +257,13 @@ bool liIsColdBlock(Function *F, FunctionAnalysisManager *FAM, const BasicBlock *
       FAM->getResult<ModuleAnalysisManagerFunctionProxy>(*F).getCachedResult<ProfileSummaryAnalysis>(*F->getParent());
   return Summary != nullptr && Summary->hasInstrumentationProfile() &&
          Summary->isColdBlock(Block, &FAM->getResult<BlockFrequencyAnalysis>(*F));
+}
+
+// The analysis is made afresh, so that nothing of it outlives a change.
+unsigned liMostTrips(Function *F, FunctionAnalysisManager *FAM, const Loop *Natural) {
+  ScalarEvolution Evolution(*F, FAM->getResult<TargetLibraryAnalysis>(*F), FAM->getResult<AssumptionAnalysis>(*F),
+                            FAM->getResult<DominatorTreeAnalysis>(*F), FAM->getResult<LoopAnalysis>(*F));
+  return Evolution.getSmallConstantMaxTripCount(Natural);
 }
 
 uint64_t liDereferenceableBytes(const Function *F, const Value *Pointer) {

@@ -107,6 +107,7 @@ unsafe extern "C" {
     ) -> bool;
     pub fn liIsLibraryCall(function: LLVMValueRef, analyses: Opaque, call: LLVMValueRef) -> bool;
     pub fn liIsColdBlock(function: LLVMValueRef, analyses: Opaque, block: LLVMBasicBlockRef) -> bool;
+    pub fn liMostTrips(function: LLVMValueRef, analyses: Opaque, natural: Opaque) -> u32;
     pub fn liDereferenceableBytes(function: LLVMValueRef, pointer: LLVMValueRef) -> u64;
     pub fn liSignedRange(function: LLVMValueRef, integer: LLVMValueRef, low: &mut i64, high: &mut i64);
     pub fn liGepOffset(

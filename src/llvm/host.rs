@@ -184,6 +184,12 @@ impl Host {
         unsafe { ffi::liIsColdBlock(self.function.0, self.analyses, block.0) }
     }
 
+    /// How many iterations scalar evolution allows a loop at most.
+    pub fn most_trips(&self, natural: Loop) -> Option<u32> {
+        // SAFETY: live, and a loop of this function.
+        Some(unsafe { ffi::liMostTrips(self.function.0, self.analyses, natural.0) }).filter(|&trips| trips > 0)
+    }
+
     /// How many bytes behind a pointer can be read anywhere in the function.
     pub fn dereferenceable_bytes(&self, pointer: Value) -> u64 {
         assert!(pointer.ty().is_pointer());

@@ -4,13 +4,17 @@ use super::{Function, Module, Node, Value};
 use inkwell::llvm_sys::core::*;
 
 impl Function {
-    /// Whether its branch weights may be the counts of an instrumented run, which a sampled one only estimates.
-    pub fn has_counts(self) -> bool {
-        let name = "ProfileSummary";
+    /// A flag of its module.
+    pub fn module_flag(self, name: &str) -> Option<Node> {
         // SAFETY: live, and the length is the name's.
         let flag = unsafe { LLVMGetModuleFlag(LLVMGetGlobalParent(self.0), name.as_ptr().cast(), name.len()) };
+        (!flag.is_null()).then_some(Node(flag))
+    }
+
+    /// Whether its branch weights may be the counts of an instrumented run, which a sampled one only estimates.
+    pub fn has_counts(self) -> bool {
         let format = || self.tuple(&["ProfileFormat", "InstrProf"].map(|text| self.text_node(text)));
-        !flag.is_null() && Node(flag).operands().contains(&format())
+        self.module_flag("ProfileSummary").is_some_and(|flag| flag.operands().contains(&format()))
     }
 }
 

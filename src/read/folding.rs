@@ -8,8 +8,8 @@ use super::{Kind, classify};
 use crate::llvm::{Host, Loop, Opcode::*, Value};
 use rustc_hash::FxHashMap as HashMap;
 
-/// LLVM may write out a loop whose bound is unknown, but has no more values than this.
-const FEW_BOUNDS: u64 = 16;
+/// LLVM may write out the vectors of a loop whose length is unknown, but at most this.
+const FEW_TRIPS: u32 = 1024;
 /// The most iterations that it puts side by side.
 const MOST_LANES: i64 = 256;
 
@@ -32,13 +32,17 @@ pub fn forbid(call: Value) -> Value {
 }
 
 pub fn may_fold(call: Value, host: &Host) -> bool {
-    let mut search = Search { host, known: HashMap::default() };
+    // Clang gives a module this flag for full LTO alone.
+    let awaits_link = host.function.module_flag("ThinLTO").is_some();
+    let mut search = Search { host, awaits_link, known: HashMap::default() };
     (is_library_maths(call, host) || is_inexact(call) && super::errno::takes_code(call))
         && call.operands().any(|it| !it.is_constant() && search.may_be_constant(it, false))
 }
 
 struct Search<'a> {
     host: &'a Host,
+    /// Whether the linker may still make constants of parameters and globals.
+    awaits_link: bool,
     known: HashMap<(Value, bool), bool>,
 }
 
@@ -50,17 +54,11 @@ impl Search<'_> {
     /// Whether LLVM may write out iterations of a loop with their counters: all of a short one, or the remainder of any
     /// whose length it knows.
     fn is_written_out(&mut self, own: Loop) -> bool {
-        let is_tight = |bound: Value| match bound.ty().int_bits() {
-            _ if bound.is_constant() || own.defines(bound) => false,
-            Some(..=64) => {
-                Some(self.host.signed_range(bound)).is_some_and(|(low, high)| high.abs_diff(low) < FEW_BOUNDS)
-            }
-            _ => bound.is_gep() && bound.operands().skip(1).all(Value::is_constant),
-        };
-        let tests = own.exits().into_iter().filter_map(|(from, _)| from.condition());
-        let tests: Vec<_> = tests.filter(|test| test.opcode() == Some(ICmp)).collect();
-        tests.iter().flat_map(|test| test.operands()).any(is_tight)
-            || tests.into_iter().any(|test| self.may_be_constant(test, true))
+        let mut tests = own.exits().into_iter().filter_map(|(from, _)| from.condition());
+        let is_offset = |it: Value| !own.defines(it) && it.is_gep() && it.operands().skip(1).all(Value::is_constant);
+        tests.any(|test| {
+            test.opcode() == Some(ICmp) && (test.operands().any(is_offset) || self.may_be_constant(test, true))
+        }) || self.host.most_trips(own).is_some_and(|trips| trips <= FEW_TRIPS)
     }
 
     fn is_in_written_out(&mut self, value: Value) -> bool {
@@ -79,7 +77,10 @@ impl Search<'_> {
     }
 
     fn work_out(&mut self, value: Value, knows_counters: bool) -> bool {
-        let Some(opcode) = value.opcode() else { return value.is_constant() };
+        let Some(opcode) = value.opcode() else { return value.is_constant() || self.awaits_link };
+        if self.awaits_link && self.loop_of(value).is_none() {
+            return true;
+        }
         let own = self.loop_of(value).filter(|own| opcode == Phi && value.block() == Some(own.header()));
         // The low bits of a counter are known in any unrolled body, and in the lanes of a vector.
         let takes_low_bits = match opcode {

@@ -37,9 +37,15 @@ __attribute__((noinline)) void any_rows(int rows, float *to) {
       to[i * cols + j] *= log10f((float)(j + 1) * 0.0271F);
 }
 
+__attribute__((noinline)) void capped_rows(int rows, float *to) {
+  for (int i = 0, cols = width; i < rows; i++)
+    for (int j = 0; j < (cols < 20 ? cols : 20); j++)
+      to[i * SHORT + j] *= log10f((float)(j + 1) * 0.0271F);
+}
+
 int main(void) {
-  void (*const kernels[])(int, float *) = {short_rows, short_columns, long_rows, by_parity, any_rows};
-  for (int k = 0; k < 5; k++) {
+  void (*const kernels[])(int, float *) = {short_rows, short_columns, long_rows, by_parity, any_rows, capped_rows};
+  for (int k = 0; k < 6; k++) {
     for (int i = 0; i < ROWS * LONG; i++)
       x[i] = 1;
     volatile int size = ROWS;
