@@ -104,7 +104,9 @@ impl Picker<'_> {
                     self.is_fine(reading) && !skips_a_nest(reading)
                         || !self.options.force && profitability::is_tiled(&reading.nest)
                 };
-                let hides_nest = || root.tree().into_iter().any(|inner| extract::hides_nest(inner, self.host));
+                let is_hidden =
+                    |it: Loop| extract::hides_nest(it, self.host) || it != root && extract::has_interior(it, self.host);
+                let hides_nest = || root.tree().into_iter().any(is_hidden);
                 *refusal == Refusal::NotProfitable && !hides_nest() && reading.as_deref().is_some_and(is_final)
             }
             Outcome::Rest(_) => false,

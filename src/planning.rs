@@ -78,7 +78,8 @@ fn versions(
     let planned = |reading: &Reading| {
         reading.obstacle.map_or_else(|| plans(&reading.nest, &reading.origin, host, options, None), Err)
     };
-    let (mut versions, mut refused) = (Vec::new(), None);
+    let depth = |reading: &Reading| reading.obstacle.map_or(reading.nest.depth(), |_| 0);
+    let (mut versions, mut refused) = (Vec::<Version>::new(), None::<(Refusal, Box<Reading>)>);
     for version in 0..MOST_VERSIONS {
         let reading = read(root, host, version);
         let flat =
@@ -119,14 +120,17 @@ fn versions(
                 versions.extend(again.and_then(|again| {
                     Some(Version { plans: planned(&again).ok()?, nest: again.nest, origin: again.origin })
                 }));
-                refused = refused.or(Some((refusal, Box::new(reading))));
+                if refused.as_ref().is_none_or(|(_, other)| depth(&reading) > depth(other)) {
+                    refused = Some((refusal, Box::new(reading)));
+                }
             }
         }
         if !more {
             break;
         }
     }
-    refused.filter(|_| versions.is_empty()).map_or(Ok(versions), Err)
+    // A copy for the case that the innermost loop is empty would cost the nests inside theirs.
+    refused.filter(|(_, reading)| versions.iter().all(|it| it.nest.depth() < depth(reading))).map_or(Ok(versions), Err)
 }
 
 /// The copies of a nest in which loops have been joined.

@@ -14,7 +14,7 @@ pub enum Forecast {
     Invariant(Value),
     /// A phi of the header, and whether it keeps its value.
     Phi(Value, bool),
-    /// A load that can be made at any time, as from a field of `this`.
+    /// A load that can be made at the top, as from a field of `this`.
     Field(Value),
     Operation(Value, Vec<Forecast>),
 }
@@ -52,8 +52,15 @@ impl Forecaster<'_> {
             && load.opcode() == Some(Load)
             && matches!(classify(load), Kind::Load)
             && !self.natural.defines(load.operand(0))
-            && self.host.is_always_readable(load.operand(0), load.ty());
+            && (self.host.is_always_readable(load.operand(0), load.ty()) || self.comes_first(load));
         is_field.then_some(Forecast::Field(load))
+    }
+
+    /// Whether each iteration that starts gets to an instruction.
+    fn comes_first(&self, instruction: Value) -> bool {
+        let is_passed =
+            |it: &Value| it.opcode() == Some(Phi) || matches!(classify(*it), Kind::Load) || it.is_speculatable();
+        self.natural.header().instructions().take_while(is_passed).any(|it| it == instruction)
     }
 
     /// What a phi behind the header gets on the first way to it.

@@ -7,7 +7,7 @@ use super::chunk::{self, Chunk, Chunked};
 use super::counting::{Counter, number, steps_between};
 use super::forecast::Forecast;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
-use crate::model::{LoopId, LoopSet, Poly, Symbol, Var, extend_unique, unique};
+use crate::model::{FAR, LoopId, LoopSet, Poly, Symbol, Var, extend_unique, unique};
 use crate::read::{self, Kind, Reading, classify, logical_operation};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
@@ -83,18 +83,33 @@ fn borders(root: Loop, host: &Host) -> Option<Vec<(Block, Block)>> {
     moves.then_some(found)
 }
 
+/// The choices between an element and something else, as `get(i).unwrap_or(&0)` makes, each with the element's operand.
+fn stand_ins(root: Loop, host: &Host) -> Vec<(Value, usize)> {
+    let moves =
+        |select: &Value| counters(select.operand(0), root, host, MOST_DEPTH).is_some_and(|it| it.contains(&root));
+    let selects = root.instructions().filter(|it| it.opcode() == Some(Select) && it.ty().is_pointer()).filter(moves);
+    let element = |select: Value| [1, 2].into_iter().filter(|&at| root.defines(select.operand(at))).exactly_one().ok();
+    selects.filter_map(|select| Some((select, element(select)?))).collect()
+}
+
 pub fn fits(root: Loop, host: &Host) -> bool {
-    !root.children().is_empty() && borders(root, host).is_some() && chunk::countdown(root, host).is_some()
+    !root.children().is_empty()
+        && (borders(root, host).is_some() || !stand_ins(root, host).is_empty())
+        && chunk::countdown(root, host).is_some()
 }
 
 /// Makes side exits of the edges to the borders. [`add_chunk`] must follow.
 pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
-    let edges = borders(root, host)?;
-    let cut = |(from, to): (Block, Block)| {
+    let stand_ins = stand_ins(root, host);
+    let edges = borders(root, host).or((!stand_ins.is_empty()).then(Vec::new))?;
+    let dead_end = || {
         let end = builder.new_block(c"interchange.border");
         builder.move_to(end);
         builder.unreachable();
-        from.retarget(to, end);
+        end
+    };
+    let cut = |(from, to): (Block, Block)| {
+        from.retarget(to, dead_end());
         while to.phis().any(|phi| phi.incoming().iter().any(|way| way.1 == from)) {
             to.phis().for_each(|phi| phi.remove_incoming(from));
         }
@@ -113,6 +128,20 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
     let ways_back = ways_back.filter(|(_, to)| !dead.contains(to)).collect_vec();
     (!dead.iter().any(|block| block.terminator().opcode() == Some(Invoke))).then_some(())?;
     edges.into_iter().filter(|edge| live.contains(&edge.0)).chain(ways_back).for_each(cut);
+    // Such a phi may say that the tap is inside, which the reader must see.
+    for phi in live.into_iter().flat_map(Block::phis).filter(|phi| phi.operand_count() == 1).collect_vec() {
+        phi.replace_uses(phi.operand(0));
+        phi.erase();
+    }
+    for (select, element) in stand_ins {
+        let (block, rest, end) = (select.block()?, select.split_before(), dead_end());
+        block.terminator().erase();
+        builder.move_to(block);
+        let [yes, no] = if element == 1 { [rest, end] } else { [end, rest] };
+        builder.branch(select.operand(0), yes, no);
+        select.replace_uses(select.operand(element));
+        select.erase();
+    }
     Some(())
 }
 
@@ -125,12 +154,8 @@ fn extent(Reading { nest, origin, .. }: &Reading) -> Option<[Poly; 2]> {
         ends.into_iter().any(|end| end.first_behind_phis().opcode() == Some(Unreachable))
     };
     let (mut starts, mut ends) = (vec![Poly::ZERO], Vec::new());
-    for border in nest
-        .assumptions
-        .iter()
-        .filter(|it| it.reason == crate::model::Reason::Bounds && is_border(origin.value(it.source)))
-    {
-        for test in symbols.conjuncts(&border.condition) {
+    for border in nest.assumptions.iter().filter(|it| is_border(origin.value(it.source))) {
+        for test in symbols.conjuncts(&border.condition).into_iter().filter(|it| it.constant_term().abs() < FAR) {
             let test = prover.lowest(&test, &border.predicate.tests, LoopSet::of([ROOT]))?;
             // Under the test of a triangle, no iteration is all inside.
             let best = prover.highest(&test, &nest.bounds(ROOT), LoopSet::NONE)?;

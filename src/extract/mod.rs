@@ -74,6 +74,7 @@ pub use accessors::keep_for_callers;
 pub use counting::{Countdown, has_trips};
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
+pub use interior::fits as has_interior;
 pub use overflow::drop_checks;
 
 use crate::llvm::{Host, Loop};
@@ -110,7 +111,7 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
 
 /// The draft for a nest that gets no copy with its borders.
 pub fn of_interior(root: Loop, host: &Host) -> Option<Draft> {
-    interior::fits(root, host).then(|| rewritten(root, host, Part::Interior))?
+    (has_interior(root, host) || merging::fits(root)).then(|| rewritten(root, host, Part::Interior))?
 }
 
 /// Whether a draft may show that an innermost loop can run in vectors.

@@ -246,6 +246,11 @@ impl Nest {
         }
     }
 
+    /// The most loops around any statement.
+    pub fn depth(&self) -> usize {
+        self.groups.iter().map(|group| group.loops.len()).max().unwrap_or(0)
+    }
+
     /// Whether no other run lies in a loop inside this run's.
     pub fn is_leaf(&self, run: &Group) -> bool {
         !run.loops.is_empty()

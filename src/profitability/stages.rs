@@ -34,12 +34,13 @@ fn is_scalar(stage: usize) -> bool {
 
 /// Whether each access of a statement moves through memory in small, even steps.
 fn is_dense(nest: &Nest, statement: &Statement, id: LoopId) -> bool {
-    statement.accesses().iter().all(|access| {
-        access.address.sum().linear_in(nest.symbols.counter(id)).is_some_and(|(step, rest)| {
-            !nest.symbols.loops(&rest).contains(id)
-                && step.as_constant().is_some_and(|step| step.abs() <= 4 * i128::from(access.bytes))
-        })
-    })
+    statement.accesses().iter().all(|it| step(nest, it, id).is_some_and(|step| step.abs() <= 4 * i128::from(it.bytes)))
+}
+
+/// The bytes by which an access moves in each iteration, if that is a constant.
+fn step(nest: &Nest, access: &Access, id: LoopId) -> Option<i128> {
+    let (step, rest) = access.address.sum().linear_in(nest.symbols.counter(id))?;
+    step.as_constant().filter(|_| !nest.symbols.loops(&rest).contains(id))
 }
 
 /// The stage of each statement, but for addresses and plain loads, which any stage makes for itself. Fails unless there
@@ -101,6 +102,12 @@ pub fn stages(nest: &Nest, target: &Target, leaf: &Leaf, id: LoopId) -> Option<S
     if nest.has_exits() {
         return Some(stages);
     }
+    // Where only loads with a constant stride are in the way, LLVM fills the lanes from them without a buffer.
+    let is_in_the_way = |&(one, scalar): &(&Statement, bool)| {
+        let is_even_load = one.is_repeatable() && one.accesses().iter().any(|it| step(nest, it, id).is_some());
+        scalar && !is_even_load || target.operations.get(&one.source).is_some_and(|it| it.slow.is_some())
+    };
+    (target.is_scalar || placed.iter().any(is_in_the_way)).then_some(())?;
     let counts = stages.values().copied().counts();
     let is_slight = |stage: usize| !is_scalar(stage) && counts.get(&stage).is_some_and(|&it| it < LEAST_VECTOR_WORK);
     let is_empty = |stage: usize| !is_scalar(stage) && !counts.contains_key(&stage);

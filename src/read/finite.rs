@@ -166,7 +166,7 @@ impl Reader<'_> {
     /// The guard must be able to make each of those loads, and far fewer of them than the nest makes.
     pub(super) fn check_operands(&mut self) {
         let (nest, Some(operands)) = (&self.nest, &self.nest.operands) else { return };
-        let depth = nest.groups.iter().map(|group| group.loops.len()).max().unwrap_or(0);
+        let depth = nest.depth();
         let is_in_reach = |&value| match nest.statement(value) {
             Some(load) => {
                 matches!(&load.action, Action::Load(Place::Memory(access))
