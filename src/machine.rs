@@ -6,6 +6,7 @@ use crate::model::{Action, Effect, Flag, Nest, Statement, ValueId};
 use crate::profitability::{Operation, Slow, Target, Vectors};
 use crate::read::contraction::{can_fuse, fused_operand, is_x86};
 use crate::read::{Origin, has_exact_vectors};
+use crate::transform::unpredictable::takes_first;
 use crate::transform::{conversions, dispatch, lanes, pool, quotients};
 use itertools::Itertools;
 
@@ -168,6 +169,7 @@ fn operation(host: &Host, instruction: Value, vectors: Vectors) -> Operation {
             || instruction.allows_reassociation()
             || !is_float && instruction.opcode() == Some(Select),
         is_double: instruction.intrinsic() == Some("fmuladd"),
+        may_branch: is_x86(host.function) && takes_first(instruction).is_some(),
         slow: slow(host.function, instruction, vectors),
     }
 }

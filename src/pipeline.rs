@@ -5,7 +5,7 @@ use crate::llvm::{Function, Host, Module};
 use crate::options::{Options, VARIABLE};
 use crate::panics::shielded;
 use crate::pass::Pass;
-use crate::transform::{dispatch, divisions, rows};
+use crate::transform::{dispatch, divisions, rows, unpredictable};
 use crate::{extract, given, profile, remarks, skip};
 use anyhow::Context;
 use std::sync::Once;
@@ -85,9 +85,12 @@ impl Step {
                 true
             })
         };
-        let split = |function| shielded(|| divisions::split_short_vectors(function)).unwrap_or(true);
+        let finish = |function| {
+            shielded(|| divisions::split_short_vectors(function) | unpredictable::mark_choices(function))
+                .unwrap_or(true)
+        };
         let changed = shielded(|| extract::erase_sources(module)).unwrap_or(true);
-        let changed = module.functions().into_iter().fold(changed, |changed, function| split(function) | changed);
+        let changed = module.functions().into_iter().fold(changed, |changed, function| finish(function) | changed);
         let changed = module.functions().into_iter().fold(changed, |changed, function| define(function) | changed);
         shielded(|| profile::runtime::define(module)).unwrap_or(true) | changed
     }

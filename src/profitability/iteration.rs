@@ -13,6 +13,8 @@ use crate::schedule::place_loops;
 const MOST_EXITS: usize = 4;
 /// The general registers that can hold addresses.
 const POINTERS: f64 = 12.0;
+/// How often the branch for a choice between a cell's neighbours is mispredicted.
+const FICKLE: f64 = 0.25;
 
 #[derive(Clone, Default)]
 pub struct Iteration {
@@ -113,8 +115,21 @@ impl Analysis<'_> {
         let registers = self.setting.vectors.registers.max(8) as f64;
         sum.always.add(Spills, (pointers - POINTERS).max(0.0) + (live + 2.0 - registers).max(0.0));
         self.add_tests(&mut sum.always, lanes);
+        let is_alone = lanes.is_none() && self.written_out.is_empty();
+        sum.always.add(Mispredictions, if is_alone && self.has_fickle_chain(chains) { FICKLE } else { 0.0 });
         sum.chain = self.longest(chains);
         sum
+    }
+
+    /// Whether a minimum or a maximum lies on a chain whose every step is stored, as in dynamic programming.
+    fn has_fickle_chain(&self, chains: &[Chain]) -> bool {
+        let is_stored =
+            |value: &ValueId| self.steps.iter().any(|it| it.is_store && !it.is_scalar() && it.operands.contains(value));
+        let is_choice =
+            |value: &ValueId| self.steps.iter().any(|it| it.value == *value && self.operation(it).may_branch);
+        chains
+            .iter()
+            .any(|chain| !chain.regroups && chain.store.operands.iter().any(|it| is_stored(it) && is_choice(it)))
     }
 
     /// The latency and the links through memory of the longest of some chains, over all copies that it goes through.

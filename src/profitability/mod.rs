@@ -95,6 +95,8 @@ pub struct Operation {
     pub is_associative: bool,
     /// Whether it is a product and a sum.
     pub is_double: bool,
+    /// Whether the back end makes a branch of it where it lies on a chain.
+    pub may_branch: bool,
     /// Where the program's own code makes it lane by lane or through a call.
     pub slow: Option<Slow>,
 }
@@ -114,6 +116,7 @@ impl Operation {
         is_float: false,
         is_associative: false,
         is_double: false,
+        may_branch: false,
         slow: None,
     };
 

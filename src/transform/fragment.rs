@@ -169,6 +169,7 @@ impl Finished {
         let (variables, exit_count) = (self.fragment.builder.take_variables(), exits.len());
         inherit::attributes(callee, temporary);
         super::divisions::hand_on(temporary, callee);
+        callee.copy_attribute(temporary, super::unpredictable::HAS_CHOICES);
         let all = std::mem::take(&mut self.exits);
         // What could not be reached may still lead into the new function.
         drop(self);

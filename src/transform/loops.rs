@@ -65,6 +65,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn counted_loop(&mut self, counted: &CountedLoop, body: impl FnOnce(&mut Self)) {
+        self.note_choices(counted);
         let (builder, source) = (self.builder, self.origin.loops[counted.source.index()]);
         let location = hints::loop_location(builder.function, source);
         builder.set_location(location);

@@ -42,6 +42,7 @@ mod starts;
 mod statements;
 mod steady;
 mod transposed;
+pub mod unpredictable;
 mod ways;
 mod words;
 

@@ -30,3 +30,13 @@ fn a_slot_stays_in_the_cache() {
     // The original and the copy each have the store that the program asks for, and a zero for when there are no rows.
     assert!(hinted.len() <= 4 && hinted.iter().all(|line| line.contains("store")), "{ir}");
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn only_the_minima_of_a_jammed_copy_are_marked_as_unpredictable() {
+    let build = Build::new(crate::common::in_repository("tests/cases/programs/edit_distances.c"));
+    let ir = listing(build.plugin("verify").flags(["-emit-llvm"]));
+    let marked: Vec<_> = ir.split("\ndefine ").filter(|function| function.contains(", !unpredictable")).collect();
+    let names: Vec<_> = marked.iter().filter_map(|function| function.split_once('(')).map(|it| it.0).collect();
+    assert!(names.len() == 2 && names.iter().all(|name| name.ends_with(".reordered")), "{names:?}");
+}
