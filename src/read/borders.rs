@@ -7,6 +7,7 @@ use super::reader::Reader;
 use super::sym::Sym;
 use crate::llvm::{Opcode::*, Value};
 use crate::model::{Poly, Symbols, Var, extend_unique};
+use crate::solver::domain::slope;
 use itertools::Itertools;
 
 /// How many operations may lie between an index and its address.
@@ -125,8 +126,7 @@ impl Reader<'_> {
         let usual = symbols.interior(&dividend.poly);
         // A bare counter is likely to go round many times.
         let is_near = symbols.is_affine(&usual) && usual.terms().len() > 1;
-        let is_long = length.as_constant().is_none_or(|it| it >= LEAST_PERIOD);
-        (is_near && is_long).then_some(())?;
+        (is_near && length.as_constant().is_none_or(|period| self.spans_one(&usual, period))).then_some(())?;
         // A period that is added keeps the dividend from being negative.
         let is_shifted = match length.as_constant() {
             Some(period) => 2 * usual.constant_term() > period,
@@ -137,5 +137,27 @@ impl Reader<'_> {
         let inside = &index + (before - symbols.edge(&(length - &index - 1))) * length;
         let least = if is_shifted { dividend.poly.clone() } else { &index + length - 1 };
         Some(Sym::from_parts(inside, &[&dividend, period]).assuming(least).assuming(length * 2 - index - 1))
+    }
+
+    /// The same for a mask of low bits.
+    pub(super) fn masked_round(&self, masked: Value, operand: &Sym, period: i128) -> Option<Sym> {
+        let (symbols, (course, start)) = (&self.nest.symbols, self.nest.symbols.split_varying(&operand.poly));
+        let start = start.as_constant().filter(|_| self.spans_one(&course, period) && is_index(masked, MOST_LINKS))?;
+        let index = course + ((start + period / 2).rem_euclid(period) - period / 2);
+        let inside = &index + (symbols.edge(&index) - symbols.edge(&(-&index + (period - 1)))) * period;
+        Some(Sym::from_parts(inside, &[operand]).assuming(&index + period).assuming(-index + (2 * period - 1)))
+    }
+
+    /// Whether loops of constant lengths move an index by about one period.
+    fn spans_one(&self, index: &Poly, period: i128) -> bool {
+        let symbols = &self.nest.symbols;
+        let reach = |id| {
+            let trips = self.memory.trips.get(&id)?.as_ref()?;
+            Some((&trips.last - &trips.first).as_constant()? * slope(index, symbols.counter(id)).abs())
+        };
+        let reach = || symbols.loops(index).iter().map(reach).sum::<Option<i128>>();
+        period >= LEAST_PERIOD
+            && symbols.is_affine(index)
+            && reach().is_some_and(|it| (period / 4..period * 3 / 2).contains(&it))
     }
 }

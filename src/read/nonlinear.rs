@@ -16,7 +16,13 @@ impl Reader<'_> {
         let mask = u128::from(value.operand(1).as_int()? as u64) & ((1 << bits) - 1);
         let (low, high) = (mask.trailing_zeros(), u128::BITS - mask.leading_zeros());
         let operand = self.sym(value.operand(0));
-        if high < NARROW_BITS || mask.count_ones() != high - low {
+        if low == 0
+            && high < NARROW_BITS
+            && mask.count_ones() == high
+            && let Some(index) = self.masked_round(value, &operand, 1 << high)
+        {
+            return Some(index);
+        } else if high < NARROW_BITS || mask.count_ones() != high - low {
             return (high < bits)
                 .then(|| Sym::of(self.data(value, Poly::ZERO, (mask as i128).into(), Some(operand.poly))));
         }

@@ -2,7 +2,7 @@
 // flags: -ffp-contract=off
 // by default: kernel_mirror reordered, kernel_tests reordered, kernel_branches reordered
 // by default: kernel_remainder reordered, kernel_remainder original
-// when forced: kernel_equality reordered, kernel_scatter reordered
+// when forced: kernel_equality reordered, kernel_scatter reordered, kernel_masks reordered
 #include <stdio.h>
 
 enum { COLS = 200, ROWS = 40, MARGIN = 4000 };
@@ -55,9 +55,16 @@ __attribute__((noinline)) void kernel_scatter(int rows, int n, int r, const floa
             to[y * n + wrapped(x + r, n)] += from[y * n + x] / 2;
 }
 
+// Its sizes are constants, so LLVM makes masks of the remainders.
+__attribute__((noinline)) void kernel_masks(int rows, int n, int r, const float *from, float *to) {
+  for (unsigned x = 0; x < 128; x++)
+    for (unsigned y = 0; y < 64; y++)
+      to[y * 128 + x] = from[y * 128 + (x + 3) % 128] - from[y * 128 + (x - 2) % 128] + from[(y + 63) % 64 * 128 + x];
+}
+
 int main(void) {
     void (*const kernels[])(int, int, int, const float *, float *) = {
-        kernel_mirror, kernel_tests, kernel_remainder, kernel_branches, kernel_equality, kernel_scatter};
+        kernel_mirror, kernel_tests, kernel_remainder, kernel_branches, kernel_equality, kernel_scatter, kernel_masks};
     static volatile int shapes[][3] = {{ROWS, COLS, 7}, {ROWS, COLS, 3}, {ROWS, 17, 16}, {ROWS, 17, 17},
                                        {ROWS, 13, 30},  {ROWS, 1, 5},    {1, COLS, 0}};
     for (int i = 0; i < 64; i++)
