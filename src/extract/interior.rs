@@ -125,9 +125,11 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
     live.contains(&root.latch()?).then_some(())?;
     let dead = root.blocks().into_iter().filter(|block| !live.contains(block)).collect_vec();
     let ways_back = dead.iter().flat_map(|&from| unique(from.successors()).into_iter().map(move |to| (from, to)));
-    let ways_back = ways_back.filter(|(_, to)| !dead.contains(to)).collect_vec();
+    let (ways_back, ways_out): (Vec<_>, Vec<_>) =
+        ways_back.filter(|(_, to)| !dead.contains(to)).partition(|(_, to)| root.contains(*to));
     (!dead.iter().any(|block| block.terminator().opcode() == Some(Invoke))).then_some(())?;
     edges.into_iter().filter(|edge| live.contains(&edge.0)).chain(ways_back).for_each(cut);
+    ways_out.into_iter().for_each(|edge| forget(edge, builder));
     // Such a phi may say that the tap is inside, which the reader must see.
     for phi in live.into_iter().flat_map(Block::phis).filter(|phi| phi.operand_count() == 1).collect_vec() {
         phi.replace_uses(phi.operand(0));
@@ -143,6 +145,17 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
         select.erase();
     }
     Some(())
+}
+
+/// Passes unknown values along an edge that never runs. Without the border's code, LLVM's analyses would find facts
+/// about the state that the original's iterations do not keep.
+fn forget((from, to): (Block, Block), builder: &Builder) {
+    builder.move_before(from.terminator());
+    let bit = builder.load_volatile(builder.function.int_type(1), builder.function.pointer_type().zero());
+    for phi in to.phis() {
+        let [a, b] = [(); 2].map(|()| builder.freeze(phi.ty().poison()));
+        phi.set_incoming(from, builder.select(bit, a, b));
+    }
 }
 
 /// The first and the last count of the outermost loop that keep clear of the borders.
@@ -184,6 +197,7 @@ pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     };
     let fields: Vec<_> = extent.iter().flat_map(|it| symbols.loads(it)).map(field).collect::<Option<_>>()?;
     let (Counter { phi, step, .. }, preheader) = (countdown.counter, root.preheader()?);
+    let (latch, exits) = (root.latch()?, root.exits());
     let mut chunk = Chunk::open(root, countdown, builder, hand_back)?;
     let (word, now) = (chunk.left.ty(), |phi| chunk.now(phi));
     let loaded =
@@ -196,5 +210,8 @@ pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     let count = builder.intrinsic("smin", &[word], &[chunk.left, builder.binary(Add, to_end, word.int(1))]);
     chunk.require(IntPredicate::SLE, to_start, word.zero());
     chunk.require(IntPredicate::SGE, count, word.int(LEAST_CHUNK));
-    Some(Chunked { wait: Some(Wait { first: 0, next: wait }), ..chunk.close(None, count, |_| {}) })
+    let chunked = chunk.close(None, count, |_| {});
+    let top = chunked.state.first().and_then(|phi| phi.block()).expect("the phi of a counter");
+    exits.into_iter().chain([(latch, top)]).for_each(|edge| forget(edge, builder));
+    Some(Chunked { wait: Some(Wait { first: 0, next: wait }), ..chunked })
 }

@@ -17,14 +17,18 @@ const NEAR_START: i128 = 4;
 /// A constant period below this is that of a pattern.
 const LEAST_PERIOD: i128 = 64;
 
-fn is_index(value: Value, links: usize) -> bool {
+pub fn is_index(value: Value) -> bool {
+    leads_to_address(value, MOST_LINKS)
+}
+
+fn leads_to_address(value: Value, links: usize) -> bool {
     let passes_on = |user: Value| {
         matches!(
             user.opcode(),
             Some(Add | Sub | Mul | Shl | Or | Xor | SExt | ZExt | Trunc | Select | Phi | SRem | URem)
         )
     };
-    links > 0 && value.users().any(|user| user.is_gep() || passes_on(user) && is_index(user, links - 1))
+    links > 0 && value.users().any(|user| user.is_gep() || passes_on(user) && leads_to_address(user, links - 1))
 }
 
 /// The part of a form that moves with the counters in the interior.
@@ -82,7 +86,7 @@ impl Reader<'_> {
     pub(super) fn at_border(&self, choice: Value, sides: &[(Formula, Sym)]) -> Option<Sym> {
         let symbols = &self.nest.symbols;
         let is_plain = |(_, side): &(Formula, Sym)| Formula::NotNegative(side.clone()).is_about_counters(symbols);
-        (choice.ty().int_bits()? > 1 && sides.iter().all(is_plain) && is_index(choice, MOST_LINKS)).then_some(())?;
+        (choice.ty().int_bits()? > 1 && sides.iter().all(is_plain) && is_index(choice)).then_some(())?;
         let (inside, usual) = sides.iter().max_by_key(|(formula, side)| {
             let (course, terms) = (course(symbols, &side.poly), symbols.interior(&side.poly).terms().len());
             let is_point = formula.clone().conjuncts().iter().any(|it| matches!(it, Formula::Zero(_)));
@@ -117,7 +121,7 @@ impl Reader<'_> {
     pub(super) fn wrapped_round(&mut self, remainder: Value, period: &Sym, signed: bool) -> Option<Sym> {
         let dividend = self.exact(remainder.operand(0), signed);
         let (symbols, length) = (&self.nest.symbols, &period.poly);
-        is_index(remainder, MOST_LINKS).then_some(())?;
+        is_index(remainder).then_some(())?;
         // LLVM leaves such a one in the loop if it might trap.
         if symbols.loops(&dividend.poly).is_empty() {
             let rest = &dividend.poly - symbols.div(&dividend.poly, length) * length;
@@ -139,10 +143,10 @@ impl Reader<'_> {
         Some(Sym::from_parts(inside, &[&dividend, period]).assuming(least).assuming(length * 2 - index - 1))
     }
 
-    /// The same for a mask of low bits.
+    /// The same for a mask that only drops high bits.
     pub(super) fn masked_round(&self, masked: Value, operand: &Sym, period: i128) -> Option<Sym> {
         let (symbols, (course, start)) = (&self.nest.symbols, self.nest.symbols.split_varying(&operand.poly));
-        let start = start.as_constant().filter(|_| self.spans_one(&course, period) && is_index(masked, MOST_LINKS))?;
+        let start = start.as_constant().filter(|_| self.spans_one(&course, period) && is_index(masked))?;
         let index = course + ((start + period / 2).rem_euclid(period) - period / 2);
         let inside = &index + (symbols.edge(&index) - symbols.edge(&(-&index + (period - 1)))) * period;
         Some(Sym::from_parts(inside, &[operand]).assuming(&index + period).assuming(-index + (2 * period - 1)))

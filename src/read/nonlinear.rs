@@ -16,9 +16,10 @@ impl Reader<'_> {
         let mask = u128::from(value.operand(1).as_int()? as u64) & ((1 << bits) - 1);
         let (low, high) = (mask.trailing_zeros(), u128::BITS - mask.leading_zeros());
         let operand = self.sym(value.operand(0));
-        if low == 0
-            && high < NARROW_BITS
-            && mask.count_ones() == high
+        if high < NARROW_BITS
+            && mask != 0
+            && mask.count_ones() == high - low
+            && operand.poly.exact_div(1 << low).is_some()
             && let Some(index) = self.masked_round(value, &operand, 1 << high)
         {
             return Some(index);
@@ -28,6 +29,19 @@ impl Reader<'_> {
         }
         let number = self.exact_in(operand, high, false);
         Some(Sym { poly: self.nest.symbols.div(&number.poly, &(1 << low).into()) * (1 << low), ..number })
+    }
+
+    /// `row << 7 | column` is a sum, assuming that the column fits the bits that the row leaves free.
+    pub(super) fn joined_bits(&mut self, or: Value, bits: u32) -> Option<Sym> {
+        let sides = super::borders::is_index(or).then(|| [0, 1].map(|at| self.sym(or.operand(at))))?;
+        let free = |side: &Sym| side.poly.content().trailing_zeros();
+        let [column, row] = sides.iter().sorted_by_key(|side| free(side)).collect_array()?;
+        let symbols = &self.nest.symbols;
+        let are_counted =
+            sides.iter().all(|side| !symbols.has_data(&side.poly) && !symbols.loops(&side.poly).is_empty());
+        (are_counted && (free(column) + 1..bits.min(NARROW_BITS)).contains(&free(row))).then_some(())?;
+        let column = self.within(column.clone(), Interval::unsigned(free(row)));
+        Some(Sym::from_parts(&row.poly + &column.poly, &[row, &column]))
     }
 
     pub(super) fn selected(&mut self, select: Value) -> Option<Sym> {

@@ -241,6 +241,7 @@ impl Reader<'_> {
                 let index = self.exact(index, true);
                 Some(Sym { poly: self.nest.symbols.max(index.poly.clone(), -&index.poly - 1), ..index })
             }
+            Opcode::Or if !value.is_disjoint_or() => self.joined_bits(value, bits),
             Opcode::And => self.masked(value, bits),
             Opcode::Select => self.selected(value),
             opcode @ (Opcode::UDiv | Opcode::SDiv | Opcode::LShr | Opcode::AShr) => self.quotient(value, opcode),
