@@ -17,18 +17,15 @@ const NEAR_START: i128 = 4;
 /// A constant period below this is that of a pattern.
 const LEAST_PERIOD: i128 = 64;
 
+/// Whether a value leads to an address.
 pub fn is_index(value: Value) -> bool {
-    leads_to_address(value, MOST_LINKS)
-}
-
-fn leads_to_address(value: Value, links: usize) -> bool {
-    let passes_on = |user: Value| {
-        matches!(
-            user.opcode(),
-            Some(Add | Sub | Mul | Shl | Or | Xor | SExt | ZExt | Trunc | Select | Phi | SRem | URem)
-        )
+    let passes_on = |user: &Value| {
+        let is_arithmetic = matches!(user.opcode(), Some(Add | Sub | Mul | Shl | Or | Xor | SRem | URem));
+        is_arithmetic || matches!(user.opcode(), Some(SExt | ZExt | Trunc | Select | Phi))
     };
-    links > 0 && value.users().any(|user| user.is_gep() || passes_on(user) && leads_to_address(user, links - 1))
+    let users = |values: &Vec<Value>| values.iter().flat_map(|it| it.users()).filter(passes_on).unique().collect_vec();
+    let reached = std::iter::successors(Some(vec![value]), |values| Some(users(values)));
+    reached.take(MOST_LINKS).flatten().any(|it| it.users().any(Value::is_gep))
 }
 
 /// The part of a form that moves with the counters in the interior.
