@@ -55,7 +55,8 @@ pub fn has_lookups(root: Loop, host: &Host, options: &Options) -> bool {
 fn outermost(root: Loop, host: &Host, options: &Options, guarded: &[Block]) -> Vec<Loop> {
     let is_open = guarded.contains(&root.header()) || !survey::has_property(root, host, survey::DONE);
     let is_long = || nests::is_nest(root) || countdown(root, host).is_some();
-    let (is_open, looks_up) = (is_open && survey::depth(root) <= DEEP, has_lookups(root, host, options));
+    let is_open = is_open && survey::depth(root) <= DEEP;
+    let looks_up = is_open && has_lookups(root, host, options);
     if is_open && (looks_up || gains(root, host)) && is_long() && can_clone(root, host, looks_up) {
         return vec![root];
     }

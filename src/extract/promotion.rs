@@ -24,7 +24,6 @@ pub fn fits(natural: Loop, host: &Host) -> bool {
 }
 
 fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
-    let blocks = natural.blocks();
     let is_fixed = |pointer: Value| !natural.defines(pointer) && !pointer.is_constant() && pointer.ty().is_pointer();
     let variable = |store: Value| {
         let (pointer, ty) = (store.operand(1), store.operand(0).ty());
@@ -39,7 +38,7 @@ fn variables(natural: Loop, host: &Host) -> Vec<Variable> {
         let accesses = own().or_else(|| (is_length && host.is_always_readable(pointer, ty)).then(Vec::new))?;
         Some(Variable { pointer, ty, accesses })
     };
-    let stores = blocks.into_iter().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::Store));
+    let stores = natural.instructions().filter(|it| it.opcode() == Some(Opcode::Store));
     let found: Vec<_> = stores
         .filter(|store| is_fixed(store.operand(1)))
         .unique_by(|store| (store.operand(1), increment(*store, host).is_some()))

@@ -35,8 +35,11 @@ impl Lowering<'_> {
             let is_idle = statements.is_empty();
             let body = vec![Node::Block(Block { statements, ..block.clone() })];
             let side = CountedLoop { body, ..frame.clone() };
-            let parts = || self.without_clamps(&side).unwrap_or_else(|| vec![Node::Loop(Box::new(side.clone()))]);
-            if is_idle { Vec::new() } else { parts() }
+            if is_idle {
+                Vec::new()
+            } else {
+                self.without_clamps(&side).unwrap_or_else(|| vec![Node::Loop(Box::new(side))])
+            }
         });
         Some(Node::If { setup, when: Predicate { tests: Vec::new(), flags: taken }, yes, no })
     }

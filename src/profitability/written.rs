@@ -36,8 +36,8 @@ fn rows(nest: &Nest) -> impl Iterator<Item = (LoopId, i128)> {
 /// The estimates for these groups, which lie in loops.
 pub fn estimates<'a>(nest: &'a Nest, groups: &[usize], targets: &[Target]) -> Option<Vec<Estimate<'a>>> {
     let (sizes, written) = (Sizes::of(nest, &Budget::default()), Schedule::as_written(nest).buffer(nest).ok()?);
-    let depth = nest.groups.iter().map(|group| group.loops.len()).max()?;
-    let mut scenario = sizes.scenario(|_| LARGE[depth.clamp(1, LARGE.len()) - 1]);
+    let level = nest.depth().min(LARGE.len()).checked_sub(1)?;
+    let mut scenario = sizes.scenario(|_| LARGE[level]);
     for (id, row) in rows(nest).filter(|(id, _)| sizes.lengths[id.index()].size.is_some()) {
         scenario.trips[id.index()] = scenario.trips[id.index()].min(row as f64);
     }

@@ -32,11 +32,13 @@ pub fn forbid(call: Value) -> Value {
 }
 
 pub fn may_fold(call: Value, host: &Host) -> bool {
+    if !(is_library_maths(call, host) || is_inexact(call) && super::errno::takes_code(call)) {
+        return false;
+    }
     // Clang gives a module this flag for full LTO alone.
     let awaits_link = host.function.module_flag("ThinLTO").is_some();
     let mut search = Search { host, awaits_link, known: HashMap::default() };
-    (is_library_maths(call, host) || is_inexact(call) && super::errno::takes_code(call))
-        && call.operands().any(|it| !it.is_constant() && search.may_be_constant(it, false))
+    call.operands().any(|it| !it.is_constant() && search.may_be_constant(it, false))
 }
 
 struct Search<'a> {

@@ -148,7 +148,7 @@ impl Schedule {
 
     /// Says from how many iterations of a hoisted loop masks pay.
     pub fn masking_from(mut self, trips: Option<i128>) -> Self {
-        crate::model::visit(&mut self.nodes, &mut |node| {
+        visit(&mut self.nodes, &mut |node| {
             if let Tree::Choice(choice) = node
                 && let Condition::Mostly(_, least) = &mut choice.when
             {
