@@ -247,6 +247,13 @@ bool liMayWriteAt(Function *F, FunctionAnalysisManager *FAM, const Instruction *
   return isModSet(FAM->getResult<AAManager>(*F).getModRefInfo(Call, Place));
 }
 
+bool liMayWriteObject(Function *F, FunctionAnalysisManager *FAM, const Instruction *Writer, const Value *Pointer,
+                      MDNode *Tag) {
+  MemoryLocation Place = MemoryLocation::getBeforeOrAfter(Pointer);
+  Place.AATags.TBAA = Tag;
+  return isModSet(FAM->getResult<AAManager>(*F).getModRefInfo(Writer, Place));
+}
+
 bool liIsLibraryCall(Function *F, FunctionAnalysisManager *FAM, const CallBase *Call) {
   LibFunc Known{};
   return FAM->getResult<TargetLibraryAnalysis>(*F).getLibFunc(*Call, Known);
@@ -311,7 +318,7 @@ LiText liIntrinsicName(Intrinsic::ID Id) {
   return {Name.data(), Name.size()};
 }
 
-LiCallFacts liCallFacts(const CallInst *Call) {
+LiCallFacts liCallFacts(const CallBase *Call) {
   const MemoryEffects Effects = Call->getMemoryEffects();
 #ifdef LI_NAMES_ERRNO // From `src/versions.rs`.
   const bool OnlyErrno = Effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();

@@ -52,19 +52,23 @@ pub type Stay = (Refusal, Option<Box<Reading>>);
 /// `explains` says whether a remark will tell why the loop stays.
 pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Result<Change, Stay> {
     let mut drafts = options.drafts.then(|| extract::drafts(root, host)).into_iter().flatten();
-    let of_draft = |draft| Change::of_draft(root, draft, |own, host| versions(own, host, options, false).ok());
+    let of_draft = |draft: Draft| {
+        let options = Options { stack: options.stack.checked_sub(draft.stack_bytes)?, ..options.clone() };
+        Change::of_draft(root, draft, |own, host| versions(own, host, &options, false).ok())
+    };
     if let Some(change) = drafts.find_map(of_draft) {
         return Ok(change);
-    } else if root.children().is_empty() || !explains && survey::has_obstacle(root, host) {
+    } else if root.children().is_empty() {
         return Err((Refusal::Unexplained, None));
     }
-    match versions(root, host, options, explains) {
-        Ok(versions) => Ok(Change { root, versions, draft: None }),
-        Err((refusal, reading)) => {
-            let interior = options.drafts.then(|| extract::of_interior(root, host)).flatten();
-            interior.and_then(of_draft).ok_or((refusal, Some(reading)))
-        }
-    }
+    let (refusal, reading) =
+        match (explains || !survey::has_obstacle(root, host)).then(|| versions(root, host, options, explains)) {
+            Some(Ok(versions)) => return Ok(Change { root, versions, draft: None }),
+            Some(Err((refusal, reading))) => (refusal, Some(reading)),
+            None => (Refusal::Unexplained, None),
+        };
+    let mut parts = options.drafts.then(|| extract::of_parts(root, host)).into_iter().flatten();
+    parts.find_map(of_draft).ok_or((refusal, reading))
 }
 
 /// Reads a nest, once for each of the loops that an invariant branch chooses between, and plans its copies.

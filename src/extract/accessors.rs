@@ -1,9 +1,9 @@
 //! Inlines functions that LLVM left as calls: small ones, mostly for the size of their panic messages, and those that
 //! hold a loop. A way through one that meets an obstacle, as when it builds an error, is left for the guard to rule out.
 
-use super::constants;
 use super::helpers::{self, is_on_cycle, source_of};
-use crate::llvm::{Block, Function, Host, Loop, Opcode, TemporaryClone, Value};
+use super::{callees, constants};
+use crate::llvm::{Block, Builder, Function, Host, Loop, Opcode, TemporaryClone, Value};
 use crate::read::contraction::can_fuse;
 use crate::read::survey::always_runs;
 use crate::read::{Kind, classify, is_obstacle, is_upkeep};
@@ -25,7 +25,8 @@ pub const MOST_NESTING: usize = 2;
 /// Whether a nest calls accessors, and nothing else that is sure to be in the way.
 pub fn fits(root: Loop, host: &Host) -> bool {
     let calls = obstacles(root);
-    let is_accessor = |call: &Value| calls_accessor(*call, host, MOST_NESTING);
+    let is_accessor =
+        |call: &Value| calls_accessor(*call, host, MOST_NESTING) || !known_callees(*call, root, host).is_empty();
     let (accessors, others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_accessor);
     (1..=MOST_CALLS).contains(&accessors.len())
         && !others.into_iter().any(|it| !is_upkeep(it) && it.block().is_some_and(|at| always_runs(at, root, host)))
@@ -34,8 +35,8 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 /// Whether that brings a loop into the nest.
 pub fn adds_loop(root: Loop, host: &Host) -> bool {
     let has_loop = |call: Value| {
-        let body = callee(call, host).map(source_of);
-        body.is_some_and(|body| holds_loop(body, &|call| host.inlinable(call), MOST_NESTING))
+        let mut bodies = callee(call, host).into_iter().chain(known_callees(call, root, host)).map(source_of);
+        bodies.any(|body| holds_loop(body, &|call| host.inlinable(call), MOST_NESTING))
     };
     fits(root, host) && obstacles(root).into_iter().any(has_loop)
 }
@@ -82,6 +83,17 @@ pub fn may_hold_plain_loop(function: Function) -> bool {
         in_loops.iter().any(|&it| matches!(classify(it), Kind::Load))
             && in_loops.iter().all(|&it| !is_obstacle(it) || it.opcode() == Some(Opcode::Call) && may_vanish(it))
     })
+}
+
+fn known_callees(call: Value, root: Loop, host: &Host) -> Vec<Function> {
+    callees::known(call, root, host, &|call| calls_accessor(call, host, MOST_NESTING))
+}
+
+/// Makes direct calls of those through a pointer, so that [`inline`] finds them.
+pub fn name_callees(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
+    let calls = obstacles(root).into_iter().map(|call| (call, known_callees(call, root, host))).collect_vec();
+    let can_inline = |call| calls_accessor(call, host, MOST_NESTING);
+    calls.into_iter().filter_map(|(call, known)| callees::promote(call, &known, builder, &can_inline)).last()
 }
 
 pub fn inline(root: Loop, host: &Host) -> Option<()> {

@@ -94,5 +94,5 @@ pub fn add_chunk(natural: Loop, host: &Host, builder: &Builder, hand_back: Block
     let wait = builder.intrinsic("umax", &[word], &[wait, word.int(if is_single { LEAST_SINGLE + 1 } else { 1 })]);
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_CHUNK));
     let least_trips = is_single.then_some(LEAST_SINGLE);
-    Some(Chunked { wait: Some(Wait { first: 0, next: wait }), least_trips, ..chunk.close(None, count, |_| {}) })
+    Some(Chunked { least_trips, ..chunk.close_resuming(count, Wait { first: 0, next: wait }, |_| {}) })
 }

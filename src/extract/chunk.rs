@@ -158,6 +158,42 @@ impl<'a> Chunk<'a> {
         self.builder.move_to(next);
     }
 
+    /// Builds the side exit for a bound that a clone has loaded, and that is not what `left` takes it to be.
+    pub fn require_same_bound(&self, bound: Value) {
+        let (builder, (_, expected)) = (self.builder, self.loaded_bound.expect("a loaded bound"));
+        let bound = if bound.ty().is_pointer() { builder.cast(Opcode::PtrToInt, bound, expected.ty()) } else { bound };
+        let (here, changed) = (builder.block(), builder.new_block(c"interchange.changed"));
+        builder.move_to(changed);
+        builder.unreachable();
+        builder.move_to(here);
+        self.go_on_if(builder.compare(IntPredicate::EQ, bound, expected), changed);
+    }
+
+    /// Goes back to the top, with a new value for each phi of the header.
+    pub fn restart(&self, state: impl Fn(Value) -> Value) {
+        self.phis.iter().for_each(|&(phi, now)| now.add_incoming(state(phi), self.builder.block()));
+        self.builder.jump(self.top);
+    }
+
+    /// Leads into the top, for a caller that has built the loops by itself. `header` is that of the one to read.
+    pub fn finish(self, header: Block) -> Chunked {
+        self.phis.iter().for_each(|&(phi, now)| now.add_incoming(phi.incoming_from(self.preheader), self.preheader));
+        self.preheader.divert(self.natural.header(), self.top);
+        let never = self.builder.new_block(c"interchange.never");
+        self.builder.move_to(never);
+        self.restart(|phi| self.now(phi));
+        forget((never, self.top), self.builder);
+        self.chunked(header)
+    }
+
+    fn chunked(&self, header: Block) -> Chunked {
+        let failure = self.builder.new_block(c"interchange.failed");
+        self.builder.move_to(failure);
+        self.builder.jump(self.hand_back);
+        let state = self.phis.iter().map(|&(_, now)| now).collect();
+        Chunked { header, failure, state, wait: None, least_trips: None }
+    }
+
     /// Tests on the loop's model that hand back if they fail.
     pub fn tests(&self, reading: &'a Reading) -> Tests<'a> {
         Tests { reading, builder: self.builder, failure: self.hand_back }
@@ -183,6 +219,14 @@ impl<'a> Chunk<'a> {
     /// values of the clone by equal ones, which it builds at the top of the clone.
     pub fn close(self, rows: Option<Value>, columns: Value, simplify: impl FnOnce(&Body)) -> Chunked {
         self.close_and_finish(rows, columns, simplify, Vec::new)
+    }
+
+    /// The same for one row, if the copy is called again once the original has run some iterations.
+    pub fn close_resuming(self, count: Value, wait: Wait, simplify: impl FnOnce(&Body)) -> Chunked {
+        let (builder, unused) = (self.builder, [self.natural.exits(), vec![(self.latch, self.top)]].concat());
+        let chunked = self.close(None, count, simplify);
+        unused.into_iter().for_each(|edge| forget(edge, builder));
+        Chunked { wait: Some(wait), ..chunked }
     }
 
     /// The same with code behind the loops, which says what some phis end with.
@@ -252,16 +296,8 @@ impl<'a> Chunk<'a> {
         if last_test.is_some() {
             cloned[&self.latch].terminator().erase();
             builder.move_to(cloned[&self.latch]);
-            if let Some((bound, expected)) = self.loaded_bound {
-                let (bound, changed) = (body.clone_of(bound), builder.new_block(c"interchange.changed"));
-                let bound =
-                    if bound.ty().is_pointer() { builder.cast(Opcode::PtrToInt, bound, expected.ty()) } else { bound };
-                builder.branch(builder.compare(IntPredicate::EQ, bound, expected), column_end, changed);
-                builder.move_to(changed);
-                builder.unreachable();
-            } else {
-                builder.jump(column_end);
-            }
+            self.loaded_bound.inspect(|&(bound, _)| self.require_same_bound(body.clone_of(bound)));
+            builder.jump(column_end);
         } else {
             cloned[&self.latch].retarget(body.header, column_end);
         }
@@ -309,17 +345,17 @@ impl<'a> Chunk<'a> {
         self.phis.iter().for_each(|&(phi, _)| phi.erase());
         self.preheader.retarget(header, self.top);
         self.latch.retarget(header, self.top);
+        self.chunked(if rows.is_some() { row_top } else { body.header })
+    }
+}
 
-        let failure = builder.new_block(c"interchange.failed");
-        builder.move_to(failure);
-        builder.jump(self.hand_back);
-        let state = self.phis.iter().map(|&(_, now)| now).collect();
-        Chunked {
-            header: if rows.is_some() { row_top } else { body.header },
-            failure,
-            state,
-            wait: None,
-            least_trips: None,
-        }
+/// Passes unknown values along an edge that never runs. Without the code that a chunk leaves out, LLVM's analyses would find facts
+/// about the state that the original's iterations do not keep.
+pub fn forget((from, to): (Block, Block), builder: &Builder) {
+    builder.move_before(from.terminator());
+    let bit = builder.load_volatile(builder.function.int_type(1), builder.function.pointer_type().zero());
+    for phi in to.phis() {
+        let [a, b] = [(); 2].map(|()| builder.freeze(phi.ty().poison()));
+        phi.set_incoming(from, builder.select(bit, a, b));
     }
 }

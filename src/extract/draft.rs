@@ -21,6 +21,8 @@ pub struct Draft {
     pub frame: Frame,
     /// See [`Chunked::least_trips`].
     pub least_trips: Option<i64>,
+    /// What its own buffers take of the stack.
+    pub stack_bytes: u64,
 }
 
 impl Draft {
@@ -64,7 +66,7 @@ impl Draft {
         let (exits, hand_back) = (exits.map(split).collect(), HandBack { block: back, state: Vec::new(), wait: None });
         clone.0.recompute();
         let frame = Frame { entry, failure: back, hand_back, exits, originals };
-        Some(Self { clone, header, phis: header.phis().collect(), frame, least_trips: None })
+        Some(Self { clone, header, phis: header.phis().collect(), frame, least_trips: None, stack_bytes: 0 })
     }
 
     pub fn host(&self) -> &Host {

@@ -3,7 +3,7 @@
 //! They run as one chunk, in which each such branch is a side exit that the guard rules out. The original runs those at
 //! the border, whatever it does there. Where the interior lies is only an estimate, and a wrong one costs nothing but time.
 
-use super::chunk::{self, Chunk, Chunked};
+use super::chunk::{self, Chunk, Chunked, forget};
 use super::counting::{Counter, number, steps_between};
 use super::forecast::Forecast;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
@@ -108,12 +108,7 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
         builder.unreachable();
         end
     };
-    let cut = |(from, to): (Block, Block)| {
-        from.retarget(to, dead_end());
-        while to.phis().any(|phi| phi.incoming().iter().any(|way| way.1 == from)) {
-            to.phis().for_each(|phi| phi.remove_incoming(from));
-        }
-    };
+    let cut = |(from, to): (Block, Block)| from.divert(to, dead_end());
     let (mut live, mut next) = (vec![root.header()], 0);
     while let Some(&from) = live.get(next) {
         extend_unique(
@@ -145,17 +140,6 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
         select.erase();
     }
     Some(())
-}
-
-/// Passes unknown values along an edge that never runs. Without the border's code, LLVM's analyses would find facts
-/// about the state that the original's iterations do not keep.
-fn forget((from, to): (Block, Block), builder: &Builder) {
-    builder.move_before(from.terminator());
-    let bit = builder.load_volatile(builder.function.int_type(1), builder.function.pointer_type().zero());
-    for phi in to.phis() {
-        let [a, b] = [(); 2].map(|()| builder.freeze(phi.ty().poison()));
-        phi.set_incoming(from, builder.select(bit, a, b));
-    }
 }
 
 /// The first and the last count of the outermost loop that keep clear of the borders.
@@ -197,7 +181,6 @@ pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     };
     let fields: Vec<_> = extent.iter().flat_map(|it| symbols.loads(it)).map(field).collect::<Option<_>>()?;
     let (Counter { phi, step, .. }, preheader) = (countdown.counter, root.preheader()?);
-    let (latch, exits) = (root.latch()?, root.exits());
     let mut chunk = Chunk::open(root, countdown, builder, hand_back)?;
     let (word, now) = (chunk.left.ty(), |phi| chunk.now(phi));
     let loaded =
@@ -210,8 +193,5 @@ pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     let count = builder.intrinsic("smin", &[word], &[chunk.left, builder.binary(Add, to_end, word.int(1))]);
     chunk.require(IntPredicate::SLE, to_start, word.zero());
     chunk.require(IntPredicate::SGE, count, word.int(LEAST_CHUNK));
-    let chunked = chunk.close(None, count, |_| {});
-    let top = chunked.state.first().and_then(|phi| phi.block()).expect("the phi of a counter");
-    exits.into_iter().chain([(latch, top)]).for_each(|edge| forget(edge, builder));
-    Some(Chunked { wait: Some(Wait { first: 0, next: wait }), ..chunked })
+    Some(chunk.close_resuming(count, Wait { first: 0, next: wait }, |_| {}))
 }

@@ -3,6 +3,7 @@
 //! | Rewrite | Hides |
 //! |---|---|
 //! | `accessors` | Addresses or inner loops, in a function that was not inlined |
+//! | `callees` | Such a function, or one without effects, behind a pointer |
 //! | `forwarding` | Sizes and addresses, behind arguments that such a function takes by reference |
 //! | `outcomes` | Which ways through a helper end in a panic, behind the value that it returns |
 //! | `locals` | That iterations are independent, behind a small array or struct on the stack |
@@ -10,7 +11,9 @@
 //! | `merging` | One loop, in two that LLVM has made of it at a `continue` |
 //! | `flat` | Two loops, in one counter |
 //! | `capacity` | A chunk of iterations without calls, between two growths of a vector |
+//! | `polls` | The same, between two calls that a counter decides on |
 //! | `interior` | Plain iterations, between those that take a branch for the border of an array |
+//! | `regions` | Inner loops, beside an exit on data, a store through a loaded index or a call |
 //! | `work_arrays` | That columns are independent, behind one work array |
 //! | `allocations` | Such an array, behind a `new` that may throw or a test for an empty vector |
 //! | `steps` | Where a position is, behind steps from a table |
@@ -33,6 +36,7 @@
 mod accessors;
 mod allocations;
 mod arrays;
+mod callees;
 mod capacity;
 mod chunk;
 mod constants;
@@ -60,8 +64,10 @@ mod pages;
 mod pairs;
 mod pixels;
 mod pointers;
+mod polls;
 mod promotion;
 mod proof;
+mod regions;
 mod reloads;
 mod selection;
 mod stepping;
@@ -80,6 +86,7 @@ pub use overflow::drop_checks;
 use crate::llvm::{Host, Loop};
 use crate::read::survey;
 use draft::Chunking;
+use std::iter::once_with;
 
 /// The attribute of a draft whose original is known to run without vectors.
 pub const WAS_SCALAR: &str = "loop-interchange-was-scalar";
@@ -109,9 +116,20 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
         .filter_map(move |part| rewritten(root, host, part))
 }
 
-/// The draft for a nest that gets no copy with its borders.
-pub fn of_interior(root: Loop, host: &Host) -> Option<Draft> {
-    (has_interior(root, host) || merging::fits(root)).then(|| rewritten(root, host, Part::Interior))?
+/// The drafts for a nest that gets no copy as a whole: of its iterations without borders, or of its inner loops alone.
+pub fn of_parts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
+    let is_readable = move || !survey::has_obstacle(root, host) || accessors::fits(root, host);
+    let has_interior = move || (has_interior(root, host) || merging::fits(root)) && is_readable();
+    let interior = once_with(move || has_interior().then(|| rewritten(root, host, Part::Interior))?);
+    interior.chain(once_with(move || ahead_of_regions(root, host))).flatten()
+}
+
+/// No other rewrite goes with this one. The draft's loop really runs, and all that its head loads must stay in the nest.
+fn ahead_of_regions(root: Loop, host: &Host) -> Option<Draft> {
+    let mut draft = regions::fits(root, host).then(|| Draft::new(root, host))??;
+    draft.cut_into_chunks(&[regions::run_ahead])?;
+    draft.stack_bytes = regions::BUFFER_BYTES;
+    Some(draft)
 }
 
 /// Whether a draft may show that an innermost loop can run in vectors.
@@ -157,6 +175,7 @@ pub fn trial(root: Loop, host: &Host, rewrite: impl FnOnce(Loop, &Host) -> Optio
 fn has_chunks(root: Loop, host: &Host) -> bool {
     flat::fits(root, host)
         || capacity::fits(root, host)
+        || polls::fits(root, host)
         || work_arrays::fits(root, host)
         || allocations::fits(root, host)
         || steps::fits(root, host)
@@ -178,6 +197,7 @@ fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
 
 fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     let mut draft = Draft::new(root, host)?;
+    draft.rewrite(accessors::name_callees);
     let has_inlined = draft.rewrite(|root, host, _| accessors::inline(root, host));
     let is_off_limits = |key: &&str| survey::has_property(draft.root(), draft.host(), key);
     if [survey::DONE, "llvm.loop.disable_nonforced"].iter().any(is_off_limits) {
@@ -198,7 +218,8 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
         draft.cut_into_chunks(&[interior::add_chunk])?;
     } else if part == Part::Chunks {
         draft.rewrite(allocations::make_plain);
-        let mut chunkings: Vec<Chunking> = vec![flat::unflatten, capacity::add_chunk, work_arrays::expand];
+        let mut chunkings: Vec<Chunking> =
+            vec![flat::unflatten, capacity::add_chunk, polls::add_chunk, work_arrays::expand];
         chunkings.extend(may_take_side_exits.then_some(steps::tabulate as Chunking));
         chunkings.extend([pages::cut, extrema::deal] as [Chunking; 2]);
         draft.cut_into_chunks(&chunkings)?;

@@ -107,7 +107,7 @@ pub fn cut(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -> O
     let wait = builder.binary(Opcode::Add, count, word.int(1));
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_ITERATIONS));
     host.function.add_attribute(read::STAYS_IN_PAGES);
-    Some(Chunked { wait: Some(Wait { first: LEAST_ITERATIONS, next: wait }), ..chunk.close(None, count, |_| {}) })
+    Some(chunk.close_resuming(count, Wait { first: LEAST_ITERATIONS, next: wait }, |_| {}))
 }
 
 /// What a value that follows from counters was so many iterations before the top of a chunk.

@@ -118,6 +118,13 @@ impl Family {
     }
 }
 
+/// Whether a store or a call in any iteration of a loop may write what a load reads in any other.
+pub fn may_write(writer: Value, load: Value, natural: Loop, host: &Host) -> bool {
+    let is_object = |base: Value| !natural.defines(base) || base.opcode() == Some(Opcode::Load);
+    let may_reach = |&base: &Value| !is_object(base) || host.may_write_object(writer, base, load);
+    bases_of(load.operand(0), natural).is_none_or(|bases| bases.iter().any(may_reach))
+}
+
 /// Whether nothing that a loop reaches through a pointer lies in the object of a base pointer.
 pub fn are_apart(base: Value, pointer: Value, natural: Loop, host: &Host) -> bool {
     let is_distinct = |other: Value| is_dangling(other) || host.distinct_objects(base, other);

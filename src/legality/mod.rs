@@ -11,6 +11,7 @@
 //!
 //! What these take for granted becomes the guard.
 
+mod clearances;
 mod dependence;
 mod exits;
 mod guard;
@@ -40,7 +41,8 @@ use relation::Relation;
 pub struct Checker<'a> {
     nest: &'a Nest,
     oracle: Oracle<'a>,
-    operands: Option<Step>,
+    /// The steps that end the guard of each schedule.
+    last_steps: Vec<Step>,
     lanes: Proofs,
 }
 
@@ -61,7 +63,7 @@ pub struct Legal<'a> {
     groups: Vec<Group>,
     schedule: Schedule,
     conditions: Conditions<'a>,
-    operands: Option<Step>,
+    last_steps: Vec<Step>,
     apart: Vec<(Var, Var)>,
 }
 
@@ -70,7 +72,13 @@ impl<'a> Checker<'a> {
     pub fn new(nest: &'a Nest, budget: &'a Budget) -> Result<Self, Refusal> {
         let mut oracle = Oracle::new(nest, Conditions::of(nest, budget)?)?;
         let surveys = nest.operands.as_ref().map(|operands| operands::surveys(nest, operands, &mut oracle));
-        Ok(Self { nest, operands: surveys.transpose()?.map(Step::Operands), oracle, lanes: Proofs::Free })
+        let footprints = nest.clearances.as_ref().map(|it| clearances::footprints(nest, it, &mut oracle.conditions));
+        let last_steps = [
+            footprints.transpose()?.map(Step::Clearances),
+            nest.keeps_denormals.then_some(Step::Denormals),
+            surveys.transpose()?.map(Step::Operands),
+        ];
+        Ok(Self { nest, last_steps: last_steps.into_iter().flatten().collect(), oracle, lanes: Proofs::Free })
     }
 
     /// Lets the guard test what makes the iterations of innermost loops independent, where the order needs no test.
@@ -110,7 +118,14 @@ impl<'a> Checker<'a> {
         unique(tests.chain(functions)).into_iter().for_each(|form| oracle.conditions.bound(form));
         let apart = oracle.bases_apart();
         let conditions = oracle.into_conditions().ok_or(Refusal::NeverPasses)?;
-        Ok(Legal { nest, groups: groups.into_owned(), schedule, conditions, operands: self.operands.clone(), apart })
+        Ok(Legal {
+            nest,
+            groups: groups.into_owned(),
+            schedule,
+            conditions,
+            last_steps: self.last_steps.clone(),
+            apart,
+        })
     }
 }
 
@@ -121,13 +136,12 @@ impl<'a> Legal<'a> {
     }
 
     pub fn guarded(self, wanted: &[Check]) -> Result<Verified<'a>, Refusal> {
-        let Self { nest, groups, schedule, conditions, operands, apart } = self;
+        let Self { nest, groups, schedule, conditions, last_steps, apart } = self;
         let mut facts = conditions.prover.facts().to_vec();
         facts.extend(wanted.iter().filter_map(Check::as_fact).flat_map(|fact| nest.symbols.conjuncts(fact)));
         let loads = nest.invariant_loads.iter().map(|load| load.var).filter(|&var| !nest.symbols.varies(var));
         let mut guard = conditions.into_guard(nest, wanted.to_vec(), unique(loads))?;
-        guard.steps.extend(nest.keeps_denormals.then_some(Step::Denormals));
-        guard.steps.extend(operands);
+        guard.steps.extend(last_steps);
         Ok(Verified { nest, groups, schedule, guard, facts, apart })
     }
 }

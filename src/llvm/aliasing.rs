@@ -19,6 +19,18 @@ impl Function {
         (!names.any(|name| name.starts_with("Flang function root"))).then_some(tag)
     }
 
+    /// Where in its struct the type tag of an access says that it lies. Elements of arrays have no such tag.
+    pub fn member_offset(self, access: Value) -> Option<i64> {
+        let [base, own, offset, ..] = self.lasting_tag(access)?.operands()[..] else { return None };
+        offset.as_int(self).filter(|_| base != own)
+    }
+
+    /// Whether an access has a type tag other than that of `char`, which may reach anything.
+    pub fn has_own_type(self, access: Value) -> bool {
+        let name = self.lasting_tag(access).and_then(|tag| tag.operands().get(1)?.key(self));
+        name.is_some_and(|name| name != "omnipotent char")
+    }
+
     /// Drops from an instruction what holds within one call alone.
     pub fn drop_facts_of_one_call(self, instruction: Value) {
         let tag = self.lasting_tag(instruction).is_none().then_some("tbaa");

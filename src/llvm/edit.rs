@@ -198,6 +198,14 @@ impl Function {
 }
 
 impl Block {
+    /// Sends its edges to one block to another, which has no phis.
+    pub fn divert(self, old: Block, new: Block) {
+        self.retarget(old, new);
+        while old.phis().any(|phi| phi.incoming().iter().any(|way| way.1 == self)) {
+            old.phis().for_each(|phi| phi.remove_incoming(self));
+        }
+    }
+
     /// Adds copies of the blocks to their function, with the same instructions in the same order.
     pub fn clone_all(blocks: &[Block]) -> Vec<Block> {
         assert!(!blocks.is_empty());

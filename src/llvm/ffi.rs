@@ -105,6 +105,13 @@ unsafe extern "C" {
         access: LLVMValueRef,
         tag: LLVMMetadataRef,
     ) -> bool;
+    pub fn liMayWriteObject(
+        function: LLVMValueRef,
+        analyses: Opaque,
+        writer: LLVMValueRef,
+        pointer: LLVMValueRef,
+        tag: LLVMMetadataRef,
+    ) -> bool;
     pub fn liIsLibraryCall(function: LLVMValueRef, analyses: Opaque, call: LLVMValueRef) -> bool;
     pub fn liIsColdBlock(function: LLVMValueRef, analyses: Opaque, block: LLVMBasicBlockRef) -> bool;
     pub fn liMostTrips(function: LLVMValueRef, analyses: Opaque, natural: Opaque) -> u32;

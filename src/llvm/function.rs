@@ -93,7 +93,7 @@ impl Block {
 pub struct Function(pub(super) LLVMValueRef);
 
 impl Function {
-    fn module(self) -> LLVMModuleRef {
+    pub(super) fn module(self) -> LLVMModuleRef {
         // SAFETY: live.
         unsafe { LLVMGetGlobalParent(self.0) }
     }

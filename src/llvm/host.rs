@@ -172,6 +172,13 @@ impl Host {
         unsafe { ffi::liMayWriteAt(self.function.0, self.analyses, call.instruction(), access.instruction(), tag) }
     }
 
+    /// The same for any part of the object that a pointer leads into, as far as it has the type of the access.
+    pub fn may_write_object(&self, writer: Value, pointer: Value, access: Value) -> bool {
+        let tag = self.function.lasting_tag(access).map_or(std::ptr::null_mut(), |tag| tag.0);
+        // SAFETY: live, an instruction, and the tag may be null.
+        unsafe { ffi::liMayWriteObject(self.function.0, self.analyses, writer.instruction(), pointer.0, tag) }
+    }
+
     /// Whether a call goes to a function of the C library that means what the standard says.
     pub fn is_library_call(&self, call: Value) -> bool {
         // SAFETY: live, and a call.

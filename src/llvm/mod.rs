@@ -10,6 +10,7 @@ mod aliasing;
 mod allocation;
 mod attributes;
 mod builder;
+mod calls;
 mod common;
 mod comparing;
 mod edit;

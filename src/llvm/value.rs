@@ -263,7 +263,7 @@ impl Value {
 
     pub fn call_facts(self) -> ffi::CallFacts {
         // SAFETY: live, and a call.
-        unsafe { ffi::liCallFacts(self.expect(&[Opcode::Call])) }
+        unsafe { ffi::liCallFacts(self.expect(&[Opcode::Call, Opcode::Invoke])) }
     }
 
     /// Drops the flags and attributes by which an instruction promises something of its operands or result.

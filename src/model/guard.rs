@@ -111,6 +111,15 @@ pub struct Scan {
     pub last: Poly,
 }
 
+/// The bytes that a nest reads behind a base pointer, in each row of a scan.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Footprint {
+    pub scan: Option<Scan>,
+    pub base: Var,
+    pub start: Poly,
+    pub bytes: Poly,
+}
+
 /// Loads that are made for all values of some counters, outermost first.
 #[derive(Clone, Debug)]
 pub struct Survey {
@@ -147,6 +156,8 @@ pub enum Step {
     Statistics(Scan, Vec<Var>),
     /// See [`super::Nest::keeps_denormals`].
     Denormals,
+    /// Works out the nest's [`super::Clearances`].
+    Clearances(Vec<Footprint>),
     /// The nest's [`super::Operands`] lie in their range. It comes last.
     Operands(Vec<Survey>),
 }
@@ -173,6 +184,7 @@ impl Guard {
             rows.then_some(Reason::RowTable),
             operands.then_some(Reason::Operands),
             denormals.then_some(Reason::Denormals),
+            self.steps.iter().any(|step| matches!(step, Step::Clearances(_))).then_some(Reason::Overlap),
         ];
         let mut reasons: Vec<_> = self.checks().map(|check| check.reason).chain(others.into_iter().flatten()).collect();
         reasons.sort();

@@ -19,11 +19,11 @@ mod symbols;
 mod tables;
 mod words;
 
-pub use guard::{Apart, Check, Columns, Family, Guard, Reason, Scan, Step, Survey, Test};
+pub use guard::{Apart, Check, Columns, Family, Footprint, Guard, Reason, Scan, Step, Survey, Test};
 pub use interval::{FAR, Interval};
 pub use leaf::Inverse;
 pub use nest::{
-    Assumption, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Operands, Scalar, ScalarId, ValueType,
+    Assumption, Clearances, Group, InvariantLoad, Loop, LoopId, LoopSet, Nest, Operands, Scalar, ScalarId, ValueType,
     remove_dead_statements, remove_dead_statements_of,
 };
 pub use poly::{Monomial, Poly, Var};

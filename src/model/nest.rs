@@ -133,6 +133,22 @@ pub struct Operands {
     pub source: ValueId,
 }
 
+/// Addresses around which the code behind a nest must know how far the memory reaches that the nest does not read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clearances {
+    /// Memory with three words for each. The guard finds the address in the first, and leaves the bytes that are clear
+    /// below and above it in the others.
+    pub slot: ValueId,
+    /// For each, the guard fails with fewer bytes above.
+    pub bytes: Vec<u32>,
+    /// The loads that count.
+    pub loads: Vec<ValueId>,
+}
+
+impl Clearances {
+    pub const WORDS: usize = 3;
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
     /// Outermost first. The runs in front of and behind the nest have none.
@@ -166,6 +182,7 @@ pub struct Nest {
     pub scalars: Vec<Scalar>,
     pub assumptions: Vec<Assumption>,
     pub operands: Option<Operands>,
+    pub clearances: Option<Clearances>,
     /// Whether the model means what the program does only while the processor reads denormals as they are.
     pub keeps_denormals: bool,
     pub invariant_loads: Vec<InvariantLoad>,

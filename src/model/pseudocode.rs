@@ -189,6 +189,7 @@ impl Printer<'_> {
                     match step {
                         Step::Operands(_) => "operands are in range",
                         Step::Statistics(..) => "a table is walked",
+                        Step::Clearances(_) => "later stores are clear of the loads",
                         Step::Denormals => "denormals are kept",
                         _ => "rows are apart",
                     },

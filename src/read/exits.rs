@@ -7,9 +7,7 @@ use super::control::is_dead_end;
 use super::instructions::{Kind, classify};
 use super::reader::{Reader, Spot};
 use crate::llvm::{Block, Loop, Opcode, Value};
-use crate::model::{
-    Access, Action, Assumption, FAR, Flag, LoopSet, Nest, Poly, Reason, Refusal, Statement, Symbol, Var,
-};
+use crate::model::{Action, Assumption, FAR, Flag, LoopSet, Nest, Poly, Reason, Refusal, Statement, Var};
 use crate::symbols::source_name;
 use itertools::Itertools;
 
@@ -20,7 +18,6 @@ const PANICS: [&str; 4] = ["core::panicking::", "core::option::", "core::result:
 /// How many blocks may lie between an exit and its panic.
 const MOST_BLOCKS: usize = 4;
 const MOST_LINKS: usize = 6;
-const MOST_ELEMENT_BYTES: i64 = 64;
 
 /// Whether an exit of a loop is a two-way branch to one of Rust's panics.
 pub fn is_panic((from, to): (Block, Block), natural: Loop) -> bool {
@@ -76,53 +73,10 @@ impl Reader<'_> {
             let is_readable = !statement.has_data(&self.nest.symbols)
                 && (self.host.function.has_attribute(STAYS_IN_PAGES)
                     || is_ahead && self.is_loaded_at_once(&statement, around_exits)
-                    || self.keep_in_slice(&statement, access).is_some());
+                    || self.keep_in_slice(&statement).is_some());
             readable.extend(is_readable.then_some(access.source));
         }
         self.nest.readable.extend(readable);
-    }
-
-    /// Whether the first iteration of some loops makes all the loads that a statement ever does.
-    fn is_loaded_at_once(&self, load: &Statement, loops: LoopSet) -> bool {
-        let (nest, symbols) = (&self.nest, &self.nest.symbols);
-        let is_bound =
-            |test: &Poly| symbols.loops(test).iter().exactly_one().is_ok_and(|id| nest.bounds(id).contains(test));
-        let stands_still = |form: &Poly| symbols.loops(form).without(loops) == symbols.loops(form);
-        load.predicate.flags.is_empty()
-            && stands_still(&load.accesses()[0].address.sum())
-            && load.predicate.tests.iter().all(|test| stands_still(test) || is_bound(test))
-    }
-
-    /// Has the guard keep a load inside a slice, if it goes through one.
-    fn keep_in_slice(&mut self, load: &Statement, access: &Access) -> Option<()> {
-        let ((length, size), offset) = (self.slice_at(access.address.base)?, &access.address.offset);
-        let margins = [offset.clone(), Poly::from(length) * size - offset - i128::from(access.bytes)];
-        self.nest.assumptions.extend(margins.map(|condition| Assumption {
-            condition,
-            predicate: load.predicate.clone(),
-            reason: Reason::Bounds,
-            source: load.source,
-            steers: false,
-            position: u32::MAX,
-        }));
-        Some(())
-    }
-
-    /// The length and the element's bytes of the slice that a parameter points to. Only a slice has no known size and
-    /// a length with just that range. The fields of a `Vec` look like any other pointer and number.
-    fn slice_at(&mut self, base: Var) -> Option<(Var, i128)> {
-        let (function, Symbol::Parameter { value, .. }) = (self.host.function, &*self.nest.symbols.get(base)) else {
-            return None;
-        };
-        let at = function.parameters().position(|parameter| parameter == self.origin.value(*value))?;
-        let marks = ["noalias", "nonnull", "dereferenceable"].map(|name| function.parameter_has_attribute(at, name));
-        let length =
-            function.parameters().nth(at + 1).filter(|it| it.ty().int_bits() == Some(function.pointer_bits()))?;
-        let (most_bytes, (least, most)) = (i64::MAX >> (64 - function.pointer_bits()), self.host.signed_range(length));
-        let size = most_bytes.checked_div(most).filter(|&size| (1..=MOST_ELEMENT_BYTES).contains(&size))?;
-        (function.keeps_its_parameters() && marks == [true, true, false] && (least, most) == (0, most_bytes / size))
-            .then_some(())?;
-        Some((self.sym(length).poly.as_var()?, size.into()))
     }
 
     /// Refuses a nest that has dropped a load which only its panics use, if a store may change what that finds. The

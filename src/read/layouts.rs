@@ -9,7 +9,7 @@ use super::sym::Sym;
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{Symbol, extend_unique};
 
-/// How many phis and freezes a flag is followed through.
+/// How many operations a flag or an index is followed through.
 const MOST_LINKS: usize = 3;
 
 /// Unswitching freezes what it branches on. With several codegen units, rustc has unswitched before this pass runs.
@@ -18,6 +18,12 @@ fn is_only_tested(value: Value, links: usize) -> bool {
     // LLVM merges the loads of one flag that several branches make.
     let passes_on = |user: Value| links > 0 && matches!(user.opcode(), Some(Opcode::Freeze | Opcode::Phi));
     value.users().all(|user| tests(user) || passes_on(user) && is_only_tested(user, links - 1))
+}
+
+fn is_index(value: Value, links: usize) -> bool {
+    let scales = |user: Value| links > 0 && matches!(user.opcode(), Some(Opcode::Mul | Opcode::Shl | Opcode::Add));
+    let indexes = |user: Value| user.is_gep() || user.opcode() == Some(Opcode::SExt);
+    value.ty().is_pointer() || value.users().any(|user| indexes(user) || scales(user) && is_index(user, links - 1))
 }
 
 impl Reader<'_> {
@@ -86,11 +92,8 @@ impl Reader<'_> {
 
     /// The way that this version takes from a branch whose two ways work out an index or an address.
     pub(super) fn way_of_layout(&mut self, block: Block, next: &[Block], merge: Block) -> Option<Block> {
-        let is_index = |phi: Value| {
-            phi.ty().is_pointer() || phi.users().any(|user| user.is_gep() || user.opcode() == Some(Opcode::SExt))
-        };
         let [first, second] = *next else { return None };
-        merge.phis().any(is_index).then_some(())?;
+        merge.phis().any(|phi| is_index(phi, MOST_LINKS)).then_some(())?;
         let condition = self.edge(block, first);
         Some(if self.outcome(&condition)? { first } else { second })
     }

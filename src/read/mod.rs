@@ -11,6 +11,7 @@
 //!
 //! Reading stops at the first obstacle, unless it is for a sketch, from which a remark says how the nest walks memory.
 
+pub mod ahead;
 mod body;
 mod borders;
 mod carried;
@@ -40,6 +41,7 @@ mod nonlinear;
 mod options;
 mod origin;
 mod precision;
+mod readable;
 mod reader;
 mod reduction;
 mod regular;

@@ -63,6 +63,7 @@ impl Reader<'_> {
             self.find_distinct_objects();
             self.trace_loaded_bases();
             self.gather_facts();
+            self.check_running_ahead();
             self.find_readable_loads();
             self.check_dropped_loads(&loads);
             self.defer_roots();

@@ -1,8 +1,9 @@
 //! Makes a loop of a draft that nothing has rewritten into a function for AVX2.
 
 use super::attach::{Built, Detached, Frame};
+use super::float_status::keeps_denormals;
 use super::fragment::{Exit, Fragment};
-use super::guard::{SAFETY_ODDS, keeps_denormals};
+use super::guard::SAFETY_ODDS;
 use super::{Setting, conversions, dispatch, flow, hints};
 use crate::llvm::{Builder, Loop, Value};
 use itertools::Itertools;

@@ -1,8 +1,9 @@
 //! Emits the checks in front of a copy. Each one branches at once, so that no later load runs if it fails.
 
+use super::float_status::keeps_denormals;
 use super::flow::{Branch, Repeat};
 use super::{Emitter, rows};
-use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
+use crate::llvm::{Block, IntPredicate, Opcode, Value};
 use crate::model::{
     Address, Check, Columns, Family, Interval, Monomial, Poly, Reason, Scan, Statistic, Step, Test, Var,
 };
@@ -13,8 +14,6 @@ use itertools::{Itertools, iproduct};
 /// The odds given to a safety check, and to a size test, which small inputs fail.
 pub const SAFETY_ODDS: i64 = 2000;
 pub const SIZE_ODDS: i64 = 1;
-/// The bit of the register MXCSR by which x86 reads denormal operands as zeros.
-const DENORMALS_ARE_ZERO: i64 = 1 << 6;
 /// No memory is as large as a product of sizes that does not fit this.
 const MODEST_BITS: u32 = 57;
 
@@ -54,8 +53,9 @@ impl<'a> Emitter<'a> {
             },
             Step::RowsApart { families, pairs } => self.rows_apart(families, pairs),
             Step::Statistics(scan, entries) => self.statistics(scan, entries),
+            Step::Clearances(footprints) => self.clearances(footprints),
             Step::Denormals => {
-                self.checking.as_mut().expect("a guard").reason = Reason::Denormals;
+                self.check_for(Reason::Denormals);
                 self.require(keeps_denormals(self.builder));
             }
             Step::Operands(surveys) => {
@@ -99,6 +99,10 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    pub(super) fn check_for(&mut self, reason: Reason) {
+        self.checking.as_mut().expect("a guard").reason = reason;
+    }
+
     pub(super) fn require(&mut self, condition: Value) {
         self.branch(condition, SAFETY_ODDS, None);
     }
@@ -119,7 +123,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn check(&mut self, check: &Check) {
-        self.checking.as_mut().expect("a guard").reason = check.reason;
+        self.check_for(check.reason);
         match &check.test {
             Test::NotNegative(poly) => {
                 if poly.constant_term() >> MODEST_BITS > 0 {
@@ -169,7 +173,7 @@ impl<'a> Emitter<'a> {
         self.for_each_row(scan, |emitter| checks.iter().for_each(|check| emitter.check(check)));
     }
 
-    fn for_each_row(&mut self, scan: &Scan, body: impl FnOnce(&mut Self)) {
+    pub(super) fn for_each_row(&mut self, scan: &Scan, body: impl FnOnce(&mut Self)) {
         let (builder, symbols) = (self.builder, &self.nest.symbols);
         let (first, last) = (self.number(&scan.first), self.number(&scan.last));
         let branch = Branch::open(builder, builder.compare(IntPredicate::SLE, first, last));
@@ -213,7 +217,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn rows_apart(&mut self, families: &[Family], pairs: &[(usize, usize)]) {
-        self.checking.as_mut().expect("a guard").reason = Reason::RowTable;
+        self.check_for(Reason::RowTable);
         let describe = |(at, family): (usize, &Family)| rows::Rows {
             table: self.builder.element(
                 self.builder.function.int_type(8),
@@ -238,13 +242,4 @@ impl<'a> Emitter<'a> {
             self.require(builder.compare(IntPredicate::EQ, entry, row));
         }
     }
-}
-
-/// Whether an x86 processor reads denormals as they are.
-pub fn keeps_denormals(builder: &Builder) -> Value {
-    let int = builder.function.int_type(32);
-    let slot = builder.at_entry(|entry| entry.stack_bytes(int.int(4), 4));
-    builder.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
-    let flushes = builder.binary(Opcode::And, builder.load(int, slot), int.int(DENORMALS_ARE_ZERO));
-    builder.compare(IntPredicate::EQ, flushes, int.zero())
 }

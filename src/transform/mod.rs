@@ -8,6 +8,7 @@
 
 mod attach;
 mod census;
+pub mod clearances;
 pub mod clones;
 mod conditions;
 pub mod conversions;
@@ -16,6 +17,7 @@ pub mod dispatch;
 pub mod divisions;
 pub mod errno;
 mod exits;
+pub mod float_status;
 pub mod flow;
 mod fragment;
 mod gathers;

@@ -1,0 +1,211 @@
+//! Finds where the head of a body ends, what its inner loops need, and how the tail may leave the loop.
+
+use super::accumulators::{self, Accumulator};
+use super::buffer::Key;
+use crate::extract::chunk;
+use crate::extract::counting::{Countdown, Counter};
+use crate::extract::pointers::{leads_to, may_write};
+use crate::llvm::{Block, Host, Loop, Opcode, Type, Value};
+use crate::read::{Kind, classify, is_obstacle, is_panic, page_bytes, survey};
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+/// How the tail may keep the loop from its later iterations.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Leaving {
+    Never,
+    /// By a panic, or a call that does not return.
+    Seldom,
+    OnData,
+}
+
+/// An inner loop of the head.
+pub struct Inner {
+    pub natural: Loop,
+    pub preheader: Block,
+    /// The one block behind it that the body goes on in. Its phis are the results.
+    pub exit: Block,
+    pub accumulators: Vec<Accumulator>,
+}
+
+pub struct Split {
+    pub root: Loop,
+    pub countdown: Countdown,
+    pub inner: Vec<Inner>,
+    /// The first block of the tail, which all iterations pass. Its phis belong to the head.
+    pub join: Block,
+    pub head: Vec<Block>,
+    /// The instructions that the results of the inner loops rest on. Some of the tail pass values to the next iteration.
+    pub needed: IndexSet<Value>,
+    /// Loads among them of an element that the iteration also stores, such as the start of a sum. The tail makes each
+    /// again, and compares.
+    pub compared: Vec<Value>,
+    /// Edges of the tail to calls that only the original may make. Nothing has been stored on the way to them.
+    pub detours: Vec<(Block, Block)>,
+    pub leaving: Leaving,
+}
+
+fn is_plain(instruction: Value) -> bool {
+    match classify(instruction) {
+        Kind::Compute => instruction.is_speculatable(),
+        Kind::Load | Kind::Store | Kind::Ignored => true,
+        _ => matches!(instruction.opcode(), Some(Opcode::Phi | Opcode::Br | Opcode::Switch)),
+    }
+}
+
+impl Inner {
+    fn of(natural: Loop, root: Loop, host: &Host) -> Option<Self> {
+        natural.instructions().all(is_plain).then_some(())?;
+        let (exiting, exit) = natural.exits().into_iter().filter(|&(_, to)| root.contains(to)).exactly_one().ok()?;
+        (!survey::is_about_data(exiting.condition()?, natural) && exit.predecessors().count() == 1).then_some(())?;
+        let accumulators = accumulators::of(natural, exiting, host)?;
+        Some(Self { natural, preheader: natural.preheader()?, exit, accumulators })
+    }
+}
+
+/// Whether a value of a loop follows from more than its counters and from loads of one address.
+fn is_data(value: Value, root: Loop, host: &Host) -> bool {
+    let (mut found, mut next) = (IndexSet::from([value]), 0);
+    while let Some(&value) = found.get_index(next) {
+        match value.opcode().filter(|_| root.defines(value)) {
+            None => {}
+            Some(Opcode::Phi) if Counter::of(value, root, host).is_some() => {}
+            Some(Opcode::Load) if !root.defines(value.operand(0)) => {}
+            Some(Opcode::Phi | Opcode::Load) => return true,
+            Some(_) => found.extend(value.operands()),
+        }
+        next += 1;
+    }
+    false
+}
+
+impl Split {
+    pub fn of(root: Loop, host: &Host) -> Option<Self> {
+        (!root.children().is_empty() && page_bytes(host.function).is_some()).then_some(())?;
+        let (latch, blocks) = (root.latch()?, root.blocks());
+        let (inner, others): (Vec<_>, Vec<_>) =
+            root.children().into_iter().map(|own| Inner::of(own, root, host).ok_or(own)).partition_result();
+        let mut chain = host.dominators(latch).take_while(|&block| block != root.header()).collect_vec();
+        chain.insert(0, latch);
+        let is_behind = |block: &Block| {
+            let mut first =
+                inner.iter().filter(|it| !others.iter().any(|other| leads_to(other.header(), it.exit, root)));
+            host.loop_of(*block) == Some(root) && !first.any(|it| leads_to(*block, it.natural.header(), root))
+        };
+        let join = chain.into_iter().rev().find(is_behind)?;
+        let head = blocks.iter().copied().filter(|&block| !host.dominates(join, block)).collect_vec();
+        let inner = inner.into_iter().filter(|it| head.contains(&it.preheader)).collect_vec();
+        let is_head = |block: &Block| block.instructions().all(is_plain);
+        (!inner.is_empty() && head.iter().all(is_head) && !others.iter().any(|it| head.contains(&it.header())))
+            .then_some(())?;
+        let countdown = chunk::countdown(root, host).filter(|it| it.exiting == root.header() || it.exiting == latch)?;
+        let (needed, compared, detours) = Default::default();
+        let mut split = Self { root, countdown, inner, join, head, needed, compared, detours, leaving: Leaving::Never };
+        split.find_needed(host)?;
+        split.judge_tail(host)?;
+        // The head is sure of its iterations only while the bound stays as it is.
+        if split.leaving == Leaving::Never && split.countdown.reload.is_some() {
+            split.need(vec![split.countdown.bound], host)?;
+        }
+        let is_stored = |load: &Value| split.stores().any(|store| store.operand(1) == load.operand(0));
+        let is_own =
+            |load: &Value| split.is_in_head(*load) && load.block().and_then(|it| host.loop_of(it)) == Some(root);
+        split.compared = split.loads().filter(is_own).filter(is_stored).collect();
+        let fits = |ty: Type| ty.is_pointer() || ty.int_bits().or(ty.float_bits()).is_some_and(|bits| bits <= 64);
+        let has_exact_floats = |it: &Value| !it.ty().is_float() || it.ty().float_bits().is_none_or(|bits| bits <= 64);
+        (split.buffered().all(|(_, ty)| fits(ty)) && split.needed.iter().all(has_exact_floats)).then_some(split)
+    }
+
+    pub fn is_in_head(&self, instruction: Value) -> bool {
+        instruction.block().is_some_and(|block| self.head.contains(&block))
+    }
+
+    pub fn accumulators(&self) -> impl Iterator<Item = &Accumulator> {
+        self.inner.iter().flat_map(|inner| &inner.accumulators)
+    }
+
+    /// The loads that the head keeps as they are.
+    pub fn loads(&self) -> impl Iterator<Item = Value> {
+        let is_replaced = |load: &Value| self.accumulators().any(|it| it.loads.contains(load));
+        self.needed.iter().copied().filter(|it| it.opcode() == Some(Opcode::Load)).filter(move |it| !is_replaced(it))
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = Value> {
+        self.root.instructions().filter(|it| it.opcode() == Some(Opcode::Store))
+    }
+
+    pub fn has_floats(&self) -> bool {
+        self.needed.iter().any(|it| it.ty().is_float())
+    }
+
+    /// What the buffer holds for each iteration, with its type.
+    pub fn buffered(&self) -> impl Iterator<Item = (Key, Type)> {
+        let values = self.inner.iter().flat_map(|inner| inner.exit.phis()).chain(self.compared.iter().copied());
+        values.map(|it| (Key::Value(it), it.ty())).chain(self.accumulators().flat_map(Accumulator::buffered))
+    }
+
+    fn find_needed(&mut self, host: &Host) -> Option<()> {
+        let ends = self.head.iter().map(|block| block.terminator());
+        let results = self.inner.iter().flat_map(|inner| inner.exit.phis());
+        self.need(ends.chain(results).chain(self.accumulators().flat_map(Accumulator::inputs)).collect(), host)
+    }
+
+    /// Fails for a value of the tail that the head cannot work out.
+    fn need(&mut self, mut work: Vec<Value>, host: &Host) -> Option<()> {
+        while let Some(value) = work.pop() {
+            if !self.root.defines(value) || value.opcode().is_none() || !self.needed.insert(value) {
+                continue;
+            }
+            let (block, is_phi) = (value.block()?, value.opcode() == Some(Opcode::Phi));
+            let always_runs = host.loop_of(block) == Some(self.root) && host.dominates(block, self.root.latch()?);
+            (self.is_in_head(value) || always_runs && is_plain(value) && (!is_phi || block == self.join))
+                .then_some(())?;
+            if !self.accumulators().any(|it| it.loads.contains(&value)) {
+                work.extend(value.operands());
+            }
+        }
+        Some(())
+    }
+
+    /// Whether the tail can make a call itself, since that changes nothing which the head reads.
+    fn is_harmless(&self, call: Value, host: &Host) -> bool {
+        let mut loads = self.loads().chain(self.accumulators().flat_map(|it| it.loads.clone()));
+        call.opcode() == Some(Opcode::Call)
+            && call.called_function().is_none_or(|it| !it.has_attribute("returns_twice"))
+            && (call.intrinsic().is_none() || !is_obstacle(call))
+            && !loads.any(|load| may_write(call, load, self.root, host))
+    }
+
+    /// Fails unless it has a region, and none that is in the way.
+    fn judge_tail(&mut self, host: &Host) -> Option<()> {
+        let (root, latch) = (self.root, self.root.latch()?);
+        let tail = root.blocks().into_iter().filter(|block| !self.head.contains(block)).collect_vec();
+        let is_call = |it: &Value| is_obstacle(*it) || matches!(classify(*it), Kind::Bulk { .. });
+        let is_open = |block: &Block| block.instructions().filter(is_call).all(|call| self.is_harmless(call, host));
+        let (open, closed): (Vec<_>, Vec<_>) = tail.into_iter().partition(is_open);
+        let ways_in = closed.iter().flat_map(|&to| to.predecessors().unique().map(move |from| (from, to)));
+        let is_beyond = |block: Block| closed.iter().any(|&it| host.dominates(it, block));
+        let detours = ways_in.filter(|&(from, _)| !is_beyond(from)).collect_vec();
+        let writes = |block: &Block| block.instructions().any(|it| classify(it).has_effect());
+        let writing = self.head.iter().chain(&open).copied().filter(writes).collect_vec();
+        let is_clean = |&(from, _): &(Block, Block)| !writing.iter().any(|&it| leads_to(it, from, root));
+        (!is_beyond(latch) && detours.iter().all(is_clean)).then_some(())?;
+
+        let open = open.into_iter().filter(|&block| !is_beyond(block)).collect_vec();
+        let exits = root.exits().into_iter().filter(|(from, _)| open.contains(from) && *from != self.countdown.exiting);
+        let (exits, instructions) = (exits.collect_vec(), || open.iter().copied().flat_map(Block::instructions));
+        let calls = instructions().filter(|&it| is_obstacle(it)).collect_vec();
+        let tests = exits.iter().chain(&detours).filter_map(|(from, _)| from.condition());
+        let addresses = instructions().filter(|it| it.opcode() == Some(Opcode::Store)).map(|store| store.operand(1));
+        (!calls.is_empty() || tests.chain(addresses).any(|it| is_data(it, root, host))).then_some(())?;
+        self.leaving = if !detours.is_empty() || exits.iter().any(|&exit| !is_panic(exit, root)) {
+            Leaving::OnData
+        } else if !exits.is_empty() || calls.iter().any(|call| !call.call_facts().always_returns) {
+            Leaving::Seldom
+        } else {
+            Leaving::Never
+        };
+        self.detours = detours;
+        Some(())
+    }
+}
