@@ -177,7 +177,7 @@ impl Reader<'_> {
         self.earlier_loads.iter().any(touched) || address.offset.as_constant().is_some_and(is_known)
     }
 
-    pub(super) fn follows(&self, known: &[Poly], tests: &[Poly]) -> bool {
+    fn follows(&self, known: &[Poly], tests: &[Poly]) -> bool {
         let budget = Budget::default();
         tests.iter().all(|test| domain::implies(&self.nest.symbols, known, test, &budget))
     }

@@ -4,28 +4,10 @@
 
 use super::fixed::page_bytes;
 use super::reader::Reader;
-use crate::llvm::{Block, Opcode, Value};
 use crate::model::{Assumption, LoopId, LoopSet, Poly, Reason, Statement, Symbol, Var};
-use crate::symbols::source_name;
 use itertools::Itertools;
 
 const MOST_ELEMENT_BYTES: i64 = 64;
-/// The panics for an index beyond a slice, each with the argument that is its length.
-const BOUNDS_CHECKS: [(&str, usize); 3] = [
-    ("core::panicking::panic_bounds_check", 1),
-    ("core::slice::index::slice_end_index_len_fail", 1),
-    ("core::slice::index::slice_index_fail", 2),
-];
-
-/// Whether a number is what a bounds check reports as the length of its slice.
-fn is_checked_length(length: Value) -> bool {
-    let reports = |call: Value, given: Value| {
-        let name = call.callee().map(|callee| source_name(&callee.name())).unwrap_or_default();
-        BOUNDS_CHECKS.iter().any(|&(panic, at)| name.starts_with(panic) && call.operand(at) == given)
-    };
-    let is_reported = |given: Value| given.users().any(|call| reports(call, given));
-    is_reported(length) || length.users().any(|phi| phi.opcode() == Some(Opcode::Phi) && is_reported(phi))
-}
 
 impl Reader<'_> {
     /// Whether a load is safe in all iterations of the outermost loop, which the guard may have to check. `comes_first`
@@ -96,14 +78,14 @@ impl Reader<'_> {
     /// Has the guard keep a load inside a slice, if it goes through one.
     pub(super) fn keep_in_slice(&mut self, load: &Statement) -> Option<()> {
         let (access, base) = (&load.accesses()[0], load.accesses()[0].address.base);
-        let ((length, size), offset) =
-            (self.slice_parameter(base).or_else(|| self.checked_slice(base, load))?, &access.address.offset);
+        let ((length, size), offset) = (self.slice_parameter(base)?, &access.address.offset);
         self.require_for(load, [offset.clone(), length * size - offset - i128::from(access.bytes)]);
         Some(())
     }
 
     /// The length and the element's bytes of the slice that a parameter points to. Only a slice has no known size and
-    /// a length with just that range.
+    /// a length with just that range. The fields of a `Vec` look like any other pointer and number, and a bounds check
+    /// does not say which pointer its length belongs to.
     fn slice_parameter(&mut self, base: Var) -> Option<(Poly, i128)> {
         let (function, Symbol::Parameter { value, .. }) = (self.host.function, &*self.nest.symbols.get(base)) else {
             return None;
@@ -117,31 +99,5 @@ impl Reader<'_> {
         (function.keeps_its_parameters() && marks == [true, true, false] && (least, most) == (0, most_bytes / size))
             .then_some(())?;
         Some((self.sym(length).poly.as_var()?.into(), size.into()))
-    }
-
-    /// The same for a slice or a vector in memory. A bounds check vouches for its length, and its pointer lies just
-    /// ahead of that. No element is smaller than the least step by which the function indexes it.
-    fn checked_slice(&mut self, base: Var, load: &Statement) -> Option<(Poly, i128)> {
-        let (function, pointer) = (self.host.function, self.pointer_of(base)?);
-        (pointer.opcode() == Some(Opcode::Load) && function.metadata(pointer, "nonnull").is_some()).then_some(())?;
-        let (word, field) = (function.int_type(function.pointer_bits()), self.sym(pointer.operand(0)).address()?);
-        let loads = function.blocks().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::Load));
-        let is_at_hand = |load: &Value| {
-            self.root.defines(*load) || load.block().is_some_and(|at| self.host.dominates(at, self.root.header()))
-        };
-        let lengths = loads.filter(|&it| it.ty() == word && is_checked_length(it)).filter(is_at_hand).collect_vec();
-        let length = lengths.into_iter().find(|&length| {
-            let gap = self.sym(length.operand(0)).address().and_then(|it| it.beyond(&field));
-            gap == Some((function.pointer_bits() / 8).into())
-                && self.host.clobbers(&[pointer, length]).iter().all_equal()
-        })?;
-        let steps = pointer.users().filter(|it| it.is_gep()).filter_map(|gep| self.host.gep_offset(gep));
-        let size = steps.flat_map(|(_, indices)| indices).map(|(_, scale)| scale.abs()).min()?;
-        let (length, nest) = (self.exact(length, false).poly, &self.nest);
-        let is_made = |var: Var| {
-            nest.invariant_loads.iter().any(|it| it.var == var && self.follows(&load.predicate.tests, &it.tests))
-        };
-        (!nest.symbols.has_data(&length) && nest.symbols.loads(&length).into_iter().all(is_made))
-            .then_some((length, size.into()))
     }
 }
