@@ -34,6 +34,12 @@ impl Outcome {
         if let Self::Change(change) = self { Some(change.versions[0].plans[0].worth.gain) } else { None }
     }
 
+    /// Whether it has copies, and as a rule none runs unless a loop has more iterations.
+    fn needs_more_than(&self, trips: i128, id: LoopId) -> bool {
+        let asks = |plan: &Plan| plan.worth.usual_least.iter().any(|(loops, least)| *loops == [id] && *least > trips);
+        matches!(self, Self::Change(change) if change.versions.iter().flat_map(|it| &it.plans).all(asks))
+    }
+
     /// Whether large nests take a copy as a rule. Those with zero factors may not, so their loops can still be widened.
     pub fn replaces_loops(&self) -> bool {
         let needs_no_zeros = |version: &Version| !version.nest.nonzero_factors().is_empty();
@@ -93,6 +99,11 @@ impl Picker<'_> {
             return inner();
         }
         let Some(whole) = self.plan(root) else { return Vec::new() };
+        if let Some((pixels, channels)) = self.for_channels(&whole) {
+            // It lies in the original of the whole nest, so a copy of that must leave it the pictures with few channels.
+            let whole = if whole.needs_more_than(FEW_STEPS, channels) { whole } else { Outcome::Rest(root) };
+            return vec![whole, Outcome::Change(pixels.into())];
+        }
         let settled = match &whole {
             _ if self.options.measure.is_some() => true,
             Outcome::Change(change) => {
@@ -147,6 +158,15 @@ impl Picker<'_> {
                 |it| Outcome::Change(it.into()),
             ),
         )
+    }
+
+    fn for_channels(&self, whole: &Outcome) -> Option<(Change, LoopId)> {
+        let (nest, origin) = match whole {
+            Outcome::Change(change) if change.draft.is_none() => (&change.versions[0].nest, &change.versions[0].origin),
+            Outcome::Stay(_, _, Some(reading)) if reading.obstacle.is_none() => (&reading.nest, &reading.origin),
+            _ => return None,
+        };
+        shielded(|| planning::for_channels(nest, origin, self.host, self.options))?
     }
 
     /// Whether the loop only wraps one nest that stays, and its own refusal says more than that of the nest.

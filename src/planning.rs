@@ -71,6 +71,16 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     parts.find_map(of_draft).ok_or((refusal, reading))
 }
 
+/// The copy for the inner pixels of a nest with a loop over channels, and that loop.
+pub fn for_channels(nest: &Nest, origin: &Origin, host: &Host, options: &Options) -> Option<(Change, LoopId)> {
+    // Without a loop around them, the two are more likely the rows and the columns of a plane.
+    let is_wanted = options.drafts && options.widen && nest.depth() > 3;
+    let [pixels, channels] = is_wanted.then(|| read::collapsible_interior(nest))?.filter(|it| it[0] != LoopId(0))?;
+    let root = origin.loops[pixels.index()];
+    let joined = |own, host: &_| versions(own, host, options, false).ok().filter(|it| !it[0].nest.collapsed.is_empty());
+    Some((Change::of_draft(root, extract::of_inner_pixels(root, host)?, joined)?, channels))
+}
+
 /// Reads a nest, once for each of the loops that an invariant branch chooses between, and plans its copies.
 fn versions(
     root: Loop,

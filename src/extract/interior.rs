@@ -92,6 +92,60 @@ fn stand_ins(root: Loop, host: &Host) -> Vec<(Value, usize)> {
     selects.filter_map(|select| Some((select, element(select)?))).collect()
 }
 
+/// Builds the test under which a clamp, or a choice between two indices, gives the index of the interior. Returns both.
+fn unclamped(choice: Value, root: Loop, host: &Host, builder: &Builder) -> Option<(Value, Value)> {
+    let moves = |it: Value| counters(it, root, host, MOST_DEPTH).map(|loops| loops.contains(&root));
+    let holds = match (choice.opcode()?, choice.intrinsic()) {
+        (_, Some("smin")) => IntPredicate::SLE,
+        (_, Some("smax")) => IntPredicate::SGE,
+        (_, Some("umin")) => IntPredicate::ULE,
+        (_, Some("umax")) => IntPredicate::UGE,
+        (Select, _) if choice.ty().int_bits().is_some_and(|bits| bits > 1) && moves(choice.operand(0))? => {
+            let (test, [yes, no]) = (choice.operand(0), [1, 2].map(|at| choice.operand(at)));
+            // Of two that move, the one that is tested is not the mirrored one.
+            let rank = |it: Value| Some((moves(it)?, test.operands().contains(&it)));
+            let order = Some(rank(yes)?.cmp(&rank(no)?)).filter(|order| order.is_ne())?;
+            builder.move_before(choice);
+            return Some(if order.is_gt() { (test, yes) } else { (builder.not(test), no) });
+        }
+        _ => return None,
+    };
+    let [a, b] = [0, 1].map(|at| choice.operand(at));
+    let (index, limit) = (moves(a)? != moves(b)?).then(|| if moves(a) == Some(true) { (a, b) } else { (b, a) })?;
+    builder.move_before(choice);
+    Some((builder.compare(holds, index, limit), index))
+}
+
+/// Makes side exits of the clamps that the outermost loop moves. Only joined loops need that; lowering sees to others.
+pub fn cut_off_clamps(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
+    let open = |choice: Value| {
+        let (test, index) = unclamped(choice, root, host, builder)?;
+        // One that is made of this one is judged without it.
+        choice.replace_uses(index);
+        Some((choice, test, index))
+    };
+    let clamps = root.instructions().collect_vec().into_iter().filter_map(open).collect_vec();
+    clamps.into_iter().filter_map(|(choice, test, index)| keep_only(choice, test, index, builder)).last()
+}
+
+fn dead_end(builder: &Builder) -> Block {
+    let end = builder.new_block(c"interchange.border");
+    builder.move_to(end);
+    builder.unreachable();
+    end
+}
+
+/// Replaces a choice by what it gives where a test holds, behind a side exit for where it does not.
+fn keep_only(choice: Value, test: Value, kept: Value, builder: &Builder) -> Option<()> {
+    let (block, rest, end) = (choice.block()?, choice.split_before(), dead_end(builder));
+    block.terminator().erase();
+    builder.move_to(block);
+    builder.branch(test, rest, end);
+    choice.replace_uses(kept);
+    choice.erase();
+    Some(())
+}
+
 pub fn fits(root: Loop, host: &Host) -> bool {
     !root.children().is_empty()
         && (borders(root, host).is_some() || !stand_ins(root, host).is_empty())
@@ -102,13 +156,7 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
     let stand_ins = stand_ins(root, host);
     let edges = borders(root, host).or((!stand_ins.is_empty()).then(Vec::new))?;
-    let dead_end = || {
-        let end = builder.new_block(c"interchange.border");
-        builder.move_to(end);
-        builder.unreachable();
-        end
-    };
-    let cut = |(from, to): (Block, Block)| from.divert(to, dead_end());
+    let cut = |(from, to): (Block, Block)| from.divert(to, dead_end(builder));
     let (mut live, mut next) = (vec![root.header()], 0);
     while let Some(&from) = live.get(next) {
         extend_unique(
@@ -131,13 +179,9 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
         phi.erase();
     }
     for (select, element) in stand_ins {
-        let (block, rest, end) = (select.block()?, select.split_before(), dead_end());
-        block.terminator().erase();
-        builder.move_to(block);
-        let [yes, no] = if element == 1 { [rest, end] } else { [end, rest] };
-        builder.branch(select.operand(0), yes, no);
-        select.replace_uses(select.operand(element));
-        select.erase();
+        builder.move_before(select);
+        let test = if element == 1 { select.operand(0) } else { builder.not(select.operand(0)) };
+        keep_only(select, test, select.operand(element), builder)?;
     }
     Some(())
 }

@@ -97,6 +97,8 @@ enum Part {
     Whole,
     Chunks,
     Interior,
+    /// Those of the interior in which no clamp takes hold either.
+    Unclamped,
 }
 
 /// Whether a single loop may stand for a nest.
@@ -122,6 +124,11 @@ pub fn of_parts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let has_interior = move || (has_interior(root, host) || merging::fits(root)) && is_readable();
     let interior = once_with(move || has_interior().then(|| rewritten(root, host, Part::Interior))?);
     interior.chain(once_with(move || ahead_of_regions(root, host))).flatten()
+}
+
+/// The draft for a loop over pixels, which can be joined with that over their channels away from the borders.
+pub fn of_inner_pixels(root: Loop, host: &Host) -> Option<Draft> {
+    rewritten(root, host, Part::Unclamped)
 }
 
 /// No other rewrite goes with this one. The draft's loop really runs, and all that its head loads must stay in the nest.
@@ -213,8 +220,9 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
-    if part == Part::Interior {
-        draft.rewrite(interior::cut_off_borders).then_some(())?;
+    if matches!(part, Part::Interior | Part::Unclamped) {
+        let had_clamps = part == Part::Unclamped && draft.rewrite(interior::cut_off_clamps);
+        (draft.rewrite(interior::cut_off_borders) || had_clamps).then_some(())?;
         draft.cut_into_chunks(&[interior::add_chunk])?;
     } else if part == Part::Chunks {
         draft.rewrite(allocations::make_plain);

@@ -104,7 +104,23 @@ impl<'a> Oracle<'a> {
                 }
             }
         }
+        nest.unordered.iter().try_for_each(|id| oracle.show_independent(id))?;
         Ok(oracle)
+    }
+
+    fn show_independent(&mut self, id: LoopId) -> Result<(), Refusal> {
+        let (nest, counter) = (self.nest, Poly::from(self.nest.symbols.counter(id)));
+        let around = nest.at(id).path.iter().copied().filter(|&other| other != id);
+        let earlier = Relation::default().same(&nest.symbols, around).less(&counter, &counter);
+        let inside = nest.groups.iter().filter(|group| group.loops.contains(&id)).flat_map(|group| &group.statements);
+        if let Some(call) = inside.clone().find(|one| one.is_visible() && !one.is_store()) {
+            return Err(Refusal::Call(call.source));
+        }
+        let all: Vec<_> = inside.flat_map(sites).collect();
+        let mut pairs =
+            iproduct!(all.iter().copied(), all.iter().copied()).filter(|(a, b)| a.access.write || b.access.write);
+        let conflict = pairs.find(|&(a, b)| !self.rule_out(a, b, &earlier));
+        conflict.map_or(Ok(()), |(a, b)| Err(Refusal::Dependence { first: a.access.source, second: b.access.source }))
     }
 
     /// Whether the accesses cannot conflict in such iterations, with more in the guard if need be.

@@ -192,6 +192,8 @@ pub struct Nest {
     pub windows: LoopSet,
     /// Each loop that also takes the steps of one that was inside it, with that one.
     pub collapsed: Vec<[LoopId; 2]>,
+    /// Loops whose iterations the program runs in another order. The model is right only if they are independent.
+    pub unordered: LoopSet,
     /// The place of each access in the order in which an iteration runs.
     pub positions: HashMap<ValueId, u32>,
     /// The loads whose memory is there in all iterations, even in those that an exit keeps the original from.
@@ -261,6 +263,17 @@ impl Nest {
             Array::Scalar(scalar) => self.scalars[scalar.0].like,
             Array::Value(value) => self.statement(value).map_or(value, |statement| statement.like),
         }
+    }
+
+    /// Drops empty groups, and makes one of neighbours with the same loops.
+    pub fn merge_groups(&mut self) {
+        self.groups.retain(|group| !group.statements.is_empty());
+        self.groups.dedup_by(|next, kept| {
+            next.loops == kept.loops && {
+                kept.statements.append(&mut next.statements);
+                true
+            }
+        });
     }
 
     /// The most loops around any statement.

@@ -31,13 +31,7 @@ impl Reader<'_> {
         if self.merge_nested_scalars() {
             self.drop_dead_statements();
         }
-        self.nest.groups.retain(|group| !group.statements.is_empty());
-        self.nest.groups.dedup_by(|next, kept| {
-            next.loops == kept.loops && {
-                kept.statements.append(&mut next.statements);
-                true
-            }
-        });
+        self.nest.merge_groups();
         if !self.guesses.every_load && self.skip_idle_updates() {
             self.skip_copies();
             self.drop_dead_statements();
