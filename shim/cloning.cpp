@@ -7,11 +7,8 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/JumpThreading.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -80,16 +77,13 @@ bool liInline(CallBase *Call) {
 
 void liSplitSlots(Function *F, FunctionAnalysisManager *FAM) { SROAPass(SROAOptions::PreserveCFG).run(*F, *FAM); }
 
-void liTidy(Function *F, FunctionAnalysisManager *FAM) {
-  FAM->clear(*F, F->getName());
+bool liRunPasses(Function *F, FunctionAnalysisManager *FAM, const char *Pipeline, size_t Size) {
   FunctionPassManager Passes;
-  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
-  Passes.addPass(EarlyCSEPass());
-  Passes.addPass(InstCombinePass());
-  Passes.addPass(JumpThreadingPass());
-  Passes.addPass(SimplifyCFGPass());
-  Passes.addPass(InstCombinePass());
+  if (errorToBool(PassBuilder().parsePassPipeline(Passes, StringRef(Pipeline, Size))))
+    return false;
+  FAM->clear(*F, F->getName());
   Passes.run(*F, *FAM);
+  return true;
 }
 
 MemoryAccess *liClobber(Function *F, FunctionAnalysisManager *FAM, const Instruction *Load) {

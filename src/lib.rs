@@ -35,6 +35,7 @@ mod retargeting;
 mod schedule;
 mod skip;
 mod solver;
+mod specialising;
 mod symbols;
 mod transform;
 mod verdicts;

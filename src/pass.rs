@@ -8,8 +8,8 @@ use crate::nests::{self, Outcome, is_nest};
 use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::Change;
-use crate::transform::{self, Built, Setting, Ways, rows};
-use crate::{extract, memo, print, profile, read, remarks, retargeting, verdicts, widening};
+use crate::transform::{self, Built, Detached, Setting, Ways, rows};
+use crate::{extract, memo, print, profile, read, remarks, retargeting, specialising, verdicts, widening};
 use itertools::Itertools;
 
 /// Processors whose stack cannot grow at run time, and whose memory the cost model does not describe.
@@ -47,6 +47,11 @@ impl Pass {
     }
 
     fn run_unshielded(&mut self, host: &Host) -> bool {
+        let tidied = is_specialised(host).then(|| specialising::tidied(host));
+        self.run_on_tidy(tidied.as_ref().unwrap_or(host)) || tidied.is_some()
+    }
+
+    fn run_on_tidy(&mut self, host: &Host) -> bool {
         if self.options.profile {
             host.keep_remarks();
         }
@@ -62,6 +67,7 @@ impl Pass {
             eprint!("{}", print::function(host));
             return normalised;
         }
+        let specialised = self.specialise(host, &options);
         let mut changes = self.changes(host, &options);
         if options.dry_run {
             changes.drain(..).for_each(|change| remarks::passed(host, change.root, &change.versions));
@@ -72,24 +78,41 @@ impl Pass {
         if applies {
             self.apply(host, changes, &options);
         }
-        self.retarget(host, &guarded, &options) || applies || normalised
+        self.retarget(host, &guarded, &options) || applies || specialised || normalised
+    }
+
+    /// Clones nests for the usual numbers of channels. Returns whether there was any such nest.
+    fn specialise(&mut self, host: &Host, options: &Options) -> bool {
+        let is_open = !is_specialised(host) && !host.function.has_attribute("sanitize_memory");
+        let is_possible = self.is_standard && options.widen && options.drafts && is_open;
+        let loops = if is_possible { specialising::loops(host, options) } else { Vec::new() };
+        let clone = |(root, channels)| {
+            Some((root, shielded(|| specialising::clone(root, channels, host, self.setting(options)))??))
+        };
+        let (roots, clones): (Vec<_>, Vec<_>) = loops.into_iter().filter_map(clone).take(self.remaining()).unzip();
+        roots.into_iter().for_each(|root| remarks::specialised(host, root, &specialising::CHANNELS));
+        self.attach_clones(host, clones, options)
+    }
+
+    fn attach_clones(&mut self, host: &Host, clones: Vec<Detached>, options: &Options) -> bool {
+        self.changed += clones.len();
+        if clones.is_empty() || options.dry_run {
+            return false;
+        }
+        let builder = Builder::new(host.function);
+        clones.into_iter().for_each(|clone| _ = clone.attach(&builder));
+        finish(host, &builder, options);
+        true
     }
 
     /// Clones for AVX2 what still runs as written. Returns whether there was any such loop.
     fn retarget(&mut self, host: &Host, guarded: &[Block], options: &Options) -> bool {
         let mut loops = retargeting::loops(host, options, guarded);
         loops.truncate(self.remaining());
-        self.changed += loops.len();
         loops.iter().for_each(|&root| remarks::cloned(host, root, retargeting::has_lookups(root, host, options)));
-        if loops.is_empty() || options.dry_run {
-            return false;
-        }
         let clone = |root: Loop| shielded(|| retargeting::clone(root, host, options, self.setting(options)))?;
-        let clones = loops.into_iter().filter_map(clone).collect_vec();
-        let builder = Builder::new(host.function);
-        clones.into_iter().for_each(|clone| _ = clone.attach(&builder));
-        finish(host, &builder, options);
-        true
+        let clones = loops.into_iter().filter_map(clone).collect();
+        self.attach_clones(host, clones, options)
     }
 
     /// How many more loops the option `limit` allows to change.
@@ -113,7 +136,9 @@ impl Pass {
                 || [rows::NAME, profile::runtime::PREFIX].iter().any(|start| function.name().starts_with(start))
                 || UNFIT_TARGETS.iter().any(|target| function.triple().starts_with(target))
         };
-        has_work && self.options.selects(&function.name()) && (self.prints || !is_off_limits())
+        has_work
+            && (is_specialised(host) || self.options.selects(&function.name()))
+            && (self.prints || !is_off_limits())
     }
 
     fn options_for(&self, host: &Host) -> Options {
@@ -149,7 +174,8 @@ impl Pass {
         self.changed += widened.len();
         let (joined, outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Outcome::only_widens);
         widened.extend(joined.into_iter().filter_map(Outcome::into_change));
-        verdicts::explain(host, &outcomes, &widened, options);
+        // The nest that these clones stand for has a remark of its own.
+        (!is_specialised(host)).then(|| verdicts::explain(host, &outcomes, &widened, options));
         outcomes.into_iter().filter_map(Outcome::into_change).chain(widened).collect()
     }
 
@@ -182,6 +208,10 @@ impl Pass {
         profile::instrument(&builder, sites, &attached.collect_vec());
         finish(host, &builder, options);
     }
+}
+
+fn is_specialised(host: &Host) -> bool {
+    host.function.has_attribute(transform::SPECIALISED)
 }
 
 fn finish(host: &Host, builder: &Builder, options: &Options) {

@@ -21,6 +21,8 @@ const MOST_HELPER_BLOCKS: usize = 128;
 const MOST_CALLS: usize = 24;
 /// How deep accessors may call each other.
 pub const MOST_NESTING: usize = 2;
+const TIDYING: &str =
+    "sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>";
 
 /// Whether a nest calls accessors, and nothing else that is sure to be in the way.
 pub fn fits(root: Loop, host: &Host) -> bool {
@@ -117,12 +119,12 @@ fn merged(function: Function, host: &Host) -> Option<TemporaryClone> {
         let all = function.blocks().flat_map(Block::instructions);
         all.filter(|&it| is_obstacle(it) && calls_accessor(it, host, MOST_NESTING - 1)).take(MOST_CALLS).collect_vec()
     };
-    let clone = (!calls(function).is_empty()).then(|| host.clone_of(function))?;
+    let mut clone = (!calls(function).is_empty()).then(|| host.clone_of(function))?;
     for call in calls(clone.0.function) {
         clone.0.inline(call, source_of(call.called_function()?));
     }
     clone.0.function.drop_all_facts_of_one_call();
-    clone.tidy();
+    clone.0 = clone.0.after_passes(TIDYING);
     Some(clone)
 }
 

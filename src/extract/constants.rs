@@ -17,6 +17,16 @@ pub fn may_show(root: Loop) -> bool {
     Search { root, known: HashMap::default() }.finds_in(root.blocks(), &[])
 }
 
+/// The same for a nest that LLVM may unroll, since some of its counts have become constants.
+pub fn may_show_unrolled(root: Loop) -> bool {
+    let mut search = Search { root, known: HashMap::default() };
+    root.instructions().any(|it| {
+        let is_contraction = it.intrinsic() == Some("fmuladd");
+        is_contraction && !it.operands().take(2).any(|factor| search.stays_unknown(factor, &[]))
+            || search.may_change(it, &[])
+    })
+}
+
 fn argument(call: Value, body: Function, parameter: Value) -> Option<Value> {
     body.parameters().position(|it| it == parameter).map(|at| call.operand(at))
 }

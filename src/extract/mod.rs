@@ -70,6 +70,7 @@ mod proof;
 mod regions;
 mod reloads;
 mod selection;
+mod specialisation;
 mod stepping;
 mod steps;
 mod updates;
@@ -82,8 +83,9 @@ pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
 pub use interior::fits as has_interior;
 pub use overflow::drop_checks;
+pub use specialisation::fits as can_specialise;
 
-use crate::llvm::{Host, Loop};
+use crate::llvm::{Host, Loop, Value};
 use crate::read::survey;
 use draft::Chunking;
 use std::iter::once_with;
@@ -170,6 +172,16 @@ pub fn drafts_for_lanes(root: Loop, host: &Host) -> impl Iterator<Item = Draft> 
 /// A draft whose loop is to run as it is.
 pub fn unchanged(root: Loop, host: &Host) -> Option<Draft> {
     Draft::new(root, host)
+}
+
+/// A draft with a clone of the loop for each of some values of an invariant. Its own loop is gone.
+pub fn specialised(root: Loop, host: &Host, invariant: Value, values: &[i64]) -> Option<Draft> {
+    let draft = Draft::new(root, host)?;
+    let (own, _) = draft.frame.originals.iter().find(|it| *it.1 == invariant)?;
+    let headers = specialisation::clone_for_each(draft.root(), draft.host(), (*own, values), draft.frame.failure)?;
+    draft.host().recompute();
+    let keeps_bits = |header| draft.host().loop_of(header).is_some_and(|clone| !constants::may_show_unrolled(clone));
+    headers.into_iter().all(keeps_bits).then_some(draft)
 }
 
 /// A draft with only the caller's rewrite, to try a cure on. It must never be built.

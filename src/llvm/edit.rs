@@ -14,7 +14,7 @@ unsafe extern "C" {
     fn liMayInline(call: LLVMValueRef, analyses: ffi::Opaque) -> bool;
     fn liInline(call: LLVMValueRef) -> bool;
     fn liSplitSlots(function: LLVMValueRef, analyses: ffi::Opaque);
-    fn liTidy(function: LLVMValueRef, analyses: ffi::Opaque);
+    fn liRunPasses(function: LLVMValueRef, analyses: ffi::Opaque, pipeline: *const u8, size: usize) -> bool;
     fn liClobber(function: LLVMValueRef, analyses: ffi::Opaque, load: LLVMValueRef) -> ffi::Opaque;
     fn liClobberInstruction(clobber: ffi::Opaque) -> LLVMValueRef;
     fn liForgetClobbers(function: LLVMValueRef, analyses: ffi::Opaque);
@@ -35,14 +35,6 @@ impl Drop for TemporaryClone {
     }
 }
 
-impl TemporaryClone {
-    /// Runs LLVM's scalar passes. Handles into the function and its analyses are dead afterwards.
-    pub fn tidy(&self) {
-        // SAFETY: live. The passes compute their own analyses.
-        unsafe { liTidy(self.0.function.0, self.0.analyses) }
-    }
-}
-
 /// The last thing that may have written what a load reads: an instruction, a place where ways meet, or the entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Clobber {
@@ -51,6 +43,15 @@ pub struct Clobber {
 }
 
 impl Host {
+    /// Runs a pipeline of LLVM's function passes. Handles into the function and its analyses are dead afterwards, and
+    /// so is this host.
+    pub fn after_passes(&self, pipeline: &str) -> Self {
+        // SAFETY: live, and the size is that of the text. The passes compute their own analyses.
+        let is_known = unsafe { liRunPasses(self.function.0, self.analyses, pipeline.as_ptr(), pipeline.len()) };
+        assert!(is_known, "LLVM does not know the pipeline {pipeline}");
+        Self::new(self.function, self.analyses)
+    }
+
     /// What memory SSA says of each of some loads.
     pub fn clobbers(&self, loads: &[Value]) -> Vec<Clobber> {
         let clobber = |load: &Value| {

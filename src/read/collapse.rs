@@ -45,6 +45,11 @@ impl Reading {
     }
 }
 
+/// Whether two loops can be joined, at least away from the borders.
+pub fn may_join(nest: &Nest) -> bool {
+    joint(nest, View::Interior).is_some()
+}
+
 /// A loop and one inside it that could be joined but for the borders of the first.
 pub fn collapsible_interior(nest: &Nest) -> Option<[LoopId; 2]> {
     joint(nest, View::Interior).filter(|it| !it.fits(nest, View::Exact)).map(|it| [it.outer, it.inner[0]])

@@ -60,7 +60,7 @@ mod unit_steps;
 mod windows;
 mod zeros;
 
-pub use collapse::collapsible_interior;
+pub use collapse::{collapsible_interior, may_join};
 pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, takes_code};
 pub use exits::{STAYS_IN_PAGES, is_panic};

@@ -21,7 +21,7 @@ use reasons::{Explanation, Subjects};
 
 pub use bottlenecks::Bottleneck;
 pub use cures::{Cure, ExitKind};
-pub use passed::{WIDENED, cloned, passed};
+pub use passed::{WIDENED, cloned, passed, specialised};
 
 type Extra = Vec<(&'static str, String, Option<Location>)>;
 

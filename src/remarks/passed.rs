@@ -90,9 +90,17 @@ pub fn passed(host: &Host, root: Loop, versions: &[Version]) {
 
 /// The remark on a loop with a clone for AVX2.
 pub fn cloned(host: &Host, root: Loop, looks_up: bool) {
+    let change = if looks_up { "keeps the results of its calls in tables" } else { "runs as written" };
+    widened(host, root, &format!("{change}, with AVX2"));
+}
+
+pub fn specialised(host: &Host, root: Loop, channels: &[i64]) {
+    widened(host, root, &format!("has a clone for each number of channels among {}", channels.iter().join(", ")));
+}
+
+fn widened(host: &Host, root: Loop, change: &str) {
     if host.remarks_wanted() {
-        let change = if looks_up { "keeps the results of its calls in tables" } else { "runs as written" };
-        let (places, message) = (Places::new(host, root), format!("widened: the loop {change}, with AVX2"));
+        let (places, message) = (Places::new(host, root), format!("widened: the loop {change}"));
         let (location, extra) = (places.nest, loops(&places, &[root]));
         host.emit(&Remark { passed: true, name: WIDENED, message, location, block: root.header(), extra });
     }

@@ -10,6 +10,9 @@ use crate::read::TAKES_CODE;
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
+/// The attribute of a function with clones that the pass has yet to plan.
+pub const SPECIALISED: &str = "loop-interchange-specialised";
+
 /// The code that the rewrites of a draft have put around a nest.
 pub struct Frame {
     pub entry: Block,
@@ -53,6 +56,15 @@ pub struct Built<'a> {
     guards: [Block; 2],
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Holds {
+    Copies,
+    /// The size test has asked the processor.
+    Avx2Clone,
+    /// Clones that the pass has yet to plan, as it has the user's loop.
+    Specialised,
+}
+
 /// The same, once nothing in it refers to a draft.
 pub struct Detached {
     code: Finished,
@@ -60,8 +72,7 @@ pub struct Detached {
     setting: Setting,
     /// For each exit of the code but the hand-back, where it leads and which phis get its values.
     exits: Vec<(Block, Vec<Value>)>,
-    /// Whether the code is a clone for AVX2, so that the size test has asked the processor.
-    is_clone: bool,
+    holds: Holds,
     /// See [`Wait::first`].
     first_wait: Option<i64>,
     preheader: Block,
@@ -96,7 +107,7 @@ impl<'a> Built<'a> {
     pub fn detach(self, is_long: impl FnOnce(&Builder) -> Option<Value>) -> Detached {
         let size_test = self.size_test(is_long, &Self::translator(self.root, self.frame));
         self.frame.inspect(|frame| self.put_into(frame));
-        self.detach_behind(size_test)
+        self.detach_behind(size_test, Holds::Copies)
     }
 
     fn location(&self) -> Option<Location> {
@@ -113,7 +124,7 @@ impl<'a> Built<'a> {
         }
     }
 
-    pub(super) fn detach_behind(self, size_test: Finished) -> Detached {
+    pub(super) fn detach_behind(self, size_test: Finished, holds: Holds) -> Detached {
         let (root, frame, location) = (self.root, self.frame, self.location());
         let (translate, preheader) = (Self::translator(root, frame), root.preheader().expect("normal form"));
         let (ways, exits): (Vec<_>, Vec<_>) = frame.map_or_else(|| self.plain_exits(), cut_off).into_iter().unzip();
@@ -131,7 +142,7 @@ impl<'a> Built<'a> {
             size_test,
             setting: self.setting,
             exits,
-            is_clone: self.versions.is_empty(),
+            holds,
             first_wait: frame.and_then(|frame| Some(frame.hand_back.wait?.first)),
             preheader,
             header: root.header(),
@@ -218,7 +229,7 @@ impl Detached {
     pub fn attach(self, builder: &Builder) -> Block {
         let Self { preheader, header, latch, .. } = self;
         let (function, word) = (builder.function, builder.function.int_type(64));
-        self.loops.iter().for_each(|&own| hints::mark_done(function, own));
+        self.loops.iter().filter(|_| self.holds != Holds::Specialised).for_each(|&own| hints::mark_done(function, own));
         let [start, bypass, resume] =
             [c"interchange.start", c"interchange.bypass", c"interchange.resume"].map(|name| builder.new_block(name));
         // What the loop goes on with, and then after how many iterations it calls again, or zero for never.
@@ -246,8 +257,13 @@ impl Detached {
         }
         // To a call that resumes, the phis of the user's header stand for the state at its entry.
         let code = phis.iter().enumerate().fold(self.code, |code, (at, &phi)| code.with_input(phi, load(at)));
-        let has_effects = self.is_clone || self.setting.trace.is_some() || code.has_effects_of_its_own();
-        let mut ways = if self.is_clone {
+        let has_effects = self.holds != Holds::Copies || self.setting.trace.is_some() || code.has_effects_of_its_own();
+        let mut ways = if self.holds == Holds::Specialised {
+            let (callee, ways) = code.call("channels", builder);
+            callee.remove_attribute(HOLDS_COPIES);
+            callee.add_attribute(SPECIALISED);
+            ways
+        } else if self.holds == Holds::Avx2Clone {
             let (callee, ways) = code.call(dispatch::suffix(dispatch::AVX2_BYTES), builder);
             dispatch::widen(callee, dispatch::AVX2_BYTES, false);
             self.setting.share(callee);
@@ -309,7 +325,8 @@ pub fn finish(builder: &Builder) {
 /// Runs LLVM's verifier on a function and on those that hold its copies.
 pub fn verify(function: Function) -> bool {
     let callees = function.blocks().flat_map(Block::instructions).filter_map(Value::called_function);
-    function.verify() && callees.filter(|callee| callee.has_attribute(HOLDS_COPIES)).all(verify)
+    function.verify()
+        && callees.filter(|callee| [HOLDS_COPIES, SPECIALISED].iter().any(|it| callee.has_attribute(it))).all(verify)
 }
 
 /// Takes out of the module what only drafts and rejected copies used.

@@ -1,14 +1,14 @@
-//! Makes a loop of a draft that nothing has rewritten into a function for AVX2.
+//! Makes the loops of a draft into a function, with no copy in their place.
 
-use super::attach::{Built, Detached, Frame};
+use super::attach::{Built, Detached, Frame, Holds};
 use super::float_status::keeps_denormals;
 use super::fragment::{Exit, Fragment};
 use super::guard::SAFETY_ODDS;
 use super::{Setting, conversions, dispatch, flow, hints};
-use crate::llvm::{Builder, Loop, Value};
+use crate::llvm::{Builder, IntPredicate, Loop, Value};
 use itertools::Itertools;
 
-/// `root` is the user's loop, and `own` the draft's. `is_long` may build a test of the sizes.
+/// The function is for AVX2. `root` is the user's loop, and `own` the draft's. `is_long` may build a test of the sizes.
 pub fn detach(
     root: Loop,
     (own, frame): (Loop, &Frame),
@@ -36,5 +36,15 @@ pub fn detach(
         flow::require(builder, keeps_denormals(builder), failure, SAFETY_ODDS);
     }
     let exits = [builder.block(), failure].map(|block| Exit { block, values: Vec::new() });
-    Built::of_clone(root, frame, setting).detach_behind(tests.finish(exits.to_vec(), &Some))
+    Built::of_clone(root, frame, setting).detach_behind(tests.finish(exits.to_vec(), &Some), Holds::Avx2Clone)
+}
+
+/// The same for a draft with a clone for each of some values of an invariant.
+pub fn detach_specialised(root: Loop, frame: &Frame, setting: Setting, invariant: Value, values: &[i64]) -> Detached {
+    let tests = Fragment::new(root.header().function());
+    let (builder, failure) = (&tests.builder, tests.builder.new_block(c"interchange.other"));
+    let most = invariant.ty().int(values.iter().copied().max().unwrap_or(0));
+    flow::require(builder, builder.compare(IntPredicate::ULE, builder.freeze(invariant), most), failure, 1);
+    let exits = [builder.block(), failure].map(|block| Exit { block, values: Vec::new() });
+    Built::of_clone(root, frame, setting).detach_behind(tests.finish(exits.to_vec(), &Some), Holds::Specialised)
 }

@@ -48,7 +48,7 @@ pub mod unpredictable;
 mod ways;
 mod words;
 
-pub use attach::{Built, Detached, Frame, HandBack, Wait, erase_unused_helpers, finish, verify};
+pub use attach::{Built, Detached, Frame, HandBack, SPECIALISED, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
 pub use hints::{loop_location, mark_helper_loop};
 pub use ways::Ways;
