@@ -5,6 +5,7 @@ use super::idioms::implied_bits;
 use super::instructions::{Kind, classify};
 use super::reader::{EarlierLoad, Reader};
 use crate::llvm::{Block, Opcode, Value};
+use crate::model::Symbol;
 use itertools::Itertools;
 use std::iter::successors;
 
@@ -67,6 +68,28 @@ impl Reader<'_> {
                 _ if load.is_atomic_or_volatile() => return,
                 _ => {}
             }
+        }
+    }
+
+    /// Fills [`super::Origin::earlier`]. The entry test of a loop has mostly just used such a value.
+    pub(super) fn find_earlier_sizes(&mut self) {
+        let symbols = &self.nest.symbols;
+        let sizes = self.nest.loops.iter().flat_map(|own| [&own.first, &own.last]).flat_map(|it| symbols.loads(it));
+        for var in sizes.unique().filter(|&var| !symbols.varies(var)) {
+            let (Symbol::Loaded { address, test: None, .. }, Some(load)) = (&*symbols.get(var), symbols.load_of(var))
+            else {
+                continue;
+            };
+            let load = self.origin.value(load);
+            let is_same = |it: &Value| it.opcode() == Some(Opcode::Load) && it.ty() == load.ty();
+            let nearest = self.earlier_loads.iter().filter(|it| it.address == *address).map(|it| it.load).find(is_same);
+            // Around an inner nest, LLVM passes the loads on through phis.
+            let around = || {
+                let blocks = self.host.dominators(self.root.header()).filter(|&it| self.stays_in_front(it));
+                let loads = blocks.take(2 * DOMINATORS).flat_map(Block::instructions).filter(is_same);
+                loads.filter(|_| self.root.parent().is_some()).find(|it| it.operand(0) == load.operand(0))
+            };
+            self.origin.earlier.extend(nearest.or_else(around).map(|it| (var, it)));
         }
     }
 

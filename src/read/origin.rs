@@ -1,7 +1,7 @@
 //! The way back from the model to the function.
 
 use crate::llvm::{Block, Loop, Value};
-use crate::model::{LoopId, Poly, ScalarId, ValueId};
+use crate::model::{LoopId, Poly, ScalarId, ValueId, Var};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// Where the parts of a nest are in the function.
@@ -16,6 +16,8 @@ pub struct Origin {
     pub counters: HashMap<LoopId, Vec<(Value, Poly)>>,
     /// Each phi of the outermost loop's counted exit, and its value in the copy.
     pub results: Vec<(Value, ValueId)>,
+    /// For a size that the nest loads, what the code in front has found there. The memory may have changed since.
+    pub earlier: HashMap<Var, Value>,
     /// Instructions that see other operands in the copy, so that their flags no longer hold.
     pub regrouped: HashSet<ValueId>,
     /// The phis of innermost loops that are no reductions, with their scalars.

@@ -57,6 +57,7 @@ impl Reader<'_> {
             self.find_distinct_objects();
             self.trace_loaded_bases();
             self.gather_facts();
+            self.find_earlier_sizes();
             self.check_running_ahead();
             self.find_readable_loads();
             self.check_dropped_loads(&loads);

@@ -162,11 +162,18 @@ impl<'a> Built<'a> {
         let (builder, failure) = (&fragment.builder, fragment.builder.new_block(c"interchange.small"));
         builder.set_location(self.location());
         is_long(builder).inspect(|&is_long| flow::require(builder, is_long, failure, 0));
-        // The variables of one version mean nothing in another.
-        if let ([version], true) = (self.versions, self.setting.outlines) {
-            size_test::emit(builder, (version, &version.plans), &self.setting, failure, translate);
+        let (passed, versions) =
+            (builder.new_block(c"interchange.large"), self.versions.iter().filter(|_| self.setting.outlines));
+        for (position, version) in versions.with_position() {
+            let is_last = position.is_last();
+            let next = if is_last { failure } else { builder.new_block(c"interchange.small") };
+            size_test::emit(builder, (version, &version.plans), &self.setting, next, translate);
+            if !is_last {
+                builder.jump(passed);
+                builder.move_to(next);
+            }
         }
-        let passed = builder.block();
+        builder.jump(passed);
         builder.move_to(failure);
         self.setting.trace.as_ref().inspect(|label| say(builder, label, "original"));
         let exits = [passed, failure].map(|block| Exit { block, values: Vec::new() });

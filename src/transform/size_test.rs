@@ -5,11 +5,22 @@
 use super::guard::SIZE_ODDS;
 use super::{Emitter, Plan, Setting, Version};
 use crate::llvm::{Block, Builder, Value};
-use crate::model::{Poly, Reason, Symbol};
+use crate::model::{Poly, Reason, Symbol, Symbols, Var};
 
 /// The forms that a plan's size tests require not to be negative.
 fn forms(plan: &Plan) -> impl Iterator<Item = &Poly> {
     plan.program.guard.checks().filter(|check| check.reason == Reason::Size).filter_map(|check| check.as_fact())
+}
+
+/// The variables that a form is computed from, without those in the addresses of its loads.
+fn operands(symbols: &Symbols, form: &Poly) -> Vec<Var> {
+    let of = |var: Var| match &*symbols.get(var) {
+        Symbol::Min(a, b) | Symbol::Max(a, b) | Symbol::Div(a, b) => {
+            [operands(symbols, a), operands(symbols, b)].concat()
+        }
+        _ => vec![var],
+    };
+    form.vars().flat_map(of).collect()
 }
 
 /// Goes to `failure` for sizes that all the plans turn away. `translate` gives what a value of the nest's function is
@@ -32,9 +43,13 @@ pub fn emit(
             Symbol::Parameter { value, .. } => {
                 translate(version.origin.value(value)).map(|it| emitter.scope.values.insert(value, it)).is_some()
             }
-            ref symbol => matches!(symbol, Symbol::Min(..) | Symbol::Max(..) | Symbol::Div(..)),
+            Symbol::Loaded { .. } => {
+                let earlier = version.origin.earlier.get(&var).and_then(|&load| translate(load));
+                earlier.map(|it| emitter.scope.pointers.insert(var, builder.freeze(it))).is_some()
+            }
+            _ => false,
         };
-        if symbols.parts(form).into_iter().all(&mut is_at_hand) {
+        if operands(symbols, form).into_iter().all(&mut is_at_hand) {
             let holds = emitter.is_not_negative(&(form + slack));
             setting.require(builder, holds, failure, odds, Reason::Size);
         }
