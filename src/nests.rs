@@ -162,7 +162,9 @@ impl Picker<'_> {
 
     fn for_channels(&self, whole: &Outcome) -> Option<(Change, LoopId)> {
         let (nest, origin) = match whole {
-            Outcome::Change(change) if change.draft.is_none() => (&change.versions[0].nest, &change.versions[0].origin),
+            Outcome::Change(change) if change.draft.is_none() => {
+                change.versions.iter().map(|it| (&it.nest, &it.origin)).max_by_key(|it| it.0.depth())?
+            }
             Outcome::Stay(_, _, Some(reading)) if reading.obstacle.is_none() => (&reading.nest, &reading.origin),
             _ => return None,
         };

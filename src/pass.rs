@@ -8,6 +8,7 @@ use crate::nests::{self, Outcome, is_nest};
 use crate::options::Options;
 use crate::panics::shielded;
 use crate::planning::Change;
+use crate::specialising::Picture;
 use crate::transform::{self, Built, Detached, Setting, Ways, rows};
 use crate::{extract, memo, print, profile, read, remarks, retargeting, specialising, verdicts, widening};
 use itertools::Itertools;
@@ -47,8 +48,14 @@ impl Pass {
     }
 
     fn run_unshielded(&mut self, host: &Host) -> bool {
-        let tidied = is_specialised(host).then(|| specialising::tidied(host));
-        self.run_on_tidy(tidied.as_ref().unwrap_or(host)) || tidied.is_some()
+        if !is_specialised(host) {
+            return self.run_on_tidy(host);
+        }
+        let host = specialising::tidied(host);
+        shielded(|| self.run_on_tidy(&host));
+        host.recompute();
+        specialising::keep_branches(&host);
+        true
     }
 
     fn run_on_tidy(&mut self, host: &Host) -> bool {
@@ -85,11 +92,9 @@ impl Pass {
     fn specialise(&mut self, host: &Host, options: &Options) -> bool {
         let is_open = !is_specialised(host) && !host.function.has_attribute("sanitize_memory");
         let is_possible = self.is_standard && options.widen && options.drafts && is_open;
-        let loops = if is_possible { specialising::loops(host, options) } else { Vec::new() };
-        let clone = |(root, channels)| {
-            Some((root, shielded(|| specialising::clone(root, channels, host, self.setting(options)))??))
-        };
-        let (roots, clones): (Vec<_>, Vec<_>) = loops.into_iter().filter_map(clone).take(self.remaining()).unzip();
+        let pictures = if is_possible { specialising::pictures(host, options) } else { Vec::new() };
+        let clone = |it: Picture| Some((it.root, shielded(|| it.clones(host, self.setting(options)))??));
+        let (roots, clones): (Vec<_>, Vec<_>) = pictures.into_iter().filter_map(clone).take(self.remaining()).unzip();
         roots.into_iter().for_each(|root| remarks::specialised(host, root, &specialising::CHANNELS));
         self.attach_clones(host, clones, options)
     }
@@ -122,7 +127,14 @@ impl Pass {
 
     fn setting(&self, options: &Options) -> Setting {
         let rows_test = rows::Test { stack: options.stack, is_shared: self.is_standard };
-        Setting { rows_test, outlines: self.is_standard, shares: !options.profile, trace: None, ways: None }
+        Setting {
+            rows_test,
+            outlines: self.is_standard,
+            shares: !options.profile,
+            is_planned_again: false,
+            trace: None,
+            ways: None,
+        }
     }
 
     /// Whether there is anything to do or to say for the function.

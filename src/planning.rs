@@ -3,18 +3,21 @@
 use crate::extract::{self, Draft};
 use crate::legality::{Checker, Legal, Verified};
 use crate::llvm::{Host, Loop};
-use crate::model::{Band, Limit, LoopId, Mode, Nest, Placed, Refusal, Statement, pseudocode};
+use crate::model::{
+    Band, Check, Limit, LoopId, Mode, Nest, Placed, Poly, Reason, Refusal, Schedule, Statement, pseudocode,
+};
 use crate::options::Options;
 use crate::profitability::{Candidate, Search, Sizes, Subject, Target, sweeps, widening};
-use crate::read::{self, Origin, Reading, survey};
+use crate::read::{self, Constants, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
 use crate::transform::{Plan, Version, pool};
 use crate::{lower, machine, measuring, memo};
+use itertools::Itertools;
 use std::cell::{Cell, LazyCell};
 
 /// Of the loops that an invariant branch or switch chooses between, so many get copies.
-const MOST_VERSIONS: usize = 4;
+pub const MOST_VERSIONS: usize = 4;
 
 /// A loop of the user's function with the copies that it is to get.
 pub struct Change {
@@ -103,7 +106,7 @@ fn versions(
             if reading.has_versions { continue } else { break }
         }
         let unit = reading.window_steps.filter(|_| !options.small_code);
-        let unit = unit.map(|steps| read::with_unit_steps(root, host, version, steps));
+        let unit = unit.map(|steps| read::with_constants(root, host, version, steps));
         versions
             .extend(unit.and_then(|it| Some(Version { plans: planned(&it).ok()?, nest: it.nest, origin: it.origin })));
         let for_tiles = |reading: Reading| {
@@ -151,7 +154,9 @@ fn versions(
 fn collapsed(Reading { nest, origin, .. }: Reading, host: &Host, options: &Options) -> Option<Version> {
     let plans = match nest.groups.iter().all(|group| group.loops.len() <= 1) {
         true => vec![in_lanes(&nest, &origin, host, options)?],
-        false => plans(&nest, &origin, host, options, None).ok()?,
+        false => plans(&nest, &origin, host, options, None)
+            .ok()
+            .or_else(|| Some(vec![nest.has_channels.then(|| in_lanes(&nest, &origin, host, options))??]))?,
     };
     Some(Version { nest, origin, plans })
 }
@@ -248,6 +253,22 @@ pub fn widened(root: Loop, host: &Host, options: &Options) -> Option<Version> {
     let Reading { nest, origin, .. } =
         if read::may_speculate(&reading) { read::past_panics(root, host, 0)? } else { reading };
     let plan = in_lanes(&nest, &origin, host, options)?;
+    Some(Version { nest, origin, plans: vec![plan] })
+}
+
+/// The copy of a nest as it is written, for where some invariants are a constant. Its guard has made all loads of sizes.
+pub fn with_constants(root: Loop, host: &Host, version: usize, constants: Constants) -> Option<Version> {
+    let Reading { nest, origin, obstacle, .. } = read::with_constants(root, host, version, constants);
+    let (budget, target) =
+        (Budget::default(), obstacle.is_none().then(|| machine::target(host, &nest, &origin, false))?);
+    let at_most = |&var| Check::at_least(-Poly::from(var), (-constants.number).into(), Reason::Size);
+    let (tests, schedule) =
+        (origin.constants.iter().map(at_most).collect_vec(), Schedule::as_written(&nest).buffer(&nest).ok()?);
+    let verified = Checker::new(&nest, &budget).ok()?.check(&schedule, &tests, &[]).ok()?;
+    let program = lower::plain_program(&verified, &budget).filter(|it| !budget.is_spent() && !it.does_skipped_work)?;
+    let (summary, vector_bytes) = (Summary::of(&nest, &schedule), target.vectors.bytes);
+    let (wider, uses_pool, only_widens, stays_scalar, worth) = Default::default();
+    let plan = Plan { program, wider, vector_bytes, uses_pool, only_widens, stays_scalar, summary, worth };
     Some(Version { nest, origin, plans: vec![plan] })
 }
 

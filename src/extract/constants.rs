@@ -14,12 +14,12 @@ use rustc_hash::FxHashMap as HashMap;
 const MOST_CALLS: usize = super::accessors::MOST_NESTING;
 
 pub fn may_show(root: Loop) -> bool {
-    Search { root, known: HashMap::default() }.finds_in(root.blocks(), &[])
+    Search { root, fixes_sizes: false, known: HashMap::default() }.finds_in(root.blocks(), &[])
 }
 
 /// The same for a nest that LLVM may unroll, since some of its counts have become constants.
 pub fn may_show_unrolled(root: Loop) -> bool {
-    let mut search = Search { root, known: HashMap::default() };
+    let mut search = Search { root, fixes_sizes: true, known: HashMap::default() };
     root.instructions().any(|it| {
         let is_contraction = it.intrinsic() == Some("fmuladd");
         is_contraction && !it.operands().take(2).any(|factor| search.stays_unknown(factor, &[]))
@@ -36,6 +36,8 @@ type Calls<'c> = &'c [(Value, Function)];
 
 struct Search {
     root: Loop,
+    /// Whether integers from ahead of the nest may become constants.
+    fixes_sizes: bool,
     /// By a value and the calls that lead to it.
     known: HashMap<(Value, Vec<Value>), bool>,
 }
@@ -85,7 +87,7 @@ impl Search {
         match (value.opcode(), calls) {
             _ if value.is_constant() => false,
             // LLVM has done with these what it can.
-            (_, []) if !self.root.defines(value) => true,
+            (_, []) if !self.root.defines(value) => !self.fixes_sizes || value.ty().int_bits().is_none(),
             (None, [outer @ .., (call, body)]) => {
                 argument(*call, *body, value).is_some_and(|given| self.stays_unknown(given, outer))
             }

@@ -2,8 +2,9 @@
 //!
 //! A forecast is safe to compute, but may be wrong: it takes the ways without calls, and memory as it is at the top.
 
+use super::pointers::blocks_ahead;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode::*, Value};
-use crate::read::{Kind, classify, cold_blocks};
+use crate::read::{Kind, classify, cold_blocks, is_obstacle};
 use std::cell::LazyCell;
 
 /// How many operations and phis may lie between a value and what it is made from.
@@ -52,8 +53,27 @@ impl Forecaster<'_> {
             && load.opcode() == Some(Load)
             && matches!(classify(load), Kind::Load)
             && !self.natural.defines(load.operand(0))
-            && (self.host.is_always_readable(load.operand(0), load.ty()) || self.comes_first(load));
+            && (self.host.is_always_readable(load.operand(0), load.ty())
+                || self.comes_first(load)
+                || self.was_read(load));
         is_field.then_some(Forecast::Field(load))
+    }
+
+    /// Whether the code in front of the loop has made the same load, and no call since can have freed the memory.
+    fn was_read(&self, load: Value) -> bool {
+        let (host, natural) = (self.host, self.natural);
+        let is_same =
+            |it: &Value| it.opcode() == Some(Load) && it.ty() == load.ty() && it.function() == Some(host.function);
+        let is_in_front = |at: Block| !natural.contains(at) && host.dominates(at, natural.header());
+        let may_free = |it: Value| is_obstacle(it) || matches!(classify(it), Kind::Lifetime { .. });
+        let lasts = |earlier: Value| {
+            earlier.block().filter(|&at| is_in_front(at)).is_some_and(|at| {
+                let between = blocks_ahead(natural).into_iter().filter(|&it| it != at && host.dominates(at, it));
+                let later = std::iter::successors(earlier.next(), |it| it.next());
+                !later.chain(between.flat_map(Block::instructions)).any(may_free)
+            })
+        };
+        !load.operand(0).is_constant() && load.operand(0).users().filter(is_same).any(lasts)
     }
 
     /// Whether each iteration that starts gets to an instruction.

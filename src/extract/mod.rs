@@ -78,6 +78,7 @@ mod work_arrays;
 mod wrapping;
 
 pub use accessors::keep_for_callers;
+pub use constants::may_show_unrolled;
 pub use counting::{Countdown, has_trips};
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
@@ -174,14 +175,13 @@ pub fn unchanged(root: Loop, host: &Host) -> Option<Draft> {
     Draft::new(root, host)
 }
 
-/// A draft with a clone of the loop for each of some values of an invariant. Its own loop is gone.
-pub fn specialised(root: Loop, host: &Host, invariant: Value, values: &[i64]) -> Option<Draft> {
+/// A draft with a clone of the loop for each of some values of some invariants. Its own loop is gone.
+pub fn specialised(root: Loop, host: &Host, invariants: &[Value], values: &[i64]) -> Option<Draft> {
     let draft = Draft::new(root, host)?;
-    let (own, _) = draft.frame.originals.iter().find(|it| *it.1 == invariant)?;
-    let headers = specialisation::clone_for_each(draft.root(), draft.host(), (*own, values), draft.frame.failure)?;
-    draft.host().recompute();
-    let keeps_bits = |header| draft.host().loop_of(header).is_some_and(|clone| !constants::may_show_unrolled(clone));
-    headers.into_iter().all(keeps_bits).then_some(draft)
+    let own = |invariant: &Value| Some(*draft.frame.originals.iter().find(|it| it.1 == invariant)?.0);
+    let invariants: Vec<_> = invariants.iter().map(own).collect::<Option<_>>()?;
+    specialisation::clone_for_each(draft.root(), draft.host(), (&invariants, values), draft.frame.failure)?;
+    Some(draft)
 }
 
 /// A draft with only the caller's rewrite, to try a cure on. It must never be built.

@@ -1,4 +1,4 @@
-//! Replaces the loop of a draft by a clone for each of some values of an invariant.
+//! Replaces the loop of a draft by a clone for each of some values that invariants may share.
 
 use super::helpers::is_on_cycle;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
@@ -69,25 +69,25 @@ fn remade(value: Value, known: &mut HashMap<Value, Value>, depth: usize, builder
     *known.entry(value).or_insert(builder.copy(value, &operands))
 }
 
-/// Any other value goes to `otherwise`. Returns the clones' headers.
+/// Any other value goes to `otherwise`.
 pub fn clone_for_each(
     root: Loop,
     host: &Host,
-    (invariant, values): (Value, &[i64]),
+    (invariants, values): (&[Value], &[i64]),
     otherwise: Block,
-) -> Option<Vec<Block>> {
+) -> Option<()> {
     let (builder, preheader) = (&Builder::new(host.function), root.preheader()?);
     let (blocks, exits, slots) = (root.blocks(), root.exits(), private_slots(root, host));
     preheader.terminator().erase();
     builder.move_to(preheader);
-    let tested = builder.freeze(invariant);
-    let mut headers = Vec::new();
     for &value in values {
         let [entry, next] = [c"interchange.specialised", c"interchange.other"].map(|name| builder.new_block(name));
-        builder.branch(builder.compare(IntPredicate::EQ, tested, tested.ty().int(value)), entry, next);
+        let tests =
+            invariants.iter().map(|&it| builder.compare(IntPredicate::EQ, builder.freeze(it), it.ty().int(value)));
+        builder.branch(tests.reduce(|a, b| builder.binary(Opcode::And, a, b))?, entry, next);
         builder.move_to(entry);
         let own_slots = slots.iter().map(|&slot| (slot, builder.at_entry(|it| it.copy(slot, &[]))));
-        let mut known: HashMap<_, _> = own_slots.chain([(invariant, invariant.ty().int(value))]).collect();
+        let mut known: HashMap<_, _> = own_slots.chain(invariants.iter().map(|&it| (it, it.ty().int(value)))).collect();
         let clones: HashMap<_, _> = blocks.iter().copied().zip(Block::clone_all(&blocks)).collect();
         for (old, new) in blocks.iter().flat_map(|block| block.instructions().zip(clones[block].instructions())) {
             for input in old.operands().filter(|&it| !root.defines(it)) {
@@ -101,11 +101,10 @@ pub fn clone_for_each(
             }
         }
         clones[&root.header()].rename_predecessor(preheader, entry);
-        headers.push(clones[&root.header()]);
         builder.jump(clones[&root.header()]);
         builder.move_to(next);
     }
     builder.jump(otherwise);
     root.header().phis().for_each(|phi| phi.remove_incoming(preheader));
-    Some(headers)
+    Some(())
 }

@@ -144,7 +144,9 @@ impl<'v> Lowering<'v> {
         self.unmask_shared_loads(band, (&first, &bounds.last), &mut body, context);
         let (before, after, is_complete) = self.hold(band, &mut body, context);
         let mut frame = self.frame(band, first, bounds.last.clone(), body);
-        if frame.is_innermost() {
+        if !self.is_final {
+            return Some(only_if(filled, [before, vec![Node::Loop(Box::new(frame))], after].concat()));
+        } else if frame.is_innermost() {
             self.describe_innermost(&mut frame, band, is_complete, context);
         }
         let parts = match self.with_unit_strides(&frame, context).filter(|_| context.heat.is_none()) {

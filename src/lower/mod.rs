@@ -44,6 +44,8 @@ struct Lowering<'v> {
     scratch_bytes: u64,
     next_value: u32,
     does_skipped_work: bool,
+    /// Whether loops are prepared for the vectorizer.
+    is_final: bool,
     /// Variables for the ends of a run.
     spare: Option<[LoopId; 2]>,
 }
@@ -90,6 +92,15 @@ fn tests(tests: Vec<Poly>) -> Predicate {
 
 /// Fails only if the bounds of a loop are too large to work out.
 pub fn program(verified: &Verified, budget: &Budget) -> Option<Program> {
+    lowered(verified, budget, true)
+}
+
+/// The same with one loop for each of the schedule, for a copy that is to be read again.
+pub fn plain_program(verified: &Verified, budget: &Budget) -> Option<Program> {
+    lowered(verified, budget, false)
+}
+
+fn lowered(verified: &Verified, budget: &Budget, is_final: bool) -> Option<Program> {
     let (nest, groups, schedule) = (verified.nest(), verified.groups(), verified.schedule());
     let shape = |placed: &Placed<'_>| {
         let inverse = placed.inverse(nest)?;
@@ -117,6 +128,7 @@ pub fn program(verified: &Verified, budget: &Budget) -> Option<Program> {
         scratch_bytes: 0,
         next_value,
         does_skipped_work: false,
+        is_final,
         spare: schedule.fresh(),
     };
     let is_linear = |fact: &&Poly| fact.leading().0.vars().len() == 1 && fact.constant_term().abs() < crate::model::FAR;

@@ -192,6 +192,8 @@ pub struct Nest {
     pub windows: LoopSet,
     /// Each loop that also takes the steps of one that was inside it, with that one.
     pub collapsed: Vec<[LoopId; 2]>,
+    /// Whether such an inner loop is likely to have been too short for vectors.
+    pub has_channels: bool,
     /// Loops whose iterations the program runs in another order. The model is right only if they are independent.
     pub unordered: LoopSet,
     /// The place of each access in the order in which an iteration runs.

@@ -10,11 +10,13 @@
 
 use super::Reading;
 use crate::model::{
-    Action, Assumption, Effect, Group, LoopId, LoopSet, Nest, Poly, Predicate, Reason, Statement, Symbols, Var,
+    Action, Assumption, Effect, Group, InvariantLoad, LoopId, LoopSet, Nest, Poly, Predicate, Reason, Statement,
+    Symbols, Var,
 };
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
 use itertools::Itertools;
+use std::borrow::Cow;
 
 /// A loop, and those inside it whose steps it can take.
 struct Joint {
@@ -33,11 +35,12 @@ enum View {
 impl Reading {
     /// Whether [`Self::collapsed`] has loops to join.
     pub fn may_collapse(&self) -> bool {
-        self.obstacle.is_none() && joint(&self.nest, View::Exact).is_some()
+        self.obstacle.is_none() && joint(&evened(&self.nest), View::Exact).is_some()
     }
 
     pub fn collapsed(mut self) -> Option<Self> {
         self.may_collapse().then_some(())?;
+        self.nest = evened(&self.nest).into_owned();
         while let Some(joint) = joint(&self.nest, View::Exact) {
             collapse(&mut self.nest, &joint)?;
         }
@@ -45,14 +48,23 @@ impl Reading {
     }
 }
 
-/// Whether two loops can be joined, at least away from the borders.
-pub fn may_join(nest: &Nest) -> bool {
-    joint(nest, View::Interior).is_some()
+/// Whether a loop can be joined with one around it, at least away from the borders.
+pub fn may_join(nest: &Nest, id: LoopId) -> bool {
+    let mut nest = evened(nest).into_owned();
+    // LLVM passes fields that it loads again from row to row, so a draft of one row lacks their names.
+    let view = if nest.invariant_loads.iter().all(|it| it.position.is_none()) { View::Interior } else { View::Exact };
+    let joint = joint(&nest, view).filter(|joint| joint.inner.contains(&id));
+    joint.and_then(|joint| bound_assumptions(&mut nest, &[joint.outer, id])).is_some()
 }
 
 /// A loop and one inside it that could be joined but for the borders of the first.
 pub fn collapsible_interior(nest: &Nest) -> Option<[LoopId; 2]> {
+    let nest = &*evened(nest);
     joint(nest, View::Interior).filter(|it| !it.fits(nest, View::Exact)).map(|it| [it.outer, it.inner[0]])
+}
+
+fn evened(nest: &Nest) -> Cow<'_, Nest> {
+    super::channels::with_one_stride(nest).map_or(Cow::Borrowed(nest), Cow::Owned)
 }
 
 fn trips(nest: &Nest, id: LoopId) -> Poly {
@@ -212,6 +224,11 @@ fn bound_assumptions(nest: &mut Nest, loops: &[LoopId]) -> Option<()> {
         }
         let mut prover = Prover::new(symbols, &budget, &nest.facts);
         let lowest = prover.lowest(&assumption.condition, tests, LoopSet::NONE)?;
+        // Ahead of a later load of a size, the guard would have to check the first iterations alone.
+        let is_new =
+            |var: Var| symbols.loads(&lowest).contains(&var) && !symbols.loads(&assumption.condition).contains(&var);
+        let is_late = |load: &InvariantLoad| load.position > Some(assumption.position) && is_new(load.var);
+        (!assumption.steers || !nest.invariant_loads.iter().any(is_late)).then_some(())?;
         let always = |condition| Assumption { condition, predicate: Predicate::default(), ..assumption.clone() };
         all.extend(prover.guesses.into_iter().chain([lowest]).map(always));
     }

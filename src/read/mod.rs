@@ -15,6 +15,7 @@ pub mod ahead;
 mod body;
 mod borders;
 mod carried;
+mod channels;
 mod collapse;
 mod conditions;
 mod context;
@@ -60,6 +61,7 @@ mod unit_steps;
 mod windows;
 mod zeros;
 
+pub use channels::pixel_strides;
 pub use collapse::{collapsible_interior, may_join};
 pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, takes_code};
@@ -69,13 +71,14 @@ pub use idioms::{checked_operation, logical_operation};
 pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;
 pub use origin::Origin;
+pub use reader::Constants;
 pub use regular::cold_blocks;
 pub use same_bits::{fits_lanes, has_exact_vectors, may_call_vector_library};
 pub use selects::{is_expensive, is_root};
 
 use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Nest, Refusal};
-use reader::{Guesses, Reader, Spot, UnitSteps};
+use reader::{Guesses, Reader, Spot};
 
 pub struct Reading {
     pub nest: Nest,
@@ -88,8 +91,8 @@ pub struct Reading {
     pub has_general_form: bool,
     /// Whether it has a form that is only better if its results stay in registers.
     pub is_for_tiles: bool,
-    /// The parameters for [`with_unit_steps`].
-    pub window_steps: Option<UnitSteps>,
+    /// Steps that are likely to be one; see `unit_steps`.
+    pub window_steps: Option<Constants>,
 }
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
@@ -157,9 +160,9 @@ pub fn in_general_form(root: Loop, host: &Host, version: usize) -> Option<Readin
     reading.obstacle.is_none().then_some(reading)
 }
 
-/// The nest where some parameters are one; see `unit_steps`.
-pub fn with_unit_steps(root: Loop, host: &Host, version: usize, unit_steps: UnitSteps) -> Reading {
-    best_reading(root, host, version, Guesses { unit_steps, ..Guesses::default() }, false)
+/// The nest where some invariants are a constant.
+pub fn with_constants(root: Loop, host: &Host, version: usize, constants: Constants) -> Reading {
+    best_reading(root, host, version, Guesses { constants, ..Guesses::default() }, false)
 }
 
 /// The nest with each load wherever the program makes it, for proofs about the program itself.

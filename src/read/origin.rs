@@ -18,6 +18,8 @@ pub struct Origin {
     pub results: Vec<(Value, ValueId)>,
     /// For a size that the nest loads, what the code in front has found there. The memory may have changed since.
     pub earlier: HashMap<Var, Value>,
+    /// The invariants that the reading has taken to be a constant.
+    pub constants: Vec<Var>,
     /// Instructions that see other operands in the copy, so that their flags no longer hold.
     pub regrouped: HashSet<ValueId>,
     /// The phis of innermost loops that are no reductions, with their scalars.

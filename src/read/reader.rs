@@ -36,8 +36,12 @@ pub struct Pending {
     pub owner: Option<ValueId>,
 }
 
-/// Parameters that are taken to be one.
-pub type UnitSteps = [Option<Value>; 2];
+/// Invariants that are taken to be one number. A field that the nest loads goes by its address.
+#[derive(Clone, Copy, Default)]
+pub struct Constants {
+    pub invariants: [Option<Value>; 4],
+    pub number: i64,
+}
 
 /// Loops that count from the counter of another, each with that one.
 pub type Windows = [Option<(LoopId, LoopId)>; 3];
@@ -67,7 +71,7 @@ pub struct Guesses {
     pub past_panics: bool,
     /// Loads that are data, since the guard may not make them.
     pub unsafe_loads: [Option<Value>; 3],
-    pub unit_steps: UnitSteps,
+    pub constants: Constants,
     /// No test holds an entry of a table.
     pub no_tables: bool,
     /// It is better to load again what LLVM keeps in a phi. This is only about speed.

@@ -7,7 +7,7 @@
 use super::idioms::{
     arithmetic, checked_operation, complemented_if_negative, is_direction, is_odd_bit, is_remainder_test,
 };
-use super::reader::Reader;
+use super::reader::{Constants, Reader};
 use super::sym::{Assumed, NARROW_BITS, Sym};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Interval, LoopId, Poly, Symbol, Var, extend_unique};
@@ -102,7 +102,7 @@ impl Reader<'_> {
             extend_unique(&mut self.nest.symbols.directions, is_direction.then_some(var));
             var
         };
-        if value.ty().is_pointer() { Sym { base: Some(var), ..Sym::default() } } else { self.parameter(value, var) }
+        if value.ty().is_pointer() { Sym { base: Some(var), ..Sym::default() } } else { self.invariant(value, var) }
     }
 
     pub(super) fn data(&mut self, value: Value, low: Poly, high: Poly, trend: Option<Poly>) -> Var {
@@ -295,8 +295,20 @@ impl Reader<'_> {
             let modulus = 1 << bits;
             Sym::from_parts(-self.nest.symbols.div(&var.into(), &modulus.into()) * modulus + var, &[&pointer])
         } else {
-            Sym::from_parts(var.into(), &[&pointer])
+            let number = self.invariant(load.operand(0), var);
+            Sym::from_parts(number.poly.clone(), &[&number, &pointer])
         })
+    }
+
+    /// What a parameter, or the field at an address, is taken to be.
+    fn invariant(&mut self, key: Value, var: Var) -> Sym {
+        let Constants { invariants, number } = self.guesses.constants;
+        if !invariants.contains(&Some(key)) {
+            return Sym::of(var);
+        }
+        extend_unique(&mut self.origin.constants, [var]);
+        let gap = Poly::from(var) - i128::from(number);
+        Sym::of(i128::from(number)).assuming(-&gap).assuming(gap)
     }
 }
 

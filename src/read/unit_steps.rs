@@ -1,9 +1,7 @@
 //! The step of a filter's window is often a parameter, and nearly always one. Only then do neighbouring results read
 //! neighbouring elements, as vectors need. So such a nest is also read for that step, which the guard checks.
 
-use super::reader::{Reader, UnitSteps};
-use super::sym::Sym;
-use crate::llvm::Value;
+use super::reader::{Constants, Reader};
 use crate::model::{Access, LoopId, Poly, Statement, Symbol, Var};
 
 /// The loops that move a window over a plane: two for its place and two within it.
@@ -12,7 +10,7 @@ const WINDOW_LOOPS: usize = 4;
 impl Reader<'_> {
     /// The parameter by which a load moves in a loop that stores results side by side, unless it looks like a pitch.
     /// With it comes the one by which that load moves from tap to tap, unless a clamp shows which loops are the taps.
-    pub(super) fn window_steps(&self) -> Option<UnitSteps> {
+    pub(super) fn window_steps(&self) -> Option<Constants> {
         let (nest, symbols) = (&self.nest, &self.nest.symbols);
         let slope = |form: &Poly, id: LoopId| form.linear_in(symbols.counter(id)).map(|(slope, _)| slope);
         let is_dense = |id: LoopId| {
@@ -41,14 +39,7 @@ impl Reader<'_> {
             Symbol::Parameter { value, .. } => Some(self.origin.value(value)),
             _ => None,
         };
-        Some(steps.map(parameter)).filter(|steps| steps[0].is_some())
-    }
-
-    /// What a parameter is taken to be.
-    pub(super) fn parameter(&self, value: Value, var: Var) -> Sym {
-        match self.guesses.unit_steps.contains(&Some(value)) {
-            true => Sym::of(1).assuming(Poly::from(var) - 1).assuming(-Poly::from(var) + 1),
-            false => Sym::of(var),
-        }
+        let [step, gap] = steps.map(parameter);
+        step.map(|_| Constants { invariants: [step, gap, None, None], number: 1 })
     }
 }

@@ -107,7 +107,8 @@ impl<'a> Built<'a> {
     pub fn detach(self, is_long: impl FnOnce(&Builder) -> Option<Value>) -> Detached {
         let size_test = self.size_test(is_long, &Self::translator(self.root, self.frame));
         self.frame.inspect(|frame| self.put_into(frame));
-        self.detach_behind(size_test, Holds::Copies)
+        let holds = if self.setting.is_planned_again { Holds::Specialised } else { Holds::Copies };
+        self.detach_behind(size_test, holds)
     }
 
     fn location(&self) -> Option<Location> {

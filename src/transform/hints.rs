@@ -69,6 +69,12 @@ fn add_property(function: Function, own: Loop, property: Node) {
     own.back_edges().for_each(|branch| function.set_metadata(branch, "llvm.loop", id));
 }
 
+/// Gives a new loop nothing but the place of its source.
+pub fn locate(function: Function, back_edge: Value, source: Loop) {
+    let places: Vec<_> = source.properties(function).into_iter().filter(|it| it.as_location().is_some()).collect();
+    function.set_metadata(back_edge, "llvm.loop", function.identity(&places));
+}
+
 /// Keeps a loop of the guard small.
 pub fn mark_helper_loop(function: Function, back_edge: Value) {
     let properties = [switch(function, DONE), switch(function, "llvm.loop.unroll.disable"), no_vectors(function)];

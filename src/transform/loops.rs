@@ -104,7 +104,10 @@ impl Emitter<'_> {
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);
-            emitter.hints.describe(builder.function, back_edge, counted, vectorizing, source);
+            match emitter.setting.is_planned_again {
+                true => hints::locate(builder.function, back_edge, source),
+                false => emitter.hints.describe(builder.function, back_edge, counted, vectorizing, source),
+            }
             emitter.hints.close();
             emitter.test_pending_exits();
         });

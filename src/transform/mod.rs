@@ -50,7 +50,7 @@ mod words;
 
 pub use attach::{Built, Detached, Frame, HandBack, SPECIALISED, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
-pub use hints::{loop_location, mark_helper_loop};
+pub use hints::{keep_scalar, loop_location, mark_helper_loop};
 pub use ways::Ways;
 
 use crate::llvm::{Block, Builder, Function, Location, Value};
@@ -92,6 +92,8 @@ pub struct Setting {
     pub outlines: bool,
     /// Whether equal copies may become one function, which has the source lines of the first.
     pub shares: bool,
+    /// Whether the pass comes by the copies once more, so that they get no hints for LLVM.
+    pub is_planned_again: bool,
     /// With this label, each way through the nest says that it was taken.
     pub trace: Option<String>,
     pub ways: Option<Ways>,

@@ -58,7 +58,7 @@ impl Emitter<'_> {
         let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
         let is_tile = own.is_innermost() && own.step == 1 && blocks(&own.body).any(|block| block.lanes.is_some());
         let is_open = (own.parallel || is_tile) && !own.has_constant_length();
-        if !is_open && (is_short || !may_gather) {
+        if self.setting.is_planned_again || !is_open && (is_short || !may_gather) {
             return Vec::new();
         }
         let is_in_lanes = |block: &Block, statement: &Statement| {
