@@ -5,7 +5,7 @@ use crate::llvm::{Function, Host, Module};
 use crate::options::{Options, VARIABLE};
 use crate::panics::shielded;
 use crate::pass::Pass;
-use crate::transform::{dispatch, divisions, rows, unpredictable};
+use crate::transform::{dispatch, divisions, masked_stores, rows, unpredictable};
 use crate::{extract, given, profile, remarks, skip};
 use anyhow::Context;
 use std::sync::Once;
@@ -86,8 +86,12 @@ impl Step {
             })
         };
         let finish = |function| {
-            shielded(|| divisions::split_short_vectors(function) | unpredictable::mark_choices(function))
-                .unwrap_or(true)
+            shielded(|| {
+                divisions::split_short_vectors(function)
+                    | unpredictable::mark_choices(function)
+                    | masked_stores::bypass(function)
+            })
+            .unwrap_or(true)
         };
         let changed = shielded(|| extract::erase_sources(module)).unwrap_or(true);
         let changed = module.functions().into_iter().fold(changed, |changed, function| finish(function) | changed);

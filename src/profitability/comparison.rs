@@ -45,6 +45,8 @@ pub struct Goal {
     pub only_tiles: bool,
     /// Whether it is for what an earlier copy leaves: then it takes nothing from the pool.
     pub is_fallback: bool,
+    /// Whether its vectors skip the work for a store whose condition fails in all lanes.
+    pub skips_idle_lanes: bool,
     /// A loop that is short.
     pub short: Option<LoopId>,
 }
@@ -113,7 +115,15 @@ impl<'s> Subject<'s> {
 
     fn setting(&self, goal: Goal, is_original: bool) -> Setting<'s> {
         let (Self { nest, target, .. }, unit) = (*self, goal.unit);
-        Setting { nest, groups: &nest.groups, target, vectors: goal.wider.unwrap_or(target.vectors), unit, is_original }
+        Setting {
+            nest,
+            groups: &nest.groups,
+            target,
+            vectors: goal.wider.unwrap_or(target.vectors),
+            unit,
+            is_original,
+            skips_idle_lanes: goal.skips_idle_lanes,
+        }
     }
 }
 
@@ -243,7 +253,7 @@ impl<'s> Comparison<'s> {
     fn surplus(&self, model: &Model, values: &[f64], pitches: Pitches) -> f64 {
         let usual = Scenario { pitches, has_runs: true, ..self.with_few_taps(self.space.scenario(values)) };
         let has_conditions = model.has_conditions() || self.before.has_conditions();
-        let sparse = (has_conditions && !self.subject.target.only_skips_diagonals)
+        let sparse = (has_conditions && !self.subject.target.only_skips_diagonals && !self.goal.skips_idle_lanes)
             .then(|| Scenario { density: SELDOM, ..usual.clone() });
         let round = model.crosses_rows().then(|| Scenario { pitches: Pitches::Round, ..usual.clone() });
         let unusual = sparse.into_iter().chain(round).map(|it| self.gain(model, &it));

@@ -92,8 +92,12 @@ impl Analysis<'_> {
                     counts.add_all(&self.arithmetic(step, own_lanes), count);
                     if is_masked && self.operation(step).is_float && !self.setting.is_original {
                         let is_new = |it: &&ValueId| self.varies.contains_key(*it) && !masked.contains(*it);
-                        // In a tile, one mask serves all vectors of a row, and no branch stands around them.
-                        let feature = if lanes.is_some_and(|it| !it.is_llvms) { Instructions } else { MaskedOperands };
+                        // The weight of a mask is mostly for the idle lanes and the branches that come with it.
+                        let feature = if lanes.is_some_and(|it| !it.is_llvms || self.setting.skips_idle_lanes) {
+                            Instructions
+                        } else {
+                            MaskedOperands
+                        };
                         counts.add(feature, step.operands.iter().filter(is_new).count() as f64 * count);
                         masked.extend(step.operands.iter().copied().chain([step.value]));
                     }

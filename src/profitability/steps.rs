@@ -17,6 +17,8 @@ pub struct Setting<'s> {
     pub unit: Option<UnitLoops>,
     /// Whether the loops are the program's own, which have their bounds checks and clamps.
     pub is_original: bool,
+    /// See [`super::comparison::Goal::skips_idle_lanes`].
+    pub skips_idle_lanes: bool,
 }
 
 type Strides = Vec<(LoopId, Option<i128>)>;

@@ -4,7 +4,7 @@ use super::comparison::{Comparison, GAIN, Goal, Subject};
 use super::offers::Candidate;
 use super::search::LONG_BODY;
 use super::{Target, stages, tabulating};
-use crate::model::{LoopId, Nest, Schedule};
+use crate::model::{LoopId, Nest, Schedule, Statement};
 use crate::options::Options;
 use crate::schedule::buffer_bytes;
 use itertools::Itertools;
@@ -12,8 +12,14 @@ use itertools::Itertools;
 /// Best first. AVX-512 is left to nests, since some processors lower their clock for a while after any use of it.
 pub fn candidates(subject: Subject) -> Vec<Candidate> {
     let Subject { nest, target, options, sizes } = subject;
-    // Some processors take longer for a masked store than for all its lanes one by one.
-    let goal = Goal { wider: target.avx2().map(|avx2| super::Vectors { masks: false, ..avx2 }), ..Goal::default() };
+    // Work that several stores share is done in any case.
+    let has_one_store = nest
+        .statements()
+        .filter(|it| it.is_store() && !it.predicate.flags.is_empty())
+        .exactly_one()
+        .is_ok_and(Statement::is_visible);
+    let goal =
+        Goal { wider: target.avx2(), skips_idle_lanes: has_one_store && target.avx2().is_some(), ..Goal::default() };
     let groups = nest.groups.iter().positions(|group| nest.is_leaf(group)).collect_vec();
     let (Some(comparison), Some(written)) = (Comparison::new(subject, goal, &groups, None), subject.written()) else {
         return Vec::new();

@@ -42,8 +42,15 @@ pub fn estimates<'a>(nest: &'a Nest, groups: &[usize], targets: &[Target]) -> Op
         scenario.trips[id.index()] = scenario.trips[id.index()].min(row as f64);
     }
     let model = |target: &Target| {
-        let setting =
-            Setting { nest, groups: &nest.groups, target, vectors: target.vectors, unit: None, is_original: true };
+        let setting = Setting {
+            nest,
+            groups: &nest.groups,
+            target,
+            vectors: target.vectors,
+            unit: None,
+            is_original: true,
+            skips_idle_lanes: false,
+        };
         Model::new(&setting, &sizes, &written)
     };
     let models: Vec<_> = targets.iter().map(model).collect();

@@ -4,7 +4,7 @@ use super::fragment::{Exit, Fragment};
 use super::guard::SIZE_ODDS;
 use super::pool::Claim;
 use super::stack::StackBuffer;
-use super::{Emitter, Plan, Setting, Version, dispatch, hints, promises, size_test};
+use super::{Emitter, Plan, Setting, Version, dispatch, hints, masked_stores, promises, size_test};
 use crate::llvm::{Block, Builder, Function};
 use crate::model::Reason;
 use itertools::Itertools;
@@ -60,6 +60,7 @@ fn dispatched_copy(
     let exits = [end].into_iter().chain(inside.into_iter().map(|block| Exit { block, values: Vec::new() }));
     let (callee, exits) = fragment.finish(exits.collect(), &Some).call(dispatch::suffix(wider.bytes), builder);
     dispatch::widen(callee, wider.bytes, dispatch::wants_fma(callee, &version.origin));
+    plan.only_widens.then(|| callee.add_attribute(masked_stores::MAY_MASK));
     setting.share(callee);
     for (exit, &failure) in exits[1..].iter().zip(failures) {
         if let Some(exit) = exit {

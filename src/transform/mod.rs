@@ -29,6 +29,7 @@ mod inherit;
 pub mod lanes;
 pub mod lookups;
 mod loops;
+pub mod masked_stores;
 mod operands;
 pub mod pool;
 mod pragmas;
