@@ -94,6 +94,7 @@ fn check_claims(source: &Path, heading: &str, program: &Program, output: &Output
         let remarks = program.remarks_in(name);
         let holds_in = |function: &str| {
             if word == "widened" {
+                let function = function.trim_end_matches(".channels");
                 return remarks.iter().any(|remark| remark.function == function && remark.name == "Widened");
             }
             remarks.iter().filter(|remark| remark.function == function && remark.interchanged()).any(|remark| {
