@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 /// How many operations may lie between a condition and its counters.
 const MOST_DEPTH: usize = 6;
-const LEAST_CHUNK: i64 = 6;
+const LEAST_CHUNK: i64 = 12;
 const MOST_CHUNK: i64 = 1024;
 
 /// A branch of the outermost loop, and its successor that leads to the call.
@@ -95,22 +95,27 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     let (polls, found) = find(root, host)?;
     let mut chunk = Chunk::open(root, chunk::countdown(root, host)?, builder, hand_back)?;
-    let (word, stop) = (chunk.left.ty(), builder.new_block(c"interchange.poll"));
-    let most = builder.intrinsic("umin", &[word], &[chunk.left, word.int(MOST_CHUNK)]);
-    let search = Repeat::open(builder, word.zero(), c"ahead");
-    for &(from, to) in &found {
-        let test = polls.after(from.condition().expect("a branch"), search.counter, &chunk, builder, stop);
-        flow::require(builder, if from.successors()[0] == to { builder.not(test) } else { test }, stop, MOST_CHUNK);
-    }
-    mark_helper_loop(host.function, search.close(builder, most, 1));
-    builder.jump(stop);
-    builder.move_to(stop);
+    let word = chunk.left.ty();
+    // The first iteration in a range that makes a call, or else the last.
+    let search = |first: Value, last: Value| {
+        let (stop, ahead) = (builder.new_block(c"interchange.poll"), Repeat::open(builder, first, c"ahead"));
+        for &(from, to) in &found {
+            let test = polls.after(from.condition().expect("a branch"), ahead.counter, &chunk, builder, stop);
+            flow::require(builder, if from.successors()[0] == to { builder.not(test) } else { test }, stop, MOST_CHUNK);
+        }
+        mark_helper_loop(host.function, ahead.close(builder, last, 1));
+        builder.jump(stop);
+        builder.move_to(stop);
+        builder.freeze(ahead.counter)
+    };
+    let at_most = |number: Value| builder.intrinsic("umin", &[word], &[number, word.int(MOST_CHUNK)]);
     // The reader takes a range only from a value that cannot be poison.
-    let count = builder.intrinsic("umin", &[word], &[builder.freeze(search.counter), word.int(MOST_CHUNK)]);
-    // Polls that come this often are likely to go on so.
+    let count = at_most(search(word.zero(), at_most(chunk.left)));
+    let [behind, far] = [1, 1 + LEAST_CHUNK].map(|more| builder.binary(Add, count, word.int(more)));
     let is_short = builder.compare(IntPredicate::ULT, count, word.int(LEAST_CHUNK));
-    let are_dense = builder.binary(And, is_short, builder.compare(IntPredicate::NE, count, word.zero()));
-    let wait = builder.select(are_dense, word.int(MOST_CHUNK), builder.binary(Add, count, word.int(1)));
+    let has_gap = builder.compare(IntPredicate::EQ, search(behind, builder.select(is_short, far, behind)), far);
+    // Where the polls are dense, or the guard fails, it is seldom worth another try.
+    let wait = builder.select(has_gap, behind, word.int(MOST_CHUNK));
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_CHUNK));
     let chunked = chunk.close_resuming(count, Wait { first: 0, next: wait }, |body| {
         for &(from, to) in &found {
