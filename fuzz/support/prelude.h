@@ -18,6 +18,7 @@ void put(void *to, uint64_t value, int bytes);
 __attribute__((pure)) uint64_t get(const void *from, int bytes);
 __attribute__((const)) uint32_t reciprocal(uint32_t value);
 __attribute__((const, convergent)) uint32_t together(uint32_t value);
+double halved(double value);
 void stop_if(int condition);
 int descends(void);
 void observe(uint64_t value);
@@ -86,6 +87,16 @@ static inline f64 loose_mul(f64 a, f64 b) {
 static inline f64 loose_min(f64 a, f64 b) { return __builtin_fmin(a, b); }
 static inline f64 loose_max(f64 a, f64 b) { return __builtin_fmax(a, b); }
 #pragma float_control(pop)
+
+// Each table has two callees that only compute, one that calls the driver, and one of the driver's own.
+static u32 tripled(u32 x) { return 3 * x + 1; }
+static u32 folded(u32 x) { return x > 99 ? x >> 3 : x ^ 5; }
+static u32 shown(u32 x) { return observe(x), x; }
+static f64 squashed(f64 x) { return x / (1 + __builtin_fabs(x)); }
+static f64 rectified(f64 x) { return x > 0 ? x : 0.25 * x; }
+static f64 sign_shown(f64 x) { return observe(x > 0), x; }
+__attribute__((used)) static u32 (*callbacks_u32[4])(u32) = {tripled, folded, shown, together};
+__attribute__((used)) static f64 (*callbacks_f64[4])(f64) = {squashed, rectified, sign_shown, halved};
 
 static inline void release(void *variable) { __builtin_free(*(void **)variable); }
 

@@ -8,6 +8,8 @@ extern "C" {
     fn observe(value: u64);
     fn descends() -> i32;
     fn put(to: *mut u8, value: u64, bytes: i32);
+    fn together(value: u32) -> u32;
+    fn halved(value: f64) -> f64;
     fn note(text: *const u8, length: usize);
 }
 
@@ -139,6 +141,22 @@ fn stop_if(condition: bool) {
 fn helper<T>(walk: impl FnOnce() -> T) -> T {
     walk()
 }
+
+// Each table has two callees that only compute, one that calls the driver, and one that leaves the work to it.
+#[no_mangle]
+static mut callbacks_u32: [fn(u32) -> u32; 4] = [
+    |x| x.wrapping_mul(3).wrapping_add(1),
+    |x| if x > 99 { x >> 3 } else { x ^ 5 },
+    |x| (unsafe { observe(x.into()) }, x).1,
+    |x| unsafe { together(x) },
+];
+#[no_mangle]
+static mut callbacks_f64: [fn(f64) -> f64; 4] = [
+    |x| x / (1.0 + x.abs()),
+    |x| if x > 0.0 { x } else { 0.25 * x },
+    |x| (unsafe { observe((x > 0.0).into()) }, x).1,
+    |x| unsafe { halved(x) },
+];
 
 fn restricted<T: Copy>(to: &mut T, from: &T) {
     *to = *from;

@@ -27,6 +27,8 @@ enum Shape {
     Large,
     /// One loop ends at or near a multiple of a vector's length, and the others are short.
     Long,
+    /// Enough short columns for several strips that run ahead of a region.
+    Broad,
     /// Sizes up to 70, which cross the edges of vectors and register tiles. Only in a regular nest, like the next.
     Wide,
     /// One size up to 600, which crosses the edges of cache tiles.
@@ -105,6 +107,7 @@ const WIDE_RUNS: [(Shape, bool); 7] = [
     (Shape::Wide, true),
     (Shape::Wide, true),
 ];
+const BROAD_RUNS: [(Shape, bool); 3] = [(Shape::Broad, false), (Shape::Broad, true), (Shape::Broad, true)];
 const LENGTHY_RUNS: [(Shape, bool); 4] =
     [(Shape::Lengthy, false), (Shape::Lengthy, false), (Shape::Lengthy, false), (Shape::Lengthy, true)];
 
@@ -135,9 +138,10 @@ pub fn inputs(nest: &Nest, changed: bool, dice: &mut Dice) -> Vec<Input> {
         // Source code costs far more to compile than to run, and only longer rows reach its vectorized loops.
         let more = if nest.language == Language::Ir { 0 } else { 5 };
         let longer = [(Shape::Large, false), (Shape::Small, false), (Shape::Long, false)].repeat(more);
-        match nest.family.is_regular() {
-            true => [&REGULAR_RUNS[..], &WIDE_RUNS.repeat(1 + more / 2)].concat(),
-            false => [&RUNS[..], &[extra], &longer].concat(),
+        match nest.family {
+            Family::Regions => [&REGULAR_RUNS[..], &BROAD_RUNS.repeat(6 + more)].concat(),
+            family if family.is_regular() => [&REGULAR_RUNS[..], &WIDE_RUNS.repeat(1 + more / 2)].concat(),
+            _ => [&RUNS[..], &[extra], &longer].concat(),
         }
     };
     let has_long_rows = changed && matches!(nest.family, Family::Invariants | Family::Samples);
@@ -160,7 +164,7 @@ fn input(nest: &Nest, shape: Shape, mishap: impl Fn(&mut Dice) -> Option<Mishap>
         Shape::Skinny | Shape::Lengthy => 100_000,
         // Each pixel has up to 25 taps.
         _ if nest.family == Family::Borders => 50_000,
-        Shape::Large => 12_000,
+        Shape::Large | Shape::Broad => 12_000,
         _ => 2_500,
     };
     (0..if skims { 6 } else { 3 }).find_map(|_| {

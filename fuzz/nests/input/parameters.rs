@@ -49,6 +49,7 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
         (Shape::Empty | Shape::Tiny, _) => 1..=4,
         (Shape::Wide, _) => 1..=dice.pick(&[20, 40, 70, 70]),
         (Shape::Skinny, _) => 1..=dice.pick(&[5, 12, 30]),
+        (Shape::Broad, _) => 1..=dice.pick(&[5, 12, 24]),
         (Shape::Lengthy, _) => 1..=dice.pick(&[3, 9, 34]),
         (Shape::Vast, 2) => 430..=500,
         (Shape::Vast, _) => 120..=200,
@@ -89,6 +90,10 @@ fn sizes(nest: &Nest, shape: Shape, dice: &mut Dice) -> Vec<i64> {
     if shape == Shape::Skinny {
         let edge = dice.pick(&[96, 128, 192, 256, 384, 512]) + dice.range(-1..=1);
         sizes[level] = if dice.percent(40) { edge } else { dice.range(71..=600) };
+    }
+    if shape == Shape::Broad {
+        let most = dice.pick(&[80, 160, 400]);
+        sizes[0] = dice.range(40..=most);
     }
     if shape == Shape::Lengthy {
         sizes[0] = if dice.percent(30) { dice.range(1023..=1025) } else { dice.range(1026..=2500) };

@@ -18,7 +18,11 @@ pub enum Mode {
 
 /// The further runs of a nest that the plugin has changed.
 pub fn runs(nest: &Nest, dice: &mut Dice) -> Vec<(Shape, Mishap)> {
-    let large = if nest.family.is_regular() { Shape::Wide } else { Shape::Large };
+    let large = match nest.family {
+        Family::Regions => Shape::Broad,
+        family if family.is_regular() => Shape::Wide,
+        _ => Shape::Large,
+    };
     let has_floats = nest.arrays.iter().any(|array| array.ty.part().is_float());
     // Rust defines no other mode.
     let has_modes = nest.language != Language::Rust;

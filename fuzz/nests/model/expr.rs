@@ -57,6 +57,9 @@ pub enum Unary {
     Convergent,
     /// The function of the maths library with this name, in the precision of its operand.
     Library(&'static str),
+    /// A call through the one of the prelude's four pointers that a variable chooses. Two of the callees only compute,
+    /// one calls the driver, and one is the driver's own. Only in C, C++ and Rust, on `u32` and `f64`.
+    Callback(Var),
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -59,6 +59,8 @@ pub enum Family {
     Samples,
     /// Filters, stencils and scatters whose neighbours are mirrored, wrap round or are clamped.
     Borders,
+    /// Inner loops beside histograms, appends, exits on data, polls and calls through pointers.
+    Regions,
     /// Complex numbers and vectors as elements, in C and C++.
     Compound,
 }
@@ -67,7 +69,7 @@ impl Family {
     /// Whether all bounds and subscripts are affine.
     pub fn is_regular(self) -> bool {
         use Family::*;
-        !matches!(self, Free | Steered | Columns | Ragged | Idioms | Borders)
+        !matches!(self, Free | Steered | Columns | Ragged | Idioms | Borders | Regions)
     }
 
     /// Fortran's arguments may not overlap, and it has no tables of pointers.

@@ -269,6 +269,9 @@ fn expr(nest: &Nest, value: &Expr) -> String {
         Expr::Unary(Unary::Library(function), operand) => {
             format!("__builtin_{}({})", super::in_c(function, ty), expr(operand))
         }
+        Expr::Unary(Unary::Callback(chooser), operand) => {
+            format!("callbacks_{}[{} & 3]({})", name(ty), nest.name(*chooser), expr(operand))
+        }
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(Unary::Convergent, operand) => format!("together({})", expr(operand)),
         Expr::Unary(Unary::Freeze | Unary::Spill | Unary::Arbitrary, _) => unreachable!("only IR has these"),

@@ -38,6 +38,7 @@ impl Writer<'_> {
                         return loaded;
                     }
                     Unary::Arbitrary => format!("freeze {} {}", name(ty), self.define(format!("shl nuw {operand}, 7"))),
+                    Unary::Callback(_) => unreachable!("only source code has these"),
                     Unary::Library(function) => format!("call {} @{}({operand})", name(ty), super::in_c(function, ty)),
                     Unary::Reciprocal => format!("call i32 @reciprocal({operand})"),
                     Unary::Convergent => format!("call i32 @together({operand})"),

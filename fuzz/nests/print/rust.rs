@@ -328,6 +328,9 @@ pub fn expr(nest: &Nest, value: &Expr) -> String {
         }
         Expr::Unary(Unary::Library("log"), operand) => format!("{}.ln()", expr(operand)),
         Expr::Unary(Unary::Library(function), operand) => format!("{}.{function}()", expr(operand)),
+        Expr::Unary(Unary::Callback(chooser), operand) => {
+            format!("callbacks_{}[{} as usize & 3]({})", name(ty), nest.name(*chooser), expr(operand))
+        }
         Expr::Unary(Unary::Reciprocal, operand) => format!("reciprocal({})", expr(operand)),
         Expr::Unary(..) => unreachable!("only IR and C have these"),
         Expr::Binary(op, _, operands) => {

@@ -27,6 +27,8 @@ uint32_t reciprocal(uint32_t value) { return UINT32_MAX / value; }
 
 uint32_t together(uint32_t value) { return value ^ value >> 1; }
 
+double halved(double value) { return value / 2; }
+
 void note(const char *text, size_t length) {
   snprintf(outcome.message, sizeof outcome.message, "%.*s", (int)length, text);
   for (char *line_end; (line_end = strchr(outcome.message, '\n'));)

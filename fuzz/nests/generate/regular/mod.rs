@@ -1,8 +1,8 @@
 //! Nests as numerical code has them: products, solvers, stencils and loops side by side, each with its near misses.
 //!
-//! Except in the families `columns`, `ragged`, `idioms` and `borders`, their bounds and subscripts are affine. So the
-//! walk can find what they touch from the ends of each loop, and their inputs can be large enough to cross the edges of
-//! vectors and tiles.
+//! Except in the families `columns`, `ragged`, `idioms`, `borders` and `regions`, their bounds and subscripts are
+//! affine. So the walk can find what they touch from the ends of each loop, and their inputs can be large enough to
+//! cross the edges of vectors and tiles.
 
 mod borders;
 mod columns;
@@ -15,6 +15,7 @@ mod neighbours;
 mod offsets;
 mod products;
 mod ragged;
+mod regions;
 mod roughened;
 mod samples;
 mod siblings;
@@ -50,6 +51,7 @@ impl Builder {
             Family::Invariants => self.invariants(),
             Family::Samples => self.samples(),
             Family::Borders => self.borders(),
+            Family::Regions => self.regions(),
             Family::Compound => self.compound(),
             Family::Free | Family::Steered => unreachable!("these are not regular"),
         };
