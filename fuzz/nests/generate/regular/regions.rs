@@ -145,15 +145,20 @@ impl Builder {
         let above = |quarters| value.clone().compare_const(Cmp::Gt, quarters).cast(Ty::Signed(32));
         let number = match value.ty().is_float() {
             true => above(-3) + above(0) * 2 + above(2) * 5 + above(9) * 11,
-            false => value.clone().cast(Ty::Signed(32)).op_const(Op::And, 1023),
+            false => value.clone().cast(Ty::Signed(32)),
         };
-        number.cast(limit.ty()).op(Op::Rem, limit.op_const(Op::Max, 1))
+        let limit = limit.op_const(Op::Max, 1);
+        // This is zero for every limit that fits in memory, but hides the range of the remainder from the compiler.
+        let zero = limit.clone().op_const(Op::Shr, 20).op_const(Op::Mul, 1 << 20);
+        number.op_const(Op::And, i32::MAX.into()).cast(limit.ty()).op(Op::Rem, limit).op(Op::Xor, zero)
     }
 
     /// An element of a new table that a value chooses.
     fn bin(&mut self, written: bool, value: &Expr) -> Access {
         let (table, bins) = (self.new_array(written, vec![0]), self.dice.pick(&[4, 16, 64, 256]));
-        let key = self.key(value, self.index(bins));
+        // An ordinary copy can hold a store whose index has a constant range.
+        let bins = if self.dice.percent(80) { self.knob(bins) } else { self.index(bins) };
+        let key = self.key(value, bins);
         self.element(table, vec![key])
     }
 
