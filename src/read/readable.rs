@@ -66,20 +66,23 @@ impl Reader<'_> {
     }
 
     /// Has the guard keep a load in the pages that the first iteration of a loop reads. Those have no gaps if no inner
-    /// loop steps over a page.
+    /// loop steps over a page. Where one has no fixed step, as through a table of rows, each row is checked by itself.
     fn keep_in_pages(&mut self, load: &Statement, outer: LoopId) -> Option<()> {
         let (nest, symbols, access) = (&self.nest, &self.nest.symbols, &load.accesses()[0]);
         let (page, loops) = (i128::from(page_bytes(self.host.function)?), symbols.loops(&access.address.sum()));
         let is_box = |test: &Poly| symbols.loops(test).iter().all(|id| nest.bounds(id).contains(test));
         let is_fixed = |form: &Poly| symbols.loops(form).is_empty();
         (self.has_one_domain(load, LoopSet::of([outer])) && load.predicate.tests.iter().all(is_box)).then_some(())?;
-        let step = |id: LoopId| Some(access.address.offset.linear_in(symbols.counter(id))?.0).filter(is_fixed);
+        let step = |id: LoopId| {
+            let (step, rest) = access.address.sum().linear_in(symbols.counter(id))?;
+            (is_fixed(&step) && !symbols.loops(&rest).contains(id)).then_some(step)
+        };
         let is_rising = |step: &Poly| step.leading().1 > 0;
         let (rises, mut conditions) = (is_rising(&step(outer)?), Vec::new());
         // The byte of the first iteration that lies furthest on, and that of the last.
         let mut ends = [(); 2].map(|()| access.address.sum() + if rises { i128::from(access.bytes) - 1 } else { 0 });
-        for id in loops.iter() {
-            let (step, own) = (step(id)?, nest.at(id));
+        for (id, step) in loops.iter().filter_map(|id| Some((id, step(id)?))) {
+            let own = nest.at(id);
             (is_fixed(&own.first) && is_fixed(&own.last)).then_some(())?;
             let (size, far) =
                 (&step * step.leading().1.signum(), if is_rising(&step) == rises { &own.last } else { &own.first });
@@ -87,7 +90,7 @@ impl Reader<'_> {
             ends = [0, 1].map(|at| symbols.substitute(&ends[at], symbols.counter(id), counts[at]));
             conditions.extend((id != outer).then(|| -&size + page).into_iter().chain([size]));
         }
-        let [first, last] = ends.iter().all(is_fixed).then(|| ends.map(|end| symbols.div(&end, &page.into())))?;
+        let [first, last] = ends.map(|end| symbols.div(&end, &page.into()));
         conditions.push(if rises { first - last } else { last - first });
         self.require_for(load, conditions);
         Some(())
@@ -119,8 +122,8 @@ impl Reader<'_> {
         Some((self.sym(length).poly.as_var()?.into(), size.into()))
     }
 
-    /// The same for a slice or a vector in memory. A bounds check vouches for its length, and its pointer lies just
-    /// ahead of that. No element is smaller than the least step by which the function indexes it.
+    /// The same for a slice or a vector in memory. A bounds check of the nest vouches for its length, and its pointer
+    /// lies just ahead of that.
     fn checked_slice(&mut self, base: Var, load: &Statement) -> Option<(Poly, i128)> {
         let (function, pointer) = (self.host.function, self.pointer_of(base)?);
         (pointer.opcode() == Some(Opcode::Load) && function.metadata(pointer, "nonnull").is_some()).then_some(())?;
@@ -130,18 +133,36 @@ impl Reader<'_> {
             self.root.defines(*load) || load.block().is_some_and(|at| self.host.dominates(at, self.root.header()))
         };
         let lengths = loads.filter(|&it| it.ty() == word && is_checked_length(it)).filter(is_at_hand).collect_vec();
-        let length = lengths.into_iter().find(|&length| {
+        lengths.into_iter().find_map(|length| {
             let gap = self.sym(length.operand(0)).address().and_then(|it| it.beyond(&field));
-            gap == Some((function.pointer_bits() / 8).into())
-                && self.host.clobbers(&[pointer, length]).iter().all_equal()
-        })?;
-        let steps = pointer.users().filter(|it| it.is_gep()).filter_map(|gep| self.host.gep_offset(gep));
-        let size = steps.flat_map(|(_, indices)| indices).map(|(_, scale)| scale.abs()).min()?;
-        let (length, nest) = (self.exact(length, false).poly, &self.nest);
-        let is_made = |var: Var| {
-            nest.invariant_loads.iter().any(|it| it.var == var && self.follows(&load.predicate.tests, &it.tests))
+            (gap == Some((function.pointer_bits() / 8).into())
+                && self.host.clobbers(&[pointer, length]).iter().all_equal())
+            .then_some(())?;
+            let (length, nest) = (self.exact(length, false).poly, &self.nest);
+            let size = self.element_bytes(base, length.as_var()?)?;
+            let is_made = |var: Var| {
+                nest.invariant_loads.iter().any(|it| it.var == var && self.follows(&load.predicate.tests, &it.tests))
+            };
+            (!nest.symbols.has_data(&length) && nest.symbols.loads(&length).into_iter().all(is_made))
+                .then_some((length, size))
+        })
+    }
+
+    /// The bytes by which an access through a pointer moves for each element by which an index moves towards a length.
+    /// Without such a pair, the length may be that of another slice, or count other elements.
+    fn element_bytes(&self, base: Var, length: Var) -> Option<i128> {
+        let (nest, symbols) = (&self.nest, &self.nest.symbols);
+        let step = |form: &Poly, var: Var| Some(form.linear_in(var)?.0).filter(|step| *step != Poly::from(0));
+        let is_check = |condition: &&Poly| symbols.parts(condition).contains(&length);
+        let checks = nest.assumptions.iter().filter(|it| it.reason == Reason::Bounds).map(|it| &it.condition);
+        let offsets = self.accesses().filter(|it| it.address.base == base).map(|it| &it.address.offset).collect_vec();
+        let ratio = |check: &Poly, offset: &Poly, id: LoopId| {
+            let (elements, bytes) = (-&step(check, symbols.counter(id))?, step(offset, symbols.counter(id))?);
+            Some(bytes.leading().1 / elements.leading().1).filter(|&size| size > 0 && &elements * size == bytes)
         };
-        (!nest.symbols.has_data(&length) && nest.symbols.loads(&length).into_iter().all(is_made))
-            .then_some((length, size.into()))
+        let of_pair = |(check, offset): (&Poly, &Poly)| {
+            symbols.loops(check).iter().map(|id| ratio(check, offset, id)).all_equal_value().ok()?
+        };
+        checks.filter(is_check).cartesian_product(offsets).filter_map(of_pair).min()
     }
 }

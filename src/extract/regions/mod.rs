@@ -16,6 +16,7 @@ mod accumulators;
 mod buffer;
 mod hazards;
 mod head;
+mod shortcuts;
 mod split;
 mod tail;
 
@@ -47,7 +48,7 @@ fn find(root: Loop, host: &Host) -> Option<(Split, Hazards)> {
 }
 
 pub fn fits(root: Loop, host: &Host) -> bool {
-    find(root, host).is_some()
+    find(root, host).is_some() || shortcuts::fits(root, host)
 }
 
 fn strip(split: &Split, host: &Host) -> i64 {
@@ -57,7 +58,11 @@ fn strip(split: &Split, host: &Host) -> i64 {
 }
 
 pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
+    let (root, cut) =
+        if find(root, host).is_some() { (root, Vec::new()) } else { shortcuts::cut(root, host, builder)? };
     let (split, hazards) = find(root, host)?;
+    // Only an exit of the head is ruled out by the guard.
+    cut.iter().flat_map(|exit| exit.predecessors()).all(|from| split.head.contains(&from)).then_some(())?;
     let (function, word, most) = (host.function, host.function.int_type(64), strip(&split, host));
     let first = if split.leaving == Leaving::OnData { FIRST_STRIP } else { 0 };
     let buffer = &Buffer::new(split.buffered(), most, builder);
@@ -85,6 +90,12 @@ pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     builder.store(least(builder.binary(Opcode::Shl, count, word.int(1)), word.int(most)), length);
     let stop = || _ = builder.store(word.int(PAUSE), pause);
     Tail { split: &split, limits: slots.limits(builder), buffer, builder }.emit(&chunk, count, &stop);
+    for block in cut {
+        block.terminator().erase();
+        builder.move_to(block);
+        stop();
+        chunk.restart(|phi| phi);
+    }
     function.add_attribute(RUNS_AHEAD);
     (split.leaving != Leaving::Never).then(|| function.add_attribute(MAY_LEAVE));
     let (wait, least_trips) = (Some(Wait { first, next }), Some(first + LEAST_STRIP));

@@ -10,6 +10,9 @@ use crate::read::{Kind, classify, is_obstacle, is_panic, page_bytes, survey};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
+/// How far the callees of a call in the tail are followed.
+const MOST_CALL_DEPTH: usize = 2;
+
 /// How the tail may keep the loop from its later iterations.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Leaving {
@@ -53,6 +56,17 @@ fn is_plain(instruction: Value) -> bool {
     }
 }
 
+/// Whether a call neither unwinds nor leads to the nest again. Nothing may unwind through a copy, and a recursion would
+/// hold one buffer for each level.
+fn comes_back(call: Value, host: &Host, depth: usize) -> bool {
+    let Some(callee) = call.called_function().filter(|it| it.has_attribute("nounwind")) else { return false };
+    let is_call = |it: &Value| matches!(it.opcode(), Some(Opcode::Call | Opcode::Invoke));
+    let mut calls = callee.blocks().flat_map(Block::instructions).filter(is_call);
+    ["nocallback", "norecurse"].into_iter().any(|name| callee.has_attribute(name))
+        || host.is_library_call(call)
+        || depth > 0 && callee.blocks().next().is_some() && calls.all(|it| comes_back(it, host, depth - 1))
+}
+
 impl Inner {
     fn of(natural: Loop, root: Loop, host: &Host) -> Option<Self> {
         natural.instructions().all(is_plain).then_some(())?;
@@ -63,14 +77,15 @@ impl Inner {
     }
 }
 
-/// Whether a value of a loop follows from more than its counters and from loads of one address.
+/// Whether a value of a loop follows from more than its counters and from loads of one address that it does not store to.
 fn is_data(value: Value, root: Loop, host: &Host) -> bool {
+    let is_stored = |at: Value| root.instructions().any(|it| it.opcode() == Some(Opcode::Store) && it.operand(1) == at);
     let (mut found, mut next) = (IndexSet::from([value]), 0);
     while let Some(&value) = found.get_index(next) {
         match value.opcode().filter(|_| root.defines(value)) {
             None => {}
             Some(Opcode::Phi) if Counter::of(value, root, host).is_some() => {}
-            Some(Opcode::Load) if !root.defines(value.operand(0)) => {}
+            Some(Opcode::Load) if !root.defines(value.operand(0)) && !is_stored(value.operand(0)) => {}
             Some(Opcode::Phi | Opcode::Load) => return true,
             Some(_) => found.extend(value.operands()),
         }
@@ -173,6 +188,7 @@ impl Split {
         call.opcode() == Some(Opcode::Call)
             && call.called_function().is_none_or(|it| !it.has_attribute("returns_twice"))
             && (call.intrinsic().is_none() || !is_obstacle(call))
+            && comes_back(call, host, MOST_CALL_DEPTH)
             && !loads.any(|load| may_write(call, load, self.root, host))
     }
 
