@@ -3,7 +3,9 @@
 //! It becomes a choice among direct calls of the module's own functions, as far as those have no effects or can be
 //! inlined. A side exit stands for all others, so the guard compares the pointer.
 
-use crate::llvm::{Builder, Function, Host, IntPredicate, Loop, Opcode, Value};
+use super::helpers::is_on_cycle;
+use crate::llvm::{Block, Builder, Function, Host, IntPredicate, Loop, Opcode, Value};
+use crate::read::classify;
 use itertools::Itertools;
 
 /// Each callee adds its code to the copy.
@@ -15,6 +17,10 @@ const MOST_LINKS: usize = 6;
 fn only_computes(call: Value) -> bool {
     let facts = call.call_facts();
     facts.always_returns && (facts.no_memory || facts.only_errno)
+}
+
+fn only_reads(callee: Function) -> bool {
+    callee.blocks().flat_map(Block::instructions).all(|it| !classify(it).has_effect())
 }
 
 fn is_steady(pointer: Value, root: Loop) -> bool {
@@ -33,7 +39,13 @@ pub fn known(call: Value, root: Loop, host: &Host, can_inline: &dyn Fn(Value) ->
     let is_defined = |callee: &Function| callee.blocks().next().is_some() && *callee != host.function;
     let fits = |callee: &Function| call.with_callee(*callee, || only_computes(call) || can_inline(call));
     let callees = call.possible_callees().into_iter().filter(is_defined).filter(fits).take(MOST_CALLEES + 1);
-    Some(callees.collect_vec()).filter(|callees| callees.len() <= MOST_CALLEES).unwrap_or_default()
+    let mut callees = Some(callees.collect_vec()).filter(|callees| callees.len() <= MOST_CALLEES).unwrap_or_default();
+    // One that stores or throws could keep the nest as it is for the others too. One with a loop is worth that risk.
+    let is_quiet = |callee: &Function| call.with_callee(*callee, || only_computes(call)) || only_reads(*callee);
+    if callees.iter().any(is_quiet) {
+        callees.retain(|callee| is_quiet(callee) || callee.blocks().any(is_on_cycle));
+    }
+    callees
 }
 
 pub fn promote(call: Value, callees: &[Function], builder: &Builder, can_inline: &dyn Fn(Value) -> bool) -> Option<()> {
