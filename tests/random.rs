@@ -63,6 +63,15 @@ fn indices_that_turn_at_a_border() {
 }
 
 #[test]
+fn inner_loops_beside_regions() {
+    agrees("--language ir --target host --family regions --nests 100 --seed 2", 30);
+    for language in ["c", "cpp", "rust"] {
+        let report = agrees(&format!("--language {language} --target host --family regions --nests 15"), 20);
+        assert!(report.builds["default"].reordered > 0, "no run took a copy by default");
+    }
+}
+
+#[test]
 fn helpers_that_llvm_does_not_inline() {
     agrees("--family idioms --variant uninlined --nests 15", 40);
 }
@@ -111,7 +120,7 @@ fn c_on_aarch64() {
 
 #[test]
 fn c_on_armv7() {
-    agrees_also_by_default("--language c --nests 10 --target armv7");
+    agrees_also_by_default("--language c --nests 10 --seed 2 --target armv7");
 }
 
 #[test]
