@@ -122,11 +122,12 @@ impl Reader<'_> {
         Some((self.sym(length).poly.as_var()?.into(), size.into()))
     }
 
-    /// The same for a slice or a vector in memory. A bounds check of the nest vouches for its length, and its pointer
-    /// lies just ahead of that.
+    /// The same for a reference to a slice in memory. A bounds check of the nest vouches for its length, and its
+    /// pointer lies just ahead of that. The fields of a `Vec` look like any raw pointer beside another slice's length.
     fn checked_slice(&mut self, base: Var, load: &Statement) -> Option<(Poly, i128)> {
         let (function, pointer) = (self.host.function, self.pointer_of(base)?);
-        (pointer.opcode() == Some(Opcode::Load) && function.metadata(pointer, "nonnull").is_some()).then_some(())?;
+        let is_reference = || ["nonnull", "align"].into_iter().all(|kind| function.metadata(pointer, kind).is_some());
+        (pointer.opcode() == Some(Opcode::Load) && is_reference()).then_some(())?;
         let (word, field) = (function.int_type(function.pointer_bits()), self.sym(pointer.operand(0)).address()?);
         let loads = function.blocks().flat_map(Block::instructions).filter(|it| it.opcode() == Some(Opcode::Load));
         let is_at_hand = |load: &Value| {

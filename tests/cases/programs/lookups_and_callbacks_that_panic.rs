@@ -1,6 +1,6 @@
 // A lookup or a callee panics on a column's sum, or the matrix is too short; expect: same-output
 // by default: in_struct distributed, histogram distributed, by_pointer distributed
-// when forced: in_struct reordered, in_struct original, in_vector reordered, histogram reordered, until_large reordered
+// when forced: in_struct reordered, in_struct original, histogram reordered, until_large reordered
 // when forced: by_pointer reordered, by_pointer original
 use std::hint::black_box;
 use std::panic::{catch_unwind, AssertUnwindSafe};
