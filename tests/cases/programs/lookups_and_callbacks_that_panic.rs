@@ -105,7 +105,7 @@ pub unsafe fn beside_a_length(raw: &Raw, rows: usize, table: *const u32, out: &m
 #[inline(never)]
 #[no_mangle]
 pub unsafe fn bytes_as_words(bytes: &&[u8], rows: usize, table: &[u32], out: &mut [u32]) {
-    let (cols, first) = (out.len(), bytes[0]);
+    let (cols, first) = (out.len(), bytes[4 * rows]);
     for j in 0..cols {
         let sum: u32 = (0..rows).map(|i| *bytes.as_ptr().cast::<u32>().add(i * cols + j)).sum();
         out[j] = table[sum as usize] + u32::from(first);
