@@ -48,20 +48,23 @@ impl Reader<'_> {
     }
 
     /// Has the guard keep a load in the pages that the first iteration of a loop reads. Those have no gaps if no inner
-    /// loop steps over a page.
+    /// loop steps over a page. Where one has no fixed step, as through a table of rows, each row is checked by itself.
     fn keep_in_pages(&mut self, load: &Statement, outer: LoopId) -> Option<()> {
         let (nest, symbols, access) = (&self.nest, &self.nest.symbols, &load.accesses()[0]);
         let (page, loops) = (i128::from(page_bytes(self.host.function)?), symbols.loops(&access.address.sum()));
         let is_box = |test: &Poly| symbols.loops(test).iter().all(|id| nest.bounds(id).contains(test));
         let is_fixed = |form: &Poly| symbols.loops(form).is_empty();
         (self.has_one_domain(load, LoopSet::of([outer])) && load.predicate.tests.iter().all(is_box)).then_some(())?;
-        let step = |id: LoopId| Some(access.address.offset.linear_in(symbols.counter(id))?.0).filter(is_fixed);
+        let step = |id: LoopId| {
+            let (step, rest) = access.address.sum().linear_in(symbols.counter(id))?;
+            (is_fixed(&step) && !symbols.loops(&rest).contains(id)).then_some(step)
+        };
         let is_rising = |step: &Poly| step.leading().1 > 0;
         let (rises, mut conditions) = (is_rising(&step(outer)?), Vec::new());
         // The byte of the first iteration that lies furthest on, and that of the last.
         let mut ends = [(); 2].map(|()| access.address.sum() + if rises { i128::from(access.bytes) - 1 } else { 0 });
-        for id in loops.iter() {
-            let (step, own) = (step(id)?, nest.at(id));
+        for (id, step) in loops.iter().filter_map(|id| Some((id, step(id)?))) {
+            let own = nest.at(id);
             (is_fixed(&own.first) && is_fixed(&own.last)).then_some(())?;
             let (size, far) =
                 (&step * step.leading().1.signum(), if is_rising(&step) == rises { &own.last } else { &own.first });
@@ -69,7 +72,7 @@ impl Reader<'_> {
             ends = [0, 1].map(|at| symbols.substitute(&ends[at], symbols.counter(id), counts[at]));
             conditions.extend((id != outer).then(|| -&size + page).into_iter().chain([size]));
         }
-        let [first, last] = ends.iter().all(is_fixed).then(|| ends.map(|end| symbols.div(&end, &page.into())))?;
+        let [first, last] = ends.map(|end| symbols.div(&end, &page.into()));
         conditions.push(if rises { first - last } else { last - first });
         self.require_for(load, conditions);
         Some(())
