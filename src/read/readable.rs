@@ -1,6 +1,7 @@
 //! Memory that is there even in iterations which the original may never reach, so that a copy can load it early.
 //!
-//! That is what the first iteration loads, the rest of the pages that it loads from, and all of a slice of Rust.
+//! That is what the first iteration loads, the rest of the pages that it loads from, and all of a slice of Rust
+//! or of an array with a fixed size.
 
 use super::fixed::page_bytes;
 use super::reader::Reader;
@@ -14,7 +15,7 @@ impl Reader<'_> {
     /// says that the first iteration is sure to get to it.
     pub(super) fn is_there(&mut self, load: &Statement, comes_first: bool, outermost: LoopId) -> bool {
         comes_first && self.is_loaded_at_once(load, LoopSet::of([outermost]))
-            || self.keep_in_slice(load).is_some()
+            || self.keep_in_slice(load).or_else(|| self.keep_in_array(load)).is_some()
             || comes_first && self.keep_in_pages(load, outermost).is_some()
     }
 
@@ -80,10 +81,23 @@ impl Reader<'_> {
 
     /// Has the guard keep a load inside a slice, if it goes through one.
     pub(super) fn keep_in_slice(&mut self, load: &Statement) -> Option<()> {
-        let (access, base) = (&load.accesses()[0], load.accesses()[0].address.base);
-        let ((length, size), offset) = (self.slice_parameter(base)?, &access.address.offset);
-        self.require_for(load, [offset.clone(), length * size - offset - i128::from(access.bytes)]);
+        let (length, size) = self.slice_parameter(load.accesses()[0].address.base)?;
+        self.keep_within(load, length * size);
         Some(())
+    }
+
+    /// The same for an object of a known size. A small one may be just the first element of what the pointer leads to.
+    fn keep_in_array(&mut self, load: &Statement) -> Option<()> {
+        let Symbol::Parameter { value, .. } = *self.nest.symbols.get(load.accesses()[0].address.base) else {
+            return None;
+        };
+        let bytes = i128::from(self.host.dereferenceable_bytes(self.origin.value(value)));
+        (bytes > page_bytes(self.host.function)?.into()).then(|| self.keep_within(load, bytes.into()))
+    }
+
+    fn keep_within(&mut self, load: &Statement, bytes: Poly) {
+        let (access, offset) = (&load.accesses()[0], &load.accesses()[0].address.offset);
+        self.require_for(load, [offset.clone(), bytes - offset - i128::from(access.bytes)]);
     }
 
     /// The length and the element's bytes of the slice that a parameter points to. Only a slice has no known size and

@@ -1,12 +1,19 @@
 //! The register MXCSR of x86, with its modes and its flags of floating-point exceptions.
 
-use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
+use crate::llvm::{Block, Builder, Function, IntPredicate, Opcode, Type, Value};
 use crate::transform::flow;
 use crate::transform::guard::SAFETY_ODDS;
 
 const DENORMALS_ARE_ZERO: i64 = 1 << 6;
 /// With these bits set, no exception traps.
 const MASKS: i64 = 0x3f << 7;
+
+/// Whether the register has the flags of operations on a floating-point type. The x87 unit has its own.
+pub fn covers(ty: Type, function: Function) -> bool {
+    let lacks_sse2 = |feature| ["-sse", "-sse2", "+soft-float"].contains(&feature);
+    ty.lane().float_bits().is_some_and(|bits| bits <= 64)
+        && !function.attribute_text("target-features").split(',').any(lacks_sse2)
+}
 
 /// A new stack slot with the register, and its value.
 fn read(builder: &Builder) -> (Value, Value) {

@@ -7,6 +7,7 @@ use crate::extract::counting::{Countdown, Counter};
 use crate::extract::pointers::{leads_to, may_write};
 use crate::llvm::{Block, Host, Loop, Opcode, Type, Value};
 use crate::read::{Kind, classify, is_obstacle, is_panic, page_bytes, survey};
+use crate::transform::float_status;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
@@ -127,8 +128,9 @@ impl Split {
             |load: &Value| split.is_in_head(*load) && load.block().and_then(|it| host.loop_of(it)) == Some(root);
         split.compared = split.loads().filter(is_own).filter(is_stored).collect();
         let fits = |ty: Type| ty.is_pointer() || ty.int_bits().or(ty.float_bits()).is_some_and(|bits| bits <= 64);
-        let has_exact_floats = |it: &Value| !it.ty().is_float() || it.ty().float_bits().is_none_or(|bits| bits <= 64);
-        (split.buffered().all(|(_, ty)| fits(ty)) && split.needed.iter().all(has_exact_floats)).then_some(split)
+        let mut floats = split.needed.iter().map(|it| it.ty()).filter(|ty| ty.is_float());
+        let has_flags = floats.all(|ty| float_status::covers(ty, host.function));
+        (has_flags && split.buffered().all(|(_, ty)| fits(ty))).then_some(split)
     }
 
     pub fn is_in_head(&self, instruction: Value) -> bool {

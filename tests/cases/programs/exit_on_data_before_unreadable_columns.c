@@ -1,7 +1,7 @@
 // A search ends on a column's sum, and memory ends right behind the last element that it loads; expect: same-output
-// by default: forwards distributed, window distributed
+// by default: forwards distributed, window distributed, in_array distributed
 // when forced: forwards reordered, forwards original, backwards reordered, window reordered, upwards reordered
-// when forced: by_call reordered, by_pointers reordered, by_offsets reordered
+// when forced: by_call reordered, by_pointers reordered, by_offsets reordered, in_array reordered
 #include "support.h"
 
 enum { ROWS = 12, PAGE = 4096, PAGES = 64, COLS = 5000 };
@@ -32,6 +32,18 @@ long start_at[ROWS];
 SEARCH(by_pointers, row_at[i][j], return j)
 SEARCH(by_offsets, m[start_at[i] + j], return j)
 SEARCH(in_pairs, m[i * pitch + j + j / 2], return j)
+
+// Its rows are more than a page apart. The search would go on beyond the array's end.
+KERNEL long in_array(const float m[static ROWS * 1200], long rows) {
+  for (long j = 0; j < COLS; j++) {
+    float sum = 0;
+    for (long i = 0; i < rows; i++)
+      sum += m[i * 1200 + j];
+    if (sum > 100)
+      return j;
+  }
+  return -1;
+}
 
 static float *page_of(float *element) { return (float *)((uintptr_t)element & -PAGE); }
 
@@ -80,5 +92,8 @@ int main(void) {
   for (int at = 0; at < 3000; at++)
     long_signal[at] = at < 2999 ? 0.5 : 1000;
   printf("%ld\n", window(long_signal, 200, COLS, 0));
+  float *array = at_page_end(ROWS * 1200 * sizeof *array);
+  array[ROWS * 1200 - 1] = 1000;
+  printf("%ld\n", in_array(array, ROWS));
   by_call(matrix(800, 1, 190, 1023, 0), ROWS, COLS, 800);
 }
