@@ -14,12 +14,8 @@ use rustc_hash::FxHashSet as HashSet;
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         let (builder, mut rest, mut quotients) = (self.builder, statements, Vec::new());
-        let (differing, origin) = (self.differing(statements), self.origin);
-        let is_lifted = |one: &Statement| {
-            matches!(one.action, Action::Compute(..))
-                && !differing.contains(&one.value)
-                && harmless::may_trap(origin.value(one.source))
-        };
+        let lifted = self.lifted_divisions(statements);
+        let is_lifted = |statement: &Statement| lifted.contains(&statement.value);
         let joins = |a: &Statement, b: &Statement| {
             a.predicate == b.predicate && !is_lifted(a) && !is_lifted(b) && self.divisions(b).is_empty()
         };
@@ -38,10 +34,7 @@ impl Emitter<'_> {
             }
             let (branch, inside) = self.scoped(|emitter| {
                 quotients.extend(emitter.divide_ahead(&group[0], holds));
-                // In a scalar loop, LLVM keeps a branch that stores, and takes only invariants out of it.
-                let is_kept = emitter.scope.stays_scalar && group.iter().any(Statement::is_visible);
-                let may_escape = |own: &Statement| !is_kept || !differing.contains(&own.value);
-                let raising = group.iter().find(|own| emitter.may_raise_flag(own) && may_escape(own));
+                let raising = group.iter().find(|own| emitter.may_raise_flag(own));
                 let mut mask = raising.map(|_| emitter.mask(holds));
                 let gate =
                     raising.zip(mask.as_mut()).map_or(holds, |(own, mask)| mask.gate(emitter.origin.value(own.source)));
@@ -57,9 +50,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// The values that are sure to differ between lanes.
-    fn differing(&self, statements: &[Statement]) -> HashSet<ValueId> {
-        let mut differing = HashSet::default();
+    /// The divisions that may trap and that have no operand which is sure to differ between lanes.
+    fn lifted_divisions(&self, statements: &[Statement]) -> Vec<ValueId> {
+        let (mut differing, mut lifted) = (HashSet::default(), Vec::new());
         for statement in statements {
             let differs = match &statement.action {
                 Action::Compute(operands, _) => operands.iter().any(|operand| differing.contains(operand)),
@@ -67,9 +60,15 @@ impl Emitter<'_> {
                 Action::Index(_) | Action::Load(_) => statement.polys().iter().any(|poly| self.differs_by_lane(poly)),
                 _ => false,
             };
-            differing.extend(differs.then_some(statement.value));
+            if differs {
+                differing.insert(statement.value);
+            } else if matches!(statement.action, Action::Compute(..))
+                && harmless::may_trap(self.origin.value(statement.source))
+            {
+                lifted.push(statement.value);
+            }
         }
-        differing
+        lifted
     }
 
     /// Whether a form moves with each loop that LLVM could vectorize here: the innermost, and the next one out if that

@@ -101,10 +101,6 @@ impl Emitter<'_> {
                 && counted.heat != Heat::Cold
                 && vectorizing != Vectorizing::Never;
             emitter.scope.in_lanes = is_in_lanes.then_some(counted.counter);
-            emitter.scope.stays_scalar = counted.is_innermost()
-                && vectorizing == Vectorizing::Never
-                && !emitter.nest.at(counted.source).has_pragmas
-                && !emitter.setting.is_planned_again;
             body(emitter);
             builder.set_location(location);
             let back_edge = repeat.close(builder, to, counted.step as i64);

@@ -126,8 +126,6 @@ struct Scope {
     columns: Vec<transposed::Column>,
     /// The counter of a loop that LLVM is to vectorize.
     in_lanes: Option<Var>,
-    /// Whether the innermost loop is kept from the vectorizer.
-    stays_scalar: bool,
     /// In a branch with a division: zero, and all ones wherever the branch is not taken.
     skipped: Option<Value>,
     /// The terms that the guard has found to be far from overflow.
