@@ -36,7 +36,7 @@ pub fn known(call: Value, root: Loop, host: &Host, can_inline: &dyn Fn(Value) ->
     if !call.called_pointer().is_some_and(|pointer| is_steady(pointer, root)) || !call.call_facts().movable {
         return Vec::new();
     }
-    let is_defined = |callee: &Function| callee.blocks().next().is_some() && *callee != host.function;
+    let is_defined = |callee: &Function| callee.is_final() && *callee != host.function;
     let fits = |callee: &Function| call.with_callee(*callee, || only_computes(call) || can_inline(call));
     let callees = call.possible_callees().into_iter().filter(is_defined).filter(fits).take(MOST_CALLEES + 1);
     let mut callees = Some(callees.collect_vec()).filter(|callees| callees.len() <= MOST_CALLEES).unwrap_or_default();

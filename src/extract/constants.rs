@@ -23,6 +23,8 @@ pub fn may_show_unrolled(root: Loop) -> bool {
     root.instructions().any(|it| {
         let is_contraction = it.intrinsic() == Some("fmuladd");
         is_contraction && !it.operands().take(2).any(|factor| search.stays_unknown(factor, &[]))
+            // A quotient that LLVM works out raises no flag.
+            || it.opcode() == Some(Opcode::FDiv) && it.operand(0).is_constant() && !search.stays_unknown(it, &[])
             || search.may_change(it, &[])
     })
 }
@@ -71,6 +73,22 @@ impl Search {
         is_maths && instruction.operands().any(|it| !it.is_constant() && !self.stays_unknown(it, calls))
     }
 
+    /// Whether unrolling may hand a load the value of a store, and that may be a constant.
+    fn may_be_forwarded(&mut self, load: Value) -> bool {
+        let origin = |pointer: Value| {
+            let base = pointer.gep_chain().last().unwrap_or(pointer);
+            if base.opcode() == Some(Opcode::Load) { base.operand(0) } else { base }
+        };
+        let (root, array) = (self.root, origin(load.operand(0)));
+        self.fixes_sizes
+            && (array.opcode() == Some(Opcode::Alloca)
+                || root.instructions().any(|it| match classify(it) {
+                    Kind::Store => origin(it.operand(1)) == array && !self.stays_unknown(it.operand(0), &[]),
+                    Kind::Bulk { .. } => origin(it.operand(0)) == array,
+                    _ => false,
+                }))
+    }
+
     fn stays_unknown(&mut self, value: Value, calls: Calls) -> bool {
         let key = (value, calls.iter().map(|it| it.0).collect());
         if let Some(&known) = self.known.get(&key) {
@@ -91,7 +109,7 @@ impl Search {
             (None, [outer @ .., (call, body)]) => {
                 argument(*call, *body, value).is_some_and(|given| self.stays_unknown(given, outer))
             }
-            (Some(Opcode::Load), _) => walks_an_array(value.operand(0)),
+            (Some(Opcode::Load), _) => walks_an_array(value.operand(0)) && !self.may_be_forwarded(value),
             (Some(Opcode::Select), _) => operands.skip(1).all(|arm| self.stays_unknown(arm, calls)),
             (Some(Opcode::InsertValue), _) => operands.all(|part| {
                 let is_empty = part.is_constant() && part.ty() == value.ty();
@@ -102,6 +120,12 @@ impl Search {
                 let ends = body.blocks().map(Block::terminator);
                 let mut results = ends.filter(|it| it.opcode() == Some(Opcode::Return)).flat_map(Value::operands);
                 results.all(|result| self.stays_unknown(result, &inside))
+            }
+            // One operand may settle these, as a factor of zero does.
+            (Some(Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Shl | Opcode::URem | Opcode::SRem), _)
+                if self.fixes_sizes =>
+            {
+                operands.filter(|it| !it.is_constant()).all(|operand| self.stays_unknown(operand, calls))
             }
             _ => operands.any(|operand| self.stays_unknown(operand, calls)),
         }

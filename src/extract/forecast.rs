@@ -2,13 +2,15 @@
 //!
 //! A forecast is safe to compute, but may be wrong: it takes the ways without calls, and memory as it is at the top.
 
-use super::pointers::blocks_ahead;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode::*, Value};
+use crate::model::extend_unique;
 use crate::read::{Kind, classify, cold_blocks, is_obstacle};
 use std::cell::LazyCell;
 
 /// How many operations and phis may lie between a value and what it is made from.
 const MOST_DEPTH: usize = 8;
+/// How many blocks are searched for an earlier load.
+const MOST_BLOCKS: usize = 128;
 
 #[derive(Clone)]
 pub enum Forecast {
@@ -59,21 +61,22 @@ impl Forecaster<'_> {
         is_field.then_some(Forecast::Field(load))
     }
 
-    /// Whether the code in front of the loop has made the same load, and no call since can have freed the memory.
+    /// Whether each way to the top makes the same load, and no call since that can have freed the memory.
     fn was_read(&self, load: Value) -> bool {
-        let (host, natural) = (self.host, self.natural);
-        let is_same =
-            |it: &Value| it.opcode() == Some(Load) && it.ty() == load.ty() && it.function() == Some(host.function);
-        let is_in_front = |at: Block| !natural.contains(at) && host.dominates(at, natural.header());
+        let is_same = |it: Value| it.opcode() == Some(Load) && it.ty() == load.ty() && it.operand(0) == load.operand(0);
         let may_free = |it: Value| is_obstacle(it) || matches!(classify(it), Kind::Lifetime { .. });
-        let lasts = |earlier: Value| {
-            earlier.block().filter(|&at| is_in_front(at)).is_some_and(|at| {
-                let between = blocks_ahead(natural).into_iter().filter(|&it| it != at && host.dominates(at, it));
-                let later = std::iter::successors(earlier.next(), |it| it.next());
-                !later.chain(between.flat_map(Block::instructions)).any(may_free)
-            })
-        };
-        !load.operand(0).is_constant() && load.operand(0).users().filter(is_same).any(lasts)
+        let (mut ways, mut next) = (self.natural.header().predecessors().collect::<Vec<_>>(), 0);
+        while let Some(&block) = ways.get(next) {
+            match block.instructions().filter(|&it| is_same(it) || may_free(it)).last() {
+                Some(last) if is_same(last) => {}
+                None if next < MOST_BLOCKS && block.predecessors().next().is_some() => {
+                    extend_unique(&mut ways, block.predecessors());
+                }
+                _ => return false,
+            }
+            next += 1;
+        }
+        true
     }
 
     /// Whether each iteration that starts gets to an instruction.

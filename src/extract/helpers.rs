@@ -14,15 +14,21 @@ const MOST_BLOCKS: usize = 256;
 const MOST_CALLS: usize = 64;
 
 pub fn is_on_cycle(start: Block) -> bool {
+    comes_again(start) == Some(true)
+}
+
+/// Whether a block may run twice in one call of its function, unless too many others follow it to tell.
+pub fn comes_again(start: Block) -> Option<bool> {
     let (mut seen, mut work) = (HashSet::default(), start.successors());
-    while let Some(block) = work.pop().filter(|_| seen.len() < MOST_BLOCKS) {
+    while let Some(block) = work.pop() {
+        (seen.len() < MOST_BLOCKS).then_some(())?;
         if block == start {
-            return true;
+            return Some(true);
         } else if seen.insert(block) {
             work.extend(block.successors());
         }
     }
-    false
+    Some(false)
 }
 
 /// Whether a loop calls the function, through at most `nesting` calls.

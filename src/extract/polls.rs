@@ -94,6 +94,8 @@ pub fn fits(root: Loop, host: &Host) -> bool {
 
 pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     let (polls, found) = find(root, host)?;
+    let may_leave = root.exits().iter().any(|(from, _)| polls.beyond.contains(from));
+    let first = if may_leave { LEAST_CHUNK } else { 0 };
     let mut chunk = Chunk::open(root, chunk::countdown(root, host)?, builder, hand_back)?;
     let word = chunk.left.ty();
     // The first iteration in a range that makes a call, or else the last.
@@ -117,7 +119,7 @@ pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     // Where the polls are dense, or the guard fails, it is seldom worth another try.
     let wait = builder.select(has_gap, behind, word.int(MOST_CHUNK));
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_CHUNK));
-    let chunked = chunk.close_resuming(count, Wait { first: 0, next: wait }, |body| {
+    let chunked = chunk.close_resuming(count, Wait { first, next: wait }, |body| {
         for &(from, to) in &found {
             let branch = body.clone_of(from.terminator());
             let (block, at) = (branch.block().expect("a block"), usize::from(from.successors()[0] == to));

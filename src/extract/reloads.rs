@@ -3,7 +3,8 @@
 //! LLVM loads an element ahead of a loop, and again behind each store that may change it. As a scalar, the phi would tie
 //! each iteration to the one before. The reader has its own way with integers, which may be sizes.
 
-use crate::llvm::{Block, Builder, Loop, Opcode, Value};
+use super::pointers::may_write;
+use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::read::{Kind, classify};
 use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
@@ -19,13 +20,20 @@ fn reloaded(root: Loop) -> Vec<(Value, Vec<Value>)> {
     let outer = root.tree().into_iter().filter(|own| !own.children().is_empty());
     let of_loop = |own: Loop| {
         let phis = own.header().phis().filter(|phi| phi.ty().is_float());
-        phis.filter_map(move |phi| Some((phi, loads_behind(phi, own)?)))
+        phis.filter_map(move |phi| Some((phi, loads_behind(phi, own, &|it, _| !only_reads(it))?)))
     };
     outer.flat_map(of_loop).collect()
 }
 
-/// The loads that a phi merges, if they have one invariant address and nothing is written between any and the phi.
-fn loads_behind(phi: Value, own: Loop) -> Option<Vec<Value>> {
+/// The same for sizes and pointers of a loop's own body, if alias analysis shows that nothing on the way changes them.
+pub fn fields(phi: Value, root: Loop, host: &Host) -> Option<Vec<Value>> {
+    let writes = |it: Value, load: Value| !only_reads(it) && may_write(it, load, root, host);
+    let is_own = phi.opcode() == Some(Opcode::Phi) && host.loop_of(phi.block()?) == Some(root);
+    is_own.then(|| loads_behind(phi, root, &writes))?
+}
+
+/// The loads that a phi merges, if they have one invariant address and nothing `writes` it between any and the phi.
+fn loads_behind(phi: Value, own: Loop, writes: &dyn Fn(Value, Value) -> bool) -> Option<Vec<Value>> {
     // Each entry is a value that must be in memory at the end of a block.
     let (mut work, mut seen, mut loads) = (phi.incoming(), HashSet::default(), Vec::new());
     let mut passed = HashSet::default();
@@ -35,9 +43,7 @@ fn loads_behind(phi: Value, own: Loop) -> Option<Vec<Value>> {
             continue;
         }
         let is_own = value.block() == Some(block);
-        for later in block.instructions().skip_while(|&it| is_own && it != value) {
-            only_reads(later).then(|| passed.insert(later))?;
-        }
+        passed.extend(block.instructions().skip_while(|&it| is_own && it != value));
         match value.opcode() {
             _ if !is_own => work.extend(block.predecessors().map(|from: Block| (value, from))),
             Some(Opcode::Phi) => work.extend(value.incoming()),
@@ -45,8 +51,9 @@ fn loads_behind(phi: Value, own: Loop) -> Option<Vec<Value>> {
         }
     }
     let address = loads.iter().map(|load| load.operand(0)).all_equal_value().ok()?;
+    let is_kept = loads.iter().all(|&load| only_reads(load) && !passed.iter().any(|&it| writes(it, load)));
     // An address that is computed on the way may differ from the one that an earlier outer iteration loaded from.
-    (!own.defines(address) && !passed.contains(&address) && loads.iter().any(|&load| own.defines(load)))
+    (is_kept && !own.defines(address) && !passed.contains(&address) && loads.iter().any(|&load| own.defines(load)))
         .then_some(loads)
 }
 
@@ -56,13 +63,29 @@ fn only_reads(instruction: Value) -> bool {
 }
 
 pub fn restore(root: Loop, builder: &Builder) -> Option<()> {
-    let found = Some(reloaded(root)).filter(|found| !found.is_empty())?;
-    for (phi, loads) in found {
-        builder.move_behind_phis(phi.block()?);
-        let load = builder.load(phi.ty(), loads[0].operand(0));
-        load.set_alignment(loads.iter().map(|load| load.alignment()).min()?);
-        phi.replace_uses(load);
+    let restore = |(phi, loads): (Value, Vec<Value>)| {
+        replace(phi, &loads, builder);
         phi.erase();
+    };
+    reloaded(root).into_iter().map(restore).last()
+}
+
+/// The same for all [`fields`]. The phis stay, since those of the header are what a chunk hands back.
+pub fn restore_fields(root: Loop, host: &Host, builder: &Builder) {
+    let next = || {
+        root.instructions()
+            .filter(|it| it.users().next().is_some())
+            .find_map(|phi| Some((phi, fields(phi, root, host)?)))
+    };
+    std::iter::from_fn(next).for_each(|(phi, loads)| replace(phi, &loads, builder));
+}
+
+fn replace(phi: Value, loads: &[Value], builder: &Builder) {
+    builder.move_behind_phis(phi.block().expect("an instruction"));
+    let (load, function) = (builder.load(phi.ty(), loads[0].operand(0)), builder.function);
+    load.set_alignment(loads.iter().map(|load| load.alignment()).min().expect("a load"));
+    if let Ok(Some(tag)) = loads.iter().map(|&load| function.lasting_tag(load)).all_equal_value() {
+        function.set_metadata(load, "tbaa", tag);
     }
-    Some(())
+    phi.replace_uses(load);
 }

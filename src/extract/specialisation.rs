@@ -1,9 +1,10 @@
 //! Replaces the loop of a draft by a clone for each of some values that invariants may share.
 
-use super::helpers::is_on_cycle;
+use super::helpers::comes_again;
+use super::pointers::leads_to;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
-use crate::model::unique;
-use crate::read::{Kind, classify};
+use crate::model::{extend_unique, unique};
+use crate::read::{Kind, classify, folding};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -34,7 +35,7 @@ fn is_private(slot: Value, root: Loop, host: &Host) -> bool {
         && slot.block() == host.function.blocks().next()
         && slot.operand(0).is_constant()
         && accesses.iter().all(|&it| root.defines(it))
-        && (marks.iter().any(starts_all) || root.preheader().is_some_and(|it| !is_on_cycle(it)))
+        && (marks.iter().any(starts_all) || root.preheader().and_then(comes_again) == Some(false))
 }
 
 fn private_slots(root: Loop, host: &Host) -> Vec<Value> {
@@ -43,10 +44,46 @@ fn private_slots(root: Loop, host: &Host) -> Vec<Value> {
     bases.into_iter().filter(|&it| it.opcode() == Some(Opcode::Alloca) && is_private(it, root, host)).collect()
 }
 
+/// Whether a branch on data keeps the program from a floating-point operation. In a clone, LLVM may find that it can do
+/// without the branch, and would raise the operation's flags.
+fn skips_floats(root: Loop, host: &Host) -> bool {
+    let is_float = |it: Value| it.ty().lane().float_bits().is_some();
+    let raises = |it: Value| {
+        matches!(classify(it), Kind::Compute | Kind::Maths)
+            && !matches!(it.opcode(), Some(Opcode::Phi | Opcode::Select))
+            && it.operands().any(is_float)
+    };
+    let blocks = root.blocks();
+    let working = blocks.iter().copied().filter(|block| block.instructions().any(raises)).collect_vec();
+    let skips = |branch: Block| {
+        let (own, ways) = (host.loop_of(branch).expect("in the nest"), branch.successors());
+        let ways = ways.into_iter().filter(|&to| root.contains(to)).collect_vec();
+        let is_passed = |to: Block, block| own.contains(to) && to != own.header() && leads_to(to, block, own);
+        working.iter().any(|&block| !ways.iter().map(|&to| is_passed(to, block)).all_equal())
+    };
+    let is_on_data = |block: &Block| block.condition().is_some_and(|test| reads_elements(test, root));
+    !working.is_empty() && blocks.iter().copied().filter(is_on_data).any(skips)
+}
+
+/// Whether a value follows from a load whose address moves.
+fn reads_elements(value: Value, root: Loop) -> bool {
+    let (mut found, mut next) = (vec![value], 0);
+    while let Some(&value) = found.get(next) {
+        match value.opcode().filter(|_| root.defines(value)) {
+            Some(Opcode::Load) if root.defines(value.operand(0)) => return true,
+            Some(_) => extend_unique(&mut found, value.operands()),
+            None => {}
+        }
+        next += 1;
+    }
+    false
+}
+
 /// The slots of a function must come to life in that function, so those that do in the loop must move with it.
 pub fn fits(root: Loop, host: &Host) -> bool {
     let marks = root.instructions().filter(|&it| matches!(classify(it), Kind::Lifetime { .. }));
     marks.map(|mark| mark.operand(mark.operand_count() - 2)).unique().all(|slot| is_private(slot, root, host))
+        && !skips_floats(root, host)
 }
 
 /// A value from ahead of the loop, made again if it follows from one that is replaced.
@@ -93,7 +130,7 @@ pub fn clone_for_each(
             for input in old.operands().filter(|&it| !root.defines(it)) {
                 new.replace_operand(input, remade(input, &mut known, MOST_DEPTH, builder));
             }
-            known.insert(old, new);
+            known.insert(old, if folding::is_library_maths(old, host) { folding::forbid(new) } else { new });
         }
         for &(from, to) in &exits {
             for (phi, given) in to.phis().map(|phi| (phi, phi.incoming_from(from))) {

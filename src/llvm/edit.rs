@@ -164,6 +164,16 @@ impl Function {
         unsafe { liIsDsoLocal(self.0) }
     }
 
+    /// Whether whatever its name leads to at run time does what this definition does.
+    pub fn is_final(self) -> bool {
+        use LLVMLinkage::*;
+        // SAFETY: live.
+        let linkage = unsafe { LLVMGetLinkage(self.0) };
+        let is_exact = matches!(linkage, LLVMExternalLinkage | LLVMInternalLinkage | LLVMPrivateLinkage);
+        self.blocks().next().is_some()
+            && (matches!(linkage, LLVMLinkOnceODRLinkage | LLVMWeakODRLinkage) || is_exact && self.binds_locally())
+    }
+
     /// Whether no pass can have dropped or narrowed a parameter. Those that do first make a function local and fast.
     pub fn keeps_its_parameters(self) -> bool {
         // SAFETY: live.

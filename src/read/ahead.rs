@@ -5,7 +5,7 @@
 
 use super::reader::Reader;
 use crate::llvm::{Function, Value};
-use crate::model::{Access, Action, Clearances, LoopId, Refusal, Statement, ValueId};
+use crate::model::{Access, Action, Clearances, InvariantLoad, LoopId, Poly, Refusal, Statement, ValueId};
 use itertools::Itertools;
 
 /// The attribute of a draft with such a nest.
@@ -26,6 +26,8 @@ pub struct Knowledge {
     /// Whether no store can change what it finds in the first iteration.
     pub starts_settled: bool,
     /// The same for all iterations.
+    pub is_fixed: bool,
+    /// The same once the guard has passed, which works out the clearances last.
     pub is_settled: bool,
 }
 
@@ -43,11 +45,8 @@ fn noted(instruction: Value, kind: &str, function: Function) -> Option<Vec<i64>>
 
 impl Knowledge {
     pub fn note_on(self, load: Value) {
-        note(
-            load,
-            KNOWLEDGE,
-            [self.is_exposed, self.comes_first, self.starts_settled, self.is_settled].map(i64::from).into_iter(),
-        );
+        let bits = [self.is_exposed, self.comes_first, self.starts_settled, self.is_fixed, self.is_settled];
+        note(load, KNOWLEDGE, bits.into_iter().map(i64::from));
     }
 }
 
@@ -59,9 +58,9 @@ pub fn ask_for_clearances(slot: Value, bytes: impl Iterator<Item = u32>) {
 impl Reader<'_> {
     fn knowledge(&self, access: &Access) -> Option<Knowledge> {
         let bits = noted(self.origin.value(access.source), KNOWLEDGE, self.host.function)?;
-        let [is_exposed, comes_first, starts_settled, is_settled] =
+        let [is_exposed, comes_first, starts_settled, is_fixed, is_settled] =
             bits.into_iter().map(|bit| bit != 0).collect_array()?;
-        Some(Knowledge { is_exposed, comes_first, starts_settled, is_settled })
+        Some(Knowledge { is_exposed, comes_first, starts_settled, is_fixed, is_settled })
     }
 
     pub(super) fn check_running_ahead(&mut self) {
@@ -85,15 +84,18 @@ impl Reader<'_> {
     fn unsafe_load(&mut self) -> Option<ValueId> {
         let (known, goes_on) =
             (|it: &Access| self.knowledge(it).unwrap_or_default(), !self.host.function.has_attribute(MAY_LEAVE));
-        if goes_on && self.accesses().all(|access| access.write || known(access).is_settled) {
+        // These decide which loads there are, and where. The guard makes them.
+        let (nest, mut steering) = (&self.nest, self.nest.invariant_loads.iter());
+        let is_certain = goes_on && steering.clone().all(|load| known(&load.access).is_settled);
+        let is_fixed = goes_on && steering.clone().all(|load| known(&load.access).is_fixed);
+        let moves = |form: &Poly| nest.symbols.loops(form).contains(ROOT) && !nest.bounds(ROOT).contains(form);
+        let is_made_at_once = |load: &InvariantLoad| {
+            known(&load.access).starts_settled && !moves(&load.access.address.sum()) && !load.tests.iter().any(moves)
+        };
+        if let Some(late) = steering.find(|load| !is_fixed && !is_made_at_once(load)) {
+            return Some(late.access.source);
+        } else if goes_on && self.accesses().all(|access| access.write || known(access).is_settled) {
             return None;
-        }
-        // These decide which loads there are, and where.
-        let mut steering = self.nest.invariant_loads.iter().map(|load| &load.access);
-        let is_certain = goes_on && steering.clone().all(|access| known(access).is_settled);
-        let moves = |access: &Access| self.nest.symbols.loops(&access.address.sum()).contains(ROOT);
-        if let Some(late) = steering.find(|it| !is_certain && (!known(it).starts_settled || moves(it))) {
-            return Some(late.source);
         }
         let loads =
             self.nest.statements().filter(|it| matches!(it.action, Action::Load(_)) && !it.accesses().is_empty());

@@ -1,7 +1,7 @@
 //! Maths calls that may set `errno`, and whether the nest could see that.
 
 use super::reader::Reader;
-use crate::llvm::Value;
+use crate::llvm::{Function, Opcode, Value};
 use crate::model::{
     Access, Action, Assumption, Effect, Group, InvariantLoad, LoopSet, Poly, Predicate, Reason, Refusal, Statement, Var,
 };
@@ -23,6 +23,12 @@ pub fn code(name: &str) -> Option<u8> {
         ["exp", "exp2", "exp10", "expm1", "cosh", "sinh", "tanh", "asinh", "atan", "erf", "erfc", "hypot"];
     let is = |stem: &&str| matches!(name.strip_prefix(stem), Some("" | "f" | "l"));
     [&DOMAIN_ERRORS[..], &RANGE_ERRORS].iter().position(|family| family.iter().any(is)).map(|code| code as u8)
+}
+
+/// Whether an access is too wide for `errno`, or goes to a member of a struct. Only some embedded libraries show it as one.
+pub fn is_no_errno(access: Value, function: Function) -> bool {
+    access.opcode() == Some(Opcode::Load) && function.store_size(access.ty()) > ERRNO_BYTES.into()
+        || function.member_offset(access).is_some() && function.triple().contains("-linux")
 }
 
 impl Reader<'_> {
@@ -53,7 +59,8 @@ impl Reader<'_> {
             };
             let pointer = self.pointer_of(base).filter(|&pointer| !self.root.defines(pointer));
             let is_large = pointer.is_some_and(|it| self.host.dereferenceable_bytes(it) > ERRNO_BYTES.into());
-            if is_large || is_beyond(&access) || self.nest.invariant_loads.iter().any(vouches) {
+            let is_apart = is_large || is_beyond(&access) || is_no_errno(instruction, self.host.function);
+            if is_apart || self.nest.invariant_loads.iter().any(vouches) {
                 continue;
             }
             let mut groups = self.nest.groups.iter().filter(|_| !steers);

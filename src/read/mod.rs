@@ -64,7 +64,7 @@ mod zeros;
 pub use channels::pixel_strides;
 pub use collapse::{collapsible_interior, may_join};
 pub use control::{counted_exit, is_dead_end};
-pub use errno::{TAKES_CODE, code as errno_code, takes_code};
+pub use errno::{TAKES_CODE, code as errno_code, is_no_errno, takes_code};
 pub use exits::{STAYS_IN_PAGES, is_panic};
 pub use fixed::{is_watched, page_bytes};
 pub use idioms::{checked_operation, logical_operation};

@@ -8,6 +8,8 @@ use super::contraction::fused_operand;
 use super::{Reader, Spot};
 use crate::llvm::{Block, Opcode, Value};
 use crate::model::{Action, Effect, Flag, Operator, Statement, ValueId};
+use itertools::Itertools;
+use std::iter::successors;
 
 /// A side with more operations is left as it is, which bounds the work on a chain of selects.
 const LONGEST_SIDE: usize = 64;
@@ -29,22 +31,30 @@ pub fn is_root(value: Value) -> bool {
     value.intrinsic() == Some("sqrt") || value.callee().is_some_and(|it| matches!(&*it.name(), "sqrt" | "sqrtf"))
 }
 
-/// The operations of the select's block that serve one of its sides alone.
+/// The operations ahead of a select in its block that serve one of its sides alone, or that of those right behind it
+/// which choose by the same condition. The back end gives them one branch.
 fn side(select: Value, at: usize, restored: &[Value]) -> Vec<Value> {
-    let serves_one = |value: &Value| {
-        value.block() == select.block()
+    let is_sibling = |it: &Value| {
+        *it == select || it.opcode() == Some(Opcode::Select) && it.ty().is_float() && it.operand(0) == select.operand(0)
+    };
+    let siblings = successors(Some(select), |it| it.next()).take_while(is_sibling).collect_vec();
+    let (mut found, mut work) = (Vec::new(), siblings.iter().map(|it| it.operand(at)).collect_vec());
+    while let Some(value) = work.pop() {
+        let takes_on_side =
+            |user: Value| siblings.contains(&user) && user.operands().positions(|it| it == value).eq([at]);
+        // The flag of a branch that has been restored already stays ahead of it.
+        let is_flag_of = |user: Value| restored.contains(&user) && user.operand(0) == value;
+        let serves_one = value.block() == select.block()
             && !matches!(value.opcode(), Some(Opcode::Load | Opcode::Phi | Opcode::Freeze))
             && value.is_speculatable()
-            && value.users().count() == 1
-    };
-    let (mut found, mut next) = (Vec::from_iter(Some(select.operand(at)).filter(serves_one)), 0);
-    while let Some(&value) = found.get(next) {
+            && !siblings.contains(&value)
+            && value.users().all(|user| found.contains(&user) && !is_flag_of(user) || takes_on_side(user));
         if found.len() > LONGEST_SIDE {
             return Vec::new();
+        } else if serves_one && !found.contains(&value) {
+            found.push(value);
+            work.extend(value.operands());
         }
-        // The flag of a branch that has been restored already stays ahead of it.
-        found.extend(value.operands().skip(restored.contains(&value).into()).filter(serves_one));
-        next += 1;
     }
     found
 }

@@ -8,11 +8,11 @@ const DENORMALS_ARE_ZERO: i64 = 1 << 6;
 /// With these bits set, no exception traps.
 const MASKS: i64 = 0x3f << 7;
 
-/// Whether the register has the flags of operations on a floating-point type. The x87 unit has its own.
+/// Whether the register has the flags of operations on a floating-point type. The x87 unit has its own, and so do
+/// the library's routines for halves.
 pub fn covers(ty: Type, function: Function) -> bool {
     let lacks_sse2 = |feature| ["-sse", "-sse2", "+soft-float"].contains(&feature);
-    ty.lane().float_bits().is_some_and(|bits| bits <= 64)
-        && !function.attribute_text("target-features").split(',').any(lacks_sse2)
+    ty.lane().is_float() && !function.attribute_text("target-features").split(',').any(lacks_sse2)
 }
 
 /// A new stack slot with the register, and its value.

@@ -3,7 +3,8 @@
 use crate::project::{Printed, Project, Run, TOTAL, repository};
 use serde_json::{Value, json};
 
-/// Four threads call the dependency's `kernel` with large, tiny and short slices. The nest at line 3 calls a function.
+/// Four threads call the dependency's `kernel` with large, tiny and short slices. The nest at line 3 calls a closure,
+/// and that at line 28 the system.
 const THREADS: &str = "#[inline(never)]
 fn visit(cells: &mut [[u64; 500]], observe: fn(u64)) {
     for j in 0..500 {
@@ -26,7 +27,17 @@ fn main() {
     let panics = threads.into_iter().filter_map(|thread| thread.join().err()).count();
     visit(&mut vec![[0; 500]; black_box(40)], black_box(|_| {}));
     println!(\"{panics} panics for {:?}\", std::env::args().nth(1));
+    show(&mut vec![[0; 500]; black_box(40)]);
     std::process::exit(3)
+}
+#[inline(never)]
+fn show(cells: &mut [[u64; 500]]) {
+    for j in 0..500 {
+        for i in 0..cells.len() {
+            cells[i][j] += 1;
+            std::thread::yield_now();
+        }
+    }
 }";
 
 pub fn nest_at(profile: &Printed, file: &str, line: u32) -> Value {
@@ -48,9 +59,10 @@ fn it_counts_every_way_through_nests_in_all_threads_and_crates() {
         assert_eq!(kernel["verdict"], "interchanged");
         assert_eq!([&kernel["calls"], &kernel["copy_calls"]], [232, 200]);
         assert_eq!(kernel["failed_checks"], json!({ "bounds": 4, "size": 28 }));
-        let visit = nest_at(&profile, "src/main.rs", 3);
+        assert_eq!(nest_at(&profile, "src/main.rs", 3)["copy_calls"], 1);
+        let show = nest_at(&profile, "src/main.rs", 28);
         assert_eq!(
-            [&visit["verdict"], &visit["name"], &visit["calls"]],
+            [&show["verdict"], &show["name"], &show["calls"]],
             [&json!("blocked"), &json!("CallInst"), &json!(1)]
         );
 

@@ -24,7 +24,9 @@ fn a_helper_keeps_its_instructions_in_a_link_without_the_plugin() {
 
 #[test]
 fn a_program_still_stands_in_for_a_helper_of_a_shared_library() {
-    let build = Build::new(source("interposed.c"));
-    let library = build.clone().flags(["-DLIBRARY", "-fPIC", "-shared"]).plugin("").compile();
-    assert_eq!(build.flags(["-xnone"]).flags([library.path()]).compile().run(&[]).stdout, "42\n");
+    for (file, output) in [("interposed.c", "42\n"), ("interposed_callee.c", "256\n")] {
+        let build = Build::new(source(file));
+        let library = build.clone().flags(["-DLIBRARY", "-fPIC", "-shared"]).plugin("").compile();
+        assert_eq!(build.flags(["-xnone"]).flags([library.path()]).compile().run(&[]).stdout, output);
+    }
 }

@@ -3,7 +3,7 @@
 //! For each such store, the guard works out a *clearance*: how far the memory that the head does not read reaches, to
 //! both sides of a first address. The tail tests each address against that.
 
-use super::split::Split;
+use super::split::{Split, may_change};
 use crate::extract::chunk::Chunk;
 use crate::extract::counting::number;
 use crate::extract::forecast::Forecast;
@@ -43,18 +43,30 @@ fn array_of(pointer: Value, root: Loop) -> Value {
     pointer.gep_chain().find(|&it| !root.defines(it) || !it.is_gep()).unwrap_or(pointer)
 }
 
+/// Whether a store goes to an element of a plain array, and not of one of structs.
+fn is_to_numbers(store: Value, root: Loop, host: &Host) -> bool {
+    let (function, bytes) = (host.function, host.function.store_size(store.operand(0).ty()) as i64);
+    let by_elements = |gep: Value| host.gep_offset(gep).is_some_and(|it| it.1.iter().all(|index| index.1 == bytes));
+    function.has_own_type(store)
+        && function.member_offset(store).is_none()
+        && store.operand(1).gep_chain().take_while(|&it| root.defines(it) && it.is_gep()).all(by_elements)
+}
+
 /// A variable is a whole object, or a member of a struct that is no array. C lets no index lead from an array of
-/// another type than `char` to such a member.
+/// numbers other than `char` to such a member.
 fn fence(load: Value, store: Value, split: &Split, host: &Host) -> Option<Fence> {
     let (function, root, variable) = (host.function, split.root, load.operand(0));
     let (bytes, array) = (function.store_size(load.ty()) as i64, array_of(store.operand(1), root));
     let is_whole = (variable.is_constant() || variable.opcode() == Some(Opcode::Alloca))
         && variable.gep_chain().count() == 1
         && host.dereferenceable_bytes(variable) == bytes as u64;
-    let ahead = if is_whole { 0 } else { function.member_offset(load).filter(|_| function.has_own_type(store))? };
+    let ahead = if is_whole { 0 } else { function.member_offset(load).filter(|_| is_to_numbers(store, root, host))? };
     // A load that LLVM has moved out of a branch has lost its type tag.
     let stores_a_number = |store: Value| !store.operand(0).ty().is_pointer() && function.has_own_type(store);
-    let is_kept = |load: Value| split.stores().all(|it| stores_a_number(it) || !may_write(it, load, root, host));
+    let is_kept = |load: Value| {
+        split.stores().all(|it| stores_a_number(it) || !may_write(it, load, root, host))
+            && !split.calls().any(|call| may_change(call, load, root, host))
+    };
     let array = Forecast::of(array, root, host).filter(|forecast| match *forecast {
         Forecast::Invariant(it) => it == array,
         Forecast::Field(it) => it == array && is_kept(it),
@@ -75,16 +87,14 @@ impl Hazards {
             let rivals = stores.iter().copied().filter(|&store| may_write(store, load, root, host)).collect_vec();
             let is_exposed = !rivals.is_empty() && !compared.contains(&load);
             exposing.extend(rivals.iter().filter(|_| is_exposed));
-            // The guard fails if a first address has no clearance.
-            let mut may_change = |store: &Value| {
-                (!is_exposed || root.defines(store.operand(1)))
-                    && fence(load, *store, split, host).map(|fence| fences.push(fence)).is_none()
-            };
-            let changing = rivals.into_iter().filter(|store| may_change(store)).collect_vec();
+            let mut is_fenced = |store: Value| fence(load, store, split, host).map(|it| fences.push(it)).is_some();
+            let changing = rivals.into_iter().filter(|&store| !is_fenced(store)).collect_vec();
             let comes_first = split.is_in_head(load);
             let starts_settled = comes_first && !changing.iter().any(|&store| split.is_in_head(store));
-            let is_settled = changing.is_empty();
-            knowledge.insert(load, Knowledge { is_exposed, comes_first, starts_settled, is_settled });
+            // The guard fails if a first address has no clearance.
+            let is_settled = changing.iter().all(|store| is_exposed && !root.defines(store.operand(1)));
+            let is_fixed = changing.is_empty();
+            knowledge.insert(load, Knowledge { is_exposed, comes_first, starts_settled, is_fixed, is_settled });
         }
         let first_address = |store: Value| {
             let (pointer, bytes) = (store.operand(1), host.function.store_size(store.operand(0).ty()));

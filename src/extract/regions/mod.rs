@@ -21,6 +21,7 @@ mod split;
 mod tail;
 
 use super::chunk::{Chunk, Chunked};
+use super::reloads;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode};
 use crate::read::ahead::{MAY_LEAVE, RUNS_AHEAD};
 use crate::transform::{Wait, float_status};
@@ -58,8 +59,10 @@ fn strip(split: &Split, host: &Host) -> i64 {
 }
 
 pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
+    reloads::restore_fields(root, host, builder);
     let (root, cut) =
         if find(root, host).is_some() { (root, Vec::new()) } else { shortcuts::cut(root, host, builder)? };
+    reloads::restore_fields(root, host, builder);
     let (split, hazards) = find(root, host)?;
     // Only an exit of the head is ruled out by the guard.
     cut.iter().flat_map(|exit| exit.predecessors()).all(|from| split.head.contains(&from)).then_some(())?;
@@ -81,7 +84,7 @@ pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     chunk.require(IntPredicate::EQ, builder.load(word, pause), word.zero());
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_STRIP));
     let slots = hazards.emit(&mut chunk, builder);
-    let status = split.has_floats().then(|| float_status::save(builder, hand_back));
+    let status = split.floats().next().map(|_| float_status::save(builder, hand_back));
 
     let header = Head { split: &split, hazards: &hazards, buffer, builder }.emit(&chunk, count, host);
     status.inspect(|&status| float_status::require_same(builder, status, hand_back));

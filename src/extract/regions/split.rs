@@ -2,11 +2,11 @@
 
 use super::accumulators::{self, Accumulator};
 use super::buffer::Key;
-use crate::extract::chunk;
 use crate::extract::counting::{Countdown, Counter};
 use crate::extract::pointers::{leads_to, may_write};
+use crate::extract::{chunk, reloads};
 use crate::llvm::{Block, Host, Loop, Opcode, Type, Value};
-use crate::read::{Kind, classify, is_obstacle, is_panic, page_bytes, survey};
+use crate::read::{Kind, classify, is_no_errno, is_obstacle, is_panic, page_bytes, survey};
 use crate::transform::float_status;
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -57,15 +57,24 @@ fn is_plain(instruction: Value) -> bool {
     }
 }
 
-/// Whether a call neither unwinds nor leads to the nest again. Nothing may unwind through a copy, and a recursion would
-/// hold one buffer for each level.
+fn is_call(instruction: Value) -> bool {
+    is_obstacle(instruction) || matches!(classify(instruction), Kind::Bulk { .. } | Kind::Maths | Kind::Lifetime { .. })
+}
+
+/// Whether a call neither unwinds, nor leads to the nest again, nor touches the floating-point environment. Nothing may
+/// unwind through a copy, and a recursion would hold one buffer for each level.
 fn comes_back(call: Value, host: &Host, depth: usize) -> bool {
     let Some(callee) = call.called_function().filter(|it| it.has_attribute("nounwind")) else { return false };
     let is_call = |it: &Value| matches!(it.opcode(), Some(Opcode::Call | Opcode::Invoke));
     let mut calls = callee.blocks().flat_map(Block::instructions).filter(is_call);
-    ["nocallback", "norecurse"].into_iter().any(|name| callee.has_attribute(name))
+    !is_obstacle(call)
         || host.is_library_call(call)
-        || depth > 0 && callee.blocks().next().is_some() && calls.all(|it| comes_back(it, host, depth - 1))
+        || depth > 0 && callee.is_final() && calls.all(|it| comes_back(it, host, depth - 1))
+}
+
+/// Whether a call of the tail may change what a load finds.
+pub fn may_change(call: Value, load: Value, root: Loop, host: &Host) -> bool {
+    may_write(call, load, root, host) && !(matches!(classify(call), Kind::Maths) && is_no_errno(load, host.function))
 }
 
 impl Inner {
@@ -97,7 +106,7 @@ fn is_data(value: Value, root: Loop, host: &Host) -> bool {
 
 impl Split {
     pub fn of(root: Loop, host: &Host) -> Option<Self> {
-        (!root.children().is_empty() && page_bytes(host.function).is_some()).then_some(())?;
+        page_bytes(host.function).filter(|_| !root.children().is_empty() && host.function.pointer_bits() == 64)?;
         let (latch, blocks) = (root.latch()?, root.blocks());
         let (inner, others): (Vec<_>, Vec<_>) =
             root.children().into_iter().map(|own| Inner::of(own, root, host).ok_or(own)).partition_result();
@@ -122,14 +131,16 @@ impl Split {
         // The head is sure of its iterations only while the bound stays as it is.
         if split.leaving == Leaving::Never && split.countdown.reload.is_some() {
             split.need(vec![split.countdown.bound], host)?;
+            if !split.calls().all(|call| split.is_harmless(call, host)) {
+                split.leaving = Leaving::Seldom;
+            }
         }
         let is_stored = |load: &Value| split.stores().any(|store| store.operand(1) == load.operand(0));
         let is_own =
             |load: &Value| split.is_in_head(*load) && load.block().and_then(|it| host.loop_of(it)) == Some(root);
         split.compared = split.loads().filter(is_own).filter(is_stored).collect();
         let fits = |ty: Type| ty.is_pointer() || ty.int_bits().or(ty.float_bits()).is_some_and(|bits| bits <= 64);
-        let mut floats = split.needed.iter().map(|it| it.ty()).filter(|ty| ty.is_float());
-        let has_flags = floats.all(|ty| float_status::covers(ty, host.function));
+        let has_flags = split.floats().all(|ty| float_status::covers(ty, host.function));
         (has_flags && split.buffered().all(|(_, ty)| fits(ty))).then_some(split)
     }
 
@@ -147,12 +158,19 @@ impl Split {
         self.needed.iter().copied().filter(|it| it.opcode() == Some(Opcode::Load)).filter(move |it| !is_replaced(it))
     }
 
+    /// All else that has an effect.
+    pub fn calls(&self) -> impl Iterator<Item = Value> {
+        self.root.instructions().filter(|&it| is_call(it))
+    }
+
     pub fn stores(&self) -> impl Iterator<Item = Value> {
         self.root.instructions().filter(|it| it.opcode() == Some(Opcode::Store))
     }
 
-    pub fn has_floats(&self) -> bool {
-        self.needed.iter().any(|it| it.ty().is_float())
+    /// The floating-point types that the head works with.
+    pub fn floats(&self) -> impl Iterator<Item = Type> {
+        let types = self.needed.iter().flat_map(|&it| it.operands().chain([it])).map(Value::ty);
+        types.filter(|ty| ty.lane().float_bits().is_some())
     }
 
     /// What the buffer holds for each iteration, with its type.
@@ -170,7 +188,9 @@ impl Split {
     /// Fails for a value of the tail that the head cannot work out.
     fn need(&mut self, mut work: Vec<Value>, host: &Host) -> Option<()> {
         while let Some(value) = work.pop() {
-            if !self.root.defines(value) || value.opcode().is_none() || !self.needed.insert(value) {
+            // A draft has loads in place of these phis.
+            let is_given = !self.root.defines(value) || value.opcode().is_none();
+            if is_given || reloads::fields(value, self.root, host).is_some() || !self.needed.insert(value) {
                 continue;
             }
             let (block, is_phi) = (value.block()?, value.opcode() == Some(Opcode::Phi));
@@ -189,17 +209,17 @@ impl Split {
         let mut loads = self.loads().chain(self.accumulators().flat_map(|it| it.loads.clone()));
         call.opcode() == Some(Opcode::Call)
             && call.called_function().is_none_or(|it| !it.has_attribute("returns_twice"))
-            && (call.intrinsic().is_none() || !is_obstacle(call))
+            // A slot must come to life in the function that has it.
+            && !matches!(classify(call), Kind::Lifetime { .. })
             && comes_back(call, host, MOST_CALL_DEPTH)
-            && !loads.any(|load| may_write(call, load, self.root, host))
+            && !loads.any(|load| may_change(call, load, self.root, host))
     }
 
     /// Fails unless it has a region, and none that is in the way.
     fn judge_tail(&mut self, host: &Host) -> Option<()> {
         let (root, latch) = (self.root, self.root.latch()?);
         let tail = root.blocks().into_iter().filter(|block| !self.head.contains(block)).collect_vec();
-        let is_call = |it: &Value| is_obstacle(*it) || matches!(classify(*it), Kind::Bulk { .. });
-        let is_open = |block: &Block| block.instructions().filter(is_call).all(|call| self.is_harmless(call, host));
+        let is_open = |block: &Block| block.instructions().all(|it| !is_call(it) || self.is_harmless(it, host));
         let (open, closed): (Vec<_>, Vec<_>) = tail.into_iter().partition(is_open);
         let ways_in = closed.iter().flat_map(|&to| to.predecessors().unique().map(move |from| (from, to)));
         let is_beyond = |block: Block| closed.iter().any(|&it| host.dominates(it, block));

@@ -47,8 +47,8 @@ KERNEL void planes(int rows, int cols, int channels) {
     for (int c = 0; c < channels; c++)
         EACH_PIXEL(rows, cols) {
             int byte = source[(y * cols + x) * channels + c];
-            if (byte != 0)
-                samples[(c * rows + y) * cols + x] = 1.0f / (float)byte;
+            if (x * x != y)
+                samples[(c * rows + y) * cols + x] = (float)byte / (float)(x * x - y);
         }
 }
 
