@@ -4,7 +4,7 @@ use super::helpers::comes_again;
 use super::pointers::leads_to;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::model::{extend_unique, unique};
-use crate::read::{Kind, classify, folding};
+use crate::read::{Kind, becomes_branch, classify, folding};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -62,7 +62,7 @@ fn skips_floats(root: Loop, host: &Host) -> bool {
         working.iter().any(|&block| !ways.iter().map(|&to| is_passed(to, block)).all_equal())
     };
     let is_on_data = |block: &Block| block.condition().is_some_and(|test| reads_elements(test, root));
-    !working.is_empty() && blocks.iter().copied().filter(is_on_data).any(skips)
+    root.instructions().any(becomes_branch) || blocks.iter().copied().filter(is_on_data).any(skips)
 }
 
 /// Whether a value follows from a load whose address moves.

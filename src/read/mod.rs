@@ -74,7 +74,7 @@ pub use origin::Origin;
 pub use reader::Constants;
 pub use regular::cold_blocks;
 pub use same_bits::{fits_lanes, has_exact_vectors, may_call_vector_library};
-pub use selects::{is_expensive, is_root};
+pub use selects::{becomes_branch, is_expensive, is_root};
 
 use crate::llvm::{Host, Loop};
 use crate::model::{LoopId, Nest, Refusal};

@@ -59,6 +59,11 @@ fn side(select: Value, at: usize, restored: &[Value]) -> Vec<Value> {
     found
 }
 
+/// Whether the back end makes a branch of a select, to spare the program an operation.
+pub fn becomes_branch(select: Value) -> bool {
+    select.opcode() == Some(Opcode::Select) && [1, 2].iter().flat_map(|&at| side(select, at, &[])).any(is_expensive)
+}
+
 impl Reader<'_> {
     /// Runs just ahead of a block, and gives its predicate to the loop's divisions that serve only what follows from it.
     /// The floating-point work on their quotients goes with them.
