@@ -10,7 +10,7 @@ use crate::solver::domain::{self, Budget};
 use itertools::Itertools;
 
 /// Fields closer than this share a page for nearly all addresses of their struct.
-const NEAR_FIELDS: i128 = 256;
+pub const NEAR_FIELDS: i128 = 256;
 
 /// Whether a sanitizer would report a load that the program does not make, although its memory is there.
 pub fn is_watched(function: Function) -> bool {

@@ -66,7 +66,7 @@ pub use collapse::{collapsible_interior, may_join};
 pub use control::{counted_exit, is_dead_end};
 pub use errno::{TAKES_CODE, code as errno_code, is_no_errno, takes_code};
 pub use exits::{STAYS_IN_PAGES, is_panic};
-pub use fixed::{is_watched, page_bytes};
+pub use fixed::{NEAR_FIELDS, is_watched, page_bytes};
 pub use idioms::{checked_operation, logical_operation};
 pub use instructions::{Kind, classify, is_allocator_mark, is_cheap, is_obstacle, is_upkeep};
 pub use lengths::increment;

@@ -7,10 +7,11 @@ use super::split::{Split, may_change};
 use crate::extract::chunk::Chunk;
 use crate::extract::counting::number;
 use crate::extract::forecast::Forecast;
-use crate::extract::pointers::may_write;
+use crate::extract::pointers::{in_object, may_write};
 use crate::llvm::{Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::model::Clearances;
 use crate::read::ahead::{self, Knowledge};
+use crate::read::{Kind, NEAR_FIELDS, classify, page_bytes};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -31,6 +32,8 @@ pub struct Hazards {
     /// The pointers of the stores that need a clearance, each with a first address and its bytes.
     exposing: Vec<(Value, Forecast, u32)>,
     fences: Vec<Fence>,
+    /// Pointers that the tail loads only under a condition, each with the address of a field that is sure to be there.
+    neighbours: Vec<(Value, Value)>,
 }
 
 /// The tail's view of the clearances: for a pointer, the lowest address and how many there are.
@@ -41,6 +44,23 @@ pub struct Slots<'a>(&'a Hazards, Value);
 
 fn array_of(pointer: Value, root: Loop) -> Value {
     pointer.gep_chain().find(|&it| !root.defines(it) || !it.is_gep()).unwrap_or(pointer)
+}
+
+/// The address of another field of the struct that a load reads from, which the top of an iteration can read.
+fn neighbour(load: Value, root: Loop, host: &Host) -> Option<Value> {
+    let is_field =
+        |it: &Value| root.defines(*it) && matches!(classify(*it), Kind::Load) && !root.defines(it.operand(0));
+    let (object, offset) = is_field(&load).then(|| in_object(load.operand(0), host))?;
+    let is_near = |it: &Value| {
+        let (other, at) = in_object(it.operand(0), host);
+        other == object && at.abs_diff(offset) < NEAR_FIELDS as u64 && Forecast::of(*it, root, host).is_some()
+    };
+    root.instructions().filter(is_field).find(is_near).map(|it| it.operand(0))
+}
+
+/// What the pointer to an array is at the top. One that has a [`neighbour`] can be loaded once the two share a page.
+fn forecast(array: Value, root: Loop, host: &Host) -> Option<Forecast> {
+    Forecast::of(array, root, host).or_else(|| neighbour(array, root, host).map(|_| Forecast::Field(array)))
 }
 
 /// Whether a store goes to an element of a plain array, and not of one of structs.
@@ -67,7 +87,7 @@ fn fence(load: Value, store: Value, split: &Split, host: &Host) -> Option<Fence>
         split.stores().all(|it| stores_a_number(it) || !may_write(it, load, root, host))
             && !split.calls().any(|call| may_change(call, load, root, host))
     };
-    let array = Forecast::of(array, root, host).filter(|forecast| match *forecast {
+    let array = forecast(array, root, host).filter(|forecast| match *forecast {
         Forecast::Invariant(it) => it == array,
         Forecast::Field(it) => it == array && is_kept(it),
         _ => false,
@@ -98,18 +118,27 @@ impl Hazards {
         }
         let first_address = |store: Value| {
             let (pointer, bytes) = (store.operand(1), host.function.store_size(store.operand(0).ty()));
-            let first = Forecast::of(pointer, root, host).or_else(|| Forecast::of(array_of(pointer, root), root, host));
+            let first = Forecast::of(pointer, root, host).or_else(|| forecast(array_of(pointer, root), root, host));
             Some((pointer, first?, bytes as u32))
         };
         let mut exposing: Vec<_> = exposing.into_iter().unique().map(first_address).collect::<Option<_>>()?;
         exposing.sort_by_key(|it| std::cmp::Reverse(it.2));
         let exposing = exposing.into_iter().unique_by(|it| it.0).collect_vec();
-        (exposing.len() <= MOST_CLEARANCES).then_some(Self { knowledge, exposing, fences })
+        let arrays = stores.iter().map(|store| array_of(store.operand(1), root)).unique();
+        let late = arrays.filter(|&array| Forecast::of(array, root, host).is_none());
+        let neighbours = late.filter_map(|array| Some((array, neighbour(array, root, host)?))).collect();
+        (exposing.len() <= MOST_CLEARANCES).then_some(Self { knowledge, exposing, fences, neighbours })
     }
 
     /// Builds the tests of the fences, and asks the guard for the clearances.
     pub fn emit(&self, chunk: &mut Chunk, builder: &Builder) -> Slots<'_> {
-        let word = chunk.left.ty();
+        let (word, page) = (chunk.left.ty(), page_bytes(builder.function).expect("pages"));
+        for &(array, field) in &self.neighbours {
+            let (first, field) = (number(array.operand(0), builder), number(field, builder));
+            for byte in [first, builder.binary(Opcode::Add, first, word.int(7))] {
+                chunk.require(IntPredicate::ULT, builder.binary(Opcode::Xor, byte, field), word.int(page));
+            }
+        }
         for Fence { array, variable, extent: (ahead, bytes) } in &self.fences {
             let array = number(array.build(builder, &|phi| chunk.now(phi)), builder);
             let start = builder.binary(Opcode::Sub, number(*variable, builder), word.int(*ahead));

@@ -1,11 +1,14 @@
 // LLVM keeps a size in a phi, and loads it again only behind a store or a call; expect: same-output
-// by default: select_columns distributed, weigh distributed, warn distributed
+// by default: select_columns distributed, weigh distributed, warn distributed, into_list distributed
 // when forced: select_columns reordered, select_columns original, weigh reordered, warn reordered
+// when forced: into_list reordered, into_list original
 #include "support.h"
+#include <stddef.h>
 
 struct matrix {
   int rows, cols;
   double *cells;
+  int count, *list;
 };
 
 #define SUM(cols)                                                                                                      \
@@ -21,6 +24,15 @@ KERNEL int select_columns(struct matrix *m, int *found) {
       found[count++] = j + 3;
   }
   return count;
+}
+
+// Only an append loads the list's pointer.
+KERNEL void into_list(struct matrix *m) {
+  for (int j = 0; j < m->cols; j++) {
+    SUM(m->cols);
+    if (sum > 100)
+      m->list[m->count++] = j + 3;
+  }
 }
 
 // The size is no copy of the field: it changes only behind an append.
@@ -74,6 +86,15 @@ int main(void) {
     // The one append overwrites the size.
     m.cols = COLS;
     printf("%d\n", select_columns(&m, &m.cols));
+    m = (struct matrix){ROWS, COLS, cells, 0, c};
+    into_list(&m);
+    m.count = 0, m.list = &m.cols;
+    into_list(&m);
+    report(m.cols);
+    // Without an append, the list's pointer need not be there.
+    struct matrix *cut = at_page_end(offsetof(struct matrix, list));
+    cut->rows = ROWS - 1, cut->cols = COLS, cut->cells = cells + COLS;
+    into_list(cut);
     m.cols = COLS;
     warn(watched = &m, out);
     for (int j = 0; j < COLS; j++)
