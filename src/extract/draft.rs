@@ -108,6 +108,8 @@ impl Draft {
         let (builder, back) = (Builder::new(self.host().function), self.frame.hand_back.block);
         self.header.phis().eq(self.phis.iter().copied()).then_some(())?;
         let chunk = rewrites.iter().find_map(|rewrite| rewrite(self.root(), self.host(), &builder, back))?;
+        // A rewrite that removes an edge may lose a phi, which the user's loop needs to go on.
+        (chunk.state.len() == self.phis.len()).then_some(())?;
         (self.header, self.frame.failure, self.least_trips) = (chunk.header, chunk.failure, chunk.least_trips);
         self.frame.hand_back = HandBack { block: back, state: chunk.state, wait: chunk.wait };
         self.normalise(&builder);

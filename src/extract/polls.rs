@@ -14,7 +14,7 @@ use itertools::Itertools;
 /// How many operations may lie between a condition and its counters.
 const MOST_DEPTH: usize = 6;
 const LEAST_CHUNK: i64 = 12;
-const MOST_CHUNK: i64 = 1024;
+const MOST_CHUNK: i64 = 512;
 
 /// A branch of the outermost loop, and its successor that leads to the call.
 type Poll = (Block, Block);

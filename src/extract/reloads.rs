@@ -26,10 +26,13 @@ fn reloaded(root: Loop) -> Vec<(Value, Vec<Value>)> {
 }
 
 /// The same for sizes and pointers of a loop's own body, if alias analysis shows that nothing on the way changes them.
+/// That holds only for loads which the program makes: it may have given the memory to another type.
 pub fn fields(phi: Value, root: Loop, host: &Host) -> Option<Vec<Value>> {
     let writes = |it: Value, load: Value| !only_reads(it) && may_write(it, load, root, host);
-    let is_own = phi.opcode() == Some(Opcode::Phi) && host.loop_of(phi.block()?) == Some(root);
-    is_own.then(|| loads_behind(phi, root, &writes))?
+    let is_outer = |block: Block| !root.contains(block) || host.loop_of(block) == Some(root);
+    let block = phi.block().filter(|_| phi.opcode() == Some(Opcode::Phi))?;
+    let is_own = root.contains(block) && block.predecessors().chain([block]).all(is_outer);
+    (is_own && (phi.ty().is_pointer() || phi.ty().int_bits().is_some())).then(|| loads_behind(phi, root, &writes))?
 }
 
 /// The loads that a phi merges, if they have one invariant address and nothing `writes` it between any and the phi.
@@ -70,17 +73,16 @@ pub fn restore(root: Loop, builder: &Builder) -> Option<()> {
     reloaded(root).into_iter().map(restore).last()
 }
 
-/// The same for all [`fields`]. The phis stay, since those of the header are what a chunk hands back.
-pub fn restore_fields(root: Loop, host: &Host, builder: &Builder) {
-    let next = || {
-        root.instructions()
-            .filter(|it| it.users().next().is_some())
-            .find_map(|phi| Some((phi, fields(phi, root, host)?)))
-    };
-    std::iter::from_fn(next).for_each(|(phi, loads)| replace(phi, &loads, builder));
+/// The same for all [`fields`]. The phis stay, and are returned with their loads.
+pub fn restore_fields(root: Loop, host: &Host, builder: &Builder) -> Vec<(Value, Value)> {
+    std::iter::from_fn(|| next_field(root, host)).map(|(phi, loads)| (phi, replace(phi, &loads, builder))).collect()
 }
 
-fn replace(phi: Value, loads: &[Value], builder: &Builder) {
+pub fn next_field(root: Loop, host: &Host) -> Option<(Value, Vec<Value>)> {
+    root.instructions().filter(|it| it.users().next().is_some()).find_map(|phi| Some((phi, fields(phi, root, host)?)))
+}
+
+fn replace(phi: Value, loads: &[Value], builder: &Builder) -> Value {
     builder.move_behind_phis(phi.block().expect("an instruction"));
     let (load, function) = (builder.load(phi.ty(), loads[0].operand(0)), builder.function);
     load.set_alignment(loads.iter().map(|load| load.alignment()).min().expect("a load"));
@@ -88,4 +90,5 @@ fn replace(phi: Value, loads: &[Value], builder: &Builder) {
         function.set_metadata(load, "tbaa", tag);
     }
     phi.replace_uses(load);
+    load
 }

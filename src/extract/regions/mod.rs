@@ -21,6 +21,8 @@ mod split;
 mod tail;
 
 use super::chunk::{Chunk, Chunked};
+use super::counting::number;
+use super::forecast::Forecast;
 use super::reloads;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode};
 use crate::read::ahead::{MAY_LEAVE, RUNS_AHEAD};
@@ -28,6 +30,7 @@ use crate::transform::{Wait, float_status};
 use buffer::Buffer;
 use hazards::Hazards;
 use head::Head;
+use itertools::Itertools;
 use split::{Leaving, Split};
 use tail::Tail;
 
@@ -59,11 +62,10 @@ fn strip(split: &Split, host: &Host) -> i64 {
 }
 
 pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
-    reloads::restore_fields(root, host, builder);
+    let fields = reloads::restore_fields(root, host, builder);
     let (root, cut) =
         if find(root, host).is_some() { (root, Vec::new()) } else { shortcuts::cut(root, host, builder)? };
-    reloads::restore_fields(root, host, builder);
-    let (split, hazards) = find(root, host)?;
+    let (split, hazards) = find(root, host).filter(|_| reloads::next_field(root, host).is_none())?;
     // Only an exit of the head is ruled out by the guard.
     cut.iter().flat_map(|exit| exit.predecessors()).all(|from| split.head.contains(&from)).then_some(())?;
     let (function, word, most) = (host.function, host.function.int_type(64), strip(&split, host));
@@ -83,6 +85,11 @@ pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     let next = builder.intrinsic("umax", &[word], &[pause, wait].map(|it| builder.load(word, it)));
     chunk.require(IntPredicate::EQ, builder.load(word, pause), word.zero());
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_STRIP));
+    // The head loads the fields that the program has in phis, so both must agree.
+    for &(phi, load) in fields.iter().filter(|(phi, _)| root.header().phis().contains(phi)) {
+        let [held, found] = [chunk.now(phi), Forecast::Field(load).build(builder, &|it| it)];
+        chunk.require(IntPredicate::EQ, number(held, builder), number(found, builder));
+    }
     let slots = hazards.emit(&mut chunk, builder);
     let status = split.floats().next().map(|_| float_status::save(builder, hand_back));
 
@@ -98,6 +105,10 @@ pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
         builder.move_to(block);
         stop();
         chunk.restart(|phi| phi);
+    }
+    for (phi, load) in fields {
+        load.replace_uses(phi);
+        load.erase();
     }
     function.add_attribute(RUNS_AHEAD);
     (split.leaving != Leaving::Never).then(|| function.add_attribute(MAY_LEAVE));

@@ -22,7 +22,9 @@ fn shortcut(inner: Loop, root: Loop, host: &Host) -> Option<(Block, Block)> {
     let writes = |block: Block| block.instructions().any(|it| classify(it).has_effect());
     let is_clean = !root.blocks().into_iter().any(|it| writes(it) && leads_to(it, from, root));
     let is_invariant = !root.defines(from.condition()?) && host.dominates(from, root.latch()?);
-    (from.terminator().opcode() == Some(Opcode::Br) && root.contains(to) && !joins && (is_clean || is_invariant))
+    // A way with code of its own may change what the rest of the body takes for granted.
+    let only_skips = root.contains(to) && leads_to(exit, to, root);
+    (from.terminator().opcode() == Some(Opcode::Br) && only_skips && !joins && (is_clean || is_invariant))
         .then_some((from, to))
 }
 
