@@ -12,6 +12,13 @@ const MOST_DEPTH: usize = 8;
 /// How many blocks are searched for an earlier load.
 const MOST_BLOCKS: usize = 128;
 
+/// The attribute of a draft whose loop has lost ways on which the original may free memory.
+pub const LACKS_CALLS: &str = "loop-interchange-lacks-calls";
+
+pub fn may_free(instruction: Value) -> bool {
+    is_obstacle(instruction) || matches!(classify(instruction), Kind::Lifetime { .. })
+}
+
 #[derive(Clone)]
 pub enum Forecast {
     Invariant(Value),
@@ -64,7 +71,6 @@ impl Forecaster<'_> {
     /// Whether each way to the top makes the same load, and no call since that can have freed the memory.
     fn was_read(&self, load: Value) -> bool {
         let is_same = |it: Value| it.opcode() == Some(Load) && it.ty() == load.ty() && it.operand(0) == load.operand(0);
-        let may_free = |it: Value| is_obstacle(it) || matches!(classify(it), Kind::Lifetime { .. });
         let (mut ways, mut next) = (self.natural.header().predecessors().collect::<Vec<_>>(), 0);
         while let Some(&block) = ways.get(next) {
             match block.instructions().filter(|&it| is_same(it) || may_free(it)).last() {
@@ -76,7 +82,7 @@ impl Forecaster<'_> {
             }
             next += 1;
         }
-        true
+        !self.host.function.has_attribute(LACKS_CALLS)
     }
 
     /// Whether each iteration that starts gets to an instruction.

@@ -5,7 +5,7 @@
 
 use super::chunk::{self, Chunk, Chunked, forget};
 use super::counting::{Counter, number, steps_between};
-use super::forecast::Forecast;
+use super::forecast::{Forecast, LACKS_CALLS, may_free};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
 use crate::model::{FAR, LoopId, LoopSet, Poly, Symbol, Var, extend_unique, unique};
 use crate::read::{self, Kind, Reading, classify, logical_operation};
@@ -171,6 +171,7 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
     let (ways_back, ways_out): (Vec<_>, Vec<_>) =
         ways_back.filter(|(_, to)| !dead.contains(to)).partition(|(_, to)| root.contains(*to));
     (!dead.iter().any(|block| block.terminator().opcode() == Some(Invoke))).then_some(())?;
+    dead.iter().copied().flat_map(Block::instructions).any(may_free).then(|| host.function.add_attribute(LACKS_CALLS));
     edges.into_iter().filter(|edge| live.contains(&edge.0)).chain(ways_back).for_each(cut);
     ways_out.into_iter().for_each(|edge| forget(edge, builder));
     // Such a phi may say that the tap is inside, which the reader must see.

@@ -25,12 +25,6 @@ impl Function {
         offset.as_int(self).filter(|_| base != own)
     }
 
-    /// Whether an access has a type tag other than that of `char`, which may reach anything.
-    pub fn has_own_type(self, access: Value) -> bool {
-        let name = self.lasting_tag(access).and_then(|tag| tag.operands().get(1)?.key(self));
-        name.is_some_and(|name| name != "omnipotent char")
-    }
-
     /// Drops from an instruction what holds within one call alone.
     pub fn drop_facts_of_one_call(self, instruction: Value) {
         let tag = self.lasting_tag(instruction).is_none().then_some("tbaa");

@@ -3,28 +3,20 @@
 //! For each such store, the guard works out a *clearance*: how far the memory that the head does not read reaches, to
 //! both sides of a first address. The tail tests each address against that.
 
-use super::split::{Split, may_change};
+use super::fences::{Fence, array_of, forecast, neighbour};
+use super::split::Split;
 use crate::extract::chunk::Chunk;
 use crate::extract::counting::number;
 use crate::extract::forecast::Forecast;
-use crate::extract::pointers::{in_object, may_write};
-use crate::llvm::{Builder, Host, IntPredicate, Loop, Opcode, Value};
+use crate::extract::pointers::may_write;
+use crate::llvm::{Builder, Host, IntPredicate, Opcode, Value};
 use crate::model::Clearances;
 use crate::read::ahead::{self, Knowledge};
-use crate::read::{Kind, NEAR_FIELDS, classify, page_bytes};
+use crate::read::page_bytes;
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
 const MOST_CLEARANCES: usize = 8;
-
-/// A store to an element of an array cannot reach a variable, unless the array's pointer leads into that.
-#[derive(Clone)]
-struct Fence {
-    array: Forecast,
-    variable: Value,
-    /// The bytes of the object ahead of the variable, and its own.
-    extent: (i64, i64),
-}
 
 pub struct Hazards {
     /// For each load of the head, and the first of each accumulator.
@@ -42,59 +34,6 @@ pub type Limits = HashMap<Value, (Value, Value)>;
 /// Where the guard leaves the clearances.
 pub struct Slots<'a>(&'a Hazards, Value);
 
-fn array_of(pointer: Value, root: Loop) -> Value {
-    pointer.gep_chain().find(|&it| !root.defines(it) || !it.is_gep()).unwrap_or(pointer)
-}
-
-/// The address of another field of the struct that a load reads from, which the top of an iteration can read.
-fn neighbour(load: Value, root: Loop, host: &Host) -> Option<Value> {
-    let is_field =
-        |it: &Value| root.defines(*it) && matches!(classify(*it), Kind::Load) && !root.defines(it.operand(0));
-    let (object, offset) = is_field(&load).then(|| in_object(load.operand(0), host))?;
-    let is_near = |it: &Value| {
-        let (other, at) = in_object(it.operand(0), host);
-        other == object && at.abs_diff(offset) < NEAR_FIELDS as u64 && Forecast::of(*it, root, host).is_some()
-    };
-    root.instructions().filter(is_field).find(is_near).map(|it| it.operand(0))
-}
-
-/// What the pointer to an array is at the top. One that has a [`neighbour`] can be loaded once the two share a page.
-fn forecast(array: Value, root: Loop, host: &Host) -> Option<Forecast> {
-    Forecast::of(array, root, host).or_else(|| neighbour(array, root, host).map(|_| Forecast::Field(array)))
-}
-
-/// Whether a store goes to an element of a plain array, and not of one of structs.
-fn is_to_numbers(store: Value, root: Loop, host: &Host) -> bool {
-    let (function, bytes) = (host.function, host.function.store_size(store.operand(0).ty()) as i64);
-    let by_elements = |gep: Value| host.gep_offset(gep).is_some_and(|it| it.1.iter().all(|index| index.1 == bytes));
-    function.has_own_type(store)
-        && function.member_offset(store).is_none()
-        && store.operand(1).gep_chain().take_while(|&it| root.defines(it) && it.is_gep()).all(by_elements)
-}
-
-/// A variable is a whole object, or a member of a struct that is no array. C lets no index lead from an array of
-/// numbers other than `char` to such a member.
-fn fence(load: Value, store: Value, split: &Split, host: &Host) -> Option<Fence> {
-    let (function, root, variable) = (host.function, split.root, load.operand(0));
-    let (bytes, array) = (function.store_size(load.ty()) as i64, array_of(store.operand(1), root));
-    let is_whole = (variable.is_constant() || variable.opcode() == Some(Opcode::Alloca))
-        && variable.gep_chain().count() == 1
-        && host.dereferenceable_bytes(variable) == bytes as u64;
-    let ahead = if is_whole { 0 } else { function.member_offset(load).filter(|_| is_to_numbers(store, root, host))? };
-    // A load that LLVM has moved out of a branch has lost its type tag.
-    let stores_a_number = |store: Value| !store.operand(0).ty().is_pointer() && function.has_own_type(store);
-    let is_kept = |load: Value| {
-        split.stores().all(|it| stores_a_number(it) || !may_write(it, load, root, host))
-            && !split.calls().any(|call| may_change(call, load, root, host))
-    };
-    let array = forecast(array, root, host).filter(|forecast| match *forecast {
-        Forecast::Invariant(it) => it == array,
-        Forecast::Field(it) => it == array && is_kept(it),
-        _ => false,
-    })?;
-    (!root.defines(variable)).then_some(Fence { array, variable, extent: (ahead, bytes) })
-}
-
 impl Hazards {
     pub fn of(split: &Split, host: &Host) -> Option<Self> {
         let (root, stores) = (split.root, split.stores().collect_vec());
@@ -107,7 +46,7 @@ impl Hazards {
             let rivals = stores.iter().copied().filter(|&store| may_write(store, load, root, host)).collect_vec();
             let is_exposed = !rivals.is_empty() && !compared.contains(&load);
             exposing.extend(rivals.iter().filter(|_| is_exposed));
-            let mut is_fenced = |store: Value| fence(load, store, split, host).map(|it| fences.push(it)).is_some();
+            let mut is_fenced = |store: Value| Fence::of(load, store, split, host).map(|it| fences.push(it)).is_some();
             let changing = rivals.into_iter().filter(|&store| !is_fenced(store)).collect_vec();
             let comes_first = split.is_in_head(load);
             let starts_settled = comes_first && !changing.iter().any(|&store| split.is_in_head(store));
@@ -139,11 +78,7 @@ impl Hazards {
                 chunk.require(IntPredicate::ULT, builder.binary(Opcode::Xor, byte, field), word.int(page));
             }
         }
-        for Fence { array, variable, extent: (ahead, bytes) } in &self.fences {
-            let array = number(array.build(builder, &|phi| chunk.now(phi)), builder);
-            let start = builder.binary(Opcode::Sub, number(*variable, builder), word.int(*ahead));
-            chunk.require(IntPredicate::UGT, builder.binary(Opcode::Sub, array, start), word.int(ahead + bytes));
-        }
+        self.fences.iter().for_each(|fence| fence.emit(chunk, builder));
         let words = (Clearances::WORDS * self.exposing.len()) as i64;
         let slots = Slots(self, builder.at_entry(|entry| entry.stack_bytes(word.int(8 * words), 8)));
         ahead::ask_for_clearances(slots.1, self.exposing.iter().map(|it| it.2));

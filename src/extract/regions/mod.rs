@@ -14,6 +14,7 @@
 
 mod accumulators;
 mod buffer;
+mod fences;
 mod hazards;
 mod head;
 mod shortcuts;

@@ -5,9 +5,25 @@
 
 use crate::extract::chunk;
 use crate::extract::pointers::leads_to;
-use crate::llvm::{Block, Builder, Host, Loop, Opcode};
+use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
+use crate::model::extend_unique;
 use crate::read::{classify, is_obstacle, page_bytes};
 use itertools::Itertools;
+
+/// Whether a phi gets an integer or a pointer from one block alone, and later iterations may see that.
+fn passes_on(phi: Value, from: Block, root: Loop) -> bool {
+    let given = phi.incoming_from(from);
+    let (mut found, mut next) = (vec![phi], 0);
+    while let Some(value) = found.get(next) {
+        let is_traced = |it: &Value| root.defines(*it) && !it.ty().is_float();
+        let users = value.users().filter(is_traced).collect_vec();
+        extend_unique(&mut found, users);
+        next += 1;
+    }
+    !phi.ty().is_float()
+        && !phi.incoming().into_iter().any(|(value, other)| value == given && other != from)
+        && root.header().phis().any(|carried| found.contains(&carried))
+}
 
 fn shortcut(inner: Loop, root: Loop, host: &Host) -> Option<(Block, Block)> {
     let ahead = |block: &Block| block.predecessors().exactly_one().ok().filter(|_| *block != root.header());
@@ -22,8 +38,8 @@ fn shortcut(inner: Loop, root: Loop, host: &Host) -> Option<(Block, Block)> {
     let writes = |block: Block| block.instructions().any(|it| classify(it).has_effect());
     let is_clean = !root.blocks().into_iter().any(|it| writes(it) && leads_to(it, from, root));
     let is_invariant = !root.defines(from.condition()?) && host.dominates(from, root.latch()?);
-    // A way with code of its own may change what the rest of the body takes for granted.
-    let only_skips = root.contains(to) && leads_to(exit, to, root);
+    // The original takes the edge and then resumes, so what follows from the rest of the body must hold of it too.
+    let only_skips = root.contains(to) && leads_to(exit, to, root) && !to.phis().any(|phi| passes_on(phi, from, root));
     (from.terminator().opcode() == Some(Opcode::Br) && only_skips && !joins && (is_clean || is_invariant))
         .then_some((from, to))
 }

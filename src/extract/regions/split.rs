@@ -72,7 +72,7 @@ fn comes_back(call: Value, host: &Host, depth: usize) -> bool {
         || depth > 0 && callee.is_final() && calls.all(|it| comes_back(it, host, depth - 1))
 }
 
-/// Whether a call of the tail may change what a load finds.
+/// Whether a store or a call may change what a load finds.
 pub fn may_change(call: Value, load: Value, root: Loop, host: &Host) -> bool {
     may_write(call, load, root, host) && !(matches!(classify(call), Kind::Maths) && is_no_errno(load, host.function))
 }
