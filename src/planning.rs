@@ -12,7 +12,7 @@ use crate::read::{self, Constants, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
 use crate::transform::{Plan, Version, pool};
-use crate::{lower, machine, measuring, memo};
+use crate::{lower, machine, measuring, memo, retargeting};
 use itertools::Itertools;
 use std::cell::{Cell, LazyCell};
 
@@ -70,8 +70,10 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
             Some(Err((refusal, reading))) => (refusal, Some(reading)),
             None => (Refusal::Unexplained, None),
         };
-    let mut parts = options.drafts.then(|| extract::of_parts(root, host)).into_iter().flatten();
-    parts.find_map(of_draft).ok_or((refusal, reading))
+    // The rest of a body that runs behind its inner loops would lose what a clone gains.
+    let ahead = || extract::ahead_of_regions(root, host).filter(|_| !retargeting::would_clone(root, host, options));
+    let of_part = || extract::of_interior(root, host).and_then(of_draft).or_else(|| ahead().and_then(of_draft));
+    options.drafts.then(of_part).flatten().ok_or((refusal, reading))
 }
 
 /// The copy for the inner pixels of a nest with a loop over channels, and that loop.

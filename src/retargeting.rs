@@ -45,7 +45,12 @@ pub fn loops(host: &Host, options: &Options, guarded: &[Block]) -> Vec<Loop> {
 
 /// Whether a loop's clone would do better than vectors, since it makes few of the calls.
 pub fn looks_up(root: Loop, host: &Host, options: &Options) -> bool {
-    has_lookups(root, host, options) && has_candidates(host, options) && outermost(root, host, options, &[]) == [root]
+    has_lookups(root, host, options) && would_clone(root, host, options)
+}
+
+/// Whether a loop gets a clone, unless it gets a copy.
+pub fn would_clone(root: Loop, host: &Host, options: &Options) -> bool {
+    has_candidates(host, options) && outermost(root, host, options, &[]) == [root]
 }
 
 pub fn has_lookups(root: Loop, host: &Host, options: &Options) -> bool {

@@ -89,7 +89,6 @@ pub use specialisation::fits as can_specialise;
 use crate::llvm::{Host, Loop, Value};
 use crate::read::survey;
 use draft::Chunking;
-use std::iter::once_with;
 
 /// The attribute of a draft whose original is known to run without vectors.
 pub const WAS_SCALAR: &str = "loop-interchange-was-scalar";
@@ -121,12 +120,11 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
         .filter_map(move |part| rewritten(root, host, part))
 }
 
-/// The drafts for a nest that gets no copy as a whole: of its iterations without borders, or of its inner loops alone.
-pub fn of_parts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
-    let is_readable = move || !survey::has_obstacle(root, host) || accessors::fits(root, host);
-    let has_interior = move || (has_interior(root, host) || merging::fits(root)) && is_readable();
-    let interior = once_with(move || has_interior().then(|| rewritten(root, host, Part::Interior))?);
-    interior.chain(once_with(move || ahead_of_regions(root, host))).flatten()
+/// The draft for the iterations without borders, of a nest that gets no copy as a whole.
+pub fn of_interior(root: Loop, host: &Host) -> Option<Draft> {
+    let is_readable = || !survey::has_obstacle(root, host) || accessors::fits(root, host);
+    ((has_interior(root, host) || merging::fits(root)) && is_readable())
+        .then(|| rewritten(root, host, Part::Interior))?
 }
 
 /// The draft for a loop over pixels, which can be joined with that over their channels away from the borders.
@@ -134,8 +132,9 @@ pub fn of_inner_pixels(root: Loop, host: &Host) -> Option<Draft> {
     rewritten(root, host, Part::Unclamped)
 }
 
-/// No other rewrite goes with this one. The draft's loop really runs, and all that its head loads must stay in the nest.
-fn ahead_of_regions(root: Loop, host: &Host) -> Option<Draft> {
+/// The draft for the inner loops alone. No other rewrite goes with this one.
+/// The draft's loop really runs, and all that its head loads must stay in the nest.
+pub fn ahead_of_regions(root: Loop, host: &Host) -> Option<Draft> {
     let mut draft = regions::fits(root, host).then(|| Draft::new(root, host))??;
     draft.cut_into_chunks(&[regions::run_ahead])?;
     draft.stack_bytes = regions::BUFFER_BYTES;
