@@ -7,6 +7,7 @@ use crate::extract::counting::{number, widened};
 use crate::extract::forecast::Forecast;
 use crate::extract::pointers::in_object;
 use crate::llvm::{Builder, Host, IntPredicate, Loop, Opcode, Value};
+use crate::model::extend_unique;
 use crate::read::{Kind, NEAR_FIELDS, classify};
 
 /// No index that lies further from zero is bounded enough.
@@ -16,6 +17,7 @@ const MOST_LENGTH: i64 = 1 << 30;
 /// How many operations may lie between such a length and its phi.
 const MOST_LINKS: usize = 6;
 const MOST_STEP: i64 = 64;
+const MOST_FENCES: usize = 24;
 
 /// The bytes that the stores of a strip may reach, from the array's pointer.
 struct Reach {
@@ -26,6 +28,7 @@ struct Reach {
 }
 
 pub struct Fence {
+    store: Value,
     array: Forecast,
     reach: Reach,
     variable: Value,
@@ -102,7 +105,27 @@ fn reach(store: Value, root: Loop, host: &Host) -> Option<Reach> {
 }
 
 impl Fence {
-    pub fn of(load: Value, store: Value, split: &Split, host: &Host) -> Option<Self> {
+    /// The fence between a store and a load, and those that keep all stores from the pointers to their arrays.
+    pub fn all(load: Value, store: Value, split: &Split, host: &Host) -> Option<Vec<Self>> {
+        let (mut pairs, mut fences) = (vec![(load, store)], Vec::new());
+        while let Some(&(load, store)) = pairs.get(fences.len()) {
+            let fence = Self::of(load, store, split, host).filter(|_| fences.len() < MOST_FENCES)?;
+            if let Forecast::Field(pointer) = fence.array {
+                let changes = |writer: &Value| may_change(*writer, pointer, split.root, host);
+                split.calls().find(changes).is_none().then_some(())?;
+                extend_unique(&mut pairs, split.stores().filter(changes).map(|store| (pointer, store)));
+            }
+            fences.push(fence);
+        }
+        Some(fences)
+    }
+
+    /// What it keeps apart.
+    pub fn key(&self) -> (Value, i64, Value) {
+        (self.variable, self.bytes, self.store)
+    }
+
+    fn of(load: Value, store: Value, split: &Split, host: &Host) -> Option<Self> {
         let (root, variable) = (split.root, Some(load.operand(0)).filter(|&it| !split.root.defines(it))?);
         let (bytes, array) = (host.function.store_size(load.ty()) as i64, array_of(store.operand(1), root));
         let is_whole = (variable.is_constant() || variable.opcode() == Some(Opcode::Alloca))
@@ -110,14 +133,11 @@ impl Fence {
             && host.dereferenceable_bytes(variable) == bytes as u64;
         // No index leads from one object to another. A pointer may stand just behind its own.
         let reach = if is_whole { Reach { start: -1, end: 1, list: None } } else { reach(store, root, host)? };
-        let is_kept =
-            |load: Value| !split.stores().chain(split.calls()).any(|writer| may_change(writer, load, root, host));
         let array = forecast(array, root, host).filter(|forecast| match *forecast {
-            Forecast::Invariant(it) => it == array,
-            Forecast::Field(it) => it == array && is_kept(it),
+            Forecast::Invariant(it) | Forecast::Field(it) => it == array,
             _ => false,
         })?;
-        Some(Self { array, reach, variable, bytes })
+        Some(Self { store, array, reach, variable, bytes })
     }
 
     pub fn emit(&self, chunk: &mut Chunk, builder: &Builder) {

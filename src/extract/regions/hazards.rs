@@ -46,7 +46,8 @@ impl Hazards {
             let rivals = stores.iter().copied().filter(|&store| may_write(store, load, root, host)).collect_vec();
             let is_exposed = !rivals.is_empty() && !compared.contains(&load);
             exposing.extend(rivals.iter().filter(|_| is_exposed));
-            let mut is_fenced = |store: Value| Fence::of(load, store, split, host).map(|it| fences.push(it)).is_some();
+            let mut is_fenced =
+                |store: Value| Fence::all(load, store, split, host).map(|it| fences.extend(it)).is_some();
             let changing = rivals.into_iter().filter(|&store| !is_fenced(store)).collect_vec();
             let comes_first = split.is_in_head(load);
             let starts_settled = comes_first && !changing.iter().any(|&store| split.is_in_head(store));
@@ -78,7 +79,7 @@ impl Hazards {
                 chunk.require(IntPredicate::ULT, builder.binary(Opcode::Xor, byte, field), word.int(page));
             }
         }
-        self.fences.iter().for_each(|fence| fence.emit(chunk, builder));
+        self.fences.iter().unique_by(|it| it.key()).for_each(|fence| fence.emit(chunk, builder));
         let words = (Clearances::WORDS * self.exposing.len()) as i64;
         let slots = Slots(self, builder.at_entry(|entry| entry.stack_bytes(word.int(8 * words), 8)));
         ahead::ask_for_clearances(slots.1, self.exposing.iter().map(|it| it.2));
