@@ -4,7 +4,7 @@
 //! The chunk ends there, and its clone lacks the branch. The original runs that iteration.
 
 use super::chunk::{self, Chunk, Chunked};
-use super::counting::Counter;
+use super::counting::{Countdown, Counter};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
 use crate::read::cold_blocks;
 use crate::transform::flow::{self, Repeat};
@@ -14,6 +14,8 @@ use itertools::Itertools;
 /// How many operations may lie between a condition and its counters.
 const MOST_DEPTH: usize = 6;
 const LEAST_CHUNK: i64 = 12;
+/// A shorter inner loop does not pay for the search, which the cost model never sees.
+const LEAST_INNER_TRIPS: i64 = 4;
 const MOST_CHUNK: i64 = 512;
 
 /// A branch of the outermost loop, and its successor that leads to the call.
@@ -92,6 +94,14 @@ pub fn fits(root: Loop, host: &Host) -> bool {
     find(root, host).is_some() && chunk::countdown(root, host).is_some()
 }
 
+/// Builds the test that an iteration has enough work.
+fn has_work(root: Loop, host: &Host, chunk: &Chunk, builder: &Builder) -> Value {
+    let inner = root.children().into_iter().exactly_one().ok().filter(|own| own.children().is_empty());
+    let trips = inner.and_then(|own| Countdown::of(own, host)?.forecast(own, root, host));
+    let trips = trips.map_or(chunk.left.ty().int(LEAST_INNER_TRIPS), |trips| trips(builder, &|phi| chunk.now(phi)));
+    builder.compare(IntPredicate::UGE, builder.freeze(trips), trips.ty().int(LEAST_INNER_TRIPS))
+}
+
 pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     let (polls, found) = find(root, host)?;
     let may_leave = root.exits().iter().any(|(from, _)| polls.beyond.contains(from));
@@ -111,13 +121,14 @@ pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -
         builder.freeze(ahead.counter)
     };
     let at_most = |number: Value| builder.intrinsic("umin", &[word], &[number, word.int(MOST_CHUNK)]);
+    let has_work = has_work(root, host, &chunk, builder);
     // The reader takes a range only from a value that cannot be poison.
-    let count = at_most(search(word.zero(), at_most(chunk.left)));
+    let count = at_most(search(word.zero(), builder.select(has_work, at_most(chunk.left), word.zero())));
     let [behind, far] = [1, 1 + LEAST_CHUNK].map(|more| builder.binary(Add, count, word.int(more)));
     let is_short = builder.compare(IntPredicate::ULT, count, word.int(LEAST_CHUNK));
     let has_gap = builder.compare(IntPredicate::EQ, search(behind, builder.select(is_short, far, behind)), far);
     // Where the polls are dense, or the guard fails, it is seldom worth another try.
-    let wait = builder.select(has_gap, behind, word.int(MOST_CHUNK));
+    let wait = builder.select(builder.binary(And, has_gap, has_work), behind, word.int(MOST_CHUNK));
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_CHUNK));
     let chunked = chunk.close_resuming(count, Wait { first, next: wait }, |body| {
         for &(from, to) in &found {
