@@ -10,9 +10,10 @@
 //! If that exit works out its bound, the clone gets a side exit for a bound that has changed.
 
 use super::counting::Countdown;
+use super::forecast::may_free;
 use super::proof::Tests;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
-use crate::read::{Kind, Reading, classify, is_obstacle, survey};
+use crate::read::{Reading, survey};
 use crate::transform::Wait;
 use crate::transform::pool::Claim;
 use rustc_hash::FxHashMap as HashMap;
@@ -143,9 +144,8 @@ impl<'a> Chunk<'a> {
 
     /// The same for a comparison that will hold some iterations later. A plain body runs those here.
     pub fn wait_for(&mut self, predicate: IntPredicate, a: Value, b: Value) {
-        let is_plain = |it: Value| !is_obstacle(it) && !matches!(classify(it), Kind::Lifetime { .. });
         let mut body = self.natural.instructions();
-        let may_run = self.natural.exits().len() == 1 && body.all(is_plain);
+        let may_run = self.natural.exits().len() == 1 && !body.any(may_free);
         self.go_on_if(
             self.builder.compare(predicate, a, b),
             if may_run { self.natural.header() } else { self.hand_back },

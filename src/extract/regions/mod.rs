@@ -64,9 +64,12 @@ fn strip(split: &Split, host: &Host) -> i64 {
 
 pub fn run_ahead(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     let fields = reloads::restore_fields(root, host, builder);
-    let (root, cut) =
-        if find(root, host).is_some() { (root, Vec::new()) } else { shortcuts::cut(root, host, builder)? };
-    let (split, hazards) = find(root, host).filter(|_| reloads::next_field(root, host).is_none())?;
+    let ((split, hazards), cut) = match find(root, host) {
+        Some(found) => (found, Vec::new()),
+        None => shortcuts::cut(root, host, builder).and_then(|(root, cut)| Some((find(root, host)?, cut)))?,
+    };
+    let root = split.root;
+    reloads::next_field(root, host).is_none().then_some(())?;
     // Only an exit of the head is ruled out by the guard.
     cut.iter().flat_map(|exit| exit.predecessors()).all(|from| split.head.contains(&from)).then_some(())?;
     let (function, word, most) = (host.function, host.function.int_type(64), strip(&split, host));

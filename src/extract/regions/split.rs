@@ -3,6 +3,7 @@
 use super::accumulators::{self, Accumulator};
 use super::buffer::Key;
 use crate::extract::counting::{Countdown, Counter};
+use crate::extract::forecast::may_free;
 use crate::extract::pointers::{leads_to, may_write};
 use crate::extract::{chunk, reloads};
 use crate::llvm::{Block, Host, Loop, Opcode, Type, Value};
@@ -58,7 +59,7 @@ fn is_plain(instruction: Value) -> bool {
 }
 
 fn is_call(instruction: Value) -> bool {
-    is_obstacle(instruction) || matches!(classify(instruction), Kind::Bulk { .. } | Kind::Maths | Kind::Lifetime { .. })
+    may_free(instruction) || matches!(classify(instruction), Kind::Bulk { .. } | Kind::Maths)
 }
 
 /// Whether a call neither unwinds, nor leads to the nest again, nor touches the floating-point environment. Nothing may
