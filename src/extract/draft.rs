@@ -4,7 +4,7 @@
 
 use super::chunk::Chunked;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, TemporaryClone, Value};
-use crate::model::{extend_unique, unique};
+use crate::model::{reached, unique};
 use crate::transform::{Frame, HandBack};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
@@ -84,17 +84,10 @@ impl Draft {
             [self.header, self.frame.hand_back.block].contains(block)
                 || self.frame.exits.iter().any(|it| it.1 == *block)
         };
-        let (mut blocks, mut next) = (vec![exit], 0);
-        while let Some(&block) = blocks.get(next) {
-            if !matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch))
-                || block.first_behind_phis().opcode() == Some(Opcode::LandingPad)
-            {
-                return false;
-            }
-            extend_unique(&mut blocks, block.successors().into_iter().filter(|to| !is_end(to)));
-            next += 1;
-        }
-        true
+        reached([exit], |block| block.successors().into_iter().filter(|to| !is_end(to))).all(|block| {
+            matches!(block.terminator().opcode(), Some(Opcode::Br | Opcode::Switch))
+                && block.first_behind_phis().opcode() != Some(Opcode::LandingPad)
+        })
     }
 
     /// The rewrite returns something if it has changed the loop, and this returns whether it did.

@@ -7,7 +7,7 @@ use super::chunk::{self, Chunk, Chunked, forget};
 use super::counting::{Counter, number, steps_between};
 use super::forecast::{Forecast, LACKS_CALLS, may_free};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
-use crate::model::{FAR, LoopId, LoopSet, Poly, Symbol, Var, extend_unique, unique};
+use crate::model::{FAR, LoopId, LoopSet, Poly, Symbol, Var, reached, unique};
 use crate::read::{self, Kind, Reading, classify, logical_operation};
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
@@ -157,14 +157,10 @@ pub fn cut_off_borders(root: Loop, host: &Host, builder: &Builder) -> Option<()>
     let stand_ins = stand_ins(root, host);
     let edges = borders(root, host).or((!stand_ins.is_empty()).then(Vec::new))?;
     let cut = |(from, to): (Block, Block)| from.divert(to, dead_end(builder));
-    let (mut live, mut next) = (vec![root.header()], 0);
-    while let Some(&from) = live.get(next) {
-        extend_unique(
-            &mut live,
-            from.successors().into_iter().filter(|&to| root.contains(to) && !edges.contains(&(from, to))),
-        );
-        next += 1;
-    }
+    let onward = |from: Block| {
+        from.successors().into_iter().filter(|&to| root.contains(to) && !edges.contains(&(from, to))).collect_vec()
+    };
+    let live = reached([root.header()], onward).collect_vec();
     live.contains(&root.latch()?).then_some(())?;
     let dead = root.blocks().into_iter().filter(|block| !live.contains(block)).collect_vec();
     let ways_back = dead.iter().flat_map(|&from| unique(from.successors()).into_iter().map(move |to| (from, to)));

@@ -5,7 +5,7 @@
 use super::counting::{number, widened};
 use super::proof::{Premises, Proof, Tests};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Value};
-use crate::model::{Poly, extend_unique};
+use crate::model::{Poly, reached};
 use crate::read::{Reading, checked_operation};
 
 /// The values that one bound may be made from. It also ends the search round a cycle.
@@ -68,16 +68,11 @@ fn operation(value: Value) -> Option<(Opcode, Value)> {
 
 /// The values of a loop that one is computed from, itself included. Neither addresses nor choices count.
 fn sources(value: Value, natural: Loop) -> Vec<Value> {
-    let (mut seen, mut next) = (Vec::from_iter(natural.defines(value).then_some(value)), 0);
-    while let Some(&value) = seen.get(next) {
-        let skipped = match value.opcode() {
-            Some(Opcode::Load | Opcode::Select) => 1,
-            _ => 0,
-        };
-        extend_unique(&mut seen, value.operands().skip(skipped).filter(|&it| natural.defines(it)));
-        next += 1;
-    }
-    seen
+    let operands = |value: Value| {
+        let skipped = matches!(value.opcode(), Some(Opcode::Load | Opcode::Select));
+        value.operands().skip(skipped.into()).filter(|&it| natural.defines(it))
+    };
+    reached(natural.defines(value).then_some(value), operands).collect()
 }
 
 /// Whether a value is computed from elements that a loop loads or tests, and not from its counters alone.

@@ -6,8 +6,8 @@
 use super::chunk::{self, Chunk, Chunked};
 use super::counting::{Counter, number, widened};
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
-use crate::model::{Action, LoopId, Place, extend_unique};
-use crate::read::{self, Kind, classify, is_obstacle, is_panic, page_bytes};
+use crate::model::{Action, LoopId, Place};
+use crate::read::{self, Kind, classify, is_obstacle, is_panic, page_bytes, survey};
 use crate::transform::Wait;
 use itertools::Itertools;
 
@@ -21,14 +21,8 @@ const MOST_SOURCES: usize = 64;
 
 /// The values of a loop that one is computed from within an iteration, itself first.
 fn sources(value: Value, natural: Loop) -> Vec<Value> {
-    let (mut found, mut next) = (Vec::from_iter(natural.defines(value).then_some(value)), 0);
-    while let Some(&value) = found.get(next).filter(|_| next < MOST_SOURCES) {
-        if value.opcode() != Some(Opcode::Load) && !natural.header().phis().contains(&value) {
-            extend_unique(&mut found, value.operands().filter(|&operand| natural.defines(operand)));
-        }
-        next += 1;
-    }
-    found
+    let is_open = |it: Value| it.opcode() != Some(Opcode::Load) && !natural.header().phis().contains(&it);
+    survey::sources(value, natural, is_open).take(MOST_SOURCES).collect()
 }
 
 pub fn fits(natural: Loop, host: &Host) -> bool {

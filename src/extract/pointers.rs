@@ -1,7 +1,7 @@
 //! Which pointers are made from which. Alias analysis loses track of a vector's in phis and integers.
 
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
-use crate::model::extend_unique;
+use crate::model::{extend_unique, reached};
 use rustc_hash::FxHashSet as HashSet;
 
 /// How many values may be made from one pointer.
@@ -52,13 +52,9 @@ pub fn blocks_ahead(natural: Loop) -> HashSet<Block> {
 
 /// Whether one iteration of a loop can come to `to` after it has been in `from`.
 pub fn leads_to(from: Block, to: Block, natural: Loop) -> bool {
-    let (mut seen, mut next) = (vec![from], 0);
-    while let Some(block) = seen.get(next) {
-        let onward = block.successors().into_iter().filter(|&it| natural.contains(it) && it != natural.header());
-        extend_unique(&mut seen, onward);
-        next += 1;
-    }
-    seen.contains(&to)
+    let onward =
+        |block: Block| block.successors().into_iter().filter(|&it| natural.contains(it) && it != natural.header());
+    reached([from], onward).any(|block| block == to)
 }
 
 /// Whether a value is what an empty vector has for a pointer.

@@ -3,7 +3,8 @@
 use super::helpers::comes_again;
 use super::pointers::leads_to;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
-use crate::model::{extend_unique, unique};
+use crate::model::unique;
+use crate::read::survey::sources;
 use crate::read::{Kind, becomes_branch, classify, folding};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
@@ -67,16 +68,7 @@ fn skips_floats(root: Loop, host: &Host) -> bool {
 
 /// Whether a value follows from a load whose address moves.
 fn reads_elements(value: Value, root: Loop) -> bool {
-    let (mut found, mut next) = (vec![value], 0);
-    while let Some(&value) = found.get(next) {
-        match value.opcode().filter(|_| root.defines(value)) {
-            Some(Opcode::Load) if root.defines(value.operand(0)) => return true,
-            Some(_) => extend_unique(&mut found, value.operands()),
-            None => {}
-        }
-        next += 1;
-    }
-    false
+    sources(value, root, |_| true).any(|it| it.opcode() == Some(Opcode::Load) && root.defines(it.operand(0)))
 }
 
 /// The slots of a function must come to life in that function, so those that do in the loop must move with it.

@@ -7,7 +7,7 @@
 use super::chunk::{self, Chunked};
 use super::counting::number;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Location, Loop, Opcode, Relation, Type, Value};
-use crate::model::{extend_unique, unique};
+use crate::model::{extend_unique, reached, unique};
 use crate::read::{Kind, classify, is_obstacle};
 use crate::transform::pool::{self, Claim};
 use itertools::Itertools;
@@ -70,15 +70,8 @@ fn is_from_shared_table(mut sources: Vec<Value>, inner: Loop, root: Loop) -> boo
 }
 
 fn leads_to_address(phi: Value, inner: Loop) -> bool {
-    let (mut users, mut next) = (vec![phi], 0);
-    while let Some(&value) = users.get(next).filter(|_| next < MOST_SOURCES) {
-        if value.is_gep() || value.ty().is_pointer() {
-            return true;
-        }
-        extend_unique(&mut users, value.users().filter(|&user| inner.defines(user)));
-        next += 1;
-    }
-    false
+    let users = reached([phi], |value| value.users().filter(|&user| inner.defines(user)));
+    users.take(MOST_SOURCES).any(|value| value.is_gep() || value.ty().is_pointer())
 }
 
 pub fn tabulate(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {

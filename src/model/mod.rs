@@ -59,3 +59,12 @@ pub fn unique<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     extend_unique(&mut list, items);
     list
 }
+
+/// Some nodes of a graph and all that they lead to, each once and breadth first.
+pub fn reached<T: Copy + Eq + std::hash::Hash, Next: IntoIterator<Item = T>>(
+    starts: impl IntoIterator<Item = T>,
+    mut successors: impl FnMut(T) -> Next,
+) -> impl Iterator<Item = T> {
+    let mut seen = indexmap::IndexSet::<T, rustc_hash::FxBuildHasher>::from_iter(starts);
+    (0..).map_while(move |at| seen.get_index(at).copied().inspect(|&node| seen.extend(successors(node))))
+}

@@ -2,7 +2,7 @@
 
 use super::instructions::is_obstacle;
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
-use crate::model::{Limit, Refusal, extend_unique};
+use crate::model::{Limit, Refusal, reached};
 use std::collections::hash_map::{Entry, HashMap};
 
 /// The loop property of both copies of a changed nest, by which a later run leaves them alone.
@@ -55,18 +55,20 @@ pub fn has_obstacle(root: Loop, host: &Host) -> bool {
     root.blocks().into_iter().any(|block| block.instructions().any(is_obstacle) && always_runs(block, root, host))
 }
 
+/// The values of a loop that one is computed from, itself first. Only the operands of those that are open count.
+pub fn sources(value: Value, natural: Loop, is_open: impl Fn(Value) -> bool) -> impl Iterator<Item = Value> {
+    let operands = move |value: Value| is_open(value).then(|| value.operands().filter(move |&it| natural.defines(it)));
+    reached(natural.defines(value).then_some(value), move |value| operands(value).into_iter().flatten())
+}
+
 /// Whether a comparison plainly follows what its loop loads or shifts, so that it counts no iterations.
 pub fn is_about_data(test: Value, natural: Loop) -> bool {
     use Opcode::*;
     let sources = |start: Value| {
-        let (mut found, mut next) = (vec![start], 0);
-        while let Some(&value) = found.get(next).filter(|_| next < MOST_SOURCES) {
-            if matches!(value.opcode(), Some(Phi | Add | Sub | GetElementPtr | ZExt | SExt | Trunc | LShr | AShr)) {
-                extend_unique(&mut found, value.operands().filter(|&operand| natural.defines(operand)));
-            }
-            next += 1;
-        }
-        found
+        let is_open = |it: Value| {
+            matches!(it.opcode(), Some(Phi | Add | Sub | GetElementPtr | ZExt | SExt | Trunc | LShr | AShr))
+        };
+        self::sources(start, natural, is_open).take(MOST_SOURCES).collect::<Vec<_>>()
     };
     let is_own_phi = |value: Value| value.opcode() == Some(Phi) && value.block() == Some(natural.header());
     let is_updated_by = |value: Value, opcodes: &[Opcode]| {

@@ -1,6 +1,7 @@
 //! Structured control flow on top of the builder.
 
 use crate::llvm::{Block, Builder, IntPredicate, Value};
+use crate::model::reached;
 use indexmap::IndexSet;
 use std::ffi::CStr;
 
@@ -95,10 +96,5 @@ pub fn require(builder: &Builder, condition: Value, failure: Block, odds: i64) {
 
 /// The blocks that a path from `start` reaches, that one first. A block without a terminator ends a path.
 pub fn reachable(start: Block) -> IndexSet<Block> {
-    let (mut seen, mut next) = (IndexSet::from([start]), 0);
-    while let Some(&block) = seen.get_index(next) {
-        seen.extend(block.end().into_iter().flat_map(|_| block.successors()));
-        next += 1;
-    }
-    seen
+    reached([start], |block| block.end().into_iter().flat_map(move |_| block.successors())).collect()
 }

@@ -6,23 +6,17 @@
 use crate::extract::chunk;
 use crate::extract::pointers::leads_to;
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
-use crate::model::extend_unique;
+use crate::model::reached;
 use crate::read::{classify, is_obstacle, page_bytes};
 use itertools::Itertools;
 
 /// Whether a phi gets an integer or a pointer from one block alone, and later iterations may see that.
 fn passes_on(phi: Value, from: Block, root: Loop) -> bool {
     let given = phi.incoming_from(from);
-    let (mut found, mut next) = (vec![phi], 0);
-    while let Some(value) = found.get(next) {
-        let is_traced = |it: &Value| root.defines(*it) && !it.ty().is_float();
-        let users = value.users().filter(is_traced).collect_vec();
-        extend_unique(&mut found, users);
-        next += 1;
-    }
+    let mut users = reached([phi], |value| value.users().filter(|it| root.defines(*it) && !it.ty().is_float()));
     !phi.ty().is_float()
         && !phi.incoming().into_iter().any(|(value, other)| value == given && other != from)
-        && root.header().phis().any(|carried| found.contains(&carried))
+        && users.any(|user| root.header().phis().contains(&user))
 }
 
 fn shortcut(inner: Loop, root: Loop, host: &Host) -> Option<(Block, Block)> {

@@ -7,6 +7,7 @@ use crate::extract::forecast::may_free;
 use crate::extract::pointers::{leads_to, may_write};
 use crate::extract::{chunk, reloads};
 use crate::llvm::{Block, Host, Loop, Opcode, Type, Value};
+use crate::read::survey::sources;
 use crate::read::{Kind, classify, is_no_errno, is_obstacle, is_panic, page_bytes, survey};
 use crate::transform::float_status;
 use indexmap::IndexSet;
@@ -91,18 +92,11 @@ impl Inner {
 /// Whether a value of a loop follows from more than its counters and from loads of one address that it does not store to.
 fn is_data(value: Value, root: Loop, host: &Host) -> bool {
     let is_stored = |at: Value| root.instructions().any(|it| it.opcode() == Some(Opcode::Store) && it.operand(1) == at);
-    let (mut found, mut next) = (IndexSet::from([value]), 0);
-    while let Some(&value) = found.get_index(next) {
-        match value.opcode().filter(|_| root.defines(value)) {
-            None => {}
-            Some(Opcode::Phi) if Counter::of(value, root, host).is_some() => {}
-            Some(Opcode::Load) if !root.defines(value.operand(0)) && !is_stored(value.operand(0)) => {}
-            Some(Opcode::Phi | Opcode::Load) => return true,
-            Some(_) => found.extend(value.operands()),
-        }
-        next += 1;
-    }
-    false
+    sources(value, root, |it| !matches!(it.opcode(), Some(Opcode::Phi | Opcode::Load))).any(|it| match it.opcode() {
+        Some(Opcode::Phi) => Counter::of(it, root, host).is_none(),
+        Some(Opcode::Load) => root.defines(it.operand(0)) || is_stored(it.operand(0)),
+        _ => false,
+    })
 }
 
 impl Split {
