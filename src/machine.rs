@@ -31,6 +31,7 @@ pub fn target(host: &Host, nest: &Nest, origin: &Origin, dispatches: bool) -> Ta
     let mut target = Target::new(facts.line_bytes, facts.l1_bytes, facts.l2_bytes, vectors);
     (target.has_pool, target.has_claimed) = (pool::is_available(function), pool::is_claimed_in(function));
     target.is_scalar = function.has_attribute(extract::WAS_SCALAR) || nest.has_exits() || nest.has_channels;
+    target.inspection = function.attribute_text(extract::INSPECTS).parse().unwrap_or(0.0);
     target.counted_trips = counted_trips(function, nest, origin);
     let is_chosen =
         |phi: Value| phi.operands().any(|it| it.opcode() == Some(Opcode::Select) && it.operands().contains(&phi));

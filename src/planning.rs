@@ -72,7 +72,10 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
         };
     // The rest of a body that runs behind its inner loops would lose what a clone gains.
     let ahead = || extract::ahead_of_regions(root, host).filter(|_| !retargeting::would_clone(root, host, options));
-    let of_part = || extract::of_interior(root, host).and_then(of_draft).or_else(|| ahead().and_then(of_draft));
+    let of_part = || {
+        let inspected = || extract::behind_inspector(root, host).and_then(of_draft);
+        extract::of_interior(root, host).and_then(of_draft).or_else(inspected).or_else(|| ahead().and_then(of_draft))
+    };
     options.drafts.then(of_part).flatten().ok_or((refusal, reading))
 }
 

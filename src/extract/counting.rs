@@ -2,6 +2,7 @@
 
 use super::forecast::Forecast;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Relation, Type, Value};
+use itertools::Itertools;
 
 /// How many operations may lie between a value and its phi.
 const MOST_LINKS: usize = 4;
@@ -34,6 +35,11 @@ impl Counter {
             step,
             bits,
         })
+    }
+
+    /// Whether it is only a constant away from its phi.
+    pub fn is_plain(self) -> bool {
+        self.base.is_none()
     }
 
     /// Its value at the top of an iteration, given the phi's, as an integer that is not poison.
@@ -109,11 +115,43 @@ pub fn steps_between(from: Value, to: Value, step: i64, builder: &Builder) -> Va
     builder.binary(Opcode::UDiv, distance, distance.ty().int(step.abs()))
 }
 
+/// A step that is only known at run time: `factor` times an invariant.
+#[derive(Clone, Copy)]
+pub struct Stride {
+    invariant: Value,
+    factor: i64,
+    /// Whether the exit tests the counter after its step.
+    is_taken: bool,
+}
+
+impl Stride {
+    /// That of a phi of the header, or of its next value, with the phi as a counter that moves by one in `direction`.
+    fn of(value: Value, direction: i64, natural: Loop, host: &Host) -> Option<(Counter, Self)> {
+        let latch = natural.latch()?;
+        let phi = natural.header().phis().find(|&phi| phi == value || phi.incoming_from(latch) == value)?;
+        let next = Some(phi.incoming_from(latch)).filter(|&next| natural.defines(next))?;
+        let (invariant, factor) = match next.opcode()? {
+            Opcode::Add => (next.operand(1 - next.operands().position(|it| it == phi)?), 1),
+            Opcode::Sub if next.operand(0) == phi => (next.operand(1), -1),
+            Opcode::GetElementPtr if next.operand(0) == phi => {
+                host.gep_offset(next).filter(|it| it.0 == 0)?.1.into_iter().exactly_one().ok()?
+            }
+            _ => return None,
+        };
+        let bits = if phi.ty().is_pointer() { host.function.pointer_bits() } else { phi.ty().int_bits()? };
+        let counter = Counter { phi, base: None, offset: 0, step: direction, bits };
+        (bits <= 64 && !natural.defines(invariant))
+            .then_some((counter, Self { invariant, factor, is_taken: value != phi }))
+    }
+}
+
 /// An exit that each iteration comes by, and that compares a counter with a bound.
 #[derive(Clone)]
 pub struct Countdown {
     pub exiting: Block,
     pub counter: Counter,
+    /// With one, the counter's own step only gives the direction in which the loop must move to get anywhere.
+    pub stride: Option<Stride>,
     pub bound: Value,
     /// What the bound is made from, unless it is invariant.
     pub reload: Option<Forecast>,
@@ -129,17 +167,31 @@ impl Countdown {
             let reload = |bound| Forecast::of(bound, natural, host).filter(Forecast::is_steady);
             let swapped = natural.defines(test.operand(1)) && reload(test.operand(1)).is_none();
             let (moving, bound) = (test.operand(swapped.into()), test.operand((!swapped).into()));
-            let counter = Counter::of(moving, natural, host).filter(|counter| counter.step != 0)?;
             let stays = test.relation()?.swapped_if(swapped).negated_if(!natural.contains(exiting.successors()[0]));
+            let (counter, stride) = match Counter::of(moving, natural, host) {
+                Some(counter) => (Some(counter).filter(|counter| counter.step != 0)?, None),
+                None => {
+                    Stride::of(moving, if stays.less { 1 } else { -1 }, natural, host).map(|it| (it.0, Some(it.1)))?
+                }
+            };
             let approaches = if counter.step > 0 { stays.less } else { stays.greater };
             let reload = if natural.defines(bound) { Some(reload(bound).filter(|_| exiting == latch)?) } else { None };
             let is_plain = exiting.terminator().opcode() == Some(Opcode::Br);
             (approaches && is_plain && host.dominates(exiting, latch) && host.loop_of(exiting) == Some(natural))
-                .then_some(Self { exiting, counter, bound, reload, stays })
+                .then_some(Self { exiting, counter, stride, bound, reload, stays })
         };
         // A bounds check may look the same, but what it leads to never returns.
         let exits = natural.exits().into_iter().filter(|&(_, to)| !crate::read::is_dead_end(to, natural));
-        exits.filter_map(|(from, _)| at(from)).min_by_key(|it| (it.reload.is_some(), it.exiting != latch))
+        exits
+            .filter_map(|(from, _)| at(from))
+            .min_by_key(|it| (it.stride.is_some(), it.reload.is_some(), it.exiting != latch))
+    }
+
+    /// Whether [`Self::passes`] needs only the phi and the bound, and is all there are if the loop ever ends.
+    pub fn is_exact(&self) -> bool {
+        let size = self.counter.step.unsigned_abs();
+        let never_overshoots = size == 1 || self.stays.less && self.stays.greater && size.is_power_of_two();
+        self.stride.is_none() && self.reload.is_none() && self.counter.is_plain() && never_overshoots
     }
 
     /// What the bound is at the top of an iteration, as an integer that is not poison. `now` gives the phis there.
@@ -155,7 +207,8 @@ impl Countdown {
         host: &Host,
     ) -> Option<impl Fn(&Builder, &dyn Fn(Value) -> Value) -> Value + use<>> {
         let first = Forecast::of(self.counter.phi.incoming_from(own.preheader()?), outer, host)?;
-        let bound = Forecast::of(self.bound, outer, host).filter(|_| self.counter.base.is_none())?;
+        let bound =
+            Forecast::of(self.bound, outer, host).filter(|_| self.counter.is_plain() && self.stride.is_none())?;
         let tests_last = own.latch() == Some(self.exiting);
         Some(move |builder: &Builder, now: &dyn Fn(Value) -> Value| {
             let passes = self.passes(first.build(builder, now), number(bound.build(builder, now), builder), builder);
@@ -165,13 +218,28 @@ impl Countdown {
 
     /// For at least how many iterations in a row, from the one with this phi on, the exit is not taken at that bound.
     pub fn passes(&self, phi: Value, bound: Value, builder: &Builder) -> Value {
-        let (now, step) = (self.counter.now(phi, builder), self.counter.step);
+        let (now, word) = (self.counter.now(phi, builder), builder.function.int_type(64));
+        let Some(Stride { invariant, factor, is_taken }) = self.stride else {
+            return self.passes_by(now, bound, word.int(self.counter.step.abs()), builder);
+        };
+        let ty = now.ty();
+        let step = builder.binary(Opcode::Mul, builder.resize(number(invariant, builder), ty), ty.int(factor));
+        let now = if is_taken { builder.binary(Opcode::Add, now, step) } else { now };
+        let size = builder.binary(Opcode::Mul, step, ty.int(self.counter.step));
+        let divisor = widened(builder.intrinsic("smax", &[ty], &[size, ty.int(1)]), builder);
+        let approaches = builder.compare(IntPredicate::SGT, size, ty.zero());
+        builder.select(approaches, self.passes_by(now, bound, divisor, builder), word.zero())
+    }
+
+    /// The same from the value that is tested first, for steps of a size that is given in 64 bits.
+    fn passes_by(&self, now: Value, bound: Value, size: Value, builder: &Builder) -> Value {
+        let direction = self.counter.step.signum();
+        let steps_to = |end| builder.binary(Opcode::UDiv, steps_between(now, end, direction, builder), size);
         if self.stays.less && self.stays.greater {
-            return steps_between(now, bound, step, builder);
+            return steps_to(bound);
         }
-        let last = builder.binary(Opcode::Sub, bound, bound.ty().int(if self.stays.equal { 0 } else { step.signum() }));
-        let further = steps_between(now, last, step, builder);
-        let count = builder.binary(Opcode::Add, further, further.ty().int(1));
+        let last = builder.binary(Opcode::Sub, bound, bound.ty().int(if self.stays.equal { 0 } else { direction }));
+        let count = builder.binary(Opcode::Add, steps_to(last), size.ty().int(1));
         builder.select(builder.compare(self.stays.predicate(), now, bound), count, count.ty().zero())
     }
 }

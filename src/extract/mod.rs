@@ -17,6 +17,7 @@
 //! | `work_arrays` | That columns are independent, behind one work array |
 //! | `allocations` | Such an array, behind a `new` that may throw or a test for an empty vector |
 //! | `steps` | Where a position is, behind steps from a table |
+//! | `inspector` | The same, behind floats, remainders or a recurrence of the outer loop |
 //! | `pages` | That the elements beyond a panic on data can be read |
 //! | `reloads` | That iterations are independent, behind a phi for an element that is loaded again |
 //! | `pairs` | The parts of a complex number, in one short vector or struct |
@@ -25,6 +26,7 @@
 //! | `promotion` | A reduction or a length, in memory |
 //! | `updates` | A running maximum, behind a branch that stores its position |
 //! | `selection` | That columns are independent, behind one running maximum |
+//! | `last_values` | The same, behind a variable that an inner loop may leave as it is |
 //! | `extrema` | That a single loop can run in lanes, behind such a maximum |
 //! | `overflow` | That a nest runs to its end, behind checks on sums of its data |
 //! | `narrowing` | That conversions and divisions can run in lanes, behind integers of 64 bits |
@@ -52,8 +54,10 @@ mod forecast;
 mod forwarding;
 mod helpers;
 pub mod imports;
+mod inspector;
 mod interior;
 mod invariants;
+mod last_values;
 mod locals;
 mod magnitudes;
 mod merging;
@@ -82,6 +86,7 @@ pub use constants::may_show_unrolled;
 pub use counting::{Countdown, has_trips};
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
+pub use inspector::INSPECTS;
 pub use interior::fits as has_interior;
 pub use overflow::drop_checks;
 pub use specialisation::fits as can_specialise;
@@ -101,6 +106,8 @@ enum Part {
     Interior,
     /// Those of the interior in which no clamp takes hold either.
     Unclamped,
+    /// Those whose positions an inspector has worked out.
+    Inspected,
 }
 
 /// Whether a single loop may stand for a nest.
@@ -125,6 +132,15 @@ pub fn of_interior(root: Loop, host: &Host) -> Option<Draft> {
     let is_readable = || !survey::has_obstacle(root, host) || accessors::fits(root, host);
     ((has_interior(root, host) || merging::fits(root)) && is_readable())
         .then(|| rewritten(root, host, Part::Interior))?
+}
+
+/// The draft that takes irregular positions from tables, of a nest that gets no copy as it is.
+pub fn behind_inspector(root: Loop, host: &Host) -> Option<Draft> {
+    let is_readable = || !survey::has_obstacle(root, host) || accessors::fits(root, host);
+    let mut draft =
+        (inspector::fits(root, host) && is_readable()).then(|| rewritten(root, host, Part::Inspected))??;
+    draft.stack_bytes = inspector::TABLE_BYTES;
+    Some(draft)
 }
 
 /// The draft for a loop over pixels, which can be joined with that over their channels away from the borders.
@@ -209,6 +225,7 @@ fn has_rewrites_in_place(root: Loop, host: &Host) -> bool {
         || promotion::fits(root, host)
         || updates::fits(root, host)
         || selection::fits(root)
+        || last_values::fits(root)
         || overflow::fits(root, host)
         || narrowing::fits(root, host)
 }
@@ -235,6 +252,8 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
         let had_clamps = part == Part::Unclamped && draft.rewrite(interior::cut_off_clamps);
         (draft.rewrite(interior::cut_off_borders) || had_clamps).then_some(())?;
         draft.cut_into_chunks(&[interior::add_chunk])?;
+    } else if part == Part::Inspected {
+        draft.cut_into_chunks(&[inspector::inspect])?;
     } else if part == Part::Chunks {
         draft.rewrite(allocations::make_plain);
         let mut chunkings: Vec<Chunking> =
@@ -251,6 +270,7 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     draft.rewrite(hoist);
     draft.rewrite(updates::into_selects);
     draft.rewrite(|root, _, builder| selection::regroup(root, builder));
+    draft.rewrite(|root, _, builder| last_values::privatise(root, builder));
     let failure = draft.frame.failure;
     draft.rewrite(|root, host, builder| overflow::remove_checks(root, host, builder, failure));
     draft.rewrite(|root, host, builder| narrowing::narrow(root, host, builder, failure));

@@ -10,6 +10,8 @@ pub struct GuardModel {
     fixed: Counts,
     /// For each table of rows: the loops that walk it, and whether the rows are written.
     tables: Vec<(LoopSet, bool)>,
+    /// See [`super::Target::inspection`].
+    inspection: f64,
 }
 
 impl GuardModel {
@@ -34,11 +36,20 @@ impl GuardModel {
         fixed.add(Dispatches, f64::from(setting.vectors != setting.target.vectors));
         fixed.add(PoolClaims, f64::from(packs || setting.target.has_claimed));
         let tables = bases.iter().map(|&(base, written)| (nest.symbols.var_loops(base), written));
-        Self { fixed, tables: tables.filter(|(loops, _)| !loops.is_empty()).collect() }
+        Self {
+            fixed,
+            tables: tables.filter(|(loops, _)| !loops.is_empty()).collect(),
+            inspection: setting.target.inspection,
+        }
     }
 
     pub fn counts(&self, scenario: &Scenario) -> Counts {
-        let mut counts = self.fixed;
+        let (mut counts, iterations) = (self.fixed, scenario.trips[0]);
+        if self.inspection > 0.0 {
+            // The guard then walks the tables.
+            counts.add(Instructions, self.inspection * iterations);
+            counts.add(Rows, iterations);
+        }
         for &(loops, written) in &self.tables {
             let rows = loops.iter().map(|id| scenario.trips[id.index()]).sum();
             counts.add(Rows, rows);

@@ -5,7 +5,7 @@ use super::compute::{Analysis, Chain};
 use super::features::{Counts, Feature::*};
 use super::steps::Step;
 use crate::model::{
-    Access, Band, LoopId, LoopSet, Mode, ROW_PIECE_BYTES, Reason, Statement, ValueId, WORD_BYTES, unique,
+    Access, Band, LoopId, LoopSet, Mode, Poly, ROW_PIECE_BYTES, Reason, Statement, ValueId, WORD_BYTES, unique,
 };
 use crate::schedule::place_loops;
 
@@ -226,6 +226,11 @@ impl Analysis<'_> {
         let entries: f64 = entries.map(|loops| self.copies(loops)).sum();
         counts.add(Loads, entries);
         counts.add(Instructions, entries);
+        // Rows of their own lengths that run side by side each test for their end, and the shorter ones idle.
+        let is_end =
+            |test: &&Poly| moves(symbols.loops(test)) && self.unrolled().any(|it| symbols.has_entries_of(test, it.1));
+        let ends = unique(statements().flat_map(|it| &it.predicate.tests).filter(is_end)).len() as f64;
+        counts.add(Branches, ends * self.all_copies() * lanes.map_or(1.0, |it| it.count));
         if lanes.is_some() {
             return;
         }

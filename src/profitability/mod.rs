@@ -54,6 +54,8 @@ pub struct Target {
     pub has_pool: bool,
     /// Whether the code around the nest takes memory from the pool, which the original does without.
     pub has_claimed: bool,
+    /// The instructions that an inspector spends on each iteration of the outermost loop, which the nest does not show.
+    pub inspection: f64,
     /// Whether the original runs without vectors, for a reason that the nest does not show.
     pub is_scalar: bool,
     /// By loop: its mean trips, if PGO has counted them.
@@ -143,6 +145,7 @@ impl Target {
             vectors,
             wider: Vec::new(),
             has_pool: false,
+            inspection: 0.0,
             has_claimed: false,
             is_scalar: false,
             counted_trips: Vec::new(),

@@ -115,6 +115,9 @@ impl Split {
         let join = chain.into_iter().rev().find(is_behind)?;
         let head = blocks.iter().copied().filter(|&block| !host.dominates(join, block)).collect_vec();
         let inner = inner.into_iter().filter(|it| head.contains(&it.preheader)).collect_vec();
+        // A nest in the tail would lose its own copies.
+        let is_in_tail = |own: &Loop| !head.contains(&own.header());
+        root.children().into_iter().filter(is_in_tail).all(|own| own.children().is_empty()).then_some(())?;
         let is_head = |block: &Block| block.instructions().all(is_plain);
         (!inner.is_empty() && head.iter().all(is_head) && !others.iter().any(|it| head.contains(&it.header())))
             .then_some(())?;
