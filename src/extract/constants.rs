@@ -7,6 +7,7 @@
 use super::helpers::{is_on_cycle, source_of};
 use crate::llvm::{Block, Function, Loop, Opcode, Value};
 use crate::read::folding::is_inexact;
+use crate::read::survey::sources;
 use crate::read::{Kind, classify, is_obstacle};
 use rustc_hash::FxHashMap as HashMap;
 
@@ -23,10 +24,22 @@ pub fn may_show_unrolled(root: Loop) -> bool {
     root.instructions().any(|it| {
         let is_contraction = it.intrinsic() == Some("fmuladd");
         is_contraction && !it.operands().take(2).any(|factor| search.stays_unknown(factor, &[]))
-            // A quotient that LLVM works out raises no flag.
+            // What LLVM works out raises no flag.
+            || may_fold(it, root)
             || it.opcode() == Some(Opcode::FDiv) && it.operand(0).is_constant() && !search.stays_unknown(it, &[])
             || search.may_change(it, &[])
     })
+}
+
+/// Whether an operation on floats follows from counters and constants alone.
+fn may_fold(operation: Value, root: Loop) -> bool {
+    let is_open = |it: Value| it.opcode() != Some(Opcode::Load);
+    let is_unknown = |it: Value| match it.opcode() {
+        Some(Opcode::Load) => !it.operand(0).gep_chain().any(Value::is_constant_global),
+        _ => it.operands().any(|part| part.ty().is_float() && !part.is_constant() && !root.defines(part)),
+    };
+    matches!(operation.opcode(), Some(Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv))
+        && !sources(operation, root, is_open).any(is_unknown)
 }
 
 fn argument(call: Value, body: Function, parameter: Value) -> Option<Value> {

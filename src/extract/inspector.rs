@@ -24,6 +24,8 @@ pub const TABLE_BYTES: u64 = 4096;
 const MOST_TABLES: usize = 8;
 const MOST_ITERATIONS: u64 = 256;
 const LEAST_ITERATIONS: i64 = 8;
+/// The guard tests the sizes only once a chunk is inspected. In a shorter loop, that work in vain would show.
+const LEAST_TRIPS: i64 = 64;
 /// What the inspector may compute in one iteration.
 const MOST_INSTRUCTIONS: usize = 64;
 
@@ -289,14 +291,15 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
     let count = builder.intrinsic("umin", &[word], &[builder.freeze(at), word.int(most)]);
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_ITERATIONS));
     let tests = slice.exits.iter().map(|&(from, to)| (from.terminator(), from.successors()[0] != to)).collect_vec();
-    Some(chunk.close(None, count, |body| {
+    let chunked = chunk.close(None, count, |body| {
         let entries = tables.iter().map(|table| table.load(body, builder)).collect_vec();
         tables.iter().zip(entries).for_each(|(table, entry)| body.clone_of(table.value).replace_uses(entry));
         for (branch, stays) in tests.into_iter().map(|(branch, stays)| (body.clone_of(branch), stays)) {
             let test = branch.block().and_then(Block::condition).expect("a condition");
             branch.replace_operand(test, test.ty().int(stays.into()));
         }
-    }))
+    });
+    Some(Chunked { least_trips: Some(LEAST_TRIPS), ..chunked })
 }
 
 impl Table {

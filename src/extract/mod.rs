@@ -75,6 +75,7 @@ mod regions;
 mod reloads;
 mod selection;
 mod specialisation;
+mod speculation;
 mod stepping;
 mod steps;
 mod updates;

@@ -42,6 +42,8 @@ fn loads_behind(phi: Value, own: Loop, writes: &dyn Fn(Value, Value) -> bool) ->
     let mut passed = HashSet::default();
     while let Some((value, block)) = work.pop() {
         (seen.len() < MOST_BLOCKS && matches!(value.opcode(), Some(Opcode::Load | Opcode::Phi))).then_some(())?;
+        // A load from ahead of the loop must come in by a phi of the header, where the draft can check it.
+        (own.defines(value) || !own.contains(block)).then_some(())?;
         if !seen.insert((value, block)) {
             continue;
         }

@@ -1,11 +1,10 @@
 //! Replaces the loop of a draft by a clone for each of some values that invariants may share.
 
 use super::helpers::comes_again;
-use super::pointers::leads_to;
+use super::speculation;
 use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode, Value};
 use crate::model::unique;
-use crate::read::survey::sources;
-use crate::read::{Kind, becomes_branch, classify, folding};
+use crate::read::{Kind, classify, folding};
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 
@@ -45,37 +44,11 @@ fn private_slots(root: Loop, host: &Host) -> Vec<Value> {
     bases.into_iter().filter(|&it| it.opcode() == Some(Opcode::Alloca) && is_private(it, root, host)).collect()
 }
 
-/// Whether a branch on data keeps the program from a floating-point operation. In a clone, LLVM may find that it can do
-/// without the branch, and would raise the operation's flags.
-fn skips_floats(root: Loop, host: &Host) -> bool {
-    let is_float = |it: Value| it.ty().lane().float_bits().is_some();
-    let raises = |it: Value| {
-        matches!(classify(it), Kind::Compute | Kind::Maths)
-            && !matches!(it.opcode(), Some(Opcode::Phi | Opcode::Select))
-            && it.operands().any(is_float)
-    };
-    let blocks = root.blocks();
-    let working = blocks.iter().copied().filter(|block| block.instructions().any(raises)).collect_vec();
-    let skips = |branch: Block| {
-        let (own, ways) = (host.loop_of(branch).expect("in the nest"), branch.successors());
-        let ways = ways.into_iter().filter(|&to| root.contains(to)).collect_vec();
-        let is_passed = |to: Block, block| own.contains(to) && to != own.header() && leads_to(to, block, own);
-        working.iter().any(|&block| !ways.iter().map(|&to| is_passed(to, block)).all_equal())
-    };
-    let is_on_data = |block: &Block| block.condition().is_some_and(|test| reads_elements(test, root));
-    root.instructions().any(becomes_branch) || blocks.iter().copied().filter(is_on_data).any(skips)
-}
-
-/// Whether a value follows from a load whose address moves.
-fn reads_elements(value: Value, root: Loop) -> bool {
-    sources(value, root, |_| true).any(|it| it.opcode() == Some(Opcode::Load) && root.defines(it.operand(0)))
-}
-
 /// The slots of a function must come to life in that function, so those that do in the loop must move with it.
 pub fn fits(root: Loop, host: &Host) -> bool {
     let marks = root.instructions().filter(|&it| matches!(classify(it), Kind::Lifetime { .. }));
     marks.map(|mark| mark.operand(mark.operand_count() - 2)).unique().all(|slot| is_private(slot, root, host))
-        && !skips_floats(root, host)
+        && !speculation::may_raise_flags(root, host)
 }
 
 /// A value from ahead of the loop, made again if it follows from one that is replaced.

@@ -131,8 +131,14 @@ impl Fence {
         let is_whole = (variable.is_constant() || variable.opcode() == Some(Opcode::Alloca))
             && variable.gep_chain().count() == 1
             && host.dereferenceable_bytes(variable) == bytes as u64;
-        // No index leads from one object to another. A pointer may stand just behind its own.
-        let reach = if is_whole { Reach { start: -1, end: 1, list: None } } else { reach(store, root, host)? };
+        // No index leads from one object to another, and a pointer may stand just behind its own. But LLVM may add a part
+        // of the index ahead of the loop, which can lead anywhere.
+        let object = array
+            .gep_chain()
+            .last()
+            .filter(|it| is_whole && !matches!(it.opcode(), Some(Opcode::Phi | Opcode::Select)));
+        let array = object.unwrap_or(array);
+        let reach = if object.is_some() { Reach { start: -1, end: 1, list: None } } else { reach(store, root, host)? };
         let array = forecast(array, root, host).filter(|forecast| match *forecast {
             Forecast::Invariant(it) | Forecast::Field(it) => it == array,
             _ => false,

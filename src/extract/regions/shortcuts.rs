@@ -10,12 +10,12 @@ use crate::model::reached;
 use crate::read::{classify, is_obstacle, page_bytes};
 use itertools::Itertools;
 
-/// Whether a phi gets an integer or a pointer from one block alone, and later iterations may see that.
-fn passes_on(phi: Value, from: Block, root: Loop) -> bool {
+/// Whether a phi gets an integer or a pointer only from `cut` blocks such as `from`, and later iterations may see that.
+fn passes_on(phi: Value, from: Block, cut: &[Block], root: Loop) -> bool {
     let given = phi.incoming_from(from);
     let mut users = reached([phi], |value| value.users().filter(|it| root.defines(*it) && !it.ty().is_float()));
     !phi.ty().is_float()
-        && !phi.incoming().into_iter().any(|(value, other)| value == given && other != from)
+        && !phi.incoming().into_iter().any(|(value, other)| value == given && !cut.contains(&other))
         && users.any(|user| root.header().phis().contains(&user))
 }
 
@@ -32,14 +32,17 @@ fn shortcut(inner: Loop, root: Loop, host: &Host) -> Option<(Block, Block)> {
     let writes = |block: Block| block.instructions().any(|it| classify(it).has_effect());
     let is_clean = !root.blocks().into_iter().any(|it| writes(it) && leads_to(it, from, root));
     let is_invariant = !root.defines(from.condition()?) && host.dominates(from, root.latch()?);
-    // The original takes the edge and then resumes, so what follows from the rest of the body must hold of it too.
-    let only_skips = root.contains(to) && leads_to(exit, to, root) && !to.phis().any(|phi| passes_on(phi, from, root));
+    let only_skips = root.contains(to) && leads_to(exit, to, root);
     (from.terminator().opcode() == Some(Opcode::Br) && only_skips && !joins && (is_clean || is_invariant))
         .then_some((from, to))
 }
 
 fn all(root: Loop, host: &Host) -> Vec<(Block, Block)> {
-    root.children().into_iter().filter_map(|inner| shortcut(inner, root, host)).collect()
+    let mut edges = root.children().into_iter().filter_map(|inner| shortcut(inner, root, host)).collect_vec();
+    let cut = edges.iter().map(|edge| edge.0).collect_vec();
+    // The original takes an edge and then resumes, so what follows from the rest of the body must hold of it too.
+    edges.retain(|&(from, to)| !to.phis().any(|phi| passes_on(phi, from, &cut, root)));
+    edges
 }
 
 pub fn fits(root: Loop, host: &Host) -> bool {

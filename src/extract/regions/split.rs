@@ -20,7 +20,7 @@ const MOST_CALL_DEPTH: usize = 2;
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Leaving {
     Never,
-    /// By a panic, or a call that does not return.
+    /// By a panic, or a call or a loop that does not end.
     Seldom,
     OnData,
 }
@@ -63,15 +63,18 @@ fn is_call(instruction: Value) -> bool {
     may_free(instruction) || matches!(classify(instruction), Kind::Bulk { .. } | Kind::Maths)
 }
 
-/// Whether a call neither unwinds, nor leads to the nest again, nor touches the floating-point environment. Nothing may
-/// unwind through a copy, and a recursion would hold one buffer for each level.
+/// Whether a call neither unwinds, nor leads to the nest again, nor touches the floating-point environment, nor waits for
+/// another thread. Nothing may unwind through a copy, and a recursion would hold one buffer for each level.
 fn comes_back(call: Value, host: &Host, depth: usize) -> bool {
     let Some(callee) = call.called_function().filter(|it| it.has_attribute("nounwind")) else { return false };
-    let is_call = |it: &Value| matches!(it.opcode(), Some(Opcode::Call | Opcode::Invoke));
-    let mut calls = callee.blocks().flat_map(Block::instructions).filter(is_call);
+    let is_quiet = |it: Value| match it.opcode() {
+        _ if it.is_atomic_or_volatile() => false,
+        Some(Opcode::Call | Opcode::Invoke) => comes_back(it, host, depth - 1),
+        _ => true,
+    };
     !is_obstacle(call)
         || host.is_library_call(call)
-        || depth > 0 && callee.is_final() && calls.all(|it| comes_back(it, host, depth - 1))
+        || depth > 0 && callee.is_final() && callee.blocks().flat_map(Block::instructions).all(is_quiet)
 }
 
 /// Whether a store or a call may change what a load finds.
@@ -234,9 +237,11 @@ impl Split {
         let tests = exits.iter().chain(&detours).filter_map(|(from, _)| from.condition());
         let addresses = instructions().filter(|it| it.opcode() == Some(Opcode::Store)).map(|store| store.operand(1));
         (!calls.is_empty() || tests.chain(addresses).any(|it| is_data(it, root, host))).then_some(())?;
+        let may_spin =
+            root.children().into_iter().any(|own| open.contains(&own.header()) && Countdown::of(own, host).is_none());
         self.leaving = if !detours.is_empty() || exits.iter().any(|&exit| !is_panic(exit, root)) {
             Leaving::OnData
-        } else if !exits.is_empty() || calls.iter().any(|call| !call.call_facts().always_returns) {
+        } else if !exits.is_empty() || may_spin || calls.iter().any(|call| !call.call_facts().always_returns) {
             Leaving::Seldom
         } else {
             Leaving::Never
