@@ -240,6 +240,7 @@ impl<'v> Lowering<'v> {
         let mut inside = context.knowing(&tests(filled.iter().cloned().chain(known).collect()));
         let count = &bounds.last - first + 1;
         self.is_known(&(-&count + width), context).then_some(())?;
+        let count = if self.is_known(&(&count - width), context) { width.into() } else { count };
         inside.levels.push(Level { band, value, aligned_to: None });
         let mut nodes = self.nodes(&band.body, &inside)?;
         let moves = |poly: &Poly| symbols.loops(poly).contains(band.var);

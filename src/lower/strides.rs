@@ -7,7 +7,7 @@ use crate::model::{CountedLoop, Node, Place, Poly, SMALL_STRIDE, extend_unique};
 impl Lowering<'_> {
     /// The loop with such strides as constants, and the tests that they are.
     pub(super) fn with_unit_strides(&self, frame: &CountedLoop, context: &Context) -> Option<(CountedLoop, Vec<Poly>)> {
-        let (symbols, mut tests) = (&self.nest.symbols, Vec::new());
+        let (symbols, mut tests, mut has_small) = (&self.nest.symbols, Vec::new(), false);
         let mut dense = frame.is_innermost().then(|| frame.clone())?;
         for node in &mut dense.body {
             let Node::Block(block) = node else { return None };
@@ -16,14 +16,17 @@ impl Lowering<'_> {
                 let Place::Memory(access) = place else { continue };
                 let (stride, rest) = access.address.offset.linear_in(along)?;
                 if stride.as_constant().is_none() {
-                    let is_small = || self.is_known(&(-&stride + SMALL_STRIDE), context);
-                    (symbols.loops(&stride).is_empty() && !symbols.has_data(&stride) && is_small()).then_some(())?;
+                    (symbols.loops(&stride).is_empty() && !symbols.has_data(&stride)).then_some(())?;
+                    let is_small = self.is_known(&(-&stride + SMALL_STRIDE), context);
+                    // Beside such a stride, the increment of a vector is mostly one too.
+                    (is_small || symbols.loops(&rest).is_empty()).then_some(())?;
+                    has_small |= is_small;
                     let bytes = i128::from(access.bytes);
                     access.address.offset = rest + Poly::from(along) * bytes;
                     extend_unique(&mut tests, [&stride - bytes, -stride + bytes]);
                 }
             }
         }
-        (!tests.is_empty()).then_some((dense, tests))
+        has_small.then_some((dense, tests))
     }
 }

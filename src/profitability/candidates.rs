@@ -6,7 +6,7 @@ use super::search::Search;
 use super::steps::feeds;
 use super::streams::{Stream, UnitLoops, gathers_by_one_table, worst_stream};
 use super::{stages, tabulating};
-use crate::model::{Action, Effect, LoopId, Nest, Schedule, Statement, unique};
+use crate::model::{Action, Effect, Group, LoopId, Nest, Schedule, Statement, unique};
 use crate::schedule::place_loops;
 use itertools::{Itertools, iproduct};
 
@@ -78,6 +78,7 @@ impl Search<'_> {
             tiles.into_iter().filter_map(score).collect_vec()
         } else if let Some(known) = known.filter(|_| goal.wider.is_some() && self.options.measure.is_none()) {
             tiles.retain(|recipe| matches!(recipe.core, Core::Tile { across: None, .. }));
+            let tiles = tiles.into_iter().flat_map(|it| self.or_alone(builder, it));
             known.into_iter().take(REFINED_ORDERS).chain(tiles).filter_map(score).collect_vec()
         } else {
             let orders = self.orders(written, streams).into_iter().filter(|order| order != written);
@@ -86,7 +87,11 @@ impl Search<'_> {
                 orders.iter().take(REFINED_ORDERS).filter(|(score, _)| force || GAIN * GAIN * score.best >= 1.0);
             let promising = promising.map(|(_, recipe)| recipe.clone()).chain([plain(written.to_vec())]);
             let refined = promising.flat_map(|recipe| self.refinements(builder, &recipe, streams, goal)).collect_vec();
-            let others = refined.into_iter().chain(tiles).chain(self.staged(builder, streams, base));
+            let others = refined
+                .into_iter()
+                .chain(tiles)
+                .flat_map(|it| self.or_alone(builder, it))
+                .chain(self.staged(builder, streams, base));
             let others = others.chain(self.tabulated(builder, streams, goal));
             orders.into_iter().chain(others.filter_map(score)).collect_vec()
         };
@@ -139,6 +144,22 @@ impl Search<'_> {
             .filter(|(score, recipe)| self.options.ignores_sizes() || score.best >= least(recipe))
             .map(|(_, recipe)| recipe)
             .collect()
+    }
+
+    /// A recipe that runs rows side by side also takes along the loops beside its group. One that stores along each row,
+    /// as the update behind a dot product does, may do better as it is. So there is a second recipe without those.
+    fn or_alone(&self, builder: &ScheduleBuilder, recipe: Recipe) -> impl Iterator<Item = Recipe> + use<> {
+        let (nest, written) = (self.nest, builder.loops());
+        let (rows, around) = (written[written.len() - 2], &written[..written.len() - 1]);
+        let stores_beside = |group: &Group| {
+            let is_beside = group.loops.starts_with(around) && group.loops != written && group.loops != around;
+            is_beside && group.statements.iter().flat_map(Statement::accesses).any(|access| access.write)
+        };
+        let takes_rows = matches!(recipe.core, Core::Jam { id, lag: 0, .. } | Core::Tile { along: id, across: None, .. } if id == rows);
+        let is_plain = recipe.order == written && recipe.strips.is_empty() && recipe.split.is_none();
+        let alone = (takes_rows && is_plain && self.options.tile && nest.groups.iter().any(stores_beside))
+            .then(|| Recipe { strips: vec![(rows, CROSSED_ROWS, rows)], isolates: true, ..recipe.clone() });
+        [recipe].into_iter().chain(alone)
     }
 
     /// A loop on its own gets stages too. But only in a nest can the guard afford to test a table of indices.

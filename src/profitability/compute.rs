@@ -11,6 +11,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
 use smallvec::SmallVec;
 
+/// The cycles of a load whose address comes from the chain that it lies on.
+const LOOKUP_LATENCY: f64 = 5.0;
+
 /// A store whose value the next iteration of a loop loads.
 #[derive(Clone, Copy)]
 pub struct Chain<'s> {
@@ -204,7 +207,11 @@ impl<'s> Analysis<'s> {
                     let is_product = operation.is_double
                         && !self.setting.vectors.fuses
                         && step.operands.iter().take(2).any(|value| reached.contains_key(value));
-                    let own = if step.is_store { 0.0 } else { operation.latency * if is_product { 2.0 } else { 1.0 } };
+                    let own = match () {
+                        () if step.is_store => 0.0,
+                        () if !statement.accesses().is_empty() => LOOKUP_LATENCY,
+                        () => operation.latency * if is_product { 2.0 } else { 1.0 },
+                    };
                     reached.insert(
                         step.value,
                         (latency + own, inputs.iter().all(|input| input.1) && (is_free || operation.is_associative)),

@@ -133,10 +133,11 @@ impl<'a> Search<'a> {
                 true => schedule.masking_from(whole.as_ref()?.masks_from(&model, loops[loops.len() - 1])),
                 false => schedule,
             };
-            let unit = goal.unit.filter(|unit| !self.options.force && loops.contains(&unit.of_stores));
+            let own = goal.unit.map(|unit| unit.within(loops.iter().copied()));
+            let unit = own.filter(|unit| !self.options.force && loops.contains(&unit.of_stores));
             let mut stride_tests = base.as_ref().map_or(Vec::new(), |base| base.stride_tests.clone());
             stride_tests.extend(unit.into_iter().flat_map(|unit| unit.tests(nest, streams, loops[loops.len() - 1])));
-            let unit = goal.unit.map(|unit| unit.of_stores);
+            let unit = own.map(|unit| unit.of_stores);
             let by_stride = recipe.order.iter().copied().filter(|&id| Some(id) != unit).chain(unit);
             let strides = by_stride.filter(|_| streams.iter().any(Stream::has_open_strides));
             let (packs, is_arithmetic) =

@@ -26,6 +26,8 @@ pub struct Recipe {
     /// After how many of its stores the group is cut in two.
     pub split: Option<usize>,
     pub core: Core,
+    /// Whether the core takes the group alone, and the loops beside it stay as they are.
+    pub isolates: bool,
     /// Whether the innermost loop is kept from LLVM's vectorizer.
     pub is_scalar: bool,
     /// Values that are computed ahead of the innermost loop, and values that are put in a table for each strip of it.
@@ -60,6 +62,7 @@ impl Recipe {
         let split = self.split.map(|stores| format!("+split{stores}")).unwrap_or_default();
         let more = [
             (self.embeds, "+embed"),
+            (self.isolates, "+alone"),
             (!self.hoisted.is_empty(), "+hoist"),
             (!self.tabulated.is_empty(), "+table"),
             (self.has_whole_tables, "+whole"),
@@ -224,6 +227,10 @@ impl ScheduleBuilder<'_> {
                 band.body = leaf.split(nest, stores);
                 Some(band.distribute(1).into_iter().flatten().map(Tree::Loop).collect())
             })?;
+        }
+        if recipe.isolates {
+            let outer = order[order.len() - 2];
+            schedule = schedule.apply(target, outer, |band| band.isolate(target, Some))?;
         }
         let fresh @ [var, ..] = schedule.fresh::<3>()?;
         schedule = match recipe.core {

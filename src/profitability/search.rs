@@ -7,7 +7,7 @@ use super::recipes::Recipe;
 use super::sizes::Sizes;
 use super::streams::{self, Stream, UnitLoops};
 use super::{Target, tabulating};
-use crate::model::{LoopId, Nest, Refusal, ValueId};
+use crate::model::{LoopId, LoopSet, Nest, Refusal, ValueId};
 use crate::options::Options;
 use crate::schedule::{self};
 use itertools::Itertools;
@@ -213,12 +213,12 @@ impl<'a> Search<'a> {
         let (group, streams) = self.kernels.iter().find(|(_, it)| it.iter().any(is_open)).unwrap_or(&self.kernels[0]);
         let loops = &self.nest.groups[*group].loops;
         let units = loops.iter().copied().filter(|&id| streams.iter().any(|stream| stream.may_be_unit(id)));
-        let mut units = units.map(|id| UnitLoops { of_stores: id, of_loads: id }).collect_vec();
+        let mut units = units.map(|id| UnitLoops::of(id, self.nest)).collect_vec();
         if let [of_loads, of_stores] = loops[..]
             && streams.iter().any(|stream| stream.written && !stream.stride(of_stores).is_zero())
             && streams.iter().any(|stream| !stream.written && stream.may_be_unit(of_loads))
         {
-            units.push(UnitLoops { of_stores, of_loads });
+            units.push(UnitLoops { of_stores, of_loads, alike: LoopSet::NONE });
         }
         let goal = |unit| Goal { unit, ..Goal::default() };
         if units.is_empty() { vec![goal(None)] } else { units.into_iter().map(Some).map(goal).collect() }

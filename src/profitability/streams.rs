@@ -24,9 +24,27 @@ pub struct UnitLoops {
     pub of_stores: LoopId,
     /// If it is another, then at least one operand is transposed.
     pub of_loads: LoopId,
+    /// The loops beside `of_stores` that have its stride.
+    pub alike: LoopSet,
 }
 
 impl UnitLoops {
+    pub fn of(id: LoopId, nest: &Nest) -> Self {
+        let accesses = || nest.statements().flat_map(Statement::accesses);
+        let strides = |id| {
+            accesses().map(move |it| Stride::of(&nest.symbols, it, id)).filter(|it| matches!(it, Stride::RunTime(_)))
+        };
+        let is_beside = |other: &LoopId| !nest.at(*other).path.contains(&id) && !nest.at(id).path.contains(other);
+        let loops = (0..nest.loops.len()).map(|at| LoopId(at as u8)).filter(is_beside);
+        let alike = LoopSet::of(loops.filter(|&other| strides(other).any(|stride| strides(id).contains(&stride))));
+        Self { of_stores: id, of_loads: id, alike }
+    }
+
+    /// The same for a group with these loops.
+    pub fn within(self, mut loops: impl Iterator<Item = LoopId>) -> Self {
+        loops.find(|&id| self.alike.contains(id)).map_or(self, |id| Self { of_stores: id, of_loads: id, ..self })
+    }
+
     /// The guard's tests for that. `written` is the innermost loop of the original.
     pub fn tests(self, nest: &Nest, streams: &[Stream], written: LoopId) -> Vec<Check> {
         let (symbols, is_crossed) = (&nest.symbols, self.of_loads != self.of_stores);
@@ -79,12 +97,18 @@ impl Stream<'_> {
             && rivals.clone().all(is_larger)
     }
 
+    /// Whether it moves with only this loop, by a run-time increment. The guard does not test that.
+    fn is_vector(&self, id: LoopId) -> bool {
+        matches!(self.stride(id), Stride::RunTime(_)) && self.strides.iter().all(|it| it.0 == id || it.1.is_zero())
+    }
+
     /// The bytes that it moves in a loop, if they are constant or taken to be one element's.
     pub fn step(&self, id: LoopId, unit: Option<UnitLoops>) -> Option<i128> {
+        let unit = unit.map(|unit| unit.within(self.strides.iter().map(|it| it.0)));
         let unit = unit.map(|unit| if self.written { unit.of_stores } else { unit.of_loads });
         match self.stride(id) {
             Stride::Constant(bytes) => Some(*bytes),
-            _ => (unit == Some(id) && self.may_be_unit(id)).then_some(self.access.bytes.into()),
+            _ => (unit == Some(id) && (self.may_be_unit(id) || self.is_vector(id))).then_some(self.access.bytes.into()),
         }
     }
 

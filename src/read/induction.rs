@@ -284,7 +284,7 @@ impl Reader<'_> {
         let (symbols, first) = (&self.nest.symbols, of_slice.unwrap_or(own) - self.window_start(id));
         let bounds = symbols.conjuncts(&(Poly::from(symbols.counter(id)) - &first));
         if start.assumed.iter().all(|assumption| !symbols.has_data(&assumption.condition))
-            && bounds.iter().all(|bound| symbols.is_affine(bound))
+            && bounds.iter().all(|bound| self.may_be_test(bound))
         {
             first
         } else {
