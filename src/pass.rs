@@ -211,7 +211,7 @@ impl Pass {
             assert!(!options.fail_on_purpose, "the option `fail-on-purpose` is set");
             shielded(|| remarks::passed(host, change.root, &change.versions));
             let least = change.draft.as_ref().and_then(|draft| draft.least_trips);
-            (change.root, built.detach(|builder| extract::has_trips(change.root, host, least?, builder)), ways)
+            (change.root, built.detach(|builder| extract::trips(change.root, host, builder), least), ways)
         };
         // Each draft is deleted here, and the analyses of the user's function hold until the first copy is attached.
         let detached = changes.into_iter().filter_map(|change| shielded(|| detach(&change))).collect_vec();

@@ -59,10 +59,11 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
         let options = Options { stack: options.stack.checked_sub(draft.stack_bytes)?, ..options.clone() };
         Change::of_draft(root, draft, |own, host| versions(own, host, &options, false).ok())
     };
+    let inspected = || options.drafts.then(|| extract::behind_inspector(root, host))?.and_then(of_draft);
     if let Some(change) = drafts.find_map(of_draft) {
         return Ok(change);
     } else if root.children().is_empty() {
-        return Err((Refusal::Unexplained, None));
+        return inspected().ok_or((Refusal::Unexplained, None));
     }
     let (refusal, reading) =
         match (explains || !survey::has_obstacle(root, host)).then(|| versions(root, host, options, explains)) {
@@ -73,7 +74,6 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     // The rest of a body that runs behind its inner loops would lose what a clone gains.
     let ahead = || extract::ahead_of_regions(root, host).filter(|_| !retargeting::would_clone(root, host, options));
     let of_part = || {
-        let inspected = || extract::behind_inspector(root, host).and_then(of_draft);
         extract::of_interior(root, host).and_then(of_draft).or_else(inspected).or_else(|| ahead().and_then(of_draft))
     };
     options.drafts.then(of_part).flatten().ok_or((refusal, reading))

@@ -147,7 +147,6 @@ pub fn clone(root: Loop, host: &Host, options: &Options, setting: Setting) -> Op
         (_, true) => LEAST_LOOKUPS.isqrt(),
         _ => LEAST_LOOKUPS,
     };
-    let is_long =
-        |builder: &Builder| (survey::depth(root) < DEEP).then(|| extract::has_trips(root, host, least, builder))?;
-    Some(transform::clones::detach(root, (draft.root(), &draft.frame), setting, is_long))
+    let trips = |builder: &Builder| (survey::depth(root) < DEEP).then(|| extract::trips(root, host, builder))?;
+    Some(transform::clones::detach(root, (draft.root(), &draft.frame), setting, (trips, least)))
 }

@@ -97,7 +97,7 @@ impl Picture {
         let invariants = std::array::from_fn(|at| self.invariants.get(at).copied());
         let copy = |number| planning::with_constants(root, host, version, Constants { invariants, number });
         let versions = CHANNELS.into_iter().map_while(copy).collect_vec();
-        (versions.len() == CHANNELS.len()).then(|| Built::new(root, &versions, None, setting).detach(|_| None))
+        (versions.len() == CHANNELS.len()).then(|| Built::new(root, &versions, None, setting).detach(|_| None, None))
     }
 }
 

@@ -53,6 +53,8 @@ pub struct Chunked {
     pub wait: Option<Wait>,
     /// A loop with fewer iterations is handed back at once, so the user's function need not make the call.
     pub least_trips: Option<i64>,
+    /// See [`crate::transform::Frame::count`].
+    pub count: Option<Value>,
 }
 
 /// The loops around the clone, before they are closed.
@@ -191,7 +193,7 @@ impl<'a> Chunk<'a> {
         self.builder.move_to(failure);
         self.builder.jump(self.hand_back);
         let state = self.phis.iter().map(|&(_, now)| now).collect();
-        Chunked { header, failure, state, wait: None, least_trips: None }
+        Chunked { header, failure, state, wait: None, least_trips: None, count: None }
     }
 
     /// Tests on the loop's model that hand back if they fail.

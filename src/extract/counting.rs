@@ -244,10 +244,10 @@ impl Countdown {
     }
 }
 
-/// Builds, ahead of a loop, the test that it has at least so many iterations. Fails if they cannot be counted there.
-pub fn has_trips(natural: Loop, host: &Host, least: i64, builder: &Builder) -> Option<Value> {
+/// Builds, ahead of a loop, the iterations that it starts. Fails if they cannot be counted there.
+pub fn trips(natural: Loop, host: &Host, builder: &Builder) -> Option<Value> {
     let countdown = Countdown::of(natural, host).filter(|countdown| countdown.reload.is_none())?;
     let first = countdown.counter.phi.incoming_from(natural.preheader()?);
     let passes = countdown.passes(first, number(countdown.bound, builder), builder);
-    Some(builder.compare(IntPredicate::UGE, passes, passes.ty().int(least - 1)))
+    Some(builder.binary(Opcode::Add, passes, passes.ty().int(1)))
 }

@@ -65,7 +65,7 @@ impl Draft {
         };
         let (exits, hand_back) = (exits.map(split).collect(), HandBack { block: back, state: Vec::new(), wait: None });
         clone.0.recompute();
-        let frame = Frame { entry, failure: back, hand_back, exits, originals };
+        let frame = Frame { entry, failure: back, hand_back, exits, originals, count: None };
         Some(Self { clone, header, phis: header.phis().collect(), frame, least_trips: None, stack_bytes: 0 })
     }
 
@@ -104,6 +104,7 @@ impl Draft {
         // A rewrite that removes an edge may lose a phi, which the user's loop needs to go on.
         (chunk.state.len() == self.phis.len()).then_some(())?;
         (self.header, self.frame.failure, self.least_trips) = (chunk.header, chunk.failure, chunk.least_trips);
+        self.frame.count = chunk.count;
         self.frame.hand_back = HandBack { block: back, state: chunk.state, wait: chunk.wait };
         self.normalise(&builder);
         Some(())

@@ -23,9 +23,7 @@ pub const INSPECTS: &str = "loop-interchange-inspects";
 pub const TABLE_BYTES: u64 = 4096;
 const MOST_TABLES: usize = 8;
 const MOST_ITERATIONS: u64 = 256;
-const LEAST_ITERATIONS: i64 = 8;
-/// The guard tests the sizes only once a chunk is inspected. In a shorter loop, that work in vain would show.
-const LEAST_TRIPS: i64 = 64;
+const LEAST_ITERATIONS: i64 = 4;
 /// What the inspector may compute in one iteration.
 const MOST_INSTRUCTIONS: usize = 64;
 
@@ -33,6 +31,8 @@ const MOST_INSTRUCTIONS: usize = 64;
 struct Slice<'a> {
     root: Loop,
     host: &'a Host,
+    /// The loop's last test, if that counts. Each iteration of a chunk gets there.
+    countdown: Option<Countdown>,
     /// The exits that it tests, in their order.
     exits: Vec<(Block, Block)>,
     /// Those that are left to the guard.
@@ -46,7 +46,8 @@ fn is_own(value: Value, root: Loop, host: &Host) -> bool {
 /// Whether the reader follows an operation, given that it follows the operands.
 fn is_linear(value: Value, root: Loop) -> bool {
     match value.opcode() {
-        Some(Add | Sub | ZExt | SExt | Trunc | GetElementPtr | Freeze) => true,
+        Some(Add | Sub | Trunc | GetElementPtr | Freeze) => true,
+        Some(ZExt | SExt) => value.operand(0).ty().int_bits() != Some(1),
         Some(Mul | Shl) => !value.operands().all(|it| root.defines(it)),
         Some(Or) => value.is_disjoint_or(),
         _ => false,
@@ -71,11 +72,11 @@ fn is_irregular(value: Value, root: Loop) -> bool {
 
 /// The irregular values that the addresses and the bounds of inner loops follow from.
 fn positions(root: Loop, host: &Host) -> Vec<Value> {
-    let steering = |it: Value| match it.opcode() {
-        Some(Load) => Some(it.operand(0)),
-        Some(Store) => Some(it.operand(1)),
-        Some(Br) => it.block()?.condition().filter(|test| test.opcode() == Some(ICmp)),
-        _ => None,
+    let steering = |it: Value| {
+        let test = (it.opcode() == Some(Br)).then(|| it.block()?.condition()).flatten();
+        let is_access = matches!(it.opcode(), Some(Load | Store | Call | Invoke));
+        let pointers = it.operands().filter(move |operand| is_access && operand.ty().is_pointer());
+        pointers.chain(test.filter(|test| test.opcode() == Some(ICmp)))
     };
     let is_open =
         |it: Value| is_linear(it, root) || !is_own(it, root, host) && it.opcode() != Some(Load) && !it.ty().is_float();
@@ -89,12 +90,12 @@ fn positions(root: Loop, host: &Host) -> Vec<Value> {
             && it.opcode() != Some(Load)
             && parts.any(|it| is_irregular(it, root))
     };
-    let steering = root.instructions().filter_map(steering).filter(|&it| root.defines(it));
+    let steering = root.instructions().flat_map(steering).filter(|&it| root.defines(it));
     reached(steering, operands).filter(is_position).collect()
 }
 
 pub fn fits(root: Loop, host: &Host) -> bool {
-    !root.children().is_empty() && !positions(root, host).is_empty() && chunk::can_clone(root, host)
+    !positions(root, host).is_empty() && chunk::can_clone(root, host)
 }
 
 impl<'a> Slice<'a> {
@@ -104,15 +105,18 @@ impl<'a> Slice<'a> {
         let chain = chain.into_iter().rev().chain(root.latch()).unique().filter(|&it| host.loop_of(it) == Some(root));
         let exit =
             |from: Block| root.exits().into_iter().find(|it| it.0 == from && from.terminator().opcode() == Some(Br));
-        let mut slice = Self { root, host, exits: chain.filter_map(exit).collect(), other_exits: Vec::new() };
+        let countdown = Countdown::of(root, host).filter(|it| Some(it.exiting) == root.latch() && it.reload.is_none());
+        let is_open = |exit: &(Block, Block)| countdown.as_ref().is_none_or(|it| it.exiting != exit.0);
+        let all = root.exits().into_iter().filter(is_open).collect_vec();
+        let exits = chain.filter_map(exit).filter(is_open).collect();
+        let mut slice = Self { root, host, countdown, exits, other_exits: Vec::new() };
         // Each exit that is left to the guard limits what may be computed ahead of it.
         loop {
-            slice.other_exits = root.exits().into_iter().filter(|exit| !slice.exits.contains(exit)).collect();
-            match slice.exits.iter().position(|it| slice.parts(it.0.condition()).is_none()) {
-                Some(at) => slice.exits.remove(at),
-                None => return slice.exits.iter().any(|it| !is_dead_end(it.1, root)).then_some(slice),
-            };
+            slice.other_exits = all.iter().copied().filter(|exit| !slice.exits.contains(exit)).collect();
+            let Some(at) = slice.exits.iter().position(|it| slice.parts(it.0.condition()).is_none()) else { break };
+            slice.exits.remove(at);
         }
+        (slice.countdown.is_some() || slice.exits.iter().any(|it| !is_dead_end(it.1, root))).then_some(slice)
     }
 
     /// For a phi that merges the two ways from a branch: its condition, and the value for each outcome.
@@ -236,7 +240,7 @@ struct Table {
 
 pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
     let (slice, latch, word) =
-        (Slice::of(root, host).filter(|_| fits(root, host))?, root.latch()?, host.function.int_type(64));
+        (Slice::of(root, host).filter(|_| !root.children().is_empty())?, root.latch()?, host.function.int_type(64));
     let can_hold = |it: &Value| {
         slice.parts([*it]).is_some()
             && if it.ty().is_pointer() { slice.anchor(*it).is_some() } else { host.function.store_size(it.ty()) <= 8 }
@@ -250,7 +254,11 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
     (!positions.is_empty() && held.len() <= MOST_TABLES).then_some(())?;
     let most = MOST_ITERATIONS.min(TABLE_BYTES / 8 / held.len().next_power_of_two() as u64) as i64;
 
-    let mut chunk = Chunk::open_uncounted(root, builder, hand_back)?;
+    let mut chunk = match slice.countdown.clone() {
+        Some(countdown) => Chunk::open(root, countdown, builder, hand_back),
+        None => Chunk::open_uncounted(root, builder, hand_back),
+    }?;
+    let limit = builder.intrinsic("umin", &[word], &[chunk.left, word.int(most)]);
     let table = |&value: &Value| Table {
         value,
         anchor: value.ty().is_pointer().then(|| slice.anchor(value)).flatten().map(|it| chunk.now(it)),
@@ -268,7 +276,7 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
         builder.branch(holds, next, done);
         builder.move_to(next);
     };
-    go_on_if(builder.compare(IntPredicate::ULT, at, word.int(most)));
+    go_on_if(builder.compare(IntPredicate::ULT, at, limit));
     for &(from, to) in &slice.exits {
         let test = builder.freeze(slice.build(from.condition()?, &mut built, builder));
         go_on_if(if from.successors()[0] == to { builder.not(test) } else { test });
@@ -299,7 +307,7 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
             branch.replace_operand(test, test.ty().int(stays.into()));
         }
     });
-    Some(Chunked { least_trips: Some(LEAST_TRIPS), ..chunked })
+    Some(Chunked { count: Some(count), ..chunked })
 }
 
 impl Table {

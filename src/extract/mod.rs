@@ -84,7 +84,7 @@ mod wrapping;
 
 pub use accessors::keep_for_callers;
 pub use constants::may_show_unrolled;
-pub use counting::{Countdown, has_trips};
+pub use counting::{Countdown, trips};
 pub use draft::Draft;
 pub use helpers::{erase_sources, is_called_in_loop};
 pub use inspector::INSPECTS;

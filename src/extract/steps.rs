@@ -143,6 +143,7 @@ pub fn tabulate(root: Loop, host: &Host, builder: &Builder, hand_back: Block) ->
         state: firsts.into_iter().zip(seconds).map(merged).collect(),
         wait: None,
         least_trips: None,
+        count: None,
     })
 }
 

@@ -4,7 +4,7 @@
 
 use super::copies::{self, say};
 use super::fragment::{Exit, Finished, Fragment, HOLDS_COPIES};
-use super::{Setting, Version, dispatch, flow, hints, pool, promises, size_test};
+use super::{Setting, Version, dispatch, hints, pool, promises, size_test};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Location, Loop, Opcode, Value};
 use crate::read::TAKES_CODE;
 use itertools::Itertools;
@@ -23,6 +23,8 @@ pub struct Frame {
     pub exits: Vec<(Block, Block)>,
     /// The user's value for each one of the draft that comes before the entry.
     pub originals: HashMap<Value, Value>,
+    /// The iterations of a chunk, if those cost work to find. The size test takes the trips of the whole loop for them.
+    pub count: Option<Value>,
 }
 
 /// Where a draft leaves the rest of the work to the original, at the top of an iteration of the outermost loop.
@@ -103,9 +105,9 @@ impl<'a> Built<'a> {
     }
 
     /// Takes from the draft what runs around the copies. The draft is in pieces afterwards.
-    /// `is_long` may build a test of the sizes, which is made ahead of the call.
-    pub fn detach(self, is_long: impl FnOnce(&Builder) -> Option<Value>) -> Detached {
-        let size_test = self.size_test(is_long, &Self::translator(self.root, self.frame));
+    /// `trips` may build the iterations of the user's loop. With fewer than `least`, there is no call.
+    pub fn detach(self, trips: impl FnOnce(&Builder) -> Option<Value>, least: Option<i64>) -> Detached {
+        let size_test = self.size_test(trips, least);
         self.frame.inspect(|frame| self.put_into(frame));
         let holds = if self.setting.is_planned_again { Holds::Specialised } else { Holds::Copies };
         self.detach_behind(size_test, holds)
@@ -154,15 +156,21 @@ impl<'a> Built<'a> {
     }
 
     /// It passes to its first exit, and fails to its second.
-    fn size_test(
-        &self,
-        is_long: impl FnOnce(&Builder) -> Option<Value>,
-        translate: &dyn Fn(Value) -> Option<Value>,
-    ) -> Finished {
+    fn size_test(&self, trips: impl FnOnce(&Builder) -> Option<Value>, least: Option<i64>) -> Finished {
         let fragment = Fragment::new(self.root.header().function());
         let (builder, failure) = (&fragment.builder, fragment.builder.new_block(c"interchange.small"));
         builder.set_location(self.location());
-        is_long(builder).inspect(|&is_long| flow::require(builder, is_long, failure, 0));
+        let counted = self.frame.filter(|frame| frame.count.is_some());
+        let trips = (least.is_some() || counted.is_some()).then(|| trips(builder)).flatten();
+        trips.zip(least).inspect(|&(trips, least)| size_test::require_trips(builder, trips, least, failure));
+        let mut first_chunk = HashMap::default();
+        if let Some(Frame { count, hand_back, .. }) = counted {
+            let starts =
+                self.root.header().phis().map(|phi| phi.incoming_from(self.root.preheader().expect("normal form")));
+            first_chunk.extend(hand_back.state.iter().copied().zip(starts).chain(count.zip(trips)));
+        }
+        let in_user = Self::translator(self.root, self.frame);
+        let translate = &|value| first_chunk.get(&value).copied().or_else(|| in_user(value));
         let (passed, versions) =
             (builder.new_block(c"interchange.large"), self.versions.iter().filter(|_| self.setting.outlines));
         for (position, version) in versions.with_position() {

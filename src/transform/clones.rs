@@ -4,16 +4,17 @@ use super::attach::{Built, Detached, Frame, Holds};
 use super::float_status::keeps_denormals;
 use super::fragment::{Exit, Fragment};
 use super::guard::SAFETY_ODDS;
-use super::{Setting, conversions, dispatch, flow, hints};
+use super::{Setting, conversions, dispatch, flow, hints, size_test};
 use crate::llvm::{Builder, IntPredicate, Loop, Value};
 use itertools::Itertools;
 
-/// The function is for AVX2. `root` is the user's loop, and `own` the draft's. `is_long` may build a test of the sizes.
+/// The function is for AVX2. `root` is the user's loop, and `own` the draft's. `trips` may build the loop's iterations, of
+/// which it must have `least`.
 pub fn detach(
     root: Loop,
     (own, frame): (Loop, &Frame),
     setting: Setting,
-    is_long: impl FnOnce(&Builder) -> Option<Value>,
+    (trips, least): (impl FnOnce(&Builder) -> Option<Value>, i64),
 ) -> Detached {
     let (user, draft) = (root.header().function(), Builder::new(own.header().function()));
     let instructions = own.instructions().collect_vec();
@@ -30,7 +31,7 @@ pub fn detach(
     let tests = Fragment::new(user);
     let (builder, failure) = (&tests.builder, tests.builder.new_block(c"interchange.small"));
     builder.set_location(hints::loop_location(user, root).or_else(|| user.unknown_location()));
-    is_long(builder).inspect(|&is_long| flow::require(builder, is_long, failure, 0));
+    trips(builder).inspect(|&trips| size_test::require_trips(builder, trips, least, failure));
     flow::require(builder, dispatch::is_supported(builder, dispatch::AVX2_BYTES), failure, SAFETY_ODDS);
     if rounds_up_or_down {
         flow::require(builder, keeps_denormals(builder), failure, SAFETY_ODDS);

@@ -3,8 +3,8 @@
 //! It repeats size tests of the guard, so a wrong answer costs only time, and its arithmetic may wrap.
 
 use super::guard::SIZE_ODDS;
-use super::{Emitter, Plan, Setting, Version};
-use crate::llvm::{Block, Builder, Value};
+use super::{Emitter, Plan, Setting, Version, flow};
+use crate::llvm::{Block, Builder, IntPredicate, Value};
 use crate::model::{Poly, Reason, Symbol, Symbols, Var};
 
 /// The forms that a plan's size tests require not to be negative.
@@ -21,6 +21,10 @@ fn operands(symbols: &Symbols, form: &Poly) -> Vec<Var> {
         _ => vec![var],
     };
     form.vars().flat_map(of).collect()
+}
+
+pub fn require_trips(builder: &Builder, trips: Value, least: i64, failure: Block) {
+    flow::require(builder, builder.compare(IntPredicate::UGE, trips, trips.ty().int(least)), failure, 0);
 }
 
 /// Goes to `failure` for sizes that all the plans turn away. `translate` gives what a value of the nest's function is
