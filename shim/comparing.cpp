@@ -1,5 +1,6 @@
 // Forwards LLVM's comparisons. `src/llvm/comparing.rs` declares every function here, in the same order.
 
+#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instruction.h"
 
@@ -16,4 +17,6 @@ bool liAreDeclaredAlike(const Function *A, const Function *B) {
 bool liIsSameOperation(const Instruction *A, const Instruction *B) {
   return A->isSameOperationAs(B) && A->hasSameSubclassOptionalData(B);
 }
+
+Value *liSimplified(Instruction *I) { return simplifyInstruction(I, SimplifyQuery(I->getDataLayout())); }
 }

@@ -31,7 +31,7 @@ impl Outcome {
 
     /// What the model expects of the first copy.
     fn gain(&self) -> Option<f64> {
-        if let Self::Change(change) = self { Some(change.versions[0].plans[0].worth.gain) } else { None }
+        if let Self::Change(change) = self { Some(change.gain()) } else { None }
     }
 
     /// Whether it has copies, and as a rule none runs unless a loop has more iterations.

@@ -33,6 +33,11 @@ impl Change {
         self.versions[0].plans[0].only_widens
     }
 
+    /// What the model expects of the first copy.
+    pub fn gain(&self) -> f64 {
+        self.versions[0].plans[0].worth.gain
+    }
+
     /// Fails unless each copy gets back from the draft to the user's code.
     pub fn of_draft(root: Loop, draft: Draft, plan: impl FnOnce(Loop, &Host) -> Option<Vec<Version>>) -> Option<Self> {
         survey::check_limits(draft.root()).ok()?;
@@ -67,7 +72,11 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     }
     let (refusal, reading) =
         match (explains || !survey::has_obstacle(root, host)).then(|| versions(root, host, options, explains)) {
-            Some(Ok(versions)) => return Ok(Change { root, versions, draft: None }),
+            Some(Ok(versions)) => {
+                let plain = Change { root, versions, draft: None };
+                let better = plain.versions[0].nest.has_irregular_rows().then(inspected).flatten();
+                return Ok(better.filter(|it| it.gain() > plain.gain()).unwrap_or(plain));
+            }
             Some(Err((refusal, reading))) => (refusal, Some(reading)),
             None => (Refusal::Unexplained, None),
         };

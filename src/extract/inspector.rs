@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap as HashMap;
 
 /// The attribute of a draft that says how many instructions its inspector takes for an iteration.
 pub const INSPECTS: &str = "loop-interchange-inspects";
-pub const TABLE_BYTES: u64 = 4096;
+pub const TABLE_BYTES: u64 = 2048;
 const MOST_TABLES: usize = 8;
 const MOST_ITERATIONS: u64 = 256;
 const LEAST_ITERATIONS: i64 = 4;
@@ -66,6 +66,7 @@ fn is_irregular(value: Value, root: Loop) -> bool {
         }
         Some(Mul) => !is_linear(value, root),
         Some(URem | SRem) => true,
+        Some(UDiv | SDiv) => !value.operand(1).is_constant(),
         _ => value.operands().any(|it| it.ty().is_float()),
     }
 }
@@ -252,7 +253,8 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
     let states = phis.iter().copied().filter(|&phi| is_irregular(phi, root) && can_hold(&phi)).collect_vec();
     let held = positions.iter().chain(&states).copied().unique().collect_vec();
     (!positions.is_empty() && held.len() <= MOST_TABLES).then_some(())?;
-    let most = MOST_ITERATIONS.min(TABLE_BYTES / 8 / held.len().next_power_of_two() as u64) as i64;
+    let bytes = |value: &Value| host.function.element_size(value.ty());
+    let most = MOST_ITERATIONS.min(TABLE_BYTES / held.iter().map(bytes).sum::<u64>().next_power_of_two()) as i64;
 
     let mut chunk = match slice.countdown.clone() {
         Some(countdown) => Chunk::open(root, countdown, builder, hand_back),
@@ -262,7 +264,7 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
     let table = |&value: &Value| Table {
         value,
         anchor: value.ty().is_pointer().then(|| slice.anchor(value)).flatten().map(|it| chunk.now(it)),
-        memory: builder.at_entry(|entry| entry.stack_bytes(word.int(8 * most), 8)),
+        memory: builder.at_entry(|entry| entry.stack_bytes(word.int(bytes(&value) as i64 * most), 8)),
     };
     let tables = held.iter().map(table).collect_vec();
     let (top, [header, done]) =

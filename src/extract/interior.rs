@@ -128,7 +128,7 @@ pub fn cut_off_clamps(root: Loop, host: &Host, builder: &Builder) -> Option<()> 
     clamps.into_iter().filter_map(|(choice, test, index)| keep_only(choice, test, index, builder)).last()
 }
 
-fn dead_end(builder: &Builder) -> Block {
+pub fn dead_end(builder: &Builder) -> Block {
     let end = builder.new_block(c"interchange.border");
     builder.move_to(end);
     builder.unreachable();

@@ -62,6 +62,7 @@ fn is_opaque(value: Value) -> bool {
     let is_bit = |it: Value| it.ty().int_bits() == Some(1);
     match value.opcode() {
         Some(Opcode::And | Opcode::Or | Opcode::Xor | Opcode::Select) => !is_bit(value) && !value.is_disjoint_or(),
+        Some(Opcode::SRem | Opcode::URem) => true,
         Some(Opcode::ZExt | Opcode::SExt) => is_bit(value.operand(0)),
         // `promotion` knows a field by such a pointer.
         Some(Opcode::GetElementPtr) => {

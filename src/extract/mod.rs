@@ -5,6 +5,7 @@
 //! | `accessors` | Addresses or inner loops, in a function that was not inlined |
 //! | `callees` | Such a function, or one without effects, behind a pointer |
 //! | `forwarding` | Sizes and addresses, behind arguments that such a function takes by reference |
+//! | `folding` | Which of its loops runs, behind tests of constant arguments |
 //! | `outcomes` | Which ways through a helper end in a panic, behind the value that it returns |
 //! | `locals` | That iterations are independent, behind a small array or struct on the stack |
 //! | `invariants` | That a branch or a stride is the same in all iterations, behind inlined code |
@@ -50,6 +51,7 @@ mod dry_run;
 mod errno;
 mod extrema;
 mod flat;
+mod folding;
 mod forecast;
 mod forwarding;
 mod helpers;
@@ -245,6 +247,7 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     let has_threaded =
         draft.rewrite(|root, host, builder| has_inlined.then(|| outcomes::thread(root, host, builder))?);
     draft.rewrite(|root, host, _| has_inlined.then(|| forwarding::forward(root, host))?);
+    while has_inlined && draft.rewrite(|root, _, builder| folding::fold(root, builder)) {}
     let may_take_side_exits = !has_promoted && !has_threaded;
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);

@@ -1,4 +1,4 @@
-//! What it takes to compare two functions.
+//! What it takes to compare two functions, and to find equal values.
 
 use super::{Function, Node, Value};
 use inkwell::llvm_sys::{core::*, prelude::LLVMValueRef};
@@ -7,6 +7,7 @@ use std::iter::successors;
 unsafe extern "C" {
     fn liAreDeclaredAlike(a: LLVMValueRef, b: LLVMValueRef) -> bool;
     fn liIsSameOperation(a: LLVMValueRef, b: LLVMValueRef) -> bool;
+    fn liSimplified(instruction: LLVMValueRef) -> LLVMValueRef;
 }
 
 impl Function {
@@ -30,6 +31,12 @@ impl Value {
     pub fn is_same_operation(self, other: Self) -> bool {
         // SAFETY: live, and both are instructions.
         unsafe { liIsSameOperation(self.instruction(), other.instruction()) }
+    }
+
+    /// A constant or an earlier value that LLVM knows an instruction to equal.
+    pub fn simplified(self) -> Option<Self> {
+        // SAFETY: live, and an instruction in a function.
+        Self::some(unsafe { liSimplified(self.instruction()) }).filter(|&other| other != self)
     }
 
     /// All metadata of an instruction but its location, sorted by the number of its kind.

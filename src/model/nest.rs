@@ -8,7 +8,9 @@
 //! [j]     out[j] <- s
 //! ```
 
-use super::{Access, Action, Address, Array, Effect, Place, Poly, Predicate, Reason, Statement, Symbols, ValueId, Var};
+use super::{
+    Access, Action, Address, Array, Effect, Place, Poly, Predicate, Reason, Statement, Symbol, Symbols, ValueId, Var,
+};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use std::ops::BitOr;
 
@@ -252,6 +254,15 @@ impl Nest {
     pub fn group_of(&self, value: ValueId) -> &Group {
         let holds = |group: &&Group| group.statements.iter().any(|statement| statement.value == value);
         self.groups.iter().find(holds).expect("a statement of the nest")
+    }
+
+    /// Whether an address takes a value that the outermost loop computes, and that is neither affine nor a table's entry.
+    pub fn has_irregular_rows(&self) -> bool {
+        let is_irregular = |var: Var| {
+            self.symbols.var_loops(var) == LoopSet::of([LoopId(0)])
+                && matches!(*self.symbols.get(var), Symbol::Data { .. } | Symbol::Div(..))
+        };
+        self.statements().flat_map(Statement::accesses).any(|access| access.address.offset.vars().any(is_irregular))
     }
 
     /// Whether it has exits that no guard can rule out.
