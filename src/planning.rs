@@ -7,7 +7,7 @@ use crate::model::{
     Band, Check, Limit, LoopId, Mode, Nest, Placed, Poly, Reason, Refusal, Schedule, Statement, pseudocode,
 };
 use crate::options::Options;
-use crate::profitability::{Candidate, Search, Sizes, Subject, Target, sweeps, widening};
+use crate::profitability::{Candidate, Search, Sizes, Subject, Target, sweeps, widening, worst_access};
 use crate::read::{self, Constants, Origin, Reading, survey};
 use crate::schedule::Summary;
 use crate::solver::domain::Budget;
@@ -64,7 +64,12 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
         let options = Options { stack: options.stack.checked_sub(draft.stack_bytes)?, ..options.clone() };
         Change::of_draft(root, draft, |own, host| versions(own, host, &options, false).ok())
     };
-    let inspected = || options.drafts.then(|| extract::behind_inspector(root, host))?.and_then(of_draft);
+    // The size test cannot see how long ragged rows are, so short ones would be inspected in vain.
+    let is_worth_it = |Version { nest, .. }: &Version| nest.tables.is_empty() || worst_access(nest).is_some();
+    let inspected = || {
+        let draft = options.drafts.then(|| extract::behind_inspector(root, host))??;
+        of_draft(draft).filter(|it| options.force || it.versions.iter().all(is_worth_it))
+    };
     if let Some(change) = drafts.find_map(of_draft) {
         return Ok(change);
     } else if root.children().is_empty() {

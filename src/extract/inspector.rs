@@ -24,6 +24,8 @@ pub const TABLE_BYTES: u64 = 2048;
 const MOST_TABLES: usize = 8;
 const MOST_ITERATIONS: u64 = 256;
 const LEAST_ITERATIONS: i64 = 4;
+/// What a division or a call counts as.
+const SLOW_INSTRUCTIONS: usize = 16;
 /// What the inspector may compute in one iteration.
 const MOST_INSTRUCTIONS: usize = 64;
 
@@ -295,7 +297,10 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
     mark_helper_loop(host.function, builder.jump(header));
 
     builder.move_to(done);
-    host.function.set_attribute_text(INSPECTS, &(parts.len() + tables.len()).to_string());
+    let cost = |it: &Value| {
+        if matches!(it.opcode(), Some(UDiv | SDiv | URem | SRem | FDiv | Call)) { SLOW_INSTRUCTIONS } else { 1 }
+    };
+    host.function.set_attribute_text(INSPECTS, &(parts.iter().map(cost).sum::<usize>() + tables.len()).to_string());
     states.iter().for_each(|phi| chunk.ends_with(*phi, built[phi]));
     // The reader takes a range only from a value that cannot be poison.
     let count = builder.intrinsic("umin", &[word], &[builder.freeze(at), word.int(most)]);

@@ -112,7 +112,8 @@ impl<'a> Conditions<'a> {
         };
         let (symbols, condition) = (self.prover.symbols, &assumption.condition);
         let is_ragged = tests.iter().any(|test| symbols.has_entries(test));
-        if is_ragged && domain::implies(symbols, tests, condition, self.prover.budget) {
+        let may_be_empty = tests.iter().any(|test| symbols.loops(test).is_empty());
+        if (is_ragged || may_be_empty) && domain::implies(symbols, tests, condition, self.prover.budget) {
             return Ok(Vec::new());
         }
         let mut walks = spans::walks(&self.prover, condition, tests).into_iter();

@@ -192,6 +192,8 @@ pub struct Nest {
     pub tables: Vec<Var>,
     /// The loops over the taps of a window. Their invariant bounds say how long they are but at its borders.
     pub windows: LoopSet,
+    /// The loops over what an unrolled one leaves over. They are short, and often empty.
+    pub remainders: LoopSet,
     /// Each loop that also takes the steps of one that was inside it, with that one.
     pub collapsed: Vec<[LoopId; 2]>,
     /// Whether such an inner loop is likely to have been too short for vectors.

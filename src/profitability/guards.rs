@@ -6,6 +6,9 @@ use super::steps::Setting;
 use crate::model::{Ancestor, LoopSet, Placed, Statement, unique};
 use itertools::Itertools;
 
+/// The guard tests each position that an inspector has noted for wrapping at both ends, and for overlap.
+const TESTS_OF_AN_ENTRY: f64 = 3.0;
+
 pub struct GuardModel {
     fixed: Counts,
     /// For each table of rows: the loops that walk it, and whether the rows are written.
@@ -46,9 +49,8 @@ impl GuardModel {
     pub fn counts(&self, scenario: &Scenario) -> Counts {
         let (mut counts, iterations) = (self.fixed, scenario.trips[0]);
         if self.inspection > 0.0 {
-            // The guard then walks the tables.
             counts.add(Instructions, self.inspection * iterations);
-            counts.add(Rows, iterations);
+            counts.add(Rows, TESTS_OF_AN_ENTRY * iterations);
         }
         for &(loops, written) in &self.tables {
             let rows = loops.iter().map(|id| scenario.trips[id.index()]).sum();

@@ -13,6 +13,8 @@ const LEAST_TILE: i128 = 8;
 const MOST_TILE: i128 = 1024;
 /// The iterations at each end of a row that a filter treats apart.
 const EDGE: f64 = 8.0;
+/// The iterations that an unrolled loop leaves over.
+const REMAINDER: f64 = 2.0;
 /// A condition in a hot loop mostly holds.
 const USUAL_DENSITY: f64 = 0.9;
 /// The least share at which a copy that counts flags finds that most hold.
@@ -96,6 +98,9 @@ impl Sizes {
         let mut premises = Vec::new();
         let length = |model: &crate::model::Loop| {
             let id = model.path[model.path.len() - 1];
+            if nest.remainders.contains(id) {
+                return Length { size: None, factor: REMAINDER, follows: None, tiles: None };
+            }
             let mut inner = nest.bounds(id);
             inner.retain(|test| symbols.loops(test) == LoopSet::of([id]));
             let taps = nest.windows.contains(id).then(|| domain::range(symbols, &inner, id, &[], budget)).flatten();

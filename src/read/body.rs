@@ -120,7 +120,7 @@ impl Reader<'_> {
             last,
             predicate: inside.predicate.clone(),
             end: 0,
-            never_empty: !shape.tests_first,
+            never_empty: !shape.tests_first && !self.nest.remainders.contains(id),
             has_pragmas,
         };
         // Loops that the copy lacks keep a stand-in that nothing refers to.
@@ -247,7 +247,7 @@ impl Reader<'_> {
         let (mut literal, mut complete) = (Predicate::default(), true);
         let edge = self.range_test(from, to, checked).unwrap_or_else(|| self.edge(from, to));
         for part in edge.conjuncts() {
-            match self.as_tests(id, &part, checked) {
+            match self.as_tests(id, from, &part, checked) {
                 Some((tests, assumed)) => {
                     literal.tests.extend(tests);
                     self.assume(&assumed, checked, Reason::IndexWrap, from.terminator(), None);
@@ -274,11 +274,11 @@ impl Reader<'_> {
     }
 
     /// A comparison of counters as affine tests, unless it leans on wrapping.
-    fn as_tests(&mut self, id: LoopId, part: &Formula, spot: &Spot) -> Option<(Vec<Poly>, Vec<Assumed>)> {
+    fn as_tests(&mut self, id: LoopId, from: Block, part: &Formula, spot: &Spot) -> Option<(Vec<Poly>, Vec<Assumed>)> {
         let budget = Budget::default();
         let mut sym = part.as_sym(&self.nest.symbols);
         let symbols = &self.nest.symbols;
-        if symbols.loops(&sym.poly).is_empty()
+        if symbols.loops(&sym.poly).is_empty() && !self.remainder_tests.contains(&from)
             || symbols.has_data(&sym.poly)
             || symbols
                 .loads(&sym.poly)

@@ -6,7 +6,7 @@ use super::regular::cold_blocks;
 use super::shape::Shape;
 use super::survey;
 use crate::llvm::{Block, Host, Loop, Opcode, Value};
-use crate::model::{LoopId, Refusal, unique};
+use crate::model::{LoopId, LoopSet, Refusal, unique};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 /// How many blocks behind an exit are searched for a way to return.
@@ -219,7 +219,10 @@ impl Reader<'_> {
                 taken
             } else if self.edge(block, next[0]).is_invariant(&self.nest.symbols) {
                 let is_option = self.is_option(id, block, &loops);
-                if is_option && self.guesses.general {
+                let remainder = self.skipped_remainder(id, block, &loops);
+                self.remainder_tests.extend(remainder.map(|_| block));
+                self.nest.remainders = self.nest.remainders | LoopSet::of(remainder);
+                if remainder.is_some() || is_option && self.guesses.general {
                     self.memory.forget();
                     continue;
                 }

@@ -4,12 +4,15 @@
 use super::idioms::logical_operation;
 use super::reader::Reader;
 use super::survey;
-use crate::llvm::{Block, Opcode, Value};
-use crate::model::{LoopId, Var};
+use crate::llvm::{Block, Loop, Opcode, Value};
+use crate::model::{LoopId, Symbol, Var, reached};
+use itertools::Itertools;
 use rustc_hash::FxHashSet as HashSet;
 
 /// How deep "and", "or" and "not" are followed.
 const MOST_NESTING: usize = 3;
+/// How many values are searched for a remainder.
+const MOST_SOURCES: usize = 12;
 
 impl Reader<'_> {
     /// Whether an invariant branch decides only on loops that are shallower than one ahead of it or behind all its ways,
@@ -30,6 +33,26 @@ impl Reader<'_> {
             sizes.extend(self.nest.symbols.parts(&(trips.last - trips.first)));
         }
         !self.tests_only(condition, &sizes, MOST_NESTING)
+    }
+
+    /// The loop that an invariant branch skips, if that takes the iterations which an unrolled one beside it leaves over.
+    /// Round sizes have none, so the copy must serve both outcomes.
+    pub(super) fn skipped_remainder(&mut self, id: LoopId, block: Block, behind: &[HashSet<Block>]) -> Option<LoopId> {
+        let is_common = |header: &&Block| behind.iter().all(|headers| headers.contains(header));
+        let own = self.inner_loop(id, *behind.iter().flatten().filter(|it| !is_common(it)).exactly_one().ok()?)?;
+        let (natural, size) = (self.origin.loops[own.index()], |it: Loop| it.instructions().count());
+        let has_unrolled = natural.parent()?.children().into_iter().any(|other| 2 * size(other) > 3 * size(natural));
+        (has_unrolled && natural.children().is_empty()).then_some(())?;
+        let test = self.edge(block, block.successors()[0]).as_sym(&self.nest.symbols).poly;
+        let is_rounded = |value: Value| match value.opcode() {
+            Some(Opcode::And | Opcode::URem | Opcode::SRem) => value.operand(1).is_constant(),
+            _ => false,
+        };
+        let operands = |it: Value| it.operands().filter(move |_| !matches!(it.opcode(), None | Some(Opcode::Load)));
+        let is_remainder =
+            self.nest.symbols.has(&test, |symbol| matches!(symbol, Symbol::Div(_, by) if by.as_constant().is_some()))
+                || reached(block.condition(), operands).take(MOST_SOURCES).any(is_rounded);
+        is_remainder.then_some(own)
     }
 
     fn tests_only(&mut self, bit: Value, sizes: &[Var], nesting: usize) -> bool {

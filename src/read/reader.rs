@@ -113,6 +113,8 @@ pub struct Reader<'a> {
     pub shapes: Vec<Shape>,
     /// Edges that the copy lacks, since the guard shows that they are never taken.
     pub dead_edges: HashSet<(Block, Block)>,
+    /// The invariant branches that skip a loop for left-over iterations. They become tests, as those on counters do.
+    pub remainder_tests: HashSet<Block>,
     /// Those of them that only a NaN takes.
     pub nan_edges: Vec<(Block, Block)>,
     pub memory: Memory,
@@ -160,6 +162,7 @@ impl<'a> Reader<'a> {
             types: Vec::new(),
             shapes: Vec::new(),
             dead_edges: HashSet::default(),
+            remainder_tests: HashSet::default(),
             nan_edges: Vec::new(),
             memory: Memory::default(),
             scalars: Scalars::default(),
