@@ -115,8 +115,18 @@ impl Reader<'_> {
         let position_of = |load: &Statement| self.nest.positions.get(&load.value).copied();
         let position = position_of(load).ok_or(Refusal::UnsafeLoad(source))?;
         let first_seen = first.and_then(position_of).map_or(position, |first| first.min(position));
-        let tests = if varies { used.tests } else { self.without_ragged_bounds(load) };
+        let tests = if varies { self.beside_remainders(used.tests, load) } else { self.without_ragged_bounds(load) };
         Ok((InvariantLoad { var, access, tests, position: Some(position), first_seen }, Some(load.value)))
+    }
+
+    /// The tests of a use without those of the loops for left-over iterations, if the load is made even where those are empty.
+    fn beside_remainders(&self, used: Vec<Poly>, load: &Statement) -> Vec<Poly> {
+        let (nest, mut wider) = (&self.nest, used.clone());
+        wider.retain(|test| {
+            !nest.remainders.iter().any(|id| nest.at(id).predicate.tests.contains(test))
+                || load.predicate.tests.contains(test)
+        });
+        if wider != used && self.follows(&wider, &self.without_ragged_bounds(load)) { wider } else { used }
     }
 
     /// The entry that a walk through a table starts with.
