@@ -15,6 +15,8 @@ const MOST_EXITS: usize = 4;
 const POINTERS: f64 = 12.0;
 /// How often the branch for a choice between a cell's neighbours is mispredicted.
 const FICKLE: f64 = 0.25;
+/// What the load of a row's length and the tests of it cost, in branches.
+const RAGGED_BRANCHES: f64 = 2.0;
 
 #[derive(Clone, Default)]
 pub struct Iteration {
@@ -226,11 +228,17 @@ impl Analysis<'_> {
         let entries: f64 = entries.map(|loops| self.copies(loops)).sum();
         counts.add(Loads, entries);
         counts.add(Instructions, entries);
-        // Rows of their own lengths that run side by side each test for their end, and the shorter ones idle.
-        let is_end =
-            |test: &&Poly| moves(symbols.loops(test)) && self.unrolled().any(|it| symbols.has_entries_of(test, it.1));
-        let ends = unique(statements().flat_map(|it| &it.predicate.tests).filter(is_end)).len() as f64;
-        counts.add(Branches, ends * self.all_copies() * lanes.map_or(1.0, |it| it.count));
+        // Rows of their own lengths that run side by side each test for their end, and the shorter ones idle. Where floats
+        // lie behind it, that test stays a branch for each lane; see `transform/spare_lanes.rs`.
+        let has_floats = self.steps.iter().any(|step| self.operation(step).is_float);
+        let along = self.innermost.map(|it| it.1).filter(|_| has_floats);
+        let is_end = |test: &Poly| {
+            let mut rows = self.unrolled().map(|it| it.1).chain(along);
+            moves(symbols.loops(test)) && rows.any(|id| symbols.has_entries_of(test, id))
+        };
+        if statements().flat_map(|it| &it.predicate.tests).any(is_end) {
+            counts.add(Branches, RAGGED_BRANCHES * self.all_copies() * lanes.map_or(1.0, |it| it.count));
+        }
         if lanes.is_some() {
             return;
         }

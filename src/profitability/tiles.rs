@@ -69,10 +69,12 @@ impl Search<'_> {
             return Vec::new();
         };
         let (mut recipes, is_solve) = (Vec::new(), matches!(terms[..], [terms] if builder.is_solve(terms)));
+        // The lanes of a tile all run to one bound.
+        let is_ragged = |id: LoopId| always.tests.iter().any(|test| nest.symbols.has_entries_of(test, id));
         let has_window = outer.iter().any(|&id| !taps(written, results, id, streams).is_empty());
         for (across, along) in iproduct!(
             outer.iter().copied().map(Some).chain([None]),
-            outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id))
+            outer.iter().copied().filter(|&id| !carries(nest, &group.statements, id) && !is_ragged(id))
         ) {
             // An elimination takes its factor from outside the group.
             let has_rows = |across| is_solve || !builder.operands(leaf, along, across).is_empty();
