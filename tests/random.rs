@@ -72,6 +72,16 @@ fn inner_loops_beside_regions() {
 }
 
 #[test]
+fn inner_loops_at_irregular_positions() {
+    agrees("--language ir --target host --family positions --nests 100", 30);
+    for language in ["c", "rust"] {
+        let report =
+            agrees_also_by_default(&format!("--language {language} --target host --family positions --nests 20"));
+        assert!(report.features["row table"] >= 3, "too few guards walk an inspector's table");
+    }
+}
+
+#[test]
 fn helpers_that_llvm_does_not_inline() {
     agrees("--family idioms --variant uninlined --nests 15", 40);
 }

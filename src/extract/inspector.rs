@@ -39,6 +39,8 @@ struct Slice<'a> {
     exits: Vec<(Block, Block)>,
     /// Those that are left to the guard.
     other_exits: Vec<(Block, Block)>,
+    /// The edges by which an invariant test skips an inner loop. A chunk that relies on it runs only if none is taken.
+    skips: Vec<(Block, Block)>,
 }
 
 fn is_own(value: Value, root: Loop, host: &Host) -> bool {
@@ -112,7 +114,14 @@ impl<'a> Slice<'a> {
         let is_open = |exit: &(Block, Block)| countdown.as_ref().is_none_or(|it| it.exiting != exit.0);
         let all = root.exits().into_iter().filter(is_open).collect_vec();
         let exits = chain.filter_map(exit).filter(is_open).collect();
-        let mut slice = Self { root, host, countdown, exits, other_exits: Vec::new() };
+        let skip = |from: Block| {
+            let is_invariant = from.terminator().opcode() == Some(Br) && !root.defines(from.condition()?);
+            let skips = |&to: &Block| !root.children().iter().any(|inner| host.dominates(to, inner.header()));
+            Some((from, from.successors().into_iter().filter(skips).exactly_one().ok().filter(|_| is_invariant)?))
+        };
+        let skips = root.blocks().into_iter().filter(|&it| host.loop_of(it) == Some(root)).filter_map(skip);
+        let skips = skips.filter(|&(_, to)| root.contains(to) && to != root.header()).collect();
+        let mut slice = Self { root, host, countdown, exits, other_exits: Vec::new(), skips };
         // Each exit that is left to the guard limits what may be computed ahead of it.
         loop {
             slice.other_exits = all.iter().copied().filter(|exit| !slice.exits.contains(exit)).collect();
@@ -146,10 +155,19 @@ impl<'a> Slice<'a> {
         Some((counter, countdown, inner.preheader()?))
     }
 
+    /// Whether an iteration that takes none of the skips passes a block on its way to the latch.
+    fn passes(&self, block: Block) -> bool {
+        let onward = |from: Block| {
+            let is_open = move |&to: &Block| self.root.contains(to) && !self.skips.contains(&(from, to));
+            from.successors().into_iter().filter(move |_| from != block).filter(is_open)
+        };
+        !reached([self.root.header()], onward).any(|it| it != block && Some(it) == self.root.latch())
+    }
+
     /// What the inspector makes a value from, if it may compute that.
     fn operands(&self, value: Value) -> Option<Vec<Value>> {
         let (root, host, latch) = (self.root, self.host, self.root.latch()?);
-        let always_runs = is_own(value, root, host).then_some(host.dominates(value.block()?, latch))?;
+        let always_runs = is_own(value, root, host).then_some(self.passes(value.block()?))?;
         let is_sure = always_runs && self.other_exits.is_empty();
         let is_safe = match classify(value) {
             _ if root.header().phis().contains(&value) => return Some(vec![value.incoming_from(latch)]),
@@ -262,6 +280,12 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
         Some(countdown) => Chunk::open(root, countdown, builder, hand_back),
         None => Chunk::open_uncounted(root, builder, hand_back),
     }?;
+    if parts.iter().any(|part| part.block().is_some_and(|block| !host.dominates(block, latch))) {
+        for &(from, to) in &slice.skips {
+            let test = builder.freeze(from.condition()?);
+            chunk.require(IntPredicate::NE, test, test.ty().int((from.successors()[0] == to).into()));
+        }
+    }
     let limit = builder.intrinsic("umin", &[word], &[chunk.left, word.int(most)]);
     let table = |&value: &Value| Table {
         value,

@@ -275,7 +275,7 @@ impl Builder {
 
     fn constant_pitch(&mut self, level: usize) -> i64 {
         let roomy = match self.nest.family {
-            Family::Sparse | Family::Regions => 512,
+            Family::Sparse | Family::Regions | Family::Positions => 512,
             family if self.nest.sizes.len() == 2 || family.is_regular() => self.dice.pick(&[80, 128]),
             _ => 32,
         };

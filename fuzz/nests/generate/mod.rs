@@ -38,6 +38,7 @@ pub fn nest(mut dice: Dice, number: u64, language: Language, target: Target, fam
         (if language == Language::Ir { 5 } else { 15 }, Family::Samples),
         (if language == Language::Ir { 5 } else { 12 }, Family::Borders),
         (if language == Language::Ir { 5 } else { 12 }, Family::Regions),
+        (if language == Language::Ir { 5 } else { 12 }, Family::Positions),
         (if Family::Compound.exists_in(language) { 10 } else { 0 }, Family::Compound),
     ]));
     loop {

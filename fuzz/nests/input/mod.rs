@@ -139,7 +139,7 @@ pub fn inputs(nest: &Nest, changed: bool, dice: &mut Dice) -> Vec<Input> {
         let more = if nest.language == Language::Ir { 0 } else { 5 };
         let longer = [(Shape::Large, false), (Shape::Small, false), (Shape::Long, false)].repeat(more);
         match nest.family {
-            Family::Regions => [&REGULAR_RUNS[..], &BROAD_RUNS.repeat(6 + more)].concat(),
+            Family::Regions | Family::Positions => [&REGULAR_RUNS[..], &BROAD_RUNS.repeat(6 + more)].concat(),
             family if family.is_regular() => [&REGULAR_RUNS[..], &WIDE_RUNS.repeat(1 + more / 2)].concat(),
             _ => [&RUNS[..], &[extra], &longer].concat(),
         }

@@ -19,7 +19,7 @@ pub enum Mode {
 /// The further runs of a nest that the plugin has changed.
 pub fn runs(nest: &Nest, dice: &mut Dice) -> Vec<(Shape, Mishap)> {
     let large = match nest.family {
-        Family::Regions => Shape::Broad,
+        Family::Regions | Family::Positions => Shape::Broad,
         family if family.is_regular() => Shape::Wide,
         _ => Shape::Large,
     };

@@ -61,6 +61,8 @@ pub enum Family {
     Borders,
     /// Inner loops beside histograms, appends, exits on data, polls and calls through pointers.
     Regions,
+    /// Windows at irregular positions, packed triangles, last values, and loops that are unrolled by hand.
+    Positions,
     /// Complex numbers and vectors as elements, in C and C++.
     Compound,
 }
@@ -69,7 +71,7 @@ impl Family {
     /// Whether all bounds and subscripts are affine.
     pub fn is_regular(self) -> bool {
         use Family::*;
-        !matches!(self, Free | Steered | Columns | Ragged | Idioms | Borders | Regions)
+        !matches!(self, Free | Steered | Columns | Ragged | Idioms | Borders | Regions | Positions)
     }
 
     /// Fortran's arguments may not overlap, and it has no tables of pointers.

@@ -135,7 +135,7 @@ void any_stored(int rows, int cols, const double *a, double *restrict out, int *
         }
 }
 
-// refused UnsupportedPHI: A flag that elements set to different values
+// form: A flag that elements set to different values
 int last_sign_sum(int rows, int cols, const double *a, double *restrict out) {
     int sign = 0;
     for (int j = 0; j < cols; j++)

@@ -15,7 +15,7 @@ void depths(int cols, const int *depth, const int *a, int *out) {
             out[i * cols + j] += a[i * cols + j] >> 3;
 }
 
-void depths_sum(int cols, const int *depth, const double *a, double *out) {
+void depths_sum(int cols, const int *depth, const double *a, double *out) { // gains beyond the cache
     for (int j = 0; j < cols; j++) {
         double sum = 0;
         for (int i = 0; i < depth[j]; i++)

@@ -20,7 +20,7 @@ contains
     end do
   end subroutine
 
-  subroutine depths_sum(m, n, depth, a, out)
+  subroutine depths_sum(m, n, depth, a, out) ! gains beyond the cache
     integer, intent(in) :: m, n, depth(m)
     real(8), intent(in) :: a(m, n)
     real(8), intent(inout) :: out(m)

@@ -13,7 +13,7 @@ fn depths(a: &[f64], depth: &[u32], out: &mut [f64], cols: usize) {
     }
 }
 
-fn depths_sum(a: &[f64], depth: &[u32], out: &mut [f64], cols: usize) {
+fn depths_sum(a: &[f64], depth: &[u32], out: &mut [f64], cols: usize) { // gains beyond the cache
     for j in 0..cols {
         let mut sum = 0.0;
         for i in 0..depth[j] as usize {

@@ -1,8 +1,8 @@
 //! Nests as numerical code has them: products, solvers, stencils and loops side by side, each with its near misses.
 //!
-//! Except in the families `columns`, `ragged`, `idioms`, `borders` and `regions`, their bounds and subscripts are
-//! affine. So the walk can find what they touch from the ends of each loop, and their inputs can be large enough to
-//! cross the edges of vectors and tiles.
+//! Except in the families `columns`, `ragged`, `idioms`, `borders`, `regions` and `positions`, their bounds and
+//! subscripts are affine. So the walk can find what they touch from the ends of each loop, and their inputs can be large
+//! enough to cross the edges of vectors and tiles.
 
 mod borders;
 mod columns;
@@ -13,6 +13,7 @@ mod idioms;
 mod invariants;
 mod neighbours;
 mod offsets;
+mod positions;
 mod products;
 mod ragged;
 mod regions;
@@ -52,6 +53,7 @@ impl Builder {
             Family::Samples => self.samples(),
             Family::Borders => self.borders(),
             Family::Regions => self.regions(),
+            Family::Positions => self.positions(),
             Family::Compound => self.compound(),
             Family::Free | Family::Steered => unreachable!("these are not regular"),
         };

@@ -141,7 +141,7 @@ impl Builder {
     }
 
     /// A number below `limit` that follows from a value.
-    fn key(&self, value: &Expr, limit: Expr) -> Expr {
+    pub(super) fn key(&self, value: &Expr, limit: Expr) -> Expr {
         let above = |quarters| value.clone().compare_const(Cmp::Gt, quarters).cast(Ty::Signed(32));
         let number = match value.ty().is_float() {
             true => above(-3) + above(0) * 2 + above(2) * 5 + above(9) * 11,
@@ -170,7 +170,7 @@ impl Builder {
         }
     }
 
-    fn store_for_column(&mut self, j: Var, value: Expr) -> Stmt {
+    pub(super) fn store_for_column(&mut self, j: Var, value: Expr) -> Stmt {
         let out = self.new_array(true, vec![0]);
         set(&self.at(out, &[j]), value)
     }
@@ -215,7 +215,7 @@ impl Builder {
     }
 
     /// The walk knows where this exit is taken, so the arrays end there. LLVM cannot count the iterations up to it.
-    fn exit_before_unreadable_columns(&mut self, j: Var) -> Stmt {
+    pub(super) fn exit_before_unreadable_columns(&mut self, j: Var) -> Stmt {
         let last = self.dice.range(30..=140);
         Stmt::when(Expr::from(j).op(Op::Mul, j).compare(Cmp::Ge, self.knob(last * last)), vec![self.leave()])
     }
