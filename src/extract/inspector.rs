@@ -12,8 +12,8 @@ use crate::llvm::{Block, Builder, Host, IntPredicate, Loop, Opcode::*, Value};
 use crate::model::reached;
 use crate::read::contraction::can_fuse;
 use crate::read::survey::sources;
-use crate::read::{Kind, classify, is_dead_end, is_panic};
-use crate::transform::mark_helper_loop;
+use crate::read::{Kind, classify, is_dead_end, is_obstacle, is_panic, logical_operation};
+use crate::transform::{mark_helper_loop, may_raise_flag};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap as HashMap;
@@ -23,6 +23,7 @@ pub const INSPECTS: &str = "loop-interchange-inspects";
 pub const TABLE_BYTES: u64 = 2048;
 const MOST_TABLES: usize = 8;
 const MOST_ITERATIONS: u64 = 256;
+const MOST_NESTING: usize = 3;
 const LEAST_ITERATIONS: i64 = 4;
 /// What a division or a call counts as.
 const SLOW_INSTRUCTIONS: usize = 16;
@@ -41,6 +42,8 @@ struct Slice<'a> {
     other_exits: Vec<(Block, Block)>,
     /// The edges by which an invariant test skips an inner loop. A chunk that relies on it runs only if none is taken.
     skips: Vec<(Block, Block)>,
+    /// Whether the loop has a call that may never return. The guard rules it out only when the inspector has run.
+    may_stop: bool,
 }
 
 fn is_own(value: Value, root: Loop, host: &Host) -> bool {
@@ -99,6 +102,14 @@ fn positions(root: Loop, host: &Host) -> Vec<Value> {
     reached(steering, operands).filter(is_position).collect()
 }
 
+/// The tests that a branch makes in turn, each with the outcome that lets the loop go on.
+fn tests(condition: Value, stays: bool, nesting: usize) -> Vec<(Value, bool)> {
+    match logical_operation(condition).filter(|it| it.2 == stays && nesting > 0) {
+        Some((a, b, _)) => [a, b].into_iter().flat_map(|part| tests(part, stays, nesting - 1)).collect(),
+        None => vec![(condition, stays)],
+    }
+}
+
 pub fn fits(root: Loop, host: &Host) -> bool {
     !positions(root, host).is_empty() && chunk::can_clone(root, host)
 }
@@ -121,7 +132,8 @@ impl<'a> Slice<'a> {
         };
         let skips = root.blocks().into_iter().filter(|&it| host.loop_of(it) == Some(root)).filter_map(skip);
         let skips = skips.filter(|&(_, to)| root.contains(to) && to != root.header()).collect();
-        let mut slice = Self { root, host, countdown, exits, other_exits: Vec::new(), skips };
+        let may_stop = root.instructions().any(is_obstacle);
+        let mut slice = Self { root, host, countdown, exits, other_exits: Vec::new(), skips, may_stop };
         // Each exit that is left to the guard limits what may be computed ahead of it.
         loop {
             slice.other_exits = all.iter().copied().filter(|exit| !slice.exits.contains(exit)).collect();
@@ -168,7 +180,7 @@ impl<'a> Slice<'a> {
     fn operands(&self, value: Value) -> Option<Vec<Value>> {
         let (root, host, latch) = (self.root, self.host, self.root.latch()?);
         let always_runs = is_own(value, root, host).then_some(self.passes(value.block()?))?;
-        let is_sure = always_runs && self.other_exits.is_empty();
+        let is_sure = always_runs && self.other_exits.is_empty() && !self.may_stop;
         let is_safe = match classify(value) {
             _ if root.header().phis().contains(&value) => return Some(vec![value.incoming_from(latch)]),
             _ if value.opcode() == Some(Phi) => {
@@ -202,6 +214,19 @@ impl<'a> Slice<'a> {
         let parts = reached(own(Vec::from_iter(values)), |it| own(self.operands(it).unwrap_or_default()));
         let parts: IndexSet<_> = parts.take(MOST_INSTRUCTIONS + 1).collect();
         (parts.len() <= MOST_INSTRUCTIONS && parts.iter().all(|&it| self.operands(it).is_some())).then_some(parts)
+    }
+
+    /// Whether all floating-point work among the parts is needed whatever a select or a logical operation finds first.
+    /// The back end may give the rest a branch, and so spare the original its flags.
+    fn needs_all_floats(&self, results: &[Value], parts: &IndexSet<Value>) -> bool {
+        let needs = |it: Value| {
+            let is_choice =
+                it.opcode() == Some(Select) || it.ty().int_bits() == Some(1) && logical_operation(it).is_some();
+            let operands = parts.contains(&it).then(|| self.operands(it)).flatten().unwrap_or_default();
+            operands.into_iter().take(if is_choice { 1 } else { usize::MAX })
+        };
+        let needed = reached(results.iter().copied(), needs).collect_vec();
+        parts.iter().all(|it| !may_raise_flag(*it) || needed.contains(it))
     }
 
     /// Builds a value for one iteration. `built` has the phis of the header.
@@ -267,7 +292,12 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
             && if it.ty().is_pointer() { slice.anchor(*it).is_some() } else { host.function.store_size(it.ty()) <= 8 }
     };
     let positions = positions(root, host).into_iter().filter(can_hold).collect_vec();
-    let parts = slice.parts(slice.exits.iter().filter_map(|it| it.0.condition()).chain(positions.iter().copied()))?;
+    let branches = slice.exits.iter().map(|&(from, to)| (from, from.successors()[0] != to)).collect_vec();
+    let tests =
+        branches.iter().flat_map(|&(from, stays)| tests(from.condition().expect("a branch"), stays, MOST_NESTING));
+    let tests = tests.collect_vec();
+    let results = tests.iter().map(|test| test.0).chain(positions.iter().copied()).collect_vec();
+    let parts = slice.parts(results.iter().copied()).filter(|parts| slice.needs_all_floats(&results, parts))?;
     let phis = root.header().phis().filter(|phi| parts.contains(phi)).collect_vec();
     // The clone is to do without the recurrences.
     let states = phis.iter().copied().filter(|&phi| is_irregular(phi, root) && can_hold(&phi)).collect_vec();
@@ -305,9 +335,9 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
         builder.move_to(next);
     };
     go_on_if(builder.compare(IntPredicate::ULT, at, limit));
-    for &(from, to) in &slice.exits {
-        let test = builder.freeze(slice.build(from.condition()?, &mut built, builder));
-        go_on_if(if from.successors()[0] == to { builder.not(test) } else { test });
+    for (test, stays) in tests {
+        let test = builder.freeze(slice.build(test, &mut built, builder));
+        go_on_if(if stays { test } else { builder.not(test) });
     }
     tables.iter().for_each(|table| table.store(slice.build(table.value, &mut built, builder), at, builder));
     let nexts = phis.iter().map(|phi| slice.build(phi.incoming_from(latch), &mut built, builder)).collect_vec();
@@ -329,11 +359,11 @@ pub fn inspect(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> 
     // The reader takes a range only from a value that cannot be poison.
     let count = builder.intrinsic("umin", &[word], &[builder.freeze(at), word.int(most)]);
     chunk.require(IntPredicate::UGE, count, word.int(LEAST_ITERATIONS));
-    let tests = slice.exits.iter().map(|&(from, to)| (from.terminator(), from.successors()[0] != to)).collect_vec();
+    let branches = branches.into_iter().map(|(from, stays)| (from.terminator(), stays)).collect_vec();
     let chunked = chunk.close(None, count, |body| {
         let entries = tables.iter().map(|table| table.load(body, builder)).collect_vec();
         tables.iter().zip(entries).for_each(|(table, entry)| body.clone_of(table.value).replace_uses(entry));
-        for (branch, stays) in tests.into_iter().map(|(branch, stays)| (body.clone_of(branch), stays)) {
+        for (branch, stays) in branches.into_iter().map(|(branch, stays)| (body.clone_of(branch), stays)) {
             let test = branch.block().and_then(Block::condition).expect("a condition");
             branch.replace_operand(test, test.ty().int(stays.into()));
         }

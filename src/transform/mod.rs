@@ -51,6 +51,7 @@ mod words;
 
 pub use attach::{Built, Detached, Frame, HandBack, SPECIALISED, Wait, erase_unused_helpers, finish, verify};
 pub use fragment::HOLDS_COPIES;
+pub use harmless::may_raise_flag;
 pub use hints::{keep_scalar, loop_location, mark_helper_loop};
 pub use ways::Ways;
 
