@@ -151,7 +151,7 @@ impl<'v> Lowering<'v> {
         }
         let parts = match self.with_unit_strides(&frame, context).filter(|_| context.heat.is_none()) {
             Some((dense, when)) => {
-                let no = vec![Node::Loop(Box::new(CountedLoop { heat: Heat::Cold, ..frame }))];
+                let no = vec![Node::Loop(Box::new(CountedLoop { heat: frame.heat.without_vectors(), ..frame }))];
                 vec![Node::If { setup: Vec::new(), when: tests(when), yes: self.in_parts(dense), no }]
             }
             None => self.in_parts(frame),

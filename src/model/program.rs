@@ -8,10 +8,22 @@ pub enum Heat {
     Hot,
     /// Worth vectorizing, but not unrolling: a jammed loop is as good as unrolled.
     Warm,
-    /// A few left-over iterations, and loops that are to stay scalar.
+    /// As hot, but without vectors. It is unrolled as the original would be.
+    Scalar,
+    /// A few left-over iterations, and other loops that are to stay scalar.
     Cold,
     /// In the written order, where it must be as fast as the original. LLVM has a free hand.
     Written,
+}
+
+impl Heat {
+    pub fn without_vectors(self) -> Self {
+        match self {
+            Self::Hot => Self::Scalar,
+            Self::Warm => Self::Cold,
+            other => other,
+        }
+    }
 }
 
 /// What is loaded of one row at once, ahead of a transposition. No shuffle is cheap across wider parts of a register.

@@ -118,7 +118,7 @@ impl Hints {
 
     pub fn describe(&self, function: Function, back_edge: Value, own: &CountedLoop, how: Vectorizing, source: Loop) {
         let stays_scalar = how == Vectorizing::Never;
-        let heat = if stays_scalar && own.heat != Heat::Written { Heat::Cold } else { own.heat };
+        let heat = if stays_scalar { own.heat.without_vectors() } else { own.heat };
         let key = |property: &Node| property.key(function).unwrap_or_default();
         let (places, mut pragmas): (Vec<_>, Vec<_>) =
             source.properties(function).into_iter().partition(|property| property.as_location().is_some());
@@ -129,10 +129,13 @@ impl Hints {
         let mut more = vec![switch(function, DONE)];
         more.extend(self.group.map(|group| function.tuple(&[function.text_node(PARALLEL), group])));
         let unrolling = if heat == Heat::Hot { "llvm.loop.unroll.runtime.disable" } else { "llvm.loop.unroll.disable" };
-        let may_unroll = innermost && heat == Heat::Written || says("llvm.loop.unroll");
+        let may_unroll = innermost && matches!(heat, Heat::Written | Heat::Scalar) || says("llvm.loop.unroll");
         more.extend(((innermost || own.holds_loops()) && !may_unroll).then(|| switch(function, unrolling)));
         let asked = says("llvm.loop.vectorize") || says("llvm.loop.interleave");
-        more.extend((innermost && (heat == Heat::Cold || stays_scalar) && !asked).then(|| no_vectors(function)));
+        more.extend(
+            (innermost && (matches!(heat, Heat::Cold | Heat::Scalar) || stays_scalar) && !asked)
+                .then(|| no_vectors(function)),
+        );
         more.extend((innermost && heat == Heat::Hot && !asked).then(|| short_remainder(function)));
         if let Vectorizing::WholeVectors(trips) = how {
             let number = |key, bits, value| function.tuple(&[function.text_node(key), function.int_node(bits, value)]);

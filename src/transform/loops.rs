@@ -98,7 +98,7 @@ impl Emitter<'_> {
                 if emitter.would_gather(counted) { Vectorizing::Never } else { emitter.vectorizing(counted) };
             let is_in_lanes = counted.parallel
                 && counted.step == 1
-                && counted.heat != Heat::Cold
+                && !matches!(counted.heat, Heat::Scalar | Heat::Cold)
                 && vectorizing != Vectorizing::Never;
             emitter.scope.in_lanes = is_in_lanes.then_some(counted.counter);
             body(emitter);

@@ -53,7 +53,8 @@ impl Emitter<'_> {
     /// Emits the starts, ahead of the loop. The vectorizer cannot compare them, so the loop must be a parallel one, or
     /// one that it would not vectorize anyway: with rows side by side, or with a tile of registers.
     pub(super) fn starts(&mut self, own: &CountedLoop) -> Vec<Start> {
-        let may_gather = self.has_gathers() && own.is_innermost() && matches!(own.heat, Heat::Warm | Heat::Cold);
+        let may_gather =
+            self.has_gathers() && own.is_innermost() && matches!(own.heat, Heat::Warm | Heat::Scalar | Heat::Cold);
         // A short loop of constant length may be unrolled, and its accesses then merged with those of the loop around it.
         let is_short = (&own.last - &own.first).as_constant().is_some_and(|last| last < LONGEST_UNROLLED);
         let is_tile = own.is_innermost() && own.step == 1 && blocks(&own.body).any(|block| block.lanes.is_some());
