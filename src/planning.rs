@@ -85,8 +85,7 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
             Some(Err((refusal, reading))) => (refusal, Some(reading)),
             None => (Refusal::Unexplained, None),
         };
-    // The rest of a body that runs behind its inner loops would lose what a clone gains.
-    let ahead = || extract::ahead_of_regions(root, host).filter(|_| !retargeting::would_clone(root, host, options));
+    let ahead = || retargeting::with_rest_cloned(extract::ahead_of_regions(root, host)?, root, host, options);
     let of_part = || {
         extract::of_interior(root, host).and_then(of_draft).or_else(inspected).or_else(|| ahead().and_then(of_draft))
     };

@@ -3,7 +3,7 @@
 //! A clone needs no model and no guard: it is the same code in the same order, with all its exits. So it also serves
 //! nests that cannot be read, and the sizes that a guard turns away. It may keep the results of calls in tables.
 
-use crate::extract::{self, Countdown};
+use crate::extract::{self, Countdown, Draft};
 use crate::llvm::{Block, Builder, Host, Loop, Opcode, Value};
 use crate::options::Options;
 use crate::read::contraction::can_fuse;
@@ -49,8 +49,18 @@ pub fn looks_up(root: Loop, host: &Host, options: &Options) -> bool {
 }
 
 /// Whether a loop gets a clone, unless it gets a copy.
-pub fn would_clone(root: Loop, host: &Host, options: &Options) -> bool {
+fn would_clone(root: Loop, host: &Host, options: &Options) -> bool {
     has_candidates(host, options) && outermost(root, host, options, &[]) == [root]
+}
+
+/// The rest of a body that runs behind its inner loops must not lose what a clone would gain. It can have no tables.
+pub fn with_rest_cloned(mut draft: Draft, root: Loop, host: &Host, options: &Options) -> Option<Draft> {
+    if would_clone(root, host, options) {
+        let strips = draft.root().parent().filter(|_| !has_lookups(root, host, options))?;
+        strips.children().into_iter().filter(|&it| it != draft.root()).for_each(transform::clones::prepare);
+        draft.frame.is_for_avx2 = true;
+    }
+    Some(draft)
 }
 
 pub fn has_lookups(root: Loop, host: &Host, options: &Options) -> bool {

@@ -65,7 +65,7 @@ impl Draft {
         };
         let (exits, hand_back) = (exits.map(split).collect(), HandBack { block: back, state: Vec::new(), wait: None });
         clone.0.recompute();
-        let frame = Frame { entry, failure: back, hand_back, exits, originals, count: None };
+        let frame = Frame { entry, failure: back, hand_back, exits, originals, count: None, is_for_avx2: false };
         Some(Self { clone, header, phis: header.phis().collect(), frame, least_trips: None, stack_bytes: 0 })
     }
 

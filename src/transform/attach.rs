@@ -4,7 +4,7 @@
 
 use super::copies::{self, say};
 use super::fragment::{Exit, Finished, Fragment, HOLDS_COPIES};
-use super::{Setting, Version, dispatch, hints, pool, promises, size_test};
+use super::{Setting, Version, clones, dispatch, hints, pool, promises, size_test};
 use crate::llvm::{Block, Builder, Function, IntPredicate, Location, Loop, Opcode, Value};
 use crate::read::TAKES_CODE;
 use itertools::Itertools;
@@ -25,6 +25,8 @@ pub struct Frame {
     pub originals: HashMap<Value, Value>,
     /// The iterations of a chunk, if those cost work to find. The size test takes the trips of the whole loop for them.
     pub count: Option<Value>,
+    /// Whether it runs with AVX2, as a clone of the user's loop would.
+    pub is_for_avx2: bool,
 }
 
 /// Where a draft leaves the rest of the work to the original, at the top of an iteration of the outermost loop.
@@ -109,7 +111,11 @@ impl<'a> Built<'a> {
     pub fn detach(self, trips: impl FnOnce(&Builder) -> Option<Value>, least: Option<i64>) -> Detached {
         let size_test = self.size_test(trips, least);
         self.frame.inspect(|frame| self.put_into(frame));
-        let holds = if self.setting.is_planned_again { Holds::Specialised } else { Holds::Copies };
+        let holds = match self.frame {
+            _ if self.setting.is_planned_again => Holds::Specialised,
+            Some(frame) if frame.is_for_avx2 => Holds::Avx2Clone,
+            _ => Holds::Copies,
+        };
         self.detach_behind(size_test, holds)
     }
 
@@ -163,6 +169,9 @@ impl<'a> Built<'a> {
         let counted = self.frame.filter(|frame| frame.count.is_some());
         let trips = (least.is_some() || counted.is_some()).then(|| trips(builder)).flatten();
         trips.zip(least).inspect(|&(trips, least)| size_test::require_trips(builder, trips, least, failure));
+        if self.frame.is_some_and(|frame| frame.is_for_avx2) {
+            clones::require_avx2(builder, self.root, failure);
+        }
         let mut first_chunk = HashMap::default();
         if let Some(Frame { count, hand_back, .. }) = counted {
             let starts =

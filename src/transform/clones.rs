@@ -5,8 +5,30 @@ use super::float_status::keeps_denormals;
 use super::fragment::{Exit, Fragment};
 use super::guard::SAFETY_ODDS;
 use super::{Setting, conversions, dispatch, flow, hints, size_test};
-use crate::llvm::{Builder, IntPredicate, Loop, Value};
+use crate::llvm::{Block, Builder, IntPredicate, Loop, Value};
 use itertools::Itertools;
+
+/// Makes a loop of a draft fit to run with AVX2.
+pub fn prepare(own: Loop) {
+    let draft = Builder::new(own.header().function());
+    let is_round = |&it: &Value| conversions::rounds(it) && it.intrinsic() == Some("round");
+    for call in own.instructions().filter(is_round).collect_vec() {
+        draft.move_before(call);
+        call.replace_uses(conversions::rounded_away(&draft, call.operand(0)));
+        call.erase();
+    }
+    // With masks, LLVM would compute what a branch keeps the original from, and raise its flags.
+    let branching = own.tree().into_iter().filter(|inner| inner.blocks().len() > 1);
+    branching.for_each(|inner| hints::keep_scalar(draft.function, inner));
+}
+
+/// Goes to `failure` unless a clone of the user's loop can run, and gives its results.
+pub(super) fn require_avx2(builder: &Builder, root: Loop, failure: Block) {
+    flow::require(builder, dispatch::is_supported(builder, dispatch::AVX2_BYTES), failure, SAFETY_ODDS);
+    if root.instructions().any(|it| matches!(it.intrinsic(), Some("floor" | "ceil"))) {
+        flow::require(builder, keeps_denormals(builder), failure, SAFETY_ODDS);
+    }
+}
 
 /// The function is for AVX2. `root` is the user's loop, and `own` the draft's. `trips` may build the loop's iterations, of
 /// which it must have `least`.
@@ -16,26 +38,13 @@ pub fn detach(
     setting: Setting,
     (trips, least): (impl FnOnce(&Builder) -> Option<Value>, i64),
 ) -> Detached {
-    let (user, draft) = (root.header().function(), Builder::new(own.header().function()));
-    let instructions = own.instructions().collect_vec();
-    let rounds_up_or_down = instructions.iter().any(|it| matches!(it.intrinsic(), Some("floor" | "ceil")));
-    for call in instructions.into_iter().filter(|&it| conversions::rounds(it) && it.intrinsic() == Some("round")) {
-        draft.move_before(call);
-        call.replace_uses(conversions::rounded_away(&draft, call.operand(0)));
-        call.erase();
-    }
-    // With masks, LLVM would compute what a branch keeps the original from, and raise its flags.
-    let branching = own.tree().into_iter().filter(|inner| inner.blocks().len() > 1);
-    branching.for_each(|inner| hints::keep_scalar(draft.function, inner));
-
+    prepare(own);
+    let user = root.header().function();
     let tests = Fragment::new(user);
     let (builder, failure) = (&tests.builder, tests.builder.new_block(c"interchange.small"));
     builder.set_location(hints::loop_location(user, root).or_else(|| user.unknown_location()));
     trips(builder).inspect(|&trips| size_test::require_trips(builder, trips, least, failure));
-    flow::require(builder, dispatch::is_supported(builder, dispatch::AVX2_BYTES), failure, SAFETY_ODDS);
-    if rounds_up_or_down {
-        flow::require(builder, keeps_denormals(builder), failure, SAFETY_ODDS);
-    }
+    require_avx2(builder, root, failure);
     let exits = [builder.block(), failure].map(|block| Exit { block, values: Vec::new() });
     Built::of_clone(root, frame, setting).detach_behind(tests.finish(exits.to_vec(), &Some), Holds::Avx2Clone)
 }
