@@ -205,7 +205,7 @@ impl Picker<'_> {
     /// Whether the copy runs only if the outermost of four or more loops is long. That mostly counts a few steps or fields.
     fn needs_many_steps(&self, version: &Version) -> bool {
         let is_long = |(loops, trips): &(Vec<LoopId>, i128)| *loops == [LoopId(0)] && *trips > FEW_STEPS;
-        survey::depth(version.origin.loops[0]) > 3
+        version.nest.depth() > 3
             && !version.plans[0].summary.has("vectorize")
             && version.plans.iter().all(|plan| plan.worth.usual_least.iter().any(is_long))
     }

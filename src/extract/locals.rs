@@ -162,14 +162,16 @@ pub fn promote(root: Loop, host: &Host, builder: &Builder) -> Option<()> {
     }
     locals.iter().flat_map(|local| &local.punning).for_each(|store| store.erase());
     host.split_slots(&slots, root);
-    // LLVM leaves phis behind that nothing needs, and chunks go on only from those that the user's loop has.
+    // LLVM leaves phis and casts behind that nothing needs. Chunks go on only from the phis that the user's loop has, and
+    // a copy can take no value from a new phi of a loop further out.
     let is_dead = |it: &Value| {
         let is_idle =
             it.opcode() == Some(Opcode::Phi) || matches!(classify(*it), Kind::Compute) && it.is_speculatable();
         it.users().next().is_none() && is_idle && !phis.contains(it)
     };
     for _ in 0..MOST_DEAD_LINKS {
-        root.instructions().filter(is_dead).collect_vec().into_iter().for_each(Value::erase);
+        let all = root.instructions().chain(root.preheader().into_iter().flat_map(Block::instructions));
+        all.filter(is_dead).collect_vec().into_iter().for_each(Value::erase);
     }
     Some(())
 }
