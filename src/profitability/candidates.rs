@@ -146,14 +146,16 @@ impl Search<'_> {
             .collect()
     }
 
-    /// A recipe that runs rows side by side also takes along the loops beside its group. One that stores along each row,
-    /// as the update behind a dot product does, may do better as it is. So there is a second recipe without those.
+    /// A recipe that runs rows side by side also takes along the loops beside its group. One that stores along each row
+    /// in vectors, as the update behind a dot product does, may do better as it is. So there is a second recipe without those.
     fn or_alone(&self, builder: &ScheduleBuilder, recipe: Recipe) -> impl Iterator<Item = Recipe> + use<> {
         let (nest, written) = (self.nest, builder.loops());
         let (rows, around) = (written[written.len() - 2], &written[..written.len() - 1]);
         let stores_beside = |group: &Group| {
             let is_beside = group.loops.starts_with(around) && group.loops != written && group.loops != around;
-            is_beside && group.statements.iter().flat_map(Statement::accesses).any(|access| access.write)
+            is_beside
+                && group.statements.iter().flat_map(Statement::accesses).any(|access| access.write)
+                && !carries(nest, &group.statements, group.loops[group.loops.len() - 1])
         };
         let takes_rows = matches!(recipe.core, Core::Jam { id, lag: 0, .. } | Core::Tile { along: id, across: None, .. } if id == rows);
         let is_plain = recipe.order == written && recipe.strips.is_empty() && recipe.split.is_none();
