@@ -54,8 +54,10 @@ fn would_clone(root: Loop, host: &Host, options: &Options) -> bool {
 }
 
 /// The rest of a body that runs behind its inner loops must not lose what a clone would gain. It can have no tables.
+/// What it hands back goes to the clone, which never calls it again.
 pub fn with_rest_cloned(mut draft: Draft, root: Loop, host: &Host, options: &Options) -> Option<Draft> {
     if would_clone(root, host, options) {
+        draft.frame.hand_back.wait.take_if(|wait| wait.first == 0)?;
         let strips = draft.root().parent().filter(|_| !has_lookups(root, host, options))?;
         strips.children().into_iter().filter(|&it| it != draft.root()).for_each(transform::clones::prepare);
         draft.frame.is_for_avx2 = true;
