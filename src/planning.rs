@@ -70,7 +70,11 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
         let draft = options.drafts.then(|| extract::behind_inspector(root, host))??;
         of_draft(draft).filter(|it| options.force || it.versions.iter().all(is_worth_it))
     };
-    if let Some(change) = drafts.find_map(of_draft) {
+    let cleared = || {
+        let draft = (options.drafts && options.widen).then(|| extract::with_clearing_loops(root, host))??;
+        Change::of_draft(root, draft, |own, host| joined(own, host, options))
+    };
+    if let Some(change) = cleared().or_else(|| drafts.find_map(of_draft)) {
         return Ok(change);
     } else if root.children().is_empty() {
         return inspected().ok_or((Refusal::Unexplained, None));
@@ -98,8 +102,14 @@ pub fn for_channels(nest: &Nest, origin: &Origin, host: &Host, options: &Options
     let is_wanted = options.drafts && options.widen && nest.depth() > 3;
     let [pixels, channels] = is_wanted.then(|| read::collapsible_interior(nest))?.filter(|it| it[0] != LoopId(0))?;
     let root = origin.loops[pixels.index()];
-    let joined = |own, host: &_| versions(own, host, options, false).ok().filter(|it| !it[0].nest.collapsed.is_empty());
-    Some((Change::of_draft(root, extract::of_inner_pixels(root, host)?, joined)?, channels))
+    let draft = extract::of_inner_pixels(root, host)?;
+    Some((Change::of_draft(root, draft, |own, host| joined(own, host, options))?, channels))
+}
+
+/// The copies of a nest, if two of its loops are joined in them.
+fn joined(root: Loop, host: &Host, options: &Options) -> Option<Vec<Version>> {
+    read::up_to_obstacle(root, host, 0).may_collapse().then_some(())?;
+    versions(root, host, options, false).ok().filter(|it| !it[0].nest.collapsed.is_empty())
 }
 
 /// Reads a nest, once for each of the loops that an invariant branch chooses between, and plans its copies.

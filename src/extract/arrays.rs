@@ -2,7 +2,7 @@
 
 use super::pointers::{Family, are_apart, bases_of, leads_to};
 use super::{allocations, locals};
-use crate::llvm::{Block, Host, Loop, Opcode, Value};
+use crate::llvm::{Block, Host, Loop, Opcode, Type, Value};
 use crate::model::unique;
 use crate::read::{is_allocator_mark, is_obstacle, is_upkeep, survey};
 use itertools::Itertools;
@@ -36,6 +36,8 @@ pub struct Array {
     pub is_apart: bool,
     /// The `memset` that fills it with zeros ahead of those in each iteration.
     pub clearing: Option<Value>,
+    /// The invariant that decides whether it runs, with the value for which it does.
+    pub clears_if: Option<(Value, bool)>,
     /// Whether that or its allocation fills it with zeros.
     pub starts_zeroed: bool,
     /// The calls in the loop that start and end its life, and the clearing.
@@ -50,7 +52,12 @@ pub fn is_access(instruction: Value) -> bool {
     matches!(instruction.opcode(), Some(Opcode::Load | Opcode::Store))
 }
 
-fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
+/// The type that a load or store moves.
+pub fn type_of(access: Value) -> Type {
+    if access.opcode() == Some(Opcode::Load) { access.ty() } else { access.operand(0).ty() }
+}
+
+pub fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
     match bases_of(pointer, natural)?[..] {
         [only] => Some(only),
         [a, b] => natural
@@ -59,6 +66,13 @@ fn base_of(pointer: Value, natural: Loop) -> Option<Value> {
             .find(|&phi| phi.operands().all(|it| it == a || it == b) && allocations::of_base(phi, natural).is_some()),
         _ => None,
     }
+}
+
+/// The block with the invariant test that an instruction lies right behind, as `std::fill` makes one for an empty range.
+fn fork_ahead(instruction: Value, natural: Loop, host: &Host) -> Option<Block> {
+    let block = instruction.block().filter(|&it| natural.latch().is_some_and(|latch| !host.dominates(it, latch)))?;
+    let fork = block.predecessors().exactly_one().ok()?;
+    (fork.terminator().opcode() == Some(Opcode::Br) && !natural.defines(fork.condition()?)).then_some(fork)
 }
 
 pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
@@ -75,13 +89,15 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
         let is_load = |access: &Value| access.opcode() == Some(Opcode::Load);
         let is_inner = |access: &Value| access.block().and_then(|block| host.loop_of(block)) != Some(natural);
         let is_clearing = |call: &Value| {
+            let place = fork_ahead(*call, natural, host).map_or(*call, Block::terminator);
             call.intrinsic() == Some("memset")
                 && (call.operand(0), call.operand(1).as_int()) == (base, Some(0))
                 && !natural.defines(call.operand(2))
                 && !is_inner(call)
                 && !call.is_atomic_or_volatile()
-                && call.block().zip(natural.latch()).is_some_and(|(block, latch)| host.dominates(block, latch))
-                && ours.iter().all(|&access| comes_first(*call, access, host))
+                && place.block().zip(natural.latch()).is_some_and(|(block, latch)| host.dominates(block, latch))
+                && ours.iter().all(|&access| comes_first(place, access, host))
+                && (place == *call || ours.iter().all(|access| access.block() != call.block()))
         };
         // New memory may as well be zero throughout, so any part of it may be cleared, as long as it holds nothing else.
         let allocation = allocations::of_base(base, natural).and_then(Value::allocates);
@@ -112,7 +128,9 @@ pub fn in_loop(natural: Loop, host: &Host) -> Vec<Array> {
         let (life, mut upkeep) =
             life(base, clearing, natural, host).filter(|(life, _)| is_apart || *life == Life::Seen)?;
         upkeep.extend(clearing);
-        Some(Array { base, life, accesses: ours, element_bytes, is_apart, clearing, starts_zeroed, upkeep })
+        let fork = clearing.and_then(|call| Some((fork_ahead(call, natural, host)?, call.block()?)));
+        let clears_if = fork.and_then(|(fork, to)| Some((fork.condition()?, fork.successors()[0] == to)));
+        Some(Array { base, life, accesses: ours, element_bytes, is_apart, clearing, clears_if, starts_zeroed, upkeep })
     };
     let stored = accesses.iter().filter(|(access, _)| access.opcode() == Some(Opcode::Store));
     let mut arrays = unique(stored.filter_map(|&(_, base)| base)).into_iter().filter_map(array).collect_vec();
@@ -144,7 +162,7 @@ fn comes_first(a: Value, b: Value, host: &Host) -> bool {
 
 /// Aligned elements of one size are the same or apart.
 fn element_bytes(access: Value, host: &Host) -> Option<u32> {
-    let ty = if access.opcode() == Some(Opcode::Load) { access.ty() } else { access.operand(0).ty() };
+    let ty = type_of(access);
     let bytes = u32::try_from((ty.is_storable() && !ty.is_pointer()).then(|| host.function.store_size(ty))?).ok()?;
     (bytes.is_power_of_two() && bytes <= WIDEST_ELEMENT.min(access.alignment())).then_some(bytes)
 }
@@ -152,8 +170,11 @@ fn element_bytes(access: Value, host: &Host) -> Option<u32> {
 /// With the calls in the loop that start and end it.
 fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Option<(Life, Vec<Value>)> {
     let is_marker = |call: Value| call.intrinsic().is_some_and(|name| name.starts_with("lifetime."));
+    // Nothing outside sees what an iteration leaves in an array whose life it ends.
+    let is_scoped = base.users().any(|user| natural.defines(user) && is_marker(user));
     let is_blind = |&(user, pointer): &(Value, Value)| match user.opcode() {
-        Some(Opcode::Load) => natural.defines(user),
+        Some(Opcode::Load) => natural.defines(user) || is_scoped,
+        _ if user.intrinsic() == Some("memcpy") => !natural.defines(user) && is_scoped,
         Some(Opcode::Store) => user.operand(0) != pointer,
         _ => user.frees() || is_marker(user) || user.intrinsic() == Some("memset") && !natural.defines(user),
     };

@@ -6,7 +6,7 @@ use super::chunk;
 use super::dry_run::Visit;
 use super::proof::{self, MODEST_FACTOR, Premises, Proof, Span};
 use crate::llvm::{Host, Loop, Value};
-use crate::model::{Access, Assumption, LoopId, Nest, Poly, Reason, Statement, Symbol, Var};
+use crate::model::{Access, Assumption, LoopId, Nest, Poly, Reason, Statement, Symbol, ValueId, Var};
 use crate::read::Reading;
 use crate::solver::domain::{self, Budget, Constraints};
 use itertools::Itertools;
@@ -17,6 +17,8 @@ const ROOT: LoopId = LoopId(0);
 
 pub struct Coverage {
     pub span: Span,
+    /// The same without the clearing.
+    pub used: Span,
     /// What else the nest touches, if it was asked for.
     pub others: Vec<Span>,
     /// Whether every iteration writes the same elements.
@@ -52,20 +54,20 @@ pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) ->
         Symbol::Parameter { value, .. } | Symbol::Data { value, .. } if origin.value(value) == array.base);
     let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
         && modelled.iter().all(|access| access.address.base == base);
-    let coverage =
-        (is_exact && is_base && is_whole).then(|| prove(nest, base, in_full, array.clearing.is_some()))??;
+    let clearing = array.clearing.map(|call| of_array(&call).map(|access| access.source));
+    let coverage = (is_exact && is_base && is_whole).then(|| prove(nest, base, in_full, clearing))??;
     let is_known = |span: &Span| proof::parameter(span.base, reading).is_some();
     (coverage.others.iter().all(|other| is_known(other) && is_known(&coverage.span))).then_some(coverage)
 }
 
-/// Of an array that `is_cleared`, the caller tests that the clearing covers the span.
-fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Coverage> {
+/// Of an array with a `clearing`, which the model may lack, the caller tests that it covers what is used.
+fn prove(nest: &Nest, base: Var, in_full: bool, clearing: Option<Option<ValueId>>) -> Option<Coverage> {
     let (symbols, budget) = (&nest.symbols, Budget::default());
     // A loop that tests first may load once more than the model says.
     nest.loops.iter().all(|counted| counted.never_empty).then_some(())?;
     let statements = nest.groups.iter().flat_map(|group| group.statements.iter().map(|it| (it, &group.loops[..])));
     let mut uses = Vec::new();
-    for (statement, loops) in statements.filter(|_| !is_cleared) {
+    for (statement, loops) in statements.filter(|_| clearing.is_none()) {
         for access in statement.accesses().iter().filter(|access| access.address.base == base) {
             let index = access.address.offset.exact_div(access.bytes.into())?;
             (!symbols.loops(&index).contains(ROOT) && !loops.is_empty()).then_some(())?;
@@ -105,9 +107,9 @@ fn prove(nest: &Nest, base: Var, in_full: bool, is_cleared: bool) -> Option<Cove
     let bases = nest.statements().flat_map(Statement::accesses).map(|access| access.address.base);
     let is_open =
         |&other: &Var| in_full && other != base && !nest.distinct.contains(&(other.min(base), other.max(base)));
-    let others: Vec<_> = bases.unique().filter(is_open).map(|other| proof.span(other)).collect::<Option<_>>()?;
-    let span = proof.span(base)?;
-    Some(Coverage { span, others, is_uniform, premises: proof.finish()?, visits })
+    let others: Vec<_> = bases.unique().filter(is_open).map(|other| proof.span(other, None)).collect::<Option<_>>()?;
+    let (span, used) = (proof.span(base, None)?, proof.span(base, clearing.flatten())?);
+    Some(Coverage { span, used, others, is_uniform, premises: proof.finish()?, visits })
 }
 
 /// A use for a dry run. Fails if the loops around it differ from column to column.
@@ -207,7 +209,7 @@ mod tests {
         body(&mut sample, work, n);
         sample.close();
         sample.nest.loops.iter_mut().for_each(|counted| counted.never_empty = true);
-        prove(&sample.nest, work, false, false)
+        prove(&sample.nest, work, false, None)
     }
 
     /// `work[i] = f(work[i - lag])` for `i` from 1, after `work[0]` is set.

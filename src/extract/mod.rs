@@ -17,6 +17,7 @@
 //! | `regions` | Inner loops, beside an exit on data, a store through a loaded index or a call |
 //! | `work_arrays` | That columns are independent, behind one work array |
 //! | `allocations` | Such an array, behind a `new` that may throw or a test for an empty vector |
+//! | `transfers` | Loops over such an array or over channels, in a `memcpy` or a `memset` |
 //! | `steps` | Where a position is, behind steps from a table |
 //! | `inspector` | The same, behind floats, remainders or a recurrence of the outer loop |
 //! | `pages` | That the elements beyond a panic on data can be read |
@@ -80,6 +81,7 @@ mod specialisation;
 mod speculation;
 mod stepping;
 mod steps;
+mod transfers;
 mod updates;
 mod work_arrays;
 mod wrapping;
@@ -151,6 +153,13 @@ pub fn of_inner_pixels(root: Loop, host: &Host) -> Option<Draft> {
     rewritten(root, host, Part::Unclamped)
 }
 
+/// The draft in which loops clear the sums of a pixel, so that they can be joined with that over the pixels.
+pub fn with_clearing_loops(root: Loop, host: &Host) -> Option<Draft> {
+    let fits = !transfers::of_sums(root, host).is_empty() && !survey::has_obstacle(root, host);
+    let draft = fits.then(|| rewritten(root, host, Part::Whole))??;
+    draft.rewrite(|root, host, builder| transfers::into_loops(transfers::of_sums(root, host), builder)).then_some(draft)
+}
+
 /// The draft for the inner loops alone. No other rewrite goes with this one.
 /// The draft's loop really runs, and all that its head loads must stay in the nest.
 pub fn ahead_of_regions(root: Loop, host: &Host) -> Option<Draft> {
@@ -215,6 +224,7 @@ fn has_chunks(root: Loop, host: &Host) -> bool {
         || polls::fits(root, host)
         || work_arrays::fits(root, host)
         || allocations::fits(root, host)
+        || !transfers::of_work_arrays(root, host).is_empty()
         || steps::fits(root, host)
 }
 
@@ -260,6 +270,7 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
         draft.cut_into_chunks(&[inspector::inspect])?;
     } else if part == Part::Chunks {
         draft.rewrite(allocations::make_plain);
+        draft.rewrite(|root, host, builder| transfers::into_loops(transfers::of_work_arrays(root, host), builder));
         let mut chunkings: Vec<Chunking> =
             vec![flat::unflatten, capacity::add_chunk, polls::add_chunk, work_arrays::expand];
         chunkings.extend(may_take_side_exits.then_some(steps::tabulate as Chunking));

@@ -6,7 +6,7 @@
 use super::arrays::is_access;
 use super::counting::{number, widened};
 use crate::llvm::{Block, Builder, IntPredicate, Opcode, Value};
-use crate::model::{Assumption, Interval, LoopId, LoopSet, Nest, Poly, Symbol, Symbols, Var, unique};
+use crate::model::{Assumption, Interval, LoopId, LoopSet, Nest, Poly, Symbol, Symbols, ValueId, Var, unique};
 use crate::read::Reading;
 use crate::solver::Prover;
 use crate::solver::domain::Budget;
@@ -69,9 +69,10 @@ impl<'a> Proof<'a> {
         form
     }
 
-    pub fn span(&mut self, base: Var) -> Option<Span> {
+    /// That of all statements but one.
+    pub fn span(&mut self, base: Var, without: Option<ValueId>) -> Option<Span> {
         let (prover, mut hull): (_, Option<(Poly, Poly)>) = (&mut self.prover, None);
-        for statement in self.nest.statements() {
+        for statement in self.nest.statements().filter(|statement| Some(statement.source) != without) {
             for access in statement.accesses().iter().filter(|access| access.address.base == base) {
                 let (offset, tests) = (&access.address.offset, &statement.predicate.tests);
                 let start = prover.lowest(offset, tests, LoopSet::NONE)?;

@@ -35,6 +35,8 @@ const FAR_BYTES: i128 = 64;
 struct Work {
     reading: Reading,
     arrays: Vec<(Array, Option<Coverage>)>,
+    /// Whether the arrays of a chunk lie one behind the other, as the pixels do whose channels they stand for.
+    is_by_pixels: bool,
 }
 
 pub fn fits(natural: Loop, host: &Host) -> bool {
@@ -55,17 +57,34 @@ fn find(natural: Loop, host: &Host) -> Option<Work> {
     let prove = |array: &Array| {
         let in_full = !array.is_apart || array.life == Life::Seen && has_side_exits;
         let coverage = coverage::of_array(array, &reading, host, in_full)?;
-        (array.life == Life::Unseen || coverage.is_uniform).then_some(coverage)
+        (array.life != Life::Seen || coverage.is_uniform).then_some(coverage)
     };
-    let mut arrays = Vec::new();
-    for array in candidates {
-        match array.life {
-            Life::Allocated { .. } | Life::Scoped { .. } => arrays.push((array, None)),
-            Life::Unseen | Life::Seen => arrays.extend(prove(&array).map(|coverage| (array, Some(coverage)))),
-        }
-    }
-    let may_gain = walks_columns(&reading) || has_recurrence(&reading);
-    (!arrays.is_empty() && may_gain).then_some(Work { reading, arrays })
+    let is_by_columns = walks_columns(&reading) || has_recurrence(&reading);
+    let may_have_pixels = reading.nest.depth() > 2;
+    (is_by_columns || may_have_pixels).then_some(())?;
+    let is_new = |array: &Array| matches!(array.life, Life::Allocated { .. } | Life::Scoped { .. });
+    let with_proof = |array: Array| {
+        let has_known_clearing = array.clearing.is_none_or(|call| !natural.defines(call.operand(2)));
+        let coverage = (may_have_pixels && has_known_clearing || !is_new(&array)).then(|| prove(&array)).flatten();
+        (coverage.is_some() || is_new(&array)).then_some((array, coverage))
+    };
+    let mut arrays = candidates.into_iter().filter_map(with_proof).collect_vec();
+    let is_by_pixels = may_have_pixels
+        && arrays.iter().all(|(array, it)| it.as_ref().is_some_and(|it| holds_a_pixel(array, it, &reading.nest)));
+    arrays.iter_mut().filter(|it| !is_by_pixels && is_new(&it.0)).for_each(|it| it.1 = None);
+    (!arrays.is_empty() && (is_by_pixels || is_by_columns)).then_some(Work { reading, arrays, is_by_pixels })
+}
+
+/// Whether an array has as many elements as the loop steps over in another, and only the running program knows that number.
+fn holds_a_pixel(array: &Array, Coverage { used, visits, .. }: &Coverage, nest: &Nest) -> bool {
+    let size = &used.end - &used.start;
+    let steps_over_it = |access: &Access| {
+        let stride = access.address.offset.linear_in(nest.symbols.counter(LoopId(0)));
+        stride.is_some_and(|(stride, _)| stride * i128::from(array.element_bytes) == &size * i128::from(access.bytes))
+    };
+    visits.is_none()
+        && size.as_constant().is_none()
+        && nest.statements().flat_map(Statement::accesses).any(steps_over_it)
 }
 
 /// Whether an inner loop stores what it computes from floats of the iteration before, as a recursive filter does.
@@ -99,7 +118,7 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
             builder,
         ));
     }
-    let Work { reading, arrays } = find(natural, host)?;
+    let Work { reading, arrays, is_by_pixels } = find(natural, host)?;
     let mut chunk = Chunk::open(natural, chunk::countdown(natural, host)?, builder, hand_back)?;
     let word = host.function.int_type(64);
     let least = |a, b| builder.intrinsic("umin", &[word], &[a, b]);
@@ -109,22 +128,23 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
         .iter()
         .map(|(array, coverage)| extent(array, coverage.as_ref(), &reading, &mut chunk, builder))
         .collect();
-    let bytes = extents.iter().fold(word.zero(), |sum, &(_, size)| builder.binary(Opcode::Add, sum, size));
+    let sizes = extents.iter().map(|&(_, size)| in_whole_elements(size, builder)).collect_vec();
+    let bytes = sizes.iter().fold(word.zero(), |sum, &size| builder.binary(Opcode::Add, sum, size));
     chunk.require(IntPredicate::ULE, bytes, word.int(MOST_BYTES / (LEAST_COLUMNS + 1)));
     // One more column holds the marks of a dry run.
     let fitting = builder.binary(Opcode::Sub, builder.binary(Opcode::UDiv, word.int(MOST_BYTES), bytes), word.int(1));
     let count = least(least(builder.binary(Opcode::Sub, chunk.left, spare), word.int(MOST_COLUMNS)), fitting);
     let memory = chunk.claim(builder.binary(Opcode::Mul, bytes, builder.binary(Opcode::Add, count, word.int(1))));
     let (byte, mut region) = (host.function.int_type(8), memory);
-    let regions: Vec<_> = extents
+    let regions: Vec<_> = sizes
         .iter()
-        .map(|&(_, size)| {
+        .map(|&size| {
             let next = builder.element(byte, region, builder.binary(Opcode::Mul, size, count));
             std::mem::replace(&mut region, next)
         })
         .collect();
     let marks = region;
-    for ((array, coverage), &(start, size), &region) in izip!(&arrays, &extents, &regions) {
+    for ((array, coverage), &(start, _), &size, &region) in izip!(&arrays, &extents, &sizes, &regions) {
         if let Some(visits) = coverage.as_ref().and_then(|coverage| coverage.visits.as_ref()) {
             let (tests, element_bytes) = (chunk.tests(&reading), array.element_bytes);
             DryRun { tests, element_bytes, array: [array.base, start, size], buffer: [region, count], marks }
@@ -140,7 +160,7 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     let bases = arrays.iter().map(|(array, _)| Some(chunk.now(array.base)).filter(|&now| now != array.base));
     let bases = bases.zip(&regions).map(|(now, &region)| now.unwrap_or(region)).collect_vec();
     Some(chunk.close(None, count, |body| {
-        for ((array, _), (start, _), region, base) in izip!(&arrays, extents, regions, bases) {
+        for ((array, _), (start, size), region, base) in izip!(&arrays, extents, regions, bases) {
             let address = |pointer| {
                 builder.cast(
                     Opcode::PtrToInt,
@@ -152,8 +172,12 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
                 let pointer = arrays::pointer_of(access);
                 builder.move_before(body.clone_of(access));
                 let offset = builder.resize(builder.binary(Opcode::Sub, address(pointer), address(array.base)), word);
-                let row = builder.binary(Opcode::Mul, builder.binary(Opcode::Sub, offset, start), count);
-                let column = builder.binary(Opcode::Mul, body.column, word.int(array.element_bytes.into()));
+                let offset = builder.binary(Opcode::Sub, offset, start);
+                let (row, pitch) = match is_by_pixels {
+                    true => (offset, size),
+                    false => (builder.binary(Opcode::Mul, offset, count), word.int(array.element_bytes.into())),
+                };
+                let column = builder.binary(Opcode::Mul, body.column, pitch);
                 let access = body.clone_of(access);
                 access.replace_operand(
                     body.clone_of(pointer),
@@ -199,7 +223,7 @@ fn replace_allocation(array: &Array, base: Value, body: &Body) {
     }
 }
 
-/// The offset at which an array starts to be used, and its size in whole multiples of the widest element.
+/// The offset at which an array starts to be used, and its size.
 fn extent<'a>(
     array: &Array,
     coverage: Option<&Coverage>,
@@ -210,11 +234,14 @@ fn extent<'a>(
     let word = builder.function.int_type(64);
     let (start, size) = match (coverage, array.life) {
         (Some(coverage), _) => {
-            let (tests, ours) = (chunk.tests(reading), &coverage.span);
+            let (tests, ours) = (chunk.tests(reading), &coverage.used);
             tests.require_all(&coverage.premises);
-            coverage.others.iter().for_each(|other| tests.require_apart(tests.ends(ours), tests.ends(other)));
+            coverage.others.iter().for_each(|other| tests.require_apart(tests.ends(&coverage.span), tests.ends(other)));
+            if let Some((test, clears)) = array.clears_if {
+                tests.require(IntPredicate::EQ, builder.freeze(test), test.ty().int(clears.into()));
+            }
             if let Some(clearing) = array.clearing {
-                tests.require(IntPredicate::EQ, tests.number(&ours.start), word.zero());
+                tests.require(IntPredicate::SGE, tests.number(&ours.start), word.zero());
                 tests.require(
                     IntPredicate::ULE,
                     tests.number(&ours.end),
@@ -232,6 +259,11 @@ fn extent<'a>(
         (None, Life::Seen | Life::Unseen) => unreachable!("such an array has a proof"),
     };
     chunk.require(IntPredicate::ULT, builder.binary(Opcode::Sub, size, word.int(1)), word.int(MOST_BYTES));
-    let widest = i64::from(arrays::WIDEST_ELEMENT);
-    (start, builder.binary(Opcode::And, builder.binary(Opcode::Add, size, word.int(widest - 1)), word.int(-widest)))
+    (start, size)
+}
+
+/// A size in whole multiples of the widest element.
+fn in_whole_elements(size: Value, builder: &Builder) -> Value {
+    let (word, widest) = (size.ty(), i64::from(arrays::WIDEST_ELEMENT));
+    builder.binary(Opcode::And, builder.binary(Opcode::Add, size, word.int(widest - 1)), word.int(-widest))
 }

@@ -149,6 +149,15 @@ impl Function {
 }
 
 impl Value {
+    /// What a call promises of the alignment of an argument.
+    pub fn argument_alignment(self, at: usize) -> u32 {
+        assert!(self.opcode() == Some(Opcode::Call));
+        // SAFETY: a live call, and an index beyond the arguments has no attributes.
+        let raw = unsafe { LLVMGetCallSiteEnumAttribute(self.0, at as u32 + 1, kind("align")) };
+        // SAFETY: a live attribute with a number.
+        if raw.is_null() { 1 } else { unsafe { LLVMGetEnumAttributeValue(raw) }.min(1 << 31) as u32 }
+    }
+
     /// Whether a call names vector functions that may stand in for it.
     pub fn names_vector_variants(self) -> bool {
         let (call, key) = (self.expect(&[Opcode::Call]), "vector-function-abi-variant");
