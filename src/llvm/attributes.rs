@@ -5,6 +5,9 @@ use inkwell::attributes::Attribute;
 use inkwell::llvm_sys::prelude::LLVMAttributeRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMCallConv, core::*};
 
+/// `captures(address)`.
+const ONLY_ADDRESS: u64 = 0x33;
+
 fn kind(name: &str) -> u32 {
     Attribute::get_named_enum_kind_id(name)
 }
@@ -35,6 +38,27 @@ impl Function {
     pub fn parameter_has_attribute(self, at: usize, name: &str) -> bool {
         // SAFETY: live, and an index beyond the parameters has no attributes.
         !unsafe { LLVMGetEnumAttributeAtIndex(self.0, at as u32 + 1, kind(name)) }.is_null()
+    }
+
+    /// Says that the function may look at the address in a parameter, but keeps no way to its memory. LLVM 20 cannot say so.
+    pub fn mark_only_compared(self, at: usize) {
+        if let kind @ 1.. = kind("captures") {
+            // SAFETY: live, and the attribute takes a number.
+            unsafe {
+                LLVMAddAttributeAtIndex(
+                    self.0,
+                    at as u32 + 1,
+                    LLVMCreateEnumAttribute(self.context(), kind, ONLY_ADDRESS),
+                )
+            }
+        }
+    }
+
+    pub fn is_only_compared(self, at: usize) -> bool {
+        // SAFETY: live, and an index beyond the parameters has no attributes.
+        let raw = unsafe { LLVMGetEnumAttributeAtIndex(self.0, at as u32 + 1, kind("captures")) };
+        // SAFETY: a live attribute with a number.
+        !raw.is_null() && unsafe { LLVMGetEnumAttributeValue(raw) } & !ONLY_ADDRESS == 0
     }
 
     /// The value of an attribute that is a string, or nothing.

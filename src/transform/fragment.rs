@@ -174,6 +174,7 @@ impl Finished {
         // What could not be reached may still lead into the new function.
         drop(self);
         callee.promote(variables);
+        super::escapes::mark_parameters(callee);
         place_beside(callee, user, suffix);
 
         let returned = from.call(ty, callee.as_value(), &inputs);

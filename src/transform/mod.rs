@@ -16,6 +16,7 @@ mod copies;
 pub mod dispatch;
 pub mod divisions;
 pub mod errno;
+mod escapes;
 mod exits;
 pub mod float_status;
 pub mod flow;
