@@ -161,11 +161,14 @@ impl Picker<'_> {
     }
 
     fn for_channels(&self, whole: &Outcome) -> Option<(Change, LoopId)> {
-        let (nest, origin) = match whole {
-            Outcome::Change(change) if change.draft.is_none() => {
+        let with_scalars =
+            (!whole.is_change()).then(|| read::with_channel_scalars(whole.root(), self.host, 0)).flatten();
+        let (nest, origin) = match (&with_scalars, whole) {
+            (Some(reading), _) => (&reading.nest, &reading.origin),
+            (_, Outcome::Change(change)) if change.draft.is_none() => {
                 change.versions.iter().map(|it| (&it.nest, &it.origin)).max_by_key(|it| it.0.depth())?
             }
-            Outcome::Stay(_, _, Some(reading)) if reading.obstacle.is_none() => (&reading.nest, &reading.origin),
+            (_, Outcome::Stay(_, _, Some(reading))) if reading.obstacle.is_none() => (&reading.nest, &reading.origin),
             _ => return None,
         };
         shielded(|| planning::for_channels(nest, origin, self.host, self.options))?

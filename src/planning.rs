@@ -108,7 +108,10 @@ pub fn for_channels(nest: &Nest, origin: &Origin, host: &Host, options: &Options
 
 /// The copies of a nest, if two of its loops are joined in them.
 fn joined(root: Loop, host: &Host, options: &Options) -> Option<Vec<Version>> {
-    read::up_to_obstacle(root, host, 0).may_collapse().then_some(())?;
+    read::with_channel_scalars(root, host, 0)
+        .unwrap_or_else(|| read::up_to_obstacle(root, host, 0))
+        .may_collapse()
+        .then_some(())?;
     versions(root, host, options, false).ok().filter(|it| !it[0].nest.collapsed.is_empty())
 }
 
@@ -129,7 +132,9 @@ fn versions(
         let reading = read(root, host, version);
         let flat =
             (reading.may_collapse() && options.widen).then(|| read::up_to_obstacle(root, host, version).collapsed());
-        if let Some(flat) = flat.flatten().and_then(|flat| collapsed(flat, host, options)) {
+        let with_scalars = || read::with_channel_scalars(root, host, version)?.collapsed();
+        let flat = flat.flatten().or_else(|| options.widen.then(with_scalars)?);
+        if let Some(flat) = flat.and_then(|flat| collapsed(flat, host, options)) {
             versions.push(flat);
             if reading.has_versions { continue } else { break }
         }

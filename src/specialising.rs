@@ -36,7 +36,9 @@ pub fn pictures(host: &Host, options: &Options) -> Vec<Picture> {
 }
 
 fn outermost(root: Loop, host: &Host) -> Vec<Picture> {
-    if survey::depth(root) < 3 {
+    let may_join =
+        |it: Reading| it.may_collapse() || survey::depth(root) > 3 && read::collapsible_interior(&it.nest).is_some();
+    if survey::depth(root) < 3 || read::with_channel_scalars(root, host, 0).is_some_and(may_join) {
         return Vec::new();
     } else if !can_clone(root, host) || !extract::can_specialise(root, host) {
         return root.children().into_iter().flat_map(|child| outermost(child, host)).collect();

@@ -153,7 +153,7 @@ pub fn of_inner_pixels(root: Loop, host: &Host) -> Option<Draft> {
     rewritten(root, host, Part::Unclamped)
 }
 
-/// The draft in which loops clear the sums of a pixel, so that they can be joined with that over the pixels.
+/// The draft in which loops clear and copy the sums of a pixel, so that they can be joined with that over the pixels.
 pub fn with_clearing_loops(root: Loop, host: &Host) -> Option<Draft> {
     let fits = !transfers::of_sums(root, host).is_empty() && !survey::has_obstacle(root, host);
     let draft = fits.then(|| rewritten(root, host, Part::Whole))??;

@@ -10,7 +10,7 @@ use itertools::Itertools;
 /// How far a length is followed.
 const MOST_LINKS: usize = 4;
 
-/// A call whose length is the same in all iterations, and a whole number of elements.
+/// A call whose length is a whole number of elements, which only the running program knows.
 pub struct Transfer {
     call: Value,
     element: Type,
@@ -36,9 +36,8 @@ impl Transfer {
         let mut types = accesses.filter(|&it| base_of(pointer_of(it), root) == Some(base)).map(type_of);
         let (element, length) = (types.all_equal_value().ok()?, call.operand(2));
         element.int_bits().or(element.float_bits()).filter(|bits| [8, 16, 32, 64].contains(bits))?;
-        let is_invariant = !root.defines(length) && !length.is_constant();
         let is_whole = is_multiple(length, host.function.element_size(element), MOST_LINKS);
-        (is_invariant && is_whole && !call.is_atomic_or_volatile()).then_some(Self { call, element })
+        (!length.is_constant() && is_whole && !call.is_atomic_or_volatile()).then_some(Self { call, element })
     }
 
     fn into_loop(self, builder: &Builder) {
@@ -71,7 +70,7 @@ pub fn of_work_arrays(root: Loop, host: &Host) -> Vec<Transfer> {
             && (!root.defines(pointer) || allocations::of_base(pointer, root).is_some())
     };
     let transfer = |call: Value| {
-        let mut arrays = call.operands().take(2).filter(is_whole_array);
+        let mut arrays = call.operands().take(2).filter(|_| !root.defines(call.operand(2))).filter(is_whole_array);
         arrays.find_map(|base| Transfer::of(call, base, root.children(), root, host))
     };
     let own = root.blocks().into_iter().filter(|&block| host.loop_of(block) == Some(root));
@@ -81,13 +80,18 @@ pub fn of_work_arrays(root: Loop, host: &Host) -> Vec<Transfer> {
         .collect()
 }
 
-/// What clears results that a loop two levels further in adds to, as that over a pixel's channels does for each tap.
+/// What clears or copies results that a loop two levels further in adds to, as that over a pixel's channels does for each
+/// tap. The reader knows what clears a local array.
 pub fn of_sums(root: Loop, host: &Host) -> Vec<Transfer> {
     let transfer = |call: Value| {
-        (call.intrinsic() == Some("memset") && call.operand(1).as_int() == Some(0)).then_some(())?;
-        let own = host.loop_of(call.block()?).filter(|own| own.defines(call.operand(0)))?;
+        let own = call.intrinsic().and(host.loop_of(call.block()?))?;
+        let sums = match call.intrinsic()? {
+            "memset" if call.operand(1).as_int() == Some(0) && own.defines(call.operand(0)) => call.operand(0),
+            "memcpy" => call.operands().take(2).find(|it| it.opcode() == Some(Opcode::Alloca))?,
+            _ => return None,
+        };
         let users = own.children().into_iter().flat_map(Loop::children).collect();
-        Transfer::of(call, base_of(call.operand(0), root)?, users, root, host)
+        Transfer::of(call, base_of(sums, root)?, users, root, host)
     };
     root.instructions().filter_map(transfer).collect()
 }

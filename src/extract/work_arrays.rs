@@ -82,7 +82,9 @@ fn holds_a_pixel(array: &Array, Coverage { used, visits, .. }: &Coverage, nest: 
         let stride = access.address.offset.linear_in(nest.symbols.counter(LoopId(0)));
         stride.is_some_and(|(stride, _)| stride * i128::from(array.element_bytes) == &size * i128::from(access.bytes))
     };
-    visits.is_none()
+    // The model needs no buffer for an array on the stack; see `read/channel_arrays.rs`.
+    !matches!(array.life, Life::Scoped { .. })
+        && visits.is_none()
         && size.as_constant().is_none()
         && nest.statements().flat_map(Statement::accesses).any(steps_over_it)
 }

@@ -42,7 +42,9 @@ impl Reading {
         self.may_collapse().then_some(())?;
         self.nest = evened(&self.nest).into_owned();
         while let Some(joint) = joint(&self.nest, View::Exact) {
-            collapse(&mut self.nest, &joint)?;
+            // The first join must take them all.
+            self.channel_loops = self.channel_loops.without(LoopSet::of(joint.inner.clone()));
+            collapse(&mut self.nest, &joint).filter(|()| self.channel_loops.is_empty())?;
         }
         Some(self)
     }

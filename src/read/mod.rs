@@ -15,6 +15,7 @@ pub mod ahead;
 mod body;
 mod borders;
 mod carried;
+mod channel_arrays;
 mod channels;
 mod collapse;
 mod conditions;
@@ -77,7 +78,7 @@ pub use same_bits::{fits_lanes, has_exact_vectors, may_call_vector_library};
 pub use selects::{becomes_branch, is_expensive, is_root};
 
 use crate::llvm::{Host, Loop};
-use crate::model::{LoopId, Nest, Refusal};
+use crate::model::{LoopId, LoopSet, Nest, Refusal};
 use reader::{Guesses, Reader, Spot};
 
 pub struct Reading {
@@ -93,6 +94,8 @@ pub struct Reading {
     pub is_for_tiles: bool,
     /// Steps that are likely to be one; see `unit_steps`.
     pub window_steps: Option<Constants>,
+    /// Loops that must be joined with one around them before the nest may be built.
+    channel_loops: LoopSet,
 }
 
 /// Reads the nest under `root`. Of two loops that an invariant branch chooses between, `version` picks one.
@@ -165,6 +168,15 @@ pub fn with_constants(root: Loop, host: &Host, version: usize, constants: Consta
     best_reading(root, host, version, Guesses { constants, ..Guesses::default() }, false)
 }
 
+/// The nest with scalars for its local arrays of channels, if it has any. Only what [`Reading::collapsed`] makes of it may
+/// be built.
+pub fn with_channel_scalars(root: Loop, host: &Host, version: usize) -> Option<Reading> {
+    (!channel_arrays::slots(root).is_empty()).then_some(())?;
+    let mut reader = best_reader(root, host, version, Guesses { keeps_slots: true, ..Guesses::default() });
+    let channel_loops = reader.obstacle.is_none().then(|| reader.make_channel_scalars())??;
+    Some(Reading { channel_loops, ..reading(reader) })
+}
+
 /// The nest with each load wherever the program makes it, for proofs about the program itself.
 pub fn with_every_load(root: Loop, host: &Host) -> Reading {
     best_reading(root, host, 0, Guesses { every_load: true, no_tables: true, ..Guesses::default() }, true)
@@ -192,11 +204,15 @@ pub fn past_data_exits(root: Loop, host: &Host) -> Reading {
     )
 }
 
-fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
+fn best_reader(root: Loop, host: &Host, version: usize, guesses: Guesses) -> Reader<'_> {
     let exact = read(root, host, version, guesses, false);
     let best = usual_case(&exact).unwrap_or(exact);
     let best = with_whole_lengths(&best).unwrap_or(best);
-    let best = with_windows(&best).unwrap_or(best);
+    with_windows(&best).unwrap_or(best)
+}
+
+fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketches: bool) -> Reading {
+    let best = best_reader(root, host, version, guesses);
     if !sketches || !best.has_stopped() {
         return reading(best);
     }
@@ -208,7 +224,16 @@ fn best_reading(root: Loop, host: &Host, version: usize, guesses: Guesses, sketc
 fn reading(reader: Reader) -> Reading {
     let window_steps = reader.obstacle.is_none().then(|| reader.window_steps()).flatten();
     let Reader { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, .. } = reader;
-    Reading { nest, origin, obstacle, has_versions, has_general_form, is_for_tiles, window_steps }
+    Reading {
+        nest,
+        origin,
+        obstacle,
+        has_versions,
+        has_general_form,
+        is_for_tiles,
+        window_steps,
+        channel_loops: LoopSet::NONE,
+    }
 }
 
 fn read(root: Loop, host: &Host, version: usize, guesses: Guesses, is_sketch: bool) -> Reader<'_> {

@@ -63,6 +63,8 @@ pub struct Guesses {
     pub pure_calls: bool,
     /// Memory is neither allocated nor freed. No guard checks this, so it serves only proofs about addresses.
     pub no_upkeep: bool,
+    /// A slot that lives within one iteration is memory like any other. The caller must do without it.
+    pub keeps_slots: bool,
     /// A load whose value is dropped still runs.
     pub every_load: bool,
     /// Exits that depend on data say nothing against the other guesses. Their assumptions stay.

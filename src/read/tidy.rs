@@ -130,13 +130,10 @@ impl Reader<'_> {
             let markers: Vec<_> = self.lifetimes.iter().filter(|(marked, ..)| *marked == slot).collect();
             let balanced =
                 markers.chunks(2).all(|pair| matches!(pair, [(_, true, start), (_, false, end)] if start == end));
-            if !balanced
-                || slot.opcode() != Some(Opcode::Alloca)
-                || !self.is_only_written(slot)
-                || self.obstacle.is_some()
-            {
-                self.refuse_if(true, Refusal::Instruction, slot);
-                return;
+            let is_scoped = balanced && slot.opcode() == Some(Opcode::Alloca) && self.obstacle.is_none();
+            if !is_scoped || !self.is_only_written(slot) {
+                self.refuse_if(!is_scoped || !self.guesses.keeps_slots, Refusal::Instruction, slot);
+                continue;
             }
             let mut groups = std::mem::take(&mut self.nest.groups);
             let scratch = |access: &Access| access.write && self.pointer_of(access.address.base) == Some(slot);
