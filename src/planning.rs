@@ -62,7 +62,10 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
     let mut drafts = options.drafts.then(|| extract::drafts(root, host)).into_iter().flatten();
     let of_draft = |draft: Draft| {
         let options = Options { stack: options.stack.checked_sub(draft.stack_bytes)?, ..options.clone() };
-        Change::of_draft(root, draft, |own, host| versions(own, host, &options, false).ok())
+        match draft.is_for_joining {
+            true => Change::of_draft(root, draft, |own, host| joined(own, host, &options)),
+            false => Change::of_draft(root, draft, |own, host| versions(own, host, &options, false).ok()),
+        }
     };
     // The size test cannot see how long ragged rows are, so short ones would be inspected in vain.
     let is_worth_it = |Version { nest, .. }: &Version| nest.tables.is_empty() || worst_access(nest).is_some();
@@ -70,11 +73,7 @@ pub fn plan(root: Loop, host: &Host, options: &Options, explains: bool) -> Resul
         let draft = options.drafts.then(|| extract::behind_inspector(root, host))??;
         of_draft(draft).filter(|it| options.force || it.versions.iter().all(is_worth_it))
     };
-    let cleared = || {
-        let draft = (options.drafts && options.widen).then(|| extract::with_clearing_loops(root, host))??;
-        Change::of_draft(root, draft, |own, host| joined(own, host, options))
-    };
-    if let Some(change) = cleared().or_else(|| drafts.find_map(of_draft)) {
+    if let Some(change) = drafts.find_map(of_draft) {
         return Ok(change);
     } else if root.children().is_empty() {
         return inspected().ok_or((Refusal::Unexplained, None));

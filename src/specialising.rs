@@ -36,8 +36,11 @@ pub fn pictures(host: &Host, options: &Options) -> Vec<Picture> {
 }
 
 fn outermost(root: Loop, host: &Host) -> Vec<Picture> {
-    let may_join =
-        |it: Reading| it.may_collapse() || survey::depth(root) > 3 && read::collapsible_interior(&it.nest).is_some();
+    let may_join = |it: Reading| {
+        it.may_collapse()
+            || survey::depth(root) > 3 && read::collapsible_interior(&it.nest).is_some()
+            || extract::has_interior(root, host) && !extract::can_specialise(root, host)
+    };
     if survey::depth(root) < 3 || read::with_channel_scalars(root, host, 0).is_some_and(may_join) {
         return Vec::new();
     } else if !can_clone(root, host) || !extract::can_specialise(root, host) {

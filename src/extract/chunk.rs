@@ -55,6 +55,8 @@ pub struct Chunked {
     pub least_trips: Option<i64>,
     /// See [`crate::transform::Frame::count`].
     pub count: Option<Value>,
+    /// Whether the rewrite is in vain unless loops are joined.
+    pub is_for_joining: bool,
 }
 
 /// The loops around the clone, before they are closed.
@@ -193,7 +195,7 @@ impl<'a> Chunk<'a> {
         self.builder.move_to(failure);
         self.builder.jump(self.hand_back);
         let state = self.phis.iter().map(|&(_, now)| now).collect();
-        Chunked { header, failure, state, wait: None, least_trips: None, count: None }
+        Chunked { header, failure, state, wait: None, least_trips: None, count: None, is_for_joining: false }
     }
 
     /// Tests on the loop's model that hand back if they fail.

@@ -38,6 +38,21 @@ struct Use<'a> {
 
 /// With `in_full`, the premises also rule out all side exits, and the spans of the other operands are worked out.
 pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) -> Option<Coverage> {
+    by_stores_or_zeros(array, reading, host, in_full, array.clearing.is_some())
+}
+
+/// The same for a caller that fills a new array with zeros if its allocation does.
+pub fn of_new_array(array: &Array, reading: &Reading, host: &Host) -> Option<Coverage> {
+    by_stores_or_zeros(array, reading, host, false, array.starts_zeroed)
+}
+
+fn by_stores_or_zeros(
+    array: &Array,
+    reading: &Reading,
+    host: &Host,
+    in_full: bool,
+    has_zeros: bool,
+) -> Option<Coverage> {
     let (nest, origin, natural) = (&reading.nest, &reading.origin, reading.origin.loops[0]);
     let accesses = || nest.statements().flat_map(Statement::accesses);
     // An exit from an inner loop that stayed in this one would skip writes that the model has.
@@ -54,13 +69,13 @@ pub fn of_array(array: &Array, reading: &Reading, host: &Host, in_full: bool) ->
         Symbol::Parameter { value, .. } | Symbol::Data { value, .. } if origin.value(value) == array.base);
     let is_whole = accesses().filter(|access| access.address.base == base).count() == modelled.len()
         && modelled.iter().all(|access| access.address.base == base);
-    let clearing = array.clearing.map(|call| of_array(&call).map(|access| access.source));
+    let clearing = has_zeros.then(|| of_array(&array.clearing?).map(|access| access.source));
     let coverage = (is_exact && is_base && is_whole).then(|| prove(nest, base, in_full, clearing))??;
     let is_known = |span: &Span| proof::parameter(span.base, reading).is_some();
     (coverage.others.iter().all(|other| is_known(other) && is_known(&coverage.span))).then_some(coverage)
 }
 
-/// Of an array with a `clearing`, which the model may lack, the caller tests that it covers what is used.
+/// An array that starts with zeros has a `clearing`, which the model may lack. The caller tests that it covers what is used.
 fn prove(nest: &Nest, base: Var, in_full: bool, clearing: Option<Option<ValueId>>) -> Option<Coverage> {
     let (symbols, budget) = (&nest.symbols, Budget::default());
     // A loop that tests first may load once more than the model says.

@@ -21,6 +21,8 @@ pub struct Draft {
     pub frame: Frame,
     /// See [`Chunked::least_trips`].
     pub least_trips: Option<i64>,
+    /// See [`Chunked::is_for_joining`].
+    pub is_for_joining: bool,
     /// What its own buffers take of the stack.
     pub stack_bytes: u64,
 }
@@ -66,7 +68,15 @@ impl Draft {
         let (exits, hand_back) = (exits.map(split).collect(), HandBack { block: back, state: Vec::new(), wait: None });
         clone.0.recompute();
         let frame = Frame { entry, failure: back, hand_back, exits, originals, count: None, is_for_avx2: false };
-        Some(Self { clone, header, phis: header.phis().collect(), frame, least_trips: None, stack_bytes: 0 })
+        Some(Self {
+            clone,
+            header,
+            phis: header.phis().collect(),
+            frame,
+            least_trips: None,
+            is_for_joining: false,
+            stack_bytes: 0,
+        })
     }
 
     pub fn host(&self) -> &Host {
@@ -104,7 +114,7 @@ impl Draft {
         // A rewrite that removes an edge may lose a phi, which the user's loop needs to go on.
         (chunk.state.len() == self.phis.len()).then_some(())?;
         (self.header, self.frame.failure, self.least_trips) = (chunk.header, chunk.failure, chunk.least_trips);
-        self.frame.count = chunk.count;
+        (self.frame.count, self.is_for_joining) = (chunk.count, chunk.is_for_joining);
         self.frame.hand_back = HandBack { block: back, state: chunk.state, wait: chunk.wait };
         self.normalise(&builder);
         Some(())

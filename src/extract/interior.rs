@@ -212,7 +212,7 @@ fn extent(Reading { nest, origin, .. }: &Reading) -> Option<[Poly; 2]> {
 }
 
 pub fn add_chunk(root: Loop, host: &Host, builder: &Builder, hand_back: Block) -> Option<Chunked> {
-    let reading = Some(read::with_every_load(root, host)).filter(|reading| reading.obstacle.is_none())?;
+    let reading = Some(read::without_upkeep(root, host, 0)).filter(|reading| reading.obstacle.is_none())?;
     let (symbols, extent, countdown) = (&reading.nest.symbols, extent(&reading)?, chunk::countdown(root, host)?);
     countdown.stride.is_none().then_some(())?;
     let field = |var: Var| match *symbols.get(var) {

@@ -97,7 +97,7 @@ pub use overflow::drop_checks;
 pub use specialisation::fits as can_specialise;
 
 use crate::llvm::{Host, Loop, Value};
-use crate::read::survey;
+use crate::read::{self, survey};
 use draft::Chunking;
 
 /// The attribute of a draft whose original is known to run without vectors.
@@ -126,10 +126,19 @@ pub fn drafts(root: Loop, host: &Host) -> impl Iterator<Item = Draft> {
     let is_nest = !root.children().is_empty() || has_accessors && accessors::adds_loop(root, host);
     let with_chunks = move || has_accessors || has_chunks(root, host);
     let as_a_whole = move || is_nest && (has_accessors || has_rewrites_in_place(root, host));
-    [Part::Chunks, Part::Whole]
+    let others = [Part::Chunks, Part::Whole]
         .into_iter()
         .filter(move |&part| if part == Part::Chunks { with_chunks() } else { as_a_whole() })
-        .filter_map(move |part| rewritten(root, host, part))
+        .filter_map(move |part| rewritten(root, host, part));
+    std::iter::once_with(move || with_loops_over_sums(root, host)).flatten().chain(others)
+}
+
+/// The draft in which loops clear and copy the sums of a pixel, so that they can be joined with that over the pixels.
+fn with_loops_over_sums(root: Loop, host: &Host) -> Option<Draft> {
+    let fits = !transfers::of_sums(root, host).is_empty() && !survey::has_obstacle(root, host);
+    let mut draft = fits.then(|| rewritten(root, host, Part::Whole))??;
+    draft.is_for_joining = true;
+    draft.rewrite(|root, host, builder| transfers::into_loops(transfers::of_sums(root, host), builder)).then_some(draft)
 }
 
 /// The draft for the iterations without borders, of a nest that gets no copy as a whole.
@@ -153,17 +162,11 @@ pub fn of_inner_pixels(root: Loop, host: &Host) -> Option<Draft> {
     rewritten(root, host, Part::Unclamped)
 }
 
-/// The draft in which loops clear and copy the sums of a pixel, so that they can be joined with that over the pixels.
-pub fn with_clearing_loops(root: Loop, host: &Host) -> Option<Draft> {
-    let fits = !transfers::of_sums(root, host).is_empty() && !survey::has_obstacle(root, host);
-    let draft = fits.then(|| rewritten(root, host, Part::Whole))??;
-    draft.rewrite(|root, host, builder| transfers::into_loops(transfers::of_sums(root, host), builder)).then_some(draft)
-}
-
 /// The draft for the inner loops alone. No other rewrite goes with this one.
 /// The draft's loop really runs, and all that its head loads must stay in the nest.
 pub fn ahead_of_regions(root: Loop, host: &Host) -> Option<Draft> {
     let mut draft = regions::fits(root, host).then(|| Draft::new(root, host))??;
+    draft.host().function.add_attribute(read::HIDES_READS);
     draft.cut_into_chunks(&[regions::run_ahead])?;
     draft.stack_bytes = regions::BUFFER_BYTES;
     Some(draft)
@@ -261,6 +264,9 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     let may_take_side_exits = !has_promoted && !has_threaded;
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);
+    if part != Part::Whole && read::with_channel_scalars(draft.root(), draft.host(), 0).is_none() {
+        draft.host().function.add_attribute(read::HIDES_READS);
+    }
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
     if matches!(part, Part::Interior | Part::Unclamped) {
         let had_clamps = part == Part::Unclamped && draft.rewrite(interior::cut_off_clamps);

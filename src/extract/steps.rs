@@ -144,6 +144,7 @@ pub fn tabulate(root: Loop, host: &Host, builder: &Builder, hand_back: Block) ->
         wait: None,
         least_trips: None,
         count: None,
+        is_for_joining: false,
     })
 }
 

@@ -57,22 +57,23 @@ fn find(natural: Loop, host: &Host) -> Option<Work> {
     let prove = |array: &Array| {
         let in_full = !array.is_apart || array.life == Life::Seen && has_side_exits;
         let coverage = coverage::of_array(array, &reading, host, in_full)?;
-        (array.life != Life::Seen || coverage.is_uniform).then_some(coverage)
+        (array.life == Life::Unseen || coverage.is_uniform).then_some(coverage)
     };
-    let is_by_columns = walks_columns(&reading) || has_recurrence(&reading);
-    let may_have_pixels = reading.nest.depth() > 2;
-    (is_by_columns || may_have_pixels).then_some(())?;
-    let is_new = |array: &Array| matches!(array.life, Life::Allocated { .. } | Life::Scoped { .. });
-    let with_proof = |array: Array| {
-        let has_known_clearing = array.clearing.is_none_or(|call| !natural.defines(call.operand(2)));
-        let coverage = (may_have_pixels && has_known_clearing || !is_new(&array)).then(|| prove(&array)).flatten();
-        (coverage.is_some() || is_new(&array)).then_some((array, coverage))
+    let is_by_pixels = !walks_columns(&reading) && !has_recurrence(&reading);
+    (!is_by_pixels || reading.nest.depth() > 2).then_some(())?;
+    let with_proof = |array: Array| match array.life {
+        Life::Allocated { .. } | Life::Scoped { .. } => {
+            let has_known_clearing = array.clearing.is_none_or(|call| !natural.defines(call.operand(2)));
+            let coverage = (is_by_pixels && has_known_clearing).then(|| coverage::of_new_array(&array, &reading, host));
+            Some((array, coverage.flatten()))
+        }
+        Life::Unseen | Life::Seen => prove(&array).map(|coverage| (array, Some(coverage))),
     };
-    let mut arrays = candidates.into_iter().filter_map(with_proof).collect_vec();
-    let is_by_pixels = may_have_pixels
-        && arrays.iter().all(|(array, it)| it.as_ref().is_some_and(|it| holds_a_pixel(array, it, &reading.nest)));
-    arrays.iter_mut().filter(|it| !is_by_pixels && is_new(&it.0)).for_each(|it| it.1 = None);
-    (!arrays.is_empty() && (is_by_pixels || is_by_columns)).then_some(Work { reading, arrays, is_by_pixels })
+    let arrays = candidates.into_iter().filter_map(with_proof).collect_vec();
+    let fits = |(array, coverage): &(Array, Option<Coverage>)| {
+        !is_by_pixels || coverage.as_ref().is_some_and(|it| holds_a_pixel(array, it, &reading.nest))
+    };
+    (!arrays.is_empty() && arrays.iter().all(fits)).then_some(Work { reading, arrays, is_by_pixels })
 }
 
 /// Whether an array has as many elements as the loop steps over in another, and only the running program knows that number.
@@ -83,7 +84,7 @@ fn holds_a_pixel(array: &Array, Coverage { used, visits, .. }: &Coverage, nest: 
         stride.is_some_and(|(stride, _)| stride * i128::from(array.element_bytes) == &size * i128::from(access.bytes))
     };
     // The model needs no buffer for an array on the stack; see `read/channel_arrays.rs`.
-    !matches!(array.life, Life::Scoped { .. })
+    (array.base.opcode() != Some(Opcode::Alloca) || matches!(array.life, Life::Allocated { .. }))
         && visits.is_none()
         && size.as_constant().is_none()
         && nest.statements().flat_map(Statement::accesses).any(steps_over_it)
@@ -161,7 +162,7 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
     // A rotated loop has allocated its next array already, which the chunk leaves untouched for the iteration behind it.
     let bases = arrays.iter().map(|(array, _)| Some(chunk.now(array.base)).filter(|&now| now != array.base));
     let bases = bases.zip(&regions).map(|(now, &region)| now.unwrap_or(region)).collect_vec();
-    Some(chunk.close(None, count, |body| {
+    let chunked = chunk.close(None, count, |body| {
         for ((array, _), (start, size), region, base) in izip!(&arrays, extents, regions, bases) {
             let address = |pointer| {
                 builder.cast(
@@ -191,7 +192,8 @@ pub fn expand(natural: Loop, host: &Host, builder: &Builder, hand_back: Block) -
             replace_allocation(array, base, body);
         }
         arrays.iter().flat_map(|(array, _)| &array.upkeep).for_each(|&call| body.clone_of(call).erase());
-    }))
+    });
+    Some(Chunked { is_for_joining: is_by_pixels, ..chunked })
 }
 
 /// The one work array of a loop, if it only holds copies.

@@ -54,7 +54,7 @@ impl Function {
         }
     }
 
-    pub fn is_only_compared(self, at: usize) -> bool {
+    fn is_only_compared(self, at: usize) -> bool {
         // SAFETY: live, and an index beyond the parameters has no attributes.
         let raw = unsafe { LLVMGetEnumAttributeAtIndex(self.0, at as u32 + 1, kind("captures")) };
         // SAFETY: a live attribute with a number.
@@ -173,6 +173,12 @@ impl Function {
 }
 
 impl Value {
+    /// Whether a call may keep a way to the memory behind an argument.
+    pub fn may_keep(self, argument: Value) -> bool {
+        let mut places = self.operands().enumerate().filter(|it| it.1 == argument);
+        places.any(|(at, _)| self.called_function().is_none_or(|callee| !callee.is_only_compared(at)))
+    }
+
     /// What a call promises of the alignment of an argument.
     pub fn argument_alignment(self, at: usize) -> u32 {
         assert!(self.opcode() == Some(Opcode::Call));

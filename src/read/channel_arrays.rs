@@ -8,6 +8,9 @@ use crate::llvm::{Loop, Opcode, Value};
 use crate::model::{Access, Action, LoopId, LoopSet, Place, Poly, Scalar, ScalarId, Statement, Var, reached, unique};
 use itertools::Itertools;
 
+/// The attribute of a draft that lacks ways of the user's loop, on which a slot may be read.
+pub const HIDES_READS: &str = "loop-interchange-hides-reads";
+
 struct Channels {
     loops: LoopSet,
     scalar: Scalar,
@@ -27,25 +30,23 @@ pub fn slots(root: Loop) -> Vec<Value> {
     unique(bases.filter(|it| it.opcode() == Some(Opcode::Alloca) && !root.defines(*it)))
 }
 
-/// Whether the model can have all that the nest does with a slot, and nothing reads later what it leaves there.
-fn is_private(slot: Value, root: Loop) -> bool {
-    let is_marker = |it: Value| matches!(it.intrinsic(), Some("lifetime.start" | "lifetime.end"));
-    let is_scoped = slot.users().any(|user| root.defines(user) && is_marker(user));
-    let later = reached([root.header()], |block| block.successors()).collect_vec();
-    let is_unseen = |user: Value| root.defines(user) || is_scoped || user.block().is_none_or(|it| !later.contains(&it));
-    reached([slot], |pointer| pointer.users().filter(|user| user.is_gep())).all(|pointer| {
-        pointer.users().all(|user| match user.opcode() {
-            Some(Opcode::Store) => user.operand(0) != pointer,
-            Some(Opcode::Load) => is_unseen(user),
-            _ if user.intrinsic() == Some("memcpy") => is_unseen(user),
-            _ => user.is_gep() || is_marker(user) || user.intrinsic() == Some("memset"),
-        })
-    })
+/// What may read a slot, unless its address may get elsewhere.
+fn readers(slot: Value) -> Option<Vec<Value>> {
+    let pointers = reached([slot], |pointer| pointer.users().filter(|user| user.is_gep()));
+    let uses = pointers.flat_map(|pointer| pointer.users().map(move |user| (user, pointer)));
+    let reads = |(user, pointer): (Value, Value)| match (user.opcode()?, user.intrinsic()) {
+        (Opcode::Store, _) => (user.operand(0) != pointer).then_some(None),
+        (Opcode::Load, _) | (_, Some("memcpy")) => Some(Some(user)),
+        (Opcode::Call, None) => (!user.may_keep(pointer)).then_some(Some(user)),
+        (Opcode::GetElementPtr, _) | (_, Some("memset" | "lifetime.start" | "lifetime.end")) => Some(None),
+        _ => None,
+    };
+    uses.map(reads).collect::<Option<Vec<_>>>().map(|all| all.into_iter().flatten().collect())
 }
 
 impl Reader<'_> {
-    /// Makes scalars of those of the [`slots`] that are such arrays, and returns the loops over their channels. Fails if a
-    /// slot that comes to life in the nest is left.
+    /// Makes scalars of all the [`slots`], and returns the loops over their channels. Fails if a slot that comes to life in
+    /// the nest is left.
     pub(super) fn make_channel_scalars(&mut self) -> Option<LoopSet> {
         let bases = |reader: &Self| {
             let all = reader.nest.statements().flat_map(Statement::accesses).map(|it| it.address.base);
@@ -53,10 +54,24 @@ impl Reader<'_> {
         };
         let (slots, mut loops) = (slots(self.root), LoopSet::NONE);
         for (base, slot) in bases(self).into_iter().filter(|(_, slot)| slots.contains(slot)) {
-            loops = loops | self.make_scalar(base, slot).unwrap_or_default();
+            loops = loops | self.make_scalar(base, slot)?;
         }
         let is_left = |&(slot, ..): &(Value, _, _)| bases(self).iter().any(|it| it.1.gep_chain().last() == Some(slot));
         (!loops.is_empty() && !self.lifetimes.iter().any(is_left)).then_some(loops)
+    }
+
+    /// Whether nothing reads what a pixel leaves in a slot. One that outlives the pixel must be set anew on all ways to its
+    /// loads, and not only on those that the guard lets the copy take.
+    fn is_private(&self, slot: Value, first: Value, uses: &[Value]) -> bool {
+        let (root, host) = (self.root, self.host);
+        let later = reached([root.header()], |block| block.successors()).collect_vec();
+        let is_set = |reader: Value| match reader.block().filter(|block| later.contains(block)) {
+            Some(block) => uses.contains(&reader) && first.block().is_some_and(|it| host.dominates(it, block)),
+            None => true,
+        };
+        let is_scoped = self.lifetimes.iter().any(|it| it.0 == slot);
+        let is_whole = !host.function.has_attribute(HIDES_READS);
+        readers(slot).is_some_and(|all| is_scoped || is_whole && all.into_iter().all(is_set))
     }
 
     fn find_channels(&self, base: Var, slot: Value) -> Option<Channels> {
@@ -64,8 +79,7 @@ impl Reader<'_> {
         let within = |other: Var| self.pointer_of(other).is_some_and(|it| it.gep_chain().last() == Some(slot));
         let mut others = nest.statements().flat_map(Statement::accesses).map(|it| it.address.base);
         let mut sizes = nest.invariant_loads.iter().map(|it| it.access.address.base);
-        (is_private(slot, self.root) && others.all(|it| it == base || !within(it)) && !sizes.any(within))
-            .then_some(())?;
+        (others.all(|it| it == base || !within(it)) && !sizes.any(within)).then_some(())?;
         let all = nest.groups.iter().flat_map(|group| group.statements.iter().map(|one| (one, &group.loops[..])));
         let uses = all.filter(|(one, _)| touches(one, base)).collect_vec();
         let element = |&(one, loops): &(&Statement, &[LoopId])| {
@@ -85,15 +99,18 @@ impl Reader<'_> {
         let asked = first.predicate.beyond(&nest.at(*pixel.last()?).predicate);
         let is_sure = asked.flags.is_empty() && asked.tests.iter().all(|it| it == last || nest.bounds(id).contains(it));
         let is_within = uses.iter().all(|it| it.1.starts_with(pixel)) && pixel.iter().all(|&it| !loops.contains(it));
-        (elements.iter().all(is_alike) && is_sure && is_within).then(|| Channels {
-            loops,
-            scalar: Scalar {
-                private_to: LoopSet::of(pixel.iter().copied()) | loops,
-                order_free_in: LoopSet::NONE,
-                like,
+        let sources = uses.iter().map(|it| self.origin.value(it.0.source)).collect_vec();
+        (elements.iter().all(is_alike) && is_sure && is_within && self.is_private(slot, sources[0], &sources)).then(
+            || Channels {
+                loops,
+                scalar: Scalar {
+                    private_to: LoopSet::of(pixel.iter().copied()) | loops,
+                    order_free_in: LoopSet::NONE,
+                    like,
+                },
+                clearing: is_cleared.then(|| (sources[0], (last + 1) * i128::from(bytes))),
             },
-            clearing: is_cleared.then(|| (self.origin.value(first.source), (last + 1) * i128::from(bytes))),
-        })
+        )
     }
 
     fn make_scalar(&mut self, base: Var, slot: Value) -> Option<LoopSet> {

@@ -24,9 +24,7 @@ fn keeps(user: Value, value: Value) -> bool {
     match (user.opcode(), user.intrinsic()) {
         (Some(Opcode::Store), _) => is_stored(),
         (_, Some(name)) => (name.contains("store") || name.contains("scatter")) && is_stored(),
-        (Some(Opcode::Call), _) => user.operands().enumerate().any(|(at, argument)| {
-            argument == value && user.called_function().is_none_or(|callee| !callee.is_only_compared(at))
-        }),
+        (Some(Opcode::Call), _) => user.may_keep(value),
         (opcode, _) => {
             matches!(opcode, Some(Opcode::Return | Opcode::Invoke | Opcode::AtomicRMW | Opcode::AtomicCmpXchg))
         }
