@@ -171,7 +171,8 @@ fn element_bytes(access: Value, host: &Host) -> Option<u32> {
 fn life(base: Value, clearing: Option<Value>, natural: Loop, host: &Host) -> Option<(Life, Vec<Value>)> {
     let is_marker = |call: Value| call.intrinsic().is_some_and(|name| name.starts_with("lifetime."));
     // Nothing outside sees what an iteration leaves in an array whose life it ends.
-    let is_scoped = base.users().any(|user| natural.defines(user) && is_marker(user));
+    let is_scoped =
+        base.opcode() == Some(Opcode::Alloca) && base.users().any(|user| natural.defines(user) && is_marker(user));
     let is_blind = |&(user, pointer): &(Value, Value)| match user.opcode() {
         Some(Opcode::Load) => natural.defines(user) || is_scoped,
         _ if user.intrinsic() == Some("memcpy") => !natural.defines(user) && is_scoped,
