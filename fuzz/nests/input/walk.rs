@@ -7,7 +7,7 @@ use super::arithmetic::{apply, holds};
 use super::contents::{Cell, Contents};
 use super::entries::Tables;
 use crate::nests::model::{
-    Access, Expr, Family, Language, Layout, Loop, Nest, Op, Order, Role, Stmt, Ty, Unary, Var, Wiring,
+    Access, Expr, Family, Language, Layout, Loop, Nest, Op, Order, Role, SMALL_ARRAY, Stmt, Ty, Unary, Var, Wiring,
 };
 use std::ops::Range;
 
@@ -301,7 +301,9 @@ impl<'a> Walk<'a> {
             }
             _ => (row, index, (0..ROWS).contains(&row) && (index >= 0 || may_go_back)),
         };
-        if !inside || !(-reach..reach).contains(&index) {
+        if array.is_small && index > SMALL_ARRAY - count {
+            return Err(Unfit);
+        } else if !inside || !(-reach..reach).contains(&index) {
             self.stopped |= self.sure;
             return if array.checked { Ok(()) } else { Err(Unfit) };
         }

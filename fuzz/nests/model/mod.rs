@@ -9,6 +9,7 @@ pub use expr::{Access, Cmp, Expr, Manner, Op, Unary, Var};
 pub use stmt::{Loop, Order, Pragma, Spelling, Stmt, Wiring};
 pub use types::{Compound, Language, Target, Ty};
 
+pub const SMALL_ARRAY: i64 = 32;
 /// How many pointers a kernel can take. Their lengths come first in the kernel's list of values.
 pub const MAX_ARRAYS: usize = 14;
 /// How many scalars a kernel can hand back. One more slot follows, for an index that failed its check.
@@ -195,6 +196,8 @@ pub struct Array {
     pub variant: Option<Var>,
     /// The kernel makes this flat array itself, full of zeros.
     pub local: bool,
+    /// Such an array has at most [`SMALL_ARRAY`] elements, and C and C++ give it that size.
+    pub is_small: bool,
     /// The elements are flags, which mostly come in runs.
     pub has_runs: bool,
 }
@@ -202,7 +205,19 @@ pub struct Array {
 impl Array {
     pub fn new(ty: Ty, layout: Layout, checked: bool, written: bool) -> Array {
         let (holds, control, entries, variant) = Default::default();
-        Array { ty, layout, checked, written, holds, control, entries, variant, local: false, has_runs: false }
+        Array {
+            ty,
+            layout,
+            checked,
+            written,
+            holds,
+            control,
+            entries,
+            variant,
+            local: false,
+            is_small: false,
+            has_runs: false,
+        }
     }
 
     /// Whether the walk needs to know its elements.

@@ -2,8 +2,8 @@
 
 use super::{c_helpers, comparison, cpp, indent, symbol, words};
 use crate::nests::model::{
-    Access, Compound, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, Spelling, Stmt, Ty,
-    Unary, Var, Wiring,
+    Access, Compound, Expr, Language, Layout, Loop, MAX_ARRAYS, Manner, Nest, Op, Pragma, Role, SMALL_ARRAY, Spelling,
+    Stmt, Ty, Unary, Var, Wiring,
 };
 
 pub fn kernel(nest: &Nest) -> String {
@@ -62,7 +62,8 @@ fn is_vector(nest: &Nest, id: usize) -> bool {
 
 fn local_array(nest: &Nest, id: usize) -> String {
     let ty = name(nest.arrays[id].ty);
-    if is_vector(nest, id) { format!("std::vector<{ty}> a{id}(len{id});") } else { format!("{ty} a{id}[len{id} + 1];") }
+    let length = if nest.arrays[id].is_small { SMALL_ARRAY.to_string() } else { format!("len{id} + 1") };
+    if is_vector(nest, id) { format!("std::vector<{ty}> a{id}(len{id});") } else { format!("{ty} a{id}[{length}];") }
 }
 
 pub fn parameter(nest: &Nest, id: usize) -> String {

@@ -8,13 +8,14 @@ use crate::nests::model::{Access, Array, Cmp, Expr, Language, Layout, Loop, Op, 
 impl Builder {
     pub(super) fn idioms(&mut self) -> Vec<Stmt> {
         let language = self.nest.language;
-        let kinds: [(u32, Kind<Vec<Stmt>>); 7] = [
+        let kinds: [(u32, Kind<Vec<Stmt>>); 8] = [
             (if matches!(language, Language::Ir | Language::Fortran) { 0 } else { 30 }, Self::column_in_helper),
             (20, Self::one_cursor),
             (if language == Language::Fortran { 0 } else { 15 }, Self::pivot_row),
             (10, Self::views),
             (20, Self::sliding_window),
             (15, Self::channels),
+            (25, Self::sums_of_channels),
             (15, Self::all_pairs),
         ];
         self.dice.weighted(&kinds)(self)

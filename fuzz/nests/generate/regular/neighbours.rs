@@ -1,7 +1,7 @@
 //! Loops that are in order but hard to vectorize: windows cut at the borders, the channels of a pixel, and all pairs.
 
 use super::{Builder, set};
-use crate::nests::model::{Access, Cmp, Expr, Loop, Op, Order, Role, Stmt, Ty};
+use crate::nests::model::{Access, Cmp, Expr, Language, Loop, Op, Order, Role, Stmt, Ty};
 
 impl Builder {
     /// Each element gets the sum of those within a radius. In a near miss that happens in place, or the window moves
@@ -83,6 +83,60 @@ impl Builder {
         let pixel = self.between(c, self.index(0), channels, body);
         let row = self.over(x, 0, vec![pixel]);
         vec![self.over(y, 1, vec![row])]
+    }
+
+    /// An array has a sum for each channel, and the taps lie outside the loop over those. In a near miss a pixel reads what
+    /// an earlier one has left, or the sum of another channel.
+    pub(super) fn sums_of_channels(&mut self) -> Vec<Stmt> {
+        self.measure(3);
+        let ([x, y, tap], [first, c, last], count) = (self.counters(), self.counters(), self.dice.range(1..=6));
+        let (channels, width) = (self.knob(count), self.size(0));
+        let is_in_place = self.dice.percent(10);
+        let (picture, work) = (self.flat(is_in_place), self.work(85));
+        let out = if is_in_place { picture } else { self.flat(true) };
+        self.nest.arrays[work].is_small = true;
+        let (has_array, border) = (self.dice.percent(85), self.dice.below(4));
+        let sample = |builder: &Builder, array, column: Expr, channel| {
+            builder.in_work(array, (y * width.clone() + column) * channels.clone() + channel)
+        };
+        let sum = |builder: &Builder, channel: Expr| match has_array {
+            true => builder.in_work(work, channel),
+            false => sample(builder, out, x.into(), channel),
+        };
+        let start = if self.dice.percent(70) { Expr::Const(self.habits.data, 0) } else { self.coefficient() };
+        let (is_partial, is_rare, is_crossed) = (self.hazard(10), self.hazard(15), self.hazard(10));
+        let end = if is_partial { channels.clone().op_const(Op::Min, 2) } else { channels.clone() };
+        let mut clear = self.between(first, self.index(0), end, vec![set(&sum(self, first.into()), start)]);
+        if is_rare {
+            let test = self.dice.pick(&[Expr::from(x), y.into(), x + y]).op_const(Op::And, 2);
+            clear = Stmt::when(test.compare_const(Cmp::Eq, 0), vec![clear]);
+        }
+        let column = if border == 0 { (x + tap).op(Op::Min, width.clone() - 1) } else { x + tap };
+        let term = sample(self, picture, column, c.into()).load().op(Op::Mul, self.operand_at(&[2], &[tap]));
+        let add = set(&sum(self, c.into()), sum(self, c.into()).load().op(Op::Add, term));
+        let mut step = self.between(c, self.index(0), channels.clone(), vec![add]);
+        if border == 1 {
+            step = Stmt::when((x + tap).compare(Cmp::Lt, width.clone()), vec![step]);
+        }
+        let mut result = sum(self, if is_crossed { channels.clone() - 1 - last } else { last.into() }).load();
+        if self.dice.percent(50) {
+            result = result.op(Op::Mul, self.coefficient());
+        }
+        let store = set(&sample(self, out, x.into(), last.into()), result);
+        let mut pixel = vec![clear, self.over(tap, 2, vec![step])];
+        let has_vectors = !matches!(self.nest.language, Language::Ir | Language::Fortran);
+        if has_vectors && self.nest.arrays[work].local && !is_partial && !is_rare && self.dice.percent(60) {
+            pixel.insert(0, Stmt::Allocate(work));
+        }
+        pixel.push(self.between(last, self.index(0), channels, vec![store]));
+        let row = self.over(x, 0, pixel);
+        let mut block = vec![self.over(y, 1, vec![row])];
+        if self.hazard(20) {
+            let left = self.scalar();
+            self.nest.results.push(left);
+            block.push(Stmt::Assign(left, self.in_work(work, self.index(0)).load()));
+        }
+        block
     }
 
     /// Each body feels all others but itself. In a near miss the pairs form a triangle or a rectangle, or a body moves.
