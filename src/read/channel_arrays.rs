@@ -5,7 +5,10 @@
 
 use super::reader::Reader;
 use crate::llvm::{Loop, Opcode, Value};
-use crate::model::{Access, Action, LoopId, LoopSet, Place, Poly, Scalar, ScalarId, Statement, Var, reached, unique};
+use crate::model::{
+    Access, Action, Assumption, Flag, LoopId, LoopSet, Place, Poly, Predicate, Reason, Scalar, ScalarId, Statement,
+    Var, reached, unique,
+};
 use itertools::Itertools;
 
 /// The attribute of a draft that lacks ways of the user's loop, on which a slot may be read.
@@ -16,6 +19,8 @@ struct Channels {
     scalar: Scalar,
     /// A call that must clear the array, and how many bytes the channels take.
     clearing: Option<(Value, Poly)>,
+    /// The invariants under which it runs, such as that there is a channel.
+    flags: Vec<Flag>,
 }
 
 fn touches(statement: &Statement, base: Var) -> bool {
@@ -97,7 +102,11 @@ impl Reader<'_> {
         // Each pixel first sets all the elements.
         let pixel = if is_cleared { around } else { around.strip_suffix(&[id]).filter(|_| first.is_store())? };
         let asked = first.predicate.beyond(&nest.at(*pixel.last()?).predicate);
-        let is_sure = asked.flags.is_empty() && asked.tests.iter().all(|it| it == last || nest.bounds(id).contains(it));
+        let is_fixed = |flag: &Flag| {
+            is_cleared && !self.root.defines(self.origin.value(flag.0)) && nest.statement(flag.0).is_none()
+        };
+        let is_sure =
+            asked.flags.iter().all(is_fixed) && asked.tests.iter().all(|it| it == last || nest.bounds(id).contains(it));
         let is_within = uses.iter().all(|it| it.1.starts_with(pixel)) && pixel.iter().all(|&it| !loops.contains(it));
         let sources = uses.iter().map(|it| self.origin.value(it.0.source)).collect_vec();
         (elements.iter().all(is_alike) && is_sure && is_within && self.is_private(slot, sources[0], &sources)).then(
@@ -109,12 +118,13 @@ impl Reader<'_> {
                     like,
                 },
                 clearing: is_cleared.then(|| (sources[0], (last + 1) * i128::from(bytes))),
+                flags: asked.flags.clone(),
             },
         )
     }
 
     fn make_scalar(&mut self, base: Var, slot: Value) -> Option<LoopSet> {
-        let Channels { loops, scalar, clearing } = self.find_channels(base, slot)?;
+        let Channels { loops, scalar, clearing, flags } = self.find_channels(base, slot)?;
         if let Some((call, needed)) = clearing {
             let clears =
                 call.intrinsic() == Some("memset") && (call.operand(0), call.operand(1).as_int()) == (slot, Some(0));
@@ -124,10 +134,18 @@ impl Reader<'_> {
         }
         let (place, like) = (Place::Scalar(ScalarId(self.nest.scalars.len())), scalar.like);
         self.nest.scalars.push(scalar);
+        for &Flag(source, is_set) in &flags {
+            let condition = self.formula(self.origin.value(source)).holds_if(is_set).as_sym(&self.nest.symbols).poly;
+            let (predicate, reason) = (Predicate::default(), Reason::TripCounts);
+            self.nest.assumptions.push(Assumption { condition, predicate, reason, source, steers: true, position: 0 });
+        }
         let element = self.origin.value(like);
         let (value, zero) = (self.fresh(element), self.id(element.ty().zero()));
         for one in self.nest.groups.iter_mut().flat_map(|group| &mut group.statements).filter(|it| touches(it, base)) {
-            let (predicate, action) = (one.predicate.clone(), Action::Store(place.clone(), zero));
+            let (predicate, action) = (
+                one.predicate.beyond(&Predicate { tests: Vec::new(), flags: flags.clone() }),
+                Action::Store(place.clone(), zero),
+            );
             match one.place_mut() {
                 Some(own) => *own = place.clone(),
                 None => *one = Statement { value, like, source: like, predicate, action },
