@@ -178,6 +178,8 @@ fn versions(
             break;
         }
     }
+    // The first speaks for all.
+    versions.sort_by_key(|version| version.plans[0].only_widens);
     // A copy for the case that the innermost loop is empty would cost the nests inside theirs.
     refused.filter(|(_, reading)| versions.iter().all(|it| it.nest.depth() < depth(reading))).map_or(Ok(versions), Err)
 }

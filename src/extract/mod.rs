@@ -97,7 +97,7 @@ pub use overflow::drop_checks;
 pub use specialisation::fits as can_specialise;
 
 use crate::llvm::{Host, Loop, Value};
-use crate::read::{self, survey};
+use crate::read::survey;
 use draft::Chunking;
 
 /// The attribute of a draft whose original is known to run without vectors.
@@ -166,7 +166,6 @@ pub fn of_inner_pixels(root: Loop, host: &Host) -> Option<Draft> {
 /// The draft's loop really runs, and all that its head loads must stay in the nest.
 pub fn ahead_of_regions(root: Loop, host: &Host) -> Option<Draft> {
     let mut draft = regions::fits(root, host).then(|| Draft::new(root, host))??;
-    draft.host().function.add_attribute(read::HIDES_READS);
     draft.cut_into_chunks(&[regions::run_ahead])?;
     draft.stack_bytes = regions::BUFFER_BYTES;
     Some(draft)
@@ -264,9 +263,6 @@ fn rewritten(root: Loop, host: &Host, part: Part) -> Option<Draft> {
     let may_take_side_exits = !has_promoted && !has_threaded;
     let hoist = |root, host: &_, builder: &_| has_inlined.then(|| invariants::hoist(root, host, builder))?;
     draft.rewrite(hoist);
-    if part != Part::Whole && read::with_channel_scalars(draft.root(), draft.host(), 0).is_none() {
-        draft.host().function.add_attribute(read::HIDES_READS);
-    }
     // First, since the original can go on only from a state that it has itself, and the other rewrites change that.
     if matches!(part, Part::Interior | Part::Unclamped) {
         let had_clamps = part == Part::Unclamped && draft.rewrite(interior::cut_off_clamps);

@@ -83,8 +83,8 @@ fn holds_a_pixel(array: &Array, Coverage { used, visits, .. }: &Coverage, nest: 
         let stride = access.address.offset.linear_in(nest.symbols.counter(LoopId(0)));
         stride.is_some_and(|(stride, _)| stride * i128::from(array.element_bytes) == &size * i128::from(access.bytes))
     };
-    // The model needs no buffer for an array on the stack; see `read/channel_arrays.rs`.
-    (array.base.opcode() != Some(Opcode::Alloca) || matches!(array.life, Life::Allocated { .. }))
+    // The model needs no buffer for a local array of the body; see `read/channel_arrays.rs`.
+    !matches!(array.life, Life::Scoped { .. })
         && visits.is_none()
         && size.as_constant().is_none()
         && nest.statements().flat_map(Statement::accesses).any(steps_over_it)

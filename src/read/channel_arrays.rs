@@ -11,9 +11,6 @@ use crate::model::{
 };
 use itertools::Itertools;
 
-/// The attribute of a draft that lacks ways of the user's loop, on which a slot may be read.
-pub const HIDES_READS: &str = "loop-interchange-hides-reads";
-
 struct Channels {
     loops: LoopSet,
     scalar: Scalar,
@@ -27,26 +24,26 @@ fn touches(statement: &Statement, base: Var) -> bool {
     statement.accesses().iter().any(|it| it.address.base == base)
 }
 
-/// The arrays on the stack that loops three or more deep store elements of.
+/// The arrays that come to life in a nest, and that loops three or more deep store elements of. In any other, the original
+/// could find what an earlier pixel has left, on a way that the guard keeps the copy from.
 pub fn slots(root: Loop) -> Vec<Value> {
     let deep = root.children().into_iter().flat_map(Loop::children).flat_map(Loop::instructions);
     let pointers = deep.filter(|it| it.opcode() == Some(Opcode::Store)).map(|it| it.operand(1));
     let bases = pointers.filter(|&it| root.defines(it)).filter_map(|it| it.gep_chain().last());
-    unique(bases.filter(|it| it.opcode() == Some(Opcode::Alloca) && !root.defines(*it)))
+    let starts = |user: Value| root.defines(user) && user.intrinsic() == Some("lifetime.start");
+    unique(bases.filter(|it| it.opcode() == Some(Opcode::Alloca) && it.users().any(starts)))
 }
 
-/// What may read a slot, unless its address may get elsewhere.
-fn readers(slot: Value) -> Option<Vec<Value>> {
-    let pointers = reached([slot], |pointer| pointer.users().filter(|user| user.is_gep()));
-    let uses = pointers.flat_map(|pointer| pointer.users().map(move |user| (user, pointer)));
-    let reads = |(user, pointer): (Value, Value)| match (user.opcode()?, user.intrinsic()) {
-        (Opcode::Store, _) => (user.operand(0) != pointer).then_some(None),
-        (Opcode::Load, _) | (_, Some("memcpy")) => Some(Some(user)),
-        (Opcode::Call, None) => (!user.may_keep(pointer)).then_some(Some(user)),
-        (Opcode::GetElementPtr, _) | (_, Some("memset" | "lifetime.start" | "lifetime.end")) => Some(None),
-        _ => None,
+/// Whether no other pointer can lead to a slot.
+fn is_private(slot: Value) -> bool {
+    let is_plain = |user: Value, pointer: Value| match (user.opcode(), user.intrinsic()) {
+        (Some(Opcode::Store), _) => user.operand(0) != pointer,
+        (Some(Opcode::Call), None) => !user.may_keep(pointer),
+        (opcode, None) => matches!(opcode, Some(Opcode::Load | Opcode::GetElementPtr)),
+        (_, Some(name)) => matches!(name, "memcpy" | "memset" | "lifetime.start" | "lifetime.end"),
     };
-    uses.map(reads).collect::<Option<Vec<_>>>().map(|all| all.into_iter().flatten().collect())
+    let mut pointers = reached([slot], |pointer| pointer.users().filter(|user| user.is_gep()));
+    pointers.all(|pointer| pointer.users().all(|user| is_plain(user, pointer)))
 }
 
 impl Reader<'_> {
@@ -63,20 +60,6 @@ impl Reader<'_> {
         }
         let is_left = |&(slot, ..): &(Value, _, _)| bases(self).iter().any(|it| it.1.gep_chain().last() == Some(slot));
         (!loops.is_empty() && !self.lifetimes.iter().any(is_left)).then_some(loops)
-    }
-
-    /// Whether nothing reads what a pixel leaves in a slot. One that outlives the pixel must be set anew on all ways to its
-    /// loads, and not only on those that the guard lets the copy take.
-    fn is_private(&self, slot: Value, first: Value, uses: &[Value]) -> bool {
-        let (root, host) = (self.root, self.host);
-        let later = reached([root.header()], |block| block.successors()).collect_vec();
-        let is_set = |reader: Value| match reader.block().filter(|block| later.contains(block)) {
-            Some(block) => uses.contains(&reader) && first.block().is_some_and(|it| host.dominates(it, block)),
-            None => true,
-        };
-        let is_scoped = self.lifetimes.iter().any(|it| it.0 == slot);
-        let is_whole = !host.function.has_attribute(HIDES_READS);
-        readers(slot).is_some_and(|all| is_scoped || is_whole && all.into_iter().all(is_set))
     }
 
     fn find_channels(&self, base: Var, slot: Value) -> Option<Channels> {
@@ -108,19 +91,16 @@ impl Reader<'_> {
         let is_sure =
             asked.flags.iter().all(is_fixed) && asked.tests.iter().all(|it| it == last || nest.bounds(id).contains(it));
         let is_within = uses.iter().all(|it| it.1.starts_with(pixel)) && pixel.iter().all(|&it| !loops.contains(it));
-        let sources = uses.iter().map(|it| self.origin.value(it.0.source)).collect_vec();
-        (elements.iter().all(is_alike) && is_sure && is_within && self.is_private(slot, sources[0], &sources)).then(
-            || Channels {
-                loops,
-                scalar: Scalar {
-                    private_to: LoopSet::of(pixel.iter().copied()) | loops,
-                    order_free_in: LoopSet::NONE,
-                    like,
-                },
-                clearing: is_cleared.then(|| (sources[0], (last + 1) * i128::from(bytes))),
-                flags: asked.flags.clone(),
+        (elements.iter().all(is_alike) && is_sure && is_within && is_private(slot)).then(|| Channels {
+            loops,
+            scalar: Scalar {
+                private_to: LoopSet::of(pixel.iter().copied()) | loops,
+                order_free_in: LoopSet::NONE,
+                like,
             },
-        )
+            clearing: is_cleared.then(|| (self.origin.value(first.source), (last + 1) * i128::from(bytes))),
+            flags: asked.flags.clone(),
+        })
     }
 
     fn make_scalar(&mut self, base: Var, slot: Value) -> Option<LoopSet> {

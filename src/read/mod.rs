@@ -62,7 +62,6 @@ mod unit_steps;
 mod windows;
 mod zeros;
 
-pub use channel_arrays::HIDES_READS;
 pub use channels::pixel_strides;
 pub use collapse::{collapsible_interior, may_join};
 pub use control::{counted_exit, is_dead_end};

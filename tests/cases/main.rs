@@ -97,6 +97,8 @@ fn check_claims(source: &Path, heading: &str, program: &Program, output: &Output
                 let function = function.trim_end_matches(".channels");
                 return remarks.iter().any(|remark| remark.function == function && remark.name == "Widened");
             }
+            // A clone for a constant number of channels has no loop over them.
+            let function = if word == "joined" { function.trim_end_matches(".channels") } else { function };
             remarks.iter().filter(|remark| remark.function == function && remark.interchanged()).any(|remark| {
                 let mut runs = output
                     .traces

@@ -45,3 +45,15 @@ fn each_instruction_of_a_loop_that_is_rewritten_in_a_draft_is_still_there() {
         assert_eq!(instructions(&after("interchange<dry-run>", &named)), instructions(&plain), "{name}");
     }
 }
+
+/// Otherwise LLVM would test in the original whether the array overlaps the picture.
+#[test]
+fn the_call_of_a_copy_lets_no_local_array_escape() {
+    let source = in_repository("tests/hosts/programs/local_array.c");
+    let ir = Build::new(source).flags(["-S", "-emit-llvm", "-g0"]).plugin("force").compile();
+    let ir = std::fs::read_to_string(ir.path()).unwrap();
+    let head = |name: &str| ir.lines().find(|line| line.starts_with("define ") && line.contains(name)).unwrap();
+    let kept = |name| head(name).matches("ptr %").count();
+    assert!(head("@sums.reordered(").contains("captures(address)"));
+    assert_eq!(["@sums.reordered(", "@addresses.reordered("].map(kept), [0, 1]);
+}
