@@ -25,7 +25,7 @@ fn is_multiple(number: Value, factor: u64, links: usize) -> bool {
         Some(Opcode::Mul | Opcode::And) => part(0) || part(1),
         Some(Opcode::Add | Opcode::Sub) => part(0) && part(1),
         Some(Opcode::ZExt | Opcode::SExt) => part(0),
-        _ => number.as_int().is_some_and(|it| it.unsigned_abs().is_multiple_of(factor.into())),
+        _ => number.as_int().is_some_and(|it| it.unsigned_abs().is_multiple_of(factor)),
     }
 }
 
