@@ -161,8 +161,9 @@ impl Picker<'_> {
     }
 
     fn for_channels(&self, whole: &Outcome) -> Option<(Change, LoopId)> {
+        let was_read = matches!(whole, Outcome::Stay(_, _, Some(_)));
         let with_scalars =
-            (!whole.is_change()).then(|| read::with_channel_scalars(whole.root(), self.host, 0)).flatten();
+            was_read.then(|| shielded(|| read::with_channel_scalars(whole.root(), self.host, 0))?).flatten();
         let (nest, origin) = match (&with_scalars, whole) {
             (Some(reading), _) => (&reading.nest, &reading.origin),
             (_, Outcome::Change(change)) if change.draft.is_none() => {

@@ -171,7 +171,7 @@ pub fn with_constants(root: Loop, host: &Host, version: usize, constants: Consta
 /// The nest with scalars for its local arrays of channels, if it has any. Only what [`Reading::collapsed`] makes of it may
 /// be built.
 pub fn with_channel_scalars(root: Loop, host: &Host, version: usize) -> Option<Reading> {
-    (!channel_arrays::slots(root).is_empty()).then_some(())?;
+    (!channel_arrays::slots(root).is_empty() && survey::check_limits(root).is_ok()).then_some(())?;
     let mut reader = best_reader(root, host, version, Guesses { keeps_slots: true, ..Guesses::default() });
     let channel_loops = reader.obstacle.is_none().then(|| reader.make_channel_scalars())??;
     Some(Reading { channel_loops, ..reading(reader) })

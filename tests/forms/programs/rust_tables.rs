@@ -5,7 +5,7 @@ mod harness;
 use harness::Window;
 
 // form: Each column has a depth of its own
-fn depths(a: &[f64], depth: &[u32], out: &mut [f64], cols: usize) {
+fn depths(a: &[f64], depth: &[u32], out: &mut [f64], cols: usize) { // gains beyond the cache
     for j in 0..cols {
         for i in 0..depth[j] as usize {
             out[i * cols + j] += 2.0 * a[i * cols + j];
